@@ -1,0 +1,260 @@
+//! What an agent sees and does.
+
+mod model_call;
+mod permits;
+mod tool_call;
+
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use futures::FutureExt;
+use guildhall_protocol::{
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, Outcome, Prompt, Role, TaskId,
+    Terms, Text,
+};
+use guildhall_tools::ToolContext;
+pub use model_call::model_request;
+use parking_lot::Mutex;
+pub use permits::Line;
+use permits::{Attempts, Stopped};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+use crate::agent::Cause;
+use crate::team::panic_message;
+use crate::{AgentError, Team};
+
+/// Assumed for a model whose `context_tokens` is not configured.
+const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
+
+/// An agent's assignment, and its only way to the outside.
+///
+/// Each call is numbered and started when its method is called, so several can run side by side. When the assignment
+/// has to wait, as at a gate, the agent's future is dropped, and it is run again later.
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    team: Arc<Team>,
+    task: TaskId,
+    assignment: Assignment,
+    role: Role,
+    line: Arc<dyn Line>,
+    next_call: AtomicU32,
+    calls: TaskTracker,
+    halt: CancellationToken,
+    /// Set by a suspension or a halt: nothing new begins.
+    stop: CancellationToken,
+    blocked: Mutex<Option<Text>>,
+}
+
+impl Context {
+    pub fn goal(&self) -> &str {
+        &self.briefing().submission.goal
+    }
+
+    /// The id of this step.
+    pub fn step(&self) -> &str {
+        &self.briefing().step.id
+    }
+
+    /// What the plan asks of this step.
+    pub fn description(&self) -> &str {
+        &self.briefing().step.description
+    }
+
+    /// The task's named inputs.
+    pub fn input(&self, name: &str) -> Option<&str> {
+        self.briefing().submission.inputs.get(name).map(Text::as_str)
+    }
+
+    pub fn labels(&self) -> &BTreeMap<String, String> {
+        &self.briefing().submission.labels
+    }
+
+    /// The id and the result of each step that this one depends on.
+    pub fn findings(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.briefing().inputs.iter().map(|Finding { step, text }| (step.id.as_str(), text.as_str()))
+    }
+
+    /// Why the step was sent back, word for word.
+    pub fn objections(&self) -> &[Text] {
+        &self.0.assignment.objections
+    }
+
+    /// The date on which this round of the step began, such as `2026-03-01 (Sunday)`.
+    pub fn today(&self) -> &str {
+        &self.briefing().today
+    }
+
+    /// The names of this role's tools.
+    pub fn tools(&self) -> &[String] {
+        &self.0.role.tools
+    }
+
+    /// Asks the role's model. Retries, fallbacks and outages are dealt with before it returns.
+    pub fn model(&self, prompt: Prompt) -> impl Future<Output = Result<Completion, AgentError>> + Send + use<> {
+        self.start(Call::Model(prompt), model_call::run).map(|result| match result {
+            CallResult::Completion(completion) => Ok(completion),
+            CallResult::Overflow(message) => Err(AgentError { message, cause: Cause::Overflow }),
+            CallResult::Error(message) | CallResult::Output(message) => {
+                Err(AgentError { message, cause: Cause::Model })
+            }
+        })
+    }
+
+    /// Calls a tool with arguments in JSON, such as a `serde_json::Value`.
+    pub fn tool<A: ToString>(
+        &self,
+        name: &str,
+        arguments: A,
+    ) -> impl Future<Output = Result<Text, AgentError>> + Send + use<A> {
+        let call = Call::Tool { name: name.into(), arguments: arguments.to_string().into() };
+        self.start(call, tool_call::run).map(output)
+    }
+
+    /// Asks a person, at a `question` gate. It is an error if they decline to answer.
+    pub fn ask_human(&self, question: &str) -> impl Future<Output = Result<Text, AgentError>> + Send + use<> {
+        self.tool(ASK_HUMAN, json!({"question": question}))
+    }
+
+    /// The latest version of a key of the task's blackboard.
+    pub fn board(&self, key: &str) -> impl Future<Output = Result<Text, AgentError>> + Send + use<> {
+        self.read(Call::Board { key: key.into() }, async { String::new() })
+    }
+
+    /// Records a look at something that changes, such as the time or a database. A later delivery gets the same
+    /// answer, and `look` is not run. It must have no effect; that is what tools are for.
+    pub fn remember<F>(&self, what: &str, look: F) -> impl Future<Output = Result<Text, AgentError>> + Send + use<F>
+    where
+        F: Future<Output = String> + Send + 'static,
+    {
+        self.read(Call::Read { what: what.into() }, look)
+    }
+
+    fn read<F>(&self, call: Call, look: F) -> impl Future<Output = Result<Text, AgentError>> + Send + use<F>
+    where
+        F: Future<Output = String> + Send + 'static,
+    {
+        let run = async move |mut attempts: Attempts| {
+            if let Err(recorded) = attempts.begin(Terms::Free).await? {
+                return Ok(recorded);
+            }
+            let result = match attempts.unless_halted(AssertUnwindSafe(look).catch_unwind()).await? {
+                Ok(text) => CallResult::Output(attempts.cx.team.secrets.mask(text)),
+                Err(panic) => CallResult::Error(attempts.cx.team.secrets.mask(panic_message(&*panic))),
+            };
+            attempts.finish(Ending::Settled(result.clone()), None).await.map(|()| result)
+        };
+        self.start(call, run).map(output)
+    }
+
+    /// A call is a task of its own, so that it settles and is recorded whatever becomes of the agent's future.
+    fn start<R, F>(&self, request: Call, run: R) -> impl Future<Output = CallResult> + Send + use<R, F>
+    where
+        R: FnOnce(Attempts) -> F,
+        F: Future<Output = Result<CallResult, Stopped>> + Send + 'static,
+    {
+        let number = self.0.next_call.fetch_add(1, Ordering::SeqCst) + 1;
+        let call = run(Attempts::new(self.0.clone(), number, request)).in_current_span();
+        let running = self.0.calls.spawn_on(call, &self.0.team.runtime);
+        async move {
+            match running.await {
+                Ok(Ok(result)) => result,
+                // The agent is about to be dropped, and must not take this for a failure and act on it.
+                Ok(Err(Stopped)) => std::future::pending().await,
+                Err(error) => CallResult::Error(error.to_string().into()),
+            }
+        }
+    }
+}
+
+fn output(result: CallResult) -> Result<Text, AgentError> {
+    if result.is_error() { Err(AgentError::new(result.text())) } else { Ok(result.text().clone()) }
+}
+
+/// For the runtime and the built-in agents.
+impl Context {
+    pub(crate) fn new(
+        team: Arc<Team>,
+        task: TaskId,
+        assignment: Assignment,
+        line: Arc<dyn Line>,
+        halt: CancellationToken,
+    ) -> Self {
+        let briefing = &assignment.briefing;
+        let role = briefing.setup.scenario.roles.get(&briefing.step.role).cloned().unwrap_or_default();
+        let (next_call, calls, stop) = (AtomicU32::new(0), TaskTracker::new(), halt.child_token());
+        Self(Arc::new(Shared {
+            team,
+            task,
+            assignment,
+            role,
+            line,
+            next_call,
+            calls,
+            halt,
+            stop,
+            blocked: Mutex::default(),
+        }))
+    }
+
+    pub(crate) fn share(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    pub(crate) fn briefing(&self) -> &Briefing {
+        &self.0.assignment.briefing
+    }
+
+    pub(crate) async fn stopped(&self) {
+        self.0.stop.cancelled().await;
+    }
+
+    /// Waits for the calls that still run. Gives an outcome if the agent's own no longer counts.
+    pub(crate) async fn settle(&self) -> Option<Outcome> {
+        self.0.calls.close();
+        self.0.calls.wait().await;
+        let blocked = self.0.blocked.lock().take().map(Outcome::Blocked);
+        blocked.or_else(|| self.0.stop.is_cancelled().then_some(Outcome::Stopped))
+    }
+
+    /// About how many bytes of prompt the role's model can take.
+    pub(crate) fn room_bytes(&self) -> usize {
+        self.0.room_bytes()
+    }
+
+    /// The names of the workspace's first files, one a line.
+    pub(crate) async fn files(&self) -> Result<Text, AgentError> {
+        const NAMED: usize = 60;
+        let submission = &self.briefing().submission;
+        if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
+            return Ok("(none)".into());
+        }
+        let listing = self.0.tool_context().in_workspace(|workspace, _| workspace.files("", NAMED));
+        let listing = listing.map(|listing| match listing {
+            Ok((files, _)) if files.is_empty() => "(none)".into(),
+            Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },
+            Err(error) => format!("({error})"),
+        });
+        self.remember("files", listing).await
+    }
+}
+
+impl Shared {
+    fn room_bytes(&self) -> usize {
+        let spec = self.role.model.as_ref().and_then(|model| self.assignment.briefing.setup.models.get(model));
+        let tokens = spec.and_then(|spec| spec.context_tokens).unwrap_or(DEFAULT_CONTEXT_TOKENS);
+        // Tables and Chinese run to about 2.5 bytes a token, and English to 4.
+        tokens.saturating_sub(self.role.max_tokens).max(tokens / 2) as usize * 5 / 2
+    }
+
+    fn tool_context(&self) -> ToolContext {
+        let (submission, team) = (self.assignment.briefing.submission.clone(), &self.team);
+        let page_bytes = (self.room_bytes() / 3).clamp(1_000, 24_000);
+        ToolContext::new(self.task, submission, team.guarded.clone(), team.secrets.clone(), page_bytes)
+    }
+}

@@ -1,0 +1,192 @@
+//! One model call: its retries, its fallbacks, and the wait for a provider.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::select_all;
+use guildhall_models::{Failure, ModelError, ModelReply, ModelRequest, Provider, Slot};
+use guildhall_protocol::{
+    Call, CallResult, Completion, Cost, Ending, Message, ModelSpec, Payload, Prompt, Setup, Speaker, Terms, Text,
+    WaitCause, Waiting,
+};
+
+use super::Shared;
+use super::permits::{Attempts, Stopped};
+use crate::team::{lacks, panic_message};
+
+/// A shorter wait for a free slot is not worth a record.
+const NOTABLE_QUEUE: Duration = Duration::from_secs(1);
+/// For what a server's chat template adds: to each message, and to the whole.
+const TEMPLATE_TOKENS: (usize, usize) = (16, 256);
+
+/// All that a model sees when `role` sends `prompt`.
+pub fn model_request(setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> ModelRequest {
+    let mut request = ModelRequest::default();
+    (request.role, request.step, request.schema) = (role.into(), step.into(), prompt.schema.clone());
+    request.tools = prompt.tools.iter().filter_map(|name| setup.tools.get(name).cloned()).collect();
+    if let Some(role) = setup.scenario.roles.get(role) {
+        request.model = role.model.clone().unwrap_or_default();
+        (request.temperature, request.max_tokens) = (role.temperature, role.max_tokens);
+        request
+            .messages
+            .extend((!role.prompt.is_empty()).then(|| Message::new(Speaker::System, vec![role.prompt.clone()])));
+    }
+    request.messages.extend(prompt.messages.iter().cloned());
+    request
+}
+
+/// The models of one provider that may answer, in the order in which they are tried.
+struct Source {
+    provider: Arc<Provider>,
+    models: Vec<(String, ModelSpec)>,
+}
+
+pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
+    if let Some(result) = attempts.recorded().await? {
+        return Ok(result);
+    }
+    let (cx, Call::Model(prompt)) = (attempts.cx.clone(), &attempts.request) else { return Err(Stopped) };
+    let briefing = &cx.assignment.briefing;
+    let request = model_request(&briefing.setup, &briefing.step.role, &briefing.step.id, prompt);
+    let sources = sources(&cx).map_err(|missing| attempts.block(missing))?;
+    let mut granted: Option<(Slot, usize)> = None;
+    loop {
+        let first = granted.as_ref().map_or(0, |(_, index)| *index);
+        for source in &sources[first..] {
+            let slot = match granted.take() {
+                Some((slot, _)) => Some(slot),
+                None => attempts.unless_stopped(enter(&cx, &source.provider)).await?,
+            };
+            if let Some(slot) = slot
+                && let Some(result) = try_source(&mut attempts, source, slot, &request).await?
+            {
+                return Ok(result);
+            }
+        }
+        let troubles: Vec<Waiting> = sources.iter().filter_map(|source| source.provider.trouble()).collect();
+        if let Some(cause) = troubles.iter().map(|trouble| trouble.cause).min() {
+            let reasons: Vec<&str> = troubles.iter().map(|trouble| trouble.reason.as_str()).collect();
+            cx.line.tell(Payload::Waiting(Waiting { cause, reason: reasons.join("; ").into() }));
+        }
+        let first_back = select_all(sources.iter().map(|source| source.provider.wait().boxed()));
+        let (slot, index, _) = attempts.unless_stopped(first_back).await?;
+        granted = Some((slot, index));
+    }
+}
+
+/// The pinned model and today's fallbacks. There is at least one.
+fn sources(cx: &Shared) -> Result<Vec<Source>, String> {
+    let (team, briefing) = (&cx.team, &cx.assignment.briefing);
+    let role = &briefing.step.role;
+    let caps_money = team.has_daily_cap || briefing.setup.limits.max_task_usd.is_some();
+    let mut missing = format!("model for the role `{role}`");
+    let mut sources: Vec<Source> = Vec::new();
+    for model in cx.role.model.iter().chain(team.fallbacks.get(role).into_iter().flatten()) {
+        let known = [briefing.setup.models.get(model), team.models.get(model)];
+        let spec = known.into_iter().flatten().find(|spec| spec.is_priced()).copied().unwrap_or_default();
+        let name = model.split_once('/').map_or("", |(provider, _)| provider);
+        match (team.providers.get(name), sources.iter_mut().find(|source| source.provider.name() == name)) {
+            _ if caps_money && !spec.is_priced() => missing = format!("price for `{model}`, which a money cap needs"),
+            (None, _) => missing = format!("provider `{name}`"),
+            (_, Some(source)) => source.models.push((model.clone(), spec)),
+            (Some(provider), None) => {
+                sources.push(Source { provider: provider.clone(), models: vec![(model.clone(), spec)] })
+            }
+        }
+    }
+    if sources.is_empty() { Err(lacks(&missing)) } else { Ok(sources) }
+}
+
+async fn enter(cx: &Shared, provider: &Arc<Provider>) -> Option<Slot> {
+    let mut entering = std::pin::pin!(provider.enter());
+    if let Ok(slot) = tokio::time::timeout(NOTABLE_QUEUE, &mut entering).await {
+        return slot;
+    }
+    let reason = format!("a free slot at provider `{}`", provider.name()).into();
+    cx.line.tell(Payload::Waiting(Waiting { cause: WaitCause::Queue, reason }));
+    entering.await
+}
+
+/// `None` if the provider is in trouble.
+async fn try_source(
+    attempts: &mut Attempts,
+    source: &Source,
+    slot: Slot,
+    request: &ModelRequest,
+) -> Result<Option<CallResult>, Stopped> {
+    let mut last_error = None;
+    for (model, spec) in &source.models {
+        for failures in 1.. {
+            let error = match attempt(attempts, &slot, model, spec, request).await? {
+                Ok(result) => {
+                    slot.answered();
+                    return Ok(Some(result));
+                }
+                Err(error) => last_error.insert(error),
+            };
+            let Some(delay) = slot.retry_in(error, failures, attempts.cx.team.world.jitter()) else { break };
+            attempts.unless_stopped(tokio::time::sleep(delay)).await?;
+        }
+    }
+    last_error.inspect(|error| slot.trip(error));
+    Ok(None)
+}
+
+/// The call's result, or an error that may pass.
+async fn attempt(
+    attempts: &mut Attempts,
+    slot: &Slot,
+    model: &str,
+    spec: &ModelSpec,
+    request: &ModelRequest,
+) -> Result<Result<CallResult, ModelError>, Stopped> {
+    let reserve = spec.cost(most_input_tokens(request), request.max_tokens);
+    if let Err(result) = attempts.begin(Terms::Model { model: model.into(), reserve }).await? {
+        return Ok(Ok(result));
+    }
+    let mut request = request.clone();
+    request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
+    let answer = attempts.unless_halted(AssertUnwindSafe(slot.model()(request)).catch_unwind()).await?;
+    let panicked =
+        |panic: Box<_>| ModelError::new(Failure::Rejected, format!("it panicked: {}", panic_message(&*panic)));
+    let secrets = attempts.cx.team.secrets.clone();
+    let (result, spent) = match answer.map_err(panicked).flatten() {
+        Ok(ModelReply { completion, usage, .. }) => {
+            let spent = usage.map(|(input, output)| spec.cost(input, output));
+            (CallResult::Completion(masked(completion, |text| secrets.mask(text))), spent)
+        }
+        Err(mut error) => {
+            error.message = secrets.mask(error.message).to_string();
+            let (said, free) = (Text::from(format!("{model}: {error}")), Some(Cost::default()));
+            match error.failure {
+                Failure::Overflow => (CallResult::Overflow(said), free),
+                Failure::Rejected => (CallResult::Error(said), free),
+                Failure::Interrupted => return attempts.finish(Ending::Lost(said), None).await.map(|()| Err(error)),
+                _ => return attempts.finish(Ending::Void(said), free).await.map(|()| Err(error)),
+            }
+        }
+    };
+    attempts.finish(Ending::Settled(result.clone()), spent).await.map(|()| Ok(result))
+}
+
+fn masked(mut completion: Completion, mask: impl Fn(&Text) -> Text) -> Completion {
+    completion.text = mask(&completion.text);
+    completion.tool_calls.iter_mut().for_each(|call| call.arguments = mask(&call.arguments));
+    completion
+}
+
+/// A bound and no estimate, or a cap could be passed: no tokenizer makes more than one token of a byte.
+fn most_input_tokens(request: &ModelRequest) -> u32 {
+    let (each, whole) = TEMPLATE_TOKENS;
+    let messages = request.messages.iter().map(|message| message.byte_len() + each);
+    let tools =
+        request.tools.iter().map(|tool| tool.name.len() + tool.description.len() + json_len(&tool.parameters) + each);
+    let bytes = messages.chain(tools).sum::<usize>() + request.schema.as_deref().map_or(0, str::len) + whole;
+    u32::try_from(bytes).unwrap_or(u32::MAX)
+}
+
+fn json_len(value: &serde_json::Value) -> usize {
+    serde_json::to_vec(value).map_or(0, |bytes| bytes.len())
+}

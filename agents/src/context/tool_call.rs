@@ -1,0 +1,85 @@
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+use guildhall_protocol::{ASK_HUMAN, Call, CallResult, Effect, Ending, Go, Terms, Text};
+use guildhall_tools::{Tool, ToolError};
+use serde_json::Value;
+
+use super::Shared;
+use super::permits::{Attempts, Stopped};
+use crate::team::{lacks, panic_message};
+
+/// A longer result is cut before it is stored.
+const MAX_RESULT_BYTES: usize = 16 << 20;
+
+pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
+    if let Some(result) = attempts.recorded().await? {
+        return Ok(result);
+    }
+    let (cx, Call::Tool { name, arguments }) = (attempts.cx.clone(), attempts.request.clone()) else {
+        return Err(Stopped);
+    };
+    let Some(pinned) = cx.assignment.briefing.setup.tools.get(&name).filter(|_| cx.role.tools.contains(&name)) else {
+        let fault = format!("there is no tool `{name}`; the tools are: {}", cx.role.tools.join(", "));
+        return attempts.begin(Terms::Invalid(fault.into())).await?.err().ok_or(Stopped);
+    };
+    let tool = cx.team.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
+    let terms = attempts.unless_stopped(terms(&cx, tool, &arguments)).await?;
+    let go = match attempts.begin(terms).await? {
+        Ok(go) => go,
+        Err(result) => return Ok(result),
+    };
+    let effect = pinned.effect.max(tool.spec().effect);
+    let note =
+        go.edited.as_ref().map(|edited| format!("(A person changed the arguments to {edited})\n")).unwrap_or_default();
+    let running = guarded(tool, invoke(&cx, tool, &arguments, go));
+    // A call that changes something is let finish, so that its result is known.
+    let result = if effect == Effect::ReadOnly { attempts.unless_halted(running).await? } else { running.await };
+    let stored = |text: String| cut(cx.team.secrets.mask(if note.is_empty() { text } else { note + &text }));
+    let result = match result {
+        Ok(output) => CallResult::Output(stored(output)),
+        Err(error) if effect == Effect::Effectful && !error.is_definite() => {
+            attempts.finish(Ending::Lost(stored(error.to_string())), None).await?;
+            return Err(Stopped);
+        }
+        Err(error) => CallResult::Error(stored(error.to_string())),
+    };
+    attempts.finish(Ending::Settled(result.clone()), None).await.map(|()| result)
+}
+
+async fn terms(cx: &Shared, tool: &Tool, arguments: &str) -> Terms {
+    let spec = tool.spec();
+    let checked = async {
+        let arguments = tool.check(arguments).map_err(ToolError::failed)?;
+        if spec.name == ASK_HUMAN {
+            return Ok(Terms::Question(arguments.get("question").and_then(Value::as_str).unwrap_or_default().into()));
+        }
+        let preview = match tool.dry_run(arguments, cx.tool_context()) {
+            Some(preview) => Some(cut(cx.team.secrets.mask(preview.await?))),
+            None => None,
+        };
+        Ok(Terms::Tool { effect: spec.effect, policy: spec.policy, preview })
+    };
+    guarded(tool, checked).await.unwrap_or_else(|fault| Terms::Invalid(cx.team.secrets.mask(fault.to_string())))
+}
+
+async fn invoke(cx: &Shared, tool: &Tool, arguments: &Text, go: Go) -> Result<String, ToolError> {
+    let arguments = tool.check(go.edited.as_ref().unwrap_or(arguments)).map_err(ToolError::failed)?;
+    tool.call(arguments, cx.tool_context().keyed(go.idempotency_key)).await
+}
+
+/// Turns a hang or a panic into an error.
+async fn guarded<T>(tool: &Tool, work: impl Future<Output = Result<T, ToolError>>) -> Result<T, ToolError> {
+    match tokio::time::timeout(tool.time_limit(), AssertUnwindSafe(work).catch_unwind()).await {
+        Ok(Ok(result)) => result,
+        Ok(Err(panic)) => Err(ToolError::uncertain(format!("the tool panicked: {}", panic_message(&*panic)))),
+        Err(_) => Err(ToolError::uncertain(format!("the tool gave no result within {:?}", tool.time_limit()))),
+    }
+}
+
+fn cut(text: Text) -> Text {
+    if text.len() <= MAX_RESULT_BYTES {
+        return text;
+    }
+    format!("{}\n[Cut: it had {} bytes.]", &text[..text.floor_char_boundary(MAX_RESULT_BYTES)], text.len()).into()
+}

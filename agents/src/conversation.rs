@@ -1,0 +1,208 @@
+//! A built-in agent's conversation with its model: kept within the context, with every call paired with its result.
+
+use std::collections::BTreeMap;
+
+use futures::future::join_all;
+use guildhall_protocol::{
+    Completion, Effect, Message, Policy, Prompt, REPORT_PROBLEM, Speaker, Text, ToolCall, excerpt,
+};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::agent::Cause;
+use crate::{AgentError, Context, extract};
+
+/// How often a model is asked again after a reply that cannot be used.
+const MAX_CORRECTIONS: u32 = 2;
+const MAX_SHRINKS: u32 = 4;
+/// A text is never cut below this, and a shorter one is not cut at all.
+const SMALLEST_CUT: usize = 200;
+/// Getting the same result for the same call this often earns a warning, and twice more ends the step.
+const REPEATS_TO_WARN: u32 = 2;
+
+pub struct Conversation<'a> {
+    cx: &'a Context,
+    prompt: Prompt,
+    room_bytes: usize,
+    corrections: u32,
+    repeats: BTreeMap<(String, String), (Text, u32)>,
+}
+
+/// How a conversation ends.
+pub enum Said<T> {
+    Answer(T),
+    Problem(Problem),
+}
+
+#[derive(Deserialize)]
+pub struct Problem {
+    #[serde(default)]
+    kind: String,
+    pub reason: String,
+    pub step: Option<String>,
+}
+
+impl Problem {
+    /// A plan that cannot work fails the step, which is what brings the Planner back.
+    pub fn missing_data(self) -> Result<Self, AgentError> {
+        match self.kind.as_str() {
+            "plan_cannot_work" => Err(AgentError::new(format!("the plan cannot work: {}", self.reason))),
+            _ => Ok(self),
+        }
+    }
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(cx: &'a Context, opening: Message) -> Self {
+        let is_allowed =
+            |name: &&String| cx.briefing().setup.tools.get(*name).is_some_and(|tool| tool.policy != Policy::Deny);
+        let prompt = Prompt::new(vec![opening]).with_tools(cx.tools().iter().filter(is_allowed).cloned().collect());
+        Self { cx, prompt, room_bytes: cx.room_bytes(), corrections: 0, repeats: BTreeMap::new() }
+    }
+
+    /// Goes on until the model says something that `accept` takes, or reports a problem.
+    pub async fn until<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Said<T>, AgentError> {
+        loop {
+            let reply = self.ask().await?;
+            if reply.truncated {
+                self.correct(&reply, "it was cut off by the token limit (`max_tokens`), so it must be much shorter")?;
+            } else if reply.tool_calls.is_empty() {
+                match accept(&reply.text) {
+                    Ok(answer) => return Ok(Said::Answer(answer)),
+                    Err(fault) => self.correct(&reply, &fault)?,
+                }
+            } else if let Some(problem) = self.call_tools(&reply).await? {
+                return Ok(Said::Problem(problem));
+            }
+        }
+    }
+
+    /// The same for a reply in JSON. `schema` is for the server, and `accept` has the last word.
+    pub async fn until_json<T>(
+        mut self,
+        schema: Text,
+        accept: impl Fn(Value) -> Result<T, String>,
+    ) -> Result<Said<T>, AgentError> {
+        // A server that holds a reply to a schema cannot also let it be a tool call.
+        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM);
+        self.prompt.schema = self.prompt.tools.is_empty().then_some(schema);
+        self.until(|reply| {
+            let mut values = extract::json_values(reply)?;
+            // The largest is the answer more often than an example or an aside is.
+            values.sort_by_cached_key(|value| std::cmp::Reverse(value.to_string().len()));
+            values
+                .into_iter()
+                .map(&accept)
+                .reduce(|first, next| first.or_else(|fault| next.or(Err(fault))))
+                .unwrap_or_else(|| Err("it holds no JSON".into()))
+        })
+        .await
+    }
+
+    async fn ask(&mut self) -> Result<Completion, AgentError> {
+        let mut shrinks = 0;
+        loop {
+            let size = self.fit();
+            match self.cx.model(self.prompt.clone()).await {
+                Err(error) if error.cause == Cause::Overflow && shrinks < MAX_SHRINKS => {
+                    (self.room_bytes, shrinks) = (size / 2, shrinks + 1);
+                    if self.fit() == size {
+                        return Err(error);
+                    }
+                }
+                other => return other,
+            }
+        }
+    }
+
+    /// Cuts the longest texts until the prompt fits, and returns its size. No message goes, so no call loses its result.
+    fn fit(&mut self) -> usize {
+        let size = |prompt: &Prompt| prompt.messages.iter().map(Message::byte_len).sum::<usize>();
+        let whole = size(&self.prompt);
+        if whole <= self.room_bytes {
+            return whole;
+        }
+        let submission = &self.cx.briefing().submission;
+        let parts = self.prompt.messages.iter_mut().flat_map(|message| &mut message.parts);
+        let mut parts: Vec<&mut Text> = parts.filter(|part| **part != submission.goal).collect();
+        // Going well below the limit keeps the next turns from cutting, and storing, everything again.
+        let excess = whole - self.room_bytes * 3 / 4;
+        let mut keep = self.room_bytes;
+        while keep > SMALLEST_CUT && parts.iter().map(|part| part.len().saturating_sub(keep)).sum::<usize>() < excess {
+            keep = (keep * 7 / 8).max(SMALLEST_CUT);
+        }
+        const NOTE: &str = "\n[The rest is left out: it does not fit the context.]";
+        for part in parts.iter_mut().filter(|part| part.len() > keep + NOTE.len()) {
+            **part = format!("{}{NOTE}", &part[..part.floor_char_boundary(keep)]).into();
+        }
+        size(&self.prompt)
+    }
+
+    fn correct(&mut self, reply: &Completion, fault: &str) -> Result<(), AgentError> {
+        if self.corrections == MAX_CORRECTIONS {
+            let tries = MAX_CORRECTIONS + 1;
+            return Err(AgentError::new(format!("the model gave no usable reply in {tries} tries; the last: {fault}")));
+        }
+        self.corrections += 1;
+        // Calls that were cut off are left out: they are never run, so they would have no results.
+        let shown = if reply.truncated || reply.text.is_empty() {
+            excerpt(&reply.text, 200) + "…"
+        } else {
+            reply.text.to_string()
+        };
+        self.prompt.messages.push(Message::new(Speaker::Assistant, vec![shown.into()]));
+        self.prompt
+            .messages
+            .push(Message::user(format!("That reply cannot be used: {fault}. Give the whole reply again.")));
+        Ok(())
+    }
+
+    async fn call_tools(&mut self, reply: &Completion) -> Result<Option<Problem>, AgentError> {
+        let cx = self.cx;
+        let is_problem = |call: &&ToolCall| call.name == REPORT_PROBLEM && self.prompt.tools.contains(&call.name);
+        let problem =
+            reply.tool_calls.iter().filter(is_problem).find_map(|call| serde_json::from_str(&call.arguments).ok());
+        if problem.is_some() && reply.tool_calls.iter().all(|call| call.name == REPORT_PROBLEM) {
+            return Ok(problem);
+        }
+        self.prompt.messages.push(reply.to_message());
+        let tools = &cx.briefing().setup.tools;
+        let only_reads = |call: &ToolCall| tools.get(&call.name).is_none_or(|tool| tool.effect == Effect::ReadOnly);
+        let mut counted = Vec::new();
+        for batch in reply.tool_calls.chunk_by(|first, next| only_reads(first) && only_reads(next)) {
+            let running: Vec<_> = batch.iter().map(|call| cx.tool(&call.name, &call.arguments)).collect();
+            for (call, result) in batch.iter().zip(join_all(running).await) {
+                let result = result.unwrap_or_else(|error| format!("Error: {error}").into());
+                let mut message = Message::tool_result(call, &result);
+                message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
+                self.prompt.messages.push(message);
+            }
+        }
+        Ok(None)
+    }
+
+    /// `counted` holds this turn's calls, since a model cannot heed a warning within a turn.
+    fn notice_repeat(
+        &mut self,
+        call: &ToolCall,
+        result: Text,
+        counted: &mut Vec<(String, String)>,
+    ) -> Result<Option<Text>, AgentError> {
+        let mut arguments =
+            serde_json::from_str(&call.arguments).unwrap_or_else(|_| Value::from(call.arguments.as_str()));
+        arguments.sort_all_objects();
+        let key = (call.name.clone(), arguments.to_string());
+        if counted.contains(&key) {
+            return Ok(None);
+        }
+        counted.push(key.clone());
+        let (last, times) = self.repeats.entry(key).or_default();
+        *times = if *last == result { *times + 1 } else { 1 };
+        *last = result;
+        if *times >= REPEATS_TO_WARN + 2 {
+            return Err(AgentError::new(format!("the model kept repeating the same call of `{}`", call.name)));
+        }
+        let warning = "\n\n[You have made this same call before, with the same result. Do not repeat it: answer, or do something else.]";
+        Ok((*times >= REPEATS_TO_WARN).then(|| warning.into()))
+    }
+}

@@ -1,0 +1,19 @@
+//! The `Agent` trait, the `Context` through which an agent does everything, and the built-in agents.
+//!
+//! Invariant: nothing leaves an assignment without a permit from the Coordinator, and an assignment replies once,
+//! when none of its calls is running. This crate never imports the Coordinator.
+
+mod actor;
+mod agent;
+mod context;
+mod conversation;
+mod extract;
+mod framing;
+mod roles;
+mod team;
+
+pub use actor::start_role;
+pub use agent::{Agent, AgentError, SharedAgent, share};
+pub use context::{Context, Line, model_request};
+pub use roles::built_in;
+pub use team::Team;

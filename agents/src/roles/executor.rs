@@ -1,0 +1,29 @@
+use guildhall_protocol::Answer;
+
+use super::not_empty;
+use crate::conversation::{Conversation, Said};
+use crate::framing::Framing;
+use crate::{Agent, AgentError, Context, extract};
+
+/// Does one step with tools, and reports what it found.
+pub struct Executor;
+
+impl Agent for Executor {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let mut framing = Framing::of_task(cx);
+        if cx.tools().iter().any(|tool| tool == "read_file") {
+            framing.section("Files in the workspace", &cx.files().await?);
+        }
+        framing.earlier_work(cx);
+        framing.own_step(cx);
+        framing.rework(cx, "Your last findings, which were sent back");
+        let opening =
+            framing.ending("Do your step. Then report what you found, with every figure exactly as its source has it.");
+        let said = Conversation::new(cx, opening).until(|reply| not_empty(extract::without_reasoning(reply))).await?;
+        Ok(Answer::text(match said {
+            Said::Answer(findings) => findings,
+            // That data is missing is a finding, and the deliverable has to say so.
+            Said::Problem(problem) => format!("MISSING DATA: {}", problem.missing_data()?.reason),
+        }))
+    }
+}

@@ -1,0 +1,40 @@
+//! The built-in agents. A scenario's roles name them, and supply their prompts, models and tools.
+
+mod executor;
+mod planner;
+mod reviewer;
+mod writer;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::conversation::Said;
+use crate::{AgentError, SharedAgent, share};
+
+pub fn built_in() -> BTreeMap<String, SharedAgent> {
+    BTreeMap::from([
+        ("planner".into(), share(planner::Planner)),
+        ("executor".into(), share(executor::Executor)),
+        ("writer".into(), share(writer::Writer)),
+        ("reviewer".into(), share(reviewer::Reviewer)),
+    ])
+}
+
+/// The schema of an object with exactly these properties, which is the only kind that strict servers take.
+fn closed_object(properties: Value) -> Value {
+    let required: Vec<&String> = properties.as_object().into_iter().flat_map(|properties| properties.keys()).collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+/// For a role that has no way to pass a problem on.
+fn answer<T>(said: Said<T>) -> Result<T, AgentError> {
+    match said {
+        Said::Answer(answer) => Ok(answer),
+        Said::Problem(problem) => Err(AgentError::new(problem.reason)),
+    }
+}
+
+fn not_empty(text: &str) -> Result<String, String> {
+    if text.is_empty() { Err("it is empty".into()) } else { Ok(text.into()) }
+}

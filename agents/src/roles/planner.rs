@@ -1,0 +1,63 @@
+use guildhall_protocol::{Answer, Plan, Policy, REPORT_PROBLEM, Setup};
+use serde_json::{Value, json};
+
+use super::{answer, closed_object};
+use crate::conversation::Conversation;
+use crate::framing::Framing;
+use crate::{Agent, AgentError, Context};
+
+/// Turns the goal into subtasks, and revises what is left when a step has failed.
+pub struct Planner;
+
+impl Agent for Planner {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let (briefing, setup) = (cx.briefing(), &*cx.briefing().setup);
+        let mut framing = Framing::of_task(cx);
+        framing.say(&format!("## Roles\n{}", roles(setup)));
+        framing.section("Files in the workspace", &cx.files().await?);
+        let heading = "Finished subtasks. They are kept: do not plan them again, and name them in depends_on";
+        framing.digests(heading, briefing.upstream.iter());
+        framing.objections(cx, "Why a new plan is needed");
+        let opening =
+            framing.ending(&format!("Reply with the plan, of at most {} subtasks.", setup.limits.max_plan_steps));
+
+        let kept: Vec<_> = briefing.upstream.iter().map(|finding| &finding.step).collect();
+        let accept = |reply: Value| {
+            let has_subtasks = reply.as_array().is_some_and(|items| items.first().is_some_and(Value::is_object));
+            let reply = if has_subtasks { json!({"subtasks": reply}) } else { reply };
+            let plan: Plan = serde_json::from_value(reply).map_err(|error| format!("it is no plan: {error}"))?;
+            plan.check(setup, &kept).map_err(|faults| faults.join("; "))?;
+            Ok(plan)
+        };
+        let said = Conversation::new(cx, opening).until_json(schema(setup).to_string().into(), accept).await?;
+        answer(said).map(Answer::plan)
+    }
+}
+
+fn roles(setup: &Setup) -> String {
+    let mut lines = Vec::new();
+    for (name, role) in setup.scenario.plannable_roles() {
+        lines.push(format!("- {name}: {}", role.description));
+        let tools = role.tools.iter().filter(|tool| *tool != REPORT_PROBLEM).filter_map(|tool| setup.tools.get(tool));
+        lines.extend(
+            tools
+                .filter(|tool| tool.policy != Policy::Deny)
+                .map(|tool| format!("  - tool {}: {}", tool.name, tool.description)),
+        );
+    }
+    lines.join("\n")
+}
+
+fn schema(setup: &Setup) -> Value {
+    let roles: Vec<&String> = setup.scenario.plannable_roles().map(|(name, _)| name).collect();
+    let subtask = closed_object(json!({
+        "id": {"type": "string"},
+        "description": {"type": "string"},
+        "role": {"type": "string", "enum": roles},
+        "depends_on": {"type": "array", "items": {"type": "string"}},
+        "priority": {"type": "integer"},
+        "expected_output": {"type": "string"},
+    }));
+    let most = setup.limits.max_plan_steps;
+    closed_object(json!({"subtasks": {"type": "array", "items": subtask, "minItems": 1, "maxItems": most}}))
+}

@@ -1,0 +1,95 @@
+use guildhall_protocol::{Answer, Evidence, excerpt};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{answer, closed_object};
+use crate::conversation::Conversation;
+use crate::framing::Framing;
+use crate::{Agent, AgentError, Context};
+
+const DIMENSIONS: [&str; 5] = ["completeness", "consistency", "accuracy", "format", "constraints"];
+
+/// Holds the draft against the goal and the tools' raw results. It sees nothing that an agent merely said, and
+/// nothing of earlier reviews.
+pub struct Reviewer;
+
+#[derive(Deserialize)]
+struct Mark {
+    reason: String,
+    pass: bool,
+}
+
+impl Agent for Reviewer {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let briefing = cx.briefing();
+        let mut framing = Framing::of_task(cx);
+        let steps =
+            briefing.upstream.iter().rev().map(|found| format!("- `{}`: {}", found.step.id, found.step.description));
+        if !briefing.upstream.is_empty() {
+            framing.say(&format!("## Steps that gathered the data\n{}", steps.collect::<Vec<_>>().join("\n")));
+        }
+        show_evidence(&mut framing, &briefing.evidence);
+        for draft in &briefing.inputs {
+            framing.section("Draft", &draft.text);
+        }
+        let opening = framing.ending("Review the draft, and reply with the JSON.");
+
+        let ids: Vec<&str> = briefing.upstream.iter().map(|finding| finding.step.id.as_str()).collect();
+        let known = |id: &str| ids.contains(&id) || briefing.inputs.iter().any(|draft| draft.step.id == id);
+        let accept = |review: Value| verdict(&review, known, &ids);
+        answer(Conversation::new(cx, opening).until_json(schema(&ids).to_string().into(), accept).await?)
+    }
+}
+
+/// Each result once, with the steps that got it.
+fn show_evidence(framing: &mut Framing, evidence: &[Evidence]) {
+    if evidence.is_empty() {
+        framing.say("## Tool results\nNo tool was called, so nothing but the goal and its inputs can back a figure.");
+    }
+    for (index, item) in evidence.iter().enumerate() {
+        let is_same = |other: &&Evidence| {
+            (&other.tool, &other.arguments, &other.result) == (&item.tool, &item.arguments, &item.result)
+        };
+        if !evidence[..index].iter().any(|earlier| is_same(&earlier)) {
+            let steps: Vec<String> = evidence.iter().filter(is_same).map(|same| format!("`{}`", same.step)).collect();
+            let call = format!("{} {}", item.tool, excerpt(&item.arguments, 300));
+            framing.section(&format!("Result of {call} in {}", steps.join(", ")), &item.result);
+        }
+    }
+}
+
+/// Code derives the verdict from the marks, and passes the reasons on word for word.
+fn verdict(review: &Value, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Result<Answer, String> {
+    let mut objections = Vec::new();
+    for dimension in DIMENSIONS {
+        let mark = Mark::deserialize(&review[dimension]);
+        let mark = mark.map_err(|_| format!("`{dimension}` must be {{\"reason\": text, \"pass\": true or false}}"))?;
+        if mark.reason.trim().is_empty() && !mark.pass {
+            return Err(format!("`{dimension}` fails without a reason"));
+        }
+        objections.extend((!mark.pass).then(|| format!("{dimension}: {}", mark.reason)));
+    }
+    if objections.is_empty() {
+        return Ok(Answer::text(review.to_string()));
+    }
+    let rework = match &review["rework"] {
+        Value::String(id) if matches!(id.trim(), "" | "null" | "none" | "writer") && !is_step(id) => None,
+        Value::String(id) => Some(id.trim().to_owned()),
+        Value::Null => None,
+        number => Some(number.to_string()),
+    };
+    if rework.as_deref().is_some_and(|id| !is_step(id)) {
+        return Err(format!("`rework` must be null or one of {ids:?}"));
+    }
+    let mut answer = Answer::send_back(rework.as_deref(), objections);
+    answer.text = Some(review.to_string().into());
+    Ok(answer)
+}
+
+fn schema(ids: &[&str]) -> Value {
+    let mark = closed_object(json!({"reason": {"type": "string"}, "pass": {"type": "boolean"}}));
+    let mut properties: Map<String, Value> = DIMENSIONS.into_iter().map(|name| (name.into(), mark.clone())).collect();
+    let choices: Vec<Value> = [Value::Null].into_iter().chain(ids.iter().map(|id| Value::from(*id))).collect();
+    properties.insert("rework".into(), json!({"type": ["string", "null"], "enum": choices}));
+    closed_object(properties.into())
+}

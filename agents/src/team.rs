@@ -1,0 +1,72 @@
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use guildhall_bus::World;
+use guildhall_models::Provider;
+use guildhall_protocol::{Assignment, ModelSpec, Outcome, Reply, TaskId};
+use guildhall_tools::{Guarded, Secrets, Tool};
+use tokio_util::sync::CancellationToken;
+
+use crate::agent::Cause;
+use crate::{Context, Line, SharedAgent};
+
+/// What this process has to work with today, as against what a task is pinned to.
+pub struct Team {
+    pub agents: BTreeMap<String, SharedAgent>,
+    pub tools: BTreeMap<String, Tool>,
+    pub providers: BTreeMap<String, Arc<Provider>>,
+    /// By role.
+    pub fallbacks: BTreeMap<String, Vec<String>>,
+    pub models: BTreeMap<String, ModelSpec>,
+    pub has_daily_cap: bool,
+    pub guarded: Arc<Guarded>,
+    pub secrets: Secrets,
+    pub world: World,
+    /// Where agents and tools run.
+    pub runtime: tokio::runtime::Handle,
+}
+
+impl Team {
+    /// Runs one delivery until it ends, is suspended or is halted, and until its calls have settled.
+    pub async fn work(
+        self: Arc<Self>,
+        task: TaskId,
+        assignment: Assignment,
+        line: Arc<dyn Line>,
+        halt: CancellationToken,
+    ) -> Reply {
+        let (read, role) = (assignment.inputs.clone(), &assignment.briefing.step.role);
+        let played_by = assignment.briefing.setup.scenario.roles.get(role).map(|role| &role.agent);
+        let Some(agent) = played_by.and_then(|agent| self.agents.get(agent)) else {
+            return Reply { read, outcome: Outcome::Blocked(lacks(&format!("agent for the role `{role}`")).into()) };
+        };
+        let workspace = &assignment.briefing.submission.workspace;
+        if !line.is_offline() && !workspace.as_os_str().is_empty() && !workspace.is_dir() {
+            let reason = format!("the task's workspace {} is gone; put it back, then approve", workspace.display());
+            return Reply { read, outcome: Outcome::Blocked(reason.into()) };
+        }
+        let cx = Context::new(self.clone(), task, assignment, line, halt);
+        let failed = |reason: String, replan| Outcome::Failed { reason: self.secrets.mask(reason), replan };
+        let outcome = tokio::select! {
+            biased;
+            () = cx.stopped() => Outcome::Stopped,
+            result = AssertUnwindSafe(agent(cx.share())).catch_unwind() => match result {
+                Ok(Ok(answer)) => Outcome::Answered(answer),
+                Ok(Err(error)) => failed(error.to_string(), error.cause != Cause::Model),
+                Err(panic) => failed(format!("its agent panicked: {}", panic_message(&*panic)), true),
+            },
+        };
+        Reply { read, outcome: cx.settle().await.unwrap_or(outcome) }
+    }
+}
+
+pub(crate) fn lacks(what: &str) -> String {
+    format!("this process has no {what}; approve from the program or with the configuration that has it")
+}
+
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message")
+}

@@ -1,0 +1,157 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// A team of LLM agents turns a goal into a reviewed deliverable.
+#[derive(Parser)]
+#[command(name = "guildhall", version, after_help = EXIT_STATUS)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 completed, 1 failed or cancelled, 2 wrong usage or configuration, 3 waiting for a person.";
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The configuration [default: guildhall.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Where tasks are stored [default: .guildhall]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// The folder that file tools may see [default: .]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+    /// The model for every role. GUILDHALL_MODEL sets one for the roles that name none
+    #[arg(long, global = true, value_name = "PROVIDER/MODEL")]
+    pub model: Option<String>,
+    /// Print JSON, and ask nothing
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How long to wait out a provider's outage before leaving the task for `resume`
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
+    pub patience: u32,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a goal: progress on stderr, the deliverable alone on stdout
+    Run(Run),
+    /// Carry on one unfinished task, or all
+    Resume { task: Option<String> },
+    /// Carry on a failed task from where it failed, under today's configuration
+    Retry { task: String },
+    /// Change a completed task's deliverable, in a child task that does only the new work
+    Revise { task: String, text: String },
+    /// End a task
+    Cancel { task: String },
+    /// List tasks, newest first
+    List {
+        /// How many [default: 50, or all with --json]
+        #[arg(long)]
+        limit: Option<usize>,
+    },
+    /// Show one task
+    Show { task: String },
+    /// Print a task's journal
+    Log {
+        task: String,
+        /// Also print exactly what each model call saw, and each result whole
+        #[arg(long)]
+        full: bool,
+        /// Print the messages as a Mermaid sequence diagram
+        #[arg(long, conflicts_with_all = ["full", "json"])]
+        diagram: bool,
+    },
+    /// List a task's blackboard, or print every version of one key
+    Board {
+        task: String,
+        key: Option<String>,
+        /// As of this journal position
+        #[arg(long, value_name = "SEQ")]
+        at: Option<u64>,
+    },
+    /// Show the open gates
+    Gates,
+    /// Approve at a gate, and carry the task on
+    Approve {
+        gate: String,
+        /// Approve your own version of the plan, the arguments or the draft
+        #[arg(long, value_name = "FILE")]
+        edit: Option<PathBuf>,
+        /// Let this tool run unasked for the rest of the task
+        #[arg(long)]
+        for_task: bool,
+        /// What to add at a budget gate, in the cap's unit [default: the cap again]
+        #[arg(long)]
+        amount: Option<f64>,
+        /// A note for the journal
+        #[arg(long)]
+        comment: Option<String>,
+    },
+    /// Reject at a gate, and carry the task on
+    Reject {
+        gate: String,
+        /// Why. The agent is told
+        #[arg(long)]
+        comment: Option<String>,
+    },
+    /// Answer a question, or record that an uncertain effect happened
+    Answer { gate: String, text: String },
+    /// Rerun a task offline, with no model or tool, and name the first difference
+    Replay {
+        #[arg(required_unless_present = "all")]
+        task: Option<String>,
+        /// Try today's binary and configuration on every stored task
+        #[arg(long, conflicts_with = "task")]
+        all: bool,
+    },
+    /// Branch from a point of a task's journal, under today's configuration
+    Fork {
+        task: String,
+        /// The last journal position to keep
+        #[arg(long, value_name = "SEQ")]
+        at: u64,
+    },
+    /// Write one task, or all, to stdout as JSON Lines
+    Export { task: Option<String> },
+    /// Read an export from stdin. It starts nothing
+    Import,
+    /// Write a starter guildhall.toml
+    Init,
+    /// Check the configuration, the store and each model
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// What the team should deliver
+    pub goal: String,
+    /// The workflow [default: report]
+    #[arg(long)]
+    pub scenario: Option<String>,
+    /// A text that every agent sees beside the goal
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+    pub input: Vec<(String, String)>,
+    /// A file to store with the task, which agents can read
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    /// A tag for your own use
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+    pub label: Vec<(String, String)>,
+    /// Deliver JSON that fits the JSON Schema in this file
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// Stop at a gate before the plan runs
+    #[arg(long)]
+    pub confirm_plan: bool,
+}
+
+fn pair(written: &str) -> Result<(String, String), &'static str> {
+    written.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("write it as NAME=VALUE")
+}

@@ -1,0 +1,171 @@
+//! What a task is doing, on stderr: plain lines in a pipe, and on a terminal a live line for each step as well.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use console::style;
+use guildhall::{Task, TaskId, WaitCause};
+use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, excerpt};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use crate::print::{self, harmless};
+use crate::render;
+
+pub struct Progress {
+    task: TaskId,
+    news_from: Millis,
+    shown: Seq,
+    last_at: Millis,
+    /// `None` in a pipe.
+    screen: Option<MultiProgress>,
+    running: BTreeMap<String, Running>,
+    last_wait: Option<WaitCause>,
+}
+
+struct Running {
+    role: String,
+    began: Millis,
+    tokens: u64,
+    doing: String,
+    line: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(task: TaskId, news_from: Millis) -> Self {
+        print::note(&format!("task {}", task.short()));
+        let screen = io::stderr().is_terminal().then(MultiProgress::new);
+        Self { task, news_from, shown: 0, last_at: news_from, screen, running: BTreeMap::new(), last_wait: None }
+    }
+
+    /// An event that has been shown already is passed over.
+    pub fn show(&mut self, event: &guildhall::Event) {
+        let record = event.record();
+        if record.seq <= self.shown || record.at < self.news_from {
+            return;
+        }
+        (self.shown, self.last_at) = (record.seq, record.at);
+        match &record.event {
+            Event::Message(message) => {
+                self.message(&message.ticket.step, &message.to.to_string(), &message.payload, record)
+            }
+            Event::CallBegan(began) => match (&began.request, &began.model) {
+                (_, Some(model)) => self.doing(&began.step, format!("asking {model}")),
+                (Some(Call::Tool { name, arguments }), _) => {
+                    let call = format!("{name} {}", excerpt(arguments, 80));
+                    self.say("·", &format!("{}: {call}", began.step));
+                    self.doing(&began.step, call);
+                }
+                _ => {}
+            },
+            Event::CallFinished { step, spent, ending, .. } => {
+                self.running.get_mut(step).into_iter().for_each(|running| running.tokens += spent.tokens());
+                if let Ending::Settled(CallResult::Completion(reply)) = ending
+                    && reply.truncated
+                {
+                    self.say("!", &format!("{step}: the reply was cut off by max_tokens"));
+                }
+                self.doing(step, String::new());
+            }
+            Event::Planned { steps, .. } => self.say("≡", &plan(steps)),
+            Event::StepDone { step } => self.ended(step, "✓", "done"),
+            Event::SentBack { by, step, objections, .. } => {
+                self.ended(by, "↩", &format!("sent {step} back"));
+                objections.iter().for_each(|objection| self.say(" ", &format!("  {}", excerpt(objection, 300))));
+            }
+            Event::Replanning { .. } | Event::Interrupted | Event::Forked { .. } => self.say("!", &event.to_string()),
+            Event::GateOpened { gate } => {
+                self.say(
+                    "?",
+                    &format!("{} gate {}.{}: {}", gate.subject.kind(), self.task.short(), gate.number, gate.reason),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Clears the live lines, as before a question. They come back with the next event.
+    pub fn hide(&mut self) {
+        self.running.values_mut().filter_map(|running| running.line.take()).for_each(|line| line.finish_and_clear());
+    }
+
+    pub fn finish(mut self, task: &Task) {
+        self.hide();
+        if task.state.has_ended() || task.wait_cause.is_none() {
+            let took = render::seconds(self.last_at.since(self.news_from));
+            print::note(&format!("task {}: {} after {took}; {}", task.id.short(), task.state, render::usage(task)));
+        }
+    }
+
+    fn message(&mut self, step: &str, to: &str, payload: &Payload, record: &Record) {
+        match payload {
+            Payload::Assign(_) => {
+                if self.screen.is_none() {
+                    self.say("›", &format!("{step} ({to}) started"));
+                }
+                let running =
+                    Running { role: to.into(), began: record.at, tokens: 0, doing: String::new(), line: None };
+                self.running.insert(step.into(), running);
+                self.doing(step, String::new());
+            }
+            Payload::Waiting(waiting) => {
+                if waiting.cause == WaitCause::Outage && self.last_wait.replace(waiting.cause).is_none() {
+                    self.say("!", &format!("waiting for {}", waiting.reason));
+                }
+                self.doing(step, format!("waiting for {}", waiting.reason));
+            }
+            Payload::Reply(_) => {
+                self.running
+                    .get_mut(step)
+                    .and_then(|running| running.line.take())
+                    .inspect(|line| line.finish_and_clear());
+            }
+            _ => {}
+        }
+    }
+
+    fn doing(&mut self, step: &str, doing: String) {
+        let (Some(running), Some(screen)) = (self.running.get_mut(step), &self.screen) else { return };
+        running.doing = doing;
+        let line = running.line.get_or_insert_with(|| {
+            let look = ProgressStyle::with_template("{spinner:.cyan} {prefix} {elapsed:.dim} {wide_msg:.dim}");
+            let line = screen
+                .add(ProgressBar::new_spinner().with_elapsed(Duration::from_millis(self.last_at.since(running.began))));
+            line.set_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+            line.set_prefix(harmless(&format!("{step} ({})", running.role)));
+            line.enable_steady_tick(Duration::from_millis(120));
+            line
+        });
+        line.set_message(harmless(&format!("{} tokens  {}", render::count(running.tokens), running.doing)));
+    }
+
+    fn ended(&mut self, step: &str, mark: &str, how: &str) {
+        if let Some(Running { role, began, tokens, .. }) = self.running.remove(step) {
+            let (took, tokens) = (render::seconds(self.last_at.since(began)), render::count(tokens));
+            self.say(mark, &format!("{step} ({role}) {how}: {took}, {tokens} tokens"));
+        }
+    }
+
+    fn say(&self, mark: &str, text: &str) {
+        let Some(screen) = &self.screen else { return print::note(text) };
+        let mark = match mark {
+            "✓" => style(mark).green(),
+            "!" | "?" | "↩" => style(mark).yellow(),
+            _ => style(mark).dim(),
+        };
+        screen.suspend(|| print::styled_note(&format!("{} {}", mark.for_stderr(), harmless(text))));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.hide();
+    }
+}
+
+fn plan(steps: &[Step]) -> String {
+    let line = |step: &Step| {
+        format!("\n    {}", render::subtask(&step.id, &step.role, &step.depends_on, &excerpt(&step.description, 120)))
+    };
+    format!("the plan:{}", steps.iter().map(line).collect::<String>())
+}

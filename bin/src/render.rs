@@ -1,0 +1,229 @@
+//! Responses as text for people.
+
+use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, Task};
+use guildhall_protocol::{self as protocol, CallResult, Ending, excerpt};
+use serde_json::Value;
+
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+pub fn seconds(millis: u64) -> String {
+    format!("{:.1} s", millis as f64 / 1000.0)
+}
+
+fn some(number: u64, thing: &str) -> String {
+    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn usage(task: &Task) -> String {
+    let usage = task.usage;
+    let tokens = format!("{} tokens in, {} out", count(usage.input_tokens), count(usage.output_tokens));
+    let mut parts = vec![some(usage.model_calls, "model call"), some(usage.tool_calls, "tool call"), tokens];
+    parts.extend((usage.cost_usd > 0.0).then(|| format!("${:.4}", usage.cost_usd)));
+    parts.extend((task.revisions > 0).then(|| some(task.revisions.into(), "revision")));
+    parts.join(", ")
+}
+
+pub fn subtask(id: &str, role: &str, depends_on: &[String], description: &str) -> String {
+    let after = if depends_on.is_empty() { String::new() } else { format!(", after {}", depends_on.join(", ")) };
+    format!("{id} ({role}{after}): {description}")
+}
+
+/// Columns as wide as their widest cell.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn tasks(tasks: &[Task], may_have_more: bool) -> String {
+    if tasks.is_empty() {
+        return "No tasks yet. `guildhall run GOAL` starts one.".into();
+    }
+    let row = |task: &Task| {
+        let created: String = task.created_at.to_string().replace('T', " ").chars().take(16).collect();
+        let tokens = count(task.usage.input_tokens + task.usage.output_tokens);
+        [task.id.short(), task.state.to_string(), created, tokens, excerpt(&task.goal, 60)]
+    };
+    let more = if may_have_more { "\n(There may be older ones: raise --limit.)" } else { "" };
+    table(["TASK", "STATE", "CREATED (UTC)", "TOKENS", "GOAL"], tasks.iter().map(row)) + more
+}
+
+pub fn task(task: &Task) -> String {
+    let labels: Vec<String> = task.labels.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let fields = [
+        ("task", Some(task.id.to_string())),
+        ("goal", Some(task.goal.clone())),
+        ("scenario", Some(task.scenario.clone())),
+        ("labels", Some(labels.join(", ")).filter(|labels| !labels.is_empty())),
+        ("parent", task.parent.map(|parent| parent.short())),
+        ("created", Some(task.created_at.to_string())),
+        ("state", Some(task.state.to_string())),
+        ("waits for", task.waiting_on.clone()),
+        ("error", task.error.clone()),
+        ("used", Some(usage(task))),
+    ];
+    let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("{name:<10}{}", value?)));
+    let mut sections = vec![fields.collect::<Vec<_>>().join("\n")];
+    sections.extend((!task.gates.is_empty()).then(|| gates(&task.gates)));
+    sections.extend(task.output().ok().map(String::from));
+    sections.join("\n\n")
+}
+
+pub fn event(event: &Event, in_full: bool) -> String {
+    let record = event.record();
+    let time: String = record.at.to_string().chars().skip(11).take(12).collect();
+    let mut lines = vec![format!("{:>4}  {time}  {event}", record.seq)];
+    let mut block = |heading: &str, text: &str| lines.push(indented(&format!("  ── {heading}\n{}", indented(text))));
+    if let Some(saw) = event.saw() {
+        for message in saw["messages"].as_array().into_iter().flatten() {
+            let calls = message.get("tool_calls").map(|calls| format!("\n{calls}")).unwrap_or_default();
+            block(text(&message["role"]), &format!("{}{calls}", text(&message["content"])));
+        }
+        saw["tools"].as_array().into_iter().flatten().for_each(|tool| block("tool on offer", &tool.to_string()));
+        block(
+            "settings",
+            &format!("temperature {}, max_tokens {}, schema {}", saw["temperature"], saw["max_tokens"], saw["schema"]),
+        );
+    }
+    match &record.event {
+        protocol::Event::CallFinished { ending: Ending::Settled(result), .. }
+        | protocol::Event::CallAnswered { result, .. }
+            if in_full =>
+        {
+            block("result", result.text());
+            if let CallResult::Completion(reply) = result {
+                reply.tool_calls.iter().for_each(|call| block(&format!("calls {}", call.name), &call.arguments));
+            }
+        }
+        _ => {}
+    }
+    lines.join("\n")
+}
+
+pub fn entries(entries: &[Entry], in_full: bool) -> String {
+    let whole = |entry: &Entry| {
+        format!("── {} v{}, by {} at {}\n{}", entry.key, entry.version, entry.author, entry.seq, entry.value)
+    };
+    let row = |entry: &Entry| {
+        [
+            entry.key.clone(),
+            entry.version.to_string(),
+            entry.author.clone(),
+            entry.seq.to_string(),
+            excerpt(&entry.value, 60),
+        ]
+    };
+    match entries {
+        [] => "The blackboard is empty.".into(),
+        _ if in_full => entries.iter().map(whole).collect::<Vec<_>>().join("\n\n"),
+        _ => table(["KEY", "VERSION", "AUTHOR", "SEQ", "VALUE"], entries.iter().map(row)),
+    }
+}
+
+pub fn gates(gates: &[Gate]) -> String {
+    if gates.is_empty() {
+        return "No gate is open.".into();
+    }
+    gates.iter().map(|open| format!("{}\n{}", gate(open), commands(open))).collect::<Vec<_>>().join("\n\n")
+}
+
+/// What is being decided.
+pub fn gate(gate: &Gate) -> String {
+    let content = &gate.content;
+    let mut parts = Vec::new();
+    if let Ok(plan) = serde_json::from_value::<Plan>(content.clone()) {
+        parts.extend(
+            plan.subtasks.iter().map(|step| subtask(&step.id, &step.role, &step.depends_on, &step.description)),
+        );
+    }
+    match gate.kind {
+        GateKind::Question => parts.push(text(&content["question"]).into()),
+        GateKind::Tool | GateKind::UncertainEffect => {
+            parts.push(format!("{} {:#}", text(&content["tool"]), content["arguments"]))
+        }
+        GateKind::Review => {
+            parts.push(content["draft"].as_str().unwrap_or("(There is no draft yet.)").to_owned() + "\n")
+        }
+        _ => {}
+    }
+    parts.extend(
+        content["preview"]
+            .as_str()
+            .map(|preview| format!("\n{}", if preview.is_empty() { "(It changes nothing.)" } else { preview })),
+    );
+    parts.extend(
+        content["objections"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|objection| format!("Objection: {}", text(objection))),
+    );
+    for before in content["done_before"].as_array().into_iter().flatten() {
+        let result = before["result"].as_str().map_or("no definite result".into(), |result| excerpt(result, 200));
+        parts.push(format!("Done before: {} {} → {result}", text(&before["tool"]), text(&before["arguments"])));
+    }
+    format!("{} gate {}: {}\n{}", gate.kind, gate.id.short(), gate.reason, indented(&parts.join("\n")))
+        .trim_end()
+        .into()
+}
+
+fn commands(gate: &Gate) -> String {
+    let grant = format!("adds {}; --amount names another", gate.content["grant"].as_f64().unwrap_or_default());
+    let (approve, reject, answer) = match gate.kind {
+        GateKind::Plan => (Some("runs it; --edit FILE runs your own"), "plans again; say why with --comment", None),
+        GateKind::Tool => (Some("runs it; see also --edit and --for-task"), "tells the model, which goes on", None),
+        GateKind::Review => (Some("accepts it; --edit FILE delivers your own"), "gives one more round", None),
+        GateKind::Question => (None, "says that there is no answer", Some("answers")),
+        GateKind::Budget => (Some(grant.as_str()), "fails the task, and keeps its work", None),
+        GateKind::UncertainEffect => (Some("runs it again"), "leaves it undone", Some("records that it happened")),
+        _ => (Some("tries again"), "fails the task", None),
+    };
+    let lines = [("answer", " TEXT", answer), ("approve", "", approve), ("reject", "", Some(reject))];
+    let line = |(verb, rest, meaning): (&str, &str, Option<&str>)| {
+        Some(format!("  guildhall {:<24} {}", format!("{verb} {}{rest}", gate.id.short()), meaning?))
+    };
+    lines.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn replays(replays: &[Replay]) -> String {
+    let difference = |replay: &Replay| {
+        let difference = replay.difference.as_ref()?;
+        let step = difference.step.as_ref().map(|step| format!(", step {step}")).unwrap_or_default();
+        Some(format!("task {} differs at position {}{step}: {}", replay.task.short(), difference.seq, difference.what))
+    };
+    let mut lines: Vec<String> = replays.iter().filter_map(difference).collect();
+    match replays {
+        [one] if lines.is_empty() => {
+            lines.push(format!(
+                "task {} replays the same: {} from the journal",
+                one.task.short(),
+                some(one.calls as u64, "call")
+            ));
+        }
+        [_] => {}
+        all => lines.push(format!("{} of {} would go differently", lines.len(), some(all.len() as u64, "task"))),
+    }
+    lines.join("\n")
+}
+
+pub fn imported(imported: &Imported) -> String {
+    let (added, skipped) = (some(imported.added.len() as u64, "task"), imported.skipped.len());
+    let skipped = if skipped > 0 { format!("; {skipped} here already") } else { String::new() };
+    format!("Imported {added}{skipped}. Nothing was started: `guildhall resume` carries unfinished ones on.")
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,89 @@
+//! From flags, the environment and `guildhall.toml` to an open runtime; and the two commands about that.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use guildhall::{Builder, Check, Config, Error, Guildhall};
+
+use crate::args::Global;
+use crate::files::usage;
+use crate::{Exit, print};
+
+const CONFIG_FILE: &str = "guildhall.toml";
+
+pub struct Settings {
+    pub builder: Builder,
+    data_dir: PathBuf,
+}
+
+fn model_from_environment() -> Option<String> {
+    std::env::var("GUILDHALL_MODEL").ok().filter(|model| !model.trim().is_empty())
+}
+
+impl Settings {
+    pub fn of(global: &Global) -> Result<Self, Error> {
+        let file = global.config.as_deref().or(Some(Path::new(CONFIG_FILE)).filter(|file| file.exists()));
+        let mut config = file.map_or_else(|| Ok(Config::default()), Config::load)?;
+        if let Some(model) = model_from_environment() {
+            config = config.default_model(model);
+        }
+        let data_dir = global.data_dir.clone().unwrap_or_else(|| config.data_dir());
+        let mut builder = Guildhall::builder().config(config).resume(false);
+        if let Some(model) = &global.model {
+            builder = builder.model(model);
+        }
+        if let Some(workspace) = &global.workspace {
+            builder = builder.workspace(workspace);
+        }
+        Ok(Self { builder, data_dir })
+    }
+
+    /// For a command that only reads or cancels, and so must work whatever is wrong with models and tools.
+    pub fn store_only(self) -> Self {
+        Self { builder: Guildhall::builder().workspace("").resume(false), ..self }
+    }
+
+    pub async fn create(self) -> Result<Guildhall, Error> {
+        self.builder.open(self.data_dir).await
+    }
+
+    /// Leaves no new directory behind.
+    pub async fn open(self) -> Result<Guildhall, Error> {
+        if self.data_dir.exists() { self.create().await } else { self.builder.open_in_memory().await }
+    }
+}
+
+pub fn init(global: &Global) -> Result<Exit, Error> {
+    let path = global.config.as_deref().unwrap_or(Path::new(CONFIG_FILE));
+    let model = global.model.clone().or_else(model_from_environment).unwrap_or_else(|| "openai/gpt-5-mini".into());
+    // A JSON string is a TOML string too.
+    let starter = include_str!("starter.toml").replace("\"@MODEL@\"", &serde_json::json!(model).to_string());
+    std::fs::File::create_new(path).and_then(|mut file| file.write_all(starter.as_bytes())).map_err(
+        |error| match error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                usage(format!("{} exists already", path.display()), "edit it, or name another with --config")
+            }
+            _ => usage(format!("cannot write {}: {error}", path.display()), "check the folder"),
+        },
+    )?;
+    if global.json {
+        print::json(&serde_json::json!({"path": path.to_string_lossy()}))?;
+    }
+    print::note(&format!("Wrote {}, with the model {model}. `guildhall doctor` checks it.", path.display()));
+    Ok(Exit::Done)
+}
+
+pub async fn doctor(global: &Global) -> Result<Exit, Error> {
+    let checks = match Settings::of(global) {
+        Ok(Settings { builder, data_dir }) => builder.doctor(data_dir).await,
+        Err(error) => vec![Check::new("configuration", Err(error))],
+    };
+    if global.json {
+        print::json(&checks)?;
+    } else {
+        for check in &checks {
+            print::out(&format!("{}  {}: {}", if check.ok { "ok  " } else { "FAIL" }, check.name, check.detail))?;
+        }
+    }
+    Ok(if checks.iter().all(|check| check.ok) { Exit::Done } else { Exit::Usage })
+}

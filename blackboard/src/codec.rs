@@ -1,0 +1,135 @@
+//! Records as MessagePack, with each long string stored once in its journal.
+//!
+//! The first time a string of `SHARED_FROM` bytes or more appears, it is written out and takes the next number.
+//! Afterwards an extension value with that number stands in its place. This works on the encoded bytes, so it
+//! covers every field of every record, present and future.
+
+use std::collections::HashMap;
+
+use guildhall_protocol::{Event, Millis, Record, Seq};
+use rmp::Marker;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::StoreError;
+
+const SHARED_FROM: usize = 24;
+/// `fixext 4` of type 1.
+const REFERENCE: [u8; 2] = [0xd6, 1];
+
+pub(crate) fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
+    rmp_serde::to_vec_named(value).map_err(|error| StoreError::Io(error.to_string()))
+}
+
+pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
+    rmp_serde::from_slice(bytes).map_err(StoreError::damaged)
+}
+
+#[derive(Default)]
+pub(crate) struct Encoder {
+    numbers: HashMap<blake3::Hash, u32>,
+}
+
+impl Encoder {
+    pub fn encode(&mut self, record: &Record, frames: &mut Vec<u8>) -> Result<(), StoreError> {
+        let plain = to_bytes(&(record.at, &record.event))?;
+        let mut rest = plain.as_slice();
+        while !rest.is_empty() {
+            let token = Token::take(&mut rest)?;
+            if token.is_shared() {
+                let next = self.numbers.len() as u32;
+                let number = *self.numbers.entry(blake3::hash(token.bytes)).or_insert(next);
+                if number != next {
+                    frames.extend(REFERENCE.into_iter().chain(number.to_be_bytes()));
+                    continue;
+                }
+            }
+            frames.extend_from_slice(token.bytes);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Decoder {
+    strings: Vec<Box<[u8]>>,
+}
+
+impl Decoder {
+    pub fn decode(&mut self, after: Seq, mut frames: &[u8]) -> Result<Vec<Record>, StoreError> {
+        let mut records = Vec::new();
+        while !frames.is_empty() {
+            let (at, event): (Millis, Event) = from_bytes(&self.expand(&mut frames)?)?;
+            records.push(Record { seq: after + records.len() as Seq + 1, at, event });
+        }
+        Ok(records)
+    }
+
+    /// An encoder that goes on where the decoded records end.
+    pub fn into_encoder(self) -> Encoder {
+        Encoder { numbers: self.strings.iter().map(|string| blake3::hash(string)).zip(0..).collect() }
+    }
+
+    /// One whole value, with its references replaced.
+    fn expand(&mut self, frames: &mut &[u8]) -> Result<Vec<u8>, StoreError> {
+        let mut plain = Vec::new();
+        let mut missing = 1;
+        while missing > 0 {
+            let token = Token::take(frames)?;
+            missing = missing - 1 + token.children;
+            if let Some(number) = token.bytes.strip_prefix(&REFERENCE) {
+                let string = self.strings.get(big_endian(number));
+                plain.extend_from_slice(string.ok_or_else(|| StoreError::damaged("a record names a missing text"))?);
+                continue;
+            }
+            if token.is_shared() {
+                self.strings.push(token.bytes.into());
+            }
+            plain.extend_from_slice(token.bytes);
+        }
+        Ok(plain)
+    }
+}
+
+/// A scalar, or the head of an array or map.
+struct Token<'a> {
+    bytes: &'a [u8],
+    is_string: bool,
+    children: usize,
+}
+
+impl<'a> Token<'a> {
+    fn take(rest: &mut &'a [u8]) -> Result<Self, StoreError> {
+        use Marker::*;
+        let cut_short = || StoreError::damaged("a record is cut short");
+        let marker = Marker::from_u8(*rest.first().ok_or_else(cut_short)?);
+        let width = match marker {
+            U8 | I8 | Str8 | Bin8 => 1,
+            U16 | I16 | Str16 | Bin16 | Array16 | Map16 => 2,
+            U32 | I32 | F32 | Str32 | Bin32 | Array32 | Map32 => 4,
+            FixExt4 => 5,
+            U64 | I64 | F64 => 8,
+            _ => 0,
+        };
+        let length = big_endian(rest.get(1..1 + width).ok_or_else(cut_short)?);
+        let (body, children) = match marker {
+            FixStr(length) => (length.into(), 0),
+            Str8 | Str16 | Str32 | Bin8 | Bin16 | Bin32 => (length, 0),
+            FixArray(length) => (0, length.into()),
+            FixMap(length) => (0, 2 * usize::from(length)),
+            Array16 | Array32 => (0, length),
+            Map16 | Map32 => (0, 2 * length),
+            _ => (0, 0),
+        };
+        let bytes = rest.split_off(..1 + width + body).ok_or_else(cut_short)?;
+        Ok(Self { bytes, is_string: matches!(marker, FixStr(_) | Str8 | Str16 | Str32), children })
+    }
+
+    fn is_shared(&self) -> bool {
+        self.is_string && self.bytes.len() > SHARED_FROM
+    }
+}
+
+fn big_endian(bytes: &[u8]) -> usize {
+    bytes.iter().fold(0, |number, byte| number << 8 | usize::from(*byte))
+}

@@ -1,0 +1,119 @@
+//! Journals as records, on top of a store that holds them as bytes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use guildhall_protocol::{Pinned, Record, Seq, Setup, TaskId};
+use parking_lot::Mutex;
+
+use crate::codec::{Decoder, Encoder, from_bytes, to_bytes};
+use crate::{Append, Rows, Store, StoreError};
+
+#[derive(Clone)]
+pub struct Blackboard {
+    store: Arc<dyn Store>,
+    /// Setups known to be on disk, so that all tasks of one version share one copy.
+    setups: Arc<Mutex<HashMap<String, Arc<Setup>>>>,
+}
+
+/// Names a setup by its content.
+pub fn pin(setup: Setup) -> Result<Pinned, StoreError> {
+    let version = blake3::hash(&to_bytes(&setup)?).to_hex()[..20].to_owned();
+    Ok(Pinned { version, setup: Arc::new(setup) })
+}
+
+impl Blackboard {
+    pub fn new(store: Arc<dyn Store>) -> Self {
+        Self { store, setups: Arc::default() }
+    }
+
+    pub fn store(&self) -> &Arc<dyn Store> {
+        &self.store
+    }
+
+    /// Puts a setup into the shared space. This comes before any record that names it.
+    pub async fn keep(&self, pinned: &Pinned) -> Result<(), StoreError> {
+        if !self.setups.lock().contains_key(&pinned.version) {
+            // Being fenced means that it is there already.
+            let _ = self.store.share(vec![(setup_key(&pinned.version), 0, to_bytes(&pinned.setup)?)]).await?;
+            self.setups.lock().insert(pinned.version.clone(), pinned.setup.clone());
+        }
+        Ok(())
+    }
+
+    async fn setup(&self, version: &str) -> Result<Arc<Setup>, StoreError> {
+        if let Some(setup) = self.setups.lock().get(version) {
+            return Ok(setup.clone());
+        }
+        let stored = self.store.shared(&setup_key(version)).await?.pop();
+        let setup =
+            from_bytes(&stored.ok_or_else(|| StoreError::damaged(format!("configuration {version} is gone")))?)?;
+        Ok(self.setups.lock().entry(version.into()).or_insert(setup).clone())
+    }
+
+    pub fn cursor(&self, task: TaskId) -> Cursor {
+        Cursor { blackboard: self.clone(), task, epoch: 0, position: 0, decoder: Decoder::default() }
+    }
+}
+
+fn setup_key(version: &str) -> String {
+    format!("setup/{version}")
+}
+
+/// A reader's place in a journal.
+pub struct Cursor {
+    blackboard: Blackboard,
+    task: TaskId,
+    epoch: u32,
+    position: Seq,
+    decoder: Decoder,
+}
+
+impl Cursor {
+    /// The records committed since the last read. A task that does not exist has none.
+    pub async fn read(&mut self) -> Result<Vec<Record>, StoreError> {
+        let Some(tail) = self.blackboard.store.tail(self.task, self.position).await? else { return Ok(Vec::new()) };
+        let mut records = self.decoder.decode(self.position, &tail.frames)?;
+        if self.position + records.len() as Seq != tail.position {
+            return Err(StoreError::damaged(format!("the journal of task {} has a gap", self.task.short())));
+        }
+        for pinned in records.iter_mut().filter_map(|record| record.event.pinned_mut()) {
+            pinned.setup = self.blackboard.setup(&pinned.version).await?;
+        }
+        (self.epoch, self.position) = (tail.epoch, tail.position);
+        Ok(records)
+    }
+
+    /// A writer that goes on from here.
+    pub fn into_journal(self) -> Journal {
+        Journal { task: self.task, epoch: self.epoch, position: self.position, encoder: self.decoder.into_encoder() }
+    }
+}
+
+/// The writing end of a journal.
+pub struct Journal {
+    task: TaskId,
+    epoch: u32,
+    position: Seq,
+    encoder: Encoder,
+}
+
+impl Journal {
+    pub fn new(task: TaskId) -> Self {
+        Self { task, epoch: 0, position: 0, encoder: Encoder::default() }
+    }
+
+    pub fn position(&self) -> Seq {
+        self.position
+    }
+
+    pub fn append(&mut self, records: &[Record], rows: Rows) -> Result<Append, StoreError> {
+        let mut frames = Vec::new();
+        for record in records {
+            self.encoder.encode(record, &mut frames)?;
+        }
+        let after = self.position;
+        self.position += records.len() as Seq;
+        Ok(Append { task: self.task, epoch: self.epoch, after, position: self.position, frames, rows })
+    }
+}

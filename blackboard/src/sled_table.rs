@@ -1,0 +1,140 @@
+//! The embedded store. A data directory holds `FORMAT`, `COMMITS` and sled's own files in `store/`.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use guildhall_protocol::FORMAT;
+
+use crate::codec::{from_bytes, to_bytes};
+use crate::keyed::{Batch, Key, Keyed, Scan, Table};
+use crate::{Store, StoreError};
+
+const CACHE_BYTES: u64 = 4 << 20;
+const COMMITS_KEY: &[u8] = b"c";
+
+struct SledTable {
+    db: sled::Db,
+    /// sled's log, which its own `flush` does not push through the disk's cache.
+    log: File,
+    commits: u64,
+    /// The count of commits, kept outside sled, which on opening drops a damaged end of its log without a word.
+    /// It is written after each commit, so it is never ahead of a sound store. Its lock is the directory's lock.
+    witness: File,
+}
+
+/// Opens or creates the store in `directory`. It blocks.
+pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
+    let at = |error: io::Error| StoreError::Io(format!("{}: {error}", directory.display()));
+    let known = check_format(directory)?;
+    fs::create_dir_all(directory).map_err(at)?;
+    let mut witness = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(directory.join("COMMITS"))
+        .map_err(at)?;
+    witness.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => StoreError::InUse(directory.into()),
+        TryLockError::Error(error) => at(error),
+    })?;
+    let mut count = String::new();
+    let acknowledged: u64 = witness.read_to_string(&mut count).map_or(0, |_| count.trim().parse().unwrap_or(0));
+    let store = directory.join("store");
+    if acknowledged > 0 && fs::metadata(store.join("db")).map_or(true, |file| file.len() == 0) {
+        return Err(StoreError::damaged(format!("{} is missing or empty", store.join("db").display())));
+    }
+    if !known {
+        let mut marker = File::create(directory.join("FORMAT")).map_err(at)?;
+        writeln!(marker, "{FORMAT}").and_then(|()| marker.sync_all()).map_err(at)?;
+    }
+    let db = open_db(&store)?;
+    let commits = db.get(COMMITS_KEY)?.map_or(Ok(0), |bytes| from_bytes(&bytes))?;
+    if commits < acknowledged {
+        return Err(StoreError::damaged(format!("it holds {commits} of the {acknowledged} commits that were made")));
+    }
+    let log = File::options().write(true).open(store.join("db")).map_err(at)?;
+    if commits == 0 {
+        // The new files' names, and the settings without which sled would not open them, must survive too.
+        for path in [&store.join("conf"), &store, directory, &directory.join("..")] {
+            File::open(path).and_then(|file| file.sync_all()).map_err(at)?;
+        }
+    }
+    Ok(Arc::new(Keyed::new(SledTable { db, log, commits, witness })))
+}
+
+/// Whether the directory is marked yet. It reads only, so that a newer store stays untouched.
+fn check_format(directory: &Path) -> Result<bool, StoreError> {
+    let path = directory.join("FORMAT");
+    match fs::read_to_string(&path) {
+        Ok(text) if text.is_empty() => Ok(false),
+        Ok(text) => match text.trim().parse() {
+            Ok(FORMAT) => Ok(true),
+            Ok(newer) if newer > FORMAT => Err(StoreError::Newer(newer)),
+            _ => Err(StoreError::damaged(format!("{} names no format", path.display()))),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(StoreError::Io(format!("{}: {error}", path.display()))),
+    }
+}
+
+fn open_db(path: &Path) -> Result<sled::Db, StoreError> {
+    let config = sled::Config::new().path(path).cache_capacity(CACHE_BYTES).flush_every_ms(None);
+    // After a close in this process, sled's threads hold its own lock for a moment longer.
+    let patience = Instant::now() + Duration::from_secs(10);
+    loop {
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| config.open())) {
+            Ok(Err(error)) if error.to_string().contains("could not acquire lock") && Instant::now() < patience => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            Ok(opened) => return Ok(opened?),
+            Err(_) => return Err(StoreError::damaged("sled cannot read its files")),
+        }
+    }
+}
+
+impl Table for SledTable {
+    const BLOCKS: bool = true;
+
+    fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.db.get(key)?.map(|value| value.to_vec()))
+    }
+
+    fn scan(&self, range: Range<Key>) -> Scan<'_> {
+        Box::new(self.db.range(range).map(|row| Ok(row.map(|(key, value)| (key.to_vec(), value.to_vec()))?)))
+    }
+
+    fn write(&mut self, changes: Batch) -> Result<(), StoreError> {
+        let mut batch = sled::Batch::default();
+        for (key, value) in changes {
+            match value {
+                Some(value) => batch.insert(key, value),
+                None => batch.remove(key),
+            }
+        }
+        self.commits += 1;
+        batch.insert(COMMITS_KEY, to_bytes(&self.commits)?);
+        self.db.apply_batch(batch)?;
+        self.db.flush()?;
+        self.log.sync_data().map_err(|error| StoreError::Io(error.to_string()))?;
+        let count = format!("{:020}\n", self.commits);
+        // The commit stands whether or not it is witnessed.
+        if let Err(error) = self.witness.rewind().and_then(|()| self.witness.write_all(count.as_bytes())) {
+            tracing::warn!(%error, "cannot update the count of commits");
+        }
+        Ok(())
+    }
+}
+
+impl From<sled::Error> for StoreError {
+    fn from(error: sled::Error) -> Self {
+        match error {
+            sled::Error::Io(error) => Self::Io(error.to_string()),
+            other => Self::damaged(other),
+        }
+    }
+}

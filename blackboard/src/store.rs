@@ -1,0 +1,133 @@
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use guildhall_protocol::{Day, FORMAT, Progress, Seq, TaskId, TaskView, Usd};
+use serde::{Deserialize, Serialize};
+
+/// Where journals are kept. Every method that writes returns only once the data would survive a power cut.
+#[async_trait]
+pub trait Store: Send + Sync + 'static {
+    /// Stores the appends together; each is for another task. A fenced append is left out and spoils no other.
+    /// After an `Err`, nobody knows what was stored, and the store refuses everything until it is opened again.
+    async fn commit(&self, appends: Vec<Append>) -> Result<Vec<Result<(), Fenced>>, StoreError>;
+
+    /// How many appends a commit may gather.
+    fn max_group(&self) -> usize {
+        4096
+    }
+
+    /// The journal behind `after`, which is 0 or the `position` of an earlier tail.
+    async fn tail(&self, task: TaskId, after: Seq) -> Result<Option<Tail>, StoreError>;
+
+    async fn task(&self, task: TaskId) -> Result<Option<TaskView>, StoreError>;
+
+    /// Newest first.
+    async fn tasks(&self, page: Page) -> Result<Vec<TaskView>, StoreError>;
+
+    /// Every task that has not ended, oldest first.
+    async fn unfinished(&self) -> Result<Vec<(TaskId, Shelf)>, StoreError>;
+
+    /// Two of the tasks whose id ends in these lower-case hex digits: enough to tell whether one is meant.
+    async fn ending_in(&self, digits: &str) -> Result<Vec<TaskId>, StoreError>;
+
+    async fn day(&self, day: Day) -> Result<DayLedger, StoreError>;
+
+    /// The versions of a key of the shared space, oldest first.
+    async fn shared(&self, key: &str) -> Result<Vec<Vec<u8>>, StoreError>;
+
+    /// Writes each `(key, version last read, value)` as that key's next version. If any key has moved on, nothing
+    /// is written. A key that does not exist has version 0.
+    async fn share(&self, writes: Vec<(String, u32, Vec<u8>)>) -> Result<Result<(), Fenced>, StoreError>;
+
+    /// Lets another process open the store.
+    async fn close(&self);
+}
+
+/// Records for one journal, and the index rows that follow from them.
+#[derive(Clone, Debug)]
+pub struct Append {
+    pub task: TaskId,
+    pub epoch: u32,
+    /// The position that the journal must be at.
+    pub after: Seq,
+    /// The position that it is at afterwards.
+    pub position: Seq,
+    pub frames: Vec<u8>,
+    pub rows: Rows,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    pub progress: Progress,
+    pub shelf: Shelf,
+    /// Given when more than the progress has changed.
+    pub view: Option<Box<TaskView>>,
+    /// Spending adds up, and the highest allowance stands.
+    pub ledger: Vec<(Day, DayLedger)>,
+}
+
+/// What opening the store should do about a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shelf {
+    Active,
+    AtGate,
+    /// It starts only when someone says so.
+    Imported,
+    Ended,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DayLedger {
+    /// Includes what is reserved.
+    pub spent: Usd,
+    /// What a person raised the day's cap to.
+    pub allowance: Usd,
+}
+
+impl DayLedger {
+    pub fn add(&mut self, change: DayLedger) {
+        self.spent = self.spent + change.spent;
+        self.allowance = self.allowance.max(change.allowance);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tail {
+    pub epoch: u32,
+    pub position: Seq,
+    pub frames: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub unfinished_only: bool,
+    pub before: Option<TaskId>,
+    pub limit: usize,
+}
+
+/// Someone else wrote first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fenced;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the data directory {} is in use by another Guildhall", .0.display())]
+    InUse(PathBuf),
+    #[error("the data is in format {0}, and this release reads format {FORMAT}")]
+    Newer(u32),
+    #[error("the store is damaged: {0}")]
+    Damaged(String),
+    #[error("cannot use the store: {0}")]
+    Io(String),
+    #[error("another writer has taken over the task")]
+    Fenced,
+    #[error("the store is closed")]
+    Closed,
+}
+
+impl StoreError {
+    pub(crate) fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+}

@@ -1,0 +1,308 @@
+//! Drives the state machine: loads tasks, commits their records, and carries out effects at the right moment.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use actix::{Actor, ActorContext, AsyncContext, Context, Handler, SpawnHandle};
+use guildhall_blackboard::{Appender, Blackboard, Committed, DayLedger, Journal, StoreError, group_commit};
+use guildhall_bus::{Bus, Letter, Notices, World};
+use guildhall_protocol::{Address, Day, Envelope, Millis, Record, TaskId, Usd};
+
+use crate::handle::{Ack, Denied, Handle};
+use crate::live::{AfterCommit, Live};
+use crate::machine::{DailyBudget, Effect, Input, Output, Surroundings, Task};
+
+pub(crate) struct Coordinator {
+    blackboard: Blackboard,
+    appender: Appender,
+    bus: Bus,
+    notices: Notices,
+    world: World,
+    live: BTreeMap<TaskId, Box<Live>>,
+    /// Inputs for tasks that are being read from the store.
+    loading: BTreeMap<TaskId, Vec<(Input, Option<Ack>)>>,
+    deadlines: BTreeSet<(Millis, TaskId)>,
+    alarm: Option<(Millis, SpawnHandle)>,
+    deferring: BTreeSet<TaskId>,
+    daily_cap: Option<Usd>,
+    days: BTreeMap<Day, DayLedger>,
+    reserved: Usd,
+    /// Those who wait for the stop. Once there is one, nothing new starts.
+    stoppers: Vec<Ack>,
+    failure: Arc<OnceLock<StoreError>>,
+}
+
+pub(crate) enum Command {
+    Give { task: TaskId, input: Input, ack: Ack },
+    Create { task: TaskId, history: Vec<Record>, input: Input, ack: Ack },
+    Stop(Ack),
+    Loaded(TaskId, Result<Box<Live>, Denied>),
+    Committed(Result<Vec<Committed>, StoreError>),
+}
+
+impl actix::Message for Command {
+    type Result = ();
+}
+
+/// Starts the Coordinator on the current actix thread.
+pub async fn start(
+    blackboard: Blackboard,
+    bus: Bus,
+    notices: Notices,
+    world: World,
+    daily_cap: Option<Usd>,
+) -> Result<Handle, StoreError> {
+    let today = world.now().day();
+    let days = BTreeMap::from([(today, blackboard.store().day(today).await?)]);
+    let failure = Arc::new(OnceLock::new());
+    let address = Coordinator::create(|context| {
+        let address = context.address();
+        bus.listen(Address::Coordinator, address.clone().recipient());
+        let report = move |group| address.do_send(Command::Committed(group));
+        let (appender, writer) = group_commit(blackboard.store().clone(), report);
+        actix::spawn(writer);
+        Coordinator {
+            blackboard,
+            appender,
+            bus,
+            notices,
+            world,
+            live: BTreeMap::new(),
+            loading: BTreeMap::new(),
+            deadlines: BTreeSet::new(),
+            alarm: None,
+            deferring: BTreeSet::new(),
+            daily_cap,
+            days,
+            reserved: Usd::default(),
+            stoppers: Vec::new(),
+            failure: failure.clone(),
+        }
+    });
+    Ok(Handle { address, failure })
+}
+
+impl Actor for Coordinator {
+    type Context = Context<Self>;
+
+    fn stopped(&mut self, _: &mut Context<Self>) {
+        self.notices.close();
+    }
+}
+
+impl Handler<Letter> for Coordinator {
+    type Result = ();
+
+    fn handle(&mut self, Letter(envelope): Letter, context: &mut Context<Self>) {
+        self.give(envelope.task, Input::Message(envelope), None, context);
+        self.tidy(context);
+    }
+}
+
+impl Handler<Command> for Coordinator {
+    type Result = ();
+
+    fn handle(&mut self, command: Command, context: &mut Context<Self>) {
+        match command {
+            // Dropping the acknowledgement tells the caller that the runtime is closed.
+            Command::Give { .. } | Command::Create { .. } if !self.stoppers.is_empty() => {}
+            Command::Give { task, input, ack } => self.give(task, input, Some(ack), context),
+            Command::Create { task, history, input, ack } => {
+                self.live.insert(task, Box::new(Live::new(Task::of(task, &history), Journal::new(task))));
+                self.run(task, input, history, Some(ack));
+            }
+            Command::Stop(ack) => {
+                self.stoppers.push(ack);
+                for task in self.live.keys().copied().collect::<Vec<_>>() {
+                    self.give(task, Input::Pause, None, context);
+                }
+            }
+            Command::Loaded(task, loaded) => self.loaded(task, loaded),
+            Command::Committed(Ok(group)) => group.into_iter().for_each(|committed| self.committed(committed)),
+            Command::Committed(Err(error)) => {
+                tracing::error!(%error, "a commit failed; nothing more is done until the store is opened again");
+                let _ = self.failure.set(error.clone());
+                self.live.keys().copied().collect::<Vec<_>>().into_iter().for_each(|task| self.abandon(task, &error));
+                return context.stop();
+            }
+        }
+        self.tidy(context);
+    }
+}
+
+impl Coordinator {
+    fn give(&mut self, id: TaskId, input: Input, ack: Option<Ack>, context: &mut Context<Self>) {
+        if self.live.contains_key(&id) {
+            self.run(id, input, Vec::new(), ack);
+            return self.release(id);
+        }
+        let queue = self.loading.entry(id).or_default();
+        queue.push((input, ack));
+        if queue.len() == 1 {
+            let (mut cursor, address) = (self.blackboard.cursor(id), context.address());
+            actix::spawn(async move {
+                let loaded = match cursor.read().await {
+                    Ok(records) if records.is_empty() => Err(Denied::NoTask(id)),
+                    Ok(records) => Ok(Box::new(Live::new(Task::of(id, &records), cursor.into_journal()))),
+                    Err(error) => Err(error.into()),
+                };
+                address.do_send(Command::Loaded(id, loaded));
+            });
+        }
+    }
+
+    fn loaded(&mut self, id: TaskId, loaded: Result<Box<Live>, Denied>) {
+        let queue = self.loading.remove(&id).unwrap_or_default();
+        match loaded {
+            Ok(live) => {
+                self.reserved = self.reserved + live.task.charges().1;
+                self.live.insert(id, live);
+                self.run(id, Input::Recover, Vec::new(), None);
+                queue.into_iter().for_each(|(input, ack)| self.run(id, input, Vec::new(), ack));
+                self.release(id);
+            }
+            Err(denied) => {
+                queue.into_iter().filter_map(|(_, ack)| ack).for_each(|ack| drop(ack.send(Err(denied.clone()))))
+            }
+        }
+    }
+
+    /// One input for a task that is in memory, and then the `Begin`s that it may have made room for.
+    fn run(&mut self, id: TaskId, input: Input, history: Vec<Record>, ack: Option<Ack>) {
+        if !self.turn(id, input, history, ack) || self.deferring.is_empty() {
+            return;
+        }
+        let shares_money = self.daily_cap.is_some();
+        let woken: Vec<TaskId> = self.deferring.extract_if(.., |task| shares_money || *task == id).collect();
+        for task in woken {
+            let deferred = self.live.get_mut(&task).map(|live| std::mem::take(&mut live.deferred)).unwrap_or_default();
+            for begin in deferred {
+                self.turn(task, Input::Message(begin), Vec::new(), None);
+            }
+        }
+    }
+
+    /// Returns whether anything was recorded.
+    fn turn(&mut self, id: TaskId, input: Input, history: Vec<Record>, ack: Option<Ack>) -> bool {
+        let around = self.surroundings();
+        let Some(live) = self.live.get_mut(&id) else { return false };
+        let turn = live.take(input, around);
+        match live.append(&turn, history) {
+            Ok(append) => append.into_iter().for_each(|append| self.appender.push(append)),
+            Err(error) => {
+                live.hold_ack(ack);
+                self.abandon(id, &error);
+                return false;
+            }
+        }
+        self.reserved = self.reserved + turn.reserved;
+        turn.ledger.into_iter().for_each(|(day, change)| self.days.entry(day).or_default().add(change));
+        for effect in turn.output.effects {
+            match effect {
+                Effect::Send(envelope) => send(&self.bus, envelope),
+                Effect::SendWhenDurable(envelope) => live.hold(AfterCommit::Send(envelope)),
+                Effect::Defer(begin) => {
+                    live.deferred.push(begin);
+                    self.deferring.insert(id);
+                }
+            }
+        }
+        match (ack, turn.refusal) {
+            (Some(ack), Some(refusal)) => drop(ack.send(Err(refusal.into()))),
+            (ack, _) => live.hold_ack(ack),
+        }
+        let deadline = live.task.deadline();
+        if deadline != live.armed {
+            live.armed.inspect(|armed| _ = self.deadlines.remove(&(*armed, id)));
+            self.deadlines.extend(deadline.map(|deadline| (deadline, id)));
+            live.armed = deadline;
+        }
+        !turn.output.records.is_empty()
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        let now = self.world.now();
+        let daily = self.daily_cap.map(|cap| {
+            let DayLedger { spent, allowance } = self.days.get(&now.day()).copied().unwrap_or_default();
+            // Just after midnight, some of what is reserved is yesterday's.
+            let reserved = self.reserved.min(spent);
+            DailyBudget { cap, allowance, spent: spent - reserved, reserved }
+        });
+        Surroundings { now, stopping: !self.stoppers.is_empty(), daily }
+    }
+
+    fn committed(&mut self, (id, result): Committed) {
+        match (self.live.get_mut(&id), result) {
+            (Some(live), Ok(position)) => {
+                live.committed(position);
+                self.notices.publish(id, false);
+                self.release(id);
+            }
+            (_, Err(error)) => self.abandon(id, &error),
+            (None, Ok(_)) => {}
+        }
+    }
+
+    /// Does what waited for the disk, and lets a task at rest leave memory.
+    fn release(&mut self, id: TaskId) {
+        let Some(live) = self.live.get_mut(&id) else { return };
+        while let Some(action) = live.next_due() {
+            match action {
+                AfterCommit::Send(envelope) => send(&self.bus, envelope),
+                AfterCommit::Ack(ack) => drop(ack.send(Ok(()))),
+                AfterCommit::Milestone => self.notices.publish(id, true),
+            }
+        }
+        if live.is_at_rest() {
+            self.live.remove(&id);
+        }
+    }
+
+    /// Stops a task whose records cannot be stored. What is on disk stays the truth.
+    fn abandon(&mut self, id: TaskId, error: &StoreError) {
+        let around = self.surroundings();
+        let Some(mut live) = self.live.remove(&id) else { return };
+        self.reserved = self.reserved - live.task.charges().1;
+        let mut halts = Output::default();
+        let _ = live.task.take(Input::Pause, Surroundings { stopping: true, ..around }, &mut halts);
+        for effect in halts.effects {
+            if let Effect::Send(halt) = effect {
+                send(&self.bus, halt);
+            }
+        }
+        live.into_acks().for_each(|ack| drop(ack.send(Err(error.clone().into()))));
+    }
+
+    /// After each message: sets the alarm for the nearest deadline, and ends the actor once a stop has drained it.
+    fn tidy(&mut self, context: &mut Context<Self>) {
+        if !self.stoppers.is_empty() && self.live.is_empty() && self.loading.is_empty() {
+            self.stoppers.drain(..).for_each(|ack| drop(ack.send(Ok(()))));
+            return context.stop();
+        }
+        let Some(&(nearest, _)) = self.deadlines.first() else { return };
+        if self.alarm.is_none_or(|(set_for, _)| nearest < set_for) {
+            self.alarm.take().map(|(_, alarm)| context.cancel_future(alarm));
+            // Never longer than a day, in case the clock was set while it slept.
+            let delay = Duration::from_millis(nearest.since(self.world.now()).clamp(1, 86_400_000));
+            self.alarm = Some((nearest, context.run_later(delay, Self::ring)));
+        }
+    }
+
+    fn ring(&mut self, context: &mut Context<Self>) {
+        self.alarm = None;
+        let now = self.world.now();
+        let due: Vec<_> = self.deadlines.extract_if(.., |(deadline, _)| *deadline <= now).collect();
+        for (_, id) in due {
+            self.live.get_mut(&id).into_iter().for_each(|live| live.armed = None);
+            self.run(id, Input::Tick, Vec::new(), None);
+        }
+        self.tidy(context);
+    }
+}
+
+fn send(bus: &Bus, envelope: Envelope) {
+    if let Err(refused) = bus.send(envelope) {
+        tracing::debug!(%refused, "a message was not delivered");
+    }
+}

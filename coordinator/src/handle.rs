@@ -1,0 +1,63 @@
+//! The way to the Coordinator from any thread. No actix type shows in it.
+
+use std::sync::{Arc, OnceLock};
+
+use actix::Addr;
+use guildhall_blackboard::StoreError;
+use guildhall_protocol::{Record, TaskId};
+use tokio::sync::oneshot;
+
+use crate::actor::{Command, Coordinator};
+use crate::machine::{Input, Refusal};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Denied {
+    #[error("there is no task {0}")]
+    NoTask(TaskId),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+pub(crate) type Ack = oneshot::Sender<Result<(), Denied>>;
+
+#[derive(Clone)]
+pub struct Handle {
+    pub(crate) address: Addr<Coordinator>,
+    pub(crate) failure: Arc<OnceLock<StoreError>>,
+}
+
+impl Handle {
+    /// Gives a task an input at once. The future is ready when the records are on disk, and may be dropped.
+    pub fn give(&self, task: TaskId, input: Input) -> impl Future<Output = Result<(), Denied>> + use<> {
+        self.ask(move |ack| Command::Give { task, input, ack })
+    }
+
+    /// Makes a task whose journal begins with `history`.
+    pub fn create(
+        &self,
+        task: TaskId,
+        history: Vec<Record>,
+        input: Input,
+    ) -> impl Future<Output = Result<(), Denied>> + use<> {
+        self.ask(move |ack| Command::Create { task, history, input, ack })
+    }
+
+    /// Starts nothing more, halts what runs, and is ready when effects have finished and all is on disk.
+    pub fn stop(&self) -> impl Future<Output = Result<(), Denied>> + use<> {
+        self.ask(Command::Stop)
+    }
+
+    /// Why nothing moves any more, if a commit has failed.
+    pub fn failure(&self) -> Option<StoreError> {
+        self.failure.get().cloned()
+    }
+
+    fn ask<F: FnOnce(Ack) -> Command>(&self, command: F) -> impl Future<Output = Result<(), Denied>> + use<F> {
+        let (ack, answer) = oneshot::channel();
+        self.address.do_send(command(ack));
+        let failure = self.failure.clone();
+        async move { answer.await.unwrap_or_else(|_| Err(failure.get().cloned().unwrap_or(StoreError::Closed).into())) }
+    }
+}

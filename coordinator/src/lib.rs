@@ -1,0 +1,12 @@
+//! The Coordinator: a pure state machine, and the actor that drives it.
+//!
+//! Invariant: it is the only writer of a task's journal, and lets nothing outside the process depend on a record
+//! before that record is on disk. It knows no role by name.
+
+mod actor;
+mod handle;
+mod live;
+pub mod machine;
+
+pub use actor::start;
+pub use handle::{Denied, Handle};

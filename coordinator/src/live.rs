@@ -1,0 +1,135 @@
+//! A task while it is in memory: its state, its journal, and what waits for the disk.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use guildhall_blackboard::{Append, DayLedger, Journal, Rows, Shelf, StoreError};
+use guildhall_protocol::{Cap, Day, Envelope, Event, Millis, Record, Seq, State, Usd};
+
+use crate::handle::Ack;
+use crate::machine::{Input, Output, Refusal, Surroundings, Task};
+
+pub struct Live {
+    pub task: Task,
+    journal: Journal,
+    durable: Seq,
+    after_commit: VecDeque<(Seq, AfterCommit)>,
+    /// `Begin`s that wait for a reservation to be released.
+    pub deferred: Vec<Envelope>,
+    pub armed: Option<Millis>,
+}
+
+pub enum AfterCommit {
+    Send(Envelope),
+    Ack(Ack),
+    /// The task's view has changed.
+    Milestone,
+}
+
+/// What one input did.
+pub struct Turn {
+    pub output: Output,
+    pub refusal: Option<Refusal>,
+    pub ledger: Vec<(Day, DayLedger)>,
+    pub reserved: Usd,
+    view_changed: bool,
+}
+
+impl Live {
+    pub fn new(task: Task, journal: Journal) -> Self {
+        let durable = journal.position();
+        Self { task, journal, durable, after_commit: VecDeque::new(), deferred: Vec::new(), armed: None }
+    }
+
+    pub fn take(&mut self, input: Input, around: Surroundings) -> Turn {
+        let (charged, reserved) = self.task.charges();
+        let (charged, waiting) = (charged.clone(), self.task.waiting().cloned());
+        let is_new = matches!(input, Input::Open(_));
+        let had_ended = self.task.state().has_ended();
+        let mut output = Output::default();
+        let mut guarded = |input| catch_unwind(AssertUnwindSafe(|| self.task.take(input, around, &mut output)));
+        let abort = || Input::Abort("the Coordinator panicked on this task, which is a fault in Guildhall".into());
+        let refusal = guarded(input).or_else(|_| guarded(abort())).ok().and_then(Result::err);
+
+        let (now_charged, now_reserved) = self.task.charges();
+        let changes = now_charged.iter().filter(|(day, total)| charged.get(day) != Some(total)).map(|(day, total)| {
+            (*day, DayLedger { spent: *total - charged.get(day).copied().unwrap_or_default(), ..DayLedger::default() })
+        });
+        let ledger = changes.chain(output.records.iter().filter_map(daily_grant)).collect();
+        let view_changed =
+            is_new || had_ended || waiting.as_ref() != self.task.waiting() || output.records.iter().any(changes_view);
+        // A fork's copy of its parent's reservations was never counted.
+        let reserved = if is_new { Usd::default() } else { now_reserved - reserved };
+        Turn { output, refusal, ledger, reserved, view_changed }
+    }
+
+    /// The append for a turn. `history` is what a new task's journal begins with.
+    pub fn append(&mut self, turn: &Turn, mut history: Vec<Record>) -> Result<Option<Append>, StoreError> {
+        if turn.output.records.is_empty() {
+            return Ok(None);
+        }
+        let shelf = match self.task.state() {
+            State::NeedsHuman => Shelf::AtGate,
+            state if state.has_ended() => Shelf::Ended,
+            _ => Shelf::Active,
+        };
+        let view = turn.view_changed.then(|| self.task.view().into());
+        let rows = Rows { progress: self.task.progress(), shelf, view, ledger: turn.ledger.clone() };
+        let append = if history.is_empty() {
+            self.journal.append(&turn.output.records, rows)?
+        } else {
+            history.extend_from_slice(&turn.output.records);
+            self.journal.append(&history, rows)?
+        };
+        if turn.view_changed {
+            self.after_commit.push_back((append.position, AfterCommit::Milestone));
+        }
+        Ok(Some(append))
+    }
+
+    /// Holds `action` until every record so far is on disk.
+    pub fn hold(&mut self, action: AfterCommit) {
+        self.after_commit.push_back((self.journal.position(), action));
+    }
+
+    pub fn hold_ack(&mut self, ack: Option<Ack>) {
+        ack.into_iter().for_each(|ack| self.hold(AfterCommit::Ack(ack)));
+    }
+
+    pub fn committed(&mut self, position: Seq) {
+        self.durable = position;
+    }
+
+    pub fn next_due(&mut self) -> Option<AfterCommit> {
+        self.after_commit.pop_front_if(|(position, _)| *position <= self.durable).map(|(_, action)| action)
+    }
+
+    /// Whether the disk has all there is to know, so that memory need not.
+    pub fn is_at_rest(&self) -> bool {
+        self.task.is_idle() && self.durable == self.journal.position() && self.after_commit.is_empty()
+    }
+
+    pub fn into_acks(self) -> impl Iterator<Item = Ack> {
+        self.after_commit.into_iter().filter_map(|(_, action)| match action {
+            AfterCommit::Ack(ack) => Some(ack),
+            _ => None,
+        })
+    }
+}
+
+fn daily_grant(record: &Record) -> Option<(Day, DayLedger)> {
+    match record.event {
+        Event::Granted { cap: Cap::DailyUsd, allowance, day, .. } => {
+            Some((day, DayLedger { allowance: allowance.into(), ..DayLedger::default() }))
+        }
+        _ => None,
+    }
+}
+
+fn changes_view(record: &Record) -> bool {
+    match record.event {
+        Event::State { state, .. } => state.has_ended() || state == State::NeedsHuman,
+        Event::GateOpened { .. } | Event::GateDecided { .. } | Event::GateWithdrawn { .. } => true,
+        _ => false,
+    }
+}

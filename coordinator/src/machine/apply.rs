@@ -1,0 +1,266 @@
+//! How each record changes a task. No rule lives here, so a release with other rules still reads old journals.
+
+use std::sync::Arc;
+
+use guildhall_protocol::{
+    Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
+    Outcome, PastEffect, Payload, Record, Step, Subject, Submission, Text,
+};
+
+use super::caps::Meter;
+use super::steps::{Approval, CallState, Phase, Status, StepState};
+use super::task::{Deed, Delivery, Scope, Task};
+
+impl Task {
+    pub fn apply(&mut self, record: &Record) {
+        // Nobody knows when a dead process stopped working.
+        if self.is_working() && !matches!(record.event, Event::Interrupted) {
+            self.meter.worked_millis += record.at.since(self.updated_at);
+        }
+        self.position = record.seq;
+        self.updated_at = record.at;
+        match &record.event {
+            Event::Submitted { submission, setup } => {
+                self.created_at = record.at;
+                self.submission = submission.clone();
+                self.pinned = setup.clone();
+                setup.setup.scenario.steps.iter().for_each(|step| self.add_step(step, None, Status::Pending));
+            }
+            Event::Inherited { planner, steps, evidence, effects } => {
+                steps.iter().for_each(|step| self.add_step(step, Some(planner), Status::Done));
+                evidence.iter().for_each(|item| self.change(&item.step, |step| step.evidence.push(item.clone())));
+                self.add_deeds(effects, Scope::Step { round: 0, call: 0 });
+            }
+            Event::Message(envelope) => self.apply_message(envelope, record),
+            Event::Ignored { .. } => {}
+            Event::CallBegan(began) => self.call_began(began, record),
+            Event::CallFinished { step, call, ending, spent } => self.call_finished(step, *call, ending, *spent),
+            Event::CallAnswered { step, call, request, result } => self.change(step, |step| {
+                let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None));
+                call.phase = Phase::Settled(result.clone());
+                call.decided = true;
+            }),
+            Event::Suspended { step } => self.out.get_mut(step).into_iter().for_each(|out| out.stopping = true),
+            Event::Wrote { .. } => self.board.apply(record),
+            Event::Planned { by, steps } => self.planned(by, steps),
+            Event::StepDone { step } => {
+                self.crashes = 0;
+                self.change(step, |step| {
+                    step.status = Status::Done;
+                    step.calls.clear();
+                });
+            }
+            Event::StepFailed { step, reason } => {
+                self.change(step, |step| step.status = Status::Failed(reason.clone()))
+            }
+            Event::SentBack { by, step, objections, stale } => self.sent_back(by, step, objections, stale),
+            Event::Replanning { planner, failed, reason } => {
+                self.replans += u32::from(self.steps.get(planner).is_some_and(|step| step.status == Status::Done));
+                self.change(failed, StepState::reopen);
+                self.restart(planner, Some(reason));
+            }
+            Event::Restarted { step, objection } => self.restart(step, objection.as_ref()),
+            Event::GateOpened { gate } => {
+                self.gates_opened = gate.number;
+                self.gates.insert(gate.number, gate.clone());
+            }
+            Event::GateDecided { gate, decision } => self.gate_decided(*gate, decision),
+            Event::GateWithdrawn { gate } => drop(self.gates.remove(gate)),
+            Event::Granted { cap: Cap::Turns, step: Some(step), allowance, .. } => {
+                self.change(step, |step| step.turn_allowance = Some(*allowance));
+            }
+            Event::Granted { cap, allowance, .. } => drop(self.meter.allowances.insert(*cap, *allowance)),
+            Event::State { state, reason } => {
+                self.state = *state;
+                self.error.clone_from(reason);
+                if state.has_ended() {
+                    self.waiting.clear();
+                }
+            }
+            Event::Interrupted => {
+                self.crashes += 1;
+                self.out.clear();
+            }
+            Event::Retried { step, forget } => self.change(step, |step| {
+                step.status = Status::Pending;
+                step.calls.retain(|number, _| !forget.contains(number));
+            }),
+            Event::Forked { parent, effects } => {
+                self.created_at = record.at;
+                self.submission = Arc::new(Submission { parent: Some(*parent), ..(*self.submission).clone() });
+                self.forked(effects);
+            }
+            Event::Reconfigured { setup } => self.pinned = setup.clone(),
+        }
+    }
+
+    fn change(&mut self, step: &str, change: impl FnOnce(&mut StepState)) {
+        self.steps.get_mut(step).map(change);
+    }
+
+    fn add_step(&mut self, spec: &Step, planned_by: Option<&String>, status: Status) {
+        let order = self.steps.len();
+        // A step that a new plan names again keeps its counters, so that old tickets stay old.
+        let step = self.steps.entry(spec.id.clone()).or_insert_with(|| StepState { order, ..StepState::default() });
+        step.reopen();
+        (step.spec, step.planned_by, step.status) = (spec.clone(), planned_by.cloned(), status);
+    }
+
+    fn add_deeds(&mut self, effects: &[PastEffect], scope: Scope) {
+        self.effects.extend(effects.iter().map(|what| Deed { what: what.clone(), effect: Effect::Effectful, scope }));
+    }
+
+    fn restart(&mut self, step: &str, objection: Option<&Text>) {
+        self.change(step, |step| {
+            step.reopen();
+            step.objections.extend(objection.cloned());
+        });
+    }
+
+    fn apply_message(&mut self, envelope: &Envelope, record: &Record) {
+        let (id, number) = (&envelope.ticket.step, envelope.ticket.delivery);
+        match (&envelope.payload, &envelope.to) {
+            (Payload::Assign(assignment), Address::Role(role)) => {
+                self.out.insert(id.clone(), Delivery { number, role: role.clone(), stopping: false, halted: false });
+                self.waiting.remove(id);
+                self.change(id, |step| {
+                    (step.deliveries, step.mid_round) = (number, true);
+                    if step.round != assignment.round {
+                        (step.round, step.round_began) = (assignment.round, record.at);
+                        step.calls.clear();
+                        step.approvals.clear();
+                    }
+                });
+            }
+            (Payload::Halt, _) => {
+                self.out.get_mut(id).into_iter().for_each(|out| (out.stopping, out.halted) = (true, true));
+            }
+            (Payload::Waiting(waiting), _) if !self.state.has_ended() => {
+                self.waiting.insert(id.clone(), waiting.clone());
+            }
+            (Payload::Reply(reply), _) => {
+                self.last_reply = Some(envelope.id);
+                // A step that a shutdown stops still says what it waited for.
+                if !self.out.remove(id).is_some_and(|out| out.halted) || reply.outcome != Outcome::Stopped {
+                    self.waiting.remove(id);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn call_began(&mut self, began: &CallBegan, record: &Record) {
+        let Some(step) = self.steps.get_mut(&began.step) else { return };
+        if let Some(request) = &began.request {
+            step.calls.insert(began.call, CallState::new(request.clone(), began.extends));
+        }
+        let Some(call) = step.calls.get_mut(&began.call) else { return };
+        let day = record.at.day();
+        call.phase = Phase::Running { reserved: began.reserved, day, effect: began.effect };
+        call.attempt = (step.deliveries, began.attempt);
+        call.decided |= step.approvals.remove(&began.call).is_some();
+        call.edited.clone_from(&began.edited);
+        self.meter.begin(&call.request, began.reserved, day);
+        self.waiting.remove(&began.step);
+        if let Some(run) = call.as_run(began.call).filter(|_| began.effect != Effect::ReadOnly) {
+            let what = PastEffect { step: began.step.clone(), tool: run.tool, arguments: run.arguments, result: None };
+            let scope = Scope::Step { round: step.round, call: began.call };
+            self.effects.push(Deed { what, effect: began.effect, scope });
+        }
+    }
+
+    fn call_finished(&mut self, id: &str, number: u32, ending: &Ending, spent: Cost) {
+        let Some(step) = self.steps.get_mut(id) else { return };
+        let Some(call) = step.calls.get_mut(&number) else { return };
+        let Phase::Running { reserved, day, effect } = call.phase else { return };
+        self.meter.finish(reserved, spent, day);
+        call.phase = match ending {
+            Ending::Settled(result) => {
+                self.crashes = 0;
+                Phase::Settled(result.clone())
+            }
+            Ending::Lost(_) if effect == Effect::Effectful => Phase::Uncertain,
+            Ending::Lost(_) | Ending::Void(_) => Phase::Open,
+        };
+        let scope = Scope::Step { round: step.round, call: number };
+        let deed = self.effects.iter().rposition(|deed| deed.what.step == id && deed.scope == scope);
+        match (ending, deed) {
+            (Ending::Settled(CallResult::Output(result)), _) => {
+                deed.into_iter().for_each(|deed| self.effects[deed].what.result = Some(result.clone()));
+                if let Some(run) = call.as_run(number) {
+                    let (tool, arguments, result) = (run.tool, run.arguments, result.clone());
+                    step.evidence.retain(|old| old.tool != tool || old.arguments != arguments || old.result != result);
+                    step.evidence.push(Evidence { step: id.into(), tool, arguments, result, seq: self.position });
+                }
+            }
+            (Ending::Settled(_) | Ending::Void(_), Some(deed)) => drop(self.effects.remove(deed)),
+            _ => {}
+        }
+    }
+
+    fn planned(&mut self, by: &String, steps: &[Step]) {
+        for (id, step) in &mut self.steps {
+            if step.planned_by.as_ref() == Some(by) && step.status != Status::Done {
+                step.status = Status::Dropped;
+                self.waiting.remove(id);
+                for deed in self.effects.iter_mut().filter(|deed| deed.what.step == *id && deed.scope != Scope::Forked)
+                {
+                    deed.scope = Scope::Replanned;
+                }
+            }
+        }
+        steps.iter().for_each(|step| self.add_step(step, Some(by), Status::Pending));
+        self.change(by, |planner| planner.last = steps.last().map(|step| step.id.clone()));
+    }
+
+    fn sent_back(&mut self, by: &str, target: &String, objections: &[Text], stale: &[String]) {
+        self.revisions += 1;
+        self.objections.extend_from_slice(objections);
+        for id in stale.iter().chain([target]) {
+            let Some(step) = self.steps.get_mut(id) else { continue };
+            step.reopen();
+            // Whoever writes the deliverable must see an objection to it, even if another step is to blame.
+            if id == target || (id != by && step.spec.key() == self.pinned.setup.scenario.deliverable) {
+                step.objections.extend_from_slice(objections);
+            }
+        }
+    }
+
+    fn gate_decided(&mut self, number: u32, decision: &Decision) {
+        let Some(gate) = self.gates.remove(&number) else { return };
+        self.crashes = 0;
+        let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
+        match (gate.subject, decision.decision) {
+            (Subject::Tool { call, preview, .. }, Choice::Approve) => {
+                self.trusted_tools.extend(decision.for_task.then(|| call.tool.clone()));
+                step.approvals.insert(call.call, Approval { call, preview, edited: decision.edit.clone() });
+            }
+            (Subject::UncertainEffect(gated), Choice::Approve) => {
+                if let Some(call) = step.calls.get_mut(&gated.call) {
+                    (call.phase, call.decided) = (Phase::Open, true);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A fork keeps the work, and none of the approvals, allowances or spending.
+    fn forked(&mut self, effects: &[PastEffect]) {
+        self.out.clear();
+        self.waiting.clear();
+        self.gates.clear();
+        self.trusted_tools.clear();
+        self.effects.clear();
+        self.add_deeds(effects, Scope::Forked);
+        (self.meter, self.crashes) = (Meter::default(), 0);
+        for step in self.steps.values_mut() {
+            step.approvals.clear();
+            step.turn_allowance = None;
+            step.calls
+                .retain(|_, call| matches!(call.phase, Phase::Settled(_)) || matches!(call.request, Call::Model(_)));
+            for call in step.calls.values_mut().filter(|call| !matches!(call.phase, Phase::Settled(_))) {
+                call.phase = Phase::Open;
+            }
+        }
+    }
+}

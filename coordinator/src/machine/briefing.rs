@@ -1,0 +1,108 @@
+//! The graph of steps, and the part of a task that each of them is shown.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use guildhall_protocol::{Assignment, Briefing, EntryRef, Finding, Millis, Step};
+
+use super::Task;
+use super::steps::{Phase, Status, StepState};
+
+/// How far back a step sees beyond its own inputs, so that a long chain's prompts do not grow with its square.
+const MAX_UPSTREAM: usize = 24;
+
+impl Task {
+    pub(super) fn assignment(&self, step: &StepState, now: Millis) -> Assignment {
+        let inputs = self.inputs_of(&step.spec).filter_map(|input| self.board.latest(input.spec.key()));
+        Assignment {
+            round: step.round + u32::from(!step.mid_round),
+            inputs: inputs.map(|entry| EntryRef { key: entry.key.clone(), version: entry.version }).collect(),
+            objections: step.objections.clone(),
+            briefing: Arc::new(self.brief(step, now)),
+        }
+    }
+
+    /// What a step would be told if it were delivered now.
+    pub fn briefing(&self, step: &str) -> Option<Briefing> {
+        self.steps.get(step).map(|step| self.brief(step, self.updated_at))
+    }
+
+    fn brief(&self, step: &StepState, now: Millis) -> Briefing {
+        let spec = &step.spec;
+        let finding = |step: &StepState| Finding {
+            step: step.spec.clone(),
+            text: self.board.latest(step.spec.key()).map(|entry| entry.value.clone()).unwrap_or_default(),
+        };
+        let inputs: Vec<Finding> = self.inputs_of(spec).map(finding).collect();
+        let mut seen = self.upstream_of(spec, if spec.reviews { usize::MAX } else { inputs.len() + MAX_UPSTREAM });
+        if spec.plans {
+            seen.extend(self.steps_of(&spec.id).filter(|step| step.status == Status::Done));
+        }
+        let evidence = seen.iter().filter(|_| spec.reviews).flat_map(|step| step.evidence.iter().cloned());
+        let settled = step.calls.iter().filter(|(_, call)| step.mid_round && matches!(call.phase, Phase::Settled(_)));
+        Briefing {
+            submission: self.submission.clone(),
+            setup: self.setup().clone(),
+            step: spec.clone(),
+            today: if step.mid_round { step.round_began } else { now }.date(self.submission.utc_offset),
+            upstream: seen.iter().skip(inputs.len()).map(|step| finding(step)).collect(),
+            inputs,
+            previous: self.board.latest(spec.key()).map(|entry| entry.value.clone()),
+            evidence: evidence.collect(),
+            settled: settled.map(|(number, _)| *number).collect(),
+        }
+    }
+
+    /// The steps whose results `step` takes. A step that planned stands for the last step of its plan.
+    fn inputs_of<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a StepState> {
+        step.depends_on.iter().filter_map(|id| self.steps.get(self.steps.get(id)?.last.as_ref().unwrap_or(id)))
+    }
+
+    /// Nearest first, so the step's own inputs lead.
+    fn upstream_of<'a>(&'a self, step: &'a Step, limit: usize) -> Vec<&'a StepState> {
+        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut queue: VecDeque<_> = self.inputs_of(step).collect();
+        while let Some(next) = queue.pop_front().filter(|_| found.len() < limit) {
+            if seen.insert(&next.spec.id) {
+                found.push(next);
+                queue.extend(self.inputs_of(&next.spec));
+            }
+        }
+        found
+    }
+
+    pub(super) fn downstream_of(&self, id: &str) -> Vec<String> {
+        let mut users: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for step in self.steps.values().filter(|step| step.status != Status::Dropped) {
+            for input in self.inputs_of(&step.spec) {
+                users.entry(&input.spec.id).or_default().push(&step.spec.id);
+            }
+        }
+        let (mut found, mut queue) = (BTreeSet::new(), vec![id]);
+        while let Some(next) = queue.pop() {
+            queue.extend(users.remove(next).into_iter().flatten().filter(|user| found.insert(*user)));
+        }
+        found.into_iter().map(Into::into).collect()
+    }
+
+    /// The upstream step that is named, or else the one that wrote the deliverable.
+    pub(super) fn step_to_redo<'a>(&'a self, by: &'a Step, named: Option<&str>) -> Option<&'a str> {
+        let upstream = self.upstream_of(by, usize::MAX);
+        let writer = || upstream.iter().find(|step| step.spec.key() == self.setup().scenario.deliverable);
+        let step = upstream.iter().find(|step| Some(step.spec.id.as_str()) == named).or_else(writer);
+        step.map(|step| step.spec.id.as_str())
+    }
+
+    /// The steps that `planner` has planned, in their order.
+    pub(super) fn steps_of(&self, planner: &str) -> impl Iterator<Item = &StepState> + use<'_> {
+        let mut steps: Vec<_> =
+            self.steps.values().filter(|step| step.planned_by.as_deref() == Some(planner)).collect();
+        steps.sort_by_key(|step| step.order);
+        steps.into_iter()
+    }
+
+    /// The finished steps, which a new plan builds on.
+    pub(super) fn kept_by(&self, planner: &str) -> Vec<&Step> {
+        self.steps_of(planner).filter(|step| step.status == Status::Done).map(|step| &step.spec).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! `Begin` and `Finish`: where recovery, policies and caps all take hold.
+
+use guildhall_protocol::{
+    self as protocol, Begin, Call, CallBegan, CallResult, Cost, Ending, Envelope, Event, Finish, GatedCall, Go,
+    PastEffect, Payload, Permit, Policy, Subject, Terms, Text,
+};
+
+use super::caps::{self, Room};
+use super::steps::{CallState, Lookup, Phase, StepState};
+use super::task::Scope;
+use super::{Effect, Moves, Task};
+
+pub fn begin(moves: &mut Moves, envelope: Envelope) {
+    let task = moves.task;
+    let (Payload::Begin(begin), Some(step)) = (&envelope.payload, task.steps.get(&envelope.ticket.step)) else {
+        return;
+    };
+    let known = step.calls.get(&begin.call);
+    let attempt = (envelope.ticket.delivery, begin.attempt);
+    if known.is_some_and(|call| call.attempt >= attempt || matches!(call.phase, Phase::Running { .. })) {
+        return moves.ignore(&envelope, "the attempt has begun already");
+    }
+    if moves.around.stopping || !task.awaits(&step.spec.id) {
+        return moves.suspend(&envelope);
+    }
+    let verdict = match step.look_up(begin.call, &begin.request) {
+        Lookup::Settled(result) => return moves.permit(&envelope, Permit::Recorded(result)),
+        Lookup::Differs(_) => diverge(moves, step, begin.call),
+        _ if known.is_some_and(|call| call.phase == Phase::Uncertain) => doubt(moves, step, begin.call),
+        Lookup::New | Lookup::Unsettled => judge(moves, step, begin, known),
+    };
+    match verdict {
+        Verdict::Suspend => moves.suspend(&envelope),
+        Verdict::Defer => moves.effects.push(Effect::Defer(envelope)),
+        Verdict::Answer(result) => {
+            let (step, call, request) = (step.spec.id.clone(), begin.call, begin.request.clone());
+            moves.record(Event::CallAnswered { step, call, request, result: result.clone() });
+            moves.permit(&envelope, Permit::Recorded(result));
+        }
+        Verdict::Go(began) => {
+            let go = Go { idempotency_key: idempotency_key(task, step, begin), edited: began.edited.clone() };
+            let leaves_a_trace = began.model.is_some() || began.effect != protocol::Effect::ReadOnly;
+            let permit = moves.answer(&envelope, Permit::Go(go));
+            moves.record(Event::CallBegan(*began));
+            moves.effects.push(if leaves_a_trace { Effect::SendWhenDurable(permit) } else { Effect::Send(permit) });
+        }
+    }
+}
+
+enum Verdict {
+    Go(Box<CallBegan>),
+    Answer(CallResult),
+    Suspend,
+    Defer,
+}
+
+fn judge(moves: &mut Moves, step: &StepState, begin: &Begin, known: Option<&CallState>) -> Verdict {
+    let id = &step.spec.id;
+    let mut began = Box::new(CallBegan {
+        step: id.clone(),
+        call: begin.call,
+        attempt: begin.attempt,
+        request: known.is_none().then(|| begin.request.clone()),
+        extends: None,
+        model: None,
+        reserved: Cost::default(),
+        effect: protocol::Effect::ReadOnly,
+        edited: known.and_then(|call| call.edited.clone()),
+    });
+    let room = match (&begin.request, &begin.terms) {
+        (_, Terms::Invalid(fault)) => return Verdict::Answer(CallResult::Error(fault.clone())),
+        (Call::Read { .. }, _) => Room::Enough,
+        (Call::Board { key }, _) => {
+            let entry = moves.task.board.latest(key).map(|entry| CallResult::Output(entry.value.clone()));
+            return Verdict::Answer(entry.unwrap_or_else(|| CallResult::Error(format!("no key `{key}`").into())));
+        }
+        (Call::Model(_), Terms::Model { model, reserve }) => {
+            (began.model, began.reserved) = (Some(model.clone()), *reserve);
+            if let Some(Call::Model(prompt)) = &mut began.request {
+                began.extends = step.shorten(begin.call, prompt);
+            }
+            caps::room_for_model(moves, step, known.is_none(), *reserve)
+        }
+        (Call::Tool { name, arguments }, terms) => {
+            let call = GatedCall { call: begin.call, tool: name.clone(), arguments: arguments.clone() };
+            if let Some(verdict) = hold_tool(moves, step, call, terms, known, &mut began) {
+                return verdict;
+            }
+            caps::room_for_tool(moves)
+        }
+        (Call::Model(_), _) => return Verdict::Answer(CallResult::Error("the call reserved nothing".into())),
+    };
+    match room {
+        Room::Enough => Verdict::Go(began),
+        Room::Later => Verdict::Defer,
+        Room::None => Verdict::Suspend,
+    }
+}
+
+/// Applies the tool's policy. `None` lets the call pass, with its effect and arguments filled in.
+fn hold_tool(
+    moves: &mut Moves,
+    step: &StepState,
+    call: GatedCall,
+    terms: &Terms,
+    known: Option<&CallState>,
+    began: &mut CallBegan,
+) -> Option<Verdict> {
+    let (task, id, name) = (moves.task, step.spec.id.as_str(), call.tool.clone());
+    let refuse = |why: &str| Some(Verdict::Answer(CallResult::Error(format!("the tool `{name}` {why}").into())));
+    let granted = task.setup().scenario.roles.get(&step.spec.role).is_some_and(|role| role.tools.contains(&name));
+    let Some(pinned) = task.setup().tools.get(&name).filter(|_| granted) else {
+        return refuse("is not one of this role's");
+    };
+    let (effect, policy, preview) = match terms {
+        Terms::Tool { effect, policy, preview } => (pinned.effect.max(*effect), pinned.policy.max(*policy), preview),
+        Terms::Question(question) => {
+            let subject = Subject::Question { call, question: question.clone() };
+            moves.open_gate(Some(id), format!("step `{id}` has a question"), subject);
+            return Some(Verdict::Suspend);
+        }
+        _ => return refuse("was called without its terms"),
+    };
+    if policy == Policy::Deny {
+        return refuse("is denied by policy; do not call it again");
+    }
+    began.effect = effect;
+    let approval = step.approvals.get(&call.call).filter(|given| given.call == call && given.preview == *preview);
+    if let Some(approval) = approval {
+        began.edited.clone_from(&approval.edited);
+    }
+    let done_before = may_repeat(task, step, effect);
+    let asks = (policy == Policy::Confirm && !task.trusted_tools.contains(&name)) || !done_before.is_empty();
+    if !asks || approval.is_some() || known.is_some_and(|call| call.decided) {
+        return None;
+    }
+    let again = if done_before.is_empty() { "" } else { ", and such work has been done before" };
+    let reason = format!("step `{id}` wants to call `{name}`{again}");
+    moves.open_gate(Some(id), reason, Subject::Tool { call, preview: preview.clone(), done_before });
+    Some(Verdict::Suspend)
+}
+
+/// The deeds that a call with this effect might do a second time.
+fn may_repeat(task: &Task, step: &StepState, effect: protocol::Effect) -> Vec<PastEffect> {
+    let repeats = task.effects.iter().filter(|deed| {
+        let unkeyed = effect == protocol::Effect::Effectful && deed.effect == protocol::Effect::Effectful;
+        match deed.scope {
+            Scope::Forked => effect != protocol::Effect::ReadOnly,
+            Scope::Replanned => unkeyed,
+            Scope::Step { round, .. } => unkeyed && deed.what.step == step.spec.id && round < step.round,
+        }
+    });
+    repeats.map(|deed| deed.what.clone()).collect()
+}
+
+/// The same for the same call in any round of a step, and for a repeat after an error, so that the tool can tell.
+fn idempotency_key(task: &Task, step: &StepState, begin: &Begin) -> String {
+    let Call::Tool { name, arguments } = &begin.request else { return String::new() };
+    let twins = step.calls.range(..begin.call).filter(|(_, call)| call.request == begin.request && !call.has_failed());
+    task.id.derive(format!("{}\n{name}\n{}\n{arguments}", step.spec.id, twins.count()).as_bytes()).to_string()
+}
+
+fn diverge(moves: &mut Moves, step: &StepState, call: u32) -> Verdict {
+    let id = &step.spec.id;
+    let this_round = |scope| matches!(scope, Scope::Step { round, .. } if round == step.round);
+    if moves.task.effects.iter().any(|deed| deed.what.step == *id && this_round(deed.scope)) {
+        let reason = format!(
+            "step `{id}` has had an effect, and now asks for something other than its recorded call {call}; \
+             trying again starts the step afresh"
+        );
+        moves.open_gate(Some(id), reason, Subject::Blocked { restart: true });
+    } else {
+        moves.record(Event::Restarted { step: id.clone(), objection: None });
+    }
+    Verdict::Suspend
+}
+
+/// Asks a person whether an effect happened.
+fn doubt(moves: &mut Moves, step: &StepState, number: u32) -> Verdict {
+    if let Some(call) = step.calls.get(&number).and_then(|call| call.as_run(number))
+        && !moves.task.state.has_ended()
+    {
+        let reason = format!("step `{}` called `{}`, and nobody knows whether it took effect", step.spec.id, call.tool);
+        moves.open_gate(Some(&step.spec.id), reason, Subject::UncertainEffect(call));
+    }
+    Verdict::Suspend
+}
+
+pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
+    let attempt = (envelope.ticket.delivery, finish.attempt);
+    let step = moves.task.steps.get(&envelope.ticket.step);
+    let running = step.and_then(|step| step.calls.get(&finish.call)).filter(|call| call.attempt == attempt);
+    let (Some(step), Some(CallState { phase: Phase::Running { .. }, .. })) = (step, running) else {
+        return moves.ignore(envelope, "the attempt is not running");
+    };
+    let uncertain = end_attempt(moves, step, finish.call, finish.ending.clone(), finish.spent);
+    match &finish.ending {
+        Ending::Settled(result) => moves.permit(envelope, Permit::Recorded(result.clone())),
+        _ if uncertain => moves.suspend(envelope),
+        _ => moves.permit(envelope, Permit::Unsettled),
+    }
+}
+
+/// Gives up on the attempts that a step still shows as running.
+pub fn lose_running(moves: &mut Moves, step: &StepState, why: &str) {
+    for number in step.calls.keys() {
+        end_attempt(moves, step, *number, Ending::Lost(Text::from(why)), None);
+    }
+}
+
+/// Returns whether it leaves an effect in doubt.
+fn end_attempt(moves: &mut Moves, step: &StepState, call: u32, ending: Ending, spent: Option<Cost>) -> bool {
+    let Some(CallState { phase: Phase::Running { reserved, effect, .. }, .. }) = step.calls.get(&call) else {
+        return false;
+    };
+    let uncertain = *effect == protocol::Effect::Effectful && matches!(ending, Ending::Lost(_));
+    let spent = spent.unwrap_or(Cost { estimated: reserved.tokens() > 0, ..*reserved });
+    moves.record(Event::CallFinished { step: step.spec.id.clone(), call, ending, spent });
+    if uncertain {
+        doubt(moves, step, call);
+    }
+    uncertain
+}

@@ -1,0 +1,185 @@
+//! What a task has used and reserved, and whether one more call fits.
+
+use std::collections::BTreeMap;
+
+use guildhall_protocol::{Call, Cap, Cost, Day, Millis, Subject, Usage, Usd};
+
+use super::steps::StepState;
+use super::{Moves, Task};
+
+#[derive(Clone, Debug, Default)]
+pub struct Meter {
+    usage: Usage,
+    spent: Usd,
+    reserved: Usd,
+    reserved_tokens: u64,
+    /// Spent or reserved, by the day on which the attempt began.
+    by_day: BTreeMap<Day, Usd>,
+    pub worked_millis: u64,
+    /// Caps as a person has raised them.
+    pub allowances: BTreeMap<Cap, f64>,
+}
+
+impl Meter {
+    pub fn begin(&mut self, request: &Call, reserve: Cost, day: Day) {
+        self.usage.model_calls += u64::from(matches!(request, Call::Model(_)));
+        self.usage.tool_calls += u64::from(matches!(request, Call::Tool { .. }));
+        self.reserved = self.reserved + reserve.usd;
+        self.reserved_tokens += reserve.tokens();
+        self.charge(day, reserve.usd);
+    }
+
+    pub fn finish(&mut self, reserved: Cost, spent: Cost, day: Day) {
+        self.reserved = self.reserved - reserved.usd;
+        self.reserved_tokens = self.reserved_tokens.saturating_sub(reserved.tokens());
+        self.spent = self.spent + spent.usd;
+        self.usage.input_tokens += u64::from(spent.input_tokens);
+        self.usage.output_tokens += u64::from(spent.output_tokens);
+        self.usage.cost_usd = self.spent.into();
+        self.charge(day, spent.usd - reserved.usd);
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.usage
+    }
+
+    fn charge(&mut self, day: Day, change: Usd) {
+        if change != Usd::default() {
+            let total = self.by_day.entry(day).or_default();
+            *total = *total + change;
+        }
+    }
+}
+
+impl Task {
+    /// Money spent or reserved on each day, and how much of it is only reserved.
+    pub fn charges(&self) -> (&BTreeMap<Day, Usd>, Usd) {
+        (&self.meter.by_day, self.meter.reserved)
+    }
+
+    /// When the working time runs out, if the task goes on as it does now.
+    pub fn deadline(&self) -> Option<Millis> {
+        let can_be_halted = self.out.values().any(|out| !out.halted);
+        (self.is_working() && can_be_halted).then(|| Millis(self.updated_at.0.saturating_add(self.millis_left())))
+    }
+
+    /// Queues, gates, outages and downtime are not working time.
+    pub(super) fn is_working(&self) -> bool {
+        self.out.keys().any(|step| !self.waiting.contains_key(step))
+    }
+
+    pub(super) fn millis_left(&self) -> u64 {
+        let allowance = self.allowance(Cap::Seconds, self.limits().max_task_seconds as f64);
+        ((allowance * 1000.0) as u64).saturating_sub(self.meter.worked_millis)
+    }
+
+    fn allowance(&self, cap: Cap, configured: f64) -> f64 {
+        self.meter.allowances.get(&cap).map_or(configured, |granted| granted.max(configured))
+    }
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Room {
+    Enough,
+    /// It depends on what the calls in flight turn out to cost.
+    Later,
+    /// A `budget` gate is open.
+    None,
+}
+
+/// One cap's figures, in its own unit.
+struct Demand {
+    cap: Cap,
+    configured: f64,
+    allowance: f64,
+    used: f64,
+    reserved: f64,
+    needed: f64,
+}
+
+impl Demand {
+    fn new(task: &Task, cap: Cap, configured: f64, used: f64, needed: f64) -> Self {
+        Self { cap, configured, allowance: task.allowance(cap, configured), used, reserved: 0.0, needed }
+    }
+
+    fn room(&self) -> Room {
+        // Money is in whole billionths, so this margin forgives only the rounding of a sum.
+        let fits = |total: f64| total <= self.allowance + 1e-10;
+        match self.used + self.needed {
+            total if fits(total + self.reserved) => Room::Enough,
+            total if fits(total) => Room::Later,
+            _ => Room::None,
+        }
+    }
+}
+
+pub fn room_for_model(moves: &mut Moves, step: &StepState, is_new_turn: bool, reserve: Cost) -> Room {
+    let (task, meter, limits) = (moves.task, &moves.task.meter, moves.task.limits());
+    let turns = is_new_turn.then(|| {
+        let demand = Demand::new(task, Cap::Turns, limits.max_turns.into(), step.turns() as f64, 1.0);
+        Demand { allowance: step.turn_allowance.unwrap_or(0.0).max(demand.configured), ..demand }
+    });
+    let used = (meter.usage.input_tokens + meter.usage.output_tokens) as f64;
+    let tokens = Demand {
+        reserved: meter.reserved_tokens as f64,
+        ..Demand::new(task, Cap::Tokens, limits.max_task_tokens as f64, used, reserve.tokens() as f64)
+    };
+    let money = limits.max_task_usd.map(|cap| Demand {
+        reserved: meter.reserved.into(),
+        ..Demand::new(task, Cap::Usd, cap, meter.spent.into(), reserve.usd.into())
+    });
+    let daily = moves.around.daily.map(|day| Demand {
+        cap: Cap::DailyUsd,
+        configured: day.cap.into(),
+        allowance: day.cap.max(day.allowance).into(),
+        used: day.spent.into(),
+        reserved: day.reserved.into(),
+        needed: reserve.usd.into(),
+    });
+    let demands = [turns, Some(tokens), money, daily];
+    let worst = demands.into_iter().flatten().rev().max_by_key(Demand::room);
+    worst.map_or(Room::Enough, |demand| settle(moves, (demand.cap == Cap::Turns).then_some(&step.spec.id), &demand))
+}
+
+pub fn room_for_tool(moves: &mut Moves) -> Room {
+    let task = moves.task;
+    let used = task.meter.usage.tool_calls as f64;
+    settle(moves, None, &Demand::new(task, Cap::ToolCalls, task.limits().max_tool_calls as f64, used, 1.0))
+}
+
+pub fn check_time(moves: &mut Moves) {
+    if moves.task.deadline().is_some_and(|deadline| deadline <= moves.around.now) {
+        moves.halt_all();
+        out_of_time(moves);
+    }
+}
+
+pub fn out_of_time(moves: &mut Moves) {
+    let demand = Demand::new(moves.task, Cap::Seconds, moves.task.limits().max_task_seconds as f64, 0.0, 0.0);
+    open_gate(moves, None, &Demand { used: demand.allowance, ..demand });
+}
+
+fn settle(moves: &mut Moves, step: Option<&String>, demand: &Demand) -> Room {
+    let room = demand.room();
+    if room == Room::None {
+        open_gate(moves, step, demand);
+    }
+    room
+}
+
+fn open_gate(moves: &mut Moves, step: Option<&String>, demand: &Demand) {
+    let &Demand { cap, configured, allowance, used, needed, .. } = demand;
+    let mut open = moves.task.gates.values().filter(|gate| gate.step.as_ref() == step);
+    if open.any(|gate| matches!(gate.subject, Subject::Budget { cap: asked, .. } if asked == cap)) {
+        return;
+    }
+    let reason = match (cap, step) {
+        (Cap::Seconds, _) => format!("the task has worked for its {allowance} seconds ({cap})"),
+        (Cap::ToolCalls, _) => format!("the task has made its {allowance} tool calls ({cap})"),
+        (_, Some(step)) => format!("step `{step}` has used its {allowance} turns ({cap})"),
+        _ => format!("{used} of {allowance} is used ({cap}), and the next call may need up to {needed}"),
+    };
+    let subject = Subject::Budget { cap, allowance, used, needed, grant: configured, day: moves.around.now.day() };
+    moves.open_gate(step.map(String::as_str), reason, subject);
+}

@@ -1,0 +1,132 @@
+//! What a person's decision means at each kind of gate.
+
+use guildhall_protocol::{
+    Call, CallResult, Choice, Decision, Event, GateId, GateKind, GatedCall, OpenGate, Plan, State, Subject, Text,
+};
+
+use super::steps::Status;
+use super::{Moves, Refusal, replies};
+
+pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), Refusal> {
+    let task = moves.task;
+    let Some(gate) = task.gates.get(&number) else {
+        let gate = GateId::new(task.id, number).short();
+        let reason = match (1..=task.gates_opened).contains(&number) {
+            true => format!("gate {gate} is closed: it has been decided or withdrawn, and the first decision stands"),
+            false => format!("there is no gate {gate}"),
+        };
+        return Err(Refusal::new(reason, "`guildhall gates` lists the open ones"));
+    };
+    check_form(gate.subject.kind(), &decision)?;
+    moves.record(Event::GateDecided { gate: number, decision: decision.clone() });
+    let step = gate.step.clone().unwrap_or_default();
+    let comment = decision.comment.as_deref().map(|comment| format!(" They said: {comment}")).unwrap_or_default();
+    let told = |what: &str| CallResult::Error(format!("{what}{comment}").into());
+    let author = format!("person:{}", decision.by);
+    match (&gate.subject, decision.decision) {
+        (Subject::Plan(plan), Choice::Approve) => approve_plan(moves, &step, plan, &decision, &author)?,
+        (Subject::Plan(plan), _) => {
+            let plan = serde_json::to_string(plan).unwrap_or_default();
+            let objection = Some(format!("A person rejected this plan: {plan}{comment}").into());
+            moves.record(Event::Restarted { step, objection });
+        }
+        (Subject::Tool { .. } | Subject::UncertainEffect(_), Choice::Approve) => {}
+        (Subject::Tool { call, .. }, _) => {
+            settle(moves, step, call, told("a person refused this call; it did not run."))
+        }
+        (Subject::Review { draft, .. }, Choice::Approve) => accept_draft(moves, draft.is_some(), &decision, &author)?,
+        (Subject::Review { redo, latest, .. }, _) => {
+            replies::send_back(moves, &step, redo, latest.iter().chain(&decision.comment).cloned().collect());
+        }
+        (Subject::Question { call, .. } | Subject::UncertainEffect(call), Choice::Answer) => {
+            settle(moves, step, call, CallResult::Output(decision.comment.clone().unwrap_or_default()));
+        }
+        (Subject::Question { call, .. }, _) => {
+            settle(moves, step, call, told("there is no answer; go on without one."))
+        }
+        (Subject::UncertainEffect(call), _) => {
+            let what = "nobody knows whether this call took effect, and a person chose not to run it again.";
+            settle(moves, step, call, told(what));
+        }
+        (&Subject::Budget { cap, allowance, grant, day, .. }, Choice::Approve) => {
+            let allowance = allowance + decision.amount.unwrap_or(grant);
+            moves.record(Event::Granted { cap, step: gate.step.clone(), allowance, day });
+        }
+        (Subject::Blocked { restart: true }, Choice::Approve) => {
+            moves.record(Event::Restarted { step, objection: None });
+        }
+        (Subject::Blocked { .. }, Choice::Approve) => {}
+        (Subject::Budget { .. } | Subject::Blocked { .. }, _) => give_up(moves, gate, &decision, &comment),
+    }
+    Ok(())
+}
+
+/// Refuses what would otherwise be dropped without a word.
+fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
+    use GateKind::*;
+    let approves = decision.decision == Choice::Approve;
+    let refuse = |what: &str, hint: &str| Err(Refusal::new(format!("this {kind} gate {what}"), hint));
+    match decision.decision {
+        Choice::Approve if kind == Question => return refuse("wants an answer", "use `answer GATE TEXT` or `reject`"),
+        Choice::Answer if !matches!(kind, Question | UncertainEffect) => {
+            return refuse("takes no answer", "use `approve` or `reject`");
+        }
+        Choice::Answer if decision.comment.as_ref().is_none_or(|text| text.trim().is_empty()) => {
+            return refuse("got an empty answer", "give the answer's text, or use `reject`");
+        }
+        _ => {}
+    }
+    if decision.edit.is_some() && !(approves && matches!(kind, Plan | Tool | Review)) {
+        return refuse("has nothing to edit", "an edit goes with approving a plan, a tool call or a draft");
+    }
+    if decision.edit.as_ref().is_some_and(|edit| edit.trim().is_empty()) {
+        return refuse("got an empty edit", "give the whole new version");
+    }
+    if decision.for_task && !(approves && kind == Tool) {
+        return refuse("cannot be decided for the whole task", "that goes with approving a tool call");
+    }
+    if decision.amount.is_some_and(|amount| !(approves && kind == Budget && amount.is_finite() && amount > 0.0)) {
+        return refuse("cannot take that amount", "an amount above 0 goes with approving a budget gate");
+    }
+    Ok(())
+}
+
+fn approve_plan(moves: &mut Moves, step: &str, plan: &Plan, decision: &Decision, person: &str) -> Result<(), Refusal> {
+    let task = moves.task;
+    let faulty = |fault: String| {
+        Refusal::new(format!("the edited plan is faulty: {fault}"), "mend it and approve again; the gate is still open")
+    };
+    let edited: Option<Plan> =
+        decision.edit.as_deref().map(serde_json::from_str).transpose().map_err(|error| faulty(error.to_string()))?;
+    let checked = edited.as_ref().unwrap_or(plan).check(task.setup(), &task.kept_by(step));
+    let steps = checked.map_err(|faults| faulty(faults.join("; ")))?;
+    if let Some(planner) = task.steps.get(step) {
+        replies::adopt(moves, &planner.spec, if edited.is_some() { person } else { step }, steps);
+    }
+    Ok(())
+}
+
+fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person: &str) -> Result<(), Refusal> {
+    if !has_draft && decision.edit.is_none() {
+        let hint = "`reject` gives one more round, and `approve --edit FILE` delivers your own text";
+        return Err(Refusal::new("there is no draft to accept yet", hint));
+    }
+    let task = moves.task;
+    moves.write(person, decision.edit.clone().map(|draft| (task.setup().scenario.deliverable.clone(), draft)));
+    let unfinished = task.steps.iter().filter(|(_, step)| step.status == Status::Pending).map(|(id, _)| id.clone());
+    let unfinished: Vec<String> = unfinished.collect();
+    moves.withdraw_gates_of(&unfinished);
+    moves.halt_all();
+    unfinished.into_iter().for_each(|step| moves.record(Event::StepDone { step }));
+    Ok(())
+}
+
+fn settle(moves: &mut Moves, step: String, call: &GatedCall, result: CallResult) {
+    let request = Call::Tool { name: call.tool.clone(), arguments: call.arguments.clone() };
+    moves.record(Event::CallAnswered { step, call: call.call, request, result });
+}
+
+fn give_up(moves: &mut Moves, gate: &OpenGate, decision: &Decision, comment: &str) {
+    let reason = format!("{}; {} chose to stop there.{comment}", gate.reason, decision.by);
+    moves.end(State::Failed, Some(Text::from(reason)));
+}

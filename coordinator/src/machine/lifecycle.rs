@@ -1,0 +1,78 @@
+//! Cancelling, recovering and retrying.
+
+use guildhall_protocol::{Call, Event, Pinned, State, Subject, Text};
+
+use super::steps::{Phase, Status, StepState};
+use super::task::Scope;
+use super::{Moves, Refusal, Task, calls};
+
+const MAX_FRUITLESS_RESUMES: u32 = 3;
+
+pub fn cancel(moves: &mut Moves, by: &str) -> Result<(), Refusal> {
+    let (id, state) = (moves.task.id.short(), moves.task.state);
+    if state.has_ended() {
+        return Err(Refusal::new(format!("task {id} has ended already, as {state}"), "there is nothing to cancel"));
+    }
+    moves.end(State::Cancelled, Some(format!("cancelled by {by}").into()));
+    Ok(())
+}
+
+pub fn abort(moves: &mut Moves, reason: Text) {
+    if !moves.task.state.has_ended() {
+        moves.end(State::Failed, Some(reason));
+    }
+}
+
+pub fn recover(moves: &mut Moves) {
+    let task = moves.task;
+    if task.is_idle() {
+        return;
+    }
+    moves.record(Event::Interrupted);
+    for step in task.out.keys().filter_map(|id| task.steps.get(id)) {
+        calls::lose_running(moves, step, "the process stopped");
+    }
+    if task.crashes >= MAX_FRUITLESS_RESUMES && !task.state.has_ended() {
+        let reason = format!("the task was resumed {} times, and each time the process died first", task.crashes);
+        moves.open_gate(None, reason, Subject::Blocked { restart: false });
+    }
+}
+
+pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
+    let (task, id) = (moves.task, moves.task.id.short());
+    if task.state != State::Failed {
+        let hint = match task.state {
+            State::Completed => format!("`guildhall revise {id} TEXT` asks for a change"),
+            State::Cancelled => format!("`guildhall fork {id} --at SEQ` goes on from a point before the cancel"),
+            _ => format!("`guildhall resume {id}` carries it on"),
+        };
+        return Err(Refusal::new(format!("task {id} is {}, and only a failed task can be retried", task.state), hint));
+    }
+    if let Some(setup) = setup.filter(|new| new.version != task.pinned.version && task.can_run_under(&new.setup)) {
+        moves.record(Event::Reconfigured { setup });
+    }
+    moves.events.extend(reopen_failed(task));
+    Ok(())
+}
+
+pub fn reopen_failed(task: &Task) -> Vec<Event> {
+    let failed = task.steps.values().filter(|step| matches!(step.status, Status::Failed(_)));
+    let retried = failed.map(|step| Event::Retried { step: step.spec.id.clone(), forget: calls_to_blame(task, step) });
+    retried.chain([Event::State { state: State::Running, reason: None }]).collect()
+}
+
+/// Answered from the journal, a failed step would fail again. So it makes its last calls anew: those that failed
+/// since the model last answered, or else that answer. What a person decided and what had an effect always stands.
+fn calls_to_blame(task: &Task, step: &StepState) -> Vec<u32> {
+    let mut answers =
+        step.calls.iter().filter(|(_, call)| matches!(call.request, Call::Model(_)) && !call.has_failed());
+    let last_answer = answers.next_back().map(|(number, _)| *number);
+    let tail = || step.calls.range(last_answer.unwrap_or(0)..);
+    let failed: Vec<u32> = tail().filter(|(_, call)| call.has_failed() && !call.decided).map(|(n, _)| *n).collect();
+    let stands = tail().any(|(number, call)| {
+        let scope = Scope::Step { round: step.round, call: *number };
+        let had_effect = task.effects.iter().any(|deed| deed.what.step == step.spec.id && deed.scope == scope);
+        had_effect || call.decided || call.phase == Phase::Uncertain
+    });
+    if !failed.is_empty() || stands || last_answer.is_none() { failed } else { tail().map(|(n, _)| *n).collect() }
+}

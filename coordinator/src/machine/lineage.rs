@@ -1,0 +1,66 @@
+//! Tasks that start from another one.
+
+use std::sync::Arc;
+
+use guildhall_protocol::{Effect, Event, Pinned, Record, Seq, State, Submission, TaskId, Text, Write};
+
+use super::steps::Status;
+use super::{Refusal, Task, lifecycle};
+
+/// The first events of a task that changes `parent`'s deliverable as `goal` says.
+pub fn follow_up(parent: &Task, goal: Text, utc_offset: i32, setup: Pinned) -> Result<Vec<Event>, Refusal> {
+    let id = parent.id.short();
+    let planner = parent.steps.values().find(|step| step.spec.plans);
+    let (State::Completed, Some(planner), Some(draft)) = (parent.state, planner, parent.draft()) else {
+        let reason = format!("task {id} is {}, and only a completed task can be revised", parent.state);
+        return Err(Refusal::new(reason, format!("`guildhall show {id}` says what it needs")));
+    };
+    let old = &parent.submission;
+    let earlier_goals = old.earlier_goals.iter().chain([&old.goal]).cloned().collect();
+    let submission = Submission { goal, parent: Some(parent.id), earlier_goals, utc_offset, ..(**old).clone() };
+    let deliverable = &parent.setup().scenario.deliverable;
+    let kept = parent.steps_of(&planner.spec.id);
+    let kept: Vec<_> = kept.filter(|step| step.status == Status::Done && step.spec.key() != deliverable).collect();
+    let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
+    let values = findings.map(|entry| (&entry.key, &entry.value)).chain([(deliverable, draft)]);
+    let writes = values.map(|(key, value)| Write { key: key.clone(), version: 1, value: value.clone() }).collect();
+    let effects = parent.effects.iter().filter(|deed| deed.effect == Effect::Effectful);
+    Ok(vec![
+        Event::Submitted { submission: Arc::new(submission), setup },
+        Event::Inherited {
+            planner: planner.spec.id.clone(),
+            steps: kept.iter().map(|step| step.spec.clone()).collect(),
+            evidence: kept.iter().flat_map(|step| step.evidence.iter().cloned()).collect(),
+            effects: effects.map(|deed| deed.what.clone()).collect(),
+        },
+        Event::Wrote { author: format!("task:{}", parent.id), writes },
+    ])
+}
+
+/// A copy of `journal` up to `at` for the task `child`, and the events that follow the copy.
+pub fn fork(
+    parent: TaskId,
+    journal: &[Record],
+    at: Seq,
+    child: TaskId,
+    setup: Pinned,
+) -> Result<(Vec<Record>, Vec<Event>), Refusal> {
+    let Some(mut copy) = journal.get(..at as usize).filter(|_| at > 0).map(<[Record]>::to_vec) else {
+        let reason = format!("task {} has the positions 1 to {}, and not {at}", parent.short(), journal.len());
+        return Err(Refusal::new(reason, format!("`guildhall log {}` shows them", parent.short())));
+    };
+    for record in &mut copy {
+        if let Event::Message(message) | Event::Ignored { message, .. } = &mut record.event {
+            message.task = child;
+        }
+    }
+    let then = Task::of(child, &copy);
+    if !then.can_run_under(&setup.setup) {
+        return Err(Refusal::new("the task uses a role that is no longer configured", "add the role again"));
+    }
+    // What the parent did after that point has happened all the same.
+    let effects = Task::of(parent, journal).effects.into_iter().map(|deed| deed.what).collect();
+    let mut events = vec![Event::Forked { parent, effects }, Event::Reconfigured { setup }];
+    events.extend(lifecycle::reopen_failed(&then));
+    Ok((copy, events))
+}

@@ -1,0 +1,103 @@
+//! What a step's reply leads to.
+
+use guildhall_protocol::{Answer, Envelope, Event, Next, Outcome, Plan, Reply, Step, Subject, Subtask, Text};
+
+use super::steps::{Status, StepState};
+use super::{Moves, calls};
+
+pub fn receive(moves: &mut Moves, envelope: &Envelope, reply: &Reply) {
+    let task = moves.task;
+    let Some(step) = task.steps.get(&envelope.ticket.step) else { return };
+    let counts = task.awaits(&step.spec.id);
+    if counts && !reply.read.iter().all(|read| task.board.is_current(read)) {
+        return moves.ignore(envelope, "it is about an old version");
+    }
+    calls::lose_running(moves, step, "its step ended first");
+    moves.record(Event::Message(envelope.clone().into()));
+    match &reply.outcome {
+        _ if !counts => {}
+        Outcome::Stopped => {}
+        Outcome::Answered(answer) => accept(moves, step, answer),
+        Outcome::Failed { reason, replan } => fail(moves, step, reason, *replan),
+        Outcome::Blocked(reason) => moves.open_gate(Some(&step.spec.id), reason, Subject::Blocked { restart: false }),
+    }
+}
+
+fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
+    let (task, spec) = (moves.task, &step.spec);
+    let artifacts = answer.artifacts.iter().map(|(name, text)| (format!("{}/{name}", spec.id), text.clone()));
+    let result = answer.text.iter().map(|text| (spec.key().to_owned(), text.clone()));
+    match &answer.next {
+        Next::Continue => {
+            moves.write(&spec.id, result.chain(artifacts));
+            moves.record(Event::StepDone { step: spec.id.clone() });
+        }
+        Next::Plan(_) if !spec.plans => fail(moves, step, "it returned a plan, which only a planning step may", false),
+        Next::Plan(plan) => match plan.check(task.setup(), &task.kept_by(&spec.id)) {
+            Err(faults) => fail(moves, step, &format!("its plan is faulty: {}", faults.join("; ")), false),
+            Ok(steps) => {
+                moves.write(&spec.id, artifacts);
+                if task.submission.confirm_plan {
+                    moves.open_gate(Some(&spec.id), "the plan is ready", Subject::Plan(plan_of(&steps)));
+                } else {
+                    adopt(moves, spec, &spec.id, steps);
+                }
+            }
+        },
+        Next::SendBack { step: named, objections } => {
+            let Some(target) = task.step_to_redo(spec, named.as_deref()) else {
+                return fail(moves, step, &objections.iter().map(Text::as_str).collect::<Vec<_>>().join(" "), true);
+            };
+            // A writer that asks for more data has written no draft.
+            moves.write(&spec.id, result.filter(|(key, _)| *key != task.setup().scenario.deliverable).chain(artifacts));
+            if task.revisions < task.limits().max_revisions {
+                return send_back(moves, &spec.id, target, objections.clone());
+            }
+            let reason = format!("the work still has faults after {} revisions", task.revisions);
+            let subject = Subject::Review {
+                draft: task.draft().cloned(),
+                objections: task.objections.iter().chain(objections).cloned().collect(),
+                redo: target.into(),
+                latest: objections.clone(),
+            };
+            moves.open_gate(Some(&spec.id), reason, subject);
+        }
+    }
+}
+
+fn plan_of(steps: &[Step]) -> Plan {
+    Plan::new(steps.iter().map(Subtask::from))
+}
+
+/// Makes a checked plan the task's own.
+pub fn adopt(moves: &mut Moves, planner: &Step, author: &str, steps: Vec<Step>) {
+    let replaced = moves.task.steps_of(&planner.id).filter(|step| step.status != Status::Done);
+    moves.withdraw_gates_of(&replaced.map(|step| step.spec.id.clone()).collect::<Vec<_>>());
+    let plan = serde_json::to_string(&plan_of(&steps)).unwrap_or_default();
+    moves.write(author, [(planner.key().to_owned(), plan.into())]);
+    moves.record(Event::Planned { by: planner.id.clone(), steps });
+    moves.record(Event::StepDone { step: planner.id.clone() });
+}
+
+pub fn send_back(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text>) {
+    let stale = moves.task.downstream_of(target);
+    moves.withdraw_gates_of(&stale);
+    stale.iter().filter(|step| *step != by).for_each(|step| moves.halt(step));
+    moves.record(Event::SentBack { by: by.into(), step: target.into(), objections, stale });
+}
+
+fn fail(moves: &mut Moves, step: &StepState, reason: &str, replan: bool) {
+    let (task, failed) = (moves.task, step.spec.id.clone());
+    let reason = format!("step `{failed}` failed: {reason}");
+    let planner = step.planned_by.as_ref().and_then(|id| task.steps.get(id)).filter(|planner| {
+        let is_at_it_already = planner.status == Status::Pending;
+        replan && (is_at_it_already || task.replans < task.limits().max_replans)
+    });
+    moves.record(match planner {
+        Some(planner) => {
+            let reason = format!("{reason} (Its job was: {})", step.spec.description).into();
+            Event::Replanning { planner: planner.spec.id.clone(), failed, reason }
+        }
+        None => Event::StepFailed { step: failed, reason: reason.into() },
+    });
+}

@@ -1,0 +1,82 @@
+//! Which steps start, and which state the task is in.
+
+use guildhall_protocol::{Event, Payload, State, Subject, Ticket};
+
+use super::steps::{Status, StepState};
+use super::{Effect, Moves, Task, caps};
+
+pub fn advance(moves: &mut Moves) {
+    let task = moves.task;
+    if task.state.has_ended() {
+        return;
+    }
+    let failure = task.steps.values().find_map(|step| match &step.status {
+        Status::Failed(reason) => Some(reason),
+        _ => None,
+    });
+    let mut ready = if failure.is_some() { Vec::new() } else { ready_steps(task) };
+    if !ready.is_empty() && task.millis_left() == 0 {
+        ready.clear();
+        caps::out_of_time(moves);
+    }
+    let is_stuck = task.is_idle() && ready.is_empty();
+    let in_doubt = task.gates.values().any(|gate| matches!(gate.subject, Subject::UncertainEffect(_)));
+    match failure {
+        // Siblings finish first, so that a retry finds their work done.
+        Some(reason) if is_stuck && !in_doubt => return moves.end(State::Failed, Some(reason.clone())),
+        None if is_stuck && task.gates.is_empty() && moves.events.is_empty() => return complete(moves),
+        _ => {}
+    }
+    let free = (task.limits().max_parallel_steps as usize).saturating_sub(task.out.len());
+    ready.truncate(if moves.around.stopping { 0 } else { free });
+    let mut active = task.out.keys().filter_map(|id| task.steps.get(id)).chain(ready.iter().copied());
+    let state = match () {
+        () if is_stuck => State::NeedsHuman,
+        () if active.any(|step| step.spec.reviews) => State::InReview,
+        () if task.revisions > 0 => State::Revising,
+        () => State::Running,
+    };
+    if state != task.state {
+        moves.record(Event::State { state, reason: None });
+    }
+    ready.into_iter().for_each(|step| deliver(moves, step));
+}
+
+/// By priority, then in the order of the plan.
+fn ready_steps(task: &Task) -> Vec<&StepState> {
+    let is_done = |id: &String| task.steps.get(id).is_some_and(|step| step.status == Status::Done);
+    let is_complete = |id: &String| is_done(id) && task.steps.get(id).is_some_and(|step| step.last.iter().all(is_done));
+    let is_ready = |step: &&StepState| {
+        let id = &step.spec.id;
+        step.status == Status::Pending
+            && !task.out.contains_key(id)
+            && step.spec.depends_on.iter().all(is_complete)
+            && step.planned_by.iter().all(is_done)
+            && task.gates.values().all(|gate| gate.step.as_ref().is_some_and(|held| held != id))
+            // A new plan is made only when it is known what the old one has achieved.
+            && !(step.spec.plans && task.steps_of(id).any(|planned| task.out.contains_key(&planned.spec.id)))
+    };
+    let mut ready: Vec<_> = task.steps.values().filter(is_ready).collect();
+    ready.sort_by_key(|step| (step.spec.priority, step.order));
+    ready
+}
+
+fn deliver(moves: &mut Moves, step: &StepState) {
+    let ticket = Ticket { step: step.spec.id.clone(), delivery: step.deliveries + 1 };
+    let assignment = moves.task.assignment(step, moves.around.now);
+    let envelope = moves.compose(&step.spec.role, ticket, Payload::Assign(assignment));
+    // If this delivery kills the process again, the count of crashes must have reached the disk.
+    moves.effects.push(if moves.task.crashes > 0 { Effect::SendWhenDurable(envelope) } else { Effect::Send(envelope) });
+}
+
+fn complete(moves: &mut Moves) {
+    let task = moves.task;
+    if task.draft().is_none() || task.steps.values().any(|step| step.status == Status::Pending) {
+        let reason = format!("no step is left that could write `{}`", task.setup().scenario.deliverable);
+        return moves.end(State::Failed, Some(reason.into()));
+    }
+    if task.steps.values().any(|step| step.spec.reviews) {
+        moves.record(Event::State { state: State::Approved, reason: None });
+    }
+    moves.end(State::Completed, None);
+}

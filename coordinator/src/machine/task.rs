@@ -1,0 +1,181 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use guildhall_protocol::{
+    Address, Board, Effect, Envelope, Limits, MessageId, Millis, OpenGate, PastEffect, Pinned, Progress, Prompt,
+    Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
+};
+
+use super::caps::Meter;
+use super::steps::{Lookup, Status, StepState};
+
+/// All that follows from a task's journal.
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    pub(super) id: TaskId,
+    pub(super) position: Seq,
+    pub(super) created_at: Millis,
+    pub(super) updated_at: Millis,
+    pub(super) submission: Arc<Submission>,
+    pub(super) pinned: Pinned,
+    pub(super) state: State,
+    pub(super) error: Option<Text>,
+    pub(super) board: Board,
+    pub(super) steps: BTreeMap<String, StepState>,
+    /// The steps that a role holds. A step is delivered again only after its reply, so no call runs beside itself.
+    pub(super) out: BTreeMap<String, Delivery>,
+    pub(super) waiting: BTreeMap<String, Waiting>,
+    pub(super) gates: BTreeMap<u32, OpenGate>,
+    pub(super) gates_opened: u32,
+    pub(super) revisions: u32,
+    pub(super) replans: u32,
+    pub(super) objections: Vec<Text>,
+    pub(super) meter: Meter,
+    pub(super) effects: Vec<Deed>,
+    /// Tools that a person has let run unasked.
+    pub(super) trusted_tools: BTreeSet<String>,
+    /// Deaths of the process since the task last made progress.
+    pub(super) crashes: u32,
+    pub(super) last_reply: Option<MessageId>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Delivery {
+    pub number: u32,
+    pub role: String,
+    /// It was suspended or halted: it may begin nothing, and its answer does not count.
+    pub stopping: bool,
+    pub halted: bool,
+}
+
+/// A call that changed something, or may have.
+#[derive(Clone, Debug)]
+pub(super) struct Deed {
+    pub what: PastEffect,
+    pub effect: Effect,
+    pub scope: Scope,
+}
+
+/// Which later calls might do a deed a second time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Scope {
+    /// Those of a later round of the same step.
+    Step { round: u32, call: u32 },
+    /// Any effectful one, because a new plan replaced its step.
+    Replanned,
+    /// Any that changes something, because a fork has other idempotency keys.
+    Forked,
+}
+
+impl Task {
+    pub fn new(id: TaskId) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    pub fn of<'a>(id: TaskId, records: impl IntoIterator<Item = &'a Record>) -> Self {
+        let mut task = Self::new(id);
+        records.into_iter().for_each(|record| task.apply(record));
+        task
+    }
+
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    pub fn submission(&self) -> &Arc<Submission> {
+        &self.submission
+    }
+
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.pinned.setup
+    }
+
+    pub fn pinned(&self) -> &Pinned {
+        &self.pinned
+    }
+
+    /// The steps that would go on from recorded calls.
+    pub fn steps_under_way(&self) -> Vec<String> {
+        let under_way = self.steps.values().filter(|step| step.status == Status::Pending && step.mid_round);
+        under_way.filter(|_| !self.state.has_ended()).map(|step| step.spec.id.clone()).collect()
+    }
+
+    pub fn gate(&self, number: u32) -> Option<&OpenGate> {
+        self.gates.get(&number)
+    }
+
+    /// Whether no role holds any of its steps.
+    pub fn is_idle(&self) -> bool {
+        self.out.is_empty()
+    }
+
+    pub fn role_of(&self, step: &str) -> Option<&str> {
+        self.steps.get(step).map(|step| step.spec.role.as_str())
+    }
+
+    /// Whether `setup` has a role for each step.
+    pub fn can_run_under(&self, setup: &Setup) -> bool {
+        self.steps.values().all(|step| setup.scenario.roles.contains_key(&step.spec.role))
+    }
+
+    /// What the journal holds for a call of a step's current round.
+    pub fn look_up(&self, step: &str, call: u32, request: &guildhall_protocol::Call) -> Lookup {
+        self.steps.get(step).map_or(Lookup::New, |step| step.look_up(call, request))
+    }
+
+    /// The whole prompt of a model call of a step's current round.
+    pub fn prompt(&self, step: &str, call: u32) -> Option<Prompt> {
+        self.steps.get(step)?.prompt(call)
+    }
+
+    pub(super) fn limits(&self) -> &Limits {
+        &self.pinned.setup.limits
+    }
+
+    /// Whether the answer of this step's running delivery would count.
+    pub fn awaits(&self, step: &str) -> bool {
+        self.out.get(step).is_some_and(|delivery| !delivery.stopping)
+    }
+
+    pub(super) fn is_current(&self, envelope: &Envelope) -> bool {
+        self.out.get(&envelope.ticket.step).is_some_and(|delivery| {
+            delivery.number == envelope.ticket.delivery
+                && matches!(&envelope.from, Address::Role(role) if *role == delivery.role)
+        })
+    }
+
+    pub(super) fn draft(&self) -> Option<&Text> {
+        self.board.latest(&self.setup().scenario.deliverable).map(|entry| &entry.value)
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            state: self.state,
+            revisions: self.revisions,
+            usage: self.meter.usage(),
+            updated_at: self.updated_at,
+        }
+    }
+
+    /// The gravest reason why a step cannot reach its model.
+    pub fn waiting(&self) -> Option<&Waiting> {
+        self.waiting.values().max_by_key(|waiting| waiting.cause)
+    }
+
+    pub fn view(&self) -> TaskView {
+        let mut view = TaskView::default().with_progress(self.progress());
+        view.id = self.id;
+        view.goal = self.submission.goal.to_string();
+        view.scenario.clone_from(&self.setup().scenario.name);
+        view.labels.clone_from(&self.submission.labels);
+        view.parent = self.submission.parent;
+        view.created_at = self.created_at;
+        view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
+        view.error = self.error.as_ref().map(Text::to_string);
+        view.gates = self.gates.values().map(|gate| gate.view(self.id)).collect();
+        view.wait_cause = self.waiting().map(|waiting| waiting.cause);
+        let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
+        view.waiting_on = self.waiting().map(|waiting| waiting.reason.to_string()).or(gate);
+        view
+    }
+}

@@ -1,0 +1,12 @@
+//! Model clients, and the one breaker in front of each provider.
+//!
+//! Invariant: a reply is whole, marked as truncated, or an error; a stream that breaks off is never taken for an
+//! answer. This crate knows nothing of tasks.
+
+mod model;
+mod openai;
+mod provider;
+
+pub use model::{Failure, Model, ModelError, ModelReply, ModelRequest, SharedModel, share};
+pub use openai::{JsonMode, OpenAi};
+pub use provider::{Provider, Slot};

@@ -1,0 +1,94 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use guildhall_protocol::{Completion, Message, Text, ToolSpec};
+
+/// Something that answers prompts. Implement it to use a model that speaks no supported protocol.
+pub trait Model: Send + Sync + 'static {
+    /// One attempt. The runtime does the retrying, and drops the future to abort.
+    fn complete(&self, request: &ModelRequest) -> impl Future<Output = Result<ModelReply, ModelError>> + Send;
+}
+
+pub type SharedModel =
+    Arc<dyn Fn(ModelRequest) -> BoxFuture<'static, Result<ModelReply, ModelError>> + Send + Sync + 'static>;
+
+pub fn share(model: impl Model) -> SharedModel {
+    let model = Arc::new(model);
+    Arc::new(move |request| {
+        let model = model.clone();
+        Box::pin(async move { model.complete(&request).await })
+    })
+}
+
+/// Everything that a model sees.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ModelRequest {
+    pub role: String,
+    pub step: String,
+    /// The model's name at its provider.
+    pub model: String,
+    pub messages: Vec<Message>,
+    pub tools: Vec<Arc<ToolSpec>>,
+    /// A JSON Schema for the reply.
+    pub schema: Option<Text>,
+    pub temperature: Option<f64>,
+    pub max_tokens: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelReply {
+    pub completion: Completion,
+    /// Input and output tokens. Without them, the call is charged at its worst case.
+    pub usage: Option<(u32, u32)>,
+}
+
+impl ModelReply {
+    pub fn new(completion: Completion) -> Self {
+        Self { completion, usage: None }
+    }
+
+    pub fn with_usage(self, input_tokens: u32, output_tokens: u32) -> Self {
+        Self { usage: Some((input_tokens, output_tokens)), ..self }
+    }
+}
+
+/// How an attempt failed, which decides what happens next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Failure {
+    /// No connection. It is tried again.
+    Unreachable,
+    /// The server said "not now". It is tried again.
+    Busy,
+    /// The reply broke off or never came, and may be billed. It is tried again.
+    Interrupted,
+    /// A wrong key or an empty account. Tasks wait until it is mended.
+    Refused,
+    /// The prompt is too long. A built-in agent shrinks it.
+    Overflow,
+    /// The request can never succeed. The step fails.
+    Rejected,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct ModelError {
+    pub failure: Failure,
+    pub message: String,
+    pub retry_after: Option<Duration>,
+}
+
+impl ModelError {
+    pub fn new(failure: Failure, message: impl Into<String>) -> Self {
+        Self { failure, message: message.into(), retry_after: None }
+    }
+
+    pub fn retry_after(self, delay: Duration) -> Self {
+        Self { retry_after: Some(delay), ..self }
+    }
+}

@@ -1,0 +1,95 @@
+//! What each kind of failure means, and what to do about it.
+
+use std::error::Error;
+use std::time::{Duration, SystemTime};
+
+use guildhall_protocol::excerpt;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use super::stream;
+use crate::{Failure, ModelError};
+
+const OVERFLOW: [&str; 8] = [
+    "context_length_exceeded",
+    "exceed_context_size",
+    "context window",
+    "context size",
+    "maximum context length",
+    "range of input length",
+    "input token count",
+    "prompt is too long",
+];
+const NO_MONEY: [&str; 4] = ["insufficient_quota", "credit_balance", "credit balance", "arrearage"];
+/// Gemini answers a wrong key with status 400.
+const WRONG_KEY: [&str; 3] = ["api key not valid", "api_key_invalid", "valid api key"];
+
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
+}
+
+pub fn of_transport(error: &reqwest::Error, place: &str, key_hint: &str) -> ModelError {
+    let cause = root_cause(error);
+    if error.is_builder() {
+        ModelError::new(Failure::Refused, format!("the API key holds characters that no key has; {key_hint}"))
+    } else if error.is_connect() {
+        ModelError::new(Failure::Unreachable, format!("cannot reach {place} ({cause}); start it, or check `base_url`"))
+    } else if error.is_timeout() {
+        ModelError::new(Failure::Interrupted, format!("{place} stayed silent for longer than `timeout_seconds`"))
+    } else {
+        ModelError::new(Failure::Interrupted, format!("the connection to {place} broke ({cause})"))
+    }
+}
+
+pub async fn of_response(response: reqwest::Response, place: &str, key_hint: &str, key: Option<&str>) -> ModelError {
+    let (status, retry_after) = (response.status().as_u16(), retry_after(response.headers()));
+    let mut body = String::from_utf8_lossy(&stream::whole(response).await.unwrap_or_default()).into_owned();
+    // Servers echo a wrong key, and once the text is cut it can no longer be recognised.
+    if let Some(key) = key.filter(|key| key.len() >= 8) {
+        body = body.replace(key, "[secret]");
+    }
+    let said = said(&serde_json::from_str(&body).unwrap_or_else(|_| Value::from(body.as_str())));
+    let has = |words: &[&str]| mentions(&body, words);
+    // DashScope uses OpenAI's code for an empty account to mean a throttle.
+    let is_throttle = status == 429 && place.contains("dashscope");
+    let (failure, message) = match status {
+        _ if status == 402 || (has(&NO_MONEY) && !is_throttle) => {
+            (Failure::Refused, format!("the account is out of credit ({status}: {said}); top it up"))
+        }
+        _ if matches!(status, 401 | 403) || has(&WRONG_KEY) => {
+            (Failure::Refused, format!("{place} refused the API key ({status}: {said}); {key_hint}"))
+        }
+        _ if status == 413 || (status != 429 && has(&OVERFLOW)) => (Failure::Overflow, said),
+        408 | 409 | 429 | 500.. => (Failure::Busy, format!("{place} answered {status}: {said}")),
+        300..400 | 404 | 405 => {
+            (Failure::Rejected, format!("{place} answered {status}: {said}; check the model's name and `base_url`"))
+        }
+        _ => (Failure::Rejected, format!("{place} answered {status}: {said}")),
+    };
+    ModelError { failure, message, retry_after }
+}
+
+/// An error that comes after status 200.
+pub fn of_chunk(chunk: &Value) -> ModelError {
+    let failure = if mentions(&chunk.to_string(), &OVERFLOW) { Failure::Overflow } else { Failure::Interrupted };
+    ModelError::new(failure, format!("the reply broke off: {}", said(chunk)))
+}
+
+fn mentions(body: &str, words: &[&str]) -> bool {
+    let body = body.to_lowercase();
+    words.iter().any(|word| body.contains(word))
+}
+
+fn said(body: &Value) -> String {
+    // Gemini wraps the body in an array.
+    let body = body.get(0).unwrap_or(body);
+    let places = [&body["error"]["message"], &body["error"], &body["message"], body];
+    excerpt(&places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), Into::into), 400)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
+    let seconds = |name: &str, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
+    let date = || httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
+    seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(date)
+}

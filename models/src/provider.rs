@@ -1,0 +1,178 @@
+//! The line in front of a provider. It lets `window` calls through at once: one while the provider is in trouble,
+//! which is the probe, and one more for each answer until the configured limit is reached.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use guildhall_protocol::{WaitCause, Waiting};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Failure, ModelError, SharedModel};
+
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+pub struct Provider {
+    name: String,
+    max_concurrency: usize,
+    max_retries: u32,
+    health: Mutex<Health>,
+    /// Its fairness is the queue. Only the caller that holds it waits for `changed`.
+    line: tokio::sync::Mutex<()>,
+    changed: Notify,
+}
+
+struct Health {
+    model: SharedModel,
+    in_flight: usize,
+    window: usize,
+    has_answered: bool,
+    trouble: Option<Trouble>,
+    tripped: CancellationToken,
+}
+
+struct Trouble {
+    waiting: Waiting,
+    pause: Duration,
+    next_probe: Instant,
+}
+
+impl Provider {
+    pub fn new(name: impl Into<String>, model: SharedModel, max_concurrency: usize, max_retries: u32) -> Arc<Self> {
+        let tripped = CancellationToken::new();
+        let health =
+            Health { model, in_flight: 0, window: max_concurrency, has_answered: false, trouble: None, tripped };
+        Arc::new(Self {
+            name: name.into(),
+            max_concurrency,
+            max_retries,
+            health: Mutex::new(health),
+            line: tokio::sync::Mutex::new(()),
+            changed: Notify::new(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn trouble(&self) -> Option<Waiting> {
+        self.health.lock().trouble.as_ref().map(|trouble| trouble.waiting.clone())
+    }
+
+    /// Swaps the client, as for a new key, and probes at once.
+    pub fn replace(&self, model: SharedModel) {
+        let mut health = self.health.lock();
+        health.model = model;
+        if let Some(trouble) = &mut health.trouble {
+            (trouble.next_probe, trouble.waiting.cause) = (Instant::now(), WaitCause::Outage);
+        }
+        self.changed.notify_one();
+    }
+
+    /// Waits for a slot while the provider is well. In trouble it gives the probe, if that is due, or nothing.
+    pub async fn enter(self: &Arc<Self>) -> Option<Slot> {
+        let tripped = self.health.lock().tripped.clone();
+        tokio::select! {
+            biased;
+            () = tripped.cancelled() => self.try_take().ok(),
+            slot = self.wait() => Some(slot),
+        }
+    }
+
+    /// Waits for a slot however long the trouble lasts.
+    pub async fn wait(self: &Arc<Self>) -> Slot {
+        let _first_in_line = self.line.lock().await;
+        loop {
+            match self.try_take() {
+                Ok(slot) => return slot,
+                Err(Some(next_probe)) => drop(tokio::time::timeout_at(next_probe, self.changed.notified()).await),
+                Err(None) => self.changed.notified().await,
+            }
+        }
+    }
+
+    fn try_take(self: &Arc<Self>) -> Result<Slot, Option<Instant>> {
+        let mut health = self.health.lock();
+        match &health.trouble {
+            Some(trouble) if trouble.next_probe > Instant::now() => Err(Some(trouble.next_probe)),
+            _ if health.in_flight >= health.window => Err(None),
+            trouble => {
+                let is_probe = trouble.is_some();
+                health.in_flight += 1;
+                Ok(Slot { provider: self.clone(), is_probe })
+            }
+        }
+    }
+}
+
+/// The right to have one call in flight.
+pub struct Slot {
+    provider: Arc<Provider>,
+    is_probe: bool,
+}
+
+impl Slot {
+    pub fn model(&self) -> SharedModel {
+        self.provider.health.lock().model.clone()
+    }
+
+    /// How long to wait before trying again after `failures` failures, if at all. `jitter` is from 0 to 1.
+    pub fn retry_in(&self, error: &ModelError, failures: u32, jitter: f64) -> Option<Duration> {
+        let mut health = self.provider.health.lock();
+        health.has_answered |= matches!(error.failure, Failure::Busy | Failure::Refused);
+        let is_hopeless =
+            error.failure == Failure::Refused || (error.failure == Failure::Unreachable && !health.has_answered);
+        if is_hopeless || health.trouble.is_some() || failures > self.provider.max_retries {
+            return None;
+        }
+        let backoff = Duration::from_millis(250 << failures.min(5)).mul_f64(1.0 - jitter / 4.0);
+        Some(error.retry_after.unwrap_or(backoff)).filter(|delay| *delay <= LONGEST_PAUSE)
+    }
+
+    /// The provider is well, even if it did not like this request.
+    pub fn answered(self) {
+        let mut health = self.provider.health.lock();
+        health.has_answered = true;
+        health.window = (health.window + 1).min(self.provider.max_concurrency);
+        if health.trouble.take().is_some() {
+            health.tripped = CancellationToken::new();
+            tracing::info!(provider = self.provider.name, "the provider is back");
+        }
+    }
+
+    /// Holds every caller back until a probe gets through.
+    pub fn trip(self, error: &ModelError) {
+        let mut health = self.provider.health.lock();
+        let pause = match &health.trouble {
+            None => FIRST_PAUSE,
+            Some(trouble) if self.is_probe => (trouble.pause * 2).min(LONGEST_PAUSE),
+            // A call from before the trouble brings no news.
+            Some(_) => return,
+        };
+        let cause = match error.failure {
+            Failure::Refused => WaitCause::Refused,
+            _ if health.has_answered => WaitCause::Outage,
+            _ => WaitCause::Unreachable,
+        };
+        if health.trouble.as_ref().is_none_or(|trouble| trouble.waiting.cause != cause) {
+            tracing::warn!(provider = self.provider.name, %error, "tasks wait for the provider");
+        }
+        let waiting = Waiting { cause, reason: format!("provider `{}`: {error}", self.provider.name).into() };
+        let next_probe = Instant::now() + pause.max(error.retry_after.unwrap_or_default().min(LONGEST_RETRY_AFTER));
+        health.trouble = Some(Trouble { waiting, pause, next_probe });
+        health.window = 1;
+        health.tripped.cancel();
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.provider.health.lock().in_flight -= 1;
+        self.provider.changed.notify_one();
+    }
+}

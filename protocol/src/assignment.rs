@@ -1,0 +1,159 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{EntryRef, Plan, Seq, Setup, Step, Submission, Text};
+
+/// A step, handed to its role.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assignment {
+    /// Rises when the step is done afresh. Within a round, finished calls are answered from the journal.
+    pub round: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<EntryRef>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objections: Vec<Text>,
+    /// What the references point to. It follows from the journal, so it is not stored again.
+    #[serde(skip)]
+    pub briefing: Arc<Briefing>,
+}
+
+/// The part of a task that an assignment may see. Apart from `settled`, it is the same for each delivery of a round.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Briefing {
+    pub submission: Arc<Submission>,
+    pub setup: Arc<Setup>,
+    pub step: Step,
+    pub today: String,
+    /// Results of the steps that this one depends on.
+    pub inputs: Vec<Finding>,
+    /// Results further upstream, nearest first. For a step that plans: the work that is kept.
+    pub upstream: Vec<Finding>,
+    /// This step's own last result.
+    pub previous: Option<Text>,
+    /// For a step that reviews: what the tools returned upstream.
+    pub evidence: Vec<Evidence>,
+    /// Calls that the journal will answer.
+    pub settled: BTreeSet<u32>,
+}
+
+/// A finished step and its result.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Finding {
+    pub step: Step,
+    pub text: Text,
+}
+
+/// A tool result that the runtime recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub step: String,
+    pub tool: String,
+    pub arguments: Text,
+    pub result: Text,
+    pub seq: Seq,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The versions that the work is based on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read: Vec<EntryRef>,
+    pub outcome: Outcome,
+}
+
+impl Reply {
+    pub fn objects(&self) -> bool {
+        matches!(&self.outcome, Outcome::Answered(Answer { next: Next::SendBack { .. }, .. }))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Answered(Answer),
+    /// `replan` is false when another plan could not help, as with a model that does not exist.
+    Failed {
+        reason: Text,
+        replan: bool,
+    },
+    /// This process lacks the agent or a tool that the task began with.
+    Blocked(Text),
+    /// It was suspended or halted.
+    Stopped,
+}
+
+/// What an agent returns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Answer {
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<Text>,
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub artifacts: BTreeMap<String, Text>,
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub next: Next,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Next {
+    #[default]
+    Continue,
+    Plan(Plan),
+    /// `step` is upstream; `None` means the one that wrote the deliverable.
+    SendBack {
+        step: Option<String>,
+        objections: Vec<Text>,
+    },
+}
+
+impl Answer {
+    /// The step's result. From a step that reviews, it lets the draft pass.
+    pub fn text(text: impl Into<Text>) -> Self {
+        Self { text: Some(text.into()), ..Self::default() }
+    }
+
+    /// Further steps, from a step that plans.
+    pub fn plan(plan: Plan) -> Self {
+        Self { next: Next::Plan(plan), ..Self::default() }
+    }
+
+    /// Has an upstream step done again, which counts as a revision. `None` names the deliverable's writer.
+    pub fn send_back(step: Option<&str>, objections: impl IntoIterator<Item = impl Into<Text>>) -> Self {
+        let objections = objections.into_iter().map(Into::into).collect();
+        Self { next: Next::SendBack { step: step.map(Into::into), objections }, ..Self::default() }
+    }
+
+    /// Also writes `text` to the blackboard, under `STEP/name`.
+    pub fn with_artifact(mut self, name: impl Into<String>, text: impl Into<Text>) -> Self {
+        self.artifacts.insert(name.into(), text.into());
+        self
+    }
+}
+
+/// Why an assignment cannot reach a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub cause: WaitCause,
+    pub reason: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WaitCause {
+    /// The provider's slots are all taken.
+    Queue,
+    /// The provider has answered before, and does not now.
+    Outage,
+    /// The provider has not answered once since this process started.
+    Unreachable,
+    /// A wrong key or an empty account, which only a person can mend.
+    Refused,
+}

@@ -1,0 +1,116 @@
+//! The one way out of an assignment: `Begin`, a `Permit`, and after `Go`, `Finish`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Completion, Cost, Effect, Policy, Prompt, Text};
+
+/// What an agent asks for. A repeated delivery must ask for the same under the same number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Call {
+    Model(Prompt),
+    Tool {
+        name: String,
+        arguments: Text,
+    },
+    /// A look at something that may change, such as a file listing.
+    Read {
+        what: String,
+    },
+    Board {
+        key: String,
+    },
+}
+
+/// One attempt at one call. `attempt` counts within a delivery, and tells a retry from a duplicated message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Begin {
+    pub call: u32,
+    pub attempt: u32,
+    pub request: Call,
+    pub terms: Terms,
+}
+
+/// What the Coordinator needs in order to allow an attempt. Unlike the request, it may differ between deliveries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Terms {
+    /// A read, or a call whose result is expected from the journal.
+    Free,
+    Model {
+        model: String,
+        reserve: Cost,
+    },
+    /// Effect and policy are today's; the Coordinator takes the stricter of these and the pinned ones.
+    Tool {
+        effect: Effect,
+        policy: Policy,
+        preview: Option<Text>,
+    },
+    Question(Text),
+    /// The call cannot run, and this is its result.
+    Invalid(Text),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finish {
+    pub call: u32,
+    pub attempt: u32,
+    pub ending: Ending,
+    /// `None` if nobody knows, so that the reservation counts as spent.
+    pub spent: Option<Cost>,
+}
+
+/// How an attempt ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// The call has its result and is never made again.
+    Settled(CallResult),
+    /// The attempt certainly did nothing, and may be repeated.
+    Void(Text),
+    /// No definite result came. The attempt may have done its work.
+    Lost(Text),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallResult {
+    Completion(Completion),
+    Output(Text),
+    Error(Text),
+    /// The prompt did not fit the model's context.
+    Overflow(Text),
+}
+
+impl CallResult {
+    pub fn is_error(&self) -> bool {
+        matches!(self, Self::Error(_) | Self::Overflow(_))
+    }
+
+    pub fn text(&self) -> &Text {
+        match self {
+            Self::Completion(completion) => &completion.text,
+            Self::Output(text) | Self::Error(text) | Self::Overflow(text) => text,
+        }
+    }
+}
+
+/// The Coordinator's answer to `Begin` and to `Finish`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permit {
+    Recorded(CallResult),
+    Go(Go),
+    /// The attempt is recorded, and the call has no result yet.
+    Unsettled,
+    /// Let running calls settle and give the assignment up. It is delivered again when it can go on.
+    Suspend,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Go {
+    pub idempotency_key: String,
+    /// A person's own version of a tool's arguments.
+    pub edited: Option<Text>,
+}

@@ -1,0 +1,137 @@
+//! Conversations with a model, in a form that belongs to no provider.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    System,
+    User,
+    Assistant,
+    Tool,
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    pub role: Speaker,
+    /// The model sees these joined. They are kept apart so that a text used in many prompts is stored once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Text>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+    /// Some providers refuse a conversation that comes back without the reasoning they sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Text>,
+}
+
+impl Message {
+    pub fn new(role: Speaker, parts: Vec<Text>) -> Self {
+        Self { role, parts, tool_calls: Vec::new(), tool_call_id: None, reasoning: None }
+    }
+
+    pub fn user(text: impl Into<Text>) -> Self {
+        Self::new(Speaker::User, vec![text.into()])
+    }
+
+    pub fn tool_result(call: &ToolCall, text: impl Into<Text>) -> Self {
+        Self { tool_call_id: Some(call.id.clone()), ..Self::new(Speaker::Tool, vec![text.into()]) }
+    }
+
+    pub fn text(&self) -> String {
+        self.parts.iter().map(Text::as_str).collect()
+    }
+
+    pub fn byte_len(&self) -> usize {
+        let calls = self.tool_calls.iter().map(|call| call.id.len() + call.name.len() + call.arguments.len());
+        self.parts.iter().chain(&self.reasoning).map(|part| part.len()).chain(calls).sum()
+    }
+}
+
+/// A model's wish to call a tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// The provider's label, which only pairs the call with its result.
+    pub id: String,
+    pub name: String,
+    /// JSON as the model wrote it, so perhaps malformed.
+    pub arguments: Text,
+    /// JSON that the provider wants back unchanged, such as a thought signature.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<Text>,
+}
+
+impl ToolCall {
+    pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<Text>) -> Self {
+        Self { id: id.into(), name: name.into(), arguments: arguments.into(), opaque: None }
+    }
+}
+
+/// What an agent asks of its model. The role supplies the system prompt, the model and its settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prompt {
+    pub messages: Vec<Message>,
+    /// Names of the tools on offer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
+    /// A JSON Schema for the reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Text>,
+}
+
+impl Prompt {
+    pub fn new(messages: Vec<Message>) -> Self {
+        Self { messages, ..Self::default() }
+    }
+
+    pub fn user(text: impl Into<Text>) -> Self {
+        Self::new(vec![Message::user(text)])
+    }
+
+    pub fn with_tools(self, tools: Vec<String>) -> Self {
+        Self { tools, ..self }
+    }
+}
+
+/// A model's reply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Completion {
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub text: Text,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Text>,
+    /// The token limit cut it off, so no part of it may be taken as whole.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub truncated: bool,
+}
+
+impl Completion {
+    pub fn text(text: impl Into<Text>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn calls(tool_calls: Vec<ToolCall>) -> Self {
+        Self { tool_calls, ..Self::default() }
+    }
+
+    /// The reply as a turn of the conversation.
+    pub fn to_message(&self) -> Message {
+        let parts = Some(self.text.clone()).filter(|text| !text.is_empty()).into_iter().collect();
+        Message {
+            tool_calls: self.tool_calls.clone(),
+            reasoning: self.reasoning.clone(),
+            ..Message::new(Speaker::Assistant, parts)
+        }
+    }
+}

@@ -1,0 +1,238 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Day, GateId, Plan, TaskId, Text};
+
+/// A question to a person, as the journal holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenGate {
+    pub number: u32,
+    /// The step that waits. `None` holds up the whole task.
+    pub step: Option<String>,
+    pub reason: Text,
+    pub subject: Subject,
+}
+
+/// What is being decided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+pub enum Subject {
+    Plan(Plan),
+    Tool {
+        #[serde(flatten)]
+        call: GatedCall,
+        /// What the call would change, such as a diff.
+        preview: Option<Text>,
+        done_before: Vec<PastEffect>,
+    },
+    Review {
+        draft: Option<Text>,
+        /// Every objection of the task, oldest first.
+        objections: Vec<Text>,
+        /// The step that one more round would begin with, and what it would be told.
+        redo: String,
+        latest: Vec<Text>,
+    },
+    Question {
+        #[serde(flatten)]
+        call: GatedCall,
+        question: Text,
+    },
+    Budget {
+        cap: Cap,
+        allowance: f64,
+        used: f64,
+        needed: f64,
+        /// What a plain approval adds.
+        grant: f64,
+        day: Day,
+    },
+    UncertainEffect(GatedCall),
+    Blocked {
+        /// Trying again starts the step afresh.
+        restart: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GatedCall {
+    pub call: u32,
+    pub tool: String,
+    pub arguments: Text,
+}
+
+/// A call that changed something, or may have.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastEffect {
+    pub step: String,
+    pub tool: String,
+    pub arguments: Text,
+    /// `None` if nobody knows.
+    pub result: Option<Text>,
+}
+
+/// A limit, named by its configuration key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Cap {
+    #[serde(rename = "max_turns")]
+    Turns,
+    #[serde(rename = "max_tool_calls")]
+    ToolCalls,
+    #[serde(rename = "max_task_seconds")]
+    Seconds,
+    #[serde(rename = "max_task_tokens")]
+    Tokens,
+    #[serde(rename = "max_task_usd")]
+    Usd,
+    #[serde(rename = "max_daily_usd")]
+    DailyUsd,
+}
+
+impl fmt::Display for Cap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GateKind {
+    Plan,
+    Tool,
+    Review,
+    Question,
+    Budget,
+    UncertainEffect,
+    Blocked,
+}
+
+impl fmt::Display for GateKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Subject {
+    pub fn kind(&self) -> GateKind {
+        match self {
+            Self::Plan(_) => GateKind::Plan,
+            Self::Tool { .. } => GateKind::Tool,
+            Self::Review { .. } => GateKind::Review,
+            Self::Question { .. } => GateKind::Question,
+            Self::Budget { .. } => GateKind::Budget,
+            Self::UncertainEffect(_) => GateKind::UncertainEffect,
+            Self::Blocked { .. } => GateKind::Blocked,
+        }
+    }
+}
+
+/// An open gate: something that only a person may decide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gate {
+    pub id: GateId,
+    pub task: TaskId,
+    pub step: Option<String>,
+    pub kind: GateKind,
+    pub reason: String,
+    /// What is being decided. Its fields depend on the kind.
+    pub content: Value,
+}
+
+impl OpenGate {
+    pub fn view(&self, task: TaskId) -> Gate {
+        let mut content = serde_json::to_value(&self.subject).unwrap_or_default()["content"].take();
+        if let Some(arguments) = content.get_mut("arguments")
+            && let Some(parsed) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
+        {
+            *arguments = parsed;
+        }
+        Gate {
+            id: GateId::new(task, self.number),
+            task,
+            step: self.step.clone(),
+            kind: self.subject.kind(),
+            reason: self.reason.to_string(),
+            content,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Choice {
+    Approve,
+    Reject,
+    Answer,
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A person's decision at a gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Decision {
+    pub decision: Choice,
+    #[serde(default)]
+    pub by: String,
+    /// The comment, or the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edit: Option<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amount: Option<f64>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub for_task: bool,
+}
+
+impl Decision {
+    fn new(decision: Choice) -> Self {
+        Self { decision, by: "host".into(), comment: None, edit: None, amount: None, for_task: false }
+    }
+
+    pub fn approve() -> Self {
+        Self::new(Choice::Approve)
+    }
+
+    pub fn reject() -> Self {
+        Self::new(Choice::Reject)
+    }
+
+    /// Answers a question, or records that an uncertain effect happened.
+    pub fn answer(text: impl Into<Text>) -> Self {
+        Self::new(Choice::Answer).comment(text)
+    }
+
+    pub fn comment(self, text: impl Into<Text>) -> Self {
+        Self { comment: Some(text.into()), ..self }
+    }
+
+    /// Names who decides, for the journal.
+    pub fn by(self, name: impl Into<String>) -> Self {
+        Self { by: name.into(), ..self }
+    }
+
+    /// Approves this version of the plan, the arguments or the draft instead.
+    pub fn edit(self, text: impl Into<Text>) -> Self {
+        Self { edit: Some(text.into()), ..self }
+    }
+
+    /// Grants this much at a `budget` gate, in the cap's unit.
+    pub fn amount(self, amount: f64) -> Self {
+        Self { amount: Some(amount), ..self }
+    }
+
+    /// Lets this tool run unasked for the rest of the task.
+    pub fn for_task(self) -> Self {
+        Self { for_task: true, ..self }
+    }
+}

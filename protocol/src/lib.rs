@@ -1,0 +1,40 @@
+//! The plain data that Guildhall's parts exchange and store.
+//!
+//! Invariant: nothing here does I/O, reads a clock or draws a random number. Whatever is serialisable is a stored
+//! format: a field may be added with a default, but never renamed or given another meaning.
+
+mod assignment;
+mod board;
+mod call;
+mod chat;
+mod envelope;
+mod gate;
+mod ids;
+mod plan;
+mod record;
+mod setup;
+mod task;
+mod text;
+mod units;
+
+pub use assignment::*;
+pub use board::*;
+pub use call::*;
+pub use chat::*;
+pub use envelope::*;
+pub use gate::*;
+pub use ids::*;
+pub use plan::*;
+pub use record::*;
+pub use setup::*;
+pub use task::*;
+pub use text::*;
+pub use units::*;
+
+/// The version of the stored format and of exports.
+pub const FORMAT: u32 = 1;
+
+/// Lets serde leave out a field that reads back the same without it.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,235 @@
+//! A plan as a model or a person writes it, and the check that turns it into steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::{Setup, Step, Text};
+
+const MAX_ID_CHARS: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Plan {
+    pub subtasks: Vec<Subtask>,
+}
+
+/// Reads what can only mean one thing, such as a number for an id or one dependency outside a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Subtask {
+    #[serde(deserialize_with = "any_as_text")]
+    pub id: String,
+    pub description: Text,
+    pub role: String,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub depends_on: Vec<String>,
+    #[serde(default = "first", deserialize_with = "number_or_word")]
+    pub priority: i64,
+    #[serde(default, deserialize_with = "any_as_text")]
+    pub expected_output: Text,
+}
+
+impl Subtask {
+    pub fn new(id: impl Into<String>, role: impl Into<String>, description: impl Into<Text>) -> Self {
+        Self {
+            id: id.into(),
+            description: description.into(),
+            role: role.into(),
+            depends_on: Vec::new(),
+            priority: first(),
+            expected_output: Text::default(),
+        }
+    }
+
+    pub fn after(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.depends_on.extend(ids.into_iter().map(Into::into));
+        self
+    }
+}
+
+impl From<&Step> for Subtask {
+    fn from(step: &Step) -> Self {
+        let Step { id, role, description, expected_output, depends_on, priority, .. } = step.clone();
+        Self { id, description, role, depends_on, priority, expected_output }
+    }
+}
+
+impl Plan {
+    pub fn new(subtasks: impl IntoIterator<Item = Subtask>) -> Self {
+        Self { subtasks: subtasks.into_iter().collect() }
+    }
+
+    /// The steps to add to the finished ones in `kept`, or every fault. The last step writes the deliverable, and
+    /// all others are upstream of it.
+    #[doc(hidden)]
+    pub fn check(&self, setup: &Setup, kept: &[&Step]) -> Result<Vec<Step>, Vec<String>> {
+        let (count, limit) = (self.subtasks.len(), setup.limits.max_plan_steps as usize);
+        if count == 0 && kept.is_empty() {
+            return Err(vec!["the plan has no subtasks".into()]);
+        }
+        if count > limit + kept.len() {
+            return Err(vec![format!("the plan has {count} subtasks; the limit is {limit}")]);
+        }
+        // A planner that revises a plan tends to list the finished work again.
+        let is_new = |subtask: &&Subtask| kept.iter().all(|step| step.id != subtask.id.trim());
+        let mut steps: Vec<Step> = self.subtasks.iter().filter(is_new).map(|new| to_step(new, setup)).collect();
+        let faults = faults(&steps, setup, kept);
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        step_aside(&mut steps, setup, kept);
+        end_with_deliverable(&mut steps, setup, kept);
+        Ok(steps)
+    }
+}
+
+fn to_step(subtask: &Subtask, setup: &Setup) -> Step {
+    let written = subtask.role.trim();
+    let role = setup.scenario.roles.keys().find(|role| role.eq_ignore_ascii_case(written));
+    let mut seen = BTreeSet::new();
+    let depends_on = subtask.depends_on.iter().map(|id| id.trim()).filter(|id| seen.insert(*id));
+    Step {
+        id: subtask.id.trim().into(),
+        role: role.map_or(written, String::as_str).into(),
+        description: subtask.description.clone(),
+        expected_output: subtask.expected_output.clone(),
+        depends_on: depends_on.map(Into::into).collect(),
+        priority: subtask.priority,
+        ..Step::default()
+    }
+}
+
+fn faults(steps: &[Step], setup: &Setup, kept: &[&Step]) -> Vec<String> {
+    let mut faults = Vec::new();
+    let limit = setup.limits.max_plan_steps as usize;
+    if steps.len() > limit {
+        faults.push(format!("the plan has {} subtasks; the limit is {limit}", steps.len()));
+    }
+    let roles: Vec<&str> = setup.scenario.plannable_roles().map(|(name, _)| name.as_str()).collect();
+    let mut ids: BTreeSet<&str> = kept.iter().map(|step| step.id.as_str()).collect();
+    for Step { id, role, description, .. } in steps {
+        if id.is_empty() || id.chars().count() > MAX_ID_CHARS || id.contains(|c: char| c == '/' || c.is_control()) {
+            faults.push(format!("{id:?} is no id: use up to {MAX_ID_CHARS} characters on one line, without `/`"));
+        }
+        if !ids.insert(id) {
+            faults.push(format!("the id `{id}` is used more than once"));
+        }
+        if !roles.contains(&role.as_str()) {
+            faults.push(format!("`{id}` has the unknown role `{role}`; the roles are {}", roles.join(", ")));
+        }
+        if description.trim().is_empty() {
+            faults.push(format!("`{id}` has no description"));
+        }
+    }
+    for step in steps {
+        for unknown in step.depends_on.iter().filter(|id| !ids.contains(id.as_str())) {
+            faults.push(format!("`{}` depends on `{unknown}`, which is not the id of a subtask", step.id));
+        }
+    }
+    let stuck = never_ready(steps);
+    if !stuck.is_empty() {
+        faults.push(format!("a cycle in depends_on keeps these from starting: {}", stuck.join(", ")));
+    }
+    faults
+}
+
+/// The steps that are in a cycle or behind one.
+fn never_ready(steps: &[Step]) -> Vec<&str> {
+    let mut unmet: BTreeMap<&str, usize> = steps.iter().map(|step| (step.id.as_str(), 0)).collect();
+    let mut dependents: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for step in steps {
+        for id in &step.depends_on {
+            if unmet.contains_key(id.as_str()) {
+                dependents.entry(id).or_default().push(&step.id);
+                *unmet.entry(&step.id).or_default() += 1;
+            }
+        }
+    }
+    let mut ready: Vec<&str> = unmet.iter().filter(|(_, count)| **count == 0).map(|(id, _)| *id).collect();
+    while let Some(id) = ready.pop() {
+        for dependent in dependents.remove(id).unwrap_or_default() {
+            let count = unmet.entry(dependent).or_default();
+            *count -= 1;
+            if *count == 0 {
+                ready.push(dependent);
+            }
+        }
+    }
+    unmet.into_iter().filter(|(_, count)| *count > 0).map(|(id, _)| id).collect()
+}
+
+fn is_reserved(id: &str, setup: &Setup) -> bool {
+    id == setup.scenario.deliverable || setup.scenario.steps.iter().any(|step| step.id == id || step.key() == id)
+}
+
+fn free_id(wanted: &str, steps: &[Step], setup: &Setup, kept: &[&Step]) -> String {
+    let mut id = wanted.to_owned();
+    while is_reserved(&id, setup) || steps.iter().chain(kept.iter().copied()).any(|step| step.id == id) {
+        id.push('_');
+    }
+    id
+}
+
+/// Renames subtasks called `review` or the like: their author cannot know the scenario's own names.
+fn step_aside(steps: &mut [Step], setup: &Setup, kept: &[&Step]) {
+    while let Some(old) = steps.iter().map(|step| step.id.clone()).find(|id| is_reserved(id, setup)) {
+        let new = free_id(&old, steps, setup, kept);
+        let names = steps.iter_mut().flat_map(|step| step.depends_on.iter_mut().chain([&mut step.id]));
+        names.filter(|name| **name == old).for_each(|name| name.clone_from(&new));
+    }
+}
+
+fn end_with_deliverable(steps: &mut Vec<Step>, setup: &Setup, kept: &[&Step]) {
+    let all = || kept.iter().copied().chain(steps.iter());
+    let used: BTreeSet<&String> = all().flat_map(|step| &step.depends_on).collect();
+    let loose_ends: Vec<String> = all().map(|step| &step.id).filter(|id| !used.contains(id)).cloned().collect();
+    let role = &setup.scenario.final_role;
+    let mut last = match steps.iter().rposition(|step| step.role == *role && loose_ends.contains(&step.id)) {
+        Some(index) => steps.remove(index),
+        None => Step {
+            id: free_id("write", steps, setup, kept),
+            role: role.clone(),
+            description: "Write the deliverable that the goal asks for.".into(),
+            priority: first(),
+            ..Step::default()
+        },
+    };
+    last.depends_on.extend(loose_ends.into_iter().filter(|id| *id != last.id));
+    last.output = Some(setup.scenario.deliverable.clone());
+    steps.push(last);
+}
+
+fn first() -> i64 {
+    1
+}
+
+fn plain(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn any_as_text<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Result<T, D::Error> {
+    Value::deserialize(from).map(|value| plain(value).into())
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let values = match Value::deserialize(from)? {
+        Value::Array(values) => values,
+        one => vec![one],
+    };
+    Ok(values.into_iter().map(plain).filter(|id| !id.is_empty()).collect())
+}
+
+fn number_or_word<'de, D: Deserializer<'de>>(from: D) -> Result<i64, D::Error> {
+    match plain(Value::deserialize(from)?).to_lowercase().as_str() {
+        "" | "high" => Ok(first()),
+        "medium" | "normal" => Ok(2),
+        "low" => Ok(3),
+        other => other.parse().map_err(|_| serde::de::Error::custom("priority must be a whole number")),
+    }
+}

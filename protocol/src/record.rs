@@ -1,0 +1,168 @@
+//! What a journal holds. A record states a fact, and never the rule that led to it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Call, CallResult, Cap, Cost, Day, Decision, Effect, Ending, Envelope, Evidence, Millis, OpenGate, PastEffect,
+    Pinned, Seq, State, Step, Submission, TaskId, Text, Write,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub seq: Seq,
+    pub at: Millis,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    Submitted {
+        submission: Arc<Submission>,
+        setup: Pinned,
+    },
+    /// A follow-up takes over its parent's finished steps.
+    Inherited {
+        planner: String,
+        steps: Vec<Step>,
+        evidence: Vec<Evidence>,
+        effects: Vec<PastEffect>,
+    },
+    /// An assignment, a halt, a wait or a reply. `Begin` and `Finish` are recorded as calls.
+    Message(Box<Envelope>),
+    /// A message that came late, twice or from the wrong sender, and changed nothing.
+    Ignored {
+        message: Box<Envelope>,
+        reason: String,
+    },
+    CallBegan(CallBegan),
+    CallFinished {
+        step: String,
+        call: u32,
+        ending: Ending,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        spent: Cost,
+    },
+    /// A call got its result without running: from a person, a policy, the blackboard or a check of its arguments.
+    CallAnswered {
+        step: String,
+        call: u32,
+        request: Call,
+        result: CallResult,
+    },
+    Suspended {
+        step: String,
+    },
+    Wrote {
+        author: String,
+        writes: Vec<Write>,
+    },
+    /// These replace the unfinished steps of `by`'s earlier plan.
+    Planned {
+        by: String,
+        steps: Vec<Step>,
+    },
+    StepDone {
+        step: String,
+    },
+    StepFailed {
+        step: String,
+        reason: Text,
+    },
+    /// One revision: `step` is done again, and with it everything in `stale`.
+    SentBack {
+        by: String,
+        step: String,
+        objections: Vec<Text>,
+        stale: Vec<String>,
+    },
+    Replanning {
+        planner: String,
+        failed: String,
+        reason: Text,
+    },
+    /// The step's next delivery begins a fresh round.
+    Restarted {
+        step: String,
+        objection: Option<Text>,
+    },
+    GateOpened {
+        gate: OpenGate,
+    },
+    GateDecided {
+        gate: u32,
+        #[serde(flatten)]
+        decision: Decision,
+    },
+    GateWithdrawn {
+        gate: u32,
+    },
+    Granted {
+        cap: Cap,
+        step: Option<String>,
+        allowance: f64,
+        day: Day,
+    },
+    State {
+        state: State,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<Text>,
+    },
+    /// The process died while steps were out.
+    Interrupted,
+    /// A failed step goes on, and makes the calls in `forget` again.
+    Retried {
+        step: String,
+        forget: Vec<u32>,
+    },
+    /// The records before this one are a copy from `parent`, where `effects` happened.
+    Forked {
+        parent: TaskId,
+        effects: Vec<PastEffect>,
+    },
+    Reconfigured {
+        setup: Pinned,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallBegan {
+    pub step: String,
+    pub call: u32,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub attempt: u32,
+    /// Only the first attempt has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Call>,
+    /// Messages left out of the request's start because an earlier call has them. This keeps journals linear.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extends: Option<Extends>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub reserved: Cost,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub effect: Effect,
+    /// A person's own version of the arguments, which is what ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extends {
+    pub call: u32,
+    pub messages: usize,
+}
+
+impl Event {
+    /// The setup that the task is pinned to from this record on.
+    pub fn pinned_mut(&mut self) -> Option<&mut Pinned> {
+        match self {
+            Self::Submitted { setup, .. } | Self::Reconfigured { setup } => Some(setup),
+            _ => None,
+        }
+    }
+}

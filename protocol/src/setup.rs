@@ -1,0 +1,187 @@
+//! The resolved configuration that a task is pinned to. It holds no secret and no endpoint.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Text;
+
+/// The control tool through which a model says that data is missing or that the plan cannot work.
+pub const REPORT_PROBLEM: &str = "report_problem";
+/// The tool that opens a `question` gate.
+pub const ASK_HUMAN: &str = "ask_human";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub scenario: Scenario,
+    pub limits: Limits,
+    pub tools: BTreeMap<String, Arc<ToolSpec>>,
+    pub models: BTreeMap<String, ModelSpec>,
+}
+
+/// A setup under its content hash. A journal stores the hash, and the blackboard fills the rest in on reading.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Pinned {
+    pub version: String,
+    #[serde(skip)]
+    pub setup: Arc<Setup>,
+}
+
+/// A workflow, as data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub name: String,
+    pub description: String,
+    /// The blackboard key that holds the task's output.
+    pub deliverable: String,
+    /// The role whose step ends every plan and writes the deliverable.
+    pub final_role: String,
+    pub steps: Vec<Step>,
+    pub roles: BTreeMap<String, Role>,
+}
+
+impl Scenario {
+    /// The roles that a plan may use.
+    pub fn plannable_roles(&self) -> impl Iterator<Item = (&String, &Role)> {
+        self.roles.iter().filter(|(name, _)| self.steps.iter().all(|step| step.role != **name))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Role {
+    /// The code that plays the role.
+    pub agent: String,
+    pub description: String,
+    pub prompt: Text,
+    pub model: Option<String>,
+    pub temperature: Option<f64>,
+    pub max_tokens: u32,
+    /// In a scenario file, `"*"` stands for every tool.
+    pub tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub id: String,
+    pub role: String,
+    pub description: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub expected_output: Text,
+    /// To depend on a step that plans is to depend on its whole plan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<String>,
+    /// Among ready steps, lower numbers start first.
+    pub priority: i64,
+    /// The blackboard key for its result, if not its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub plans: bool,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub reviews: bool,
+}
+
+impl Step {
+    pub fn key(&self) -> &str {
+        self.output.as_deref().unwrap_or(&self.id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub max_revisions: u32,
+    pub max_replans: u32,
+    pub max_plan_steps: u32,
+    pub max_parallel_steps: u32,
+    /// Model calls in one round of one step.
+    pub max_turns: u32,
+    pub max_tool_calls: u64,
+    pub max_task_seconds: u64,
+    pub max_task_tokens: u64,
+    pub max_task_usd: Option<f64>,
+    /// For all tasks of a store together, so today's value counts and not the pinned one.
+    pub max_daily_usd: Option<f64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_revisions: 3,
+            max_replans: 2,
+            max_plan_steps: 20,
+            max_parallel_steps: 8,
+            max_turns: 20,
+            max_tool_calls: 200,
+            max_task_seconds: 3600,
+            max_task_tokens: 500_000,
+            max_task_usd: None,
+            max_daily_usd: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelSpec {
+    pub context_tokens: Option<u32>,
+    pub input_usd_per_mtok: Option<f64>,
+    pub output_usd_per_mtok: Option<f64>,
+}
+
+impl ModelSpec {
+    pub fn is_priced(&self) -> bool {
+        self.input_usd_per_mtok.is_some() && self.output_usd_per_mtok.is_some()
+    }
+
+    pub fn cost(&self, input_tokens: u32, output_tokens: u32) -> crate::Cost {
+        let millionths = f64::from(input_tokens) * self.input_usd_per_mtok.unwrap_or(0.0)
+            + f64::from(output_tokens) * self.output_usd_per_mtok.unwrap_or(0.0);
+        crate::Cost { input_tokens, output_tokens, usd: (millionths / 1e6).into(), estimated: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+    pub effect: Effect,
+    pub policy: Policy,
+}
+
+/// What a tool does to the world, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    #[default]
+    ReadOnly,
+    /// Doing it twice with the same key is the same as doing it once.
+    Idempotent,
+    Effectful,
+}
+
+/// Whether a tool may run, from most to least freely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Policy {
+    Auto,
+    /// A person approves each call at a `tool` gate.
+    Confirm,
+    Deny,
+}
+
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

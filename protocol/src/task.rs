@@ -1,0 +1,119 @@
+//! A task as it is submitted and as it is shown.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Bytes, Gate, Millis, TaskId, Text, WaitCause};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Submission {
+    pub goal: Text,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub inputs: BTreeMap<String, Text>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub attachments: BTreeMap<String, Bytes>,
+    /// A JSON Schema that the deliverable must satisfy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Text>,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub confirm_plan: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<TaskId>,
+    /// For a follow-up: the goals that came before, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_goals: Vec<Text>,
+    pub workspace: PathBuf,
+    /// The submitter's time zone in seconds east of Greenwich, which decides what day it is.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub utc_offset: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum State {
+    #[default]
+    Pending,
+    Running,
+    InReview,
+    Revising,
+    Approved,
+    Completed,
+    Failed,
+    /// Nothing can move until a gate is decided.
+    NeedsHuman,
+    Cancelled,
+}
+
+impl State {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What a task has used. Attempts that failed count too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Usage {
+    pub model_calls: u64,
+    pub tool_calls: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: f64,
+}
+
+/// A task as it stands on disk.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TaskView {
+    pub id: TaskId,
+    pub goal: String,
+    pub scenario: String,
+    pub labels: BTreeMap<String, String>,
+    pub parent: Option<TaskId>,
+    pub state: State,
+    /// What holds the task up, in words: a provider or a gate.
+    pub waiting_on: Option<String>,
+    /// Set when it is a provider.
+    pub wait_cause: Option<WaitCause>,
+    pub output: Option<String>,
+    pub error: Option<String>,
+    pub revisions: u32,
+    /// Empty unless a figure check ran.
+    pub unverified: Vec<String>,
+    /// Empty unless a figure check ran.
+    pub sources: Vec<Value>,
+    pub gates: Vec<Gate>,
+    pub usage: Usage,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+}
+
+/// The small part of a `TaskView` that changes with nearly every record.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub state: State,
+    pub revisions: u32,
+    pub usage: Usage,
+    pub updated_at: Millis,
+}
+
+impl TaskView {
+    #[doc(hidden)]
+    pub fn with_progress(self, Progress { state, revisions, usage, updated_at }: Progress) -> Self {
+        Self { state, revisions, usage, updated_at, ..self }
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use guildhall_agents::{Agent, SharedAgent};
+use guildhall_blackboard::{Store, StoreError};
+use guildhall_models::{Model, SharedModel};
+use guildhall_tools::Tool;
+
+use crate::config::{Resolved, resolve};
+use crate::engine::Engine;
+use crate::{Config, Error, Guildhall};
+
+/// Sets a [`Guildhall`] up.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Builder {
+    pub(crate) config: Config,
+    pub(crate) model: Option<String>,
+    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) tools: Vec<Tool>,
+    /// By role, with the role's description.
+    pub(crate) agents: BTreeMap<String, (String, SharedAgent)>,
+    pub(crate) providers: BTreeMap<String, SharedModel>,
+    pub(crate) api_keys: BTreeMap<String, String>,
+    pub(crate) secrets: Vec<String>,
+    leave_unfinished: bool,
+}
+
+impl Builder {
+    /// Takes the settings of a `guildhall.toml`. No file is read unless it is given here.
+    pub fn config(self, config: Config) -> Self {
+        Self { config, ..self }
+    }
+
+    /// Gives every role this model, written `PROVIDER/MODEL`, whatever the configuration says.
+    pub fn model(self, model: impl Into<String>) -> Self {
+        Self { model: Some(model.into()), ..self }
+    }
+
+    /// The folder that file tools may see. The default is the configuration's, or else the current directory. An
+    /// empty path leaves tasks with only their attachments.
+    pub fn workspace(self, folder: impl Into<PathBuf>) -> Self {
+        Self { workspace: Some(folder.into()), ..self }
+    }
+
+    /// Adds a tool, or replaces the one of the same name.
+    pub fn tool(mut self, tool: Tool) -> Self {
+        self.tools.push(tool);
+        self
+    }
+
+    /// Adds a role that plans may use, or has your code play a built-in one. The Planner chooses by `description`.
+    pub fn agent(mut self, role: impl Into<String>, description: impl Into<String>, agent: impl Agent) -> Self {
+        self.agents.insert(role.into(), (description.into(), guildhall_agents::share(agent)));
+        self
+    }
+
+    /// Adds a provider that your own code answers for. Its models are named `NAME/ANYTHING`.
+    pub fn provider(mut self, name: impl Into<String>, model: impl Model) -> Self {
+        self.providers.insert(name.into(), guildhall_models::share(model));
+        self
+    }
+
+    /// Uses this key instead of the provider's environment variable.
+    pub fn api_key(mut self, provider: impl Into<String>, key: impl Into<String>) -> Self {
+        self.api_keys.insert(provider.into(), key.into());
+        self
+    }
+
+    /// Masks this text, as API keys are, in whatever a tool or a model returns. It needs 8 bytes or more.
+    pub fn secret(mut self, secret: impl Into<String>) -> Self {
+        self.secrets.push(secret.into());
+        self
+    }
+
+    /// Whether opening carries unfinished tasks on. It does by default.
+    pub fn resume(self, resume: bool) -> Self {
+        Self { leave_unfinished: !resume, ..self }
+    }
+
+    /// Says whether a task could begin with these settings, and touches no store.
+    pub fn check(&self) -> Result<(), Error> {
+        let Resolved { pinned, no_model, no_key, .. } = resolve(self)?;
+        crate::engine::check_ready(&pinned, no_model.as_ref(), &no_key)
+    }
+
+    /// Opens or creates the store in `data_dir`. Agents and tools run on the tokio runtime that this is called on,
+    /// which needs its time and I/O drivers.
+    pub async fn open(self, data_dir: impl AsRef<Path>) -> Result<Guildhall, Error> {
+        let (resolved, data_dir) = (resolve(&self)?, data_dir.as_ref());
+        let store = open_store(data_dir).await?;
+        self.start(resolved, store, data_dir.canonicalize().ok()).await
+    }
+
+    /// Opens a store that lasts as long as the [`Guildhall`] does.
+    pub async fn open_in_memory(self) -> Result<Guildhall, Error> {
+        let resolved = resolve(&self)?;
+        self.start(resolved, guildhall_blackboard::in_memory(), None).await
+    }
+
+    async fn start(
+        self,
+        resolved: Resolved,
+        store: Arc<dyn Store>,
+        data_dir: Option<PathBuf>,
+    ) -> Result<Guildhall, Error> {
+        let hall = Guildhall::new(Engine::on_own_thread(resolved, self.guarded(data_dir), store).await?);
+        if !self.leave_unfinished {
+            hall.carry_on(false).await?;
+        }
+        Ok(hall)
+    }
+
+    pub(crate) fn guarded(&self, data_dir: Option<PathBuf>) -> guildhall_tools::Guarded {
+        let config_file = self.config.file.as_ref().and_then(|file| file.canonicalize().ok());
+        guildhall_tools::Guarded { data_dir, config_file }
+    }
+}
+
+pub(crate) async fn open_store(data_dir: &Path) -> Result<Arc<dyn Store>, StoreError> {
+    let data_dir = data_dir.to_owned();
+    let opening = tokio::task::spawn_blocking(move || guildhall_blackboard::open_sled(&data_dir));
+    opening.await.map_err(|error| StoreError::Damaged(error.to_string()))?
+}

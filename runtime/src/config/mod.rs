@@ -1,0 +1,131 @@
+//! `guildhall.toml`, as it is written.
+
+mod providers;
+mod resolve;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use guildhall_models::JsonMode;
+use guildhall_protocol::{Effect, Limits, ModelSpec, Policy};
+pub(crate) use providers::Endpoint;
+pub(crate) use resolve::{Resolved, resolve};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+use crate::error::did_you_mean;
+
+/// The settings of `guildhall.toml`. All are optional.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub(crate) workspace: Option<PathBuf>,
+    data_dir: Option<PathBuf>,
+    pub(crate) model: Option<String>,
+    pub(crate) providers: BTreeMap<String, ProviderConfig>,
+    pub(crate) models: BTreeMap<String, ModelSpec>,
+    pub(crate) tiers: BTreeMap<String, String>,
+    pub(crate) agents: BTreeMap<String, RoleConfig>,
+    pub(crate) limits: Limits,
+    pub(crate) tools: BTreeMap<String, ToolConfig>,
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProviderConfig {
+    pub kind: ProviderKind,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    pub max_concurrency: Option<usize>,
+    pub max_retries: Option<u32>,
+    pub timeout_seconds: Option<u32>,
+    pub json: Option<JsonMode>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ProviderKind {
+    #[default]
+    OpenAi,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RoleConfig {
+    pub model: Option<String>,
+    pub temperature: Option<f64>,
+    pub max_tokens: Option<u32>,
+    pub fallback: Vec<String>,
+    pub tools: Option<Vec<String>>,
+    pub description: Option<String>,
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ToolConfig {
+    pub policy: Option<Policy>,
+    pub effect: Option<Effect>,
+}
+
+impl Config {
+    /// Reads a file. The paths in it are relative to its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let unreadable = |error| {
+            Error::config(
+                format!("cannot read {}: {error}", path.display()),
+                "check the path; `guildhall init` writes a starter file",
+            )
+        };
+        let text = guildhall_tools::decode(&std::fs::read(path).map_err(unreadable)?);
+        Ok(Self { file: Some(path.into()), ..from_toml(&text, &path.display().to_string())? })
+    }
+
+    /// Reads TOML. The paths in it are relative to the current directory.
+    pub fn parse(toml: &str) -> Result<Self, Error> {
+        from_toml(toml, "configuration")
+    }
+
+    /// Sets the model of the roles that name none.
+    pub fn default_model(self, model: impl Into<String>) -> Self {
+        Self { model: Some(model.into()), ..self }
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        self.path(self.data_dir.as_deref().unwrap_or(Path::new(".guildhall")))
+    }
+
+    pub(crate) fn path(&self, written: &Path) -> PathBuf {
+        match (written.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(written),
+        }
+    }
+}
+
+/// Reports a fault with its line and column. It never quotes the line, which may hold a pasted key.
+pub(crate) fn from_toml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T, Error> {
+    toml::from_str(text).map_err(|error| {
+        let place = place(text, name, error.span().map_or(0, |span| span.start));
+        let message = error.message().trim();
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        match (message.split_once(", expected").filter(|_| message.starts_with("unknown")), quoted.next()) {
+            (Some((fault, _)), Some(written)) => Error::config(
+                format!("{place}: {}", fault.replace("field", "key").replace("variant", "value")),
+                did_you_mean(written, quoted),
+            ),
+            _ => Error::config(format!("{place}: {message}"), "mend that line"),
+        }
+    })
+}
+
+/// `name:line:column` of a byte offset.
+pub(crate) fn place(text: &str, name: &str, offset: usize) -> String {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    format!("{name}:{}:{column}", before.matches('\n').count() + 1)
+}

@@ -1,0 +1,173 @@
+//! Records and messages in words.
+
+use guildhall_protocol::{
+    Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Record, Text, excerpt,
+};
+
+const SHOWN_CHARS: usize = 100;
+
+fn short(text: &str) -> String {
+    excerpt(text, SHOWN_CHARS)
+}
+
+fn all(texts: &[Text]) -> String {
+    short(&texts.iter().map(Text::as_str).collect::<Vec<_>>().join(" "))
+}
+
+pub fn record(record: &Record) -> String {
+    match &record.event {
+        Event::Submitted { submission, setup } => {
+            format!("submitted: {} (configuration {})", short(&submission.goal), setup.version)
+        }
+        Event::Inherited { steps, .. } => format!("took over {} finished steps from its parent", steps.len()),
+        Event::Message(envelope) => message(envelope),
+        Event::Ignored { message: envelope, reason } => format!("ignored, as {reason}: {}", message(envelope)),
+        Event::CallBegan(began) => format!("{} call {} began: {}", began.step, began.call, attempt(began)),
+        Event::CallFinished { step, call, ending: how, spent } => {
+            let mark = if spent.estimated { "at most " } else { "" };
+            let tokens = format!(" ({mark}{} + {} tokens)", spent.input_tokens, spent.output_tokens);
+            format!("{step} call {call} finished{}: {}", if spent.tokens() > 0 { &tokens } else { "" }, ending(how))
+        }
+        Event::CallAnswered { step, call: number, request, result: answer } => {
+            format!("{step} call {number} answered without running: {} → {}", call(request), result(answer))
+        }
+        Event::Suspended { step } => format!("{step} suspended"),
+        Event::Wrote { author, writes } => {
+            let keys: Vec<String> = writes.iter().map(|write| format!("{} v{}", write.key, write.version)).collect();
+            format!("{author} wrote {}", keys.join(", "))
+        }
+        Event::Planned { by, steps } => {
+            format!("{by} planned {}", short(&steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>().join(", ")))
+        }
+        Event::StepDone { step } => format!("{step} done"),
+        Event::StepFailed { reason, .. } => excerpt(reason, 400),
+        Event::SentBack { by, step, objections, .. } => format!("{by} sent {step} back: {}", all(objections)),
+        Event::Replanning { reason, .. } => format!("planning again, because {}", excerpt(reason, 400)),
+        Event::Restarted { step, .. } => format!("{step} starts afresh"),
+        Event::GateOpened { gate } => format!("gate {} opened ({}): {}", gate.number, gate.subject.kind(), gate.reason),
+        Event::GateDecided { gate, decision } => {
+            let comment = decision.comment.as_ref().map(|comment| format!(": {}", short(comment))).unwrap_or_default();
+            let edited = if decision.edit.is_some() { ", with an edit" } else { "" };
+            format!("gate {gate}: {} by {}{edited}{comment}", decision.decision, decision.by)
+        }
+        Event::GateWithdrawn { gate } => format!("gate {gate} withdrawn"),
+        Event::Granted { cap, allowance, .. } => format!("{cap} raised to {allowance}"),
+        Event::State { state, reason: None } => format!("state: {state}"),
+        Event::State { state, reason: Some(reason) } => format!("state: {state}: {}", excerpt(reason, 400)),
+        Event::Interrupted => "the process had died; recovering".into(),
+        Event::Retried { step, .. } => format!("{step} is retried"),
+        Event::Forked { parent, .. } => format!("forked here from task {}", parent.short()),
+        Event::Reconfigured { setup } => format!("now under configuration {}", setup.version),
+    }
+}
+
+pub fn message(envelope: &Envelope) -> String {
+    format!("{} → {} ({}): {}", envelope.from, envelope.to, envelope.kind, content(envelope))
+}
+
+fn content(envelope: &Envelope) -> String {
+    let said = match &envelope.payload {
+        Payload::Assign(assignment) => all(&assignment.objections),
+        Payload::Halt => String::new(),
+        Payload::Permit(Permit::Go(_)) => "go".into(),
+        Payload::Permit(Permit::Recorded(_) | Permit::Unsettled) => "recorded".into(),
+        Payload::Permit(Permit::Suspend) => "suspend".into(),
+        Payload::Begin(begin) => call(&begin.request),
+        Payload::Finish(finish) => ending(&finish.ending),
+        Payload::Waiting(waiting) => excerpt(&waiting.reason, 400),
+        Payload::Reply(reply) => outcome(&reply.outcome),
+    };
+    format!("{} {}{}{said}", envelope.payload.name(), envelope.ticket.step, if said.is_empty() { "" } else { ": " })
+}
+
+pub fn outcome(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Answered(answer) => match &answer.next {
+            Next::Continue => short(answer.text.as_deref().unwrap_or("done")),
+            Next::Plan(plan) => format!("a plan of {} subtasks", plan.subtasks.len()),
+            Next::SendBack { objections, .. } => format!("send back: {}", all(objections)),
+        },
+        Outcome::Failed { reason, .. } => format!("failed: {}", short(reason)),
+        Outcome::Blocked(reason) => format!("blocked: {}", short(reason)),
+        Outcome::Stopped => "stopped".into(),
+    }
+}
+
+pub fn call(call: &Call) -> String {
+    match call {
+        Call::Model(_) => "model".into(),
+        Call::Tool { name, arguments } => format!("{name} {}", short(arguments)),
+        Call::Read { what } => format!("read {what}"),
+        Call::Board { key } => format!("board {key}"),
+    }
+}
+
+fn attempt(began: &CallBegan) -> String {
+    let what = began.model.as_ref().map(|model| format!("model {model}")).or(began.request.as_ref().map(call));
+    let edited = began.edited.as_ref().map(|edited| format!(", edited to {}", short(edited))).unwrap_or_default();
+    format!("{}{edited}", what.unwrap_or_else(|| "another attempt".into()))
+}
+
+fn ending(ending: &Ending) -> String {
+    match ending {
+        Ending::Settled(settled) => result(settled),
+        Ending::Void(why) => format!("failed: {}", excerpt(why, 400)),
+        Ending::Lost(why) => format!("no result: {}", excerpt(why, 400)),
+    }
+}
+
+fn result(result: &CallResult) -> String {
+    match result {
+        CallResult::Completion(reply) if reply.truncated => format!("cut off: {}", short(&reply.text)),
+        CallResult::Completion(reply) if !reply.tool_calls.is_empty() => {
+            format!(
+                "calls {}",
+                short(&reply.tool_calls.iter().map(|call| call.name.as_str()).collect::<Vec<_>>().join(", "))
+            )
+        }
+        _ if result.is_error() => format!("error: {}", excerpt(result.text(), 400)),
+        _ => short(result.text()),
+    }
+}
+
+pub fn diagram(records: &[Record]) -> String {
+    let mut actors = vec!["coordinator".to_owned()];
+    let mut roles = std::collections::BTreeMap::new();
+    let mut lines = Vec::new();
+    for record in records {
+        let mut actor = |name: String| {
+            let place = actors.iter().position(|actor| *actor == name).unwrap_or(actors.len());
+            actors.extend((place == actors.len()).then_some(name));
+            format!("A{place}")
+        };
+        match &record.event {
+            Event::Message(envelope) => {
+                let (from, to) = (actor(envelope.from.to_string()), actor(envelope.to.to_string()));
+                let is_assignment = matches!(envelope.payload, Payload::Assign(_));
+                lines.push(format!(
+                    "{from}{}{to}: {}",
+                    if is_assignment { "->>" } else { "-->>" },
+                    escaped(&content(envelope))
+                ));
+                roles.extend(is_assignment.then(|| (&envelope.ticket.step, to)));
+            }
+            Event::CallBegan(began) if !matches!(began.request, Some(Call::Read { .. })) => {
+                let role = roles.get(&began.step).map_or("A0", String::as_str);
+                lines.push(format!("{role}->>{role}: {}", escaped(&format!("{}: {}", began.step, attempt(began)))));
+            }
+            Event::GateOpened { .. } | Event::GateDecided { .. } | Event::State { .. } | Event::Interrupted => {
+                lines.push(format!("Note over A0: {}", escaped(&self::record(record))));
+            }
+            _ => {}
+        }
+    }
+    let participants =
+        actors.iter().enumerate().map(|(place, name)| format!("participant A{place} as {}", escaped(name)));
+    participants.chain(lines).fold("sequenceDiagram\n".into(), |diagram, line| diagram + "    " + &line + "\n")
+}
+
+/// Mermaid gives meaning to most punctuation, so all but the plainest is written as an entity.
+fn escaped(text: &str) -> String {
+    let plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,.:_/()-".contains(c);
+    excerpt(text, 70).chars().map(|c| if plain(c) { c.to_string() } else { format!("#{};", c as u32) }).collect()
+}

@@ -1,0 +1,86 @@
+//! A health check that goes on past the first fault.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use guildhall_models::{ModelRequest, Provider};
+use guildhall_protocol::{Message, Role};
+use serde::{Deserialize, Serialize};
+
+use crate::builder::open_store;
+use crate::config::resolve;
+use crate::{Builder, Error};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// One finding of [`Builder::doctor`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Check {
+    pub name: String,
+    pub ok: bool,
+    /// What was found, and for a fault the next step.
+    pub detail: String,
+}
+
+impl Check {
+    #[doc(hidden)]
+    pub fn new(name: impl Into<String>, finding: Result<String, impl ToString>) -> Self {
+        Self { name: name.into(), ok: finding.is_ok(), detail: finding.unwrap_or_else(|fault| fault.to_string()) }
+    }
+}
+
+impl Builder {
+    /// Checks the settings, the store, and each model, which is asked for a few tokens.
+    pub async fn doctor(&self, data_dir: impl AsRef<Path>) -> Vec<Check> {
+        let store = Check::new("store", check_store(data_dir.as_ref()).await);
+        let resolved = match resolve(self) {
+            Ok(resolved) => resolved,
+            Err(error) => return vec![Check::new("configuration", Err(error)), store],
+        };
+        let source =
+            self.config.file.as_ref().map_or("no file; the defaults".into(), |file| file.display().to_string());
+        let tools = resolved.tools.values().map(|tool| format!("{} ({})", tool.spec().name, tool.spec().policy));
+        let mut checks = vec![
+            Check::new("configuration", resolved.no_model.clone().map_or(Ok(source), Err)),
+            Check::new(
+                "workspace",
+                std::fs::read_dir(&resolved.workspace).map(|_| resolved.workspace.display().to_string()),
+            ),
+            store,
+            Check::new("tools", Ok::<_, Error>(tools.collect::<Vec<_>>().join(", "))),
+        ];
+        let roles = resolved.pinned.setup.scenario.roles.values().filter_map(|Role { model, .. }| model.as_ref());
+        for model in roles.chain(resolved.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
+            let Some((provider, name)) = model.split_once('/') else { continue };
+            let Some(provider) = resolved.providers.get(provider) else { continue };
+            let finding = check_model(provider, name).await.map_err(|fault| resolved.secrets.mask(fault));
+            checks.push(Check::new(format!("model {model}"), finding));
+        }
+        checks
+    }
+}
+
+async fn check_store(data_dir: &Path) -> Result<String, Error> {
+    if !data_dir.exists() {
+        return Ok(format!("{} will be made by the first task", data_dir.display()));
+    }
+    let store = open_store(data_dir).await?;
+    let unfinished = store.unfinished().await;
+    store.close().await;
+    Ok(format!("{} opens; unfinished tasks: {}", data_dir.display(), unfinished?.len()))
+}
+
+async fn check_model(provider: &std::sync::Arc<Provider>, name: &str) -> Result<String, String> {
+    let mut request = ModelRequest::default();
+    (request.model, request.messages, request.max_tokens) = (name.into(), vec![Message::user("Say OK.")], 16);
+    match tokio::time::timeout(PATIENCE, provider.wait().await.model()(request)).await {
+        Ok(Ok(reply)) if reply.usage.is_none() => {
+            Ok("answers, but reports no usage, so calls count at their worst case".into())
+        }
+        Ok(Ok(_)) => Ok("answers".into()),
+        Ok(Err(error)) => Err(error.message),
+        Err(_) => Err(format!("no answer within {PATIENCE:?}; check the server")),
+    }
+}

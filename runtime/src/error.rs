@@ -1,0 +1,132 @@
+use std::fmt;
+
+use guildhall_blackboard::StoreError;
+use guildhall_coordinator::Denied;
+use guildhall_coordinator::machine::Refusal;
+use serde::{Deserialize, Serialize};
+
+/// What went wrong, and what to do next.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    hint: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The configuration is faulty or incomplete, or a provider refuses its key.
+    Config,
+    /// The request is faulty, or cannot be met in the task's state.
+    Invalid,
+    NotFound,
+    /// The data directory is in use.
+    InUse,
+    /// The store cannot be read or written.
+    Store,
+    /// The task failed or was cancelled.
+    Failed,
+    /// The task waits at a gate.
+    NeedsHuman,
+    /// The task has not ended yet.
+    Unfinished,
+    /// The runtime has shut down.
+    Closed,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: hint.into() }
+    }
+
+    pub(crate) fn config(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message, hint)
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message, hint)
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The next step.
+    pub fn hint(&self) -> &str {
+        &self.hint
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", self.message, self.hint)
+    }
+}
+
+/// As `Display`, because this is what a `main` that returns an error prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        let (kind, hint) = match error {
+            StoreError::InUse(_) => (ErrorKind::InUse, "wait for that one to end, or choose another with --data-dir"),
+            StoreError::Newer(_) => (ErrorKind::Store, "upgrade Guildhall; nothing was changed"),
+            StoreError::Damaged(_) => (
+                ErrorKind::Store,
+                "keep a copy of the data directory, and restore a backup or `import` an export into a new one",
+            ),
+            StoreError::Io(_) => {
+                (ErrorKind::Store, "check the disk's free space and the permissions, then `guildhall resume` goes on")
+            }
+            StoreError::Fenced => (ErrorKind::Store, "try again"),
+            StoreError::Closed => (ErrorKind::Closed, "open it again"),
+        };
+        Self::new(kind, error.to_string(), hint)
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::invalid(refusal.reason, refusal.hint)
+    }
+}
+
+impl From<Denied> for Error {
+    fn from(denied: Denied) -> Self {
+        match denied {
+            Denied::NoTask(id) => no_task(&id.to_string()),
+            Denied::Refused(refusal) => refusal.into(),
+            Denied::Store(error) => error.into(),
+        }
+    }
+}
+
+pub(crate) fn no_task(id: &str) -> Error {
+    Error::new(
+        ErrorKind::NotFound,
+        format!("there is no task `{id}`"),
+        "`guildhall list` shows the tasks of this data directory",
+    )
+}
+
+/// Names the nearest of `known`, or else all of them.
+pub(crate) fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&written.to_lowercase(), name);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) > 0.8) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("use one of: {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,51 @@
+//! A durable runtime in which a team of LLM agents turns a goal into a reviewed deliverable.
+//!
+//! ```no_run
+//! # async fn example() -> Result<(), guildhall::Error> {
+//! use guildhall::Guildhall;
+//!
+//! let hall = Guildhall::builder().model("openai/gpt-5-mini").open(".guildhall").await?;
+//! let task = hall.submit("Summarise last quarter's incidents").await?;
+//! println!("{}", task.wait().await?.output()?);
+//! hall.shutdown().await
+//! # }
+//! ```
+//!
+//! Invariant: whatever a method acknowledges or shows is on disk, and everything that a command can do is a method
+//! here. No actix or sled type shows in this API.
+
+pub mod api;
+mod builder;
+mod config;
+mod describe;
+mod doctor;
+mod engine;
+mod error;
+mod events;
+mod hall;
+mod new_task;
+mod replay;
+mod task;
+mod transfer;
+
+pub use builder::Builder;
+pub use config::Config;
+pub use doctor::Check;
+pub use error::{Error, ErrorKind};
+pub use events::Event;
+pub use guildhall_agents::{Agent, AgentError, Context};
+pub use guildhall_protocol::{
+    Answer, Decision, Entry, Gate, GateId, GateKind, Plan, Policy, State, Subtask, TaskId, Text, Usage, WaitCause,
+};
+pub use guildhall_tools::{Tool, ToolContext, ToolError};
+pub use hall::Guildhall;
+pub use new_task::NewTask;
+pub use replay::{Difference, Replay};
+pub use task::{Task, TaskHandle};
+pub use transfer::Imported;
+
+/// For talking to a model from your own agent, and for plugging in a model of your own.
+pub mod model {
+    pub use guildhall_models::{Failure, Model, ModelError, ModelReply, ModelRequest};
+    pub use guildhall_protocol::{Completion, Message, Prompt, Speaker, ToolCall};
+}

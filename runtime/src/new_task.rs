@@ -1,0 +1,144 @@
+use std::collections::BTreeMap;
+
+use guildhall_protocol::{Bytes, Submission, Text};
+use guildhall_tools::{Schema, Secrets};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Error;
+use crate::error::did_you_mean;
+
+/// For the goal and the inputs together, and for a schema, an answer or an edit.
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_ATTACHED_BYTES: usize = 64 << 20;
+const MAX_NAMES: usize = 256;
+const MAX_NAME_BYTES: usize = 255;
+
+/// A goal and what goes with it. A plain string converts into one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct NewTask {
+    goal: String,
+    scenario: Option<String>,
+    inputs: BTreeMap<String, String>,
+    labels: BTreeMap<String, String>,
+    attachments: BTreeMap<String, Bytes>,
+    schema: Option<Value>,
+    confirm_plan: bool,
+}
+
+impl<T: Into<String>> From<T> for NewTask {
+    fn from(goal: T) -> Self {
+        Self::new(goal)
+    }
+}
+
+impl NewTask {
+    pub fn new(goal: impl Into<String>) -> Self {
+        Self { goal: goal.into(), ..Self::default() }
+    }
+
+    /// The workflow to run. The default is `report`.
+    pub fn scenario(self, name: impl Into<String>) -> Self {
+        Self { scenario: Some(name.into()), ..self }
+    }
+
+    /// A named text that every agent sees beside the goal.
+    pub fn input(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.inputs.insert(name.into(), value.into());
+        self
+    }
+
+    /// A tag for your own use. Tools are told it, and models are not.
+    pub fn label(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.labels.insert(name.into(), value.into());
+        self
+    }
+
+    /// A file that is stored with the task. File tools see it as `attachments/NAME`.
+    pub fn attach(mut self, name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        self.attachments.insert(name.into(), Bytes(content.into().into()));
+        self
+    }
+
+    /// Makes the deliverable JSON that fits this JSON Schema. See [`Task::output_as`](crate::Task::output_as).
+    pub fn schema(self, schema: impl Into<Value>) -> Self {
+        Self { schema: Some(schema.into()), ..self }
+    }
+
+    /// Has a person approve the plan before it runs.
+    pub fn confirm_plan(self) -> Self {
+        Self { confirm_plan: true, ..self }
+    }
+
+    /// Says whether the task is well formed, as submitting it would.
+    pub fn check(&self) -> Result<(), Error> {
+        self.clone().checked(&Secrets::default()).map(drop)
+    }
+
+    pub(crate) fn check_scenario(&self, known: &str) -> Result<(), Error> {
+        let other = self.scenario.as_ref().filter(|name| *name != known);
+        other.map_or(Ok(()), |other| {
+            Err(Error::invalid(format!("there is no scenario `{other}`"), did_you_mean(other, [known])))
+        })
+    }
+
+    pub(crate) fn checked(self, secrets: &Secrets) -> Result<Submission, Error> {
+        let goal = goal(&self.goal, secrets)?;
+        let values = self.inputs.values().chain(self.labels.values()).map(String::len);
+        check_size("the goal, the inputs and the labels", goal.len() + values.sum::<usize>())?;
+        let names: Vec<&String> = self.inputs.keys().chain(self.labels.keys()).chain(self.attachments.keys()).collect();
+        if names.len() > MAX_NAMES || names.iter().any(|name| name.trim().is_empty() || name.len() > MAX_NAME_BYTES) {
+            let hint = format!("give at most {MAX_NAMES} of them, each with a name of 1 to {MAX_NAME_BYTES} bytes");
+            return Err(Error::invalid("there are too many inputs, labels and attachments, or a name is faulty", hint));
+        }
+        if let Some(name) =
+            self.attachments.keys().find(|name| name.contains(['/', '\\', '\n']) || name.trim_matches('.').is_empty())
+        {
+            return Err(Error::invalid(
+                format!("{name:?} cannot name an attachment"),
+                "use a file name without a folder",
+            ));
+        }
+        if self.attachments.values().map(|bytes| bytes.0.len()).sum::<usize>() > MAX_ATTACHED_BYTES {
+            return Err(Error::invalid("the attachments are larger than 64 MB", "put large files into the workspace"));
+        }
+        let schema = self.schema.map(|schema| schema.to_string());
+        if let Some(schema) = &schema {
+            check_size("the schema", schema.len())?;
+            Schema::parse(schema)
+                .map_err(|fault| Error::invalid(format!("the schema is faulty: {fault}"), "give a JSON Schema"))?;
+        }
+        let masked = |Bytes(bytes): Bytes| match str::from_utf8(&bytes) {
+            Ok(text) => Bytes(secrets.mask(text).as_bytes().into()),
+            Err(_) => Bytes(bytes),
+        };
+        Ok(Submission {
+            goal,
+            inputs: self.inputs.into_iter().map(|(name, value)| (name, secrets.mask(value))).collect(),
+            labels: self.labels,
+            attachments: self.attachments.into_iter().map(|(name, bytes)| (name, masked(bytes))).collect(),
+            schema: schema.map(Into::into),
+            confirm_plan: self.confirm_plan,
+            ..Submission::default()
+        })
+    }
+}
+
+pub(crate) fn goal(written: &str, secrets: &Secrets) -> Result<Text, Error> {
+    check_size("the goal", written.len())?;
+    match written.trim() {
+        "" => {
+            Err(Error::invalid("the goal is empty", "say what the team should deliver, such as \"Summarise notes.md\""))
+        }
+        goal => Ok(secrets.mask(goal)),
+    }
+}
+
+pub(crate) fn check_size(what: &str, bytes: usize) -> Result<(), Error> {
+    if bytes > MAX_TEXT_BYTES {
+        return Err(Error::invalid(format!("{what} cannot be larger than 1 MB"), "attach long texts as files"));
+    }
+    Ok(())
+}

@@ -1,0 +1,269 @@
+//! Runs a stored task's agents and the Coordinator's rules again, with every call answered from the journal.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use guildhall_agents::{Line, model_request};
+use guildhall_coordinator::machine::{self, Input, Lookup, Surroundings};
+use guildhall_protocol::{
+    Assignment, Begin, Call, Envelope, Event, Outcome, Payload, Permit, Pinned, Record, Seq, Setup, TaskId, Usage,
+};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Error, TaskHandle, describe, events};
+
+/// What a replay found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Replay {
+    pub task: TaskId,
+    /// How many calls the journal answered.
+    pub calls: usize,
+    /// The first place where the task would go differently.
+    pub difference: Option<Difference>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Difference {
+    pub seq: Seq,
+    pub step: Option<String>,
+    pub what: String,
+}
+
+impl TaskHandle {
+    /// Reruns the task with today's code and its own configuration. No model or tool is called, and nothing is stored.
+    pub async fn replay(&self) -> Result<Replay, Error> {
+        self.rerun(None).await
+    }
+
+    /// The same with today's configuration, to see what a change would do.
+    pub async fn rehearse(&self) -> Result<Replay, Error> {
+        self.rerun(Some(&self.hall.0.pinned)).await
+    }
+
+    async fn rerun(&self, today: Option<&Pinned>) -> Result<Replay, Error> {
+        let records = self.records().await?;
+        let mut rerun = Rerun {
+            handle: self,
+            task: machine::Task::new(self.id),
+            recorded_setup: Arc::default(),
+            assignments: BTreeMap::new(),
+            positions: BTreeMap::new(),
+            calls: 0,
+        };
+        let difference = rerun.through(&records, today).await.err();
+        Ok(Replay { task: self.id, calls: rerun.calls, difference })
+    }
+}
+
+struct Rerun<'a> {
+    handle: &'a TaskHandle,
+    task: machine::Task,
+    recorded_setup: Arc<Setup>,
+    assignments: BTreeMap<String, Assignment>,
+    /// Where each step's calls were last recorded.
+    positions: BTreeMap<(String, u32), Seq>,
+    calls: usize,
+}
+
+impl Rerun<'_> {
+    async fn through(&mut self, records: &[Record], today: Option<&Pinned>) -> Result<(), Difference> {
+        for (index, record) in records.iter().enumerate() {
+            let mut record = record.clone();
+            if let Some(pinned) = record.event.pinned_mut() {
+                self.recorded_setup = pinned.setup.clone();
+                today.inspect(|today| pinned.setup = Arc::new(with_models_of(&today.setup, &self.recorded_setup)));
+            }
+            match &record.event {
+                Event::Message(envelope) => self.message(envelope, &records[index..]).await?,
+                Event::CallBegan(began) => drop(self.positions.insert((began.step.clone(), began.call), record.seq)),
+                Event::CallAnswered { step, call, .. } => {
+                    drop(self.positions.insert((step.clone(), *call), record.seq))
+                }
+                _ => {}
+            }
+            self.task.apply(&record);
+            if let Some(cap) = lowered_cap(self.task.progress().usage, self.task.setup(), &self.recorded_setup) {
+                return Err(Difference {
+                    seq: record.seq,
+                    step: None,
+                    what: format!("by here the task would have met `{cap}`"),
+                });
+            }
+        }
+        // An unfinished step goes on from its recorded calls, so they must still be the ones that it makes.
+        let end = records.len() as Seq;
+        for step in self.task.steps_under_way() {
+            self.agent(&step, end, None).await?;
+        }
+        Ok(())
+    }
+
+    async fn message(&mut self, envelope: &Envelope, from_here: &[Record]) -> Result<(), Difference> {
+        let step = &envelope.ticket.step;
+        match (&envelope.payload, from_here.first()) {
+            (Payload::Assign(assignment), _) => drop(self.assignments.insert(step.clone(), assignment.clone())),
+            (Payload::Reply(reply), Some(record))
+                if self.task.awaits(step) && matches!(reply.outcome, Outcome::Answered(_) | Outcome::Failed { .. }) =>
+            {
+                self.agent(step, record.seq, Some(&reply.outcome)).await?;
+                let around = Surroundings { now: record.at, ..Surroundings::default() };
+                let (events, _) =
+                    machine::decide(&self.task, Input::Message(envelope.clone()), around).unwrap_or_default();
+                let recorded = from_here.iter().take_while(|record| !matches!(record.event, Event::Forked { .. }));
+                if let Some((event, record)) =
+                    events.into_iter().zip(recorded).find(|(event, record)| *event != record.event)
+                {
+                    let now = describe::record(&Record { event, ..record.clone() });
+                    let what = format!("the journal has “{}”, and now it would be “{now}”", describe::record(record));
+                    return Err(Difference { seq: record.seq, step: Some(step.clone()), what });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    async fn agent(&mut self, step: &str, seq: Seq, recorded: Option<&Outcome>) -> Result<(), Difference> {
+        let (Some(assignment), Some(briefing)) = (self.assignments.get(step), self.task.briefing(step)) else {
+            return Ok(());
+        };
+        let settled = briefing.settled.len();
+        let line = Arc::new(FromJournal {
+            task: Mutex::new(std::mem::take(&mut self.task)),
+            step: step.into(),
+            recorded_setup: self.recorded_setup.clone(),
+            is_finished: recorded.is_some(),
+            findings: Mutex::default(),
+        });
+        let assignment = Assignment { briefing: briefing.into(), ..assignment.clone() };
+        let reply =
+            self.handle.hall.0.team.clone().work(self.handle.id, assignment, line.clone(), Default::default()).await;
+        self.task = std::mem::take(&mut line.task.lock());
+        let Findings { answered, differences } = std::mem::take(&mut *line.findings.lock());
+        self.calls += answered;
+        let (seq, what) = match (differences.into_iter().next(), recorded, &reply.outcome) {
+            (Some((call, what)), ..) => (self.positions.get(&(step.into(), call)).copied().unwrap_or(seq), what),
+            (_, _, Outcome::Blocked(reason)) => (seq, format!("it cannot be replayed here: {reason}")),
+            (_, None, _) => return Ok(()),
+            (_, Some(recorded), now) if recorded != now => (
+                seq,
+                format!("its reply differs{}", contrast(&serde_json::json!(recorded), &serde_json::json!(now), "")),
+            ),
+            _ if answered < settled => (seq, format!("it now makes {answered} of its {settled} recorded calls")),
+            _ => return Ok(()),
+        };
+        Err(Difference { seq, step: Some(step.into()), what })
+    }
+}
+
+/// A role that has no model today keeps its own, so that a rehearsal needs none configured.
+fn with_models_of(today: &Setup, recorded: &Setup) -> Setup {
+    let mut setup = today.clone();
+    for (name, role) in setup.scenario.roles.iter_mut().filter(|(_, role)| role.model.is_none()) {
+        role.model = recorded.scenario.roles.get(name).and_then(|role| role.model.clone());
+    }
+    setup
+}
+
+fn lowered_cap(usage: Usage, today: &Setup, recorded: &Setup) -> Option<&'static str> {
+    let caps = |setup: &Setup| {
+        let limits = &setup.limits;
+        [limits.max_task_tokens as f64, limits.max_tool_calls as f64, limits.max_task_usd.unwrap_or(f64::MAX)]
+    };
+    let used = [(usage.input_tokens + usage.output_tokens) as f64, usage.tool_calls as f64, usage.cost_usd];
+    let (now, then) = (caps(today), caps(recorded));
+    let cap = (0..used.len()).find(|cap| now[*cap] < then[*cap] && now[*cap] < used[*cap])?;
+    Some(["max_task_tokens", "max_tool_calls", "max_task_usd"][cap])
+}
+
+/// A Coordinator for whom `Go` is forbidden.
+struct FromJournal {
+    task: Mutex<machine::Task>,
+    step: String,
+    recorded_setup: Arc<Setup>,
+    is_finished: bool,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+struct Findings {
+    answered: usize,
+    differences: BTreeMap<u32, String>,
+}
+
+impl FromJournal {
+    fn answer(&self, Begin { call, request, .. }: Begin) -> Permit {
+        let (task, mut findings) = (self.task.lock(), self.findings.lock());
+        let role = task.role_of(&self.step).unwrap_or_default();
+        let in_full = |request: &Call, setup: &Setup| match request {
+            Call::Model(prompt) => events::seen(model_request(setup, role, &self.step, prompt), None),
+            Call::Tool { name, arguments } => {
+                let terms =
+                    setup.tools.get(name).map(|tool| serde_json::json!({"policy": tool.policy, "effect": tool.effect}));
+                serde_json::json!({"tool": name, "arguments": arguments, "terms": terms})
+            }
+            other => describe::call(other).into(),
+        };
+        let (recorded, result) = match task.look_up(&self.step, call, &request) {
+            Lookup::Settled(result) => (request.clone(), Some(result)),
+            Lookup::Differs(recorded) => (recorded, None),
+            Lookup::New | Lookup::Unsettled => {
+                let what = format!("it now makes a call that the journal does not have: {}", describe::call(&request));
+                findings.differences.extend(self.is_finished.then_some((call, what)));
+                return Permit::Suspend;
+            }
+        };
+        let (then, now) = (in_full(&recorded, &self.recorded_setup), in_full(&request, task.setup()));
+        match result.filter(|_| then == now) {
+            Some(result) => {
+                findings.answered += 1;
+                Permit::Recorded(result)
+            }
+            None => {
+                findings.differences.insert(call, format!("its call {call} differs{}", contrast(&then, &now, "")));
+                Permit::Suspend
+            }
+        }
+    }
+}
+
+impl Line for FromJournal {
+    fn ask(&self, payload: Payload) -> BoxFuture<'static, Permit> {
+        let permit = if let Payload::Begin(begin) = payload { self.answer(begin) } else { Permit::Suspend };
+        std::future::ready(permit).boxed()
+    }
+
+    fn tell(&self, _: Payload) {}
+
+    fn is_offline(&self) -> bool {
+        true
+    }
+}
+
+/// Where two values first part, and what each has there.
+fn contrast(then: &Value, now: &Value, path: &str) -> String {
+    let deeper = match (then, now) {
+        (Value::Object(a), Value::Object(b)) if a.keys().eq(b.keys()) => {
+            a.iter().zip(b.values()).find(|((_, a), b)| a != b).map(|((key, a), b)| (key.clone(), a, b))
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.iter().zip(b).enumerate().find(|(_, (a, b))| a != b).map(|(index, (a, b))| (index.to_string(), a, b))
+        }
+        _ => None,
+    };
+    if let Some((key, then, now)) = deeper {
+        return contrast(then, now, &format!("{path}/{key}"));
+    }
+    let [then, now] = [then, now].map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
+    let start = then.chars().zip(now.chars()).take_while(|(a, b)| a == b).count().saturating_sub(20);
+    let [then, now] = [then, now].map(|text| text.chars().skip(start).take(80).collect::<String>());
+    let (place, cut) =
+        (if path.is_empty() { String::new() } else { format!(" at {path}") }, if start > 0 { "…" } else { "" });
+    format!("{place}: the journal has {cut}{then:?}, and now it is {cut}{now:?}")
+}

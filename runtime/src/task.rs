@@ -1,0 +1,185 @@
+use std::ops::Deref;
+
+use guildhall_coordinator::machine::{self, Input};
+use guildhall_protocol::{Board, Entry, Record, Seq, State, TaskId, TaskView, WaitCause};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{did_you_mean, no_task};
+use crate::{Error, ErrorKind, Guildhall, new_task};
+
+/// A task as it stood on disk when it was read. Its fields are those of the JSON form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Task(pub(crate) TaskView);
+
+impl Deref for Task {
+    type Target = TaskView;
+
+    fn deref(&self) -> &TaskView {
+        &self.0
+    }
+}
+
+impl Task {
+    /// The deliverable, or what is in its way.
+    pub fn output(&self) -> Result<&str, Error> {
+        let id = self.id.short();
+        let (error, waiting) =
+            (self.error.as_deref().unwrap_or_default(), self.waiting_on.as_deref().unwrap_or_default());
+        let resume = format!("`guildhall resume {id}` carries it on");
+        Err(match (&self.0.output, self.state, self.wait_cause, self.gates.first()) {
+            (Some(output), ..) => return Ok(output),
+            (_, State::Failed, ..) => {
+                let hint =
+                    format!("`guildhall log {id}` shows what happened, and `guildhall retry {id}` goes on from there");
+                Error::new(ErrorKind::Failed, format!("task {id} failed: {error}"), hint)
+            }
+            (_, State::Cancelled, ..) => Error::new(
+                ErrorKind::Failed,
+                format!("task {id} was {error}"),
+                format!("`guildhall board {id}` shows its work so far"),
+            ),
+            (_, state, cause, Some(gate)) if state == State::NeedsHuman || cause.is_none() => {
+                let message = format!("task {id} waits at the {} gate {}: {}", gate.kind, gate.id.short(), gate.reason);
+                Error::new(ErrorKind::NeedsHuman, message, "`guildhall gates` shows what is being decided")
+            }
+            (_, _, Some(cause), _) => {
+                let kind = if cause == WaitCause::Refused { ErrorKind::Config } else { ErrorKind::Unfinished };
+                Error::new(kind, format!("task {id} waits for {waiting}"), format!("nothing is lost: {resume}"))
+            }
+            (_, state, ..) => Error::new(
+                ErrorKind::Unfinished,
+                format!("task {id} is {state}"),
+                format!("wait for it; if nothing runs it, {resume}"),
+            ),
+        })
+    }
+
+    /// The deliverable of a task that was given a [schema](crate::NewTask::schema).
+    pub fn output_as<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        serde_json::from_str(self.output()?).map_err(|error| {
+            Error::invalid(
+                format!("the deliverable is not of that type: {error}"),
+                "submit the task with the type's schema",
+            )
+        })
+    }
+}
+
+/// One task of a [`Guildhall`]. Dropping it leaves the task running.
+#[derive(Clone)]
+pub struct TaskHandle {
+    pub(crate) hall: Guildhall,
+    pub(crate) id: TaskId,
+}
+
+impl std::fmt::Debug for TaskHandle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("TaskHandle").field(&self.id).finish()
+    }
+}
+
+impl TaskHandle {
+    pub fn id(&self) -> TaskId {
+        self.id
+    }
+
+    pub async fn status(&self) -> Result<Task, Error> {
+        self.hall.store().task(self.id).await?.map(Task).ok_or_else(|| no_task(&self.id.to_string()))
+    }
+
+    /// Returns when the task has ended or needs a person: at a gate, or to mend a key or an account. An outage is
+    /// waited out.
+    pub async fn wait(&self) -> Result<Task, Error> {
+        let engine = &self.hall.0;
+        let subscription = engine.notices.subscribe(self.id, false);
+        let is_refused_now = || {
+            engine
+                .team
+                .providers
+                .values()
+                .any(|provider| provider.trouble().is_some_and(|trouble| trouble.cause == WaitCause::Refused))
+        };
+        loop {
+            let task = self.status().await?;
+            let is_refused = task.wait_cause == Some(WaitCause::Refused) && is_refused_now();
+            if task.state.has_ended() || task.state == State::NeedsHuman || is_refused {
+                return Ok(task);
+            }
+            if !subscription.changed().await {
+                return Err(engine.closed());
+            }
+        }
+    }
+
+    /// Ends the task. Model calls and reads are aborted; a call that changes something may finish, and is recorded.
+    pub async fn cancel(&self, by: impl Into<String>) -> Result<(), Error> {
+        self.give(Input::Cancel { by: by.into() }).await
+    }
+
+    /// Carries the task on from its last recorded call. It does nothing to one that runs or has ended.
+    pub async fn resume(&self) -> Result<(), Error> {
+        self.give(Input::Advance).await
+    }
+
+    /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.
+    pub async fn retry(&self) -> Result<(), Error> {
+        self.give(Input::Retry(self.hall.0.setup_for_new_work().await.ok())).await
+    }
+
+    /// Starts a child task that changes this one's deliverable, and does only the new work.
+    pub async fn revise(&self, change: &str) -> Result<TaskHandle, Error> {
+        let (engine, parent) = (&self.hall.0, self.rebuild().await?);
+        let goal = new_task::goal(change, &engine.team.secrets)?;
+        let events = machine::follow_up(&parent, goal, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
+        self.hall.create(engine.team.world.task_id(), Vec::new(), events).await
+    }
+
+    /// Starts a task that has this one's journal up to `seq`, and goes on under today's configuration.
+    pub async fn fork(&self, seq: Seq) -> Result<TaskHandle, Error> {
+        let (journal, child) = (self.records().await?, self.hall.0.team.world.task_id());
+        let setup = self.setup_for_child(&machine::Task::of(self.id, &journal)).await?;
+        let (history, events) = machine::fork(self.id, &journal, seq, child, setup)?;
+        self.hall.create(child, history, events).await
+    }
+
+    /// Every version of every key, or of one key, as of position `seq` or now.
+    pub async fn board(&self, key: Option<&str>, seq: Option<Seq>) -> Result<Vec<Entry>, Error> {
+        let board =
+            Board::of(self.records().await?.iter().take_while(|record| seq.is_none_or(|seq| record.seq <= seq)));
+        let entries: Vec<Entry> =
+            board.entries().filter(|entry| key.is_none_or(|key| entry.key == key)).cloned().collect();
+        match key.filter(|_| entries.is_empty()) {
+            Some(key) => {
+                let keys: Vec<&str> =
+                    board.entries().filter(|entry| entry.version == 1).map(|entry| entry.key.as_str()).collect();
+                let hint = if keys.is_empty() { "its blackboard is empty".into() } else { did_you_mean(key, keys) };
+                Err(Error::new(ErrorKind::NotFound, format!("task {} has no key `{key}`", self.id.short()), hint))
+            }
+            None => Ok(entries),
+        }
+    }
+
+    /// With no model configured today, a child keeps its parent's setup.
+    async fn setup_for_child(&self, parent: &machine::Task) -> Result<guildhall_protocol::Pinned, Error> {
+        match self.hall.0.setup_for_new_work().await {
+            Err(_) if self.hall.0.pinned.setup.scenario.roles.values().all(|role| role.model.is_none()) => {
+                Ok(parent.pinned().clone())
+            }
+            today => today,
+        }
+    }
+
+    async fn give(&self, input: Input) -> Result<(), Error> {
+        Ok(self.hall.0.coordinator.give(self.id, input).await?)
+    }
+
+    pub(crate) async fn records(&self) -> Result<Vec<Record>, Error> {
+        Ok(self.hall.0.blackboard.cursor(self.id).read().await?)
+    }
+
+    pub(crate) async fn rebuild(&self) -> Result<machine::Task, Error> {
+        Ok(machine::Task::of(self.id, &self.records().await?))
+    }
+}

@@ -1,0 +1,35 @@
+use guildhall_protocol::{ASK_HUMAN, REPORT_PROBLEM};
+use serde_json::{Value, json};
+
+use crate::{Tool, ToolError, files};
+
+/// The tools that every runtime has.
+pub fn built_in() -> Vec<Tool> {
+    let question = json!({"question": {"type": "string", "minLength": 1}});
+    let problem = json!({
+        "kind": {"type": "string", "enum": ["missing_data", "plan_cannot_work"]},
+        "reason": {"type": "string", "description": "What exactly is missing or impossible"},
+        "step": {"type": "string", "description": "The id of the earlier step that should supply the missing data"},
+    });
+    vec![
+        files::read_file(),
+        files::list_files(),
+        files::grep(),
+        files::write_file(),
+        control(
+            ASK_HUMAN,
+            "Ask the person who set the goal something that only they can know.",
+            question,
+            &["question"],
+        ),
+        control(REPORT_PROBLEM, "Give up, because data is missing or the plan cannot work.", problem, &["reason"]),
+    ]
+}
+
+/// A tool that the runtime or the agent answers itself, so that only its contract is here.
+fn control(name: &'static str, description: &str, properties: Value, required: &[&str]) -> Tool {
+    let unanswered =
+        move |_: Value, _| async move { Err::<(), _>(ToolError::failed(format!("`{name}` does nothing here"))) };
+    Tool::read_only(name, description, unanswered)
+        .with_parameters(json!({"type": "object", "properties": properties, "required": required}))
+}

@@ -1,0 +1,44 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Tool, ToolContext, ToolError};
+
+#[derive(Deserialize, JsonSchema)]
+struct ReadFile {
+    /// The file's path in the workspace
+    path: String,
+    /// Only for a long file: the page to read
+    page: Option<usize>,
+}
+
+pub fn read_file() -> Tool {
+    Tool::read_only("read_file", "Read a text file.", |ReadFile { path, page }, context: ToolContext| {
+        context.in_workspace(move |workspace, context| {
+            // Masked before it is cut, or a secret could pass in two halves.
+            let text = context.secrets.mask(workspace.read(&path)?);
+            let (pages, number) = (pages(&text, context.page_bytes), page.unwrap_or(1).max(1));
+            match (pages.get(number - 1), pages.len()) {
+                (_, 0) => Ok(format!("`{path}` is empty.")),
+                (Some(whole), 1) => Ok((*whole).to_owned()),
+                (Some(page), last) if number == last => Ok(format!("{page}\n[Page {number} of {last}.]")),
+                (Some(page), last) => {
+                    Ok(format!("{page}\n[Page {number} of {last}. Ask for page {} to read on.]", number + 1))
+                }
+                (None, last) => Err(ToolError::failed(format!("`{path}` ends with page {last}"))),
+            }
+        })
+    })
+}
+
+/// Cuts at the end of a line where there is one in the page's second half.
+fn pages(mut text: &str, page_bytes: usize) -> Vec<&str> {
+    let mut pages = Vec::new();
+    while !text.is_empty() {
+        let most = text.ceil_char_boundary(page_bytes.max(1));
+        let line_end = text[..most].rfind('\n').filter(|end| most < text.len() && *end >= most / 2);
+        let (page, rest) = text.split_at(line_end.map_or(most, |end| end + 1));
+        pages.push(page);
+        text = rest;
+    }
+    pages
+}

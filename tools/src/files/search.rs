@@ -1,0 +1,75 @@
+use regex::RegexBuilder;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Tool, ToolContext, ToolError, Workspace};
+
+const MAX_LISTED: usize = 200;
+const MAX_SEARCHED: usize = 20_000;
+const MAX_LINE_BYTES: usize = 400;
+
+#[derive(Deserialize, JsonSchema)]
+struct ListFiles {
+    /// A folder; the whole workspace if left out
+    path: Option<String>,
+}
+
+pub fn list_files() -> Tool {
+    Tool::read_only("list_files", "List the names of files.", |ListFiles { path }, context: ToolContext| {
+        context.in_workspace(move |workspace, _| {
+            Ok(match workspace.files(&path.unwrap_or_default(), MAX_LISTED)? {
+                (files, _) if files.is_empty() => "There are no files.".into(),
+                (files, false) => files.join("\n"),
+                (files, true) => files.join("\n") + "\n[There are more. Name a folder to see them.]",
+            })
+        })
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Grep {
+    /// A regular expression; case is ignored
+    pattern: String,
+    /// A file or folder; the whole workspace if left out
+    path: Option<String>,
+}
+
+pub fn grep() -> Tool {
+    Tool::read_only(
+        "grep",
+        "Find the lines that match a pattern, in many or long files.",
+        |grep: Grep, context: ToolContext| {
+            context.in_workspace(move |workspace, context| search(&grep, workspace, context))
+        },
+    )
+}
+
+fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolContext) -> Result<String, ToolError> {
+    let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
+    let regex = regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}")))?;
+    let (files, has_more) = workspace.files(path.as_deref().unwrap_or_default(), MAX_SEARCHED)?;
+    let (mut found, mut unread) = (String::new(), 0);
+    for file in &files {
+        let Ok(text) = workspace.read(file).inspect_err(|_| unread += 1) else { continue };
+        // Masked first, or a pattern could spell a secret out.
+        for (line, number) in context.secrets.mask(text).lines().zip(1..) {
+            let Some(hit) = regex.find(line) else { continue };
+            if found.len() + MAX_LINE_BYTES > context.page_bytes {
+                return Ok(found + "[There are more. Narrow the pattern or the path.]");
+            }
+            let start = if line.len() > MAX_LINE_BYTES { hit.start().saturating_sub(MAX_LINE_BYTES / 4) } else { 0 };
+            let shown = &line[line.floor_char_boundary(start)..line.floor_char_boundary(start + MAX_LINE_BYTES)];
+            found += &format!("{file}:{number}: {shown}{}\n", if shown.len() < line.len() { " [cut]" } else { "" });
+        }
+    }
+    if found.is_empty() {
+        found += "No line matches.\n";
+    }
+    if unread > 0 {
+        found += &format!("[{unread} files were not searched, because they are no text or too large.]\n");
+    }
+    if has_more {
+        found += &format!("[Only the first {MAX_SEARCHED} files were searched. Name a folder.]\n");
+    }
+    Ok(found)
+}

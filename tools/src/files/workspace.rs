@@ -1,0 +1,221 @@
+//! The one door to the file system. `cap-std` keeps every path inside the workspace, symbolic links included.
+
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::fs::{Dir, Metadata};
+use guildhall_protocol::Submission;
+
+use super::decode;
+use crate::ToolError;
+
+const MAX_FILE_BYTES: u64 = 128 << 20;
+/// A task's attachments appear as files in this folder.
+const ATTACHMENTS: &str = "attachments";
+
+/// What file tools must leave alone, as canonical paths.
+#[derive(Debug, Default)]
+pub struct Guarded {
+    pub data_dir: Option<PathBuf>,
+    pub config_file: Option<PathBuf>,
+}
+
+pub struct Workspace<'a> {
+    /// `None` for a task that has only its attachments.
+    dir: Option<Dir>,
+    submission: &'a Submission,
+    guarded: &'a Guarded,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn open(submission: &'a Submission, guarded: &'a Guarded) -> Result<Self, ToolError> {
+        let root = Some(&submission.workspace).filter(|root| !root.as_os_str().is_empty());
+        let dir = root.map(|root| Dir::open_ambient_dir(root, cap_std::ambient_authority())).transpose();
+        let dir = dir.map_err(|error| ToolError::failed(format!("cannot open the workspace: {error}")))?;
+        Ok(Self { dir, submission, guarded })
+    }
+
+    fn dir(&self) -> io::Result<&Dir> {
+        self.dir.as_ref().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+        self.dir()?.metadata(Path::new(".").join(path))
+    }
+
+    /// The text of a file or attachment, with plain line ends.
+    pub fn read(&self, path: &str) -> Result<String, ToolError> {
+        let text = match self.attachment(path) {
+            Some(bytes) => decode(bytes),
+            None => decode(&self.read_bytes(&self.resolve(path)?).map_err(|error| explain(path, &error))?),
+        };
+        if text.contains('\0') || text.starts_with("%PDF-") {
+            return Err(ToolError::failed(format!("`{path}` is not a text file")));
+        }
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    }
+
+    /// Whether `path` may be written, and whether it exists.
+    pub fn check_writable(&self, path: &str) -> Result<bool, ToolError> {
+        self.resolve_writable(path).map(|path| self.metadata(&path).is_ok())
+    }
+
+    /// Replaces a file whole, so that a crash leaves the old content or the new.
+    pub fn write(&self, path: &str, content: &str) -> Result<(), ToolError> {
+        let target = self.resolve_writable(path)?;
+        let dir = self.dir().map_err(|_| ToolError::failed("this task has no workspace"))?;
+        let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let draft = folder.join(format!(".guildhall-{:016x}.tmp", fastrand::u64(..)));
+        let replace = || {
+            dir.create_dir_all(folder)?;
+            let mut file = dir.create(&draft)?;
+            if let Ok(old) = dir.metadata(&target) {
+                file.set_permissions(old.permissions())?;
+            }
+            file.write_all(content.as_bytes())?;
+            file.sync_all()?;
+            dir.rename(&draft, dir, &target)
+        };
+        replace().map_err(|error| {
+            let _ = dir.remove_file(&draft);
+            explain(path, &error)
+        })?;
+        Ok(dir.open(folder)?.sync_all()?)
+    }
+
+    /// Up to `limit` files under `path`, the shallow ones first, and whether there are more. Hidden files, and those
+    /// that a `.gitignore` in the workspace names, are left out.
+    pub fn files(&self, path: &str, limit: usize) -> Result<(Vec<String>, bool), ToolError> {
+        let wanted = self.relative(path);
+        let attached = self.submission.attachments.keys().map(|name| format!("{ATTACHMENTS}/{name}"));
+        let mut files: Vec<String> = attached.filter(|name| Path::new(name).starts_with(&wanted)).collect();
+        let start = self.resolve(path)?;
+        if let Err(error) = self.metadata(&start) {
+            return if files.is_empty() { Err(explain(path, &error)) } else { Ok((files, false)) };
+        }
+        let attachments = files.len();
+        for depth in [1, 2, 4, 64] {
+            files.truncate(attachments);
+            if !self.walk(&start, depth, limit + 1, &mut files) || files.len() > limit {
+                break;
+            }
+        }
+        let has_more = files.len() > limit;
+        files.truncate(limit);
+        Ok((files, has_more))
+    }
+
+    /// Returns whether there are folders below `depth`.
+    fn walk(&self, start: &Path, depth: usize, limit: usize, files: &mut Vec<String>) -> bool {
+        let root = &self.submission.workspace;
+        let mut walker = ignore::WalkBuilder::new(root.join(start));
+        walker.parents(false).git_global(false).git_exclude(false).max_depth(Some(depth)).sort_by_file_name(Ord::cmp);
+        let data_dir = self.guarded.data_dir.clone();
+        walker.filter_entry(move |entry| Some(entry.path()) != data_dir.as_deref());
+        let mut goes_deeper = false;
+        for entry in walker.build().flatten() {
+            let Some(name) = entry.path().strip_prefix(root).ok().and_then(Path::to_str) else { continue };
+            let is_file = match entry.file_type() {
+                Some(kind) if kind.is_symlink() => {
+                    self.resolve(name).is_ok_and(|path| self.metadata(&path).is_ok_and(|found| found.is_file()))
+                }
+                kind => kind.is_some_and(|kind| kind.is_file()) && !self.is_secret(Path::new(name)),
+            };
+            goes_deeper |= entry.depth() == depth && entry.file_type().is_some_and(|kind| kind.is_dir());
+            files.extend(is_file.then(|| name.to_owned()));
+            if files.len() >= limit {
+                break;
+            }
+        }
+        goes_deeper
+    }
+
+    fn attachment(&self, path: &str) -> Option<&[u8]> {
+        let path = self.relative(path);
+        // Models often drop the folder.
+        let name = path.strip_prefix(ATTACHMENTS).ok().or_else(|| self.metadata(&path).is_err().then_some(&path))?;
+        self.submission.attachments.get(name.to_str()?).map(|bytes| &*bytes.0)
+    }
+
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Looking first also keeps a named pipe from blocking for ever.
+        let metadata = self.metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is a folder or a device, not a file"));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        self.dir()?.open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn relative(&self, path: &str) -> PathBuf {
+        let path = Path::new(path.trim());
+        let inside = path.strip_prefix(&self.submission.workspace).unwrap_or(path);
+        inside.components().filter(|part| *part != Component::CurDir).collect()
+    }
+
+    /// Where `path` really leads, whether or not it exists yet.
+    fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
+        let asked = self.relative(path);
+        let mut real = asked.clone();
+        for known in asked.ancestors().filter(|known| *known != Path::new("")) {
+            match self.dir().and_then(|dir| dir.canonicalize(known)) {
+                Ok(found) => {
+                    let rest = asked.strip_prefix(known).unwrap_or(Path::new(""));
+                    real =
+                        found.components().chain(rest.components()).filter(|part| *part != Component::CurDir).collect();
+                    break;
+                }
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(explain(path, &error)),
+            }
+        }
+        if real.components().any(|part| !matches!(part, Component::Normal(_))) {
+            return Err(ToolError::failed(format!("`{path}` is outside the workspace")));
+        }
+        if self.is_secret(&asked) || self.is_secret(&real) {
+            return Err(ToolError::failed(format!("`{path}` is not open to tools")));
+        }
+        Ok(real)
+    }
+
+    fn resolve_writable(&self, path: &str) -> Result<PathBuf, ToolError> {
+        let real = self.resolve(path)?;
+        let is_named_config =
+            |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("guildhall.toml"));
+        let is_config = Some(self.submission.workspace.join(&real)) == self.guarded.config_file
+            || is_named_config(&real)
+            || is_named_config(&self.relative(path));
+        let is_attachment = real.starts_with(ATTACHMENTS) && self.attachment(path).is_some();
+        if is_config
+            || is_attachment
+            || real.file_name().is_none()
+            || self.metadata(&real).is_ok_and(|found| found.is_dir())
+        {
+            return Err(ToolError::failed(format!(
+                "`{path}` cannot be written: it is a folder, an attachment or the configuration"
+            )));
+        }
+        Ok(real)
+    }
+
+    fn is_secret(&self, path: &Path) -> bool {
+        let is_secret_name = |name: String| name.ends_with(".env") || name.starts_with(".env") || name == ".guildhall";
+        path.iter().any(|name| is_secret_name(name.to_string_lossy().to_lowercase()))
+            || self.guarded.data_dir.as_ref().is_some_and(|data| self.submission.workspace.join(path).starts_with(data))
+    }
+}
+
+fn explain(path: &str, error: &io::Error) -> ToolError {
+    ToolError::failed(match error.kind() {
+        io::ErrorKind::NotFound => format!("there is no `{path}` in the workspace"),
+        // This is how `cap-std` reports an escape; the system's own refusals have a code.
+        io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => {
+            format!("`{path}` is outside the workspace")
+        }
+        _ => format!("cannot use `{path}`: {error}"),
+    })
+}

@@ -1,0 +1,31 @@
+use std::sync::{Arc, RwLock};
+
+use guildhall_protocol::Text;
+
+/// Shorter values, such as the `ollama` that stands in for a key, would mask ordinary words.
+const MIN_SECRET_BYTES: usize = 8;
+const MASK: &str = "[secret]";
+
+/// The secrets that the runtime knows of.
+#[derive(Clone, Default)]
+pub struct Secrets(Arc<RwLock<Vec<String>>>);
+
+impl Secrets {
+    pub fn add(&self, secret: &str) {
+        if let Ok(mut secrets) = self.0.write()
+            && secret.len() >= MIN_SECRET_BYTES
+        {
+            secrets.push(secret.into());
+            // One secret may be the start of another.
+            secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        }
+    }
+
+    pub fn mask(&self, text: impl Into<Text>) -> Text {
+        let secrets = self.0.read().unwrap_or_else(|poisoned| poisoned.into_inner());
+        secrets.iter().fold(text.into(), |text: Text, secret| match text.contains(secret.as_str()) {
+            true => text.replace(secret, MASK).into(),
+            false => text,
+        })
+    }
+}

@@ -1,0 +1,268 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use guildhall_protocol::{Effect, Policy, Submission, TaskId, ToolSpec};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{Guarded, Schema, Secrets, Workspace};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+
+type Handler = Arc<dyn Fn(Value, ToolContext) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync>;
+
+/// Something that a model can call: a typed async function whose schema is derived from its argument.
+///
+/// The constructor says what a call does to the world. A tool that changes something needs a person's confirmation
+/// unless [`Tool::policy`] or the configuration says otherwise.
+#[derive(Clone)]
+pub struct Tool {
+    spec: ToolSpec,
+    timeout: Duration,
+    run: Handler,
+    preview: Option<Handler>,
+    schema: Arc<OnceLock<Result<Schema, String>>>,
+}
+
+impl Tool {
+    /// A tool that changes nothing. Calls may run side by side, and are repeated after a crash.
+    pub fn read_only<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(A, ToolContext) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize,
+        F: Future<Output = Result<R, ToolError>> + Send + 'static,
+    {
+        let (name, description, parameters) = (name.into(), description.into(), parameters::<A>());
+        let spec = ToolSpec { name, description, parameters, effect: Effect::ReadOnly, policy: Policy::Auto };
+        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview: None, schema: Arc::default() }
+    }
+
+    /// A tool that is safe to repeat with the same [`ToolContext::idempotency_key`], as it is after a crash.
+    pub fn idempotent<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(A, ToolContext) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize,
+        F: Future<Output = Result<R, ToolError>> + Send + 'static,
+    {
+        Self::read_only(name, description, run).effect(Effect::Idempotent).policy(Policy::Confirm)
+    }
+
+    /// A tool that must not run twice. If a call has no definite result, a person is asked.
+    pub fn effectful<A, R, F>(
+        name: &str,
+        description: &str,
+        run: impl Fn(A, ToolContext) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        R: Serialize,
+        F: Future<Output = Result<R, ToolError>> + Send + 'static,
+    {
+        Self::read_only(name, description, run).effect(Effect::Effectful).policy(Policy::Confirm)
+    }
+
+    pub fn policy(mut self, policy: Policy) -> Self {
+        self.spec.policy = policy;
+        self
+    }
+
+    /// How long a call may take. The default is two minutes.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Shows at a gate what a call would change. It must change nothing itself. If it gives another text after the
+    /// approval, the person is asked again.
+    pub fn preview<A, F>(self, preview: impl Fn(A, ToolContext) -> F + Send + Sync + 'static) -> Self
+    where
+        A: DeserializeOwned,
+        F: Future<Output = Result<String, ToolError>> + Send + 'static,
+    {
+        Self { preview: Some(handler(preview)), ..self }
+    }
+}
+
+/// What the runtime needs, and a tool's author does not.
+#[doc(hidden)]
+impl Tool {
+    pub fn effect(mut self, effect: Effect) -> Self {
+        self.spec.effect = effect;
+        self
+    }
+
+    pub fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    pub fn time_limit(&self) -> Duration {
+        self.timeout
+    }
+
+    /// The same contract with other code behind it.
+    pub fn played_by<F>(self, run: impl Fn(Value, ToolContext) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<String, ToolError>> + Send + 'static,
+    {
+        Self { run: handler(run), preview: None, ..self }
+    }
+
+    pub fn with_parameters(mut self, parameters: Value) -> Self {
+        self.spec.parameters = parameters;
+        Self { schema: Arc::default(), ..self }
+    }
+
+    /// The arguments, or a fault in words that let the model mend its call.
+    pub fn check(&self, arguments: &str) -> Result<Value, String> {
+        let schema = self.schema.get_or_init(|| Schema::new(&self.spec.parameters)).as_ref();
+        let schema = schema.map_err(|fault| format!("the schema of `{}` is faulty: {fault}", self.spec.name))?;
+        schema.check_text(arguments).map_err(|fault| format!("bad arguments for `{}`: {fault}", self.spec.name))
+    }
+
+    pub fn call(&self, arguments: Value, context: ToolContext) -> BoxFuture<'static, Result<String, ToolError>> {
+        (self.run)(arguments, context)
+    }
+
+    pub fn dry_run(
+        &self,
+        arguments: Value,
+        context: ToolContext,
+    ) -> Option<BoxFuture<'static, Result<String, ToolError>>> {
+        self.preview.as_ref().map(|preview| preview(arguments, context))
+    }
+}
+
+fn handler<A, R, F>(run: impl Fn(A, ToolContext) -> F + Send + Sync + 'static) -> Handler
+where
+    A: DeserializeOwned,
+    R: Serialize,
+    F: Future<Output = Result<R, ToolError>> + Send + 'static,
+{
+    Arc::new(move |arguments, context| {
+        let running = serde_json::from_value(arguments).map(|arguments| run(arguments, context));
+        Box::pin(async move {
+            let output = running.map_err(|error| ToolError::failed(format!("bad arguments: {error}")))?.await?;
+            Ok(match serde_json::to_value(output)? {
+                Value::String(text) => text,
+                Value::Null => "Done.".into(),
+                other => other.to_string(),
+            })
+        })
+    })
+}
+
+/// The plainest schema for `A`, since some providers take no references and small models are led astray by extras.
+fn parameters<A: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let mut schema = settings.into_generator().into_root_schema_for::<A>();
+    schema.remove("title");
+    if schema.get("type") == Some(&json!("object")) && schema.get("properties").is_none() {
+        schema.insert("properties".into(), json!({}));
+    }
+    schema.to_value()
+}
+
+/// What a tool is told about its call.
+#[derive(Clone)]
+pub struct ToolContext {
+    task: TaskId,
+    submission: Arc<Submission>,
+    idempotency_key: String,
+    guarded: Arc<Guarded>,
+    pub(crate) secrets: Secrets,
+    pub(crate) page_bytes: usize,
+}
+
+impl ToolContext {
+    pub fn task(&self) -> TaskId {
+        self.task
+    }
+
+    pub fn labels(&self) -> &BTreeMap<String, String> {
+        &self.submission.labels
+    }
+
+    /// The same whenever this call is repeated: after a crash, after an error, or when its step is redone.
+    pub fn idempotency_key(&self) -> &str {
+        &self.idempotency_key
+    }
+}
+
+#[doc(hidden)]
+impl ToolContext {
+    pub fn new(
+        task: TaskId,
+        submission: Arc<Submission>,
+        guarded: Arc<Guarded>,
+        secrets: Secrets,
+        page_bytes: usize,
+    ) -> Self {
+        Self { task, submission, idempotency_key: String::new(), guarded, secrets, page_bytes }
+    }
+
+    pub fn keyed(self, idempotency_key: String) -> Self {
+        Self { idempotency_key, ..self }
+    }
+
+    /// Does file work off the async threads.
+    pub async fn in_workspace<R: Send + 'static>(
+        self,
+        work: impl FnOnce(&Workspace, &ToolContext) -> Result<R, ToolError> + Send + 'static,
+    ) -> Result<R, ToolError> {
+        tokio::task::spawn_blocking(move || work(&Workspace::open(&self.submission, &self.guarded)?, &self)).await?
+    }
+}
+
+/// Why a call has no output. The model is told, and goes on.
+///
+/// An error that is passed on with `?` might have come after the work was done, as a lost connection can. From an
+/// effectful tool it therefore opens an `uncertain_effect` gate. Use [`ToolError::failed`] when nothing happened.
+#[derive(Clone, Debug)]
+pub struct ToolError {
+    message: String,
+    is_definite: bool,
+}
+
+impl ToolError {
+    /// The call certainly had no effect.
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_definite: true }
+    }
+
+    /// The call may have had its effect.
+    pub fn uncertain(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_definite: false }
+    }
+
+    pub fn is_definite(&self) -> bool {
+        self.is_definite
+    }
+}
+
+impl<E: std::error::Error> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self::uncertain(error.to_string())
+    }
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

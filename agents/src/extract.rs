@@ -7,6 +7,8 @@ use serde_json::Value;
 
 /// Bounds the work on a reply that is full of brackets.
 const MAX_JSON_STARTS: usize = 256;
+/// A longer line is content, and so is one with a figure in it.
+const MAX_CHATTER_BYTES: usize = 180;
 
 /// The reply without the reasoning that some servers leave in it, at times with no opening tag.
 pub fn without_reasoning(reply: &str) -> &str {
@@ -58,24 +60,25 @@ fn values_or(values: Vec<Value>, fault: Option<serde_json::Error>) -> Result<Vec
 
 static GREETING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let assent = r"(?:sure|certainly|of course|okay|ok|absolutely|好的|当然)[!！,，.。]";
-    let handover = r"(?:here(?:'s|’s| is)|below is|以下是|下面是)[^\n\d]{0,60}";
+    let handover = r"(?:here(?:'s|’s| is)|below is|以下是|下面是)[^\n0-9]*";
     let thing =
-        r"(?:report|answer|draft|deliverable|version|summary|response|text|报告|回答|版本|内容|总结)[^\n\d]{0,60}[:：]";
+        r"(?:report|answer|draft|deliverable|version|summary|response|text|报告|回答|版本|内容|总结)[^\n0-9]*[:：]";
     Regex::new(&format!(r"(?i)\A(?:(?:{assent} *)?{handover}{thing}|{assent})[ \t]*\n")).ok()
 });
 
 static FAREWELL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let offer = r"(?:please )?let me know if|i hope this helps|hope this helps|would you like me to|如需(?:进一步)?(?:修改|调整)|希望(?:这|以上|对)[^\n]{0,12}帮助";
-    Regex::new(&format!(r"(?i)\n[ \t]*\n(?:{offer})[^\n\d]{{0,160}}\z")).ok()
+    let offer = r"(?:please )?let me know if|i hope this helps|hope this helps|would you like me to|如需(?:进一步)?(?:修改|调整)|希望(?:这|以上|对)[^\n]*帮助";
+    Regex::new(&format!(r"(?i)\n[ \t]*\n(?:{offer})[^\n0-9]*\z")).ok()
 });
 
 /// The deliverable alone: no reasoning, no chatter before or after it, no fence or quotation marks around it.
 pub fn deliverable(reply: &str) -> &str {
+    let is_brief = |chatter: &regex::Match| chatter.len() <= MAX_CHATTER_BYTES;
     let mut text = without_reasoning(reply);
-    if let Some(greeting) = GREETING.as_ref().and_then(|pattern| pattern.find(text)) {
+    if let Some(greeting) = GREETING.as_ref().and_then(|pattern| pattern.find(text)).filter(is_brief) {
         text = text[greeting.end()..].trim();
     }
-    if let Some(farewell) = FAREWELL.as_ref().and_then(|pattern| pattern.find(text)) {
+    if let Some(farewell) = FAREWELL.as_ref().and_then(|pattern| pattern.find(text)).filter(is_brief) {
         text = text[..farewell.start()].trim();
     }
     let ruled = text.strip_prefix("---\n").and_then(|text| text.strip_suffix("\n---"));

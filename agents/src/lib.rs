@@ -16,4 +16,4 @@ pub use actor::start_role;
 pub use agent::{Agent, AgentError, SharedAgent, share};
 pub use context::{Context, Line, model_request};
 pub use roles::built_in;
-pub use team::Team;
+pub use team::{Team, panic_message};

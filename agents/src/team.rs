@@ -67,6 +67,6 @@ pub(crate) fn lacks(what: &str) -> String {
     format!("this process has no {what}; approve from the program or with the configuration that has it")
 }
 
-pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
     panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message")
 }

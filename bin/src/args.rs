@@ -119,9 +119,26 @@ pub enum Command {
         at: u64,
     },
     /// Write one task, or all, to stdout as JSON Lines
-    Export { task: Option<String> },
+    Export {
+        task: Option<String>,
+        /// Write a test file for `guildhall test` instead
+        #[arg(long, requires = "task")]
+        as_test: bool,
+    },
     /// Read an export from stdin. It starts nothing
     Import,
+    /// Run test files against your configuration, with no model
+    Test {
+        /// Test files, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Also rerun each story with a crash at every commit
+        #[arg(long)]
+        crash_sweep: bool,
+        /// Write the results as JUnit XML
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
+    },
     /// Write a starter guildhall.toml
     Init,
     /// Check the configuration, the store and each model

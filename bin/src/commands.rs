@@ -9,7 +9,7 @@ use crate::args::{Command, Global, Run};
 use crate::files::{self, usage};
 use crate::follow::Follower;
 use crate::setup::{self, Settings};
-use crate::{Exit, print, render};
+use crate::{Exit, print, render, test};
 
 const LISTED: usize = 50;
 
@@ -40,7 +40,9 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Reject { gate, comment } => decide(gate, Decision::reject(), comment),
         Command::Answer { gate, text } => decide(gate, Decision::answer(text), None),
         Command::Replay { task, all } => Request::Replay { task, rehearse: all },
-        Command::Export { task } => Request::Export { task },
+        Command::Export { task: Some(task), as_test: true } => Request::ExportTest { task },
+        Command::Export { task, .. } => Request::Export { task },
+        Command::Test { files, crash_sweep, junit } => return test::run(global, files, crash_sweep, junit).await,
         Command::Import => Request::Import { export: files::stdin()? },
     };
     let settings = Settings::of(global)?;

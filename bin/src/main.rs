@@ -12,6 +12,7 @@ mod print;
 mod progress;
 mod render;
 mod setup;
+mod test;
 
 use clap::Parser;
 use guildhall::{Error, ErrorKind};

@@ -12,7 +12,7 @@ impl actix::Message for Letter {
 }
 
 /// Sees each envelope first, and returns it to let it pass.
-pub type Tap = Box<dyn Fn(Envelope) -> Option<Envelope> + Send + Sync>;
+pub type Tap = Box<dyn Fn(&Bus, Envelope) -> Option<Envelope> + Send + Sync>;
 type Starter = Box<dyn Fn(&Bus) -> Recipient<Letter> + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
@@ -53,7 +53,7 @@ impl Bus {
             return Err(Refused::BetweenAgents { from: envelope.from, to: envelope.to });
         }
         match &self.0.tap {
-            Some(tap) => tap(envelope).map_or(Ok(()), |envelope| self.deliver(envelope)),
+            Some(tap) => tap(self, envelope).map_or(Ok(()), |envelope| self.deliver(envelope)),
             None => self.deliver(envelope),
         }
     }

@@ -63,6 +63,11 @@ pub enum Request {
     Export {
         task: Option<String>,
     },
+    /// One task as a file for the harness.
+    #[cfg(feature = "harness")]
+    ExportTest {
+        task: String,
+    },
     Import {
         export: String,
     },
@@ -117,6 +122,10 @@ impl Guildhall {
                     None => self.export(&mut export).await?,
                 }
                 return Ok(Response::Text(String::from_utf8_lossy(&export).into_owned()));
+            }
+            #[cfg(feature = "harness")]
+            Request::ExportTest { task } => {
+                return crate::harness::as_test(&self.task(task).await?).await.map(Response::Text);
             }
             Request::Import { export } => return self.import(&export).await.map(Response::Imported),
         };

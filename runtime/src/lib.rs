@@ -23,6 +23,8 @@ mod engine;
 mod error;
 mod events;
 mod hall;
+#[cfg(feature = "harness")]
+pub mod harness;
 mod new_task;
 mod replay;
 mod task;

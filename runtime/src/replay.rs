@@ -81,10 +81,8 @@ impl Rerun<'_> {
             }
             match &record.event {
                 Event::Message(envelope) => self.message(envelope, &records[index..]).await?,
-                Event::CallBegan(began) => drop(self.positions.insert((began.step.clone(), began.call), record.seq)),
-                Event::CallAnswered { step, call, .. } => {
-                    drop(self.positions.insert((step.clone(), *call), record.seq))
-                }
+                Event::CallBegan(began) => _ = self.positions.insert((began.step.clone(), began.call), record.seq),
+                Event::CallAnswered { step, call, .. } => _ = self.positions.insert((step.clone(), *call), record.seq),
                 _ => {}
             }
             self.task.apply(&record);

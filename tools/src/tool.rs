@@ -117,7 +117,7 @@ impl Tool {
     where
         F: Future<Output = Result<String, ToolError>> + Send + 'static,
     {
-        Self { run: handler(run), preview: None, ..self }
+        Self { run: handler(run), ..self }
     }
 
     pub fn with_parameters(mut self, parameters: Value) -> Self {

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use guildhall_models::JsonMode;
 use guildhall_protocol::{Effect, Limits, ModelSpec, Policy};
 pub(crate) use providers::Endpoint;
+#[cfg(feature = "harness")]
+pub(crate) use providers::well_known_providers;
 pub(crate) use resolve::{Resolved, resolve};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -31,6 +33,8 @@ pub struct Config {
     pub(crate) tools: BTreeMap<String, ToolConfig>,
     #[serde(skip)]
     pub(crate) file: Option<PathBuf>,
+    #[serde(skip)]
+    source: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -82,12 +86,13 @@ impl Config {
             )
         };
         let text = guildhall_tools::decode(&std::fs::read(path).map_err(unreadable)?);
-        Ok(Self { file: Some(path.into()), ..from_toml(&text, &path.display().to_string())? })
+        let config = from_toml(&text, &path.display().to_string())?;
+        Ok(Self { file: Some(path.into()), source: text, ..config })
     }
 
     /// Reads TOML. The paths in it are relative to the current directory.
     pub fn parse(toml: &str) -> Result<Self, Error> {
-        from_toml(toml, "configuration")
+        Ok(Self { source: toml.into(), ..from_toml(toml, "configuration")? })
     }
 
     /// Sets the model of the roles that name none.
@@ -97,6 +102,23 @@ impl Config {
 
     pub fn data_dir(&self) -> PathBuf {
         self.path(self.data_dir.as_deref().unwrap_or(Path::new(".guildhall")))
+    }
+
+    /// This configuration with the keys of `overlay` set.
+    #[cfg(feature = "harness")]
+    pub(crate) fn overlaid(self, overlay: toml::Table) -> Result<Self, Error> {
+        fn merge(base: &mut toml::Table, overlay: toml::Table) {
+            for (key, value) in overlay {
+                match (base.get_mut(&key), value) {
+                    (Some(toml::Value::Table(base)), toml::Value::Table(overlay)) => merge(base, overlay),
+                    (_, value) => drop(base.insert(key, value)),
+                }
+            }
+        }
+        let mut table = from_toml(&self.source, "configuration")?;
+        merge(&mut table, overlay);
+        let merged = Self::parse(&table.to_string())?;
+        Ok(Self { file: self.file, model: merged.model.or(self.model), ..merged })
     }
 
     pub(crate) fn path(&self, written: &Path) -> PathBuf {

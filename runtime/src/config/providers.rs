@@ -28,6 +28,11 @@ pub(crate) struct Endpoint {
     json: JsonMode,
 }
 
+#[cfg(feature = "harness")]
+pub fn well_known_providers() -> impl Iterator<Item = &'static str> {
+    WELL_KNOWN.iter().map(|known| known.0)
+}
+
 /// Every provider that is reached over HTTP.
 pub fn endpoints(config: &Config, is_in_process: impl Fn(&str) -> bool) -> Result<BTreeMap<String, Endpoint>, Error> {
     let names = WELL_KNOWN.iter().map(|known| known.0).chain(config.providers.keys().map(String::as_str));

@@ -1,0 +1,270 @@
+//! Setting a harness up, and starting and killing its process.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use guildhall_bus::{Bus, World};
+use guildhall_protocol::{Address, Effect, Envelope, Millis};
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+
+use super::disk::Disk;
+use super::script::{Caller, Performance, ScriptedModel, watched};
+use super::sweep::SweepRun;
+use super::wire::{Wire, tapped_bus};
+use super::{Harness, Process, Script};
+use crate::config::resolve;
+use crate::engine::Engine;
+use crate::{Agent, Builder, Config, Error, Guildhall, Tool};
+
+/// The virtual clock starts on 2026-01-05 at 09:00 UTC.
+const DAWN: Millis = Millis(1_767_603_600_000);
+const COMMIT_TIME: Duration = Duration::from_millis(1);
+/// How long a crash lets a running effect take to finish.
+const LAST_BREATH: Duration = Duration::from_secs(600);
+
+/// Describes a [`Harness`]. By default every actor is real, every model is the script, and there is no workspace.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Stage {
+    builder: Builder,
+    script: Script,
+    pub(super) stand_ins: BTreeSet<Address>,
+    seed: u64,
+    config_fault: Option<Error>,
+    pub(super) has_real_clock: bool,
+    pub(super) sweep: Option<SweepRun>,
+    /// For test files: a tool that changes something never runs its own code.
+    pub(super) effects_need_cues: bool,
+    /// A failure unwinds without the panic message that Rust would print.
+    pub(super) is_quiet: bool,
+}
+
+impl Stage {
+    /// Takes the builder that your program uses, with its tools, agents and configuration.
+    pub fn host(self, builder: Builder) -> Self {
+        Self { builder, ..self }
+    }
+
+    /// Takes a configuration, written as in `guildhall.toml`.
+    pub fn config(self, toml: &str) -> Self {
+        match Config::parse(toml) {
+            Ok(config) => Self { builder: self.builder.config(config), ..self },
+            Err(fault) => Self { config_fault: Some(fault), ..self },
+        }
+    }
+
+    pub fn workspace(self, folder: impl Into<PathBuf>) -> Self {
+        Self { builder: self.builder.workspace(folder), ..self }
+    }
+
+    pub fn tool(self, tool: Tool) -> Self {
+        Self { builder: self.builder.tool(tool), ..self }
+    }
+
+    pub fn agent(self, role: &str, agent: impl Agent) -> Self {
+        Self { builder: self.builder.agent(role, format!("Plays {role}."), agent), ..self }
+    }
+
+    pub fn script(self, script: Script) -> Self {
+        Self { script, ..self }
+    }
+
+    /// The test plays this role, or `coordinator`: it expects the actor's messages, and injects its answers.
+    pub fn stand_in(mut self, actor: &str) -> Self {
+        self.stand_ins.insert(actor.to_owned().into());
+        self
+    }
+
+    /// Decides ids and jitter. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// For tools that wait for real processes or sockets, which a virtual clock would time out at once.
+    pub fn real_clock(self) -> Self {
+        Self { has_real_clock: true, ..self }
+    }
+
+    #[track_caller]
+    pub fn start(mut self) -> Harness {
+        let latency = if self.has_real_clock { Duration::ZERO } else { COMMIT_TIME };
+        let shared = Arc::new(Shared {
+            disk: Arc::new(Disk::new(latency, self.sweep.as_ref().and_then(|sweep| sweep.crash_point))),
+            script: Mutex::default(),
+            wire: Mutex::default(),
+            stirs: AtomicU64::new(0),
+            started: Mutex::default(),
+            lives: AtomicU64::new(0),
+            clock: AtomicU64::new(DAWN.0),
+            delayed: Mutex::default(),
+        });
+        shared.script.lock().extend(std::mem::take(&mut self.script));
+        let mut harness = Harness { stage: self, shared, process: None };
+        harness.start_process();
+        harness
+    }
+
+    /// The builder, with the script behind each provider and an eye on each tool.
+    fn scripted(&self, shared: &Arc<Shared>) -> Result<(Builder, crate::config::Resolved), Error> {
+        self.config_fault.clone().map_or(Ok(()), Err)?;
+        let mut builder = self.builder.clone();
+        if builder.workspace.is_none() && builder.config.workspace.is_none() && builder.config.file.is_none() {
+            builder.workspace = Some(PathBuf::new());
+        }
+        let config = &mut builder.config;
+        let default_model = config.model.get_or_insert_with(|| "script/model".into()).clone();
+        if default_model == "script/model" {
+            let free = guildhall_protocol::ModelSpec {
+                input_usd_per_mtok: Some(0.0),
+                output_usd_per_mtok: Some(0.0),
+                context_tokens: None,
+            };
+            config.models.entry(default_model).or_insert(free);
+        }
+        let named = config
+            .providers
+            .keys()
+            .cloned()
+            .chain(crate::config::well_known_providers().chain(["script"]).map(Into::into));
+        for provider in named {
+            builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.clone())));
+        }
+        let mut resolved = resolve(&builder)?;
+        for tool in resolved.tools.values_mut() {
+            *tool = watched(tool.clone(), shared.clone(), self.effects_need_cues);
+        }
+        Ok((builder, resolved))
+    }
+}
+
+type Delayed = (Bus, Envelope, Duration);
+
+/// What outlives a crash: the disk, the outside world, and the test's own notes.
+pub(super) struct Shared {
+    pub disk: Arc<Disk>,
+    pub script: Mutex<Performance>,
+    pub wire: Mutex<Wire>,
+    /// Counts whatever happens, to tell when nothing does.
+    pub stirs: AtomicU64,
+    started: Mutex<BTreeMap<Caller, usize>>,
+    lives: AtomicU64,
+    /// The virtual time at which the last process ended.
+    clock: AtomicU64,
+    delayed: Mutex<Option<mpsc::UnboundedSender<Delayed>>>,
+}
+
+impl Shared {
+    pub fn stir(&self) {
+        self.stirs.fetch_add(1, Ordering::SeqCst);
+        self.disk.stirred.notify_one();
+    }
+
+    /// Whether a call that leaves a trace may start: not in a dead process. It checks the commit rule as well.
+    pub fn may_start(&self, caller: &Caller) -> bool {
+        if self.disk.has_crashed() {
+            return false;
+        }
+        let recorded = self.disk.state().began.get(caller).copied();
+        let mut started = self.started.lock();
+        let started = started.entry(caller.clone()).or_default();
+        *started += 1;
+        let has_coordinator = !self.disk.state().commits.is_empty();
+        if has_coordinator && *started > recorded.unwrap_or(0) {
+            self.script
+                .lock()
+                .fault
+                .get_or_insert(format!("a call of {caller:?} started before its record was on disk"));
+        }
+        true
+    }
+
+    pub fn delay(&self, bus: Bus, envelope: Envelope, delay: Duration) {
+        self.delayed.lock().as_ref().map(|courier| courier.send((bus, envelope, delay)));
+    }
+}
+
+impl Harness {
+    #[track_caller]
+    pub(super) fn start_process(&mut self) {
+        self.stop_process();
+        self.shared.disk.reopen();
+        let started = self.boot();
+        self.process = Some(self.or_fail(started));
+        let resumed = self.with(async |hall| hall.carry_on(false).await.map(drop));
+        self.or_fail(resumed);
+    }
+
+    fn boot(&self) -> Result<Process, Error> {
+        let (stage, shared) = (&self.stage, &self.shared);
+        let (builder, resolved) = stage.scripted(shared)?;
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let runtime = runtime.enable_all().start_paused(!stage.has_real_clock).build();
+        let runtime =
+            runtime.map_err(|error| Error::config(format!("cannot start a runtime: {error}"), "try again"))?;
+        let system = actix::System::with_tokio_rt(|| runtime);
+        let (hall, bus) = system.block_on(async {
+            let (dawn, began) = (shared.clock.load(Ordering::SeqCst), tokio::time::Instant::now());
+            let seed = stage.seed.wrapping_add(shared.lives.fetch_add(1, Ordering::SeqCst) << 40);
+            let world = World::seeded(seed, move || Millis(dawn + began.elapsed().as_millis() as u64));
+            let world = if stage.has_real_clock { World::real() } else { world };
+            let (guarded, host) = (builder.guarded(None), tokio::runtime::Handle::current());
+            let bus = tapped_bus(shared.clone());
+            let engine = Engine::start(resolved, guarded, shared.disk.clone(), bus.clone(), world, host).await?;
+            super::wire::stand_in(&bus, &stage.stand_ins);
+            *shared.delayed.lock() = Some(start_courier());
+            Ok::<_, Error>((Guildhall::new(engine), bus))
+        })?;
+        Ok(Process { hall, bus, system })
+    }
+
+    pub(super) fn stop_process(&mut self) {
+        let Some(Process { hall, bus, system }) = self.process.take() else { return };
+        // Entering the runtime is enough to read its clock, and works while a panic unwinds.
+        let _entered = system.runtime().tokio_runtime().enter();
+        self.shared.clock.store(hall.0.team.world.now().0, Ordering::SeqCst);
+        bus.close();
+        self.shared.delayed.lock().take();
+        let mut wire = self.shared.wire.lock();
+        wire.held.clear();
+        wire.seen.iter_mut().for_each(|seen| seen.is_stale = true);
+    }
+
+    /// Starts again after a crash.
+    #[track_caller]
+    pub(super) fn recover(&mut self) {
+        let shared = self.shared.clone();
+        // Outside, an effect that had started goes on without us.
+        let effects_finish = async {
+            while shared.script.lock().runs.iter().any(|run| run.effect != Effect::ReadOnly && run.result.is_none()) {
+                shared.disk.stirred.notified().await;
+            }
+        };
+        let patience = if self.stage.has_real_clock { Duration::from_secs(5) } else { LAST_BREATH };
+        let _ = self.process().system.block_on(async { tokio::time::timeout(patience, effects_finish).await });
+        let mut script = shared.script.lock();
+        script.runs.iter_mut().for_each(|run| _ = run.result.get_or_insert(Err("the process died".into())));
+        script.rewind(&shared.disk.state().answered);
+        drop(script);
+        let known = self.shared.disk.state().records.len();
+        self.start_process();
+        super::sweep::answer_truthfully(self, known);
+    }
+}
+
+/// Delivers delayed messages from the actors' own thread.
+fn start_courier() -> mpsc::UnboundedSender<Delayed> {
+    let (courier, mut letters) = mpsc::unbounded_channel::<Delayed>();
+    actix::spawn(async move {
+        while let Some((bus, envelope, delay)) = letters.recv().await {
+            actix::spawn(async move {
+                tokio::time::sleep(delay).await;
+                let _ = bus.deliver(envelope);
+            });
+        }
+    });
+    courier
+}

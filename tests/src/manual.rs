@@ -1,0 +1,7 @@
+//! Runs the manual's Rust examples as tests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/testing.md")]
+struct Manual;

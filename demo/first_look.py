@@ -15,8 +15,7 @@ import local_model
 from processes import DemoError, Stopped, foreground, raise_on_stop_signals, say
 
 DEFAULT_GOAL = (
-    "Which projects are over budget, "
-    "and by how much did each one's spending compare with its budget?"
+    "Which projects are over budget? Give the budget and the spending of each."
 )
 DEFAULT_PORT = 8080
 REPOSITORY = install.DEMO.parent

@@ -114,7 +114,7 @@ fn a_replay_calls_nothing_and_names_the_first_difference() {
     for (agent, what) in [
         (
             Asks("Count plums.", ""),
-            r#"its call 1 differs at /messages/0/content: the journal has "Count pears.", and now it is "Count plums.""#,
+            r#"its call 1 differs at /messages/1/content: the journal has "Count pears.", and now it is "Count plums.""#,
         ),
         (Asks("Count pears.", "!"), r#"its reply differs at /answered/text: the journal has "7", and now it is "7!""#),
     ] {

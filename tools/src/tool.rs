@@ -220,6 +220,15 @@ impl ToolContext {
         Self { idempotency_key, ..self }
     }
 
+    /// Empty if the task has none.
+    pub fn workspace_root(&self) -> &std::path::Path {
+        &self.submission.workspace
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
     /// Does file work off the async threads.
     pub async fn in_workspace<R: Send + 'static>(
         self,

@@ -126,7 +126,7 @@ impl Task {
                 self.change(id, |step| {
                     (step.deliveries, step.mid_round) = (number, true);
                     if step.round != assignment.round {
-                        (step.round, step.round_began) = (assignment.round, record.at);
+                        (step.round, step.round_began, step.round_position) = (assignment.round, record.at, record.seq);
                         step.calls.clear();
                         step.approvals.clear();
                     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use guildhall_protocol::{Assignment, Briefing, EntryRef, Finding, Millis, Step};
+use guildhall_protocol::{Assignment, Briefing, Entry, EntryRef, Finding, Millis, Step};
 
 use super::Task;
 use super::steps::{Phase, Status, StepState};
@@ -40,6 +40,8 @@ impl Task {
         }
         let evidence = seen.iter().filter(|_| spec.reviews).flat_map(|step| step.evidence.iter().cloned());
         let settled = step.calls.iter().filter(|(_, call)| step.mid_round && matches!(call.phase, Phase::Settled(_)));
+        // A fork may begin between a round's result and its end.
+        let is_older = |entry: &&Entry| !step.mid_round || entry.seq < step.round_position;
         Briefing {
             submission: self.submission.clone(),
             setup: self.setup().clone(),
@@ -47,7 +49,7 @@ impl Task {
             today: if step.mid_round { step.round_began } else { now }.date(self.submission.utc_offset),
             upstream: seen.iter().skip(inputs.len()).map(|step| finding(step)).collect(),
             inputs,
-            previous: self.board.latest(spec.key()).map(|entry| entry.value.clone()),
+            previous: self.board.history(spec.key()).iter().rfind(is_older).map(|entry| entry.value.clone()),
             evidence: evidence.collect(),
             settled: settled.map(|(number, _)| *number).collect(),
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use guildhall_protocol::{
-    Call, CallResult, Cost, Day, Effect, Evidence, Extends, GatedCall, Millis, Prompt, Step, Text,
+    Call, CallResult, Cost, Day, Effect, Evidence, Extends, GatedCall, Millis, Prompt, Seq, Step, Text,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,8 @@ pub struct StepState {
     /// The next delivery goes on with the current round.
     pub mid_round: bool,
     pub round_began: Millis,
+    /// Where the current round was first assigned.
+    pub round_position: Seq,
     pub objections: Vec<Text>,
     pub calls: BTreeMap<u32, CallState>,
     pub approvals: BTreeMap<u32, Approval>,

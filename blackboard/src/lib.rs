@@ -8,6 +8,7 @@ mod journal;
 mod keyed;
 mod memory;
 mod sled_table;
+mod sled_undo;
 mod store;
 mod writer;
 

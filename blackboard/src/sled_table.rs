@@ -11,6 +11,7 @@ use guildhall_protocol::FORMAT;
 
 use crate::codec::{from_bytes, to_bytes};
 use crate::keyed::{Batch, Key, Keyed, Scan, Table};
+use crate::sled_undo::Undo;
 use crate::{Store, StoreError};
 
 const CACHE_BYTES: u64 = 4 << 20;
@@ -52,11 +53,12 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
         let mut marker = File::create(directory.join("FORMAT")).map_err(at)?;
         writeln!(marker, "{FORMAT}").and_then(|()| marker.sync_all()).map_err(at)?;
     }
-    let db = open_db(&store)?;
-    let commits = db.get(COMMITS_KEY)?.map_or(Ok(0), |bytes| from_bytes(&bytes))?;
-    if commits < acknowledged {
-        return Err(StoreError::damaged(format!("it holds {commits} of the {acknowledged} commits that were made")));
-    }
+    // With no room for the copy, a sound store must still open.
+    let undo = Undo::prepare(&store).ok();
+    let (db, commits) = match (open_whole(&store, acknowledged), undo) {
+        (Err(damage @ StoreError::Damaged(_)), Some(undo)) => return undo.apply().map_err(at).and(Err(damage)),
+        (opened, _) => opened?,
+    };
     let log = File::options().write(true).open(store.join("db")).map_err(at)?;
     if commits == 0 {
         // The new files' names, and the settings without which sled would not open them, must survive too.
@@ -80,6 +82,17 @@ fn check_format(directory: &Path) -> Result<bool, StoreError> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         Err(error) => Err(StoreError::Io(format!("{}: {error}", path.display()))),
     }
+}
+
+fn open_whole(path: &Path, acknowledged: u64) -> Result<(sled::Db, u64), StoreError> {
+    let db = open_db(path)?;
+    let commits = db.get(COMMITS_KEY)?.map_or(Ok(0), |bytes| from_bytes(&bytes))?;
+    if commits < acknowledged {
+        // Whatever sled still means to write must not come after the undoing.
+        db.flush()?;
+        return Err(StoreError::damaged(format!("it holds {commits} of the {acknowledged} commits that were made")));
+    }
+    Ok((db, commits))
 }
 
 fn open_db(path: &Path) -> Result<sled::Db, StoreError> {

@@ -1,1 +1,198 @@
+//! What every store must do, and what the embedded one does when things go wrong.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use guildhall_bench::{GOAL, final_draft};
+use guildhall_blackboard::{Append, DayLedger, Fenced, Page, Rows, Shelf, Store, StoreError, in_memory, open_sled};
+use guildhall_protocol::{Millis, Progress, Seq, State, TaskId, TaskView, Usage};
+
+use crate::support::binary::{self, Home, Ran};
+use crate::support::server::Server;
+use crate::support::*;
+
+fn id(number: u8) -> TaskId {
+    TaskId::from_bytes([number; 16])
+}
+
+fn append(task: u8, after: Seq, frames: &[u8], shelf: Shelf) -> Append {
+    let progress = Progress { state: State::Running, revisions: 0, usage: Usage::default(), updated_at: Millis(after) };
+    let mut view = TaskView::default();
+    view.id = id(task);
+    let ledger = vec![(7, DayLedger { spent: 0.25.into(), allowance: f64::from(task).into() })];
+    let rows = Rows { progress, shelf, view: (after == 0).then(|| view.into()), ledger };
+    Append { task: id(task), epoch: 1, after, position: after + 1, frames: frames.into(), rows }
+}
+
+async fn fill(store: &Arc<dyn Store>) {
+    let first = (1..=3).map(|task| append(task, 0, b"first", Shelf::Active)).collect();
+    assert_eq!(store.commit(first).await.unwrap(), [Ok(()); 3]);
+    let second = vec![
+        append(1, 1, &vec![b'x'; 3 << 20], Shelf::AtGate),
+        append(2, 1, b"last", Shelf::Ended),
+        append(3, 2, b"a gap", Shelf::Ended),
+        append(4, 1, b"no start", Shelf::Active),
+    ];
+    assert_eq!(store.commit(second).await.unwrap(), [Ok(()), Ok(()), Err(Fenced), Err(Fenced)]);
+    let stale =
+        vec![Append { epoch: 0, ..append(3, 1, b"old epoch", Shelf::Ended) }, append(2, 1, b"again", Shelf::Active)];
+    assert_eq!(store.commit(stale).await.unwrap(), [Err(Fenced); 2]);
+
+    let write = |key: &str, read, value: &[u8]| (key.to_owned(), read, value.to_vec());
+    assert_eq!(store.share(vec![write("a", 0, b"1"), write("ab", 0, b"")]).await.unwrap(), Ok(()));
+    assert_eq!(store.share(vec![write("a", 1, b"lost"), write("ab", 0, b"lost")]).await.unwrap(), Err(Fenced));
+    let racers = futures::future::join_all((0..8).map(|_| store.share(vec![write("a", 1, b"2")]))).await;
+    assert_eq!(racers.into_iter().filter(|won| matches!(won, Ok(Ok(())))).count(), 1);
+}
+
+async fn check(store: &Arc<dyn Store>) {
+    let tail = async |task, after| store.tail(id(task), after).await.unwrap().map(|tail| (tail.position, tail.frames));
+    assert_eq!(tail(1, 1).await, Some((2, vec![b'x'; 3 << 20])));
+    assert_eq!((tail(2, 0).await, tail(2, 2).await), (Some((2, b"firstlast".into())), Some((2, Vec::new()))));
+    assert_eq!((tail(3, 0).await, tail(4, 0).await), (Some((1, b"first".into())), None));
+
+    let page = async |unfinished_only, before, limit| {
+        store
+            .tasks(Page { unfinished_only, before, limit })
+            .await
+            .unwrap()
+            .iter()
+            .map(|task| task.id)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!((page(false, None, 2).await, page(false, Some(id(2)), 2).await), (vec![id(3), id(2)], vec![id(1)]));
+    assert_eq!(page(true, None, 9).await, [id(3), id(1)]);
+    assert_eq!(store.unfinished().await.unwrap(), [(id(1), Shelf::AtGate), (id(3), Shelf::Active)]);
+    assert_eq!(store.task(id(2)).await.unwrap().unwrap().updated_at, Millis(1));
+    assert_eq!((store.ending_in("0202").await.unwrap(), store.ending_in("2020").await.unwrap()), (vec![id(2)], vec![]));
+    assert_eq!(store.day(7).await.unwrap(), DayLedger { spent: 1.25.into(), allowance: 3.0.into() });
+    assert_eq!(store.shared("a").await.unwrap(), [b"1", b"2"]);
+    assert_eq!(store.shared("ab").await.unwrap(), [b""]);
+
+    store.close().await;
+    assert!(matches!(store.task(id(1)).await, Err(StoreError::Closed)));
+}
+
+#[tokio::test]
+async fn the_store_in_memory_conforms() {
+    let store = in_memory();
+    fill(&store).await;
+    check(&store).await;
+}
+
+#[tokio::test]
+async fn sled_conforms_after_reopening_and_keeps_nothing_in_files_that_it_does_not_sync() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open_sled(folder.path()).unwrap();
+    fill(&store).await;
+    store.close().await;
+
+    check(&open_sled(folder.path()).unwrap()).await;
+    assert_eq!(folder.path().join("store/blobs").read_dir().unwrap().count(), 0);
+}
+
+fn files(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+        Err(_) => [(path.into(), std::fs::read(path).unwrap())].into(),
+    }
+}
+
+#[test]
+fn a_newer_or_damaged_store_is_refused_and_left_as_it_is() {
+    type Harm = fn(Vec<u8>) -> Vec<u8>;
+    let server = Server::standard();
+    let harms: [(&str, Harm, &str); 6] = [
+        ("FORMAT", |_| b"2\n".into(), "upgrade Guildhall"),
+        ("FORMAT", |_| b"junk".into(), "is damaged"),
+        ("store/db", |_| Vec::new(), "is damaged"),
+        ("store/db", |log| log[..log.len().min(9_000)].into(), "is damaged"),
+        ("store/db", |log| [&log[..5_000], &[0x55; 64], &log[5_064..]].concat(), "is damaged"),
+        ("store/db", |log| [&[0x55; 64], &log[64..]].concat(), "is damaged"),
+    ];
+    for (file, harm, says) in harms {
+        let (home, file) = (Home::new(&server.config()), format!(".guildhall/{file}"));
+        home.run(&["run", GOAL]).exits(0);
+        home.write(&file, harm(std::fs::read(home.path(&file)).unwrap()));
+        let before = files(&home.path(".guildhall"));
+
+        home.run(&["list"]).exits(1).says(says);
+        home.run(&["run", GOAL]).exits(1).says(says);
+
+        assert!(files(&home.path(".guildhall")) == before, "{file} changed");
+    }
+}
+
+/// A limit on the size of files makes writes fail as a full disk does.
+#[test]
+fn a_disk_that_fills_up_at_any_point_harms_nothing_and_the_task_goes_on_afterwards() {
+    let mut stopped_midway = 0;
+    for kilobytes in [0, 1, 6, 12, 16, 20, 28] {
+        let server = Server::standard();
+        let home = Home::new(&server.config());
+        let script = format!("trap '' XFSZ; ulimit -f {kilobytes}; exec \"$0\" run \"$1\"");
+        let mut limited = home.command("/bin/bash");
+        let ran = Ran::of(limited.args(["-c", &script]).arg(binary::program("guildhall")).arg(GOAL).spawn().unwrap());
+
+        let ran = ran.exits(1).says("free space");
+        assert_eq!(ran.out, "");
+        assert_lacks(&ran.err, "panicked");
+        if server.requests().is_empty() {
+            assert_eq!(home.run(&["run", GOAL]).exits(0).out.trim(), final_draft());
+        } else {
+            assert_eq!(home.run(&["resume"]).exits(0).out.trim(), final_draft());
+            stopped_midway += 1;
+        }
+    }
+    assert!(stopped_midway >= 2);
+}
+
+/// `tests/stored/README.md` says what a sample holds, and how to make one.
+#[test]
+fn the_stored_sample_of_each_format_opens_whole_and_its_unfinished_tasks_finish() {
+    for format in 1..=guildhall_protocol::FORMAT {
+        let (server, sample) = (Server::standard(), binary::repository().join(format!("tests/stored/{format}")));
+        let home = Home::new(&server.config());
+        for (path, content) in files(&sample.join("data")) {
+            home.write(&format!(".guildhall/{}", path.strip_prefix(sample.join("data")).unwrap().display()), content);
+        }
+        let export = std::fs::read_to_string(sample.join("export.jsonl")).unwrap();
+        home.pipe(&["import"], &export).exits(0).says("Imported 0 tasks; 3 here already");
+
+        home.run(&["approve", &home.gate_id()]).exits(0);
+        home.run(&["resume"]).exits(0);
+
+        let tasks = home.run(&["list", "--json"]).json();
+        let outputs: Vec<_> = tasks.as_array().unwrap().iter().map(|task| task["output"].as_str().unwrap()).collect();
+        assert_eq!(outputs, [&final_draft(); 3]);
+        // Ten for the task whose plan waited, and four for the one that died in its first draft.
+        assert_eq!(server.requests().len(), 14);
+    }
+}
+
+#[tokio::test]
+#[ignore = "writes the sample of the current format"]
+async fn write_the_stored_sample() {
+    let (asked, mut is_asked) = tokio::sync::mpsc::unbounded_channel();
+    let server = Server::start(move |request| {
+        match request["model"] == "writer" && request.to_string().contains("Input `stall`") {
+            true => asked.send(()).map(|()| server::never()).unwrap(),
+            false => server::standard(request),
+        }
+    });
+    let sample = binary::repository().join(format!("tests/stored/{}", guildhall_protocol::FORMAT));
+    let _ = std::fs::remove_dir_all(&sample);
+    // With no workspace, the sample names no folder that another machine would lack.
+    let host =
+        guildhall::Guildhall::builder().config(guildhall::Config::parse(&server.config()).unwrap()).workspace("");
+    let hall = host.open(sample.join("data")).await.unwrap();
+    let task = guildhall::NewTask::new(GOAL).attach("notes.md", guildhall_bench::NOTES);
+
+    hall.submit(task.clone()).await.unwrap().wait().await.unwrap();
+    hall.submit(task.clone().confirm_plan()).await.unwrap().wait().await.unwrap();
+    hall.submit(task.input("stall", "yes")).await.unwrap();
+    is_asked.recv().await;
+
+    hall.export(std::fs::File::create(sample.join("export.jsonl")).unwrap()).await.unwrap();
+}

@@ -1,1 +1,102 @@
+//! `guildhall test`, and the ways from a stored task to a test.
 
+use guildhall::harness::TestFile;
+use guildhall_bench::GOAL;
+
+use crate::support::binary::Home;
+use crate::support::server::Server;
+use crate::support::*;
+
+const PASSES: &str = r#"goal = "Go"
+then = [{ expect_output = "Done." }]
+
+[model]
+planner = [{ plan = ["a"] }]
+a = [{ call = "read_file", arguments = { path = "notes.md" } }, { text = "Read.", when = "340 customers" }]
+writer = ["Done."]
+reviewer = [{ pass = true }]
+"#;
+
+#[test]
+fn the_manuals_test_files_pass_with_a_crash_anywhere() {
+    let (manual, home) = (include_str!("../../docs/testing.md"), Home::new(""));
+    let files: Vec<_> = manual.split("```toml\n").skip(1).filter_map(|rest| rest.split_once("```")).collect();
+    files.iter().zip(1..).for_each(|((file, _), number)| home.write(&format!("tests/{number}.toml"), file));
+
+    home.run(&["test", "tests"]).exits(0).says(&format!("{} passed, 0 failed", files.len()));
+    home.run(&["test", "tests", "--crash-sweep"]).exits(0).says("ok, through");
+    assert!(!home.path(".guildhall").exists());
+}
+
+#[test]
+fn a_failure_names_its_line_shows_the_transcript_and_goes_into_the_junit_report() {
+    let home = Home::new("");
+    home.write("good.toml", PASSES);
+    home.write("bad.toml", PASSES.replace("expect_output = \"Done.\"", "expect_output = \"<Other> & more\""));
+
+    let ran = home.run(&["test", "good.toml", "bad.toml", "--junit", "report.xml"]).exits(1);
+
+    let ran = ran.says("test good.toml ... ok\ntest bad.toml ... FAILED").says("1 passed, 1 failed");
+    ran.says("bad.toml:2:9: expected the output to be").says("coordinator → writer (request): assign write");
+    assert_has(home.read("report.xml").unwrap(), r#"tests="2" skipped="0" failures="1""#);
+    assert_has(home.read("report.xml").unwrap(), "&lt;Other&gt; &amp; more");
+}
+
+#[test]
+fn a_story_runs_against_the_users_own_configuration_and_asks_no_server() {
+    let server = Server::standard();
+    let home = Home::new(&server.config());
+    home.write("story.toml", PASSES);
+    home.run(&["test", "story.toml"]).exits(0);
+
+    home.write("guildhall.toml", format!("tools.read_file.policy = 'deny'\n{}", server.config()));
+    home.run(&["test", "story.toml"]).exits(1).says("unexpected model call").says("denied by policy");
+
+    assert_eq!(server.requests().len(), 0);
+}
+
+#[test]
+fn a_fault_in_a_file_is_reported_with_its_line_its_column_and_what_was_expected() {
+    for (right, wrong, report) in [
+        ("expect_output", "expect_ouptut", "t.toml:2:11: unknown value `expect_ouptut`; did you mean `expect_output`?"),
+        ("pass = true", "pass = \"yes\"", "t.toml:8:22: invalid type: string \"yes\", expected a boolean"),
+        ("pass = true", "pass = true, text = \"Hm\"", "t.toml:8:13: expected exactly one of `text`"),
+        ("when =", "wen =", "t.toml:6:83: unknown key `wen`; did you mean `when`?"),
+        ("[\"Done.\"]", "[\"Done.\"", "t.toml:8:"),
+        ("{ expect_output = \"Done.\" }", "{ advance = \"soon\" }", "t.toml:2:9: expected a length of time"),
+        ("goal = \"Go\"", "", "t.toml:1:1: missing field `goal`"),
+    ] {
+        assert_has(TestFile::parse(&PASSES.replace(right, wrong), "t.toml").err().unwrap().to_string(), report);
+    }
+}
+
+#[test]
+fn a_real_run_becomes_a_test_that_passes_anywhere_and_fails_when_the_team_changes() {
+    let server = Server::standard();
+    let (home, elsewhere) = (Home::new(&server.config()), Home::new(""));
+    home.run(&["run", GOAL, "--confirm-plan"]).exits(3);
+    home.run(&["approve", &home.gate_id()]).exits(0);
+    drop(server);
+
+    elsewhere.write("run.toml", home.run(&["export", &home.task_id(), "--as-test"]).exits(0).out);
+    std::fs::remove_file(elsewhere.path("notes.md")).unwrap();
+
+    elsewhere.run(&["test", "run.toml"]).exits(0);
+    elsewhere.write("guildhall.toml", "limits.max_revisions = 0");
+    elsewhere.run(&["test", "run.toml"]).exits(1).says("review gate");
+}
+
+#[test]
+fn a_rehearsal_lists_the_tasks_that_a_new_configuration_would_change() {
+    let server = Server::standard();
+    let home = Home::new(&server.config());
+    home.run(&["run", GOAL, "--confirm-plan"]).exits(3);
+    home.run(&["run", GOAL]).exits(0);
+    home.run(&["replay", "--all"]).exits(0).says("0 of 2 tasks would go differently");
+
+    home.write("guildhall.toml", format!("agents.writer.temperature = 1.0\n{}", server.config()));
+    let ran = home.run(&["replay", "--all"]).exits(1).says("1 of 2 tasks would go differently");
+
+    ran.says(&format!("task {} differs", home.task_id())).says("step report: its call 1 differs at /temperature");
+    assert_eq!(server.requests().len(), 12);
+}

@@ -90,7 +90,7 @@ impl Harness {
     /// The task's first open gate of this kind.
     #[track_caller]
     pub fn expect_gate(&mut self, task: TaskId, kind: GateKind) -> Gate {
-        self.expect_of(task, &format!("a {kind} gate"), |task| {
+        self.expect_of(task, &format!("an open {kind} gate"), |task| {
             task.gates.iter().find(|gate| gate.kind == kind).cloned()
         })
     }
@@ -130,7 +130,7 @@ impl Harness {
                 Err(miss) => miss,
             };
             match end.checked_sub(self.now().0).filter(|left| *left > 0 && !self.is_at_rest(task)) {
-                Some(left) => self.until_something_happens(Duration::from_millis(left)),
+                Some(left) => _ = self.until_something_happens(Duration::from_millis(left)),
                 None => self.fail(&miss),
             }
         }
@@ -146,13 +146,16 @@ impl Harness {
             && tasks.iter().all(|task| task.state.has_ended() || task.state == State::NeedsHuman)
     }
 
+    /// Returns whether it was a crash.
     #[track_caller]
-    pub(super) fn until_something_happens(&mut self, at_most: Duration) {
+    pub(super) fn until_something_happens(&mut self, at_most: Duration) -> bool {
         let stirred = &self.shared.disk.stirred;
         let _ = self.process().system.block_on(async { tokio::time::timeout(at_most, stirred.notified()).await });
-        if self.shared.disk.has_crashed() {
+        let has_crashed = self.shared.disk.has_crashed();
+        if has_crashed {
             self.recover();
         }
+        has_crashed
     }
 
     /// Whether the test plays the receiver of this assignment.

@@ -237,9 +237,14 @@ impl Harness {
     /// Lets this much time pass. On the virtual clock that takes no time.
     #[track_caller]
     pub fn advance(&mut self, time: Duration) {
-        let end = self.now().0.saturating_add(time.as_millis() as u64);
-        while let Some(left) = end.checked_sub(self.now().0).filter(|left| *left > 0) {
-            self.until_something_happens(Duration::from_millis(left));
+        let mut since = self.now();
+        while let Some(left) =
+            time.checked_sub(Duration::from_millis(self.now().since(since))).filter(|left| left.as_millis() > 0)
+        {
+            // A sweep's crash forgets the working time since the last record, so the time passes again.
+            if self.until_something_happens(left) {
+                since = self.now();
+            }
         }
         self.settle();
     }

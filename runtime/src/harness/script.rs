@@ -72,6 +72,7 @@ pub struct ToolRun {
     pub idempotency_key: String,
     /// `None` while it runs.
     pub result: Option<Result<String, String>>,
+    pub(super) is_definite: bool,
 }
 
 /// A script as it is being played.
@@ -193,6 +194,7 @@ pub(super) fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) 
                     effect,
                     idempotency_key,
                     result: None,
+                    is_definite: false,
                 });
                 let is_scripted = script.script.lines.iter().any(|line| line.speaker == speakers[0]);
                 let cue = (is_scripted || (effects_need_cues && effect != Effect::ReadOnly)).then(|| {
@@ -211,7 +213,10 @@ pub(super) fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) 
                     })
                 }
             };
-            shared.script.lock().runs[run].result = Some(result.clone().map_err(|error| error.to_string()));
+            if let Some(run) = shared.script.lock().runs.get_mut(run) {
+                run.result = Some(result.clone().map_err(|error| error.to_string()));
+                run.is_definite = result.as_ref().err().is_none_or(ToolError::is_definite);
+            }
             shared.stir();
             result
         }

@@ -180,6 +180,10 @@ pub(super) fn answer_truthfully(harness: &mut Harness, records_before: usize) {
             .into_iter()
             .filter(|run| run.task == gate.task && *tool == run.tool && run.arguments == *arguments);
         let unrecorded = runs.into_iter().nth(accounted_for(&harness.journal(gate.task), tool, arguments));
+        if unrecorded.as_ref().is_some_and(|run| !run.is_definite) {
+            // This gate opens without a crash too, so it is the story's to decide.
+            continue;
+        }
         harness.decide(
             &gate,
             match unrecorded.and_then(|run| run.result) {

@@ -53,6 +53,9 @@ impl TestFile {
             builder.workspace =
                 Some(if workspace.as_os_str().is_empty() { workspace.clone() } else { self.folder.join(workspace) });
         }
+        if builder.workspace.is_none() && builder.config.workspace.is_none() {
+            builder.config.workspace = Some(".".into());
+        }
         for (name, declared) in &self.story.declare {
             let unscripted =
                 |_: Value, _| async { Err::<(), _>(ToolError::failed("the test gives this tool no result")) };
@@ -144,7 +147,7 @@ impl Teller {
                 let at = step.as_ref().map(|step| format!(" at step `{step}`")).unwrap_or_default();
                 let fits = |gate: &&Gate| gate.kind == *kind && (step.is_none() || gate.step == *step);
                 let gate = harness
-                    .expect_of(task, &format!("a {kind} gate{at}"), |task| task.gates.iter().find(fits).cloned());
+                    .expect_of(task, &format!("an open {kind} gate{at}"), |task| task.gates.iter().find(fits).cloned());
                 let shows = contains.iter().all(|text| gate.reason.contains(text) || holds(&gate.content, text));
                 harness
                     .check(shows, || format!("expected the gate to show {contains:?}, but it shows {}", gate.content));

@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 use guildhall_protocol::{
-    Completion, Effect, Message, Policy, Prompt, REPORT_PROBLEM, Speaker, Text, ToolCall, excerpt,
+    Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, Speaker, Text, ToolCall, excerpt,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::Cause;
-use crate::{AgentError, Context, extract};
+use crate::{AgentError, Context, extract, large_results, trimming};
 
 /// How often a model is asked again after a reply that cannot be used.
 const MAX_CORRECTIONS: u32 = 2;
 const MAX_SHRINKS: u32 = 4;
-/// A text is never cut below this, and a shorter one is not cut at all.
-const SMALLEST_CUT: usize = 200;
+
 /// Getting the same result for the same call this often earns a warning, and twice more ends the step.
 const REPEATS_TO_WARN: u32 = 2;
 
@@ -57,7 +56,8 @@ impl<'a> Conversation<'a> {
         let is_allowed =
             |name: &&String| cx.briefing().setup.tools.get(*name).is_some_and(|tool| tool.policy != Policy::Deny);
         let prompt = Prompt::new(vec![opening]).with_tools(cx.tools().iter().filter(is_allowed).cloned().collect());
-        Self { cx, prompt, room_bytes: cx.room_bytes(), corrections: 0, repeats: BTreeMap::new() }
+        let room_bytes = cx.briefing().setup.room_bytes(&cx.briefing().step.role);
+        Self { cx, prompt, room_bytes, corrections: 0, repeats: BTreeMap::new() }
     }
 
     /// Goes on until the model says something that `accept` takes, or reports a problem.
@@ -115,27 +115,8 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// Cuts the longest texts until the prompt fits, and returns its size. No message goes, so no call loses its result.
     fn fit(&mut self) -> usize {
-        let size = |prompt: &Prompt| prompt.messages.iter().map(Message::byte_len).sum::<usize>();
-        let whole = size(&self.prompt);
-        if whole <= self.room_bytes {
-            return whole;
-        }
-        let submission = &self.cx.briefing().submission;
-        let parts = self.prompt.messages.iter_mut().flat_map(|message| &mut message.parts);
-        let mut parts: Vec<&mut Text> = parts.filter(|part| **part != submission.goal).collect();
-        // Going well below the limit keeps the next turns from cutting, and storing, everything again.
-        let excess = whole - self.room_bytes * 3 / 4;
-        let mut keep = self.room_bytes;
-        while keep > SMALLEST_CUT && parts.iter().map(|part| part.len().saturating_sub(keep)).sum::<usize>() < excess {
-            keep = (keep * 7 / 8).max(SMALLEST_CUT);
-        }
-        const NOTE: &str = "\n[The rest is left out: it does not fit the context.]";
-        for part in parts.iter_mut().filter(|part| part.len() > keep + NOTE.len()) {
-            **part = format!("{}{NOTE}", &part[..part.floor_char_boundary(keep)]).into();
-        }
-        size(&self.prompt)
+        trimming::fit(&mut self.prompt.messages, self.room_bytes, &self.cx.briefing().submission.goal)
     }
 
     fn correct(&mut self, reply: &Completion, fault: &str) -> Result<(), AgentError> {
@@ -170,9 +151,12 @@ impl<'a> Conversation<'a> {
         let only_reads = |call: &ToolCall| tools.get(&call.name).is_none_or(|tool| tool.effect == Effect::ReadOnly);
         let mut counted = Vec::new();
         for batch in reply.tool_calls.chunk_by(|first, next| only_reads(first) && only_reads(next)) {
-            let running: Vec<_> = batch.iter().map(|call| cx.tool(&call.name, &call.arguments)).collect();
-            for (call, result) in batch.iter().zip(join_all(running).await) {
-                let result = result.unwrap_or_else(|error| format!("Error: {error}").into());
+            let running: Vec<_> = batch.iter().map(|call| large_results::call(cx, call)).collect();
+            for (call, (result, has_more)) in batch.iter().zip(join_all(running).await) {
+                // Offered only from here on, since each tool on offer is one more for a small model to confuse.
+                if has_more && !self.prompt.tools.iter().any(|tool| tool == READ_RESULT) {
+                    self.prompt.tools.push(READ_RESULT.into());
+                }
                 let mut message = Message::tool_result(call, &result);
                 message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
                 self.prompt.messages.push(message);

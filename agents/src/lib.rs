@@ -9,8 +9,10 @@ mod context;
 mod conversation;
 mod extract;
 mod framing;
+mod large_results;
 mod roles;
 mod team;
+mod trimming;
 
 pub use actor::start_role;
 pub use agent::{Agent, AgentError, SharedAgent, share};

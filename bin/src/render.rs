@@ -20,6 +20,7 @@ pub fn usage(task: &Task) -> String {
     let usage = task.usage;
     let tokens = format!("{} tokens in, {} out", count(usage.input_tokens), count(usage.output_tokens));
     let mut parts = vec![some(usage.model_calls, "model call"), some(usage.tool_calls, "tool call"), tokens];
+    parts.extend((usage.cached_tokens > 0).then(|| format!("{} from the cache", count(usage.cached_tokens))));
     parts.extend((usage.cost_usd > 0.0).then(|| format!("${:.4}", usage.cost_usd)));
     parts.extend((task.revisions > 0).then(|| some(task.revisions.into(), "revision")));
     parts.join(", ")

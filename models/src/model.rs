@@ -35,6 +35,8 @@ pub struct ModelRequest {
     pub schema: Option<Text>,
     pub temperature: Option<f64>,
     pub max_tokens: u32,
+    /// Fields that the configuration adds to the request, as they are.
+    pub extra_body: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,11 +45,23 @@ pub struct ModelReply {
     pub completion: Completion,
     /// Input and output tokens. Without them, the call is charged at its worst case.
     pub usage: Option<(u32, u32)>,
+    /// How many of the input tokens were read from the provider's cache, and how many were written to it.
+    pub cache: (u32, u32),
 }
 
 impl ModelReply {
     pub fn new(completion: Completion) -> Self {
-        Self { completion, usage: None }
+        Self { completion, usage: None, cache: (0, 0) }
+    }
+
+    /// From a server's counts of input, output, cache reads and cache writes. Zeros mean that it did not count.
+    pub(crate) fn reported(completion: Completion, [input, output, read, written]: [Option<u32>; 4]) -> Self {
+        let usage = input.zip(output).filter(|usage| *usage != (0, 0));
+        Self { completion, usage, cache: (read.unwrap_or(0), written.unwrap_or(0)) }
+    }
+
+    pub fn with_cache(self, tokens_read: u32, tokens_written: u32) -> Self {
+        Self { cache: (tokens_read, tokens_written), ..self }
     }
 
     pub fn with_usage(self, input_tokens: u32, output_tokens: u32) -> Self {

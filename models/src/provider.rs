@@ -26,7 +26,22 @@ pub struct Provider {
     changed: Notify,
 }
 
+/// How fast a provider may be asked. Calls are spaced evenly, since providers count in less than a minute too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rate {
+    pub requests_per_minute: Option<f64>,
+    pub tokens_per_minute: Option<f64>,
+}
+
+fn share_of_minute(used: f64, limit: Option<f64>) -> Duration {
+    let share = limit.map(|limit| Duration::try_from_secs_f64(60.0 * used / limit).unwrap_or(Duration::MAX));
+    share.unwrap_or_default().min(LONGEST_RETRY_AFTER)
+}
+
 struct Health {
+    rate: Rate,
+    next_request: Instant,
+    next_tokens: Instant,
     model: SharedModel,
     in_flight: usize,
     window: usize,
@@ -44,8 +59,18 @@ struct Trouble {
 impl Provider {
     pub fn new(name: impl Into<String>, model: SharedModel, max_concurrency: usize, max_retries: u32) -> Arc<Self> {
         let tripped = CancellationToken::new();
-        let health =
-            Health { model, in_flight: 0, window: max_concurrency, has_answered: false, trouble: None, tripped };
+        let (rate, next_request, next_tokens) = (Rate::default(), Instant::now(), Instant::now());
+        let health = Health {
+            rate,
+            next_request,
+            next_tokens,
+            model,
+            in_flight: 0,
+            window: max_concurrency,
+            has_answered: false,
+            trouble: None,
+            tripped,
+        };
         Arc::new(Self {
             name: name.into(),
             max_concurrency,
@@ -54,6 +79,11 @@ impl Provider {
             line: tokio::sync::Mutex::new(()),
             changed: Notify::new(),
         })
+    }
+
+    pub fn limited_to(self: Arc<Self>, rate: Rate) -> Arc<Self> {
+        self.health.lock().rate = rate;
+        self
     }
 
     pub fn name(&self) -> &str {
@@ -119,6 +149,22 @@ pub struct Slot {
 impl Slot {
     pub fn model(&self) -> SharedModel {
         self.provider.health.lock().model.clone()
+    }
+
+    /// Books a request of about this many input tokens, and says how long it must wait for its turn.
+    pub fn book(&self, tokens: u32) -> Duration {
+        let (mut health, now) = (self.provider.health.lock(), Instant::now());
+        let start = now.max(health.next_request).max(health.next_tokens);
+        health.next_request = start + share_of_minute(1.0, health.rate.requests_per_minute);
+        health.next_tokens = start + share_of_minute(tokens.into(), health.rate.tokens_per_minute);
+        start - now
+    }
+
+    /// Counts tokens that a request used beyond what was booked.
+    pub fn used_more(&self, tokens: u32) {
+        let mut health = self.provider.health.lock();
+        let more = share_of_minute(tokens.into(), health.rate.tokens_per_minute);
+        health.next_tokens += more;
     }
 
     /// How long to wait before trying again after `failures` failures, if at all. `jitter` is from 0 to 1.

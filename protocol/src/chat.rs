@@ -28,11 +28,14 @@ pub struct Message {
     /// Some providers refuse a conversation that comes back without the reasoning they sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Text>,
+    /// The whole turn as JSON of one protocol, where its reasoning is signed and has to go back unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<Text>,
 }
 
 impl Message {
     pub fn new(role: Speaker, parts: Vec<Text>) -> Self {
-        Self { role, parts, tool_calls: Vec::new(), tool_call_id: None, reasoning: None }
+        Self { role, parts, tool_calls: Vec::new(), tool_call_id: None, reasoning: None, opaque: None }
     }
 
     pub fn user(text: impl Into<Text>) -> Self {
@@ -49,7 +52,7 @@ impl Message {
 
     pub fn byte_len(&self) -> usize {
         let calls = self.tool_calls.iter().map(|call| call.id.len() + call.name.len() + call.arguments.len());
-        self.parts.iter().chain(&self.reasoning).map(|part| part.len()).chain(calls).sum()
+        self.parts.iter().chain(&self.reasoning).chain(&self.opaque).map(|part| part.len()).chain(calls).sum()
     }
 }
 
@@ -111,6 +114,9 @@ pub struct Completion {
     pub tool_calls: Vec<ToolCall>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Text>,
+    /// See [`Message::opaque`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<Text>,
     /// The token limit cut it off, so no part of it may be taken as whole.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub truncated: bool,
@@ -131,6 +137,7 @@ impl Completion {
         Message {
             tool_calls: self.tool_calls.clone(),
             reasoning: self.reasoning.clone(),
+            opaque: self.opaque.clone(),
             ..Message::new(Speaker::Assistant, parts)
         }
     }

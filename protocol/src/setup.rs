@@ -7,10 +7,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Text;
+use crate::{ModelSpec, Text};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
+/// The control tool through which a model reads on in a large result.
+pub const READ_RESULT: &str = "read_result";
+/// Assumed for a model whose `context_tokens` is not configured.
+const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
 /// The tool that opens a `question` gate.
 pub const ASK_HUMAN: &str = "ask_human";
 
@@ -20,6 +24,27 @@ pub struct Setup {
     pub limits: Limits,
     pub tools: BTreeMap<String, Arc<ToolSpec>>,
     pub models: BTreeMap<String, ModelSpec>,
+}
+
+impl Setup {
+    /// About how many bytes of prompt a role's model can take.
+    pub fn room_bytes(&self, role: &str) -> usize {
+        let role = self.scenario.roles.get(role);
+        let spec = role.and_then(|role| self.models.get(role.model.as_ref()?));
+        let tokens = spec.and_then(|spec| spec.context_tokens).unwrap_or(DEFAULT_CONTEXT_TOKENS);
+        // Tables and Chinese run to about 2.5 bytes a token, and English to 4.
+        tokens.saturating_sub(role.map_or(0, |role| role.max_tokens)).max(tokens / 2) as usize * 5 / 2
+    }
+
+    /// How much of a file or a result a role is shown at once.
+    pub fn page_bytes(&self, role: &str) -> usize {
+        (self.room_bytes(role) / 3).clamp(1_000, 24_000)
+    }
+
+    /// The blackboard key for a tool's result that is too large to be shown whole. A page may have a footer.
+    pub fn key_if_large(&self, step: &Step, call: u32, result: &str) -> Option<String> {
+        (result.len() > self.page_bytes(&step.role) * 5 / 4).then(|| format!("{}/result-{call}", step.id))
+    }
 }
 
 /// A setup under its content hash. A journal stores the hash, and the blackboard fills the rest in on reading.
@@ -125,26 +150,6 @@ impl Default for Limits {
             max_task_usd: None,
             max_daily_usd: None,
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ModelSpec {
-    pub context_tokens: Option<u32>,
-    pub input_usd_per_mtok: Option<f64>,
-    pub output_usd_per_mtok: Option<f64>,
-}
-
-impl ModelSpec {
-    pub fn is_priced(&self) -> bool {
-        self.input_usd_per_mtok.is_some() && self.output_usd_per_mtok.is_some()
-    }
-
-    pub fn cost(&self, input_tokens: u32, output_tokens: u32) -> crate::Cost {
-        let millionths = f64::from(input_tokens) * self.input_usd_per_mtok.unwrap_or(0.0)
-            + f64::from(output_tokens) * self.output_usd_per_mtok.unwrap_or(0.0);
-        crate::Cost { input_tokens, output_tokens, usd: (millionths / 1e6).into(), estimated: false }
     }
 }
 

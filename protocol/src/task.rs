@@ -72,6 +72,9 @@ pub struct Usage {
     pub tool_calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The part of the input that came from providers' caches.
+    #[serde(default)]
+    pub cached_tokens: u64,
     pub cost_usd: f64,
 }
 

@@ -65,6 +65,19 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// Cuts at the end of a line where there is one in the page's second half.
+pub fn pages(mut text: &str, page_bytes: usize) -> Vec<&str> {
+    let mut pages = Vec::new();
+    while !text.is_empty() {
+        let most = text.ceil_char_boundary(page_bytes.max(1));
+        let line_end = text[..most].rfind('\n').filter(|end| most < text.len() && *end >= most / 2);
+        let (page, rest) = text.split_at(line_end.map_or(most, |end| end + 1));
+        pages.push(page);
+        text = rest;
+    }
+    pages
+}
+
 /// A file's content. JSON carries it as Base64.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bytes(pub Arc<[u8]>);

@@ -99,6 +99,9 @@ impl Sub for Usd {
 pub struct Cost {
     pub input_tokens: u32,
     pub output_tokens: u32,
+    /// The part of the input that came from the provider's cache.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub cached_tokens: u32,
     #[serde(skip_serializing_if = "crate::is_default")]
     pub usd: Usd,
     /// The provider reported no usage, so the reservation stands in for it.

@@ -3,7 +3,7 @@
 //! Invariant: no test sleeps, measures time, needs a model or reaches beyond loopback.
 
 mod caps;
-mod client;
+mod clients;
 mod command;
 mod command_gates;
 mod conversations;

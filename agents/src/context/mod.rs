@@ -28,9 +28,6 @@ use crate::agent::Cause;
 use crate::team::panic_message;
 use crate::{AgentError, Team};
 
-/// Assumed for a model whose `context_tokens` is not configured.
-const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
-
 /// An agent's assignment, and its only way to the outside.
 ///
 /// Each call is numbered and started when its method is called, so several can run side by side. When the assignment
@@ -222,9 +219,9 @@ impl Context {
         blocked.or_else(|| self.0.stop.is_cancelled().then_some(Outcome::Stopped))
     }
 
-    /// About how many bytes of prompt the role's model can take.
-    pub(crate) fn room_bytes(&self) -> usize {
-        self.0.room_bytes()
+    /// The number of the call that was started last.
+    pub(crate) fn last_call(&self) -> u32 {
+        self.0.next_call.load(Ordering::SeqCst)
     }
 
     /// The names of the workspace's first files, one a line.
@@ -245,16 +242,9 @@ impl Context {
 }
 
 impl Shared {
-    fn room_bytes(&self) -> usize {
-        let spec = self.role.model.as_ref().and_then(|model| self.assignment.briefing.setup.models.get(model));
-        let tokens = spec.and_then(|spec| spec.context_tokens).unwrap_or(DEFAULT_CONTEXT_TOKENS);
-        // Tables and Chinese run to about 2.5 bytes a token, and English to 4.
-        tokens.saturating_sub(self.role.max_tokens).max(tokens / 2) as usize * 5 / 2
-    }
-
     fn tool_context(&self) -> ToolContext {
         let (submission, team) = (self.assignment.briefing.submission.clone(), &self.team);
-        let page_bytes = (self.room_bytes() / 3).clamp(1_000, 24_000);
+        let page_bytes = self.assignment.briefing.setup.page_bytes(&self.assignment.briefing.step.role);
         ToolContext::new(self.task, submission, team.guarded.clone(), team.secrets.clone(), page_bytes)
     }
 }

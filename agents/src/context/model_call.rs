@@ -8,16 +8,18 @@ use futures::FutureExt;
 use futures::future::select_all;
 use guildhall_models::{Failure, ModelError, ModelReply, ModelRequest, Provider, Slot};
 use guildhall_protocol::{
-    Call, CallResult, Completion, Cost, Ending, Message, ModelSpec, Payload, Prompt, Setup, Speaker, Terms, Text,
-    WaitCause, Waiting,
+    Call, CallResult, Completion, Cost, Ending, Message, ModelSpec, Payload, Prompt, READ_RESULT, Setup, Speaker,
+    Terms, Text, WaitCause, Waiting,
 };
 
 use super::Shared;
 use super::permits::{Attempts, Stopped};
+use crate::large_results;
 use crate::team::{lacks, panic_message};
 
 /// A shorter wait for a free slot is not worth a record.
 const NOTABLE_QUEUE: Duration = Duration::from_secs(1);
+const USUAL_BYTES_A_TOKEN: u32 = 4;
 /// For what a server's chat template adds: to each message, and to the whole.
 const TEMPLATE_TOKENS: (usize, usize) = (16, 256);
 
@@ -25,7 +27,8 @@ const TEMPLATE_TOKENS: (usize, usize) = (16, 256);
 pub fn model_request(setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> ModelRequest {
     let mut request = ModelRequest::default();
     (request.role, request.step, request.schema) = (role.into(), step.into(), prompt.schema.clone());
-    request.tools = prompt.tools.iter().filter_map(|name| setup.tools.get(name).cloned()).collect();
+    let tool = |name: &String| if name == READ_RESULT { Some(&*large_results::TOOL) } else { setup.tools.get(name) };
+    request.tools = prompt.tools.iter().filter_map(tool).cloned().collect();
     if let Some(role) = setup.scenario.roles.get(role) {
         request.model = role.model.clone().unwrap_or_default();
         (request.temperature, request.max_tokens) = (role.temperature, role.max_tokens);
@@ -85,7 +88,8 @@ fn sources(cx: &Shared) -> Result<Vec<Source>, String> {
     let mut sources: Vec<Source> = Vec::new();
     for model in cx.role.model.iter().chain(team.fallbacks.get(role).into_iter().flatten()) {
         let known = [briefing.setup.models.get(model), team.models.get(model)];
-        let spec = known.into_iter().flatten().find(|spec| spec.is_priced()).copied().unwrap_or_default();
+        let mut known = known.into_iter().flatten();
+        let spec = known.clone().find(|spec| spec.is_priced()).or(known.next()).cloned().unwrap_or_default();
         let name = model.split_once('/').map_or("", |(provider, _)| provider);
         match (team.providers.get(name), sources.iter_mut().find(|source| source.provider.name() == name)) {
             _ if caps_money && !spec.is_priced() => missing = format!("price for `{model}`, which a money cap needs"),
@@ -104,9 +108,12 @@ async fn enter(cx: &Shared, provider: &Arc<Provider>) -> Option<Slot> {
     if let Ok(slot) = tokio::time::timeout(NOTABLE_QUEUE, &mut entering).await {
         return slot;
     }
-    let reason = format!("a free slot at provider `{}`", provider.name()).into();
-    cx.line.tell(Payload::Waiting(Waiting { cause: WaitCause::Queue, reason }));
+    tell_queued(cx, format!("a free slot at provider `{}`", provider.name()));
     entering.await
+}
+
+fn tell_queued(cx: &Shared, reason: String) {
+    cx.line.tell(Payload::Waiting(Waiting { cause: WaitCause::Queue, reason: reason.into() }));
 }
 
 /// `None` if the provider is in trouble.
@@ -142,19 +149,29 @@ async fn attempt(
     spec: &ModelSpec,
     request: &ModelRequest,
 ) -> Result<Result<CallResult, ModelError>, Stopped> {
-    let reserve = spec.cost(most_input_tokens(request), request.max_tokens);
+    let reserve = spec.worst_cost(most_input_tokens(request), request.max_tokens);
+    let booked = reserve.input_tokens / USUAL_BYTES_A_TOKEN;
+    let turn = slot.book(booked);
+    if turn >= NOTABLE_QUEUE {
+        tell_queued(&attempts.cx, format!("its turn under the rate limit of `{model}`"));
+    }
+    if !turn.is_zero() {
+        attempts.unless_stopped(tokio::time::sleep(turn)).await?;
+    }
     if let Err(result) = attempts.begin(Terms::Model { model: model.into(), reserve }).await? {
         return Ok(Ok(result));
     }
     let mut request = request.clone();
     request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
+    request.extra_body.clone_from(&spec.extra_body);
     let answer = attempts.unless_halted(AssertUnwindSafe(slot.model()(request)).catch_unwind()).await?;
     let panicked =
         |panic: Box<_>| ModelError::new(Failure::Rejected, format!("it panicked: {}", panic_message(&*panic)));
     let secrets = attempts.cx.team.secrets.clone();
     let (result, spent) = match answer.map_err(panicked).flatten() {
-        Ok(ModelReply { completion, usage, .. }) => {
-            let spent = usage.map(|(input, output)| spec.cost(input, output));
+        Ok(ModelReply { completion, usage, cache, .. }) => {
+            let spent = usage.map(|(input, output)| spec.cost(input, output, cache));
+            slot.used_more(usage.map_or(0, |(input, output)| input.saturating_add(output).saturating_sub(booked)));
             (CallResult::Completion(masked(completion, |text| secrets.mask(text))), spent)
         }
         Err(mut error) => {
@@ -173,6 +190,7 @@ async fn attempt(
 
 fn masked(mut completion: Completion, mask: impl Fn(&Text) -> Text) -> Completion {
     completion.text = mask(&completion.text);
+    completion.reasoning.iter_mut().chain(&mut completion.opaque).for_each(|text| *text = mask(text));
     completion.tool_calls.iter_mut().for_each(|call| call.arguments = mask(&call.arguments));
     completion
 }

@@ -89,7 +89,8 @@ fn verdict(review: &Value, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Resu
 fn schema(ids: &[&str]) -> Value {
     let mark = closed_object(json!({"reason": {"type": "string"}, "pass": {"type": "boolean"}}));
     let mut properties: Map<String, Value> = DIMENSIONS.into_iter().map(|name| (name.into(), mark.clone())).collect();
-    let choices: Vec<Value> = [Value::Null].into_iter().chain(ids.iter().map(|id| Value::from(*id))).collect();
-    properties.insert("rework".into(), json!({"type": ["string", "null"], "enum": choices}));
+    let step = (!ids.is_empty()).then(|| json!({"type": "string", "enum": ids}));
+    let choices: Vec<Value> = [json!({"type": "null"})].into_iter().chain(step).collect();
+    properties.insert("rework".into(), json!({"anyOf": choices}));
     closed_object(properties.into())
 }

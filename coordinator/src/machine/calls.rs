@@ -194,6 +194,11 @@ pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
         return moves.ignore(envelope, "the attempt is not running");
     };
     let uncertain = end_attempt(moves, step, finish.call, finish.ending.clone(), finish.spent);
+    if let Ending::Settled(CallResult::Output(result)) = &finish.ending
+        && running.is_some_and(|call| matches!(call.request, Call::Tool { .. }))
+    {
+        moves.keep_if_large(&step.spec.id, finish.call, result);
+    }
     match &finish.ending {
         Ending::Settled(result) => moves.permit(envelope, Permit::Recorded(result.clone())),
         _ if uncertain => moves.suspend(envelope),

@@ -35,6 +35,7 @@ impl Meter {
         self.spent = self.spent + spent.usd;
         self.usage.input_tokens += u64::from(spent.input_tokens);
         self.usage.output_tokens += u64::from(spent.output_tokens);
+        self.usage.cached_tokens += u64::from(spent.cached_tokens);
         self.usage.cost_usd = self.spent.into();
         self.charge(day, spent.usd - reserved.usd);
     }

@@ -122,6 +122,9 @@ fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person:
 }
 
 fn settle(moves: &mut Moves, step: String, call: &GatedCall, result: CallResult) {
+    if let CallResult::Output(answer) = &result {
+        moves.keep_if_large(&step, call.call, answer);
+    }
     let request = Call::Tool { name: call.tool.clone(), arguments: call.arguments.clone() };
     moves.record(Event::CallAnswered { step, call: call.call, request, result });
 }

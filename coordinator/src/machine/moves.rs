@@ -103,6 +103,12 @@ impl<'a> Moves<'a> {
         }
     }
 
+    /// A tool's result that no model is shown whole goes on the blackboard.
+    pub fn keep_if_large(&mut self, step: &str, call: u32, result: &Text) {
+        let key = self.task.steps.get(step).and_then(|step| self.task.setup().key_if_large(&step.spec, call, result));
+        self.write(step, key.map(|key| (key, result.clone())));
+    }
+
     pub fn end(&mut self, state: State, reason: Option<Text>) {
         self.halt_all();
         self.withdraw_gates(|_| true);

@@ -3,29 +3,31 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use guildhall_models::{Failure, JsonMode, Model, ModelError, ModelReply, ModelRequest, OpenAi, SharedModel, share};
+use guildhall_models::{
+    Connection, Failure, HttpModel, JsonMode, Model, ModelError, ModelReply, ModelRequest, Protocol, SharedModel, share,
+};
 
 use super::{Config, ProviderConfig, ProviderKind};
 use crate::Error;
 
-/// Name, address, the variable that holds the key, and what the server can do about JSON.
-const WELL_KNOWN: [(&str, &str, Option<&str>, JsonMode); 5] = [
-    ("openai", "https://api.openai.com/v1", Some("OPENAI_API_KEY"), JsonMode::Schema),
-    ("anthropic", "https://api.anthropic.com/v1", Some("ANTHROPIC_API_KEY"), JsonMode::None),
-    ("deepseek", "https://api.deepseek.com", Some("DEEPSEEK_API_KEY"), JsonMode::Object),
-    ("gemini", "https://generativelanguage.googleapis.com/v1beta/openai", Some("GEMINI_API_KEY"), JsonMode::Schema),
-    ("ollama", "http://127.0.0.1:11434/v1", None, JsonMode::Schema),
+/// Name, address, the variable that holds the key, the protocol, and what the server can do about JSON.
+const WELL_KNOWN: [(&str, &str, Option<&str>, Protocol, JsonMode); 5] = [
+    // Its newest models take tools through no other protocol.
+    ("openai", "https://api.openai.com/v1", Some("OPENAI_API_KEY"), Protocol::Responses, JsonMode::Schema),
+    ("anthropic", "https://api.anthropic.com/v1", Some("ANTHROPIC_API_KEY"), Protocol::Anthropic, JsonMode::Schema),
+    ("deepseek", "https://api.deepseek.com", Some("DEEPSEEK_API_KEY"), Protocol::Chat, JsonMode::Object),
+    ("gemini", GEMINI, Some("GEMINI_API_KEY"), Protocol::Chat, JsonMode::Schema),
+    ("ollama", "http://127.0.0.1:11434/v1", None, Protocol::Chat, JsonMode::Schema),
 ];
+const GEMINI: &str = "https://generativelanguage.googleapis.com/v1beta/openai";
 const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
 
 #[derive(Clone)]
 pub(crate) struct Endpoint {
     name: String,
-    base_url: String,
     key_variable: Option<String>,
     needs_key: bool,
-    timeout: Duration,
-    json: JsonMode,
+    connection: Connection,
 }
 
 #[cfg(feature = "harness")]
@@ -48,6 +50,7 @@ fn variable(name: &str) -> Option<String> {
 fn usual_override(name: &str) -> Option<String> {
     match name {
         "openai" => variable("OPENAI_BASE_URL"),
+        "anthropic" => variable("ANTHROPIC_BASE_URL"),
         "ollama" => variable("OLLAMA_HOST").map(|host| match (host.contains("://"), host.contains(':')) {
             (true, _) => format!("{}/v1", host.trim_end_matches('/').trim_end_matches("/v1")),
             (false, true) => format!("http://{host}/v1"),
@@ -64,6 +67,8 @@ impl Endpoint {
         let own_url = config.base_url.or_else(|| usual_override(name));
         let needs_key =
             config.api_key_env.is_some() || (own_url.is_none() && known.is_some_and(|known| known.2.is_some()));
+        // What stands in for OpenAI at another address is likelier to speak the older protocol.
+        let usual_protocol = known.map(|known| known.3).filter(|_| name != "openai" || own_url.is_none());
         let Some(base_url) = own_url.or(known.map(|known| known.1.into())) else {
             let hint = "add one, such as base_url = \"http://127.0.0.1:8080/v1\"";
             return Err(Error::config(format!("[providers.{name}] has no `base_url`"), hint));
@@ -78,11 +83,15 @@ impl Endpoint {
         }
         Ok(Self {
             name: name.into(),
-            base_url,
             key_variable: config.api_key_env.or(known.and_then(|known| known.2).map(Into::into)),
             needs_key,
-            timeout: Duration::from_secs(config.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).into()),
-            json: config.json.or(known.map(|known| known.3)).unwrap_or_default(),
+            connection: Connection {
+                protocol: usual_protocol.unwrap_or_default(),
+                base_url,
+                timeout: Duration::from_secs(config.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).into()),
+                json: config.json.or(known.map(|known| known.4)).unwrap_or_default(),
+                ..Connection::default()
+            },
         })
     }
 
@@ -104,10 +113,12 @@ impl Endpoint {
             Some(variable) => format!("check {variable}"),
             None => format!("set `api_key_env` in [providers.{}]", self.name),
         };
-        OpenAi::new(&self.base_url, key, hint, self.timeout, self.json).map(share).map_err(|fault| {
-            let message = format!("the address of provider `{}` is faulty: {fault}", self.name);
-            Error::config(message, "give a `base_url` such as \"http://127.0.0.1:8080/v1\"")
-        })
+        HttpModel::new(Connection { api_key: key, key_hint: hint, ..self.connection.clone() }).map(share).map_err(
+            |fault| {
+                let message = format!("the address of provider `{}` is faulty: {fault}", self.name);
+                Error::config(message, "give a `base_url` such as \"http://127.0.0.1:8080/v1\"")
+            },
+        )
     }
 }
 

@@ -121,7 +121,7 @@ impl Stage {
             let free = guildhall_protocol::ModelSpec {
                 input_usd_per_mtok: Some(0.0),
                 output_usd_per_mtok: Some(0.0),
-                context_tokens: None,
+                ..Default::default()
             };
             config.models.entry(default_model).or_insert(free);
         }

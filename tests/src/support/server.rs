@@ -1,4 +1,4 @@
-//! An OpenAI-compatible server on loopback that answers as a test says.
+//! A model server on loopback that answers as a test says.
 
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -21,20 +21,23 @@ pub struct Server {
 }
 
 impl Server {
-    /// `answer` gets each request's body, with its `authorization` header added.
+    /// `answer` gets each request's body, with its path and its key headers added.
     pub fn start(answer: impl Fn(&Value) -> Answer + Send + Sync + 'static) -> Self {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let (requests, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(answer));
         let seen = requests.clone();
-        let handler = move |headers: HeaderMap, body: String| {
+        let handler = move |uri: axum::http::Uri, headers: HeaderMap, body: String| {
             let mut request: Value = serde_json::from_str(&body).unwrap();
-            request["authorization"] = json!(headers.get("authorization").map(|key| key.to_str().unwrap()));
+            request["path"] = uri.path().into();
+            for name in ["authorization", "x-api-key", "anthropic-version"] {
+                request[name] = json!(headers.get(name).map(|value| value.to_str().unwrap()));
+            }
             seen.lock().unwrap().push(request.clone());
             answer(&request)
         };
-        let routes = axum::Router::new().route("/v1/chat/completions", axum::routing::post(handler));
+        let routes = axum::Router::new().route("/v1/{*route}", axum::routing::post(handler));
         let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), routes).await.unwrap() };
         Self { url, requests, serving: RUNTIME.spawn(serve) }
     }

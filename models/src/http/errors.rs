@@ -20,7 +20,8 @@ const OVERFLOW: [&str; 8] = [
     "input token count",
     "prompt is too long",
 ];
-const NO_MONEY: [&str; 4] = ["insufficient_quota", "credit_balance", "credit balance", "arrearage"];
+const NO_MONEY: [&str; 6] =
+    ["insufficient_quota", "credit_balance", "credit balance", "arrearage", "spend_limit", "api usage limits"];
 /// Gemini answers a wrong key with status 400.
 const WRONG_KEY: [&str; 3] = ["api key not valid", "api_key_invalid", "valid api key"];
 
@@ -71,8 +72,14 @@ pub async fn of_response(response: reqwest::Response, place: &str, key_hint: &st
 
 /// An error that comes after status 200.
 pub fn of_chunk(chunk: &Value) -> ModelError {
-    let failure = if mentions(&chunk.to_string(), &OVERFLOW) { Failure::Overflow } else { Failure::Interrupted };
-    ModelError::new(failure, format!("the reply broke off: {}", said(chunk)))
+    let about = chunk.get("error").unwrap_or(chunk).to_string();
+    match said(chunk) {
+        said if mentions(&about, &OVERFLOW) => ModelError::new(Failure::Overflow, said),
+        said if mentions(&about, &NO_MONEY) => {
+            ModelError::new(Failure::Refused, format!("the account is out of credit ({said}); top it up"))
+        }
+        said => stream::broke_off(said),
+    }
 }
 
 fn mentions(body: &str, words: &[&str]) -> bool {

@@ -1,0 +1,57 @@
+//! A large result is on the blackboard. The model gets its first page, and a tool to read on.
+
+use std::sync::{Arc, LazyLock};
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use guildhall_protocol::{Effect, Policy, READ_RESULT, Text, ToolCall, ToolSpec, pages};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{AgentError, Context};
+
+pub static TOOL: LazyLock<Arc<ToolSpec>> = LazyLock::new(|| {
+    let properties = json!({"key": {"type": "string"}, "page": {"type": "integer"}});
+    Arc::new(ToolSpec {
+        name: READ_RESULT.into(),
+        description: "Read another page of a long result.".into(),
+        parameters: json!({"type": "object", "properties": properties, "required": ["key", "page"]}),
+        effect: Effect::ReadOnly,
+        policy: Policy::Auto,
+    })
+});
+
+#[derive(Deserialize)]
+struct Place {
+    key: String,
+    page: usize,
+}
+
+/// Starts a model's call. It gives what the model is shown, and whether that is a page of something larger.
+pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, (Text, bool)> {
+    let briefing = cx.briefing();
+    let page_bytes = briefing.setup.page_bytes(&briefing.step.role);
+    let shown = match (call.name == READ_RESULT).then(|| serde_json::from_str::<Place>(&call.arguments)) {
+        Some(Ok(place)) => cx.board(&place.key).map(move |whole| page(&whole?, &place, page_bytes)).boxed(),
+        Some(Err(fault)) => std::future::ready(Err(AgentError::new(format!("bad arguments: {fault}")))).boxed(),
+        None => {
+            let (running, number) = (cx.tool(&call.name, &call.arguments), cx.last_call());
+            let first_page = move |whole: Text| match briefing.setup.key_if_large(&briefing.step, number, &whole) {
+                Some(key) => page(&whole, &Place { key, page: 1 }, page_bytes),
+                None => Ok((whole, false)),
+            };
+            running.map(move |whole| first_page(whole?)).boxed()
+        }
+    };
+    shown.map(|shown| shown.unwrap_or_else(|error| (format!("Error: {error}").into(), false))).boxed()
+}
+
+fn page(whole: &str, Place { key, page }: &Place, page_bytes: usize) -> Result<(Text, bool), AgentError> {
+    let pages = pages(whole, page_bytes);
+    let last = pages.len();
+    let text = page.checked_sub(1).and_then(|index| pages.get(index));
+    let text = text.ok_or_else(|| AgentError::new(format!("`{key}` has the pages 1 to {last}")))?;
+    let next = json!({"key": key, "page": page + 1});
+    let onward = if *page < last { format!(" To read on, call {READ_RESULT} {next}.") } else { String::new() };
+    Ok((format!("{text}\n[Page {page} of {last}.{onward}]").into(), true))
+}

@@ -1,0 +1,7 @@
+//! OpenAI's Chat Completions, which most servers speak with quirks of their own.
+
+mod reply;
+mod request;
+
+pub use reply::Assembly;
+pub use request::body;

@@ -1,0 +1,70 @@
+use guildhall_protocol::{Message, Speaker, ToolCall};
+use serde_json::{Value, json};
+
+use crate::ModelRequest;
+use crate::http::dialect::{Dialect, Field};
+use crate::http::{JsonMode, schemas, stream};
+
+pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
+    let mut body = json!({});
+    body["messages"] = request.messages.iter().map(|turn| message(turn, dialect)).collect();
+    body[if dialect.max_completion_tokens { "max_completion_tokens" } else { "max_tokens" }] =
+        request.max_tokens.into();
+    if dialect.stream_options {
+        body["stream_options"] = json!({"include_usage": true});
+    }
+    if !request.tools.is_empty() {
+        let tools = request.tools.iter().map(|tool| {
+            let function =
+                json!({"name": tool.name, "description": tool.description, "parameters": schemas::parameters(tool)});
+            json!({"type": "function", "function": function})
+        });
+        body["tools"] = tools.collect();
+        if !dialect.reasoning_with_tools {
+            body["reasoning_effort"] = "none".into();
+        }
+    }
+    match (schemas::of_reply(request), dialect.json) {
+        (Some(schema), JsonMode::Schema) => {
+            body["response_format"] = json!({"type": "json_schema", "json_schema": schemas::named(schema)});
+        }
+        (Some(_), JsonMode::Object) => body["response_format"] = json!({"type": "json_object"}),
+        _ => {}
+    }
+    body
+}
+
+fn message(message: &Message, dialect: Dialect) -> Value {
+    let mut wire = json!({"role": message.role, "content": message.text()});
+    if let Some(id) = &message.tool_call_id {
+        wire["tool_call_id"] = id.as_str().into();
+    }
+    if !message.tool_calls.is_empty() {
+        wire["tool_calls"] = message.tool_calls.iter().map(|call| tool_call(call, dialect)).collect();
+    }
+    let reasoning = filled(dialect.reasoning_content, message.reasoning.as_deref().map(Value::from), || "".into());
+    if let Some(reasoning) = reasoning.filter(|_| message.role == Speaker::Assistant) {
+        wire["reasoning_content"] = reasoning;
+    }
+    wire
+}
+
+fn tool_call(call: &ToolCall, dialect: Dialect) -> Value {
+    let function = json!({"name": call.name, "arguments": stream::sound_arguments(call)});
+    let mut wire = json!({"id": call.id, "type": "function", "function": function});
+    let received = call.opaque.as_deref().and_then(|opaque| serde_json::from_str(opaque).ok());
+    // Google's word for a call that another model made.
+    let unsigned = || json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
+    if let Some(signature) = filled(dialect.thought_signature, received, unsigned) {
+        wire["extra_content"] = signature;
+    }
+    wire
+}
+
+fn filled(field: Field, received: Option<Value>, stand_in: impl FnOnce() -> Value) -> Option<Value> {
+    match field {
+        Field::AsReceived => received,
+        Field::Always => Some(received.unwrap_or_else(stand_in)),
+        Field::Never => None,
+    }
+}

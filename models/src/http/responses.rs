@@ -1,0 +1,115 @@
+//! OpenAI's Responses. Nothing is stored at the provider, so reasoning travels with the conversation.
+
+use guildhall_protocol::{Completion, Message, Speaker, ToolCall};
+use serde_json::{Value, json};
+
+use super::dialect::Dialect;
+use super::stream::{self, Assemble, items, text, tokens};
+use super::{JsonMode, errors, schemas};
+use crate::{ModelError, ModelReply, ModelRequest};
+
+const NAME: &str = "responses";
+
+pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
+    let input: Vec<Value> = request.messages.iter().flat_map(|message| input(message, dialect)).collect();
+    let mut body = json!({"input": input, "max_output_tokens": request.max_tokens, "store": false});
+    if !request.tools.is_empty() {
+        let tools = request.tools.iter().map(|tool| {
+            let parameters = schemas::parameters(tool);
+            // Strict is the default here, and would make every optional argument a required one.
+            json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": parameters, "strict": false})
+        });
+        body["tools"] = tools.collect();
+        if dialect.encrypted_reasoning {
+            body["include"] = json!(["reasoning.encrypted_content"]);
+        }
+    }
+    match (schemas::of_reply(request), dialect.json) {
+        (Some(schema), JsonMode::Schema) => {
+            body["text"]["format"] = schemas::named(schema);
+            body["text"]["format"]["type"] = "json_schema".into();
+        }
+        (Some(_), JsonMode::Object) => body["text"]["format"]["type"] = "json_object".into(),
+        _ => {}
+    }
+    body
+}
+
+fn input(message: &Message, dialect: Dialect) -> Vec<Value> {
+    if let Some(kept) = stream::kept_turn(message, NAME, dialect) {
+        return kept;
+    }
+    if message.role == Speaker::Tool {
+        return vec![
+            json!({"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text()}),
+        ];
+    }
+    let said = json!({"type": "message", "role": message.role, "content": message.text()});
+    let calls = message.tool_calls.iter().map(|call| {
+        json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": stream::sound_arguments(call)})
+    });
+    (message.tool_calls.is_empty() || !message.parts.is_empty()).then_some(said).into_iter().chain(calls).collect()
+}
+
+pub struct Assembly {
+    max_tokens: u32,
+    /// For servers whose last event leaves the output out.
+    finished_items: Vec<Value>,
+    response: Value,
+}
+
+impl Assembly {
+    pub fn new(max_tokens: u32) -> Self {
+        Self { max_tokens, finished_items: Vec::new(), response: Value::Null }
+    }
+}
+
+impl Assemble for Assembly {
+    fn add(&mut self, mut event: Value) -> Result<bool, ModelError> {
+        match text(&event["type"]) {
+            "response.output_item.done" => self.finished_items.push(event["item"].take()),
+            "response.completed" | "response.incomplete" | "response.failed" => {
+                self.response = event["response"].take()
+            }
+            "" => self.response = event,
+            _ => {}
+        }
+        Ok(!self.response.is_null())
+    }
+
+    fn finish(self) -> Result<ModelReply, ModelError> {
+        let (response, usage) = (&self.response, &self.response["usage"]);
+        let is_cut = match (text(&response["status"]), text(&response["incomplete_details"]["reason"])) {
+            ("incomplete", "content_filter") => return Err(stream::filtered()),
+            ("incomplete", _) => true,
+            // llama.cpp calls a reply complete that ran into the limit.
+            ("completed", _) => tokens(&usage["output_tokens"]).is_some_and(|used| used >= self.max_tokens),
+            ("failed", _) => return Err(errors::of_chunk(response)),
+            _ => return Err(stream::broke_off("it has no last event")),
+        };
+        let output =
+            Some(items(&response["output"])).filter(|output| !output.is_empty()).unwrap_or(&self.finished_items);
+        let parts = output.iter().filter(|item| item["type"] == "message").flat_map(|item| items(&item["content"]));
+        let mut completion =
+            Completion::text(parts.flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect::<String>());
+        completion.truncated = is_cut;
+        for call in output.iter().filter(|item| item["type"] == "function_call") {
+            let call = ToolCall::new(text(&call["call_id"]), text(&call["name"]), text(&call["arguments"]));
+            stream::push_call(&mut completion, call)?;
+        }
+        if output.iter().any(|item| !text(&item["encrypted_content"]).is_empty()) {
+            stream::keep_turn(&mut completion, NAME, output.into());
+        }
+        let details = &usage["input_tokens_details"];
+        Ok(ModelReply::reported(
+            completion,
+            [
+                &usage["input_tokens"],
+                &usage["output_tokens"],
+                &details["cached_tokens"],
+                &details["cache_write_tokens"],
+            ]
+            .map(tokens),
+        ))
+    }
+}

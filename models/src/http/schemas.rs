@@ -1,0 +1,82 @@
+//! JSON Schemas in the forms that servers take. Replies and arguments are still checked against the whole schema.
+
+use guildhall_protocol::ToolSpec;
+use serde_json::{Value, json};
+
+use crate::ModelRequest;
+
+const BOUNDS: [&str; 10] = [
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+];
+
+/// The reply's schema, if it is that of an object, which is all that servers can enforce.
+pub fn of_reply(request: &ModelRequest) -> Option<Value> {
+    serde_json::from_str::<Value>(request.schema.as_deref()?).ok().filter(|schema| schema["type"] == "object")
+}
+
+/// OpenAI's description of a reply's format.
+pub fn named(mut schema: Value) -> Value {
+    json!({"name": "reply", "strict": is_closed(&mut schema), "schema": schema})
+}
+
+/// Strict modes take only closed objects whose properties are all required.
+pub fn is_closed(schema: &mut Value) -> bool {
+    let mut is_closed = true;
+    visit(schema, &mut |schema| {
+        let properties = schema.get("properties").and_then(Value::as_object).map_or(0, |properties| properties.len());
+        let required = schema.get("required").and_then(Value::as_array).map_or(0, Vec::len);
+        let is_object = properties > 0 || schema.get("type").is_some_and(|kind| kind == "object");
+        is_closed &=
+            !is_object || (schema.get("additionalProperties") == Some(&json!(false)) && required == properties);
+    });
+    is_closed
+}
+
+/// Anthropic refuses bounds on numbers and lengths.
+pub fn without_bounds(mut schema: Value) -> Value {
+    visit(&mut schema, &mut |schema| schema.retain(|keyword, _| !BOUNDS.contains(&keyword.as_str())));
+    schema
+}
+
+/// Gemini refuses a list of types, and an optional argument needs no `null`.
+pub fn parameters(tool: &ToolSpec) -> Value {
+    let mut parameters = tool.parameters.clone();
+    visit(&mut parameters, &mut |schema| {
+        if let Some([only, null]) = schema.get("type").and_then(Value::as_array).map(Vec::as_slice)
+            && null == "null"
+        {
+            let only = only.clone();
+            schema.insert("type".into(), only);
+        }
+    });
+    parameters
+}
+
+/// Each schema within `schema`, but not a property that merely has a keyword's name.
+fn visit(schema: &mut Value, act: &mut impl FnMut(&mut serde_json::Map<String, Value>)) {
+    match schema {
+        Value::Array(choices) => choices.iter_mut().for_each(|choice| visit(choice, act)),
+        Value::Object(keywords) => {
+            act(keywords);
+            for (keyword, value) in keywords {
+                match (keyword.as_str(), value) {
+                    ("properties" | "$defs" | "definitions", Value::Object(named)) => {
+                        named.values_mut().for_each(|schema| visit(schema, act));
+                    }
+                    ("items" | "prefixItems" | "anyOf" | "allOf" | "oneOf", schemas) => visit(schemas, act),
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,118 @@
+//! Counts that a writer made by counting: the rows or records of a source, or the things that the draft then names.
+
+use std::collections::HashMap;
+
+use crate::draft::{Claim, Draft, is_item};
+use crate::ledger::{Ledger, Page};
+use crate::read::Unit;
+use crate::words::{around, first_word, has_any, is_letter, line_around, topics};
+use crate::{How, Trace};
+
+const MAX_NAMED: f64 = 12.0;
+const LIST_REACH: usize = 4000;
+
+pub fn trace(draft: &mut Draft, ledger: &Ledger) {
+    let open: Vec<_> = (0..draft.claims.len()).filter_map(|at| Some((at, count(&draft.claims[at], draft)?))).collect();
+    if open.is_empty() {
+        return;
+    }
+    let mut tallies = HashMap::new();
+    // A file that a model wrote has as many rows as the model liked.
+    for (source, page) in ledger
+        .pages
+        .iter()
+        .enumerate()
+        .filter(|(_, page)| ledger.entries[page.entries.clone()].iter().all(|entry| entry.counts))
+    {
+        for (thing, count, at) in records(page) {
+            tallies.entry((thing, count)).or_insert((source, at));
+        }
+    }
+    for (at, count) in open {
+        let claim = &draft.claims[at];
+        let noun = draft.noun(claim);
+        let is_any_record =
+            noun.is_empty() && !draft.style.is_english || has_any(noun, &["rows", "records", "entries", "items"]);
+        let mut things = topics(noun)
+            .map(Some)
+            .chain((is_any_record || claim.number().is_some_and(|number| number.is_spelled)).then_some(None));
+        let found: Option<Trace> = things
+            .find_map(|thing| tallies.get(&(thing, count)))
+            .map(|&(source, at)| ledger.trace_at(source, at..at, How::Derived("the count of its records".into())));
+        draft.claims[at].is_casual |= is_spelled_out(claim, count, draft);
+        draft.claims[at].trace = found;
+    }
+}
+
+/// The value of an untraced figure that could be a count.
+fn count(claim: &Claim, draft: &Draft) -> Option<usize> {
+    let number =
+        claim.number().filter(|number| number.unit == Unit::Plain && number.step == 1.0 && claim.trace.is_none())?;
+    let is_cell = claim.place.as_ref().is_some_and(|place| !place.is_in_list) && draft.noun(claim).is_empty();
+    (!is_cell).then_some(number.value as usize)
+}
+
+/// What a source has how many of, and where: the rows of a table, by each word of its header and by none, and the
+/// JSON records that share a key.
+fn records(page: &Page) -> Vec<(Option<u64>, usize, usize)> {
+    let text = &page.text;
+    if page.style.is_csv || text.starts_with('|') {
+        let is_row = |line: &&str| {
+            line.contains(if page.style.is_csv { ',' } else { '|' }) && line.contains(char::is_alphanumeric)
+        };
+        let rows = text.lines().skip(1).filter(is_row).count();
+        return topics(&text[line_around(text, 0..0, 1000)])
+            .map(Some)
+            .chain([None])
+            .map(|thing| (thing, rows, 0))
+            .collect();
+    }
+    let mut keys = HashMap::<&str, (usize, usize)>::new();
+    for (colon, _) in text.match_indices(':').filter(|&(at, _)| text[..at].ends_with(['"', '\''])) {
+        let near = &text[around(text, colon..colon, 40).start..colon - 1];
+        let key = &near[near.trim_end_matches(|c| is_letter(c) || c == '_').len()..];
+        keys.entry(key).or_insert((colon, 0)).1 += 1;
+    }
+    let mut keys: Vec<_> = keys.into_iter().filter(|(_, (_, count))| *count > 1).collect();
+    keys.sort_by_key(|(_, (at, _))| *at);
+    let things = |key| topics(key).take(1).map(Some).chain([None]);
+    keys.into_iter().flat_map(|(key, (at, count))| things(key).map(move |thing| (thing, count, at))).collect()
+}
+
+/// `three reasons` before a list of three, `four regions` beside a table of four, `three cities: A, B and C`.
+fn is_spelled_out(claim: &Claim, count: usize, draft: &Draft) -> bool {
+    if count as f64 > MAX_NAMED || count < 2 || (draft.noun(claim).is_empty() && draft.style.is_english) {
+        return false;
+    }
+    let after = &draft.text[claim.range.end..around(draft.text, claim.range.clone(), LIST_REACH).end];
+    let rest = &after[..(draft.sentences[claim.sentence].end.saturating_sub(claim.range.end)).min(after.len())];
+    let named = rest.split_once([':', '：', '(', '—']).or_else(|| rest.split_once(',')).map_or(0, |(_, names)| {
+        let names = names.split(')').next().unwrap_or_default().split([',', ';', '、', '和']);
+        names.flat_map(|name| name.split(" and ")).filter(|name| name.contains(char::is_alphanumeric)).count()
+    });
+    let mut lines = after.lines().skip(1).filter(|line| !line.trim().is_empty()).peekable();
+    let listed = match lines.peek() {
+        Some(first) if first.starts_with('|') => lines
+            .take_while(|line| line.starts_with('|'))
+            .skip(2)
+            .filter(|row| !has_any(row, &["total", "合计"]))
+            .count(),
+        Some(first) if is_item(first) || rest.trim_end().ends_with(':') => {
+            let shape = |line: &str| {
+                (
+                    line.starts_with(|c: char| c.is_ascii_digit()),
+                    line.starts_with([' ', '\t']),
+                    is_item(line),
+                    first_word(line).is_empty(),
+                )
+            };
+            let first = shape(first);
+            lines
+                .take_while(|line| is_item(line) || line.starts_with(' ') || shape(line) == first)
+                .filter(|line| shape(line) == first)
+                .count()
+        }
+        _ => 0,
+    };
+    named == count || listed == count
+}

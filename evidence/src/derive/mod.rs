@@ -1,0 +1,100 @@
+//! Figures that no source gives, but that follow in one step from traced ones.
+//!
+//! Among many numbers some sum always comes out right by chance. So operands must stand near the figure and fit its
+//! unit, and in a table the same sum must hold for the lines beside it.
+
+mod counts;
+mod formula;
+mod tables;
+
+use formula::{Formula, Term};
+use tables::Tables;
+
+use crate::draft::{Claim, Draft, MEANS, TOTALS};
+use crate::ledger::Ledger;
+use crate::read::Unit;
+use crate::trace::precision::significant_digits;
+use crate::words::{has_any, topics};
+use crate::{How, Trace};
+
+/// A total may rest on a column of differences, and a share on that total.
+const ROUNDS: usize = 4;
+/// Operands are looked for among this many figures to each side.
+const REACH: usize = 6;
+
+struct Derivation {
+    value: f64,
+    sum: String,
+    first_operand: usize,
+}
+
+pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
+    let tables = Tables::new(draft);
+    for _ in 0..ROUNDS {
+        let open: Vec<_> = (0..draft.claims.len()).filter(|&at| draft.claims[at].trace.is_none()).collect();
+        let (totals, derived, mut has_grown) = (tables.totals(draft), derived_so_far(draft), false);
+        for at in open {
+            let Some(target) = Term::of(draft, at) else { continue };
+            let found = tables.derive(&target, draft, &totals).or_else(|| in_sentence(&target, draft));
+            let Some(found) = found.or_else(|| restated(&target, draft, &derived)) else { continue };
+            let trace = draft.claims[found.first_operand].trace.clone();
+            draft.claims[at].trace = trace.map(|trace| Trace { how: How::Derived(found.sum), ..trace });
+            draft.claims[at].precise = Some(found.value);
+            has_grown = true;
+        }
+        if !has_grown {
+            break;
+        }
+    }
+    counts::trace(draft, ledger);
+}
+
+fn is_derived(claim: &Claim) -> bool {
+    claim.trace.as_ref().is_some_and(|trace| matches!(trace.how, How::Derived(_)))
+}
+
+fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
+    let claim = &draft.claims[target.at];
+    if claim.place.as_ref().is_some_and(|place| !place.is_in_list) {
+        return None;
+    }
+    let digits = significant_digits(target.number);
+    let sentence = draft.sentence(claim);
+    // The fewer digits a figure has, the fewer sums may be tried on it.
+    let reach = if digits >= 3 || has_any(sentence, &TOTALS) || has_any(sentence, &MEANS) { REACH } else { 3 };
+    let near = target.at.saturating_sub(reach)..(target.at + reach + 1).min(draft.claims.len());
+    let is_operand = |other: &Claim| other.sentence == claim.sentence && other.trace.is_some();
+    let operands: Vec<_> =
+        near.filter(|&at| is_operand(&draft.claims[at])).filter_map(|at| Term::of(draft, at)).collect();
+    let has_mean = has_any(sentence, &MEANS);
+    Formula::find(target, &operands, |formula| formula.is_plausible(target, has_mean))
+        .map(|formula| formula.derivation(draft))
+}
+
+fn derived_so_far(draft: &Draft) -> Vec<(f64, usize)> {
+    let derived = draft.claims.iter().zip(0..).filter(|(claim, _)| is_derived(claim));
+    let mut values: Vec<_> = derived.filter_map(|(claim, at)| Some((claim.precise?, at))).collect();
+    values.sort_by(|one, other| one.0.total_cmp(&other.0));
+    values
+}
+
+/// A figure that is worked out in one place may be repeated in another, as a summary repeats a table.
+fn restated(target: &Term, draft: &Draft, derived: &[(f64, usize)]) -> Option<Derivation> {
+    let claim = &draft.claims[target.at];
+    let own: Vec<_> = topics(draft.sentence(claim)).collect();
+    let is_in_table = |claim: &Claim| claim.place.as_ref().filter(|place| !place.is_in_list).map(|place| place.table);
+    let from = derived.partition_point(|(value, _)| value < target.accepts.start());
+    derived[from..].iter().take(8).take_while(|(value, _)| target.accepts.contains(value)).find_map(|&(value, at)| {
+        let other = &draft.claims[at];
+        let is_percent = |claim: &Claim| claim.number().is_some_and(|number| number.unit == Unit::Percent);
+        let is_related =
+            significant_digits(target.number) >= 3 || topics(draft.sentence(other)).any(|topic| own.contains(&topic));
+        let is_elsewhere = is_in_table(claim).is_none() || is_in_table(claim) != is_in_table(other);
+        let How::Derived(sum) = &other.trace.as_ref()?.how else { return None };
+        (is_related && is_elsewhere && is_percent(claim) == is_percent(other)).then(|| Derivation {
+            value,
+            sum: sum.clone(),
+            first_operand: at,
+        })
+    })
+}

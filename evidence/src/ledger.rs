@@ -1,0 +1,173 @@
+//! Every figure of every source, ordered by value.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::plain::Plain;
+use crate::read::{self, Date, Style, Unit, Value};
+use crate::words::{line_around, stem, words};
+use crate::{How, Source, Trace, laundering};
+
+/// Two values that differ by less than this share are one value, read by way of different sums.
+pub const NOISE: f64 = 2e-15;
+/// A look-up passes over no more entries than this.
+const MAX_LOOKED_AT: usize = 512;
+const EXCERPT_REACH: usize = 70;
+
+pub struct Ledger<'a> {
+    pub pages: Vec<Page<'a>>,
+    /// In the order of the sources and their text.
+    pub entries: Vec<Entry>,
+    by_key: Vec<(u64, usize)>,
+}
+
+pub struct Page<'a> {
+    pub source: Source<'a>,
+    pub text: Cow<'a, str>,
+    pub style: Style,
+    pub entries: Range<usize>,
+    vocabulary: OnceCell<HashSet<u64>>,
+}
+
+pub struct Entry {
+    pub key: Key,
+    pub range: Range<usize>,
+    page: u32,
+    /// False until the rules against laundering have admitted it.
+    pub counts: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    Number(f64, Unit),
+    /// A date, or one that it is part of.
+    Date(Date),
+    /// A date that was written without its year.
+    Yearless(Date),
+    Time(u32),
+    Link(u64),
+}
+
+impl Key {
+    /// All that `value` bears out.
+    pub fn each(value: Value, mut found: impl FnMut(Self)) {
+        match value {
+            Value::Number(number) => found(Self::Number(number.value, number.unit)),
+            Value::Time(minute) => found(Self::Time(minute)),
+            Value::Link(address) => found(Self::Link(address)),
+            Value::Date(date) => {
+                found(Self::Date(date));
+                if date.year == 0 {
+                    found(Self::Yearless(date));
+                } else {
+                    found(Self::Number(date.year.into(), Unit::Plain));
+                }
+                if date.day > 0 {
+                    found(Self::Number(date.day.into(), Unit::Ordinal));
+                    found(if date.year == 0 {
+                        Self::Yearless(Date { day: 0, ..date })
+                    } else {
+                        Self::Date(Date { day: 0, ..date })
+                    });
+                }
+                if date.day > 0 && date.year > 0 {
+                    found(Self::Date(Date { year: 0, ..date }));
+                }
+            }
+        }
+    }
+
+    /// Magnitudes sort as their bits do, and leave the sign bit to the other kinds.
+    pub fn code(self) -> u64 {
+        let day = |date: Date| u64::from(date.year) << 16 | u64::from(date.month) << 8 | u64::from(date.day);
+        match self {
+            Self::Number(value, _) => value.abs().to_bits(),
+            Self::Date(date) => 4 << 61 | day(date),
+            Self::Yearless(date) => 5 << 61 | day(date),
+            Self::Time(minute) => 6 << 61 | u64::from(minute),
+            Self::Link(address) => 7 << 61 | address >> 3,
+        }
+    }
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(sources: &[Source<'a>]) -> Self {
+        let (mut pages, mut entries) = (Vec::new(), Vec::new());
+        for (&source, page) in sources.iter().zip(0..) {
+            let mut text = Plain::new(source.text).text;
+            let (style, first) = (Style::of(&text), entries.len());
+            if let Some(address) = laundering::fetched_address(&source) {
+                text = format!("{text}\n{address}").into();
+            }
+            read::scan(&text, &style, |mention| {
+                Key::each(mention.value, |key| {
+                    entries.push(Entry { key, range: mention.range.clone(), page, counts: false })
+                });
+            });
+            pages.push(Page { source, text, style, entries: first..entries.len(), vocabulary: OnceCell::new() });
+        }
+        let mut by_key: Vec<_> = entries.iter().map(|entry| entry.key.code()).zip(0..).collect();
+        by_key.sort_by_key(|&(code, _)| code);
+        Self { pages, entries, by_key }
+    }
+
+    pub fn exactly(&self, key: Key) -> impl Iterator<Item = &Entry> {
+        let noise = if let Key::Number(..) = key { (NOISE / f64::EPSILON) as u64 } else { 0 };
+        self.coded(key.code().saturating_sub(noise), key.code() + noise)
+    }
+
+    pub fn between(&self, low: f64, high: f64) -> impl Iterator<Item = &Entry> {
+        self.coded((low.max(0.0) * (1.0 - NOISE)).abs().to_bits(), (high.max(0.0) * (1.0 + NOISE)).abs().to_bits())
+    }
+
+    fn coded(&self, low: u64, high: u64) -> impl Iterator<Item = &Entry> {
+        let from = &self.by_key[self.by_key.partition_point(|&(code, _)| code < low)..];
+        let found = from.iter().take(MAX_LOOKED_AT).take_while(move |&&(code, _)| code <= high);
+        found.map(|&(_, at)| &self.entries[at]).filter(|entry| entry.counts)
+    }
+
+    pub fn page(&self, entry: &Entry) -> &Page<'a> {
+        &self.pages[entry.page as usize]
+    }
+
+    pub fn trace(&self, entry: &Entry, how: How) -> Trace {
+        self.trace_at(entry.page as usize, entry.range.clone(), how)
+    }
+
+    pub fn trace_at(&self, source: usize, range: Range<usize>, how: How) -> Trace {
+        let text = &self.pages[source].text;
+        let range = range.start..text.floor_char_boundary(range.end.min(range.start + 2 * EXCERPT_REACH));
+        let line = line_around(text, range.clone(), EXCERPT_REACH);
+        // A cut through a word or a number would show one that is not there.
+        let is_break = |c: char| c == ' ' || !c.is_ascii();
+        let is_cut =
+            |at: usize| at > 0 && at < text.len() && !text[..at].ends_with('\n') && !text[at..].starts_with('\n');
+        let start = text[line.start..range.start]
+            .find(is_break)
+            .filter(|_| is_cut(line.start))
+            .map_or(line.start, |at| line.start + at);
+        let end = text[range.end..line.end]
+            .rfind(is_break)
+            .filter(|_| is_cut(line.end))
+            .map_or(line.end, |at| range.end + at);
+        Trace { source, excerpt: text[start..end].trim().replace(char::is_control, " "), how }
+    }
+}
+
+impl Page<'_> {
+    /// Whether the text has a word with this stem.
+    pub fn knows(&self, word: u64) -> bool {
+        let vocabulary = || {
+            let mut stems = HashSet::new();
+            stems.extend(
+                words(&self.text)
+                    .filter(|(_, word)| word.len() > 1 && !word.starts_with(char::is_numeric))
+                    .map(|(_, word)| stem(word)),
+            );
+            stems
+        };
+        self.vocabulary.get_or_init(vocabulary).contains(&word)
+    }
+}

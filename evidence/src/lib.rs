@@ -1,0 +1,50 @@
+//! The figure check: finds each amount, date, time, link and quotation in a draft, and ties it to a source.
+//!
+//! Invariant: the report depends on the texts alone (no I/O, clock or randomness), any text gets one, and the work for
+//! each figure is bounded. Nothing that only a model said counts as a source, even if a tool said it back.
+//!
+//! ```
+//! use guildhall_evidence::{Source, check};
+//!
+//! let notes = Source::text("project,budget,spent\natlas,120000,134500");
+//! let report = check("Atlas spent $134.5k of $120k, 12% too much, on 14 servers.", &[notes]);
+//! assert_eq!(report.unverified(), ["14"]);
+//! ```
+
+mod derive;
+mod draft;
+mod laundering;
+mod ledger;
+mod plain;
+mod read;
+mod report;
+mod source;
+mod trace;
+mod words;
+
+pub use report::{Figure, How, Kind, Report, Trace};
+pub use source::Source;
+
+use draft::Draft;
+use ledger::Ledger;
+use plain::Plain;
+
+/// Traces the figures of `draft` to `sources`, which must be in the order in which they came about.
+pub fn check(draft: &str, sources: &[Source]) -> Report {
+    let plain = Plain::new(draft);
+    let mut read = Draft::new(&plain.text);
+    if read.claims.is_empty() {
+        return Report::default();
+    }
+    let mut ledger = Ledger::new(sources);
+    laundering::admit(&mut ledger);
+    trace::to_sources(&mut read, &ledger);
+    derive::from_traced(&mut read, &ledger);
+    trace::drop_uncontested(&mut read, &ledger);
+
+    let figures = read.claims.into_iter().map(|claim| {
+        let range = plain.original(claim.range.clone());
+        Figure { text: draft[range.clone()].into(), range, kind: claim.kind(), trace: claim.trace }
+    });
+    Report { figures: figures.collect() }
+}

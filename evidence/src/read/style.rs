@@ -1,0 +1,77 @@
+//! Habits of a whole text that decide how its numbers read.
+
+use super::units;
+use crate::words::{Lower, first_word, is_any, last_word, words};
+
+/// Habits show early, so no more than this is looked at.
+const SAMPLE_BYTES: usize = 64 * 1024;
+
+#[derive(Default)]
+pub struct Style {
+    pub is_csv: bool,
+    pub is_english: bool,
+    pub has_decimal_points: bool,
+    pub has_decimal_commas: bool,
+    pub has_24_hour_clock: bool,
+    /// Stated once for many numbers: `in thousands`, `($M)`, `单位：万元`.
+    pub scales: Vec<f64>,
+}
+
+impl Style {
+    pub fn of(text: &str) -> Self {
+        let text = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+        let mut style = Self { is_csv: is_csv(text), ..Self::default() };
+        for (at, word) in words(text) {
+            let (before, after) = (&text[..at], &text[at + word.len()..]);
+            if word.bytes().all(|byte| byte.is_ascii_digit()) {
+                style.note_digits(word, after);
+            }
+            style.is_english |= is_any(word, &["the", "and", "of", "were", "with", "has", "had", "is"]);
+            style.scales.extend(stated_scale(before, word, after).filter(|scale| !style.scales.contains(scale)));
+        }
+        style
+    }
+
+    fn note_digits(&mut self, digits: &str, after: &str) {
+        let [mark, rest @ ..] = after.as_bytes() else { return };
+        let following = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let goes_on = matches!(rest[following..], [b'.' | b',', b'0'..=b'9', ..]);
+        match (mark, following) {
+            (b'.', 1 | 2) if !goes_on => self.has_decimal_points = true,
+            (b',', 1 | 2) if !goes_on && !self.is_csv => self.has_decimal_commas = true,
+            (b':', 1 | 2) => self.has_24_hour_clock |= digits.parse().is_ok_and(|hour: u8| (13..24).contains(&hour)),
+            _ => {}
+        }
+    }
+}
+
+/// A header of bare commas, and rows with as many cells.
+fn is_csv(text: &str) -> bool {
+    let commas = |line: &str| line.split('"').step_by(2).map(|bare| bare.matches(',').count()).sum::<usize>();
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    let (Some(header), Some(row)) = (lines.next(), lines.next()) else { return false };
+    let is_separator = |(at, _)| !header[..at].ends_with(char::is_numeric);
+    !header.starts_with(['{', '[', '|'])
+        && !header.contains(", ")
+        && header.match_indices(',').any(is_separator)
+        && commas(header) > 0
+        && commas(header) == commas(row)
+}
+
+fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
+    if word == "000" || word == "000s" {
+        return (before.ends_with(['(', '$', '£', '€', '\'']) && after.starts_with(')')).then_some(1e3);
+    }
+    let lower = Lower::new(word);
+    let name = lower.as_str().strip_suffix('s').filter(|name| name.len() > 3).unwrap_or(lower.as_str());
+    let scale = units::scale_word(name).or(units::scale_letter(name)).or(units::scale_character(word))?;
+    let lead = before.strip_suffix(' ').unwrap_or(before);
+    let names_currency = |word: &str| units::currency_word(Lower::new(word).as_str()).is_some();
+    let is_introduced = lead.ends_with(['(', '（', '_', '$', '£', '€'])
+        || lead.ends_with("单位：")
+        || lead.ends_with("单位:")
+        || (names_currency(last_word(lead)) && !lead.ends_with('s'))
+        || (name.len() > 3 && is_any(last_word(lead), &["in"]));
+    let counts_things = after.strip_prefix(" of ").is_some_and(|rest| !names_currency(first_word(rest)));
+    (is_introduced && !counts_things).then_some(scale)
+}

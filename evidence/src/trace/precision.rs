@@ -1,0 +1,84 @@
+//! Which values a number stands for, given its digits and the words before it.
+
+use std::ops::RangeInclusive;
+
+use crate::read::{Number, Unit};
+use crate::words::{Lower, has_any, is_letter};
+
+/// Without a word such as `about`, zeros at the end hide no more than this share: 12,000 is 12,034 but not 12,400.
+const SILENT_ROUNDING: f64 = 0.01;
+
+#[rustfmt::skip]
+const HEDGES: [(Hedge, &[&str]); 3] = [
+    (Hedge::About, &[
+        "about", "around", "approximately", "approx.", "roughly", "some", "estimated", "estimated at", "circa", "ca.",
+        "close to", "~", "≈", "rund", "etwa", "environ", "aproximadamente", "unos", "cerca de", "около", "约", "約", "约为",
+    ]),
+    (Hedge::Over, &[
+        "over", "more than", "above", "at least", "exceeding", "exceeded", "exceeds", "upwards of", ">", "über",
+        "mehr als", "plus de", "más de", "超过", "超", "逾",
+    ]),
+    (Hedge::Under, &[
+        "nearly", "almost", "under", "less than", "fewer than", "below", "<", "fast", "knapp", "près de", "casi", "近",
+        "不到", "不足",
+    ]),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hedge {
+    None,
+    About,
+    Over,
+    Under,
+}
+
+impl Hedge {
+    pub fn around(before: &str, written: &str, after: &str) -> Self {
+        let before = before.strip_suffix(' ').unwrap_or(before);
+        let before = before.strip_suffix("US").unwrap_or(before).trim_end_matches(' ');
+        let ends_with = |phrase: &&str| {
+            let Some((lead, end)) = before.len().checked_sub(phrase.len()).and_then(|at| before.split_at_checked(at))
+            else {
+                return false;
+            };
+            Lower::new(end).as_str() == *phrase && !(phrase.starts_with(is_letter) && lead.ends_with(is_letter))
+        };
+        match HEDGES.iter().find(|(_, phrases)| phrases.iter().any(ends_with)) {
+            Some(&(hedge, _)) => hedge,
+            None if after.starts_with(['+', '多', '余']) || has_any(written, &["多", "余"]) => Self::Over,
+            None if after.starts_with("左右") || after.starts_with(" or so") => Self::About,
+            None => Self::None,
+        }
+    }
+}
+
+pub fn stands_for(number: Number, hedge: Hedge) -> RangeInclusive<f64> {
+    let Number { value, step, .. } = number;
+    let round = roundness(number);
+    // A half is not rounded where it is a large part of the whole: 3.5 stars are not 4.
+    let shown = if number.unit == Unit::Plain && step == 1.0 && value < 10.0 { 0.499 } else { step / 2.0 };
+    let (below, above) = match hedge {
+        Hedge::None if value >= 1000.0 => [(round / 2.0).min(value * SILENT_ROUNDING); 2].into(),
+        Hedge::None => (0.0, 0.0),
+        Hedge::About => [(round / 2.0).min(value / 4.0); 2].into(),
+        Hedge::Over => (0.0, round.min(value / 2.0) * 0.999),
+        Hedge::Under => (round.min(value / 4.0) * 0.999, 0.0),
+    };
+    value - below.max(shown)..=value + above.max(shown)
+}
+
+/// The largest round amount that the number is a multiple of.
+fn roundness(number: Number) -> f64 {
+    let mut round = number.step;
+    let divides =
+        |size: f64| number.value >= size && ((number.value / size).round() - number.value / size).abs() < 1e-9;
+    while round > 0.0 && divides(round * 10.0) {
+        round *= 10.0;
+    }
+    round
+}
+
+/// How many digits a lucky guess would have to get right.
+pub fn significant_digits(number: Number) -> u32 {
+    ((number.value / roundness(number)).round() as u64).checked_ilog10().map_or(0, |log| log + 1)
+}

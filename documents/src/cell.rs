@@ -1,0 +1,66 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::ControlFlow;
+
+use crate::Error;
+
+/// The most columns that SQLite takes.
+pub const MAX_COLUMNS: usize = 2_000;
+
+/// A cell as its file has it. A workbook's dates are text, in ISO form.
+#[derive(Clone, PartialEq)]
+pub enum Cell<'a> {
+    Text(Cow<'a, str>),
+    #[cfg_attr(not(feature = "office"), expect(dead_code))]
+    Number(f64),
+}
+
+/// Takes a row with its line number, and says whether to read on.
+pub type Visit<'a> = &'a mut dyn FnMut(u64, &[Cell]) -> Result<ControlFlow<()>, Error>;
+
+impl Cell<'_> {
+    pub const EMPTY: Cell<'static> = Cell::Text(Cow::Borrowed(""));
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Text(text) if text.is_empty())
+    }
+
+    pub fn to_static(&self) -> Cell<'static> {
+        match self {
+            Self::Text(text) => Cell::Text(text.to_string().into()),
+            Self::Number(number) => Cell::Number(*number),
+        }
+    }
+}
+
+impl<'a> Cell<'a> {
+    /// Text without its padding and invisible marks, and with one spelling for each accent.
+    pub fn tidy(text: &'a str) -> Self {
+        use unicode_normalization::UnicodeNormalization;
+        if text.is_ascii() {
+            return Self::Text(text.trim_matches(|letter: char| letter <= ' ' || letter == '\x7f').into());
+        }
+        let visible = text.nfc().filter(|letter| !matches!(letter, '\0' | '\u{200B}' | '\u{200E}' | '\u{FEFF}'));
+        let plain =
+            visible.map(|letter| if matches!(letter, '\u{A0}' | '\u{2009}' | '\u{202F}') { ' ' } else { letter });
+        Self::Text(plain.collect::<String>().trim().to_owned().into())
+    }
+}
+
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => text.fmt(f),
+            // Spreadsheets show fifteen digits, and the rest is noise.
+            Self::Number(number) if number.fract() != 0.0 => format!("{number:.14e}").parse().unwrap_or(*number).fmt(f),
+            Self::Number(number) => number.fmt(f),
+        }
+    }
+}
+
+pub fn check_width(line: u64, columns: usize) -> Result<(), Error> {
+    if columns > MAX_COLUMNS {
+        return Err(Error::too_large(format!("line {line} has more than {MAX_COLUMNS} columns")));
+    }
+    Ok(())
+}

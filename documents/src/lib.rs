@@ -1,0 +1,19 @@
+//! Reads documents and tables as people save them, and renders Markdown as HTML and DOCX.
+//!
+//! Invariant: nothing here opens a file or a socket. Any bytes give a result or an error within the stated limits,
+//! and what had to be guessed or left out is said in the result.
+
+mod cell;
+mod encoding;
+mod error;
+mod format;
+mod read;
+mod render;
+pub mod table;
+#[cfg(feature = "office")]
+mod workbook;
+
+pub use encoding::{decode, rewrite};
+pub use error::Error;
+pub use read::{is_converted, plain_text, text};
+pub use render::{docx, html};

@@ -1,0 +1,105 @@
+//! Bytes to text.
+
+#[cfg(feature = "office")]
+pub mod archive;
+#[cfg(feature = "office")]
+mod docx;
+mod html;
+#[cfg(feature = "office")]
+mod pdf;
+#[cfg(feature = "office")]
+mod pdf_size;
+#[cfg(feature = "office")]
+mod xml;
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use crate::format::{Format, check_is_text};
+use crate::{Error, decode};
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+const MAX_TEXT_BYTES: usize = 128 << 20;
+/// Parsers recurse, and an overflow would end the process. Only the part that is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The text of a file, with plain line ends. HTML, DOCX and XLSX become Markdown. It may block for up to a minute.
+pub fn text(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    match Format::of(name, bytes)? {
+        Format::Text => plain_text(bytes),
+        Format::Html => contained(bytes, |bytes, budget| html::markdown(&plain_text(&bytes)?, budget)),
+        #[cfg(feature = "office")]
+        Format::Pdf => contained(bytes, pdf::text),
+        #[cfg(feature = "office")]
+        Format::Zip => contained(bytes, office_text),
+        #[cfg(not(feature = "office"))]
+        Format::Pdf | Format::Zip => Err(Error::no_office()),
+    }
+}
+
+/// Whether [`text`] does more to this file than [`plain_text`] does.
+pub fn is_converted(name: &str, bytes: &[u8]) -> bool {
+    Format::of(name, bytes).is_ok_and(|format| format != Format::Text)
+}
+
+/// A text file as it is written, with plain line ends.
+pub fn plain_text(bytes: &[u8]) -> Result<String, Error> {
+    if Format::of("", bytes).is_ok_and(|format| matches!(format, Format::Pdf | Format::Zip)) {
+        return Err(Error::new("it is not plain text"));
+    }
+    let text = decode(bytes);
+    check_is_text(&text)?;
+    let is_plain = !text.contains('\r') && !text.contains('\0');
+    Ok(if is_plain { text } else { text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "") })
+}
+
+#[cfg(feature = "office")]
+fn office_text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
+    let mut archive = archive::Archive::open(std::io::Cursor::new(&bytes))?;
+    match archive.has("xl/workbook.xml") {
+        true => crate::workbook::Workbook::open(std::io::Cursor::new(&bytes))?.markdown(budget),
+        false => docx::markdown(&mut archive, budget),
+    }
+}
+
+/// The time and the length of text that one conversion may take.
+#[derive(Clone, Copy)]
+pub struct Budget(Instant);
+
+impl Budget {
+    pub fn check(self, text_bytes: usize) -> Result<(), Error> {
+        if text_bytes > MAX_TEXT_BYTES {
+            return Err(Error::too_large(format!("its text is longer than {} MB", MAX_TEXT_BYTES >> 20)));
+        }
+        if self.0.elapsed() > TIME_LIMIT { Err(too_slow()) } else { Ok(()) }
+    }
+}
+
+fn too_slow() -> Error {
+    Error::too_large(format!("reading it takes more than {} seconds", TIME_LIMIT.as_secs()))
+}
+
+/// Runs a parser on a thread of its own, so that a panic or a loop in it is only an error.
+fn contained(bytes: &[u8], parse: fn(Vec<u8>, Budget) -> Result<String, Error>) -> Result<String, Error> {
+    let ((sender, receiver), bytes) = (mpsc::channel(), bytes.to_vec());
+    let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);
+    thread.spawn(move || sender.send(parse(bytes, Budget(Instant::now()))))?;
+    receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {
+        RecvTimeoutError::Timeout => too_slow(),
+        RecvTimeoutError::Disconnected => Error::damaged("the parser gave up"),
+    })?
+}
+
+/// One line of a Markdown table.
+pub fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let cell = |cell: &str| cell.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
+    cells.into_iter().map(|text| format!("| {} ", cell(text.as_ref()))).collect::<String>() + "|\n"
+}
+
+/// A Markdown table whose first row is its header.
+fn table(rows: &[Vec<String>]) -> String {
+    let Some((first, rest)) = rows.split_first() else { return String::new() };
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let header = (0..width).map(|column| first.get(column).map_or("", String::as_str));
+    table_row(header) + &table_row(vec!["---"; width]) + &rest.iter().map(table_row).collect::<String>()
+}

@@ -1,0 +1,137 @@
+//! The text of a PDF, in the order in which it is drawn.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use hayro_interpret::font::{Glyph, GlyphRun};
+use hayro_interpret::hayro_cmap::BfString;
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
+use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Vec2};
+use hayro_interpret::{
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+    InterpreterSettings, SoftMask, interpret_page,
+};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Budget, pdf_size};
+use crate::Error;
+
+/// Glyphs are measured in thousandths of the font's size.
+const EM: f64 = 1000.0;
+/// Each drawing within a drawing is clipped, so this stops those that contain themselves.
+const MAX_CLIPS_A_PAGE: usize = 100_000;
+const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+
+pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
+    pdf_size::check_bytes(&bytes, budget)?;
+    let pdf = Pdf::new(bytes).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => Error::encrypted(),
+        LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
+    })?;
+    pdf_size::check_objects(&pdf, budget)?;
+    let (cache, mut text, mut has_text) = (InterpreterCache::new(), String::new(), false);
+    for (page, number) in pdf.pages().iter().zip(1..) {
+        let area = Rect::new(-1e6, -1e6, 1e6, 1e6);
+        let mut context = Context::new(Affine::IDENTITY, area, &cache, pdf.xref(), InterpreterSettings::default());
+        let mut typist = Typist { text: String::new(), last: None, clips: 0, budget };
+        catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut typist))).map_err(|cause| {
+            cause.downcast::<Error>().map_or_else(|_| Error::damaged(format!("page {number}")), |error| *error)
+        })?;
+        let is_legible = typist.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
+        let content = if is_legible { typist.text.trim() } else { "[No text: this page is empty or a picture.]" };
+        text += &format!("[PDF page {number}]\n{content}\n\n");
+        has_text |= is_legible;
+        budget.check(text.len())?;
+    }
+    if !has_text {
+        return Err(Error::new("it has no text, as with a scan; ask for a copy that has been through OCR"));
+    }
+    Ok(text.trim_end().into())
+}
+
+struct Typist {
+    text: String,
+    /// Where the last glyph began and ended.
+    last: Option<(Point, Point)>,
+    clips: usize,
+    budget: Budget,
+}
+
+impl Typist {
+    /// The interpreter takes no order to stop, so it is unwound.
+    fn stop_on(result: Result<(), Error>) {
+        if let Err(error) = result {
+            resume_unwind(Box::new(error));
+        }
+    }
+
+    fn add(&mut self, letters: &str, place: Affine, advance: f64) {
+        let start = place * Point::ZERO;
+        let (along, up) = (place * Point::new(EM, 0.0) - start, place * Point::new(0.0, EM) - start);
+        if let Some((last_start, last_end)) = self.last {
+            // Bold is sometimes made by printing a letter twice.
+            if (start - last_start).hypot() < 0.05 * along.hypot() && self.text.ends_with(letters) {
+                return;
+            }
+            let gap = separator(start - last_end, along, up);
+            if gap.starts_with('\n') {
+                self.text.truncate(self.text.trim_end_matches(' ').len());
+            }
+            if gap != " " || !(self.text.ends_with(' ') || letters == " ") {
+                self.text += gap;
+            }
+        }
+        let is_ligature = letters.contains(|letter| ('\u{FB00}'..='\u{FB06}').contains(&letter));
+        if is_ligature {
+            self.text.extend(letters.nfkc())
+        } else {
+            self.text += letters
+        }
+        self.last = Some((start, place * Point::new(advance, 0.0)));
+    }
+}
+
+/// What a jump between two glyphs means, measured in the font's size.
+fn separator(jump: Vec2, along: Vec2, up: Vec2) -> &'static str {
+    let (forward, sideways) =
+        (jump.dot(along) / along.hypot2(), (jump.cross(along) / along.hypot() / up.hypot()).abs());
+    match (forward, sideways) {
+        (_, 2.0..) => "\n\n",
+        (_, 0.7..) => "\n",
+        (1.5.., _) => "\t",
+        (0.15.. | ..-2.0, _) => " ",
+        _ => "",
+    }
+}
+
+impl Device<'_> for Typist {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
+        Self::stop_on(self.budget.check(self.text.len()));
+        let letters = |glyph: &Glyph| match glyph.as_unicode() {
+            Some(BfString::Char(letter)) => letter.into(),
+            Some(BfString::String(letters)) => letters,
+            None => String::from(UNKNOWN),
+        };
+        let advance = |glyph: &Glyph| match glyph {
+            Glyph::Outline(glyph) => glyph.advance_width(),
+            Glyph::Type3(glyph) => glyph.advance_width(),
+        };
+        for glyph in run.glyphs() {
+            let advance = advance(glyph).map_or(EM / 2.0, f64::from);
+            self.add(&letters(glyph), props.transform * glyph.transform(), advance);
+        }
+    }
+
+    fn push_clip_path(&mut self, _: &ClipPath) {
+        self.clips += 1;
+        Self::stop_on(match self.clips {
+            MAX_CLIPS_A_PAGE.. => Err(Error::damaged("a page draws without end")),
+            _ => self.budget.check(0),
+        });
+    }
+
+    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {}
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
+    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {}
+    fn pop_clip(&mut self) {}
+    fn pop_transparency_group(&mut self) {}
+}

@@ -1,7 +1,7 @@
 use guildhall_protocol::{ASK_HUMAN, REPORT_PROBLEM};
 use serde_json::{Value, json};
 
-use crate::{Tool, ToolError, files};
+use crate::{Tool, ToolError, calculate, files, sql};
 
 /// The tools that every runtime has.
 pub fn built_in() -> Vec<Tool> {
@@ -16,6 +16,10 @@ pub fn built_in() -> Vec<Tool> {
         files::list_files(),
         files::grep(),
         files::write_file(),
+        files::edit_file(),
+        files::delete_file(),
+        sql::on_workspace(),
+        calculate::calculate(),
         control(
             ASK_HUMAN,
             "Ask the person who set the goal something that only they can know.",

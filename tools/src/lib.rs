@@ -1,16 +1,20 @@
 //! The tool contract, the registry, and the built-in tools.
 //!
 //! Invariant: a tool runs only on arguments that its schema accepts, a file tool touches nothing outside its
-//! workspace, and no known secret leaves in a result.
+//! workspace, a query changes nothing, and no known secret leaves in a result.
 
 mod builtin;
+mod calculate;
 mod files;
 mod schema;
 mod secrets;
+mod sql;
 mod tool;
 
 pub use builtin::built_in;
-pub use files::{Guarded, Workspace, decode};
+pub use files::{Guarded, Workspace};
+pub use guildhall_documents::decode;
 pub use schema::Schema;
 pub use secrets::Secrets;
+pub use sql::{DatabaseConfig, sql_query, sql_query_with_variables};
 pub use tool::{Tool, ToolContext, ToolError};

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::{Arc, RwLock};
 
 use guildhall_protocol::Text;
@@ -18,6 +19,15 @@ impl Secrets {
             secrets.push(secret.into());
             // One secret may be the start of another.
             secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        }
+    }
+
+    /// As [`Self::mask`], for the many short texts that hold no secret.
+    pub(crate) fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let is_in = |secrets: &[String]| secrets.iter().any(|secret| text.contains(secret.as_str()));
+        match text.len() >= MIN_SECRET_BYTES && self.0.read().map_or(true, |secrets| is_in(&secrets)) {
+            true => self.mask(text).to_string().into(),
+            false => text.into(),
         }
     }
 

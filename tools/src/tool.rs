@@ -3,7 +3,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use futures::future::BoxFuture;
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
 use guildhall_protocol::{Effect, Policy, Submission, TaskId, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -16,6 +17,7 @@ use crate::{Guarded, Schema, Secrets, Workspace};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 type Handler = Arc<dyn Fn(Value, ToolContext) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync>;
+type Rule = Arc<dyn Fn(&Value, &ToolSpec) -> Policy + Send + Sync>;
 
 /// Something that a model can call: a typed async function whose schema is derived from its argument.
 ///
@@ -27,6 +29,7 @@ pub struct Tool {
     timeout: Duration,
     run: Handler,
     preview: Option<Handler>,
+    rule: Option<Rule>,
     schema: Arc<OnceLock<Result<Schema, String>>>,
 }
 
@@ -44,7 +47,7 @@ impl Tool {
     {
         let (name, description, parameters) = (name.into(), description.into(), parameters::<A>());
         let spec = ToolSpec { name, description, parameters, effect: Effect::ReadOnly, policy: Policy::Auto };
-        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview: None, schema: Arc::default() }
+        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview: None, rule: None, schema: Arc::default() }
     }
 
     /// A tool that is safe to repeat with the same [`ToolContext::idempotency_key`], as it is after a crash.
@@ -102,6 +105,20 @@ impl Tool {
     pub fn effect(mut self, effect: Effect) -> Self {
         self.spec.effect = effect;
         self
+    }
+
+    pub fn described(mut self, description: String) -> Self {
+        self.spec.description = description;
+        self
+    }
+
+    /// Gives some calls a stricter policy, by their arguments and the contract that their task is pinned to.
+    pub fn tightened_by(self, rule: impl Fn(&Value, &ToolSpec) -> Policy + Send + Sync + 'static) -> Self {
+        Self { rule: Some(Arc::new(rule)), ..self }
+    }
+
+    pub fn policy_for(&self, arguments: &Value, pinned: &ToolSpec) -> Policy {
+        self.rule.iter().map(|rule| rule(arguments, pinned)).fold(self.spec.policy, Policy::max)
     }
 
     pub fn spec(&self) -> &ToolSpec {
@@ -184,6 +201,7 @@ pub struct ToolContext {
     task: TaskId,
     submission: Arc<Submission>,
     idempotency_key: String,
+    halt: Shared<BoxFuture<'static, ()>>,
     guarded: Arc<Guarded>,
     pub(crate) secrets: Secrets,
     pub(crate) page_bytes: usize,
@@ -213,11 +231,21 @@ impl ToolContext {
         secrets: Secrets,
         page_bytes: usize,
     ) -> Self {
-        Self { task, submission, idempotency_key: String::new(), guarded, secrets, page_bytes }
+        let halt = std::future::pending().boxed().shared();
+        Self { task, submission, idempotency_key: String::new(), halt, guarded, secrets, page_bytes }
     }
 
     pub fn keyed(self, idempotency_key: String) -> Self {
         Self { idempotency_key, ..self }
+    }
+
+    pub fn halted_by(self, halt: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self { halt: halt.boxed().shared(), ..self }
+    }
+
+    /// Ready once the call's step is stopped. A call that changes something is let finish unless it heeds this.
+    pub fn halted(&self) -> impl Future<Output = ()> + Send + use<> {
+        self.halt.clone()
     }
 
     /// Empty if the task has none.

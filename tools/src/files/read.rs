@@ -9,13 +9,18 @@ struct ReadFile {
     path: String,
     /// Only for a long file: the page to read
     page: Option<usize>,
+    /// Only to edit HTML: true shows its tags
+    source: Option<bool>,
 }
 
 pub fn read_file() -> Tool {
-    Tool::read_only("read_file", "Read a text file.", |ReadFile { path, page }, context: ToolContext| {
+    let description = "Read a text, HTML, PDF, DOCX or spreadsheet file.";
+    Tool::read_only("read_file", description, |ReadFile { path, page, source }, context: ToolContext| {
         context.in_workspace(move |workspace, context| {
+            let is_source = source == Some(true) && path.to_lowercase().contains("htm");
+            let text = if is_source { workspace.read_source(&path)?.into() } else { workspace.read(&path)? };
             // Masked before it is cut, or a secret could pass in two halves.
-            let text = context.secrets.mask(workspace.read(&path)?);
+            let text = context.secrets.mask(text);
             let (pages, number) = (pages(&text, context.page_bytes), page.unwrap_or(1).max(1));
             match (pages.get(number - 1), pages.len()) {
                 (_, 0) => Ok(format!("`{path}` is empty.")),

@@ -48,9 +48,9 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
     let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
     let regex = regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}")))?;
     let (files, has_more) = workspace.files(path.as_deref().unwrap_or_default(), MAX_SEARCHED)?;
-    let (mut found, mut unread) = (String::new(), 0);
+    let (mut found, mut unread) = (String::new(), Vec::new());
     for file in &files {
-        let Ok(text) = workspace.read(file).inspect_err(|_| unread += 1) else { continue };
+        let Ok(text) = workspace.read(file).map_err(|why| unread.push(why)) else { continue };
         // Masked first, or a pattern could spell a secret out.
         for (line, number) in context.secrets.mask(text).lines().zip(1..) {
             let Some(hit) = regex.find(line) else { continue };
@@ -65,8 +65,8 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
     if found.is_empty() {
         found += "No line matches.\n";
     }
-    if unread > 0 {
-        found += &format!("[{unread} files were not searched, because they are no text or too large.]\n");
+    if let Some(first) = unread.first() {
+        found += &format!("[Files that were not searched: {}. For one, {first}]\n", unread.len());
     }
     if has_more {
         found += &format!("[Only the first {MAX_SEARCHED} files were searched. Name a folder.]\n");

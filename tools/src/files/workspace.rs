@@ -1,12 +1,13 @@
 //! The one door to the file system. `cap-std` keeps every path inside the workspace, symbolic links included.
 
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::{Dir, Metadata};
-use guildhall_protocol::Submission;
+use guildhall_protocol::{Submission, Text};
 
-use super::decode;
+use super::converted;
 use crate::ToolError;
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -18,6 +19,13 @@ const ATTACHMENTS: &str = "attachments";
 pub struct Guarded {
     pub data_dir: Option<PathBuf>,
     pub config_file: Option<PathBuf>,
+}
+
+/// A file that is open for reading.
+pub enum Input<'a> {
+    Attachment(&'a [u8]),
+    /// With its real path.
+    File(std::fs::File, PathBuf),
 }
 
 pub struct Workspace<'a> {
@@ -43,16 +51,49 @@ impl<'a> Workspace<'a> {
         self.dir()?.metadata(Path::new(".").join(path))
     }
 
-    /// The text of a file or attachment, with plain line ends.
-    pub fn read(&self, path: &str) -> Result<String, ToolError> {
-        let text = match self.attachment(path) {
-            Some(bytes) => decode(bytes),
-            None => decode(&self.read_bytes(&self.resolve(path)?).map_err(|error| explain(path, &error))?),
-        };
-        if text.contains('\0') || text.starts_with("%PDF-") {
-            return Err(ToolError::failed(format!("`{path}` is not a text file")));
+    /// The text of a file or attachment of any format, with plain line ends.
+    pub fn read(&self, path: &str) -> Result<Text, ToolError> {
+        converted::text(path, &self.bytes(path)?).map_err(|why| unreadable(path, why))
+    }
+
+    /// A text file as it is written, with plain line ends.
+    pub(crate) fn read_source(&self, path: &str) -> Result<String, ToolError> {
+        guildhall_documents::plain_text(&self.bytes(path)?).map_err(|why| unreadable(path, why))
+    }
+
+    pub(crate) fn bytes(&self, path: &str) -> Result<Cow<'_, [u8]>, ToolError> {
+        match self.input(path, MAX_FILE_BYTES)? {
+            Input::Attachment(bytes) => Ok(bytes.into()),
+            Input::File(file, _) => {
+                let mut bytes = Vec::new();
+                file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(|error| explain(path, &error))?;
+                Ok(bytes.into())
+            }
         }
-        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    }
+
+    pub(crate) fn input(&self, path: &str, max_bytes: u64) -> Result<Input<'_>, ToolError> {
+        if let Some(bytes) = self.attachment(path) {
+            return Ok(Input::Attachment(bytes));
+        }
+        let real = self.resolve(path)?;
+        let open = || {
+            // Looking first also keeps a named pipe from blocking for ever.
+            let metadata = self.metadata(&real)?;
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is a folder or a device, not a file"));
+            }
+            if metadata.len() > max_bytes {
+                let limit = max_bytes >> 20;
+                return Err(io::Error::other(format!("it is larger than {limit} MB; ask for it in smaller parts")));
+            }
+            Ok(Input::File(self.dir()?.open(&real)?.into_std(), self.submission.workspace.join(&real)))
+        };
+        open().map_err(|error| explain(path, &error))
+    }
+
+    pub(crate) fn data_dir(&self) -> Option<&Path> {
+        self.guarded.data_dir.as_deref()
     }
 
     /// Whether `path` may be written, and whether it exists.
@@ -61,7 +102,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Replaces a file whole, so that a crash leaves the old content or the new.
-    pub fn write(&self, path: &str, content: &str) -> Result<(), ToolError> {
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<(), ToolError> {
         let target = self.resolve_writable(path)?;
         let dir = self.dir().map_err(|_| ToolError::failed("this task has no workspace"))?;
         let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
@@ -72,7 +113,7 @@ impl<'a> Workspace<'a> {
             if let Ok(old) = dir.metadata(&target) {
                 file.set_permissions(old.permissions())?;
             }
-            file.write_all(content.as_bytes())?;
+            file.write_all(content.as_ref())?;
             file.sync_all()?;
             dir.rename(&draft, dir, &target)
         };
@@ -81,6 +122,12 @@ impl<'a> Workspace<'a> {
             explain(path, &error)
         })?;
         Ok(dir.open(folder)?.sync_all()?)
+    }
+
+    /// Removes a file. Of a symbolic link it removes the link.
+    pub(crate) fn delete(&self, path: &str) -> Result<(), ToolError> {
+        self.resolve_writable(path)?;
+        self.dir().and_then(|dir| dir.remove_file(self.relative(path))).map_err(|error| explain(path, &error))
     }
 
     /// Up to `limit` files under `path`, the shallow ones first, and whether there are more. Hidden files, and those
@@ -137,20 +184,6 @@ impl<'a> Workspace<'a> {
         self.submission.attachments.get(name.to_str()?).map(|bytes| &*bytes.0)
     }
 
-    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Looking first also keeps a named pipe from blocking for ever.
-        let metadata = self.metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is a folder or a device, not a file"));
-        }
-        if metadata.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20)));
-        }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        self.dir()?.open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
     fn relative(&self, path: &str) -> PathBuf {
         let path = Path::new(path.trim());
         let inside = path.strip_prefix(&self.submission.workspace).unwrap_or(path);
@@ -196,7 +229,7 @@ impl<'a> Workspace<'a> {
             || self.metadata(&real).is_ok_and(|found| found.is_dir())
         {
             return Err(ToolError::failed(format!(
-                "`{path}` cannot be written: it is a folder, an attachment or the configuration"
+                "`{path}` cannot be changed: it is a folder, an attachment or the configuration"
             )));
         }
         Ok(real)
@@ -207,6 +240,10 @@ impl<'a> Workspace<'a> {
         path.iter().any(|name| is_secret_name(name.to_string_lossy().to_lowercase()))
             || self.guarded.data_dir.as_ref().is_some_and(|data| self.submission.workspace.join(path).starts_with(data))
     }
+}
+
+fn unreadable(path: &str, why: guildhall_documents::Error) -> ToolError {
+    ToolError::failed(format!("cannot read `{path}`: {why}"))
 }
 
 fn explain(path: &str, error: &io::Error) -> ToolError {

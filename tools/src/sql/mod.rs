@@ -1,0 +1,214 @@
+//! `sql_query`: one reading statement on the workspace's spreadsheets, a SQLite file or a PostgreSQL server.
+
+mod answer;
+mod cache;
+mod catalog;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(feature = "postgres")]
+mod postgres_tls;
+mod request;
+mod spreadsheets;
+mod sqlite;
+mod sums;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::cache::Cache;
+use self::catalog::Catalog;
+use self::request::Request;
+use self::spreadsheets::Spreadsheets;
+use self::sqlite::Sqlite;
+use crate::{Secrets, Tool, ToolContext, ToolError, Workspace};
+
+const QUERY_TIME: Duration = Duration::from_secs(30);
+/// Loading a large spreadsheet comes on top of the query.
+const CALL_TIME: Duration = Duration::from_secs(300);
+const CHECK_THE_SQL: &str = "only one statement that reads, such as SELECT, is allowed";
+/// What models write when they mean no database.
+const DEFAULT_NAMES: [&str; 7] = ["", "default", "main", "workspace", "sqlite", "null", "none"];
+
+/// One `[databases.NAME]` of the configuration, with either of its keys.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DatabaseConfig {
+    /// The environment variable that holds a PostgreSQL URL.
+    pub url_env: Option<String>,
+    /// A SQLite file, relative to the configuration.
+    pub path: Option<PathBuf>,
+}
+
+enum Database {
+    Sqlite(PathBuf),
+    #[cfg(feature = "postgres")]
+    Postgres(Box<postgres::Server>),
+    /// Said when it is asked, so that tasks which do not need it can run.
+    Unusable(String),
+}
+
+#[derive(Default)]
+struct Sources {
+    databases: BTreeMap<String, Database>,
+    cache: Cache,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SqlQuery {
+    sql: String,
+    /// Leave out for CSV and XLSX files
+    database: Option<String>,
+}
+
+/// The tool with the configured databases. An error is a message and the next step.
+pub fn sql_query(
+    databases: &BTreeMap<String, DatabaseConfig>,
+    folder_of_config: &Path,
+    secrets: &Secrets,
+) -> Result<Tool, (String, String)> {
+    sql_query_with_variables(databases, folder_of_config, secrets, |name| std::env::var(name).ok())
+}
+
+/// As [`sql_query`], with something else in place of the process's environment.
+#[doc(hidden)]
+pub fn sql_query_with_variables(
+    databases: &BTreeMap<String, DatabaseConfig>,
+    folder_of_config: &Path,
+    secrets: &Secrets,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<Tool, (String, String)> {
+    let mut sources = Sources::default();
+    let is_name = |text: &str| !text.is_empty() && text.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
+    for (name, config) in databases {
+        let database = match (&config.path, &config.url_env) {
+            (Some(path), None) => Database::Sqlite(folder_of_config.join(path)),
+            (None, Some(url_env)) if is_name(url_env) => match variable(url_env).filter(|url| !url.trim().is_empty()) {
+                Some(url) => server(url_env, url.trim(), secrets),
+                None => {
+                    Database::Unusable(format!("the variable {url_env} is not set; a person must set it and restart"))
+                }
+            },
+            // It may be the URL itself, so it is not repeated.
+            (None, Some(_)) => {
+                let next = "put the URL in an environment variable, and give its name: url_env = \"DATABASE_URL\"";
+                return Err((format!("`url_env` of [databases.{name}] is not the name of a variable"), next.into()));
+            }
+            _ => {
+                let next = "give `url_env` for PostgreSQL, or `path` for SQLite";
+                return Err((format!("[databases.{name}] needs exactly one of `url_env` and `path`"), next.into()));
+            }
+        };
+        sources.databases.insert(name.clone(), database);
+    }
+    Ok(tool(sources))
+}
+
+fn server(variable: &str, url: &str, secrets: &Secrets) -> Database {
+    secrets.add(url);
+    #[cfg(feature = "postgres")]
+    let server = postgres::Server::new(url, secrets).map(|server| Database::Postgres(Box::new(server)));
+    #[cfg(not(feature = "postgres"))]
+    let server = Err("this build has no support for PostgreSQL; turn on the cargo feature `postgres`");
+    server.unwrap_or_else(|why| Database::Unusable(format!("the URL in {variable} cannot be used: {why}")))
+}
+
+pub fn on_workspace() -> Tool {
+    tool(Sources::default())
+}
+
+fn tool(sources: Sources) -> Tool {
+    let mut description = "Count, sum or filter data with one SQLite SELECT. Each CSV or XLSX file is a table: \
+                           sales.csv is `sales`. `SHOW TABLES` lists the columns."
+        .to_owned();
+    if !sources.databases.is_empty() {
+        description += &format!(" Other values for `database`: {}.", sources.names().join(", "));
+    }
+    let sources = Arc::new(sources);
+    Tool::read_only("sql_query", &description, move |query, context| sources.clone().run(query, context))
+        .timeout(CALL_TIME)
+}
+
+impl Sources {
+    fn names(&self) -> Vec<String> {
+        let name = |(name, database): (&String, &Database)| match database {
+            Database::Sqlite(_) => format!("`{name}`"),
+            _ => format!("`{name}` (PostgreSQL)"),
+        };
+        self.databases.iter().map(name).collect()
+    }
+
+    async fn run(self: Arc<Self>, query: SqlQuery, context: ToolContext) -> Result<String, ToolError> {
+        let (request, name) = (Request::parse(&query.sql)?, query.database.unwrap_or_default().trim().to_owned());
+        let stop = Stop::default();
+        let _on_drop = StopOnDrop(stop.clone());
+        let named = self.databases.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
+        match self.databases.get(&name).or(named.map(|(_, database)| database)) {
+            Some(Database::Unusable(why)) => Err(ToolError::failed(format!("cannot use the database `{name}`: {why}"))),
+            #[cfg(feature = "postgres")]
+            Some(Database::Postgres(server)) => server.run(&name, &request, &context).await,
+            Some(Database::Sqlite(path)) => {
+                let path = path.clone();
+                tokio::task::spawn_blocking(move || Sqlite::open(&name, &path, stop)?.run(&request, &context)).await?
+            }
+            None => {
+                context
+                    .in_workspace(move |space, context| self.in_workspace(&name, &request, space, context, stop))
+                    .await
+            }
+        }
+    }
+
+    fn in_workspace(
+        &self,
+        name: &str,
+        request: &Request,
+        workspace: &Workspace,
+        context: &ToolContext,
+        stop: Stop,
+    ) -> Result<String, ToolError> {
+        let catalog = Catalog::of(workspace, self.names());
+        if let Some(path) = catalog.database(name) {
+            return Sqlite::open(name, &self.cache.database(workspace, &path)?, stop)?.run(request, context);
+        }
+        if !DEFAULT_NAMES.contains(&name.to_lowercase().as_str()) && catalog.find(name).is_err() {
+            let others = catalog.databases().unwrap_or_default();
+            return Err(ToolError::failed(format!(
+                "there is no database `{name}`. Leave `database` out for CSV and XLSX files.\n{others}"
+            )));
+        }
+        Spreadsheets { catalog, cache: &self.cache, workspace, context, stop }.run(request)
+    }
+}
+
+/// Tells blocking work that nobody waits for it any more.
+#[derive(Clone, Default)]
+struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+struct StopOnDrop(Stop);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn too_slow() -> ToolError {
+    let seconds = QUERY_TIME.as_secs();
+    ToolError::failed(format!("the query was stopped after {seconds} seconds; check its joins, or narrow it"))
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}

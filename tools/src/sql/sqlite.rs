@@ -1,0 +1,180 @@
+//! A SQLite connection on which a model's statement can only read.
+
+use std::path::Path;
+use std::time::Instant;
+
+use rusqlite::config::DbConfig;
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::answer::{self, Answer, Entry, written};
+use super::request::Request;
+use super::{CHECK_THE_SQL, QUERY_TIME, Stop, sums, too_slow};
+use crate::{ToolContext, ToolError};
+
+const MAX_VALUE_BYTES: i32 = 16 << 20;
+const STEPS_BETWEEN_CHECKS: i32 = 1_000;
+const READING_PRAGMAS: [&str; 7] =
+    ["table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list", "data_version"];
+
+pub struct Sqlite {
+    pub connection: Connection,
+    skipped: sums::Skipped,
+    stop: Stop,
+}
+
+/// A table of results, and what there is to say about it.
+pub struct Selection {
+    pub answer: Answer,
+    pub columns: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+pub enum Fault {
+    /// The schema would help to mend the query.
+    Query(String),
+    Other(ToolError),
+}
+
+impl Sqlite {
+    pub fn open(name: &str, path: &Path, stop: Stop) -> Result<Self, ToolError> {
+        let open = || {
+            let sqlite = Self::new(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, stop)?;
+            sqlite.connection.execute_batch("PRAGMA query_only = ON; SELECT count(*) FROM sqlite_schema")?;
+            Ok(sqlite)
+        };
+        open().map_err(|error: rusqlite::Error| {
+            let why = match error.sqlite_error_code() {
+                Some(ErrorCode::NotADatabase) => "it is not a SQLite file, or it is encrypted".into(),
+                Some(ErrorCode::CannotOpen) => "its file is missing or may not be read".into(),
+                _ => error.to_string(),
+            };
+            ToolError::failed(format!("cannot use the database `{name}`: {why}"))
+        })
+    }
+
+    pub fn new(mut connection: Connection, stop: Stop) -> rusqlite::Result<Self> {
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+        // Otherwise a misspelt "column" in quotes is silently taken for a string.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+        connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
+        Ok(Self { skipped: sums::install(&mut connection)?, connection, stop })
+    }
+
+    pub fn run(mut self, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
+        let Request::Select(sql) = request else { return Ok(answer::schema(self.tables()?, "", context.page_bytes)) };
+        match self.select(sql, context) {
+            Ok(Selection { answer, notes, .. }) => Ok(answer.finish(&notes)),
+            Err(Fault::Other(error)) => Err(error),
+            Err(Fault::Query(fault)) => {
+                Err(ToolError::failed(format!("{fault}\n{}", answer::schema(self.tables()?, sql, context.page_bytes))))
+            }
+        }
+    }
+
+    pub fn tables(&self) -> rusqlite::Result<Vec<Entry>> {
+        let mut list = self.connection.prepare(
+            "SELECT name FROM pragma_table_list WHERE schema IN ('main', 'temp') AND type != 'shadow' \
+             AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name",
+        )?;
+        let names = list.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
+        // A broken view must not hide the other tables.
+        Ok(names.iter().map(|name| (written(name), self.columns(name).unwrap_or_default())).collect())
+    }
+
+    fn columns(&self, table: &str) -> rusqlite::Result<String> {
+        let mut list = self.connection.prepare("SELECT name, type FROM pragma_table_info(?)")?;
+        let column = |row: &rusqlite::Row| {
+            Ok(format!("{} {}", written(&row.get::<_, String>(0)?), row.get::<_, String>(1)?).trim_end().to_owned())
+        };
+        Ok(format!("({})", list.query_map([table], column)?.collect::<Result<Vec<_>, _>>()?.join(", ")))
+    }
+
+    pub fn select(&mut self, sql: &str, context: &ToolContext) -> Result<Selection, Fault> {
+        let (stop, start) = (self.stop.clone(), Instant::now());
+        let is_over = move || stop.is_set() || start.elapsed() > QUERY_TIME;
+        self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over))?;
+        self.connection.authorizer(Some(only_reading))?;
+        let selection = self.rows(sql, context);
+        self.connection.authorizer(None::<fn(AuthContext) -> Authorization>)?;
+        let stop = self.stop.clone();
+        self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || stop.is_set()))?;
+        selection
+    }
+
+    fn rows(&self, sql: &str, context: &ToolContext) -> Result<Selection, Fault> {
+        let mut statement = self.connection.prepare(sql)?;
+        let width = statement.column_count();
+        if !statement.readonly() || width == 0 {
+            return Err(Fault::Other(ToolError::failed(CHECK_THE_SQL)));
+        }
+        let columns: Vec<String> = statement.column_names().map(String::from).collect();
+        let mut answer = Answer::new(&columns, context);
+        let mut has_whole_quotient = false;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let values = (0..width).map(|column| row.get_ref(column)).collect::<Result<Vec<_>, _>>()?;
+            let is_quotient = |(value, name): (&ValueRef, &String)| {
+                matches!(value, ValueRef::Integer(_)) && names_a_quotient(sql, name)
+            };
+            has_whole_quotient |= values.iter().zip(&columns).any(is_quotient);
+            if !answer.add(&values.into_iter().map(cell).collect::<Vec<_>>()) {
+                break;
+            }
+        }
+        let division = "Dividing whole numbers drops the remainder: 7 / 2 is 3. Write 1.0 * a / b to keep it.";
+        let notes = [sums::note(&self.skipped, &context.secrets), has_whole_quotient.then(|| division.into())];
+        Ok(Selection { answer, columns, notes: notes.into_iter().flatten().collect() })
+    }
+}
+
+/// Whether the result's column is written with a division, as in `a / b` or `a / b AS name`.
+fn names_a_quotient(sql: &str, column: &str) -> bool {
+    let (sql, alias) = (sql.to_lowercase().replace('"', ""), format!(" as {}", column.to_lowercase()));
+    let expression = sql.split_once(&alias).and_then(|(before, _)| before.rsplit([',', '\n']).next());
+    expression.unwrap_or(column).contains('/')
+}
+
+fn only_reading(context: AuthContext) -> Authorization {
+    match context.action {
+        AuthAction::Select | AuthAction::Read { .. } | AuthAction::Recursive => Authorization::Allow,
+        AuthAction::Function { function_name } if !matches!(function_name, "load_extension" | "fts3_tokenizer") => {
+            Authorization::Allow
+        }
+        AuthAction::Pragma { pragma_name, .. } if READING_PRAGMAS.contains(&&*pragma_name.to_lowercase()) => {
+            Authorization::Allow
+        }
+        _ => Authorization::Deny,
+    }
+}
+
+fn cell(value: ValueRef) -> String {
+    match value {
+        ValueRef::Null => "NULL".into(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => sums::shown(number),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Blob(bytes) => format!("[{} bytes]", bytes.len()),
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::Error::{MultipleStatement, SqlInputError, SqliteFailure};
+        let (code, message) = match error {
+            MultipleStatement => return Self::Other(ToolError::failed(CHECK_THE_SQL)),
+            SqlInputError { error, msg, .. } | SqliteFailure(error, Some(msg)) => (Some(error.code), msg),
+            other => (other.sqlite_error_code(), other.to_string()),
+        };
+        Self::Other(match code {
+            Some(ErrorCode::OperationInterrupted) => too_slow(),
+            Some(ErrorCode::AuthorizationForStatementDenied | ErrorCode::ReadOnly) => ToolError::failed(CHECK_THE_SQL),
+            _ if message.starts_with("cannot modify") => ToolError::failed(CHECK_THE_SQL),
+            Some(ErrorCode::Unknown) => return Self::Query(message),
+            _ => ToolError::failed(format!("the query failed: {message}")),
+        })
+    }
+}

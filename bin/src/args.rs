@@ -139,10 +139,26 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
     },
+    /// List the tools with their effect and policy, or try one
+    Tools {
+        #[command(subcommand)]
+        action: Option<ToolAction>,
+    },
     /// Write a starter guildhall.toml
     Init,
-    /// Check the configuration, the store and each model
+    /// Check the configuration, the store, each MCP server and each model
     Doctor,
+}
+
+#[derive(Subcommand)]
+pub enum ToolAction {
+    /// Call a tool for real, with no task and no gate
+    Call {
+        name: String,
+        /// The arguments, such as '{"path": "notes.md"}'
+        #[arg(default_value = "{}", value_name = "JSON")]
+        arguments: String,
+    },
 }
 
 #[derive(Args)]

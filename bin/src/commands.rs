@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use guildhall::api::{Request, Response};
 use guildhall::{Decision, Error, Guildhall, NewTask};
 
-use crate::args::{Command, Global, Run};
+use crate::args::{Command, Global, Run, ToolAction};
 use crate::files::{self, usage};
 use crate::follow::Follower;
-use crate::setup::{self, Settings};
-use crate::{Exit, print, render, test};
+use crate::setup::{self, Settings, unless_interrupted};
+use crate::{Exit, print, render, test, tools};
 
 const LISTED: usize = 50;
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     let request = match command {
         Command::Init => return setup::init(global),
-        Command::Doctor => return setup::doctor(global).await,
+        Command::Doctor => return Ok(unless_interrupted(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted)),
         Command::Run(run) => Request::Submit(new_task(run)?),
         Command::Resume { task } => Request::Resume { task },
         Command::Retry { task } => Request::Retry { task },
@@ -44,22 +44,37 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Export { task, .. } => Request::Export { task },
         Command::Test { files, crash_sweep, junit } => return test::run(global, files, crash_sweep, junit).await,
         Command::Import => Request::Import { export: files::stdin()? },
-    };
-    let settings = Settings::of(global)?;
-    let hall = match &request {
-        Request::Submit(task) => {
-            task.check()?;
-            settings.builder.check()?;
-            settings.create().await?
+        Command::Tools { action: None } => Request::Tools,
+        Command::Tools { action: Some(ToolAction::Call { name, arguments }) } => {
+            Request::CallTool { tool: name, arguments }
         }
-        Request::Import { .. } => settings.store_only().create().await?,
-        Request::Replay { .. } => settings.open().await?,
-        request if starts_work(request) => settings.open().await?,
-        _ => settings.store_only().open().await?,
     };
-    if starts_work(&request) {
-        return Follower::new(&hall, global).carry_out(request).await;
+    let settings = Settings::of(global)?.only_for(&request);
+    match request {
+        _ if starts_work(&request) => work(settings, global, request).await,
+        Request::Replay { .. } | Request::Tools | Request::CallTool { .. } => {
+            let shown = unless_interrupted(async { show_and_close(settings.open().await?, global, request).await });
+            Ok(shown.await?.unwrap_or(Exit::Interrupted))
+        }
+        Request::Import { .. } => show_and_close(settings.store_only().create().await?, global, request).await,
+        _ => show_and_close(settings.store_only().open().await?, global, request).await,
     }
+}
+
+async fn work(settings: Settings, global: &Global, request: Request) -> Result<Exit, Error> {
+    let opening = async {
+        let Request::Submit(task) = &request else { return settings.open().await.inspect(tools::warn) };
+        task.check()?;
+        settings.builder.check()?;
+        settings.create().await
+    };
+    match unless_interrupted(opening).await? {
+        Some(hall) => Follower::new(&hall, global).carry_out(request).await,
+        None => Ok(Exit::Interrupted),
+    }
+}
+
+async fn show_and_close(hall: Guildhall, global: &Global, request: Request) -> Result<Exit, Error> {
     let shown = show(&hall, global, request).await;
     let closed = hall.shutdown().await;
     shown.and_then(|exit| closed.map(|()| exit))
@@ -118,9 +133,11 @@ fn new_task(run: Run) -> Result<NewTask, Error> {
 async fn show(hall: &Guildhall, global: &Global, request: Request) -> Result<Exit, Error> {
     let in_full = matches!(request, Request::Log { full: true, .. } | Request::Board { key: Some(_), .. });
     let is_about_one = matches!(request, Request::Replay { task: Some(_), .. });
+    let is_a_call = matches!(request, Request::CallTool { .. });
     let limit = if let Request::List { limit, .. } = request { limit } else { usize::MAX };
     let response = hall.call(request).await?;
     match (&response, global.json) {
+        (Response::Text(output), true) if is_a_call => print::json(&serde_json::json!({"output": output})),
         (Response::Text(text), _) => print::out(text),
         (Response::Events(events), true) => {
             events.iter().try_for_each(|event| print::out(&serde_json::to_string(event).unwrap_or_default()))
@@ -141,6 +158,7 @@ async fn show(hall: &Guildhall, global: &Global, request: Request) -> Result<Exi
         (Response::Replays(replays), false) => print::out(&render::replays(replays)),
         (Response::Imported(imported), false) => print::out(&render::imported(imported)),
         (Response::Imported(imported), true) => print::json(imported),
+        (Response::Tools(list), json) => return tools::list(list, json),
         (other, _) => print::json(other),
     }?;
     let differs =

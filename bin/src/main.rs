@@ -13,6 +13,7 @@ mod progress;
 mod render;
 mod setup;
 mod test;
+mod tools;
 
 use clap::Parser;
 use guildhall::{Error, ErrorKind};

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use guildhall::api::Request;
 use guildhall::{Builder, Check, Config, Error, Guildhall};
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::args::Global;
 use crate::files::usage;
@@ -38,6 +40,10 @@ impl Settings {
         Ok(Self { builder, data_dir })
     }
 
+    pub fn only_for(self, request: &Request) -> Self {
+        Self { builder: self.builder.only_for(request), ..self }
+    }
+
     /// For a command that only reads or cancels, and so must work whatever is wrong with models and tools.
     pub fn store_only(self) -> Self {
         Self { builder: Guildhall::builder().workspace("").resume(false), ..self }
@@ -50,6 +56,18 @@ impl Settings {
     /// Leaves no new directory behind.
     pub async fn open(self) -> Result<Guildhall, Error> {
         if self.data_dir.exists() { self.create().await } else { self.builder.open_in_memory().await }
+    }
+}
+
+/// For work that may start child processes, which Ctrl-C does not reach. Dropping the work kills them.
+pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T, Error>>) -> Result<Option<T>, Error> {
+    let listen = |kind| signal(kind).map_err(|error| usage(format!("cannot catch signals: {error}"), "try again"));
+    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    tokio::select! {
+        biased;
+        _ = interrupt.recv() => Ok(None),
+        _ = terminate.recv() => Ok(None),
+        done = work => done.map(Some),
     }
 }
 

@@ -4,7 +4,9 @@
 use guildhall_protocol::Seq;
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Entry, Error, Event, Gate, Guildhall, Imported, NewTask, Replay, Task, TaskHandle, TaskId};
+use crate::{
+    Decision, Entry, Error, Event, Gate, Guildhall, Imported, NewTask, Replay, Task, TaskHandle, TaskId, ToolList,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -71,6 +73,12 @@ pub enum Request {
     Import {
         export: String,
     },
+    Tools,
+    /// `arguments` is JSON.
+    CallTool {
+        tool: String,
+        arguments: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,6 +92,7 @@ pub enum Response {
     Gates(Vec<Gate>),
     Replays(Vec<Replay>),
     Imported(Imported),
+    Tools(ToolList),
     Text(String),
 }
 
@@ -128,6 +137,8 @@ impl Guildhall {
                 return crate::harness::as_test(&self.task(task).await?).await.map(Response::Text);
             }
             Request::Import { export } => return self.import(&export).await.map(Response::Imported),
+            Request::Tools => return Ok(Response::Tools(self.tools())),
+            Request::CallTool { tool, arguments } => return self.call_tool(&tool, arguments).await.map(Response::Text),
         };
         Ok(Response::Task(task.status().await?.into()))
     }
@@ -142,6 +153,8 @@ impl Guildhall {
     }
 
     async fn replay(&self, task: Option<String>, rehearse: bool) -> Result<Vec<Replay>, Error> {
+        // Without one of today's tools, every task would seem to differ.
+        self.0.no_tool.clone().filter(|_| rehearse).map_or(Ok(()), Err)?;
         let ids = match task {
             Some(task) => vec![self.task(task).await?.id()],
             None => self.all_ids().await?,

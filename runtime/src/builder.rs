@@ -7,7 +7,8 @@ use guildhall_blackboard::{Store, StoreError};
 use guildhall_models::{Model, SharedModel};
 use guildhall_tools::Tool;
 
-use crate::config::{Resolved, resolve};
+use crate::api::Request;
+use crate::config::{Resolved, connect, resolve};
 use crate::engine::Engine;
 use crate::{Config, Error, Guildhall};
 
@@ -24,6 +25,8 @@ pub struct Builder {
     pub(crate) providers: BTreeMap<String, SharedModel>,
     pub(crate) api_keys: BTreeMap<String, String>,
     pub(crate) secrets: Vec<String>,
+    /// If only these tools will be called, no other MCP server is started.
+    pub(crate) only_tools: Option<Vec<String>>,
     leave_unfinished: bool,
 }
 
@@ -79,7 +82,18 @@ impl Builder {
         Self { leave_unfinished: !resume, ..self }
     }
 
-    /// Says whether a task could begin with these settings, and touches no store.
+    /// For a runtime that will serve this one request: it starts only the MCP servers that the request needs.
+    #[doc(hidden)]
+    pub fn only_for(self, request: &Request) -> Self {
+        let only_tools = match request {
+            Request::Replay { rehearse: false, .. } => Some(Vec::new()),
+            Request::CallTool { tool, .. } => Some(vec![tool.clone()]),
+            _ => None,
+        };
+        Self { only_tools, ..self }
+    }
+
+    /// Says whether a task could begin with these settings. It touches no store and starts no MCP server.
     pub fn check(&self) -> Result<(), Error> {
         let Resolved { pinned, no_model, no_key, .. } = resolve(self)?;
         crate::engine::check_ready(&pinned, no_model.as_ref(), &no_key)
@@ -87,15 +101,18 @@ impl Builder {
 
     /// Opens or creates the store in `data_dir`. Agents and tools run on the tokio runtime that this is called on,
     /// which needs its time and I/O drivers.
+    ///
+    /// It starts the configured MCP servers. If one cannot start, stored tasks go on as far as they can without it, a
+    /// new task that would be given its tools is refused, and [`Guildhall::tools`] says why.
     pub async fn open(self, data_dir: impl AsRef<Path>) -> Result<Guildhall, Error> {
-        let (resolved, data_dir) = (resolve(&self)?, data_dir.as_ref());
+        let (resolved, data_dir) = (connect(&self).await?, data_dir.as_ref());
         let store = open_store(data_dir).await?;
         self.start(resolved, store, data_dir.canonicalize().ok()).await
     }
 
     /// Opens a store that lasts as long as the [`Guildhall`] does.
     pub async fn open_in_memory(self) -> Result<Guildhall, Error> {
-        let resolved = resolve(&self)?;
+        let resolved = connect(&self).await?;
         self.start(resolved, guildhall_blackboard::in_memory(), None).await
     }
 

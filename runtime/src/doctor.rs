@@ -9,8 +9,8 @@ use guildhall_protocol::{Message, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::builder::open_store;
-use crate::config::resolve;
-use crate::{Builder, Error};
+use crate::config::connect;
+use crate::{Builder, Error, ToolInfo};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -32,16 +32,16 @@ impl Check {
 }
 
 impl Builder {
-    /// Checks the settings, the store, and each model, which is asked for a few tokens.
+    /// Checks the settings, the store, each MCP server, which is started, and each model, which is asked for a few tokens.
     pub async fn doctor(&self, data_dir: impl AsRef<Path>) -> Vec<Check> {
         let store = Check::new("store", check_store(data_dir.as_ref()).await);
-        let resolved = match resolve(self) {
+        let resolved = match connect(self).await {
             Ok(resolved) => resolved,
             Err(error) => return vec![Check::new("configuration", Err(error)), store],
         };
         let source =
             self.config.file.as_ref().map_or("no file; the defaults".into(), |file| file.display().to_string());
-        let tools = resolved.tools.values().map(|tool| format!("{} ({})", tool.spec().name, tool.spec().policy));
+        let tools = resolved.tools.values().map(ToolInfo::of).map(|tool| format!("{} ({})", tool.name, tool.policy));
         let mut checks = vec![
             Check::new("configuration", resolved.no_model.clone().map_or(Ok(source), Err)),
             Check::new(
@@ -51,6 +51,10 @@ impl Builder {
             store,
             Check::new("tools", Ok::<_, Error>(tools.collect::<Vec<_>>().join(", "))),
         ];
+        for (name, fault) in crate::toolset::faults(&resolved.connectors) {
+            checks.push(Check::new(format!("tool {name}"), Err(fault)));
+        }
+        resolved.connectors.close_after(async {}).await;
         let roles = resolved.pinned.setup.scenario.roles.values().filter_map(|Role { model, .. }| model.as_ref());
         for model in roles.chain(resolved.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
             let Some((provider, name)) = model.split_once('/') else { continue };

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use guildhall_agents::Team;
 use guildhall_blackboard::{Blackboard, Store, StoreError};
 use guildhall_bus::{Bus, Notices, World};
+use guildhall_connectors::Connectors;
 use guildhall_coordinator::Handle;
 use guildhall_protocol::Pinned;
 use guildhall_tools::Guarded;
@@ -21,12 +22,14 @@ pub(crate) struct Engine {
     pub coordinator: Handle,
     pub notices: Notices,
     pub team: Arc<Team>,
+    pub connectors: Connectors,
     /// What new tasks are pinned to.
     pub pinned: Pinned,
     pub workspace: PathBuf,
     pub endpoints: BTreeMap<String, Endpoint>,
     pub no_key: Mutex<BTreeMap<String, Error>>,
     no_model: Option<Error>,
+    pub no_tool: Option<Error>,
     /// A simulated clock has no time zone.
     pub uses_local_time: bool,
     /// The actors' thread ends when this is dropped.
@@ -63,8 +66,20 @@ impl Engine {
         world: World,
         runtime: tokio::runtime::Handle,
     ) -> Result<Self, Error> {
-        let Resolved { pinned, agents, tools, providers, endpoints, fallbacks, secrets, workspace, no_model, no_key } =
-            resolved;
+        let Resolved {
+            pinned,
+            agents,
+            tools,
+            connectors,
+            providers,
+            endpoints,
+            fallbacks,
+            secrets,
+            workspace,
+            no_model,
+            no_key,
+            no_tool,
+        } = resolved;
         let (blackboard, notices) = (Blackboard::new(store), Notices::default());
         let daily_cap = pinned.setup.limits.max_daily_usd.map(Into::into);
         let coordinator =
@@ -91,11 +106,13 @@ impl Engine {
             coordinator,
             notices,
             team,
+            connectors,
             pinned,
             workspace,
             endpoints,
             no_key,
             no_model,
+            no_tool,
             uses_local_time: false,
             thread,
         })
@@ -103,7 +120,7 @@ impl Engine {
 
     /// Today's setup, stored, if a task can run on it.
     pub async fn setup_for_new_work(&self) -> Result<Pinned, Error> {
-        check_ready(&self.pinned, self.no_model.as_ref(), &self.no_key.lock())?;
+        check_ready(&self.pinned, self.no_model.as_ref().or(self.no_tool.as_ref()), &self.no_key.lock())?;
         self.blackboard.keep(&self.pinned).await?;
         Ok(self.pinned.clone())
     }
@@ -120,9 +137,9 @@ impl Engine {
 
 pub(crate) fn check_ready(
     pinned: &Pinned,
-    no_model: Option<&Error>,
+    fault: Option<&Error>,
     no_key: &BTreeMap<String, Error>,
 ) -> Result<(), Error> {
     let mut models = pinned.setup.scenario.roles.values().filter_map(|role| role.model.as_deref());
-    no_model.or_else(|| models.find_map(|model| no_key.get(model.split_once('/')?.0))).cloned().map_or(Ok(()), Err)
+    fault.or_else(|| models.find_map(|model| no_key.get(model.split_once('/')?.0))).cloned().map_or(Ok(()), Err)
 }

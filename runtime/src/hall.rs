@@ -107,10 +107,11 @@ impl Guildhall {
         Ok(())
     }
 
-    /// Aborts model calls and reads, lets calls that change something finish, stores everything, and frees the data
-    /// directory. Unfinished tasks go on when it is opened again.
+    /// Aborts model calls and reads, lets calls that change something finish, stores everything, ends the MCP
+    /// servers, and frees the data directory. Unfinished tasks go on when it is opened again. If this future is
+    /// dropped, running commands and servers are killed.
     pub async fn shutdown(&self) -> Result<(), Error> {
-        let _ = self.0.coordinator.stop().await;
+        self.0.connectors.close_after(async { self.0.coordinator.stop().await }).await;
         self.store().close().await;
         self.0.thread.lock().take();
         self.0.coordinator.failure().map_or(Ok(()), |failure| Err(failure.into()))

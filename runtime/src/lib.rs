@@ -28,6 +28,7 @@ pub mod harness;
 mod new_task;
 mod replay;
 mod task;
+mod toolset;
 mod transfer;
 
 pub use builder::Builder;
@@ -37,13 +38,15 @@ pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use guildhall_agents::{Agent, AgentError, Context};
 pub use guildhall_protocol::{
-    Answer, Decision, Entry, Gate, GateId, GateKind, Plan, Policy, State, Subtask, TaskId, Text, Usage, WaitCause,
+    Answer, Decision, Effect, Entry, Gate, GateId, GateKind, Plan, Policy, State, Subtask, TaskId, Text, Usage,
+    WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::Guildhall;
 pub use new_task::NewTask;
 pub use replay::{Difference, Replay};
 pub use task::{Task, TaskHandle};
+pub use toolset::{ToolInfo, ToolList};
 pub use transfer::Imported;
 
 /// For talking to a model from your own agent, and for plugging in a model of your own.

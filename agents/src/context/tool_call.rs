@@ -1,7 +1,7 @@
 use std::panic::AssertUnwindSafe;
 
 use futures::FutureExt;
-use guildhall_protocol::{ASK_HUMAN, Call, CallResult, Effect, Ending, Go, Terms, Text};
+use guildhall_protocol::{ASK_HUMAN, Call, CallResult, Effect, Ending, Go, Terms, Text, ToolSpec};
 use guildhall_tools::{Tool, ToolError};
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
         return attempts.begin(Terms::Invalid(fault.into())).await?.err().ok_or(Stopped);
     };
     let tool = cx.team.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
-    let terms = attempts.unless_stopped(terms(&cx, tool, &arguments)).await?;
+    let terms = attempts.unless_stopped(terms(&cx, tool, pinned, &arguments)).await?;
     let go = match attempts.begin(terms).await? {
         Ok(go) => go,
         Err(result) => return Ok(result),
@@ -47,25 +47,26 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     attempts.finish(Ending::Settled(result.clone()), None).await.map(|()| result)
 }
 
-async fn terms(cx: &Shared, tool: &Tool, arguments: &str) -> Terms {
+async fn terms(cx: &Shared, tool: &Tool, pinned: &ToolSpec, arguments: &str) -> Terms {
     let spec = tool.spec();
     let checked = async {
         let arguments = tool.check(arguments).map_err(ToolError::failed)?;
         if spec.name == ASK_HUMAN {
             return Ok(Terms::Question(arguments.get("question").and_then(Value::as_str).unwrap_or_default().into()));
         }
+        let policy = tool.policy_for(&arguments, pinned);
         let preview = match tool.dry_run(arguments, cx.tool_context()) {
             Some(preview) => Some(cut(cx.team.secrets.mask(preview.await?))),
             None => None,
         };
-        Ok(Terms::Tool { effect: spec.effect, policy: spec.policy, preview })
+        Ok(Terms::Tool { effect: spec.effect, policy, preview })
     };
     guarded(tool, checked).await.unwrap_or_else(|fault| Terms::Invalid(cx.team.secrets.mask(fault.to_string())))
 }
 
 async fn invoke(cx: &Shared, tool: &Tool, arguments: &Text, go: Go) -> Result<String, ToolError> {
     let arguments = tool.check(go.edited.as_ref().unwrap_or(arguments)).map_err(ToolError::failed)?;
-    tool.call(arguments, cx.tool_context().keyed(go.idempotency_key)).await
+    tool.call(arguments, cx.tool_context().keyed(go.idempotency_key).halted_by(cx.halt.clone().cancelled_owned())).await
 }
 
 /// Turns a hang or a panic into an error.

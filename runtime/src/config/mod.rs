@@ -2,18 +2,21 @@
 
 mod providers;
 mod resolve;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use guildhall_connectors::{ServerConfig, ToolConfig, WebConfig};
 use guildhall_models::JsonMode;
-use guildhall_protocol::{Effect, Limits, ModelSpec, Policy};
+use guildhall_protocol::{Limits, ModelSpec};
 pub(crate) use providers::Endpoint;
 #[cfg(feature = "harness")]
 pub(crate) use providers::well_known_providers;
-pub(crate) use resolve::{Resolved, resolve};
+pub(crate) use resolve::{Resolved, connect, resolve};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+pub(crate) use tools::covers;
 
 use crate::Error;
 use crate::error::did_you_mean;
@@ -31,6 +34,9 @@ pub struct Config {
     pub(crate) agents: BTreeMap<String, RoleConfig>,
     pub(crate) limits: Limits,
     pub(crate) tools: BTreeMap<String, ToolConfig>,
+    web: WebConfig,
+    mcp: BTreeMap<String, ServerConfig>,
+    mcp_json: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) file: Option<PathBuf>,
     #[serde(skip)]
@@ -66,13 +72,6 @@ pub(crate) struct RoleConfig {
     pub tools: Option<Vec<String>>,
     pub description: Option<String>,
     pub prompt: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct ToolConfig {
-    pub policy: Option<Policy>,
-    pub effect: Option<Effect>,
 }
 
 impl Config {

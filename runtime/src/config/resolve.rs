@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guildhall_agents::SharedAgent;
+use guildhall_connectors::Connectors;
 use guildhall_models::Provider;
-use guildhall_protocol::{Pinned, REPORT_PROBLEM, Role, Scenario, Setup};
+use guildhall_protocol::{Pinned, Role, Scenario, Setup};
 use guildhall_tools::{Secrets, Tool};
 
+use super::tools::{self, Toolbox};
 use super::{Config, Endpoint, RoleConfig, from_toml, providers};
 use crate::error::did_you_mean;
 use crate::{Builder, Error};
@@ -21,6 +23,7 @@ pub(crate) struct Resolved {
     pub pinned: Pinned,
     pub agents: BTreeMap<String, SharedAgent>,
     pub tools: BTreeMap<String, Tool>,
+    pub connectors: Connectors,
     pub providers: BTreeMap<String, Arc<Provider>>,
     pub endpoints: BTreeMap<String, Endpoint>,
     pub fallbacks: BTreeMap<String, Vec<String>>,
@@ -31,14 +34,31 @@ pub(crate) struct Resolved {
     pub no_model: Option<Error>,
     /// By provider.
     pub no_key: BTreeMap<String, Error>,
+    /// Why a tool that some role is given cannot work. No new task can begin then either.
+    pub no_tool: Option<Error>,
 }
 
+/// Starts nothing: MCP servers' tools are absent, and no other tool can leave the process.
 pub(crate) fn resolve(builder: &Builder) -> Result<Resolved, Error> {
+    resolve_with(builder, Connectors::offline(&tools::settings(&builder.config)?)?, Secrets::default())
+}
+
+/// Starts the MCP servers too, since only they know their tools.
+pub(crate) async fn connect(builder: &Builder) -> Result<Resolved, Error> {
+    let secrets = Secrets::default();
+    let is_wanted = |server: &str| {
+        builder.only_tools.as_ref().is_none_or(|only| only.iter().any(|tool| tools::covers(server, tool)))
+    };
+    let connectors = Connectors::connect(&tools::settings(&builder.config)?, &secrets, is_wanted).await?;
+    resolve_with(builder, connectors, secrets)
+}
+
+fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> Result<Resolved, Error> {
     let config = &builder.config;
     check_numbers(config)?;
-    let tools = tools(builder)?;
+    let mut toolbox = Toolbox::new(builder, &connectors)?;
     let endpoints = providers::endpoints(config, |name| builder.providers.contains_key(name))?;
-    let (secrets, mut clients, mut no_key) = (Secrets::default(), builder.providers.clone(), BTreeMap::new());
+    let (mut clients, mut no_key) = (builder.providers.clone(), BTreeMap::new());
     builder.secrets.iter().for_each(|secret| secrets.add(secret));
     for (name, endpoint) in &endpoints {
         let key = builder.api_keys.get(name).cloned().or_else(|| endpoint.key_from_environment());
@@ -63,14 +83,29 @@ pub(crate) fn resolve(builder: &Builder) -> Result<Resolved, Error> {
         if role.model.is_none() && !builder.agents.contains_key(name) {
             no_model.get_or_insert_with(|| no_model_for(name, config));
         }
-        fit_role(name, role, own, config, &tools)?;
+        role.tools = toolbox.give(name, &role.tools, own.tools.as_deref())?;
+        fit_role(role, own, config);
     }
+    let Toolbox { tools, no_tool, .. } = toolbox;
     let specs = tools.iter().map(|(name, tool)| (name.clone(), Arc::new(tool.spec().clone()))).collect();
     let setup = Setup { scenario, limits: config.limits.clone(), tools: specs, models: config.models.clone() };
     let mut agents = guildhall_agents::built_in();
     agents.extend(builder.agents.iter().map(|(name, (_, agent))| (host_agent(name), agent.clone())));
     let (pinned, workspace) = (guildhall_blackboard::pin(setup)?, workspace(builder)?);
-    Ok(Resolved { pinned, agents, tools, providers, endpoints, fallbacks, secrets, workspace, no_model, no_key })
+    Ok(Resolved {
+        pinned,
+        agents,
+        tools,
+        connectors,
+        providers,
+        endpoints,
+        fallbacks,
+        secrets,
+        workspace,
+        no_model,
+        no_key,
+        no_tool,
+    })
 }
 
 /// Apart from the built-in names, so that no other program plays a host's role with its own code.
@@ -126,37 +161,6 @@ fn check_numbers(config: &Config) -> Result<(), Error> {
     Ok(())
 }
 
-fn tools(builder: &Builder) -> Result<BTreeMap<String, Tool>, Error> {
-    let mut tools = BTreeMap::new();
-    for tool in guildhall_tools::built_in().into_iter().chain(builder.tools.iter().cloned()) {
-        let name = tool.spec().name.clone();
-        let is_portable = name.len() <= 64
-            && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
-        if !is_portable {
-            let hint = "use up to 64 letters, digits, `_` and `-`, and begin with a letter";
-            return Err(Error::config(format!("providers would refuse the tool name `{name}`"), hint));
-        }
-        if tool.spec().parameters.get("type").is_some_and(|kind| kind != "object") {
-            let hint = "give it a struct with named fields, or `struct NoArguments {}`";
-            return Err(Error::config(format!("the arguments of the tool `{name}` are not an object"), hint));
-        }
-        tools.insert(name, tool);
-    }
-    for (name, own) in &builder.config.tools {
-        let tool = known_tool(name, &tools)?.clone();
-        let (effect, policy) = (own.effect.unwrap_or(tool.spec().effect), own.policy.unwrap_or(tool.spec().policy));
-        tools.insert(name.clone(), tool.effect(effect).policy(policy));
-    }
-    Ok(tools)
-}
-
-fn known_tool<'a>(name: &str, tools: &'a BTreeMap<String, Tool>) -> Result<&'a Tool, Error> {
-    let unknown =
-        || Error::config(format!("there is no tool `{name}`"), did_you_mean(name, tools.keys().map(String::as_str)));
-    tools.get(name).ok_or_else(unknown)
-}
-
 /// The default scenario, with the host's and the configuration's own roles added.
 fn scenario(builder: &Builder) -> Result<Scenario, Error> {
     let mut scenario: Scenario = from_toml(REPORT, "report.toml")?;
@@ -181,29 +185,13 @@ fn scenario(builder: &Builder) -> Result<Scenario, Error> {
     Ok(scenario)
 }
 
-fn fit_role(
-    name: &str,
-    role: &mut Role,
-    own: RoleConfig,
-    config: &Config,
-    tools: &BTreeMap<String, Tool>,
-) -> Result<(), Error> {
+fn fit_role(role: &mut Role, own: RoleConfig, config: &Config) {
     let context = role.model.as_ref().and_then(|model| config.models.get(model)?.context_tokens);
     role.max_tokens =
         own.max_tokens.unwrap_or(role.max_tokens.min(context.map_or(u32::MAX, |tokens| tokens.div_ceil(4))));
     role.temperature = own.temperature.or(role.temperature);
     role.description = own.description.unwrap_or(role.description.clone());
     role.prompt = own.prompt.map_or(role.prompt.clone(), Into::into);
-    let reports = role.tools.iter().any(|tool| tool == "*" || tool == REPORT_PROBLEM);
-    let written = own.tools.unwrap_or(role.tools.clone());
-    for tool in written.iter().filter(|tool| *tool != "*") {
-        known_tool(tool, tools)
-            .map_err(|error| Error::config(format!("[agents.{name}]: {}", error.message()), error.hint()))?;
-    }
-    let is_given =
-        |tool: &&String| *tool != REPORT_PROBLEM && written.iter().any(|given| given == "*" || given == *tool);
-    role.tools = tools.keys().filter(is_given).cloned().chain(reports.then(|| REPORT_PROBLEM.into())).collect();
-    Ok(())
 }
 
 /// A tier or `PROVIDER/MODEL`, checked.

@@ -16,7 +16,7 @@ use super::script::{Caller, Performance, ScriptedModel, watched};
 use super::sweep::SweepRun;
 use super::wire::{Wire, tapped_bus};
 use super::{Harness, Process, Script};
-use crate::config::resolve;
+use crate::config::{connect, resolve};
 use crate::engine::Engine;
 use crate::{Agent, Builder, Config, Error, Guildhall, Tool};
 
@@ -84,7 +84,8 @@ impl Stage {
         Self { seed, ..self }
     }
 
-    /// For tools that wait for real processes or sockets, which a virtual clock would time out at once.
+    /// For tools that wait for real processes or sockets, which a virtual clock would time out at once. Only with it
+    /// are MCP servers started, and do the web tools and commands run.
     pub fn real_clock(self) -> Self {
         Self { has_real_clock: true, ..self }
     }
@@ -109,7 +110,7 @@ impl Stage {
     }
 
     /// The builder, with the script behind each provider and an eye on each tool.
-    fn scripted(&self, shared: &Arc<Shared>) -> Result<(Builder, crate::config::Resolved), Error> {
+    async fn scripted(&self, shared: &Arc<Shared>) -> Result<(Builder, crate::config::Resolved), Error> {
         self.config_fault.clone().map_or(Ok(()), Err)?;
         let mut builder = self.builder.clone();
         if builder.workspace.is_none() && builder.config.workspace.is_none() && builder.config.file.is_none() {
@@ -133,7 +134,7 @@ impl Stage {
         for provider in named {
             builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.clone())));
         }
-        let mut resolved = resolve(&builder)?;
+        let mut resolved = if self.has_real_clock { connect(&builder).await? } else { resolve(&builder)? };
         for tool in resolved.tools.values_mut() {
             *tool = watched(tool.clone(), shared.clone(), self.effects_need_cues);
         }
@@ -200,13 +201,13 @@ impl Harness {
 
     fn boot(&self) -> Result<Process, Error> {
         let (stage, shared) = (&self.stage, &self.shared);
-        let (builder, resolved) = stage.scripted(shared)?;
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().start_paused(!stage.has_real_clock).build();
         let runtime =
             runtime.map_err(|error| Error::config(format!("cannot start a runtime: {error}"), "try again"))?;
         let system = actix::System::with_tokio_rt(|| runtime);
         let (hall, bus) = system.block_on(async {
+            let (builder, resolved) = stage.scripted(shared).await?;
             let (dawn, began) = (shared.clock.load(Ordering::SeqCst), tokio::time::Instant::now());
             let seed = stage.seed.wrapping_add(shared.lives.fetch_add(1, Ordering::SeqCst) << 40);
             let world = World::seeded(seed, move || Millis(dawn + began.elapsed().as_millis() as u64));

@@ -1,5 +1,8 @@
 pub mod binary;
+pub mod mcp;
+pub mod outside;
 pub mod server;
+pub mod site;
 
 use std::time::Duration;
 

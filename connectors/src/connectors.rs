@@ -1,0 +1,148 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use guildhall_tools::{Secrets, Tool, ToolError};
+use serde_json::Value;
+
+use crate::mcp::{self, Server};
+use crate::programs::{self, Children, RUN_COMMAND};
+use crate::template::Variables;
+use crate::web::{self, FETCH_URL, WEB_SEARCH};
+use crate::{Fault, Settings, ToolConfig, declared};
+
+/// The configured tools, and the processes behind them. Dropping it kills those.
+///
+/// Where a tool is named here, `NAME__*` stands for all the tools of a server.
+#[derive(Default)]
+pub struct Connectors {
+    tools: Vec<Tool>,
+    /// Configured, but not among the tools: because of a fault, or because they were not wanted.
+    absent: BTreeMap<String, Option<Fault>>,
+    servers: Vec<Arc<Server>>,
+    children: Children,
+}
+
+impl Connectors {
+    /// Only the tools' contracts. It reads no variable, starts no server, and no call leaves the process.
+    pub fn offline(settings: &Settings) -> Result<Self, Fault> {
+        let mut connectors = Self::default();
+        connectors.tools.extend([programs::contract(), web::fetch_contract()]);
+        connectors.tools.extend(web::search_contract(&settings.web).map_err(|fault| fault.within("web"))?);
+        for (name, config) in &settings.tools {
+            let here = |fault: Fault| fault.within(&format!("tools.{name}"));
+            config.check(name).map_err(here)?;
+            if config.declares_a_tool() {
+                if is_taken(name, &connectors.tools) {
+                    return Err(Fault::new(format!("there is a tool `{name}` already"), "give yours another name"));
+                }
+                connectors.tools.push(declared::contract(name, config).map_err(here)?);
+            }
+        }
+        connectors.absent = mcp::by_prefix(settings)?.into_keys().map(|prefix| (prefix + "*", None)).collect();
+        Ok(connectors)
+    }
+
+    /// Starts the wanted servers, side by side. A tool or a server that cannot work is left out, with its fault.
+    pub async fn connect(
+        settings: &Settings,
+        secrets: &Secrets,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Self, Fault> {
+        let (mut connectors, variables) = (Self::offline(settings)?, Variables(secrets));
+        for contract in std::mem::take(&mut connectors.tools) {
+            let name = contract.spec().name.clone();
+            let tool = connectors.implement(contract, settings, &variables);
+            connectors.admit(name, tool.map(|tool| vec![tool]), secrets);
+        }
+        let mut starting = Vec::new();
+        for (prefix, (name, config)) in mcp::by_prefix(settings)? {
+            let pattern = format!("{prefix}*");
+            match Server::new(name, config, &settings.folder, &variables, &connectors.children) {
+                Ok(server) if is_wanted(&pattern) => {
+                    connectors.servers.push(server.clone());
+                    starting.push(async move { (pattern, server.tools(&prefix).await) });
+                }
+                Ok(_) => {}
+                Err(fault) => connectors.admit(pattern, Err(fault.within(&format!("mcp.{name}"))), secrets),
+            }
+        }
+        for (pattern, tools) in join_all(starting).await {
+            connectors.admit(pattern, tools, secrets);
+        }
+        Ok(connectors)
+    }
+
+    fn implement(&self, contract: Tool, settings: &Settings, variables: &Variables) -> Result<Tool, Fault> {
+        let name = contract.spec().name.clone();
+        let config: ToolConfig = settings.tools.get(&name).cloned().unwrap_or_default();
+        let (here, in_web) =
+            (|fault: Fault| fault.within(&format!("tools.{name}")), |fault: Fault| fault.within("web"));
+        match name.as_str() {
+            _ if config.declares_a_tool() => {
+                declared::implement(contract, &config, &settings.folder, variables, &self.children).map_err(here)
+            }
+            RUN_COMMAND => programs::run_command(contract, &config, variables, &self.children).map_err(here),
+            FETCH_URL => web::fetch_url(contract, &config, &settings.web, variables).map_err(in_web),
+            WEB_SEARCH => web::web_search(contract, &config, &settings.web, variables).map_err(in_web),
+            _ => Ok(contract),
+        }
+    }
+
+    fn admit(&mut self, name: String, tools: Result<Vec<Tool>, Fault>, secrets: &Secrets) {
+        match tools {
+            Ok(tools) => {
+                self.absent.remove(&name);
+                self.tools.extend(tools);
+            }
+            Err(fault) => {
+                let message = secrets.mask(fault.message).to_string();
+                self.absent.insert(name, Some(Fault { message, ..fault }));
+            }
+        }
+    }
+
+    pub fn tools(&self) -> &[Tool] {
+        &self.tools
+    }
+
+    /// What is configured but not among the tools, each with its fault if it has one.
+    pub fn absent(&self) -> &BTreeMap<String, Option<Fault>> {
+        &self.absent
+    }
+
+    /// Lets running commands finish while `stopping` runs, and then ends the servers. If this future is dropped,
+    /// every child process is killed at once.
+    pub async fn close_after(&self, stopping: impl Future) {
+        let _guard = KillOnDrop(&self.children);
+        self.children.let_finish();
+        stopping.await;
+        join_all(self.servers.iter().map(|server| server.close())).await;
+    }
+}
+
+fn is_taken(name: &str, ours: &[Tool]) -> bool {
+    guildhall_tools::built_in().iter().chain(ours).any(|tool| tool.spec().name == name)
+}
+
+impl Drop for Connectors {
+    fn drop(&mut self) {
+        self.children.kill_all();
+    }
+}
+
+struct KillOnDrop<'a>(&'a Children);
+
+impl Drop for KillOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.kill_all();
+    }
+}
+
+/// An effectful tool with no code behind it yet.
+pub(crate) fn contract(name: &str, description: &str, parameters: Value) -> Tool {
+    let offline = async |_: Value, _| {
+        Err::<(), _>(ToolError::failed("this tool leaves the process; a test scripts its result or takes a real clock"))
+    };
+    Tool::effectful(name, description, offline).with_parameters(parameters)
+}

@@ -1,0 +1,147 @@
+//! A configured server. It has one session at a time, and gets a new one after any doubt about the last.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use guildhall_tools::{Secrets, Tool, ToolError};
+use rmcp::model::{CallToolRequestParams, ErrorCode};
+use rmcp::service::ServiceError;
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::session::{Address, Session, call_fault};
+use super::translate;
+use crate::config::seconds;
+use crate::http::{self, Client};
+use crate::programs::{Children, Launch};
+use crate::template::Variables;
+use crate::{Fault, ServerConfig};
+
+const DEFAULT_CALL_SECONDS: u32 = 120;
+const DEFAULT_START_SECONDS: u32 = 60;
+/// For finding out that a session is dead, and why.
+const MARGIN: Duration = Duration::from_secs(15);
+const MAX_CAUSE_BYTES: usize = 2000;
+/// These say that the request was not taken up.
+const REFUSALS: [ErrorCode; 4] =
+    [ErrorCode::PARSE_ERROR, ErrorCode::INVALID_REQUEST, ErrorCode::METHOD_NOT_FOUND, ErrorCode::INVALID_PARAMS];
+
+pub struct Server {
+    name: String,
+    address: Address,
+    call_limit: Duration,
+    start_limit: Duration,
+    secrets: Secrets,
+    session: tokio::sync::Mutex<Option<Arc<Session>>>,
+}
+
+impl Server {
+    /// Starts nothing.
+    pub fn new(
+        name: &str,
+        config: &ServerConfig,
+        folder: &Path,
+        variables: &Variables,
+        children: &Children,
+    ) -> Result<Arc<Self>, Fault> {
+        let expand = |written: &Option<String>| variables.expand(written.as_deref().unwrap_or_default());
+        let address = match config.transport.as_deref() {
+            Some("sse" | "ws") => {
+                let hint = "use the server's Streamable HTTP address, which often ends in /mcp";
+                return Err(Fault::new("only stdio and Streamable HTTP are supported", hint));
+            }
+            _ if config.url.is_some() => {
+                let url = http::parse_url("url", &expand(&config.url)?)?;
+                let client = Client::for_service(&url);
+                Address::Http(url, http::headers(variables.table(&config.headers)?)?, client)
+            }
+            _ => {
+                let args = config.args.iter().map(|arg| variables.expand(arg)).collect::<Result<_, _>>()?;
+                let (env, folder) = (variables.environment(&config.env)?, folder.join(expand(&config.cwd)?));
+                Address::Program(Launch { program: expand(&config.command)?, args, env, folder }, children.clone())
+            }
+        };
+        Ok(Arc::new(Self {
+            name: name.into(),
+            address,
+            call_limit: seconds(config.timeout_seconds, DEFAULT_CALL_SECONDS),
+            start_limit: seconds(config.start_timeout_seconds, DEFAULT_START_SECONDS),
+            secrets: variables.0.clone(),
+            session: Default::default(),
+        }))
+    }
+
+    /// Starts the server, and asks for its tools.
+    pub async fn tools(self: &Arc<Self>, prefix: &str) -> Result<Vec<Tool>, Fault> {
+        let hint = format!("mend [mcp.{}] or the server, or set `disabled = true` there", self.name);
+        let listed = self.list().await.map_err(|cause| Fault::new(self.tell("cannot start", &cause), hint))?;
+        let tool = |listed: &rmcp::model::Tool| {
+            let (server, name) = (self.clone(), listed.name.clone());
+            let contract = translate::contract(prefix, listed, &self.secrets);
+            contract.timeout(self.start_limit + self.call_limit + 2 * MARGIN).played_by(move |arguments, _| {
+                let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
+                server.clone().call(CallToolRequestParams::new(name.clone()).with_arguments(arguments))
+            })
+        };
+        Ok(listed.iter().map(tool).collect())
+    }
+
+    async fn list(&self) -> Result<Vec<rmcp::model::Tool>, String> {
+        let session = self.session().await?;
+        match timeout(self.start_limit, session.peer().list_all_tools()).await {
+            Ok(Ok(tools)) => Ok(tools),
+            // It offers only prompts or resources.
+            Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(Vec::new()),
+            Ok(Err(error)) => Err(self.give_up(session, call_fault(&error)).await),
+            Err(_) => Err(self.give_up(session, format!("it listed no tools within {:?}", self.start_limit)).await),
+        }
+    }
+
+    async fn call(self: Arc<Self>, request: CallToolRequestParams) -> Result<String, ToolError> {
+        let session = self.session().await.map_err(|cause| ToolError::failed(self.tell("cannot start", &cause)))?;
+        let cause = match timeout(self.call_limit, session.peer().call_tool(request)).await {
+            Ok(Ok(result)) => return translate::output(result),
+            Ok(Err(ServiceError::McpError(error))) => {
+                let kind = if REFUSALS.contains(&error.code) { ToolError::failed } else { ToolError::uncertain };
+                return Err(kind(self.tell("failed", &call_fault(&ServiceError::McpError(error)))));
+            }
+            Ok(Err(error)) => call_fault(&error),
+            Err(_) => format!("it gave no answer within {:?}", self.call_limit),
+        };
+        Err(ToolError::uncertain(self.tell("failed", &self.give_up(session, cause).await)))
+    }
+
+    async fn session(&self) -> Result<Arc<Session>, String> {
+        let live = async {
+            let mut slot = self.session.lock().await;
+            if let Some(session) = &*slot
+                && session.is_alive().await
+            {
+                return Ok(session.clone());
+            }
+            *slot = None;
+            let session = Session::start(&self.address, self.start_limit, &self.secrets).await?;
+            Ok(slot.insert(Arc::new(session)).clone())
+        };
+        timeout(self.start_limit + MARGIN, live).await.unwrap_or_else(|_| Err("it is still not up".into()))
+    }
+
+    /// The session ends with the last call that is using it, so that one call's time-out fails no other.
+    async fn give_up(&self, session: Arc<Session>, cause: String) -> String {
+        self.session.lock().await.take_if(|current| Arc::ptr_eq(current, &session));
+        session.explain(cause).await
+    }
+
+    fn tell(&self, what: &str, cause: &str) -> String {
+        let cause = self.secrets.mask(cause);
+        format!("the MCP server `{}` {what}: {}", self.name, &cause[..cause.floor_char_boundary(MAX_CAUSE_BYTES)])
+    }
+
+    pub async fn close(&self) {
+        let idle = self.session.try_lock().ok().and_then(|mut slot| slot.take()).and_then(Arc::into_inner);
+        if let Some(session) = idle {
+            session.close().await;
+        }
+    }
+}

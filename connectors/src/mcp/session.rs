@@ -1,0 +1,190 @@
+//! One connection to a server, and the process behind it if it is ours.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use guildhall_tools::Secrets;
+use parking_lot::Mutex;
+use reqwest::header::HeaderMap;
+use rmcp::model::{ClientConfig, ClientRequest, ErrorCode, Implementation, ProtocolVersion};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
+use rmcp::transport::common::client_side_sse::FixedInterval;
+use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
+use rmcp::transport::{DynamicTransportError, IntoTransport, StreamableHttpClientTransport};
+use rmcp::{Peer, RoleClient};
+use tokio::io::AsyncReadExt;
+use tokio::process::ChildStderr;
+use tokio::task::JoinHandle;
+use url::Url;
+
+use crate::http::{Client, root_cause};
+use crate::programs::{Child, Children, Launch};
+
+const KEPT_STDERR_BYTES: usize = 16 << 10;
+const SHOWN_STDERR_BYTES: usize = 1200;
+const BRIEF: Duration = Duration::from_secs(2);
+const PING_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub enum Address {
+    Program(Launch, Children),
+    Http(Url, HeaderMap, Client),
+}
+
+/// Dropping it kills the process.
+pub struct Session {
+    service: RunningService<RoleClient, ClientConfig>,
+    process: Option<Process>,
+}
+
+impl Session {
+    pub async fn start(address: &Address, patience: Duration, secrets: &Secrets) -> Result<Self, String> {
+        match address {
+            Address::Program(launch, children) => {
+                let mut child = children.spawn(launch, None)?;
+                let pipes = child.process.stdout.take().zip(child.process.stdin.take()).ok_or("it has no pipes")?;
+                let process = Process::new(child, secrets.clone());
+                match greet(pipes, patience).await {
+                    Ok(service) => Ok(Self { service, process: Some(process) }),
+                    Err(cause) => Err(process.explain(cause).await),
+                }
+            }
+            Address::Http(url, headers, client) => {
+                let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
+                // It would send a call a second time.
+                let mut config = config.reinit_on_expired_session(false);
+                // These only pick a broken stream of answers up again. By default they never end.
+                let mut reconnects = FixedInterval::default();
+                reconnects.max_times = Some(2);
+                config.retry_config = Arc::new(reconnects);
+                let client = client.get().map_err(|error| error.to_string())?.clone();
+                let service = greet(StreamableHttpClientTransport::with_client(client, config), patience).await?;
+                Ok(Self { service, process: None })
+            }
+        }
+    }
+
+    pub fn peer(&self) -> &Peer<RoleClient> {
+        self.service.peer()
+    }
+
+    /// Finding out before a call is sent keeps its failure definite. A remote server has to be asked.
+    pub async fn is_alive(&self) -> bool {
+        if let Some(process) = &self.process {
+            return !self.peer().is_transport_closed() && !process.has_exited().await;
+        }
+        let ping = self.peer().send_request(ClientRequest::PingRequest(Default::default()));
+        match tokio::time::timeout(PING_TIMEOUT, ping).await {
+            Ok(Err(ServiceError::McpError(error))) => error.code == ErrorCode::METHOD_NOT_FOUND,
+            answer => matches!(answer, Ok(Ok(_))),
+        }
+    }
+
+    /// `cause`, with what the process has to add.
+    pub async fn explain(&self, cause: String) -> String {
+        match &self.process {
+            Some(process) => process.explain(cause).await,
+            None => cause,
+        }
+    }
+
+    /// In the specification's order: the end of its input, SIGTERM, SIGKILL.
+    pub async fn close(mut self) {
+        let _ = self.service.close_with_timeout(BRIEF).await;
+        if let Some(process) = self.process {
+            let mut child = process.child.into_inner();
+            child.wait_briefly().await;
+            child.terminate().await;
+        }
+    }
+}
+
+async fn greet<E, A>(
+    transport: impl IntoTransport<RoleClient, E, A>,
+    patience: Duration,
+) -> Result<RunningService<RoleClient, ClientConfig>, String>
+where
+    E: std::error::Error + Send + Sync + 'static,
+{
+    let us = ClientConfig::new(Default::default(), Implementation::new("guildhall", env!("CARGO_PKG_VERSION")));
+    let lifecycle = ClientLifecycleMode::Auto {
+        preferred_versions: vec![ProtocolVersion::LATEST],
+        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+    };
+    let greeted = tokio::time::timeout(patience, us.serve_with_lifecycle(transport, lifecycle)).await;
+    greeted.map_err(|_| format!("it gave no answer within {patience:?}"))?.map_err(greeting_fault)
+}
+
+fn greeting_fault(error: ClientInitializeError) -> String {
+    match error {
+        error if error.is_authorization_required() => "it wants authorization, in `headers`".into(),
+        ClientInitializeError::LegacyFallbackFailed { fallback, .. } => greeting_fault(*fallback),
+        ClientInitializeError::TransportError { error, .. } => transport_fault(&error),
+        ClientInitializeError::ConnectionClosed(_) => "it closed the connection".into(),
+        other => other.to_string(),
+    }
+}
+
+pub fn call_fault(error: &ServiceError) -> String {
+    match error {
+        ServiceError::McpError(error) => format!("{} (error {})", error.message, error.code.0),
+        ServiceError::TransportSend(error) => transport_fault(error),
+        ServiceError::TransportClosed => "it closed the connection".into(),
+        ServiceError::ResponseTooLarge { max_line_length } => {
+            format!("its answer is larger than {} MB", max_line_length >> 20)
+        }
+        other => other.to_string(),
+    }
+}
+
+fn transport_fault(error: &DynamicTransportError) -> String {
+    match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(error)) => root_cause(error),
+        _ => root_cause(error),
+    }
+}
+
+struct Process {
+    child: tokio::sync::Mutex<Child>,
+    stderr: Arc<Mutex<VecDeque<u8>>>,
+    listening: Mutex<Option<JoinHandle<()>>>,
+    secrets: Secrets,
+}
+
+impl Process {
+    fn new(mut child: Child, secrets: Secrets) -> Self {
+        let stderr = Arc::default();
+        let listening = child.process.stderr.take().map(|pipe| tokio::spawn(keep_tail(pipe, Arc::clone(&stderr))));
+        Self { child: child.into(), stderr, listening: listening.into(), secrets }
+    }
+
+    async fn has_exited(&self) -> bool {
+        self.child.lock().await.wait().now_or_never().is_some()
+    }
+
+    async fn explain(&self, cause: String) -> String {
+        let status = self.child.lock().await.wait_briefly().await;
+        let listening = self.listening.lock().take_if(|_| status.is_some());
+        if let Some(listening) = listening {
+            let _ = tokio::time::timeout(BRIEF, listening).await;
+        }
+        let cause = status.map_or(cause, |status| format!("it ended with {status}"));
+        let said = self.secrets.mask(guildhall_tools::decode(self.stderr.lock().make_contiguous()));
+        match said[said.ceil_char_boundary(said.len().saturating_sub(SHOWN_STDERR_BYTES))..].trim() {
+            "" => cause,
+            tail => format!("{cause}; its stderr ends: {tail}"),
+        }
+    }
+}
+
+async fn keep_tail(mut pipe: ChildStderr, tail: Arc<Mutex<VecDeque<u8>>>) {
+    let mut buffer = [0; 4096];
+    while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+        let mut tail = tail.lock();
+        tail.extend(&buffer[..count]);
+        let excess = tail.len().saturating_sub(KEPT_STDERR_BYTES);
+        tail.drain(..excess);
+    }
+}

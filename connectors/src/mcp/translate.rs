@@ -1,0 +1,73 @@
+//! From MCP's tools and results to ours.
+
+use guildhall_protocol::{Effect, Policy};
+use guildhall_tools::{Schema, Secrets, Tool, ToolError};
+use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
+use serde_json::{Value, json};
+
+const MAX_NAME_BYTES: usize = 64;
+const MAX_DESCRIPTION_BYTES: usize = 2048;
+
+/// It is pinned with tasks, so no secret may be in it.
+pub fn contract(prefix: &str, tool: &rmcp::model::Tool, secrets: &Secrets) -> Tool {
+    let hints = tool.annotations.clone().unwrap_or_default();
+    let (effect, policy) = match (hints.read_only_hint, hints.idempotent_hint) {
+        (Some(true), _) => (Effect::ReadOnly, Policy::Auto),
+        (_, Some(true)) => (Effect::Idempotent, Policy::Confirm),
+        _ => (Effect::Effectful, Policy::Confirm),
+    };
+    let description = secrets.mask(tool.description.as_deref().or(tool.title.as_deref()).unwrap_or_default().trim());
+    let description = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
+    let parameters = parameters(&secrets.mask(json!(*tool.input_schema).to_string()));
+    crate::connectors::contract(&name(prefix, &tool.name), description, parameters).effect(effect).policy(policy)
+}
+
+/// A name that had to change ends in a hash of the real one. So it depends on no other tool, and a policy that is
+/// written for it stays with that tool.
+fn name(prefix: &str, real: &str) -> String {
+    let mut name = prefix.to_owned() + &real.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    if name.len() > MAX_NAME_BYTES || name[prefix.len()..] != *real {
+        name.truncate(MAX_NAME_BYTES - 9);
+        name = format!("{name}_{}", &blake3::hash(real.as_bytes()).to_hex()[..8]);
+    }
+    name
+}
+
+/// In the form that providers take.
+fn parameters(schema: &str) -> Value {
+    let mut schema: serde_json::Map<String, Value> = serde_json::from_str(schema).unwrap_or_default();
+    schema.insert("type".into(), json!("object"));
+    schema.entry("properties").or_insert(json!({}));
+    let with_dialect = Value::Object(schema.clone());
+    schema.shift_remove("$schema");
+    Some(Value::Object(schema)).filter(|plain| Schema::new(plain).is_ok()).unwrap_or(with_dialect)
+}
+
+pub fn output(result: CallToolResult) -> Result<String, ToolError> {
+    let mut parts: Vec<String> = result.content.iter().map(text).collect();
+    // Where there is text, the specification has it repeat the structured content.
+    if !result.content.iter().any(|block| matches!(block, ContentBlock::Text(_))) {
+        parts.extend(result.structured_content.map(|content| content.to_string()));
+    }
+    match (result.is_error == Some(true), parts.is_empty()) {
+        (true, true) => Err(ToolError::failed("the tool failed, and gave no reason")),
+        (true, false) => Err(ToolError::failed(parts.join("\n"))),
+        (false, true) => Ok("Done.".into()),
+        (false, false) => Ok(parts.join("\n")),
+    }
+}
+
+fn text(block: &ContentBlock) -> String {
+    match block {
+        ContentBlock::Text(block) => block.text.clone(),
+        ContentBlock::Image(image) => format!("[Not shown: {}]", image.mime_type),
+        ContentBlock::Audio(audio) => format!("[Not shown: {}]", audio.mime_type),
+        ContentBlock::ResourceLink(link) => format!("[{}]({})", link.name, link.uri),
+        ContentBlock::Resource(embedded) => match &embedded.resource {
+            ResourceContents::TextResourceContents { text, .. } => text.clone(),
+            ResourceContents::BlobResourceContents { uri, .. } => format!("[Not shown: {uri}]"),
+            _ => "[Not shown]".into(),
+        },
+        _ => "[Not shown]".into(),
+    }
+}

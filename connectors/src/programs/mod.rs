@@ -1,0 +1,46 @@
+//! Child processes, and `run_command`.
+
+mod allow;
+mod children;
+mod runner;
+
+use std::sync::Arc;
+
+pub use allow::{allow_list, with_allow_list};
+pub use children::{Child, Children, Launch};
+use guildhall_tools::{Tool, ToolError};
+pub use runner::Runner;
+use serde_json::{Value, json};
+
+use crate::template::Variables;
+use crate::{Fault, ToolConfig};
+
+pub const RUN_COMMAND: &str = "run_command";
+
+pub fn contract() -> Tool {
+    let argv = json!({"type": "array", "items": {"type": "string"}, "minItems": 1});
+    let parameters = json!({"type": "object", "properties": {"argv": argv}, "required": ["argv"]});
+    let description = "Run a program in the workspace. argv is the program, then each argument. There is no shell.";
+    crate::connectors::contract(RUN_COMMAND, description, parameters)
+}
+
+pub fn run_command(
+    contract: Tool,
+    config: &ToolConfig,
+    variables: &Variables,
+    children: &Children,
+) -> Result<Tool, Fault> {
+    let runner = Arc::new(Runner::new(config, variables, children)?);
+    Ok(contract.timeout(runner.backstop()).played_by(move |arguments, context| {
+        let runner = runner.clone();
+        async move {
+            let argv = argv(&arguments);
+            let (program, args) = argv.split_first().ok_or_else(|| ToolError::failed("argv is empty"))?;
+            runner.run(program, args, &context).await
+        }
+    }))
+}
+
+fn argv(arguments: &Value) -> Vec<String> {
+    serde_json::from_value(arguments["argv"].clone()).unwrap_or_default()
+}

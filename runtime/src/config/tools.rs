@@ -1,0 +1,119 @@
+//! Which tools there are, on what terms, and which role is given which.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use guildhall_connectors::{Connectors, Fault, RUN_COMMAND, Settings, ToolConfig, read_mcp_json, with_allow_list};
+use guildhall_protocol::{Effect, Policy, REPORT_PROBLEM};
+use guildhall_tools::Tool;
+
+use super::Config;
+use crate::error::did_you_mean;
+use crate::{Builder, Error};
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::config(fault.message, fault.hint)
+    }
+}
+
+/// Whether `pattern` is `name`, or ends in `*` and begins like it.
+pub(crate) fn covers(pattern: &str, name: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
+}
+
+pub(super) fn settings(config: &Config) -> Result<Settings, Error> {
+    let mut servers = BTreeMap::new();
+    if let Some(path) = config.mcp_json.as_deref().map(|written| config.path(written)) {
+        let text = std::fs::read(&path).map(|bytes| guildhall_tools::decode(&bytes)).map_err(|error| error.to_string());
+        servers = text.and_then(|text| read_mcp_json(&text)).map_err(|fault| {
+            Error::config(format!("cannot read {}: {fault}", path.display()), "mend that file, or `mcp_json`")
+        })?;
+    }
+    servers.extend(config.mcp.clone());
+    let folder = config.path(Path::new("."));
+    let folder = std::path::absolute(&folder).unwrap_or(folder);
+    Ok(Settings { folder, web: config.web.clone(), servers, tools: config.tools.clone() })
+}
+
+pub(super) struct Toolbox<'a> {
+    pub tools: BTreeMap<String, Tool>,
+    /// The fault of the first tool that a role was given and that cannot work.
+    pub no_tool: Option<Error>,
+    connectors: &'a Connectors,
+}
+
+impl<'a> Toolbox<'a> {
+    pub fn new(builder: &Builder, connectors: &'a Connectors) -> Result<Self, Error> {
+        let mut toolbox = Self { tools: BTreeMap::new(), no_tool: None, connectors };
+        for tool in guildhall_tools::built_in().iter().chain(connectors.tools()).chain(&builder.tools) {
+            toolbox.add(tool.clone())?;
+        }
+        // `*` sorts first, so a tool's own table comes after a pattern that covers it.
+        for (pattern, own) in &builder.config.tools {
+            toolbox.check_known(pattern)?;
+            for (_, tool) in toolbox.tools.iter_mut().filter(|(name, _)| covers(pattern, name)) {
+                let (effect, mut policy) = (own.effect.unwrap_or(tool.spec().effect), tool.spec().policy);
+                // A tool that wrongly said that it only reads must not go on running unasked.
+                if tool.spec().effect == Effect::ReadOnly && effect != Effect::ReadOnly {
+                    policy = policy.max(Policy::Confirm);
+                }
+                *tool = tool.clone().effect(effect).policy(own.policy.unwrap_or(policy));
+            }
+        }
+        if let Some(tool) = toolbox.tools.get_mut(RUN_COMMAND) {
+            let allowed = builder.config.tools.get(RUN_COMMAND).map(ToolConfig::allowed).unwrap_or_default();
+            *tool = with_allow_list(tool.clone(), allowed);
+        }
+        Ok(toolbox)
+    }
+
+    /// It replaces the tool of the same name.
+    fn add(&mut self, tool: Tool) -> Result<(), Error> {
+        let name = tool.spec().name.clone();
+        let is_portable = name.len() <= 64
+            && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        if !is_portable {
+            let hint = "use up to 64 letters, digits, `_` and `-`, and begin with a letter";
+            return Err(Error::config(format!("providers would refuse the tool name `{name}`"), hint));
+        }
+        if tool.spec().parameters.get("type").is_some_and(|kind| kind != "object") {
+            let hint = "give it a struct with named fields, or `struct NoArguments {}`";
+            return Err(Error::config(format!("the arguments of the tool `{name}` are not an object"), hint));
+        }
+        self.tools.insert(name, tool);
+        Ok(())
+    }
+
+    /// The names of a role's tools, from the scenario's list or else the configuration's `own`.
+    pub fn give(&mut self, role: &str, usual: &[String], own: Option<&[String]>) -> Result<Vec<String>, Error> {
+        let written = own.unwrap_or(usual);
+        for pattern in written {
+            self.check_known(pattern)
+                .map_err(|error| Error::config(format!("[agents.{role}]: {}", error.message()), error.hint()))?;
+            let fault = self.absent(pattern).find_map(Clone::clone);
+            self.no_tool = self.no_tool.take().or(fault.map(Into::into));
+        }
+        let reports = usual.iter().any(|pattern| covers(pattern, REPORT_PROBLEM));
+        let is_given = |name: &&String| *name != REPORT_PROBLEM && written.iter().any(|pattern| covers(pattern, name));
+        Ok(self.tools.keys().filter(is_given).cloned().chain(reports.then(|| REPORT_PROBLEM.into())).collect())
+    }
+
+    /// What `pattern` may mean among the tools and servers that are configured but not there.
+    fn absent(&self, pattern: &str) -> impl Iterator<Item = &Option<Fault>> {
+        let absent = self.connectors.absent().iter().filter(|(name, _)| !self.tools.contains_key(*name));
+        absent.filter(move |(name, _)| covers(pattern, name) || covers(name, pattern)).map(|(_, fault)| fault)
+    }
+
+    fn check_known(&self, pattern: &str) -> Result<(), Error> {
+        if self.tools.keys().any(|name| covers(pattern, name)) || self.absent(pattern).next().is_some() {
+            return Ok(());
+        }
+        let hint = match pattern {
+            "web_search" => "name a service with `search` in [web]".into(),
+            _ => did_you_mean(pattern, self.tools.keys().chain(self.connectors.absent().keys()).map(String::as_str)),
+        };
+        Err(Error::config(format!("there is no tool `{pattern}`"), hint))
+    }
+}

@@ -1,0 +1,108 @@
+//! Looking at today's tools, and trying one outside any task.
+
+use std::panic::AssertUnwindSafe;
+
+use futures::FutureExt;
+use guildhall_connectors::{Connectors, allow_list};
+use guildhall_protocol::Submission;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::config::covers;
+use crate::error::did_you_mean;
+use crate::{Effect, Error, ErrorKind, Guildhall, Policy, Tool, ToolContext, ToolError};
+
+/// How much of a file one read gives.
+const PAGE_BYTES: usize = 24_000;
+
+/// What [`Guildhall::tools`] finds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolList {
+    pub tools: Vec<ToolInfo>,
+    /// Why a configured tool or MCP server is missing.
+    pub faults: Vec<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolInfo {
+    pub name: String,
+    pub description: String,
+    pub effect: Effect,
+    pub policy: Policy,
+    /// The argument prefixes that run unasked, though the policy is `confirm`.
+    pub allow: Vec<Vec<String>>,
+    /// The roles that are given it.
+    pub roles: Vec<String>,
+    pub parameters: Value,
+}
+
+impl ToolInfo {
+    pub(crate) fn of(tool: &Tool) -> Self {
+        let (spec, allow) = (tool.spec().clone(), allow_list(tool.spec()));
+        Self {
+            name: spec.name,
+            description: spec.description,
+            effect: spec.effect,
+            policy: if allow.is_some() { Policy::Confirm } else { spec.policy },
+            allow: allow.unwrap_or_default(),
+            roles: Vec::new(),
+            parameters: spec.parameters,
+        }
+    }
+}
+
+pub(crate) fn faults(connectors: &Connectors) -> impl Iterator<Item = (&String, Error)> {
+    connectors.absent().iter().filter_map(|(name, fault)| Some((name, fault.clone()?.into())))
+}
+
+impl Guildhall {
+    /// The tools that a new task would have, by name.
+    pub fn tools(&self) -> ToolList {
+        let info = |(name, tool): (&String, &Tool)| {
+            let roles = self.0.pinned.setup.scenario.roles.iter().filter(|(_, role)| role.tools.contains(name));
+            ToolInfo { roles: roles.map(|(role, _)| role.clone()).collect(), ..ToolInfo::of(tool) }
+        };
+        let faults = faults(&self.0.connectors).map(|(_, fault)| fault).collect();
+        ToolList { tools: self.0.team.tools.iter().map(info).collect(), faults }
+    }
+
+    /// Calls a tool with arguments in JSON, and records nothing. The caller stands for the person who would confirm
+    /// it; a denied tool is refused. The tool's own error is of the kind [`ErrorKind::Failed`].
+    pub async fn call_tool(&self, name: &str, arguments: impl ToString) -> Result<String, Error> {
+        let (team, tool) = (&self.0.team, self.tool(name)?);
+        let masked = |text: String| team.secrets.mask(text).to_string();
+        if tool.spec().policy == Policy::Deny {
+            let hint = format!("set another `policy` in [tools.{name}]");
+            return Err(Error::invalid(format!("the tool `{name}` is denied by policy"), hint));
+        }
+        let arguments = tool
+            .check(&arguments.to_string())
+            .map_err(|fault| Error::invalid(masked(fault), format!("its schema is {}", tool.spec().parameters)))?;
+        let submission = Submission { workspace: self.0.workspace.clone(), ..Submission::default() }.into();
+        let id = team.world.task_id();
+        let context = ToolContext::new(id, submission, team.guarded.clone(), team.secrets.clone(), PAGE_BYTES);
+        let call = AssertUnwindSafe(async { tool.call(arguments, context.keyed(id.to_string())).await });
+        let result = match tokio::time::timeout(tool.time_limit(), call.catch_unwind()).await {
+            Ok(result) => result.unwrap_or_else(|_| Err(ToolError::uncertain("the tool panicked"))),
+            Err(_) => Err(ToolError::uncertain(format!("the tool gave no result within {:?}", tool.time_limit()))),
+        };
+        result.map(masked).map_err(|error| {
+            let hint = match error.is_definite() || tool.spec().effect != Effect::Effectful {
+                true => "mend the cause and call it again",
+                false => "it may have taken effect, so find out before you call it again",
+            };
+            Error::new(ErrorKind::Failed, masked(error.to_string()), hint)
+        })
+    }
+
+    fn tool(&self, name: &str) -> Result<&Tool, Error> {
+        let (tools, connectors) = (&self.0.team.tools, &self.0.connectors);
+        tools.get(name).ok_or_else(|| {
+            let fault = faults(connectors).find(|(pattern, _)| covers(pattern, name)).map(|(_, fault)| fault);
+            let hint = did_you_mean(name, tools.keys().chain(connectors.absent().keys()).map(String::as_str));
+            fault.unwrap_or_else(|| Error::new(ErrorKind::NotFound, format!("there is no tool `{name}`"), hint))
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! For stories about tools that leave the process.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use guildhall::harness::{Harness, Script, Stage};
+use guildhall::model::{Completion, ToolCall};
+use serde_json::Value;
+
+use super::binary::{Home, Ran};
+use super::server::{Server, results, say, standard};
+
+/// After this a story that waits for a process fails. No passing story waits that long.
+const STUCK: Duration = Duration::from_secs(120);
+pub const SECRET: &str = "hush-4f9a1c77e2";
+
+/// A home whose binary can find programs, and has one secret that a configuration may name and one that it does not.
+pub fn home(config: &str) -> Home {
+    let mut home = Home::new(config);
+    home.env.extend(["PATH", "HOME"].into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?))));
+    home.env.extend([("NAMED", SECRET.into()), ("UNNAMED", "never-passed-on".into())]);
+    home
+}
+
+pub fn call(home: &Home, tool: &str, arguments: Value) -> Ran {
+    home.run(&["tools", "call", tool, &arguments.to_string()])
+}
+
+pub fn stage(home: &Home, config: &str, script: Script) -> Stage {
+    Harness::stage().config(config).workspace(home.path("")).real_clock().script(script)
+}
+
+/// A model for a task of one step, whose Executor makes this call and then ends.
+pub fn model_calling(tool: &'static str, arguments: Value) -> Server {
+    Server::start(move |request| match (request["model"].as_str().unwrap(), results(request)) {
+        ("planner", _) => say(Completion::text(
+            r#"{"subtasks": [{"id": "a", "description": "Do it.", "role": "executor"},
+                {"id": "w", "description": "Write.", "role": "writer", "depends_on": ["a"]}]}"#,
+        )),
+        ("executor", 0) => say(Completion::calls(vec![ToolCall::new("1", tool, arguments.to_string())])),
+        ("executor" | "writer", _) => say(Completion::text("Done. Owner: Finance")),
+        _ => standard(request),
+    })
+}
+
+pub fn signal(child: &Child, name: &str) {
+    let sent = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
+    assert!(sent.unwrap().success());
+}
+
+pub fn make_pipe(path: &Path) {
+    assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+}
+
+/// A named pipe that a process and all its children hold open. It closes when the last of them has ended.
+pub struct Lifeline(mpsc::Receiver<String>);
+
+impl Lifeline {
+    /// Shell code that takes hold of it.
+    pub const HOLD: &str = "exec 9>lifeline; echo up >&9";
+
+    pub fn new(home: &Home) -> Self {
+        let (path, (sender, lines)) = (home.path("lifeline"), mpsc::channel());
+        let _ = std::fs::remove_file(&path);
+        make_pipe(&path);
+        std::thread::spawn(move || {
+            let pipe = BufReader::new(std::fs::File::open(path).unwrap());
+            pipe.lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        });
+        Self(lines)
+    }
+
+    #[track_caller]
+    pub fn is_held(self) -> Self {
+        self.0.recv_timeout(STUCK).expect("the process did not start");
+        self
+    }
+
+    /// The same, while the harness runs.
+    pub fn is_held_in(self, team: &mut Harness) -> Self {
+        let lifeline = std::sync::Mutex::new(Some(self));
+        let held = team.with(async |_| {
+            let lifeline = lifeline.lock().unwrap().take().unwrap();
+            Ok(tokio::task::spawn_blocking(|| lifeline.is_held()).await.unwrap())
+        });
+        held.unwrap()
+    }
+
+    #[track_caller]
+    pub fn is_released(self) {
+        assert_eq!(self.0.recv_timeout(STUCK), Err(mpsc::RecvTimeoutError::Disconnected), "a process lives on");
+    }
+}

@@ -1,0 +1,67 @@
+//! A web server on loopback that writes its answers byte by byte, so that they can be as faulty as real ones.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+#[derive(Clone, Debug, Default)]
+pub struct Visit {
+    /// Such as `GET /a?b=c`.
+    pub line: String,
+    /// With lower-case names.
+    pub headers: String,
+    pub body: String,
+}
+
+pub struct Site {
+    pub port: u16,
+    pub url: String,
+    visits: Arc<Mutex<Vec<Visit>>>,
+}
+
+impl Site {
+    pub fn start(answer: impl Fn(&Visit, &mut TcpStream) + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (port, answer) = (listener.local_addr().unwrap().port(), Arc::new(answer));
+        let visits = Arc::<Mutex<Vec<Visit>>>::default();
+        let seen = visits.clone();
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let (seen, answer) = (seen.clone(), answer.clone());
+                std::thread::spawn(move || {
+                    let visit = read(&stream);
+                    seen.lock().unwrap().push(visit.clone());
+                    answer(&visit, &mut stream);
+                });
+            }
+        });
+        Self { port, url: format!("http://127.0.0.1:{port}"), visits }
+    }
+
+    pub fn saying(body: impl ToString) -> Self {
+        let body = body.to_string();
+        Self::start(move |_, stream| reply(stream, 200, "content-type: text/plain", &body))
+    }
+
+    pub fn visits(&self) -> Vec<Visit> {
+        self.visits.lock().unwrap().clone()
+    }
+
+    pub fn last(&self) -> Visit {
+        self.visits().pop().expect("a visit")
+    }
+}
+
+fn read(stream: &TcpStream) -> Visit {
+    let mut reader = BufReader::new(stream);
+    let head: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = String::new();
+    reader.take(length.unwrap_or(0)).read_to_string(&mut body).unwrap();
+    Visit { line: head[0].trim_end_matches(" HTTP/1.1").into(), headers: head[1..].join("\n"), body }
+}
+
+pub fn reply(stream: &mut TcpStream, status: u16, header: &str, body: impl AsRef<[u8]>) {
+    let head = format!("HTTP/1.1 {status} X\r\n{header}\r\ncontent-length: {}\r\n\r\n", body.as_ref().len());
+    let _ = stream.write_all(&[head.as_bytes(), body.as_ref()].concat());
+}

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 use guildhall_protocol::{
-    Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, Speaker, Text, ToolCall, excerpt,
+    CALCULATE, Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, Speaker, Text, ToolCall,
+    excerpt,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -84,7 +85,7 @@ impl<'a> Conversation<'a> {
         accept: impl Fn(Value) -> Result<T, String>,
     ) -> Result<Said<T>, AgentError> {
         // A server that holds a reply to a schema cannot also let it be a tool call.
-        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM);
+        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM && tool != CALCULATE);
         self.prompt.schema = self.prompt.tools.is_empty().then_some(schema);
         self.until(|reply| {
             let mut values = extract::json_values(reply)?;

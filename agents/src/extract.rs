@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use guildhall_protocol::Grade;
 use regex::Regex;
 use serde_json::Value;
 
@@ -56,6 +57,15 @@ fn values_or(values: Vec<Value>, fault: Option<serde_json::Error>) -> Result<Vec
         Some(error) => Err(format!("its JSON is malformed: {error}")),
         None => Err("it holds no JSON".into()),
     }
+}
+
+/// A finding without its last line, if that gives its evidence grade.
+pub fn graded(finding: &str) -> (&str, Option<Grade>) {
+    let Some((text, last)) = finding.rsplit_once('\n') else { return (finding, None) };
+    let words: String = last.chars().take(40).filter(char::is_ascii_alphanumeric).collect();
+    let letter = words.to_ascii_uppercase().strip_prefix("EVIDENCEGRADE").map(Value::from);
+    let grade = letter.and_then(|letter| serde_json::from_value(letter).ok());
+    (if grade.is_some() { text.trim_end() } else { finding }, grade)
 }
 
 static GREETING: LazyLock<Option<Regex>> = LazyLock::new(|| {

@@ -1,7 +1,7 @@
 //! A step's opening message, in three layers: the goal always, the step and its inputs in full, and digests of the
 //! work further upstream.
 
-use guildhall_protocol::{Finding, Message, Speaker, Text, excerpt};
+use guildhall_protocol::{Finding, Grade, Message, Speaker, Text, excerpt};
 
 use crate::Context;
 
@@ -19,6 +19,10 @@ impl Framing {
     pub fn of_task(cx: &Context) -> Self {
         let (mut framing, submission) = (Self::default(), &cx.briefing().submission);
         framing.say(&format!("Today is {}.", cx.today()));
+        let brief = &cx.briefing().setup.scenario.brief;
+        if !brief.is_empty() {
+            framing.section("Brief", brief);
+        }
         for goal in &submission.earlier_goals {
             framing.section("Earlier goal", goal);
         }
@@ -46,8 +50,13 @@ impl Framing {
     pub fn earlier_work(&mut self, cx: &Context) {
         let briefing = cx.briefing();
         self.digests("Earlier steps, in short", briefing.upstream.iter().rev());
-        for Finding { step, text } in &briefing.inputs {
-            self.section(&format!("Findings of step `{}`", step.id), text);
+        for Finding { step, text, grade } in &briefing.inputs {
+            let warning = match grade {
+                Some(Grade::C) => " (general knowledge, from no source)",
+                Some(Grade::D) => " (made with information missing)",
+                _ => "",
+            };
+            self.section(&format!("Findings of step `{}`{warning}", step.id), text);
         }
     }
 

@@ -57,7 +57,15 @@ pub enum Command {
         limit: Option<usize>,
     },
     /// Show one task
-    Show { task: String },
+    Show {
+        task: String,
+        /// Show where each figure of the latest draft comes from
+        #[arg(long)]
+        sources: bool,
+        /// Save the deliverable as Markdown, HTML or DOCX, by the file's extension
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Print a task's journal
     Log {
         task: String,
@@ -144,6 +152,14 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<ToolAction>,
     },
+    /// Trace the figures of any text to source files, with no model; exit 1 if one has no source
+    Check {
+        /// The text, as a file, or - for stdin
+        draft: PathBuf,
+        /// Text, HTML, PDF, DOCX, CSV or XLSX
+        #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
+        source: Vec<PathBuf>,
+    },
     /// Write a starter guildhall.toml
     Init,
     /// Check the configuration, the store, each MCP server and each model
@@ -183,6 +199,9 @@ pub struct Run {
     /// Stop at a gate before the plan runs
     #[arg(long)]
     pub confirm_plan: bool,
+    /// Also save the deliverable as Markdown, HTML or DOCX, by the file's extension
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
 }
 
 fn pair(written: &str) -> Result<(String, String), &'static str> {

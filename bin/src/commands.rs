@@ -2,19 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use guildhall::api::{Request, Response};
+use guildhall::api::Request;
 use guildhall::{Decision, Error, Guildhall, NewTask};
 
 use crate::args::{Command, Global, Run, ToolAction};
 use crate::files::{self, usage};
 use crate::follow::Follower;
+use crate::save::Target;
 use crate::setup::{self, Settings, unless_interrupted};
-use crate::{Exit, print, render, test, tools};
+use crate::show::{View, show};
+use crate::{Exit, figures, test, tools};
 
 const LISTED: usize = 50;
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
+    let target = match &command {
+        Command::Run(Run { out, .. }) | Command::Show { out, .. } => out.as_deref().map(Target::new).transpose()?,
+        _ => None,
+    };
+    let view = View { json: global.json, sources: matches!(command, Command::Show { sources: true, .. }), target };
     let request = match command {
+        Command::Check { draft, source } => return figures::check(&draft, &source, global.json),
         Command::Init => return setup::init(global),
         Command::Doctor => return Ok(unless_interrupted(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted)),
         Command::Run(run) => Request::Submit(new_task(run)?),
@@ -26,7 +34,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::List { limit } => {
             Request::List { before: None, limit: limit.unwrap_or(if global.json { usize::MAX } else { LISTED }) }
         }
-        Command::Show { task } => Request::Show { task },
+        Command::Show { task, .. } => Request::Show { task },
         Command::Log { task, diagram: true, .. } => Request::Diagram { task },
         Command::Log { task, full, .. } => Request::Log { task, full },
         Command::Board { task, key, at } => Request::Board { task, key, at },
@@ -51,17 +59,17 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     };
     let settings = Settings::of(global)?.only_for(&request);
     match request {
-        _ if starts_work(&request) => work(settings, global, request).await,
+        _ if starts_work(&request) => work(settings, global, view.target, request).await,
         Request::Replay { .. } | Request::Tools | Request::CallTool { .. } => {
-            let shown = unless_interrupted(async { show_and_close(settings.open().await?, global, request).await });
+            let shown = unless_interrupted(async { show_and_close(settings.open().await?, &view, request).await });
             Ok(shown.await?.unwrap_or(Exit::Interrupted))
         }
-        Request::Import { .. } => show_and_close(settings.store_only().create().await?, global, request).await,
-        _ => show_and_close(settings.store_only().open().await?, global, request).await,
+        Request::Import { .. } => show_and_close(settings.store_only().create().await?, &view, request).await,
+        _ => show_and_close(settings.store_only().open().await?, &view, request).await,
     }
 }
 
-async fn work(settings: Settings, global: &Global, request: Request) -> Result<Exit, Error> {
+async fn work(settings: Settings, global: &Global, target: Option<Target>, request: Request) -> Result<Exit, Error> {
     let opening = async {
         let Request::Submit(task) = &request else { return settings.open().await.inspect(tools::warn) };
         task.check()?;
@@ -69,13 +77,13 @@ async fn work(settings: Settings, global: &Global, request: Request) -> Result<E
         settings.create().await
     };
     match unless_interrupted(opening).await? {
-        Some(hall) => Follower::new(&hall, global).carry_out(request).await,
+        Some(hall) => Follower::new(&hall, global, target).carry_out(request).await,
         None => Ok(Exit::Interrupted),
     }
 }
 
-async fn show_and_close(hall: Guildhall, global: &Global, request: Request) -> Result<Exit, Error> {
-    let shown = show(&hall, global, request).await;
+async fn show_and_close(hall: Guildhall, view: &View, request: Request) -> Result<Exit, Error> {
+    let shown = show(&hall, view, request).await;
     let closed = hall.shutdown().await;
     shown.and_then(|exit| closed.map(|()| exit))
 }
@@ -128,40 +136,4 @@ fn new_task(run: Run) -> Result<NewTask, Error> {
         task = task.scenario(scenario);
     }
     Ok(if run.confirm_plan { task.confirm_plan() } else { task })
-}
-
-async fn show(hall: &Guildhall, global: &Global, request: Request) -> Result<Exit, Error> {
-    let in_full = matches!(request, Request::Log { full: true, .. } | Request::Board { key: Some(_), .. });
-    let is_about_one = matches!(request, Request::Replay { task: Some(_), .. });
-    let is_a_call = matches!(request, Request::CallTool { .. });
-    let limit = if let Request::List { limit, .. } = request { limit } else { usize::MAX };
-    let response = hall.call(request).await?;
-    match (&response, global.json) {
-        (Response::Text(output), true) if is_a_call => print::json(&serde_json::json!({"output": output})),
-        (Response::Text(text), _) => print::out(text),
-        (Response::Events(events), true) => {
-            events.iter().try_for_each(|event| print::out(&serde_json::to_string(event).unwrap_or_default()))
-        }
-        (Response::Events(events), false) => {
-            events.iter().try_for_each(|event| print::out(&render::event(event, in_full)))
-        }
-        (Response::Task(task), true) => print::json(task),
-        (Response::Task(task), false) => print::out(&render::task(task)),
-        (Response::Tasks(tasks), true) => print::json(tasks),
-        (Response::Tasks(tasks), false) => print::out(&render::tasks(tasks, tasks.len() == limit)),
-        (Response::Entries(entries), true) => print::json(entries),
-        (Response::Entries(entries), false) => print::out(&render::entries(entries, in_full)),
-        (Response::Gates(gates), true) => print::json(gates),
-        (Response::Gates(gates), false) => print::out(&render::gates(gates)),
-        (Response::Replays(replays), true) if is_about_one => print::json(&replays.first()),
-        (Response::Replays(replays), true) => print::json(replays),
-        (Response::Replays(replays), false) => print::out(&render::replays(replays)),
-        (Response::Imported(imported), false) => print::out(&render::imported(imported)),
-        (Response::Imported(imported), true) => print::json(imported),
-        (Response::Tools(list), json) => return tools::list(list, json),
-        (other, _) => print::json(other),
-    }?;
-    let differs =
-        matches!(&response, Response::Replays(replays) if replays.iter().any(|replay| replay.difference.is_some()));
-    Ok(if differs { Exit::Failed } else { Exit::Done })
 }

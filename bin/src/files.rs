@@ -19,6 +19,22 @@ pub fn text(path: &Path) -> Result<String, Error> {
     bytes(path).map(|bytes| guildhall_tools::decode(&bytes))
 }
 
+/// The text of a file in any format that the file tools read.
+pub fn document(path: &Path) -> Result<String, Error> {
+    let unreadable = |fault: String| {
+        usage(
+            format!("cannot read {}: {fault}", path.display()),
+            "give text, HTML, PDF, DOCX, CSV or XLSX of up to 64 MB",
+        )
+    };
+    match bytes(path)? {
+        bytes if bytes.len() as u64 == MAX_BYTES => Err(unreadable("it is too large".into())),
+        bytes => {
+            guildhall_documents::text(&path.to_string_lossy(), &bytes).map_err(|fault| unreadable(fault.to_string()))
+        }
+    }
+}
+
 pub fn stdin() -> Result<String, Error> {
     let mut bytes = Vec::new();
     std::io::stdin()

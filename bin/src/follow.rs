@@ -13,11 +13,13 @@ use tokio::time::Instant;
 
 use crate::args::Global;
 use crate::progress::Progress;
-use crate::{Exit, ask, print, render};
+use crate::save::Target;
+use crate::{Exit, ask, figures, print, render};
 
 pub struct Follower<'a> {
     hall: &'a Guildhall,
     global: &'a Global,
+    target: Option<Target>,
     /// What was recorded before this is history, and is not printed as news.
     started: Millis,
     /// When to stop waiting for a provider that is down.
@@ -25,9 +27,9 @@ pub struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(hall: &'a Guildhall, global: &'a Global) -> Self {
+    pub fn new(hall: &'a Guildhall, global: &'a Global, target: Option<Target>) -> Self {
         let started = Millis(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64);
-        Self { hall, global, started, give_up_at: None }
+        Self { hall, global, target, started, give_up_at: None }
     }
 
     /// Makes the request, follows the tasks that it starts, and shuts the runtime down.
@@ -76,10 +78,17 @@ impl<'a> Follower<'a> {
             (true, false) => print::json(&results.first())?,
             (false, _) => {}
         }
+        self.target.iter().zip(&results).try_for_each(|(target, task)| target.save_if_completed(task))?;
         Ok(exit)
     }
 
     fn report(&self, task: &Task, is_news: bool) -> Result<Exit, Error> {
+        if let Some(figures) = figures::listed(&task.unverified).filter(|_| task.state == State::Completed) {
+            print::note(&format!(
+                "unverified: {figures}\n`guildhall show {} --sources` shows where the other figures come from.",
+                task.id.short()
+            ));
+        }
         match task.output() {
             Ok(_) if self.global.json => Ok(Exit::Done),
             Ok(output) => print::out(output).map(|()| Exit::Done),

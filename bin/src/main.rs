@@ -6,12 +6,15 @@
 mod args;
 mod ask;
 mod commands;
+mod figures;
 mod files;
 mod follow;
 mod print;
 mod progress;
 mod render;
+mod save;
 mod setup;
+mod show;
 mod test;
 mod tools;
 

@@ -141,8 +141,9 @@ impl Progress {
 
     fn ended(&mut self, step: &str, mark: &str, how: &str) {
         if let Some(Running { role, began, tokens, .. }) = self.running.remove(step) {
-            let (took, tokens) = (render::seconds(self.last_at.since(began)), render::count(tokens));
-            self.say(mark, &format!("{step} ({role}) {how}: {took}, {tokens} tokens"));
+            let took = render::seconds(self.last_at.since(began));
+            let tokens = if tokens > 0 { format!(", {} tokens", render::count(tokens)) } else { String::new() };
+            self.say(mark, &format!("{step} ({role}) {how}: {took}{tokens}"));
         }
     }
 

@@ -4,6 +4,8 @@ use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, Task};
 use guildhall_protocol::{self as protocol, CallResult, Ending, excerpt};
 use serde_json::Value;
 
+use crate::figures;
+
 pub fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
@@ -74,8 +76,9 @@ pub fn task(task: &Task) -> String {
         ("waits for", task.waiting_on.clone()),
         ("error", task.error.clone()),
         ("used", Some(usage(task))),
+        ("unverified", figures::listed(&task.unverified)),
     ];
-    let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("{name:<10}{}", value?)));
+    let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}", value?)));
     let mut sections = vec![fields.collect::<Vec<_>>().join("\n")];
     sections.extend((!task.gates.is_empty()).then(|| gates(&task.gates)));
     sections.extend(task.output().ok().map(String::from));
@@ -115,7 +118,8 @@ pub fn event(event: &Event, in_full: bool) -> String {
 
 pub fn entries(entries: &[Entry], in_full: bool) -> String {
     let whole = |entry: &Entry| {
-        format!("── {} v{}, by {} at {}\n{}", entry.key, entry.version, entry.author, entry.seq, entry.value)
+        let grade = entry.grade.map(|grade| format!(", grade {grade}")).unwrap_or_default();
+        format!("── {} v{}, by {} at {}{grade}\n{}", entry.key, entry.version, entry.author, entry.seq, entry.value)
     };
     let row = |entry: &Entry| {
         [
@@ -123,13 +127,14 @@ pub fn entries(entries: &[Entry], in_full: bool) -> String {
             entry.version.to_string(),
             entry.author.clone(),
             entry.seq.to_string(),
+            entry.grade.map(|grade| grade.to_string()).unwrap_or_default(),
             excerpt(&entry.value, 60),
         ]
     };
     match entries {
         [] => "The blackboard is empty.".into(),
         _ if in_full => entries.iter().map(whole).collect::<Vec<_>>().join("\n\n"),
-        _ => table(["KEY", "VERSION", "AUTHOR", "SEQ", "VALUE"], entries.iter().map(row)),
+        _ => table(["KEY", "VERSION", "AUTHOR", "SEQ", "GRADE", "VALUE"], entries.iter().map(row)),
     }
 }
 
@@ -171,6 +176,8 @@ pub fn gate(gate: &Gate) -> String {
             .flatten()
             .map(|objection| format!("Objection: {}", text(objection))),
     );
+    let unverified: Vec<String> = serde_json::from_value(content["unverified"].clone()).unwrap_or_default();
+    parts.extend(figures::listed(&unverified).map(|figures| format!("Unverified in the draft: {figures}")));
     for before in content["done_before"].as_array().into_iter().flatten() {
         let result = before["result"].as_str().map_or("no definite result".into(), |result| excerpt(result, 200));
         parts.push(format!("Done before: {} {} → {result}", text(&before["tool"]), text(&before["arguments"])));

@@ -16,4 +16,4 @@ mod workbook;
 pub use encoding::{decode, rewrite};
 pub use error::Error;
 pub use read::{is_converted, plain_text, text};
-pub use render::{docx, html};
+pub use render::{Figure, docx, html};

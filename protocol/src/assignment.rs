@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EntryRef, Plan, Seq, Setup, Step, Submission, Text};
+use crate::{EntryRef, Grade, Plan, Seq, Setup, Step, Submission, TaskId, Text};
 
 /// A step, handed to its role.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Briefing {
     pub upstream: Vec<Finding>,
     /// This step's own last result.
     pub previous: Option<Text>,
-    /// For a step that reviews: what the tools returned upstream.
+    /// For a step that reviews: what tools returned and people said, in the order in which they did.
     pub evidence: Vec<Evidence>,
     /// Calls that the journal will answer.
     pub settled: BTreeSet<u32>,
@@ -43,7 +43,11 @@ pub struct Briefing {
 pub struct Finding {
     pub step: Step,
     pub text: Text,
+    pub grade: Option<Grade>,
 }
+
+/// Stands for the tool in the [`Evidence`] of what a person said or wrote at a gate.
+pub const PERSON: &str = "a person";
 
 /// A tool result that the runtime recorded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +57,9 @@ pub struct Evidence {
     pub arguments: Text,
     pub result: Text,
     pub seq: Seq,
+    /// Whose journal `seq` is in, if an earlier task's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +105,9 @@ pub struct Answer {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub next: Next,
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,6 +138,11 @@ impl Answer {
     pub fn send_back(step: Option<&str>, objections: impl IntoIterator<Item = impl Into<Text>>) -> Self {
         let objections = objections.into_iter().map(Into::into).collect();
         Self { next: Next::SendBack { step: step.map(Into::into), objections }, ..Self::default() }
+    }
+
+    /// Says that the result deserves no better grade than this. The grade that its calls have earned is never raised.
+    pub fn at_best(self, grade: Grade) -> Self {
+        Self { grade: Some(grade), ..self }
     }
 
     /// Also writes `text` to the blackboard, under `STEP/name`.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, Record, Seq, Text};
+use crate::{Event, Grade, Record, Seq, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EntryRef {
@@ -16,6 +16,8 @@ pub struct Write {
     pub key: String,
     pub version: u32,
     pub value: Text,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
 }
 
 /// One version of one key of a task's blackboard.
@@ -27,6 +29,9 @@ pub struct Entry {
     pub author: String,
     pub seq: Seq,
     pub value: Text,
+    /// What it rests on, if it is a finding or a draft.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
 }
 
 /// A task's blackboard. Each key's versions run 1, 2, 3 without gaps, and none is ever rewritten.
@@ -43,8 +48,8 @@ impl Board {
 
     pub fn apply(&mut self, record: &Record) {
         let Event::Wrote { author, writes } = &record.event else { return };
-        for Write { key, version, value } in writes.iter().cloned() {
-            let entry = Entry { key: key.clone(), version, author: author.clone(), seq: record.seq, value };
+        for Write { key, version, value, grade } in writes.iter().cloned() {
+            let entry = Entry { key: key.clone(), version, author: author.clone(), seq: record.seq, value, grade };
             self.0.entry(key).or_default().push(entry);
         }
     }
@@ -67,6 +72,6 @@ impl Board {
     }
 
     pub fn next(&self, key: String, value: Text) -> Write {
-        Write { version: self.history(&key).len() as u32 + 1, key, value }
+        Write { version: self.history(&key).len() as u32 + 1, key, value, grade: None }
     }
 }

@@ -143,12 +143,15 @@ pub struct Gate {
 }
 
 impl OpenGate {
-    pub fn view(&self, task: TaskId) -> Gate {
+    pub fn view(&self, task: TaskId, unverified: &[String]) -> Gate {
         let mut content = serde_json::to_value(&self.subject).unwrap_or_default()["content"].take();
         if let Some(arguments) = content.get_mut("arguments")
             && let Some(parsed) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
         {
             *arguments = parsed;
+        }
+        if !unverified.is_empty() {
+            content["unverified"] = unverified.into();
         }
         Gate {
             id: GateId::new(task, self.number),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ModelSpec, Text};
+use crate::{FigureMode, ModelSpec, Text};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
@@ -15,6 +15,7 @@ pub const REPORT_PROBLEM: &str = "report_problem";
 pub const READ_RESULT: &str = "read_result";
 /// Assumed for a model whose `context_tokens` is not configured.
 const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
+pub const CALCULATE: &str = "calculate";
 /// The tool that opens a `question` gate.
 pub const ASK_HUMAN: &str = "ask_human";
 
@@ -62,6 +63,11 @@ pub struct Pinned {
 pub struct Scenario {
     pub name: String,
     pub description: String,
+    /// What every agent is told beside the goal.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub brief: Text,
+    #[serde(default)]
+    pub figures: FigureMode,
     /// The blackboard key that holds the task's output.
     pub deliverable: String,
     /// The role whose step ends every plan and writes the deliverable.
@@ -82,6 +88,9 @@ impl Scenario {
 pub struct Role {
     /// The code that plays the role.
     pub agent: String,
+    /// It has no model and no tools.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub is_plain_code: bool,
     pub description: String,
     pub prompt: Text,
     pub model: Option<String>,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::{Bytes, Gate, Millis, TaskId, Text, WaitCause};
+use crate::{Bytes, Gate, Grade, Millis, TaskId, Text, TracedFigure, WaitCause};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -95,10 +95,16 @@ pub struct TaskView {
     pub output: Option<String>,
     pub error: Option<String>,
     pub revisions: u32,
-    /// Empty unless a figure check ran.
+    /// The latest draft's figures that have no source, as written.
     pub unverified: Vec<String>,
-    /// Empty unless a figure check ran.
-    pub sources: Vec<Value>,
+    /// Each place where one of those stands, in bytes.
+    #[serde(default)]
+    pub unverified_at: Vec<Range<usize>>,
+    /// Where its other figures come from.
+    pub sources: Vec<TracedFigure>,
+    /// What each finding rests on, by its blackboard key.
+    #[serde(default)]
+    pub grades: BTreeMap<String, Grade>,
     pub gates: Vec<Gate>,
     pub usage: Usage,
     pub created_at: Millis,

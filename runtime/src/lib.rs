@@ -17,6 +17,7 @@
 pub mod api;
 mod builder;
 mod config;
+mod deliverable;
 mod describe;
 mod doctor;
 mod engine;
@@ -33,13 +34,14 @@ mod transfer;
 
 pub use builder::Builder;
 pub use config::Config;
+pub use deliverable::Format;
 pub use doctor::Check;
 pub use error::{Error, ErrorKind};
 pub use events::Event;
-pub use guildhall_agents::{Agent, AgentError, Context};
+pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_protocol::{
-    Answer, Decision, Effect, Entry, Gate, GateId, GateKind, Plan, Policy, State, Subtask, TaskId, Text, Usage,
-    WaitCause,
+    Answer, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Plan, Policy, State, Subtask, TaskId,
+    Text, TracedFigure, Usage, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::Guildhall;

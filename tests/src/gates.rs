@@ -78,7 +78,7 @@ fn a_plan_is_rejected_then_edited_and_nothing_runs_before() {
     assert_has(refused.unwrap_err().message(), "unknown role `boss`");
     team.decide(&gate, Decision::approve().edit(plan("executor")));
     team.expect_state(task, State::Completed);
-    assert_eq!(team.assigned(task), ["plan", "plan", "mine", "write", "review"]);
+    assert_eq!(team.assigned(task), ["plan", "plan", "mine", "write", "figures", "review"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn steps_start_by_priority_up_to_the_limit() {
     team.settle();
     assert_eq!(team.assigned(task), ["plan", "a", "b"]);
     team.expect_state(task, State::Completed);
-    assert_eq!(team.assigned(task), ["plan", "a", "b", "c", "d", "write", "review"]);
+    assert_eq!(team.assigned(task), ["plan", "a", "b", "c", "d", "write", "figures", "review"]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_plan_is_found_however_a_small_model_wraps_it() {
         let mut team =
             Harness::stage().script(ending().on("planner", [Cue::text(reply)]).on("executor", found())).start();
         let task = team.complete("Go").id;
-        assert_eq!(team.assigned(task), ["plan", "1", "review_", "write", "review"]);
+        assert_eq!(team.assigned(task), ["plan", "1", "review_", "write", "figures", "review"]);
     }
 }
 
@@ -151,7 +151,7 @@ fn when_the_plan_cannot_work_the_rest_is_revised_and_finished_work_is_kept() {
         .on("other", [Cue::text("Other.").when("Kept 7.")]);
     let mut team = Harness::stage().script(script).start();
     let task = team.complete("Go");
-    assert_eq!(team.assigned(task.id), ["plan", "kept", "broken", "plan", "other", "write", "review"]);
+    assert_eq!(team.assigned(task.id), ["plan", "kept", "broken", "plan", "other", "write", "figures", "review"]);
     assert_eq!(task.revisions, 0);
 }
 

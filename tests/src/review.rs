@@ -44,12 +44,16 @@ fn the_standard_task_is_told_in_messages_of_four_kinds() {
     coordinator → writer: request report
     writer → coordinator: response report
     [in_review]
+    coordinator → checker: request figures
+    checker → coordinator: response figures
     coordinator → reviewer: request review
     reviewer → coordinator: feedback review
     [revising]
     coordinator → writer: feedback report
     writer → coordinator: response report
     [in_review]
+    coordinator → checker: request figures
+    checker → coordinator: response figures
     coordinator → reviewer: request review
     reviewer → coordinator: response review
     [approved]
@@ -94,7 +98,7 @@ fn a_data_fault_goes_back_to_the_executor_that_caused_it() {
         );
     let mut team = Harness::stage().script(script).start();
     let task = team.complete("Go");
-    assert_eq!(team.assigned(task.id), ["plan", "good", "bad", "write", "review", "bad", "write", "review"]);
+    assert_eq!(team.assigned(task.id), ["plan", "good", "bad", "write", "figures", "review", "bad", "write", "figures", "review"]);
     assert_eq!((task.output().unwrap(), task.revisions), ("6", 1));
 }
 

@@ -39,7 +39,7 @@ fn a_follow_up_starts_from_its_parents_findings_and_draft() {
     let child = team.with_task(parent, async |task| task.revise("add Q3").await).unwrap().id();
     let done = team.expect_state(child, State::Completed);
     assert_eq!((done.parent, done.usage.model_calls, done.output().unwrap()), (Some(parent), 4, "Both."));
-    assert_eq!(team.assigned(child), ["plan", "q3", "write", "review"]);
+    assert_eq!(team.assigned(child), ["plan", "q3", "write", "figures", "review"]);
     assert_eq!(team.task(parent).output().unwrap(), "The report.");
 }
 

@@ -74,7 +74,7 @@ impl Context {
 
     /// The id and the result of each step that this one depends on.
     pub fn findings(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.briefing().inputs.iter().map(|Finding { step, text }| (step.id.as_str(), text.as_str()))
+        self.briefing().inputs.iter().map(|Finding { step, text, .. }| (step.id.as_str(), text.as_str()))
     }
 
     /// Why the step was sent back, word for word.

@@ -1,4 +1,4 @@
-use guildhall_protocol::Answer;
+use guildhall_protocol::{Answer, Grade};
 
 use super::not_empty;
 use crate::conversation::{Conversation, Said};
@@ -20,10 +20,15 @@ impl Agent for Executor {
         let opening =
             framing.ending("Do your step. Then report what you found, with every figure exactly as its source has it.");
         let said = Conversation::new(cx, opening).until(|reply| not_empty(extract::without_reasoning(reply))).await?;
-        Ok(Answer::text(match said {
-            Said::Answer(findings) => findings,
+        Ok(match said {
+            Said::Answer(findings) => {
+                let (findings, grade) = extract::graded(&findings);
+                grade.into_iter().fold(Answer::text(findings), Answer::at_best)
+            }
             // That data is missing is a finding, and the deliverable has to say so.
-            Said::Problem(problem) => format!("MISSING DATA: {}", problem.missing_data()?.reason),
-        }))
+            Said::Problem(problem) => {
+                Answer::text(format!("MISSING DATA: {}", problem.missing_data()?.reason)).at_best(Grade::D)
+            }
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in agents. A scenario's roles name them, and supply their prompts, models and tools.
 
+mod checker;
 mod executor;
 mod planner;
 mod reviewer;
@@ -17,6 +18,7 @@ pub fn built_in() -> BTreeMap<String, SharedAgent> {
         ("planner".into(), share(planner::Planner)),
         ("executor".into(), share(executor::Executor)),
         ("writer".into(), share(writer::Writer)),
+        ("checker".into(), share(checker::Checker)),
         ("reviewer".into(), share(reviewer::Reviewer)),
     ])
 }

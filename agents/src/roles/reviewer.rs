@@ -1,11 +1,13 @@
-use guildhall_protocol::{Answer, Evidence, excerpt};
+use std::collections::BTreeSet;
+
+use guildhall_protocol::{Answer, Evidence, FIGURES, Figures, PERSON, excerpt};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{answer, closed_object};
 use crate::conversation::Conversation;
 use crate::framing::Framing;
-use crate::{Agent, AgentError, Context};
+use crate::{Agent, AgentError, Context, figures};
 
 const DIMENSIONS: [&str; 5] = ["completeness", "consistency", "accuracy", "format", "constraints"];
 
@@ -29,13 +31,16 @@ impl Agent for Reviewer {
             framing.say(&format!("## Steps that gathered the data\n{}", steps.collect::<Vec<_>>().join("\n")));
         }
         show_evidence(&mut framing, &briefing.evidence);
-        for draft in &briefing.inputs {
-            framing.section("Draft", &draft.text);
+        let (checks, drafts): (Vec<_>, Vec<_>) = briefing.inputs.iter().partition(|input| input.step.key() == FIGURES);
+        drafts.iter().for_each(|draft| framing.section("Draft", &draft.text));
+        let checks = checks.iter().filter_map(|check| serde_json::from_str::<Figures>(&check.text).ok());
+        for check in checks.filter(|check| !check.unverified.is_empty()) {
+            framing.say(&format!("## Figures of the draft for which code found no source\n{}\nFail accuracy if one of them is wrong or made up.", figures::listed(&check)));
         }
         let opening = framing.ending("Review the draft, and reply with the JSON.");
 
         let ids: Vec<&str> = briefing.upstream.iter().map(|finding| finding.step.id.as_str()).collect();
-        let known = |id: &str| ids.contains(&id) || briefing.inputs.iter().any(|draft| draft.step.id == id);
+        let known = |id: &str| ids.contains(&id) || drafts.iter().any(|draft| draft.step.id == id);
         let accept = |review: Value| verdict(&review, known, &ids);
         answer(Conversation::new(cx, opening).until_json(schema(&ids).to_string().into(), accept).await?)
     }
@@ -50,10 +55,13 @@ fn show_evidence(framing: &mut Framing, evidence: &[Evidence]) {
         let is_same = |other: &&Evidence| {
             (&other.tool, &other.arguments, &other.result) == (&item.tool, &item.arguments, &item.result)
         };
-        if !evidence[..index].iter().any(|earlier| is_same(&earlier)) {
-            let steps: Vec<String> = evidence.iter().filter(is_same).map(|same| format!("`{}`", same.step)).collect();
+        if item.tool == PERSON {
+            framing.section("What a person said", &item.result);
+        } else if !evidence[..index].iter().any(|earlier| is_same(&earlier)) {
+            let steps: BTreeSet<String> =
+                evidence.iter().filter(is_same).map(|same| format!("`{}`", same.step)).collect();
             let call = format!("{} {}", item.tool, excerpt(&item.arguments, 300));
-            framing.section(&format!("Result of {call} in {}", steps.join(", ")), &item.result);
+            framing.section(&format!("Result of {call} in {}", Vec::from_iter(steps).join(", ")), &item.result);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use guildhall_protocol::{
     Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
-    Outcome, PastEffect, Payload, Record, Step, Subject, Submission, Text,
+    Outcome, PERSON, PastEffect, Payload, Record, Step, Subject, Submission, Text,
 };
 
 use super::caps::Meter;
@@ -28,18 +28,23 @@ impl Task {
             }
             Event::Inherited { planner, steps, evidence, effects } => {
                 steps.iter().for_each(|step| self.add_step(step, Some(planner), Status::Done));
-                evidence.iter().for_each(|item| self.change(&item.step, |step| step.evidence.push(item.clone())));
+                self.evidence.clone_from(evidence);
                 self.add_deeds(effects, Scope::Step { round: 0, call: 0 });
             }
             Event::Message(envelope) => self.apply_message(envelope, record),
             Event::Ignored { .. } => {}
             Event::CallBegan(began) => self.call_began(began, record),
             Event::CallFinished { step, call, ending, spent } => self.call_finished(step, *call, ending, *spent),
-            Event::CallAnswered { step, call, request, result } => self.change(step, |step| {
-                let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None));
-                call.phase = Phase::Settled(result.clone());
-                call.decided = true;
-            }),
+            Event::CallAnswered { step, call, request, result } => {
+                if let (Call::Tool { name, arguments }, CallResult::Output(answer)) = (request, result) {
+                    self.witness(step, name, arguments, answer);
+                }
+                self.change(step, |step| {
+                    let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None));
+                    call.phase = Phase::Settled(result.clone());
+                    call.decided = true;
+                });
+            }
             Event::Suspended { step } => self.out.get_mut(step).into_iter().for_each(|out| out.stopping = true),
             Event::Wrote { .. } => self.board.apply(record),
             Event::Planned { by, steps } => self.planned(by, steps),
@@ -110,6 +115,11 @@ impl Task {
         self.effects.extend(effects.iter().map(|what| Deed { what: what.clone(), effect: Effect::Effectful, scope }));
     }
 
+    fn witness(&mut self, step: &str, tool: &str, arguments: &Text, result: &Text) {
+        let (step, tool, arguments, result) = (step.into(), tool.into(), arguments.clone(), result.clone());
+        self.evidence.push(Evidence { step, tool, arguments, result, seq: self.position, task: None });
+    }
+
     fn restart(&mut self, step: &str, objection: Option<&Text>) {
         self.change(step, |step| {
             step.reopen();
@@ -123,10 +133,12 @@ impl Task {
             (Payload::Assign(assignment), Address::Role(role)) => {
                 self.out.insert(id.clone(), Delivery { number, role: role.clone(), stopping: false, halted: false });
                 self.waiting.remove(id);
+                let evidence = self.evidence.len();
                 self.change(id, |step| {
                     (step.deliveries, step.mid_round) = (number, true);
                     if step.round != assignment.round {
                         (step.round, step.round_began, step.round_position) = (assignment.round, record.at, record.seq);
+                        step.evidence_seen = evidence;
                         step.calls.clear();
                         step.approvals.clear();
                     }
@@ -188,9 +200,7 @@ impl Task {
             (Ending::Settled(CallResult::Output(result)), _) => {
                 deed.into_iter().for_each(|deed| self.effects[deed].what.result = Some(result.clone()));
                 if let Some(run) = call.as_run(number) {
-                    let (tool, arguments, result) = (run.tool, run.arguments, result.clone());
-                    step.evidence.retain(|old| old.tool != tool || old.arguments != arguments || old.result != result);
-                    step.evidence.push(Evidence { step: id.into(), tool, arguments, result, seq: self.position });
+                    self.witness(id, &run.tool, &run.arguments, result);
                 }
             }
             (Ending::Settled(_) | Ending::Void(_), Some(deed)) => drop(self.effects.remove(deed)),
@@ -229,6 +239,11 @@ impl Task {
     fn gate_decided(&mut self, number: u32, decision: &Decision) {
         let Some(gate) = self.gates.remove(&number) else { return };
         self.crashes = 0;
+        // An answer is the result of its call, and an edited plan or call is mostly a model's words.
+        let comment = decision.comment.iter().filter(|_| decision.decision != Choice::Answer);
+        for said in comment.chain(decision.edit.iter().filter(|_| matches!(gate.subject, Subject::Review { .. }))) {
+            self.witness(gate.step.as_deref().unwrap_or_default(), PERSON, &Text::default(), said);
+        }
         let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
         match (gate.subject, decision.decision) {
             (Subject::Tool { call, preview, .. }, Choice::Approve) => {

@@ -29,16 +29,20 @@ impl Task {
 
     fn brief(&self, step: &StepState, now: Millis) -> Briefing {
         let spec = &step.spec;
-        let finding = |step: &StepState| Finding {
-            step: step.spec.clone(),
-            text: self.board.latest(step.spec.key()).map(|entry| entry.value.clone()).unwrap_or_default(),
+        let finding = |step: &StepState| {
+            let entry = self.board.latest(step.spec.key());
+            Finding {
+                step: step.spec.clone(),
+                text: entry.map(|entry| entry.value.clone()).unwrap_or_default(),
+                grade: entry.and_then(|entry| entry.grade),
+            }
         };
         let inputs: Vec<Finding> = self.inputs_of(spec).map(finding).collect();
         let mut seen = self.upstream_of(spec, if spec.reviews { usize::MAX } else { inputs.len() + MAX_UPSTREAM });
         if spec.plans {
             seen.extend(self.steps_of(&spec.id).filter(|step| step.status == Status::Done));
         }
-        let evidence = seen.iter().filter(|_| spec.reviews).flat_map(|step| step.evidence.iter().cloned());
+        let evidence = self.evidence.iter().take(if step.mid_round { step.evidence_seen } else { usize::MAX });
         let settled = step.calls.iter().filter(|(_, call)| step.mid_round && matches!(call.phase, Phase::Settled(_)));
         // A fork may begin between a round's result and its end.
         let is_older = |entry: &&Entry| !step.mid_round || entry.seq < step.round_position;
@@ -50,13 +54,13 @@ impl Task {
             upstream: seen.iter().skip(inputs.len()).map(|step| finding(step)).collect(),
             inputs,
             previous: self.board.history(spec.key()).iter().rfind(is_older).map(|entry| entry.value.clone()),
-            evidence: evidence.collect(),
+            evidence: if spec.reviews { evidence.cloned().collect() } else { Vec::new() },
             settled: settled.map(|(number, _)| *number).collect(),
         }
     }
 
     /// The steps whose results `step` takes. A step that planned stands for the last step of its plan.
-    fn inputs_of<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a StepState> {
+    pub(super) fn inputs_of<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a StepState> {
         step.depends_on.iter().filter_map(|id| self.steps.get(self.steps.get(id)?.last.as_ref().unwrap_or(id)))
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{Effect, Event, Pinned, Record, Seq, State, Submission, TaskId, Text, Write};
+use guildhall_protocol::{Effect, Entry, Event, Evidence, Pinned, Record, Seq, State, Submission, TaskId, Text, Write};
 
 use super::steps::Status;
 use super::{Refusal, Task, lifecycle};
@@ -11,26 +11,29 @@ use super::{Refusal, Task, lifecycle};
 pub fn follow_up(parent: &Task, goal: Text, utc_offset: i32, setup: Pinned) -> Result<Vec<Event>, Refusal> {
     let id = parent.id.short();
     let planner = parent.steps.values().find(|step| step.spec.plans);
-    let (State::Completed, Some(planner), Some(draft)) = (parent.state, planner, parent.draft()) else {
+    let deliverable = &parent.setup().scenario.deliverable;
+    let (State::Completed, Some(planner), Some(draft)) = (parent.state, planner, parent.board.latest(deliverable))
+    else {
         let reason = format!("task {id} is {}, and only a completed task can be revised", parent.state);
         return Err(Refusal::new(reason, format!("`guildhall show {id}` says what it needs")));
     };
     let old = &parent.submission;
     let earlier_goals = old.earlier_goals.iter().chain([&old.goal]).cloned().collect();
     let submission = Submission { goal, parent: Some(parent.id), earlier_goals, utc_offset, ..(**old).clone() };
-    let deliverable = &parent.setup().scenario.deliverable;
     let kept = parent.steps_of(&planner.spec.id);
     let kept: Vec<_> = kept.filter(|step| step.status == Status::Done && step.spec.key() != deliverable).collect();
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
-    let values = findings.map(|entry| (&entry.key, &entry.value)).chain([(deliverable, draft)]);
-    let writes = values.map(|(key, value)| Write { key: key.clone(), version: 1, value: value.clone() }).collect();
+    let first_version =
+        |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
+    let writes = findings.chain([draft]).map(first_version).collect();
+    let inherited = |item: &Evidence| Evidence { task: item.task.or(Some(parent.id)), ..item.clone() };
     let effects = parent.effects.iter().filter(|deed| deed.effect == Effect::Effectful);
     Ok(vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.spec.id.clone(),
             steps: kept.iter().map(|step| step.spec.clone()).collect(),
-            evidence: kept.iter().flat_map(|step| step.evidence.iter().cloned()).collect(),
+            evidence: parent.evidence.iter().map(inherited).collect(),
             effects: effects.map(|deed| deed.what.clone()).collect(),
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },

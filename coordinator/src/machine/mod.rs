@@ -8,6 +8,7 @@ mod briefing;
 mod calls;
 mod caps;
 mod decisions;
+mod grades;
 mod lifecycle;
 mod lineage;
 mod moves;

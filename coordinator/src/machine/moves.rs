@@ -1,5 +1,5 @@
 use guildhall_protocol::{
-    Address, Envelope, Event, OpenGate, Payload, Permit, Seq, State, Subject, Text, Ticket, Write,
+    Address, Envelope, Event, Grade, OpenGate, Payload, Permit, Seq, State, Subject, Text, Ticket, Write,
 };
 
 use super::{Effect, Surroundings, Task};
@@ -97,7 +97,17 @@ impl<'a> Moves<'a> {
 
     /// Writes all keys at once, each as its next version.
     pub fn write(&mut self, author: &str, values: impl IntoIterator<Item = (String, Text)>) {
-        let writes: Vec<Write> = values.into_iter().map(|(key, value)| self.task.board.next(key, value)).collect();
+        self.write_graded(author, values, None);
+    }
+
+    pub fn write_graded(
+        &mut self,
+        author: &str,
+        values: impl IntoIterator<Item = (String, Text)>,
+        grade: Option<Grade>,
+    ) {
+        let writes: Vec<Write> =
+            values.into_iter().map(|(key, value)| Write { grade, ..self.task.board.next(key, value) }).collect();
         if !writes.is_empty() {
             self.record(Event::Wrote { author: author.into(), writes });
         }

@@ -29,7 +29,7 @@ fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
     let result = answer.text.iter().map(|text| (spec.key().to_owned(), text.clone()));
     match &answer.next {
         Next::Continue => {
-            moves.write(&spec.id, result.chain(artifacts));
+            moves.write_graded(&spec.id, result.chain(artifacts), task.grade(step, answer.grade));
             moves.record(Event::StepDone { step: spec.id.clone() });
         }
         Next::Plan(_) if !spec.plans => fail(moves, step, "it returned a plan, which only a planning step may", false),

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{
-    Call, CallResult, Cost, Day, Effect, Evidence, Extends, GatedCall, Millis, Prompt, Seq, Step, Text,
-};
+use guildhall_protocol::{Call, CallResult, Cost, Day, Effect, Extends, GatedCall, Millis, Prompt, Seq, Step, Text};
 
 #[derive(Clone, Debug, Default)]
 pub struct StepState {
@@ -25,7 +23,8 @@ pub struct StepState {
     pub objections: Vec<Text>,
     pub calls: BTreeMap<u32, CallState>,
     pub approvals: BTreeMap<u32, Approval>,
-    pub evidence: Vec<Evidence>,
+    /// How much evidence the task had when the current round began.
+    pub evidence_seen: usize,
     pub turn_allowance: Option<f64>,
 }
 

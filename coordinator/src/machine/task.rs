@@ -2,8 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Address, Board, Effect, Envelope, Limits, MessageId, Millis, OpenGate, PastEffect, Pinned, Progress, Prompt,
-    Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
+    Address, Board, Effect, Envelope, Evidence, FIGURES, Figures, Limits, MessageId, Millis, OpenGate, PastEffect,
+    Pinned, Progress, Prompt, Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
 };
 
 use super::caps::Meter;
@@ -32,6 +32,8 @@ pub struct Task {
     pub(super) objections: Vec<Text>,
     pub(super) meter: Meter,
     pub(super) effects: Vec<Deed>,
+    /// In the order in which it came about, the parent's first.
+    pub(super) evidence: Vec<Evidence>,
     /// Tools that a person has let run unasked.
     pub(super) trusted_tools: BTreeSet<String>,
     /// Deaths of the process since the task last made progress.
@@ -148,6 +150,14 @@ impl Task {
         self.board.latest(&self.setup().scenario.deliverable).map(|entry| &entry.value)
     }
 
+    /// What the check found, as far as that holds for the latest draft.
+    fn figures(&self) -> Figures {
+        let draft = self.board.latest(&self.setup().scenario.deliverable);
+        let Some((check, draft)) = self.board.latest(FIGURES).zip(draft) else { return Figures::default() };
+        let figures: Figures = serde_json::from_str(&check.value).unwrap_or_default();
+        if check.seq > draft.seq { figures } else { figures.surviving_in(&draft.value) }
+    }
+
     pub fn progress(&self) -> Progress {
         Progress {
             state: self.state,
@@ -172,7 +182,10 @@ impl Task {
         view.created_at = self.created_at;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
         view.error = self.error.as_ref().map(Text::to_string);
-        view.gates = self.gates.values().map(|gate| gate.view(self.id)).collect();
+        Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
+            self.figures();
+        view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();
+        view.gates = self.gates.values().map(|gate| gate.view(self.id, &view.unverified)).collect();
         view.wait_cause = self.waiting().map(|waiting| waiting.cause);
         let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
         view.waiting_on = self.waiting().map(|waiting| waiting.reason.to_string()).or(gate);

@@ -11,7 +11,7 @@ use crate::Error;
 /// A Word document. Links to a `#fragment` lead to the same headings as in [`html`](crate::html).
 pub fn docx(markdown: &str) -> Result<Vec<u8>, Error> {
     let mut writer = Writer::default();
-    for event in events(markdown) {
+    for event in events(markdown, &super::Marks::new(&[])) {
         writer.take(event);
     }
     docx_parts::package(&writer.body, &writer.links, &writer.lists)

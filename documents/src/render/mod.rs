@@ -5,6 +5,8 @@ mod docx;
 #[cfg(feature = "office")]
 mod docx_parts;
 
+mod figures;
+
 use std::collections::HashMap;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -12,15 +14,19 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 #[cfg(feature = "office")]
 pub use docx::docx;
 
+pub use figures::Figure;
+use figures::Marks;
+
 #[cfg(not(feature = "office"))]
 pub fn docx(_markdown: &str) -> Result<Vec<u8>, crate::Error> {
     Err(crate::Error::no_office())
 }
 
 /// A whole page that needs no other file. A heading's id is its `{#id}`, or else its words joined by hyphens.
-pub fn html(markdown: &str, title: &str) -> String {
-    let mut body = String::new();
-    pulldown_cmark::html::push_html(&mut body, events(markdown).into_iter());
+pub fn html(markdown: &str, title: &str, figures: &[Figure]) -> String {
+    let (mut body, marks) = (String::new(), Marks::new(figures));
+    pulldown_cmark::html::push_html(&mut body, events(markdown, &marks).into_iter());
+    body += &marks.list();
     format!(
         "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -32,15 +38,15 @@ pub fn html(markdown: &str, title: &str) -> String {
 }
 
 /// The document with raw HTML as text, pictures as links, unsafe links as their words, and an id on each heading.
-fn events(markdown: &str) -> Vec<Event<'_>> {
+fn events<'a>(markdown: &'a str, marks: &Marks) -> Vec<Event<'a>> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_HEADING_ATTRIBUTES;
     let (mut events, mut open_links) = (Vec::new(), Vec::new());
-    for event in Parser::new_ext(markdown, options) {
-        events.extend(match event {
+    for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
+        let event = match event {
             // The only way to break a line in a table's cell.
             Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => Some(Event::HardBreak),
             Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
@@ -59,7 +65,10 @@ fn events(markdown: &str) -> Vec<Event<'_>> {
                 (open_links.pop() == Some(true)).then_some(Event::End(TagEnd::Link))
             }
             other => Some(other),
-        });
+        };
+        if let Some(event) = event {
+            marks.push(event, markdown, range, open_links.contains(&true), &mut events);
+        }
     }
     name_headings(&mut events);
     events

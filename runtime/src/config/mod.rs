@@ -1,15 +1,18 @@
 //! `guildhall.toml`, as it is written.
 
+mod numbers;
 mod providers;
 mod resolve;
+mod scenario;
 mod tools;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use guildhall_connectors::{ServerConfig, ToolConfig, WebConfig};
-use guildhall_models::JsonMode;
-use guildhall_protocol::{Limits, ModelSpec};
+use guildhall_models::{JsonMode, Protocol};
+use guildhall_protocol::{FigureMode, Limits, ModelSpec};
+use guildhall_tools::DatabaseConfig;
 pub(crate) use providers::Endpoint;
 #[cfg(feature = "harness")]
 pub(crate) use providers::well_known_providers;
@@ -32,8 +35,10 @@ pub struct Config {
     pub(crate) models: BTreeMap<String, ModelSpec>,
     pub(crate) tiers: BTreeMap<String, String>,
     pub(crate) agents: BTreeMap<String, RoleConfig>,
+    scenarios: BTreeMap<String, ScenarioConfig>,
     pub(crate) limits: Limits,
     pub(crate) tools: BTreeMap<String, ToolConfig>,
+    databases: BTreeMap<String, DatabaseConfig>,
     web: WebConfig,
     mcp: BTreeMap<String, ServerConfig>,
     mcp_json: Option<PathBuf>,
@@ -46,20 +51,22 @@ pub struct Config {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProviderConfig {
-    pub kind: ProviderKind,
+    pub kind: Option<Protocol>,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
     pub max_concurrency: Option<usize>,
+    pub requests_per_minute: Option<f64>,
+    pub tokens_per_minute: Option<f64>,
     pub max_retries: Option<u32>,
     pub timeout_seconds: Option<u32>,
     pub json: Option<JsonMode>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ProviderKind {
-    #[default]
-    OpenAi,
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ScenarioConfig {
+    pub brief: Option<String>,
+    pub figures: Option<FigureMode>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -7,7 +7,7 @@ use guildhall_models::{
     Connection, Failure, HttpModel, JsonMode, Model, ModelError, ModelReply, ModelRequest, Protocol, SharedModel, share,
 };
 
-use super::{Config, ProviderConfig, ProviderKind};
+use super::{Config, ProviderConfig};
 use crate::Error;
 
 /// Name, address, the variable that holds the key, the protocol, and what the server can do about JSON.
@@ -62,7 +62,6 @@ fn usual_override(name: &str) -> Option<String> {
 
 impl Endpoint {
     fn new(name: &str, config: ProviderConfig) -> Result<Self, Error> {
-        let ProviderKind::OpenAi = config.kind;
         let known = WELL_KNOWN.iter().find(|known| known.0 == name);
         let own_url = config.base_url.or_else(|| usual_override(name));
         let needs_key =
@@ -86,7 +85,7 @@ impl Endpoint {
             key_variable: config.api_key_env.or(known.and_then(|known| known.2).map(Into::into)),
             needs_key,
             connection: Connection {
-                protocol: usual_protocol.unwrap_or_default(),
+                protocol: config.kind.or(usual_protocol).unwrap_or_default(),
                 base_url,
                 timeout: Duration::from_secs(config.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS).into()),
                 json: config.json.or(known.map(|known| known.4)).unwrap_or_default(),

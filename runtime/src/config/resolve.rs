@@ -6,16 +6,18 @@ use std::sync::Arc;
 
 use guildhall_agents::SharedAgent;
 use guildhall_connectors::Connectors;
-use guildhall_models::Provider;
-use guildhall_protocol::{Pinned, Role, Scenario, Setup};
+use guildhall_models::{Provider, Rate};
+use guildhall_protocol::{Pinned, Setup};
 use guildhall_tools::{Secrets, Tool};
 
+use super::scenario::{fit_role, host_agent, scenario};
 use super::tools::{self, Toolbox};
-use super::{Config, Endpoint, RoleConfig, from_toml, providers};
+use super::{Config, Endpoint, numbers, providers};
 use crate::error::did_you_mean;
 use crate::{Builder, Error};
 
-const REPORT: &str = include_str!("../../scenarios/report.toml");
+/// Ollama cuts a longer prompt without a word, unless it was started with a larger context.
+const OLLAMA_CONTEXT_TOKENS: u32 = 4096;
 const DEFAULT_CONCURRENCY: usize = 16;
 const DEFAULT_RETRIES: u32 = 2;
 
@@ -55,8 +57,8 @@ pub(crate) async fn connect(builder: &Builder) -> Result<Resolved, Error> {
 
 fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> Result<Resolved, Error> {
     let config = &builder.config;
-    check_numbers(config)?;
-    let mut toolbox = Toolbox::new(builder, &connectors)?;
+    numbers::check(config)?;
+    let mut toolbox = Toolbox::new(builder, &connectors, &secrets)?;
     let endpoints = providers::endpoints(config, |name| builder.providers.contains_key(name))?;
     let (mut clients, mut no_key) = (builder.providers.clone(), BTreeMap::new());
     builder.secrets.iter().for_each(|secret| secrets.add(secret));
@@ -70,12 +72,14 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
         let own = config.providers.get(&name).cloned().unwrap_or_default();
         let (slots, retries) =
             (own.max_concurrency.unwrap_or(DEFAULT_CONCURRENCY), own.max_retries.unwrap_or(DEFAULT_RETRIES));
-        (name.clone(), Provider::new(name, client, slots, retries))
+        let rate = Rate { requests_per_minute: own.requests_per_minute, tokens_per_minute: own.tokens_per_minute };
+        (name.clone(), Provider::new(name, client, slots, retries).limited_to(rate))
     });
     let providers: BTreeMap<_, _> = providers.collect();
 
     let (mut scenario, mut fallbacks, mut no_model) = (scenario(builder)?, BTreeMap::new(), None);
-    for (name, role) in &mut scenario.roles {
+    let mut models = config.models.clone();
+    for (name, role) in scenario.roles.iter_mut().filter(|(_, role)| !role.is_plain_code) {
         let own = config.agents.get(name).cloned().unwrap_or_default();
         let model = |written: &String| model(written, config, &providers);
         role.model = builder.model.iter().chain(&own.model).chain(&config.model).next().map(model).transpose()?;
@@ -84,11 +88,14 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
             no_model.get_or_insert_with(|| no_model_for(name, config));
         }
         role.tools = toolbox.give(name, &role.tools, own.tools.as_deref())?;
-        fit_role(role, own, config);
+        if let Some(model) = role.model.as_ref().filter(|model| model.starts_with("ollama/")) {
+            models.entry(model.clone()).or_default().context_tokens.get_or_insert(OLLAMA_CONTEXT_TOKENS);
+        }
+        fit_role(role, own, &models);
     }
     let Toolbox { tools, no_tool, .. } = toolbox;
     let specs = tools.iter().map(|(name, tool)| (name.clone(), Arc::new(tool.spec().clone()))).collect();
-    let setup = Setup { scenario, limits: config.limits.clone(), tools: specs, models: config.models.clone() };
+    let setup = Setup { scenario, limits: config.limits.clone(), tools: specs, models };
     let mut agents = guildhall_agents::built_in();
     agents.extend(builder.agents.iter().map(|(name, (_, agent))| (host_agent(name), agent.clone())));
     let (pinned, workspace) = (guildhall_blackboard::pin(setup)?, workspace(builder)?);
@@ -108,90 +115,12 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
     })
 }
 
-/// Apart from the built-in names, so that no other program plays a host's role with its own code.
-fn host_agent(role: &str) -> String {
-    format!("host:{role}")
-}
-
 fn no_model_for(role: &str, config: &Config) -> Error {
     let some_have_one = config.agents.values().any(|role| role.model.is_some());
     let whose = if some_have_one { format!(" for the role `{role}`") } else { String::new() };
     let hint =
         "pass --model PROVIDER/MODEL, such as openai/gpt-5-mini, or set GUILDHALL_MODEL, or `model` in guildhall.toml";
     Error::config(format!("no model is configured{whose}"), hint)
-}
-
-fn check_numbers(config: &Config) -> Result<(), Error> {
-    let limits = &config.limits;
-    let mut positive = vec![
-        ("max_plan_steps", Some(f64::from(limits.max_plan_steps))),
-        ("max_parallel_steps", Some(limits.max_parallel_steps.into())),
-        ("max_turns", Some(limits.max_turns.into())),
-        ("max_tool_calls", Some(limits.max_tool_calls as f64)),
-        ("max_task_seconds", Some(limits.max_task_seconds as f64)),
-        ("max_task_tokens", Some(limits.max_task_tokens as f64)),
-        ("max_task_usd", limits.max_task_usd),
-        ("max_daily_usd", limits.max_daily_usd),
-    ];
-    let mut not_negative = Vec::new();
-    for provider in config.providers.values() {
-        positive.push(("max_concurrency", provider.max_concurrency.map(|slots| slots as f64)));
-        positive.push(("timeout_seconds", provider.timeout_seconds.map(f64::from)));
-    }
-    for role in config.agents.values() {
-        positive.push(("max_tokens", role.max_tokens.map(f64::from)));
-        not_negative.push(("temperature", role.temperature));
-    }
-    for model in config.models.values() {
-        positive.push(("context_tokens", model.context_tokens.map(f64::from)));
-        not_negative.extend([
-            ("input_usd_per_mtok", model.input_usd_per_mtok),
-            ("output_usd_per_mtok", model.output_usd_per_mtok),
-        ]);
-    }
-    for (numbers, least, hint) in
-        [(positive, f64::MIN_POSITIVE, "give a number above 0"), (not_negative, 0.0, "give 0 or more")]
-    {
-        if let Some((key, Some(value))) =
-            numbers.into_iter().find(|(_, value)| value.is_some_and(|value| !(least..f64::MAX).contains(&value)))
-        {
-            return Err(Error::config(format!("`{key}` cannot be {value}"), hint));
-        }
-    }
-    Ok(())
-}
-
-/// The default scenario, with the host's and the configuration's own roles added.
-fn scenario(builder: &Builder) -> Result<Scenario, Error> {
-    let mut scenario: Scenario = from_toml(REPORT, "report.toml")?;
-    let executor = scenario.roles.get("executor").cloned().unwrap_or_default();
-    for (name, (description, _)) in &builder.agents {
-        let role = scenario.roles.entry(name.clone()).or_insert_with(|| Role { prompt: "".into(), ..executor.clone() });
-        (role.agent, role.description) = (host_agent(name), description.clone());
-    }
-    for (name, own) in &builder.config.agents {
-        if !scenario.roles.contains_key(name) && own.description.is_none() {
-            let known = did_you_mean(name, scenario.roles.keys().map(String::as_str));
-            return Err(Error::config(
-                format!("there is no role `{name}`"),
-                format!("{known} (A role of your own needs a `description`.)"),
-            ));
-        }
-        scenario.roles.entry(name.clone()).or_insert_with(|| executor.clone());
-    }
-    if scenario.roles.contains_key("coordinator") {
-        return Err(Error::config("`coordinator` cannot be a role: the Coordinator is code", "choose another name"));
-    }
-    Ok(scenario)
-}
-
-fn fit_role(role: &mut Role, own: RoleConfig, config: &Config) {
-    let context = role.model.as_ref().and_then(|model| config.models.get(model)?.context_tokens);
-    role.max_tokens =
-        own.max_tokens.unwrap_or(role.max_tokens.min(context.map_or(u32::MAX, |tokens| tokens.div_ceil(4))));
-    role.temperature = own.temperature.or(role.temperature);
-    role.description = own.description.unwrap_or(role.description.clone());
-    role.prompt = own.prompt.map_or(role.prompt.clone(), Into::into);
 }
 
 /// A tier or `PROVIDER/MODEL`, checked.

@@ -1,11 +1,11 @@
 //! Which tools there are, on what terms, and which role is given which.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use guildhall_connectors::{Connectors, Fault, RUN_COMMAND, Settings, ToolConfig, read_mcp_json, with_allow_list};
 use guildhall_protocol::{Effect, Policy, REPORT_PROBLEM};
-use guildhall_tools::Tool;
+use guildhall_tools::{Secrets, Tool};
 
 use super::Config;
 use crate::error::did_you_mean;
@@ -31,9 +31,12 @@ pub(super) fn settings(config: &Config) -> Result<Settings, Error> {
         })?;
     }
     servers.extend(config.mcp.clone());
+    Ok(Settings { folder: folder(config), web: config.web.clone(), servers, tools: config.tools.clone() })
+}
+
+fn folder(config: &Config) -> PathBuf {
     let folder = config.path(Path::new("."));
-    let folder = std::path::absolute(&folder).unwrap_or(folder);
-    Ok(Settings { folder, web: config.web.clone(), servers, tools: config.tools.clone() })
+    std::path::absolute(&folder).unwrap_or(folder)
 }
 
 pub(super) struct Toolbox<'a> {
@@ -44,9 +47,11 @@ pub(super) struct Toolbox<'a> {
 }
 
 impl<'a> Toolbox<'a> {
-    pub fn new(builder: &Builder, connectors: &'a Connectors) -> Result<Self, Error> {
+    pub fn new(builder: &Builder, connectors: &'a Connectors, secrets: &Secrets) -> Result<Self, Error> {
+        let sql = guildhall_tools::sql_query(&builder.config.databases, &folder(&builder.config), secrets);
+        let sql = sql.map_err(|(message, hint)| Error::config(message, hint))?;
         let mut toolbox = Self { tools: BTreeMap::new(), no_tool: None, connectors };
-        for tool in guildhall_tools::built_in().iter().chain(connectors.tools()).chain(&builder.tools) {
+        for tool in guildhall_tools::built_in().iter().chain([&sql]).chain(connectors.tools()).chain(&builder.tools) {
             toolbox.add(tool.clone())?;
         }
         // `*` sorts first, so a tool's own table comes after a pattern that covers it.

@@ -187,6 +187,10 @@ impl Draft {
             limits.extend(self.raised.into_iter().filter(|(cap, _)| !cap.ends_with("usd")));
             limits.retain(|key, value| usual[key] != *value);
         }
+        let figures = Some(setup.scenario.figures).filter(|mode| *mode != standard.scenario.figures);
+        let brief = Some(&setup.scenario.brief).filter(|brief| !brief.is_empty());
+        let scenarios = (figures.is_some() || brief.is_some())
+            .then(|| json!({&setup.scenario.name: {"figures": figures, "brief": brief}}));
         let mut story = json!({
             "goal": submission.goal,
             "workspace": "",
@@ -194,7 +198,7 @@ impl Draft {
             "labels": submission.labels,
             "schema": submission.schema,
             "confirm_plan": submission.confirm_plan.then_some(true),
-            "config": {"limits": limits, "tools": tools, "agents": agents},
+            "config": {"scenarios": scenarios, "limits": limits, "tools": tools, "agents": agents},
             "declare": declare,
             "model": self.model,
             "tools": self.tools,

@@ -1,0 +1,43 @@
+//! The figure check's findings, in the form that is stored and shown.
+
+use guildhall_evidence::Source;
+use guildhall_protocol::{Figures, Seq, TaskId, TracedFigure, excerpt};
+
+/// A source, with what a reader is told of it.
+pub struct Named<'a> {
+    pub source: Source<'a>,
+    pub name: String,
+    pub record: (Option<TaskId>, Option<Seq>),
+}
+
+/// Traces the figures of `draft` to texts, each with its name.
+pub fn check_figures<'a>(draft: &str, sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Figures {
+    let named =
+        |(name, text): (&str, &'a str)| Named { source: Source::text(text), name: name.into(), record: (None, None) };
+    trace(draft, &sources.into_iter().map(named).collect::<Vec<_>>())
+}
+
+pub fn trace(draft: &str, sources: &[Named]) -> Figures {
+    let report = guildhall_evidence::check(draft, &sources.iter().map(|named| named.source).collect::<Vec<_>>());
+    let mut figures = Figures::default();
+    figures.unverified = report.unverified().into_iter().map(Into::into).collect();
+    for figure in report.figures {
+        let Some((named, trace)) = figure.trace.and_then(|trace| Some((sources.get(trace.source)?, trace))) else {
+            figures.unverified_at.push(figure.range);
+            continue;
+        };
+        let mut traced = TracedFigure::default();
+        (traced.figure, traced.at) = (figure.text, Some(figure.range));
+        (traced.source, (traced.task, traced.seq)) = (named.name.clone(), named.record);
+        (traced.excerpt, traced.how) = (trace.excerpt, trace.how.to_string());
+        figures.sources.push(traced);
+    }
+    figures
+}
+
+/// The untraced figures, for a model.
+pub fn listed(figures: &Figures) -> String {
+    const MOST: usize = 100;
+    let shown: Vec<String> = figures.unverified.iter().take(MOST).map(|figure| excerpt(figure, 200)).collect();
+    shown.join("; ") + if figures.unverified.len() > MOST { "; and more" } else { "" }
+}

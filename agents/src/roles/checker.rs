@@ -1,0 +1,59 @@
+use guildhall_evidence::Source;
+use guildhall_protocol::{ASK_HUMAN, Answer, Briefing, Effect, Evidence, FigureMode, Figures, PERSON, excerpt};
+
+use crate::figures::{self, Named};
+use crate::{Agent, AgentError, Context};
+
+/// Below this, the check takes less time than handing it to another thread.
+const QUICK_BYTES: usize = 256 << 10;
+
+/// Traces the draft's figures to what people gave and tools returned. It calls no model.
+pub struct Checker;
+
+impl Agent for Checker {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let briefing = cx.briefing();
+        let figures = if briefing.evidence.iter().map(|item| item.result.len()).sum::<usize>() < QUICK_BYTES {
+            check(briefing)
+        } else {
+            let cx = cx.share();
+            tokio::task::spawn_blocking(move || check(cx.briefing())).await?
+        };
+        let mut answer = match briefing.setup.scenario.figures {
+            FigureMode::Strict if !figures.unverified.is_empty() => Answer::send_back(
+                None,
+                [format!(
+                    "These figures have no source: {}. Copy the right ones from the findings, work them out with `calculate`, or leave them out.",
+                    figures::listed(&figures)
+                )],
+            ),
+            _ => Answer::default(),
+        };
+        answer.text = Some(serde_json::to_string(&figures)?.into());
+        Ok(answer)
+    }
+}
+
+fn check(briefing: &Briefing) -> Figures {
+    let submission = &briefing.submission;
+    let given = |name: &str, text| Named { source: Source::text(text), name: name.into(), record: (None, Some(1)) };
+    let mut sources = vec![given("the goal", &submission.goal), given("the brief", &briefing.setup.scenario.brief)];
+    sources.extend(submission.earlier_goals.iter().map(|goal| given("an earlier goal", goal)));
+    sources.extend(submission.inputs.iter().map(|(name, text)| given(&format!("the input {name}"), text)));
+    sources.push(Named { record: (None, None), ..given("today's date", &briefing.today) });
+    sources.extend(briefing.evidence.iter().map(|item| recorded(item, briefing)));
+    figures::trace(briefing.inputs.first().map_or("", |draft| &draft.text), &sources)
+}
+
+fn recorded<'a>(item: &'a Evidence, briefing: &Briefing) -> Named<'a> {
+    let (source, name) = match item.tool.as_str() {
+        PERSON => (Source::text(&item.result), "a person, at a gate".into()),
+        ASK_HUMAN => (Source::text(&item.result), "a person's answer".into()),
+        tool => {
+            let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);
+            let source = Source::tool(tool, &item.arguments, &item.result).changes_something(!only_reads);
+            (source, format!("{tool} {}", excerpt(&item.arguments, 200)))
+        }
+    };
+    Named { source, name, record: (item.task, Some(item.seq)) }
+}

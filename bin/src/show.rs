@@ -1,0 +1,54 @@
+//! A request that starts no work, and how its response is printed.
+
+use guildhall::api::{Request, Response};
+use guildhall::{Error, Guildhall};
+
+use crate::save::Target;
+use crate::{Exit, figures, print, render, tools};
+
+pub struct View {
+    pub json: bool,
+    pub sources: bool,
+    pub target: Option<Target>,
+}
+
+pub async fn show(hall: &Guildhall, view: &View, request: Request) -> Result<Exit, Error> {
+    let in_full = matches!(request, Request::Log { full: true, .. } | Request::Board { key: Some(_), .. });
+    let is_about_one = matches!(request, Request::Replay { task: Some(_), .. });
+    let is_a_call = matches!(request, Request::CallTool { .. });
+    let limit = if let Request::List { limit, .. } = request { limit } else { usize::MAX };
+    let response = hall.call(request).await?;
+    if let (Response::Task(task), Some(target)) = (&response, &view.target) {
+        target.save(task)?;
+    }
+    match (&response, view.json) {
+        (Response::Text(output), true) if is_a_call => print::json(&serde_json::json!({"output": output})),
+        (Response::Text(text), _) => print::out(text),
+        (Response::Events(events), true) => {
+            events.iter().try_for_each(|event| print::out(&serde_json::to_string(event).unwrap_or_default()))
+        }
+        (Response::Events(events), false) => {
+            events.iter().try_for_each(|event| print::out(&render::event(event, in_full)))
+        }
+        (Response::Task(task), true) => print::json(task),
+        (Response::Task(task), false) if view.sources => print::out(&figures::report(&task.sources, &task.unverified)),
+        (Response::Task(_), false) if view.target.is_some() => Ok(()),
+        (Response::Task(task), false) => print::out(&render::task(task)),
+        (Response::Tasks(tasks), true) => print::json(tasks),
+        (Response::Tasks(tasks), false) => print::out(&render::tasks(tasks, tasks.len() == limit)),
+        (Response::Entries(entries), true) => print::json(entries),
+        (Response::Entries(entries), false) => print::out(&render::entries(entries, in_full)),
+        (Response::Gates(gates), true) => print::json(gates),
+        (Response::Gates(gates), false) => print::out(&render::gates(gates)),
+        (Response::Replays(replays), true) if is_about_one => print::json(&replays.first()),
+        (Response::Replays(replays), true) => print::json(replays),
+        (Response::Replays(replays), false) => print::out(&render::replays(replays)),
+        (Response::Imported(imported), false) => print::out(&render::imported(imported)),
+        (Response::Imported(imported), true) => print::json(imported),
+        (Response::Tools(list), json) => return tools::list(list, json),
+        (other, _) => print::json(other),
+    }?;
+    let differs =
+        matches!(&response, Response::Replays(replays) if replays.iter().any(|replay| replay.difference.is_some()));
+    Ok(if differs { Exit::Failed } else { Exit::Done })
+}

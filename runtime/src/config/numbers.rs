@@ -1,0 +1,48 @@
+//! The range of each number in the configuration.
+
+use super::Config;
+use crate::Error;
+
+pub fn check(config: &Config) -> Result<(), Error> {
+    let limits = &config.limits;
+    let mut positive = vec![
+        ("max_plan_steps", Some(f64::from(limits.max_plan_steps))),
+        ("max_parallel_steps", Some(limits.max_parallel_steps.into())),
+        ("max_turns", Some(limits.max_turns.into())),
+        ("max_tool_calls", Some(limits.max_tool_calls as f64)),
+        ("max_task_seconds", Some(limits.max_task_seconds as f64)),
+        ("max_task_tokens", Some(limits.max_task_tokens as f64)),
+        ("max_task_usd", limits.max_task_usd),
+        ("max_daily_usd", limits.max_daily_usd),
+    ];
+    let mut not_negative = Vec::new();
+    for provider in config.providers.values() {
+        positive.push(("max_concurrency", provider.max_concurrency.map(|slots| slots as f64)));
+        positive.push(("requests_per_minute", provider.requests_per_minute));
+        positive.push(("tokens_per_minute", provider.tokens_per_minute));
+        positive.push(("timeout_seconds", provider.timeout_seconds.map(f64::from)));
+    }
+    for role in config.agents.values() {
+        positive.push(("max_tokens", role.max_tokens.map(f64::from)));
+        not_negative.push(("temperature", role.temperature));
+    }
+    for model in config.models.values() {
+        positive.push(("context_tokens", model.context_tokens.map(f64::from)));
+        not_negative.extend([
+            ("input_usd_per_mtok", model.input_usd_per_mtok),
+            ("output_usd_per_mtok", model.output_usd_per_mtok),
+            ("cached_input_usd_per_mtok", model.cached_input_usd_per_mtok),
+            ("cache_write_usd_per_mtok", model.cache_write_usd_per_mtok),
+        ]);
+    }
+    for (numbers, least, hint) in
+        [(positive, f64::MIN_POSITIVE, "give a number above 0"), (not_negative, 0.0, "give 0 or more")]
+    {
+        if let Some((key, Some(value))) =
+            numbers.into_iter().find(|(_, value)| value.is_some_and(|value| !(least..f64::MAX).contains(&value)))
+        {
+            return Err(Error::config(format!("`{key}` cannot be {value}"), hint));
+        }
+    }
+    Ok(())
+}

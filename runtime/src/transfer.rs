@@ -49,7 +49,7 @@ impl Guildhall {
         let (mut imported, mut appends) = (Imported::default(), Vec::new());
         for (id, records) in tasks {
             let known = self.handle(id).records().await?;
-            if known.starts_with(&records) {
+            if known.len() >= records.len() && known.iter().zip(&records).all(is_same) {
                 imported.skipped.push(id);
                 continue;
             }
@@ -109,6 +109,16 @@ fn write_line(to: &mut impl Write, line: &impl Serialize) -> Result<(), Error> {
     written.map_err(|error| {
         Error::new(ErrorKind::Store, format!("cannot write the export: {error}"), "check where it goes")
     })
+}
+
+/// Another release may give the same setup another version.
+fn is_same((known, given): (&Record, &Record)) -> bool {
+    let unversioned = |record: &Record| {
+        let mut record = record.clone();
+        record.event.pinned_mut().into_iter().for_each(|pinned| pinned.version.clear());
+        record
+    };
+    known == given || unversioned(known) == unversioned(given)
 }
 
 type Parsed = (BTreeMap<TaskId, Vec<Record>>, BTreeMap<String, Pinned>);

@@ -98,7 +98,10 @@ fn a_data_fault_goes_back_to_the_executor_that_caused_it() {
         );
     let mut team = Harness::stage().script(script).start();
     let task = team.complete("Go");
-    assert_eq!(team.assigned(task.id), ["plan", "good", "bad", "write", "figures", "review", "bad", "write", "figures", "review"]);
+    assert_eq!(
+        team.assigned(task.id),
+        ["plan", "good", "bad", "write", "figures", "review", "bad", "write", "figures", "review"]
+    );
     assert_eq!((task.output().unwrap(), task.revisions), ("6", 1));
 }
 

@@ -48,7 +48,7 @@ async fn retry_after_is_read_in_each_of_its_forms() {
         let error = failure_of(Protocol::Chat, 429, headers, String::new()).await;
         assert_eq!(error.retry_after, millis.map(Duration::from_millis));
     }
-    let far_off = &[("retry-after", "Fri, 01 Jan 9000 00:00:00 GMT")];
+    let far_off = &[("retry-after", "Wed, 01 Jan 9000 00:00:00 GMT")];
     assert!(failure_of(Protocol::Chat, 503, far_off, String::new()).await.retry_after.is_some());
 }
 

@@ -1,0 +1,107 @@
+//! What the configuration says about providers and models.
+
+use guildhall::State;
+use guildhall::harness::{Cue, Harness, Script};
+use guildhall::model::ModelRequest;
+use guildhall_bench::GOAL;
+use serde_json::json;
+
+use crate::support::binary::Home;
+use crate::support::server::{self, Server};
+use crate::support::*;
+
+fn healthy(request: &ModelRequest) -> Cue {
+    match request.role.as_str() {
+        "planner" => Cue::plan(["a", "b", "c"]),
+        "reviewer" => Cue::pass(),
+        _ => Cue::text("Text."),
+    }
+}
+
+#[test]
+fn calls_are_spaced_to_keep_a_rate_and_the_wait_is_not_working_time() {
+    for (limit, usage) in [("requests_per_minute = 2", 0), ("tokens_per_minute = 20000", 10_000)] {
+        let config = format!("providers.script.{limit}\nlimits.max_task_seconds = 5\nlimits.max_parallel_steps = 1");
+        let script = Script::new().otherwise(move |request| healthy(request).usage(usage, 0));
+        let mut team = Harness::stage().config(&config).script(script).start();
+        let task = team.submit("Go");
+
+        team.advance(75 * SECOND);
+
+        assert_eq!(team.model_requests().len(), 3, "{limit}");
+        assert_has(team.task(task).waiting_on.as_ref().unwrap(), "rate limit");
+        team.expect_state(task, State::Completed);
+    }
+}
+
+#[test]
+fn a_tier_names_a_model_and_ollama_gets_its_own_small_context() {
+    let config = "tiers.cheap = 'ollama/small'\nagents.executor.model = 'cheap'";
+    let mut team = Harness::stage().config(config).script(Script::new().otherwise(healthy)).start();
+    team.complete("Go");
+    let asked = &team.model_requests()[1];
+    assert_eq!((asked.model.as_str(), asked.max_tokens), ("small", 1024));
+}
+
+#[test]
+fn the_kind_of_a_provider_chooses_its_route_and_its_key_header() {
+    for (kind, route, header) in [
+        ("openai", "/v1/chat/completions", "authorization"),
+        ("openai-responses", "/v1/responses", "authorization"),
+        ("anthropic", "/v1/messages", "x-api-key"),
+    ] {
+        let server = Server::start(|_| server::raw(401, &[], "{}"));
+        let mut home = Home::new(&format!(
+            "{}providers.mock.kind = '{kind}'\nproviders.mock.api_key_env = 'KEY'",
+            server.config()
+        ));
+        home.env.push(("KEY", "a-key-of-some-length".into()));
+
+        home.run(&["run", GOAL]).exits(2).says("check KEY");
+
+        let request = &server.requests()[0];
+        assert_eq!(request["path"], route);
+        assert_has(request[header].to_string(), "a-key-of-some-length");
+    }
+}
+
+#[test]
+fn cached_tokens_are_priced_as_such() {
+    let server = Server::start(|request| {
+        let reply = guildhall_bench::answer(
+            if request["tools"].is_null() && request.to_string().contains("the Planner") { "planner" } else { "other" },
+            true,
+            |_| true,
+        );
+        let usage =
+            json!({"prompt_tokens": 1000, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 800}});
+        server::chunks(&[
+            json!({"choices": [{"delta": {"content": reply.text}, "finish_reason": "stop"}], "usage": usage}),
+        ])
+    });
+    let prices = "input_usd_per_mtok = 10.0\ncached_input_usd_per_mtok = 1.0\noutput_usd_per_mtok = 20.0";
+    let home = Home::new(&format!(
+        "model = 'mock/m'\nproviders.mock.base_url = '{}'\n[models.'mock/m']\n{prices}",
+        server.url
+    ));
+
+    let usage = home.run(&["run", GOAL, "--json"]).exits(0).json()["usage"].take();
+
+    // Each of the six calls: 200 × 10 + 800 × 1 + 10 × 20 millionths.
+    assert_eq!(
+        (&usage["model_calls"], &usage["cached_tokens"], &usage["cost_usd"]),
+        (&json!(6), &json!(4800), &json!(0.018))
+    );
+}
+
+#[test]
+fn the_manuals_configurations_are_accepted() {
+    for page in ["configuration", "models"] {
+        let text = std::fs::read_to_string(binary::repository().join(format!("docs/{page}.md"))).unwrap();
+        let examples: Vec<_> = text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+        assert!(!examples.is_empty());
+        for example in examples {
+            Home::new(example).run(&["tools"]).exits(0);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Figures and their sources, as the real binary shows and saves them.
+
+use guildhall::model::Completion;
+use guildhall_bench::GOAL;
+use serde_json::json;
+
+use crate::support::binary::Home;
+use crate::support::server::{self, Server};
+use crate::support::*;
+
+const DRAFT: &str =
+    "Atlas spent **134,500 USD** with 97 <b>staff</b>.\n\nSee [the 340 customers](#users).\n\nOwner: Finance";
+
+fn drafting() -> (Server, Home) {
+    let server = Server::start(|request| match request["model"] == "writer" {
+        true => server::say(Completion::text(DRAFT)),
+        false => server::standard(request),
+    });
+    let home = Home::new(&server.config());
+    (server, home)
+}
+
+#[test]
+fn run_warns_of_an_untraced_figure_and_show_gives_the_others_sources() {
+    let (_server, home) = drafting();
+
+    let ran = home.run(&["run", GOAL]).exits(0);
+
+    assert_eq!(ran.out.trim(), DRAFT);
+    assert_has(ran.err, "unverified: 97\n");
+    let seq = &home.task()["sources"][0]["seq"];
+    home.run(&["show", &home.task_id(), "--sources"])
+        .exits(0)
+        .says(&format!(r#"(exact) from read_file {{"path": "notes.md"}}, record {seq}"#))
+        .says("Budget 120,000 USD, spent 134,500 USD.")
+        .says("97 has NO SOURCE\n2 traced, 1 unverified");
+}
+
+#[test]
+fn the_deliverable_is_saved_by_its_extension_and_its_page_links_each_figure() {
+    let (server, home) = drafting();
+    for (name, says) in [("report.pdf", "end its name in .md"), ("nowhere/report.md", "a folder that exists")] {
+        home.run(&["run", GOAL, "--out", name]).exits(2).says(says);
+    }
+    assert!(server.requests().is_empty());
+
+    home.run(&["run", GOAL, "--out", "Report.HTML"]).exits(0).says("Saved Report.HTML");
+    for name in ["report.md", "report.docx"] {
+        home.run(&["show", &home.task_id(), "--out", name]).exits(0);
+    }
+
+    let page = home.read("Report.HTML").unwrap();
+    assert_has(&page, r##"<strong><a class="traced" href="#figure-1" title="Budget 120,000 USD"##);
+    assert_has(&page, r##"<a class="untraced" href="#figure-2" title="No source was found">97</a> &lt;b&gt;"##);
+    assert_has(&page, r##"the 340 customers</a><a class="traced" href="#figure-3""##);
+    assert_has(&page, r#"<li id="figure-3"><b>340</b> (exact) from read_file"#);
+    assert_eq!(home.read("report.md").unwrap().trim(), DRAFT);
+    let docx = std::fs::read(home.path("report.docx")).unwrap();
+    assert_has(guildhall_documents::text("report.docx", &docx).unwrap(), "134,500 USD");
+}
+
+#[test]
+fn check_runs_alone_on_any_text_and_document() {
+    let home = Home::new("");
+    home.write("draft.md", "Atlas spent 134.5k, and the rent is €1,900.");
+    home.write("lease.docx", guildhall_documents::docx("Rent: 1.900,00 €").unwrap());
+
+    home.run(&["check", "draft.md", "--source", "notes.md", "lease.docx"]).exits(0).says("2 traced, 0 unverified");
+    let found = home.run(&["check", "draft.md", "--source", "notes.md", "--json"]).exits(1).json();
+
+    assert_eq!((&found["unverified"], &found["sources"][0]["source"]), (&json!(["€1,900"]), &json!("notes.md")));
+    home.pipe(&["check", "-", "--source", "notes.md"], "It is 134,500.").exits(0);
+    home.run(&["check", "draft.md", "--source", "gone.md"]).exits(2).says("cannot read gone.md");
+    assert!(!home.path(".guildhall").exists());
+}

@@ -2,12 +2,14 @@
 //!
 //! Invariant: no test sleeps, measures time, needs a model or reaches beyond loopback.
 
+mod calculate;
 mod caps;
 mod clients;
 mod command;
 mod command_gates;
 mod conversations;
 mod declared;
+mod documents;
 mod figures;
 mod files;
 mod gates;
@@ -22,9 +24,11 @@ mod programs;
 mod recovery;
 mod review;
 mod simulation;
+mod sql;
 mod stores;
 mod support;
 mod sweeps;
+mod tables;
 mod test_files;
 mod time_travel;
 mod web;

@@ -1,6 +1,8 @@
 pub mod binary;
 pub mod mcp;
+pub mod office;
 pub mod outside;
+pub mod postgres;
 pub mod server;
 pub mod site;
 

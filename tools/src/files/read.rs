@@ -1,3 +1,4 @@
+use guildhall_protocol::pages;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,17 +34,4 @@ pub fn read_file() -> Tool {
             }
         })
     })
-}
-
-/// Cuts at the end of a line where there is one in the page's second half.
-fn pages(mut text: &str, page_bytes: usize) -> Vec<&str> {
-    let mut pages = Vec::new();
-    while !text.is_empty() {
-        let most = text.ceil_char_boundary(page_bytes.max(1));
-        let line_end = text[..most].rfind('\n').filter(|end| most < text.len() && *end >= most / 2);
-        let (page, rest) = text.split_at(line_end.map_or(most, |end| end + 1));
-        pages.push(page);
-        text = rest;
-    }
-    pages
 }

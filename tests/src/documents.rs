@@ -1,0 +1,164 @@
+//! Reading HTML, PDF, DOCX and XLSX, and rendering Markdown.
+
+use std::io::{Cursor, Read};
+
+use guildhall_documents::{html, text};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::office::*;
+use crate::support::outside::*;
+use crate::support::*;
+
+const INVOICE: &str = "BT /F 12 Tf 72 700 Td (Invoice 17) Tj 0 -14 Td [(T) 80 (ea)] TJ 200 0 Td (4.50) Tj ET";
+const REPORT: &str = "# Sales & costs\n\nSee [the site](https://example.com/?a=1&b=2).\n\n3. Three\n4. Four\n   - Inner\n\n\
+                      | Region | Sum |\n|---|--:|\n| 北京 | 1,200 |\n";
+const MARKUP: &str = "<script>alert(1)</script>\n\nA <b onclick=x>tag</b> </w:t> ![chart](https://example.com/a.png) \
+                      [run](javascript:alert(1)) [disk](file:///a) [share](//host/a) \u{1}\n\n# Title {onclick=x}";
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: &[u8], why: &str) {
+    assert_has(text(name, bytes).expect_err(name).to_string(), why);
+}
+
+fn samples() -> [(&'static str, Vec<u8>); 3] {
+    [
+        ("a.pdf", pdf(&[INVOICE], "")),
+        ("a.docx", docx("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>")),
+        ("a.xlsx", xlsx(&[("Sales", "item|price\nTea|4.5")])),
+    ]
+}
+
+fn part(file: &[u8], name: &str) -> String {
+    let mut text = String::new();
+    zip::ZipArchive::new(Cursor::new(file)).unwrap().by_name(name).unwrap().read_to_string(&mut text).unwrap();
+    text
+}
+
+#[test]
+fn the_tools_read_and_search_each_format_whatever_the_file_is_called() {
+    let home = home("");
+    for (name, bytes) in samples().into_iter().chain([("a.html", b"<html><p>Tea".into())]) {
+        home.write(name, &bytes);
+        home.write("download", &bytes);
+        let read = |path| call(&home, "read_file", json!({"path": path})).exits(0).says("Tea").out;
+        assert_eq!(read(name), read("download"));
+        call(&home, "grep", json!({"pattern": "tea"})).exits(0).says(&format!("{name}:"));
+    }
+    call(&home, "read_file", json!({"path": "a.html", "source": true})).exits(0).says("<p>Tea");
+    home.write("a.docx", COMPOUND_FILE);
+    call(&home, "read_file", json!({"path": "a.docx"})).exits(1).says("cannot read `a.docx`: it is encrypted");
+}
+
+#[test]
+fn a_page_becomes_markdown_with_its_cells_in_their_columns() {
+    let page = "<style>p {}</style><script>hidden()</script><h1>Q&amp;A</h1><img src='data:x' alt='A chart'>
+        <table><tr><td>Region<td>Item<td>Sum<tr><td rowspan=2>North<td>a|b<td>1<tr><td>Tea<td>2
+        <tr><td colspan=2>All<td>3</table>";
+    let markdown = text("a.html", page.as_bytes()).unwrap();
+    assert_has(&markdown, "# Q&A\n\n[Image: A chart]\n");
+    assert_has(&markdown, "| North | a\\|b | 1 |\n|  | Tea | 2 |\n| All |  | 3 |");
+    assert_lacks(markdown, "hidden");
+}
+
+#[test]
+fn a_pdf_keeps_its_pages_lines_and_columns() {
+    let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty or a picture.]";
+    assert_eq!(text("a.pdf", &pdf(&[INVOICE, "0 0 9 9 re f"], "")).unwrap(), expected);
+    assert_refused("scan.pdf", &pdf(&["0 0 9 9 re f"], ""), "OCR");
+}
+
+#[test]
+fn a_word_document_is_read_with_its_changes_accepted() {
+    let body = "<w:p><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r></w:del>\
+                <w:ins><w:r><w:t>12 &amp; more</w:t></w:r></w:ins></w:p>";
+    assert_eq!(text("a.docx", &docx(body)).unwrap(), "Pay 12 & more");
+}
+
+#[test]
+fn a_workbook_shows_each_sheet_as_a_spreadsheet_program_would() {
+    let file = xlsx(&[("Q1", "day|zip|sum\n45322d|1067z|=A1>0.30000000000000004"), ("Q2", "sum\n=SUM(A1)")]);
+    let markdown = text("a.xlsx", &file).unwrap();
+    assert_has(&markdown, "## Sheet: Q1\n\n| day | zip | sum |\n| 2024-01-31 | 01067 | 0.3 |\n");
+    assert_has(markdown, "| =SUM(A1) |\n[Some formulas were saved without their results.");
+}
+
+#[test]
+fn a_damaged_encrypted_or_foreign_file_is_refused_with_its_cause() {
+    for (name, bytes) in samples() {
+        assert_refused(name, &bytes[..40], "it is damaged");
+    }
+    assert_refused("a.pdf", b"Not found", "does not begin as a PDF");
+    assert_refused("a.docx", &docx("<w:p>"), "it is damaged");
+    assert_refused("a.xlsx", COMPOUND_FILE, "without a password");
+    assert_refused("a.doc", COMPOUND_FILE, "old Office format");
+    assert_refused("a.zip", &archive(&[("a.txt", "a")]), "neither DOCX nor XLSX");
+    let key = "ab".repeat(32);
+    let lock = format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>");
+    assert_refused("a.pdf", &pdf(&[INVOICE], &lock), "without a password");
+}
+
+#[test]
+fn a_compression_bomb_or_endless_nesting_is_refused() {
+    let blanks = " ".repeat(9 << 20);
+    assert_refused("a.docx", &docx(&blanks), "compression bomb");
+    assert_refused("a.xlsx", &archive(&[("xl/workbook.xml", &blanks)]), "compression bomb");
+    assert_refused("a.pdf", &pdf(&[&" ".repeat(65 << 20)], ""), "compression bomb");
+    assert_refused("a.docx", &docx(&"<w:p>".repeat(600)), "nested more than 500 deep");
+    assert_refused("a.html", "<span>".repeat(100_000).as_bytes(), "nested more than 2000 deep");
+}
+
+#[test]
+fn a_rendered_page_reads_back_as_its_markdown() {
+    let page = html(REPORT, "Q1 <draft>");
+    assert_has(&page, "<title>Q1 &lt;draft&gt;</title>");
+    assert_has(&page, "<h1 id=\"sales--costs\">Sales &amp; costs</h1>");
+    let markdown = text("a.html", page.as_bytes()).unwrap();
+    for kept in ["[the site](https://example.com/?a=1&b=2)", "3. Three\n4. Four", "| 北京 | 1,200 |"] {
+        assert_has(&markdown, kept);
+    }
+}
+
+#[test]
+fn a_rendered_word_document_reads_back_as_its_markdown() {
+    let expected = "# Sales & costs\n\nSee [the site](https://example.com/?a=1&b=2).\n\n3. Three\n\n4. Four\n\n  - Inner\n\n\
+                    | Region | Sum |\n| --- | --- |\n| 北京 | 1,200 |";
+    assert_eq!(text("a.docx", &guildhall_documents::docx(REPORT).unwrap()).unwrap(), expected);
+}
+
+#[test]
+fn markup_stays_text_and_nothing_is_loaded_or_run() {
+    let page = html(MARKUP, "");
+    assert_has(&page, "&lt;script&gt;alert(1)&lt;/script&gt;");
+    assert_has(&page, "<a href=\"https://example.com/a.png\">chart</a> run disk share");
+    for barred in ["<script", "<b ", "<img", "javascript:", "onclick=\""] {
+        assert_lacks(&page, barred);
+    }
+    let file = guildhall_documents::docx(MARKUP).unwrap();
+    assert_has(text("a.docx", &file).unwrap(), "A <b onclick=x>tag</b> </w:t> [chart](https://example.com/a.png) run");
+    assert_lacks(part(&file, "word/document.xml"), "\u{1}");
+    let relations = part(&file, "word/_rels/document.xml.rels");
+    assert_eq!((relations.matches("External").count(), relations.matches("/hyperlink").count()), (1, 1));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_changed_byte_in_an_archive_never_changes_its_text_silently(which in 1..3_usize, at: usize, flip in 1_u8..) {
+        let (name, mut bytes) = samples()[which].clone();
+        let at = at % bytes.len();
+        bytes[at] ^= flip;
+        if let Ok(text) = text(name, &bytes) {
+            prop_assert!(text.contains("Tea"), "{text}");
+        }
+    }
+
+    #[test]
+    fn any_markdown_gives_a_well_formed_word_document(
+        markdown in r"(\n|\n\n|- |1\. |> |# |  |\*|~~|`|```|\||\n\|-\|\n|\[\^a\]:?|!?\[|\]\(#?a\)|<b>|&|a){0,30}",
+    ) {
+        let file = guildhall_documents::docx(&markdown).unwrap();
+        prop_assert!(text("a.docx", &file).is_ok(), "{}", part(&file, "word/document.xml"));
+    }
+}

@@ -1,0 +1,100 @@
+//! Small PDF, DOCX and XLSX files.
+
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+
+/// How Office begins an encrypted file, and a file in one of its old formats.
+pub const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0\0\0\0\0\0\0";
+const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+
+pub fn archive(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        zip.start_file(name.as_ref(), SimpleFileOptions::DEFAULT).unwrap();
+        zip.write_all(content.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn docx(body: &str) -> Vec<u8> {
+    archive(&[("word/document.xml", format!("<w:document xmlns:w='w'><w:body>{body}</w:body></w:document>"))])
+}
+
+/// Sheets by name. A line is a row, and `|` parts its cells. A number that ends in `d` is formatted as a date, and one
+/// that ends in `z` as `00000`. `=A1>5` is a formula with the result 5. A line such as `merge A2:A3` merges cells.
+pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts>
+        <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
+    let relation = |id: &str, kind: &str, to: &str| {
+        format!(r#"<Relationship Id="{id}" Type="{RELATIONS}/{kind}" Target="{to}"/>"#)
+    };
+    let (mut parts, mut list, mut relations) = (Vec::new(), String::new(), String::new());
+    for ((name, rows), number) in sheets.iter().zip(1..) {
+        list += &format!(r#"<sheet name="{name}" sheetId="{number}" r:id="s{number}"/>"#);
+        relations += &relation(&format!("s{number}"), "worksheet", &format!("worksheets/sheet{number}.xml"));
+        parts.push((format!("xl/worksheets/sheet{number}.xml"), sheet(rows)));
+    }
+    let root = relation("main", "officeDocument", "xl/workbook.xml");
+    parts.extend([
+        ("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")),
+        ("xl/workbook.xml".into(), format!(r#"<workbook xmlns:r="{RELATIONS}"><sheets>{list}</sheets></workbook>"#)),
+        ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{relations}</Relationships>")),
+        ("xl/styles.xml".into(), styles.into()),
+    ]);
+    archive(&parts)
+}
+
+fn sheet(text: &str) -> String {
+    let (mut rows, mut merged) = (String::new(), String::new());
+    for (line, number) in text.lines().zip(1..) {
+        if let Some(range) = line.strip_prefix("merge ") {
+            merged += &format!(r#"<mergeCell ref="{range}"/>"#);
+            continue;
+        }
+        let cells = line.split('|').zip('A'..).filter(|(text, _)| !text.is_empty());
+        let cells: String =
+            cells.map(|(text, column)| format!(r#"<c r="{column}{number}"{}</c>"#, cell(text))).collect();
+        rows += &format!(r#"<row r="{number}">{cells}</row>"#);
+    }
+    format!("<worksheet><sheetData>{rows}</sheetData><mergeCells>{merged}</mergeCells></worksheet>")
+}
+
+fn cell(text: &str) -> String {
+    let styled = |(ending, style): (&str, u8)| {
+        let number = text.strip_suffix(ending).filter(|number| number.parse::<f64>().is_ok())?;
+        Some(format!(r#" s="{style}"><v>{number}</v>"#))
+    };
+    match text.strip_prefix('=').map(|formula| formula.split_once('>').ok_or(formula)) {
+        Some(Ok((formula, result))) => format!("><f>{formula}</f><v>{result}</v>"),
+        Some(Err(formula)) => format!("><f>{formula}</f>"),
+        None => (["", "d", "z"].into_iter().zip(0..).find_map(styled))
+            .unwrap_or_else(|| format!(r#" t="inlineStr"><is><t>{text}</t></is>"#)),
+    }
+}
+
+/// One page for each run of drawing commands, in which `/F` is Helvetica. `trailer` is added to the trailer.
+pub fn pdf(pages: &[&str], trailer: &str) -> Vec<u8> {
+    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 3 + 2 * page)).collect();
+    let mut objects = vec![
+        b"<< /Type /Catalog /Pages 2 0 R >>".to_vec(),
+        format!("<< /Type /Pages /Kids [{kids}] /Count {} /MediaBox [0 0 595 842] >>", pages.len()).into(),
+    ];
+    for commands in pages {
+        let font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>";
+        objects.push(format!("<< /Type /Page /Parent 2 0 R {font} /Contents {} 0 R >>", objects.len() + 2).into());
+        let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(commands.as_bytes()).unwrap();
+        let packed = packer.finish().unwrap();
+        let head = format!("<< /Filter /FlateDecode /Length {} >>\nstream\n", packed.len());
+        objects.push([head.as_bytes(), &packed, b"\nendstream"].concat());
+    }
+    let size = objects.len() + 1;
+    let (mut file, mut index) = (b"%PDF-1.4\n".to_vec(), format!("xref\n0 {size}\n0000000000 65535 f \n"));
+    for (object, number) in objects.iter().zip(1..) {
+        index += &format!("{:010} 00000 n \n", file.len());
+        file.extend([format!("{number} 0 obj\n").as_bytes(), object, b"\nendobj\n"].concat());
+    }
+    let end = format!("{index}trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{}\n%%EOF\n", file.len());
+    [file, end.into()].concat()
+}

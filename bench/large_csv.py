@@ -56,6 +56,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         binary, folder = Path(sys.argv[1]).resolve(), Path(name)
         (folder / "guildhall.toml").write_text('data_dir = "data"\n')
+        (folder / "data").mkdir()
         cents = write_sales(folder / "sales.csv")
         first, second = (measure(label, binary, folder, cents) for label in ("First query", "Second query"))
         assert len(first) == 1 and first == second, "it was loaded again"

@@ -76,6 +76,30 @@ fn a_word_document_is_read_with_its_changes_accepted() {
 }
 
 #[test]
+fn a_raised_or_struck_figure_does_not_run_into_its_neighbour() {
+    assert_eq!(text("a.html", b"10<sup>2</sup> <del>5</del>6").unwrap(), "10^2 ~~5~~6");
+    let run = |look: &str, text: &str| format!("<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>");
+    let runs = [
+        run("", "10"),
+        run("<w:vertAlign w:val='superscript'/>", "2"),
+        run("<w:strike/>", "5"),
+        run("<w:strike w:val='0'/>", "6"),
+        run("<w:vanish/>", "7"),
+    ];
+    assert_eq!(text("a.docx", &docx(&format!("<w:p>{}</w:p>", runs.concat()))).unwrap(), "10^2~~5~~6");
+    let drawn = "BT /F 12 Tf 72 700 Td (10) Tj /F 8 Tf 5 Ts (23) Tj /F 12 Tf 0 Ts ( m) Tj [-1200 (500)] TJ ET";
+    assert_has(text("a.pdf", &pdf(&[drawn], "")).unwrap(), "10^23 m\t500");
+}
+
+#[test]
+fn a_page_reads_as_it_is_shown_with_no_escapes() {
+    let page = br"<p>R&amp;D user_name a*b [1] &lt;b&gt; C:\_a</p><pre><code>\[a-z\]\*</code></pre>";
+    let markdown = text("a.html", page).unwrap();
+    assert_has(&markdown, r"R&D user_name a*b [1] <b> C:\_a");
+    assert_has(markdown, r"\[a-z\]\*");
+}
+
+#[test]
 fn a_workbook_shows_each_sheet_as_a_spreadsheet_program_would() {
     let file = xlsx(&[("Q1", "day|zip|sum\n45322d|1067z|=A1>0.30000000000000004"), ("Q2", "sum\n=SUM(A1)")]);
     let markdown = text("a.xlsx", &file).unwrap();
@@ -110,7 +134,7 @@ fn a_compression_bomb_or_endless_nesting_is_refused() {
 
 #[test]
 fn a_rendered_page_reads_back_as_its_markdown() {
-    let page = html(REPORT, "Q1 <draft>");
+    let page = html(REPORT, "Q1 <draft>", &[]);
     assert_has(&page, "<title>Q1 &lt;draft&gt;</title>");
     assert_has(&page, "<h1 id=\"sales--costs\">Sales &amp; costs</h1>");
     let markdown = text("a.html", page.as_bytes()).unwrap();
@@ -128,7 +152,7 @@ fn a_rendered_word_document_reads_back_as_its_markdown() {
 
 #[test]
 fn markup_stays_text_and_nothing_is_loaded_or_run() {
-    let page = html(MARKUP, "");
+    let page = html(MARKUP, "", &[]);
     assert_has(&page, "&lt;script&gt;alert(1)&lt;/script&gt;");
     assert_has(&page, "<a href=\"https://example.com/a.png\">chart</a> run disk share");
     for barred in ["<script", "<b ", "<img", "javascript:", "onclick=\""] {

@@ -1,9 +1,12 @@
 //! `sql_query` on spreadsheets, SQLite files and a real PostgreSQL server.
 
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
 
 use guildhall::harness::{Cue, Harness};
 use guildhall::{NewTask, State};
+use guildhall_tools::{DatabaseConfig, Secrets, sql_query_with_variables};
 use serde_json::json;
 
 use crate::support::binary::{Home, Ran};
@@ -14,7 +17,8 @@ use crate::support::*;
 
 const SALES: &str = "region,amount\nNorth,0.10\nNorth,0.20\nSouth,1200.00\n";
 const ORDERS: &str = "CREATE TABLE orders (id integer, total numeric); INSERT INTO orders VALUES (1, 10.5), (2, 20.25)";
-const IMPATIENT: &str = "tools.sql_query.timeout_seconds = 1\n";
+/// A lock that is free within this time was not freed by the query's own limit.
+const BELOW_THE_CAP: Duration = Duration::from_secs(20);
 const ON_SERVER: &str = "databases.shop.url_env = 'SHOP_URL'\n";
 
 fn query(home: &Home, sql: &str) -> Ran {
@@ -39,6 +43,19 @@ fn with_url(url: &str) -> Home {
     let mut home = home(ON_SERVER);
     home.env.push(("SHOP_URL", url.into()));
     home
+}
+
+/// Gives up on an endless query, and runs `then` while the runtime lives on.
+fn abandon(database: DatabaseConfig, url: &str, sql: &str, then: impl FnOnce() + Send + 'static) {
+    let databases = [("shop".to_owned(), database)].into();
+    let tool = sql_query_with_variables(&databases, Path::new(""), &Secrets::default(), |_| Some(url.into())).unwrap();
+    let builder = guildhall::Guildhall::builder().tool(tool.timeout(SECOND / 2));
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let hall = builder.open_in_memory().await.unwrap();
+        let call = hall.call_tool("sql_query", json!({"sql": sql, "database": "shop"})).await;
+        assert_has(call.unwrap_err().to_string(), "no result within");
+        tokio::task::spawn_blocking(then).await.unwrap();
+    });
 }
 
 #[test]
@@ -110,6 +127,9 @@ fn sums_of_money_are_exact_and_other_numbers_keep_their_digits() {
     let home = home("");
     home.write("ledger.csv", format!("a,n\n{}y,-100.00\n", "x,0.10\n".repeat(1000)));
     query(&home, "SELECT sum(n), sum(n) = 0 FROM ledger").exits(0).says("| 0 | 1 |");
+    let sql = "SELECT round(2.675, 2), round(-1.005, 2), round(0.285 * 100), round(1250, -2), round(NULL, 1), \
+               sqrt(2.25), sqrt(-1), power(2, 10), floor(-1.5)";
+    query(&home, sql).exits(0).says("| 2.68 | -1.01 | 29 | 1300 | NULL | 1.5 | NULL | 1024 | -2 |");
     query(&home, "SELECT 1000000.10 - 1000000, 1.0 / 3, 2.5e-8")
         .exits(0)
         .says("| 0.1 | 0.333333333333333 | 0.000000025 |");
@@ -118,6 +138,7 @@ fn sums_of_money_are_exact_and_other_numbers_keep_their_digits() {
 #[test]
 fn a_spreadsheet_is_loaded_once_and_again_when_it_changes() {
     let home = with_sales("data_dir = 'state'");
+    std::fs::create_dir(home.path("state")).unwrap();
     let loaded = || {
         let files = std::fs::read_dir(home.path("state/tables")).unwrap().map(|entry| entry.unwrap().path());
         let tables = files.filter(|path| path.extension().is_some_and(|extension| extension == "sqlite"));
@@ -180,8 +201,15 @@ fn a_runaway_query_is_cut_or_stopped() {
     query(&home, &format!("{endless} SELECT i FROM n")).exits(0).says("| 200 |\n\n[Cut after 200 rows.");
     query(&home, "SELECT hex(zeroblob(5000))").exits(0).says("… [cut]");
     query(&home, "SELECT zeroblob(1e9)").exits(1).says("too big");
-    home.write("guildhall.toml", IMPATIENT);
-    query(&home, &format!("{endless} SELECT count(*) FROM n")).exits(1).says("no result within");
+
+    make_orders(&home, "shop.db");
+    let sql = format!("{endless} SELECT count(*) FROM orders, n");
+    let path = home.path("shop.db");
+    abandon(DatabaseConfig { path: Some(path.clone()), url_env: None }, "", &sql, move || {
+        let writer = rusqlite::Connection::open(&path).unwrap();
+        writer.busy_timeout(BELOW_THE_CAP).unwrap();
+        writer.execute("DELETE FROM orders", []).expect("the query still holds its lock");
+    });
 }
 
 #[test]
@@ -212,8 +240,10 @@ fn postgres_answers_and_lets_no_statement_write() {
     assert_eq!(server.run("SELECT count(*), nextval('ids') FROM orders GROUP BY ()"), "2|1");
 
     ask("SELECT current_setting('statement_timeout')").exits(0).says("| 30s |");
-    home.write("guildhall.toml", format!("{IMPATIENT}{ON_SERVER}"));
-    ask("SELECT pg_sleep(600)").exits(1).says("no result within");
+    let (url, config) = (server.url(), DatabaseConfig { path: None, url_env: Some("SHOP_URL".into()) });
+    abandon(config, &url, "SELECT pg_sleep(600) FROM orders", move || {
+        server.run(&format!("SET lock_timeout = {}; DROP TABLE orders", BELOW_THE_CAP.as_millis()));
+    });
 }
 
 #[test]

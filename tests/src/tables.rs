@@ -108,6 +108,12 @@ fn numbers_are_read_as_they_are_meant() {
 }
 
 #[test]
+fn true_and_false_are_those_of_sql() {
+    assert_column(&["TRUE", "false", "N/A"], &["1", "0", "NULL"], "true is 1");
+    assert_column(&["true", "maybe"], &["'true'", "'maybe'"], "");
+}
+
+#[test]
 fn dates_become_iso_text() {
     let days = ["31.01.2024", "Jan 31, 2024", "31-Jan-2024", "2024/1/31", "2024年1月31日", "2024-01-31 00:00:00"];
     assert_column(&days, &["'2024-01-31'"; 6], "");

@@ -153,6 +153,7 @@ impl Reader<'_> {
                 "footnoteReference" | "endnoteReference" | "commentReference" => {
                     text += &note_mark(child.name.trim_end_matches("Reference"), child);
                 }
+                "r" => text += &as_shown(child, self.inline(child)?),
                 "txbxContent" => text += &format!("\n{}", self.blocks(child)?),
                 "hyperlink" => {
                     let label = self.inline(child)?;
@@ -165,6 +166,18 @@ impl Reader<'_> {
             }
         }
         Ok(text)
+    }
+}
+
+/// Unmarked, 10² would read as 102, and struck text as if it still held.
+fn as_shown(run: &Element, text: String) -> String {
+    let is_on = |name| run.at(&["rPr", name]).is_some() && !matches!(run.setting(&["rPr", name]), Some("0" | "false"));
+    match run.setting(&["rPr", "vertAlign"]) {
+        _ if is_on("vanish") => String::new(),
+        _ if text.trim().is_empty() || run.at(&["t"]).is_none() => text,
+        _ if is_on("strike") || is_on("dstrike") => format!("~~{text}~~"),
+        Some("superscript") => format!("^{text}"),
+        _ => text,
     }
 }
 

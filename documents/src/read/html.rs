@@ -12,6 +12,8 @@ const MAX_BYTES: usize = 32 << 20;
 const MAX_DEPTH: usize = 2_000;
 const MAX_SPAN: usize = 50;
 const CHUNK_BYTES: usize = 8192;
+/// A noncharacter, which tells the page's backslashes from those that the converter adds.
+const OWN_BACKSLASH: &str = "\u{FDD0}";
 const UNSEEN: [&str; 7] = ["script", "style", "noscript", "template", "svg", "iframe", "canvas"];
 
 pub fn markdown(html: &str, budget: Budget) -> Result<String, Error> {
@@ -22,8 +24,13 @@ pub fn markdown(html: &str, budget: Budget) -> Result<String, Error> {
         ..Options::default()
     };
     let converter = HtmlToMarkdown::builder().options(options).skip_tags(UNSEEN.to_vec());
-    let converter = converter.add_handler(vec!["table"], data_table).add_handler(vec!["img"], image).build();
-    Ok(converter.convert(&parse(html, budget)?)?)
+    let converter = converter.add_handler(vec!["table"], data_table).add_handler(vec!["img"], image);
+    let converter = converter.add_handler(vec!["sup", "del", "s", "strike"], set_apart).build();
+    // The text is searched and quoted, not rendered, so R&D must not become R\&D.
+    let escaped = converter.convert(&parse(&html.replace('\\', OWN_BACKSLASH), budget)?)?;
+    let plain =
+        ["&", "_", "*", "[", "]", "<"].iter().fold(escaped, |text, sign| text.replace(&format!("\\{sign}"), sign));
+    Ok(plain.replace(OWN_BACKSLASH, "\\"))
 }
 
 /// Parses bit by bit, because the parser's time grows with the square of the depth.
@@ -54,6 +61,16 @@ fn parse(mut html: &str, budget: Budget) -> Result<Handle, Error> {
         Some(_) => Err(too_deep()),
         None => Ok(root),
     }
+}
+
+/// Unmarked, 10² would read as 102, and an old price would run into the new.
+fn set_apart(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let text = handlers.walk_children_content(element.node, element.context);
+    Some(match element.node.tag_name() {
+        _ if text.trim().is_empty() => text.into(),
+        Some("sup") => format!("^{text}").into(),
+        _ => format!("~~{text}~~").into(),
+    })
 }
 
 /// A picture is its description. Its address, which may be the whole picture, would only fill the prompt.

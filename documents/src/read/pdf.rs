@@ -50,8 +50,8 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
 
 struct Typist {
     text: String,
-    /// Where the last glyph began and ended.
-    last: Option<(Point, Point)>,
+    /// Where the last glyph began and ended, and its height.
+    last: Option<(Point, Point, f64)>,
     clips: usize,
     budget: Budget,
 }
@@ -67,12 +67,16 @@ impl Typist {
     fn add(&mut self, letters: &str, place: Affine, advance: f64) {
         let start = place * Point::ZERO;
         let (along, up) = (place * Point::new(EM, 0.0) - start, place * Point::new(0.0, EM) - start);
-        if let Some((last_start, last_end)) = self.last {
+        if let Some((last_start, last_end, last_height)) = self.last {
             // Bold is sometimes made by printing a letter twice.
             if (start - last_start).hypot() < 0.05 * along.hypot() && self.text.ends_with(letters) {
                 return;
             }
-            let gap = separator(start - last_end, along, up);
+            let jump = start - last_end;
+            // Unmarked, 10² would read as 102.
+            let is_raised =
+                up.hypot() < 0.9 * last_height && (0.2..0.7).contains(&(jump.dot(up) / up.hypot() / last_height));
+            let gap = if is_raised && jump.hypot() < last_height { "^" } else { separator(jump, along, up) };
             if gap.starts_with('\n') {
                 self.text.truncate(self.text.trim_end_matches(' ').len());
             }
@@ -86,7 +90,7 @@ impl Typist {
         } else {
             self.text += letters
         }
-        self.last = Some((start, place * Point::new(advance, 0.0)));
+        self.last = Some((start, place * Point::new(advance, 0.0), up.hypot()));
     }
 }
 
@@ -97,7 +101,7 @@ fn separator(jump: Vec2, along: Vec2, up: Vec2) -> &'static str {
     match (forward, sideways) {
         (_, 2.0..) => "\n\n",
         (_, 0.7..) => "\n",
-        (1.5.., _) => "\t",
+        (1.0.., _) => "\t",
         (0.15.. | ..-2.0, _) => " ",
         _ => "",
     }

@@ -27,6 +27,8 @@ const CODE_NAMES: [&str; 11] =
 pub enum Kind {
     Integer,
     Real,
+    /// 1 or 0, as SQL has true and false.
+    Truth,
     /// Text in ISO form.
     Date,
     Text,
@@ -63,6 +65,7 @@ impl Column {
         }
         match (Reading::of(cell), self.kind) {
             (Reading::Missing, _) => Value::Null,
+            (_, Kind::Truth) => Value::Number(cell.to_string().eq_ignore_ascii_case("true").into()),
             (Reading::Date(moment), Kind::Date) => Value::Text(moment.iso(self.order).into()),
             (Reading::Number(number), Kind::Date) => Some(number.value(self.mark))
                 .filter(|days| SERIAL_DAYS.contains(days))
@@ -128,6 +131,8 @@ pub struct Profile {
     numbers: BTreeMap<String, Tally>,
     dates: Tally,
     labels: Tally,
+    /// The labels that are true or false.
+    truths: u64,
     missing: Tally,
     garbled: Tally,
     short_years: Tally,
@@ -156,6 +161,7 @@ impl Profile {
             (Reading::Label, Cell::Number(_)) => {}
             (Reading::Label, Cell::Text(label)) => {
                 self.labels.add(line, text);
+                self.truths += u64::from(label.eq_ignore_ascii_case("true") || label.eq_ignore_ascii_case("false"));
                 label.contains(char::REPLACEMENT_CHARACTER).then(|| self.garbled.add(line, text));
                 if self.spellings.len() <= MAX_SPELLINGS && label.len() < 100 && !self.spellings.contains(&**label) {
                     self.spellings.insert(label.to_string());
@@ -211,6 +217,8 @@ impl Profile {
         let are_serials = has_date_name && self.serials.count == self.number_count();
         if (self.dates.count + if are_serials { self.serials.count } else { 0 }) * 2 > self.filled() {
             Kind::Date
+        } else if self.truths == self.filled().max(1) {
+            Kind::Truth
         } else if usable == 0 || usable * 2 < self.filled() || is_code || (self.has_codes && !has_fractions) {
             Kind::Text
         } else if has_fractions {
@@ -231,6 +239,7 @@ impl Profile {
                 notes.push(is_mixed.then(|| format!("is text, since its units differ ({}).", units.join(", "))));
                 notes.push(self.near_duplicates());
             }
+            Kind::Truth => notes.push(Some("true is 1 and false is 0.".into())),
             Kind::Date => {
                 notes.push(self.orders.note(["the month first", "the day first"], column.order == Order::DayFirst));
                 notes.push(say(&self.short_years, "years of two digits are read as 1969 to 2068"));

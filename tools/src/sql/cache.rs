@@ -199,7 +199,7 @@ fn load(
 
 fn create(connection: &Connection, table: &Table, sheet_note: Option<String>) -> rusqlite::Result<()> {
     let declared = |kind| match kind {
-        Kind::Integer => "INTEGER",
+        Kind::Integer | Kind::Truth => "INTEGER",
         Kind::Real => "REAL",
         Kind::Date | Kind::Text => "TEXT",
     };

@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::answer::{self, Answer, Entry, written};
 use super::request::Request;
-use super::{CHECK_THE_SQL, QUERY_TIME, Stop, sums, too_slow};
+use super::{CHECK_THE_SQL, QUERY_TIME, Stop, maths, sums, too_slow};
 use crate::{ToolContext, ToolError};
 
 const MAX_VALUE_BYTES: i32 = 16 << 20;
@@ -61,6 +61,7 @@ impl Sqlite {
         // Otherwise a misspelt "column" in quotes is silently taken for a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
+        maths::install(&connection)?;
         Ok(Self { skipped: sums::install(&mut connection)?, connection, stop })
     }
 

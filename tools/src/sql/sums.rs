@@ -6,10 +6,11 @@
 use std::sync::{Arc, OnceLock};
 
 use guildhall_protocol::excerpt;
-use rusqlite::functions::{Aggregate, Context, FunctionFlags, WindowAggregate};
+use rusqlite::functions::{Aggregate, Context, WindowAggregate};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Result};
 
+use super::maths::PURE;
 use crate::Secrets;
 
 const PLACES: i32 = 6;
@@ -19,9 +20,9 @@ const MILLION: i128 = 1_000_000;
 pub type Skipped = Arc<OnceLock<String>>;
 
 pub fn install(connection: &mut Connection) -> Result<Skipped> {
-    let (skipped, flags) = (Skipped::default(), FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS);
+    let skipped = Skipped::default();
     for name in ["sum", "total", "avg"] {
-        connection.create_window_function(name, 1, flags, Function { name, skipped: skipped.clone() })?;
+        connection.create_window_function(name, 1, PURE, Function { name, skipped: skipped.clone() })?;
     }
     Ok(skipped)
 }

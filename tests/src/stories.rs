@@ -2,12 +2,14 @@
 //!
 //! Invariant: no test sleeps, measures time, needs a model or reaches beyond loopback.
 
+mod calculate;
 mod caps;
 mod clients;
 mod command;
 mod command_gates;
 mod conversations;
 mod declared;
+mod documents;
 mod figures;
 mod files;
 mod gates;
@@ -27,9 +29,11 @@ mod review;
 mod simulation;
 mod sources;
 mod sources_command;
+mod sql;
 mod stores;
 mod support;
 mod sweeps;
+mod tables;
 mod test_files;
 mod time_travel;
 mod web;

@@ -57,49 +57,50 @@ fn is_unsupported(figure: &Figure, case: &Case) -> bool {
     spans.any(|(start, span)| figure.range.start < start + span.len() && start < figure.range.end)
 }
 
+type Line = fn(u64) -> String;
+
+const PROSE: Line = |n| {
+    let (day, region, units, price) = (n % 28 + 1, n % 97, n % 9973, n % 999_983);
+    format!("On March {day} the team in region {region} said it was early and sold {units} units for ${price}.\n")
+};
+
+const SHAPES: [(&str, Line); 11] = [
+    ("prose", PROSE),
+    ("Chinese", |n| format!("本季度收入{}.{}万元，同比增长百分之十八，共{}家门店。", n % 997, n % 10, n % 9973)),
+    ("CSV", |n| {
+        format!("store{},2025-{:02}-{:02},{},{}.{}\n", n % 500, n % 12 + 1, n % 28 + 1, n % 9973, n % 99_991, n % 100)
+    }),
+    ("JSON", |n| {
+        format!(r#"{{"id": {}, "stars": {}.5, "hours": {{"Monday": "{}:0-21:0"}}}},"#, n % 999_983, n % 5, n % 12)
+    }),
+    ("table", |n| format!("| item | {} | {} | {} | {}% |\n", n % 99_991, n % 9973, n % 997, n % 97)),
+    ("one long line", |n| PROSE(n).replace(".\n", ", ")),
+    ("quotations", |n| format!("She said \"we shipped w{} of them to w{} early\". ", n % 9973, n % 997)),
+    ("links", |n| format!("https://example.com/{} ", n % 999_983)),
+    ("all digits", |n| n.to_string()),
+    ("numbers alone", |n| format!("{} ", n % 99_991)),
+    ("single digits", |n| format!("{} ", n % 10)),
+];
+
+/// Half of each draft has the shape of its sources, and half is prose. The best of three runs is shown.
 fn speed() {
-    let prose: fn(u64) -> String = |n| {
-        format!(
-            "On March {} the team in region {} said \"we shipped all of them early\" and sold {} units for ${}.\n",
-            n % 28 + 1,
-            n % 97,
-            n % 9973,
-            n % 999_983
-        )
-    };
-    let shapes: [(&str, fn(u64) -> String); 5] = [
-        ("prose", prose),
-        ("CSV", |n| {
-            format!(
-                "store{},2025-{:02}-{:02},{},{}.{:02}\n",
-                n % 500,
-                n % 12 + 1,
-                n % 28 + 1,
-                n % 9973,
-                n % 99_991,
-                n % 100
-            )
-        }),
-        ("JSON", |n| {
-            format!(
-                "{{\"id\": {}, \"stars\": {}.5, \"hours\": {{\"Monday\": \"{}:0-21:0\"}}}},",
-                n % 999_983,
-                n % 5,
-                n % 12
-            )
-        }),
-        ("Chinese", |n| format!("本季度收入{}.{}万元，同比增长百分之十八，共{}家门店。", n % 997, n % 10, n % 9973)),
-        ("pipe table", |n| format!("| item | {} | {} | {} | {}% |\n", n % 99_991, n % 9973, n % 997, n % 97)),
-    ];
-    for (name, line) in shapes {
-        let (source, draft) = (fill(line, 1, 10_000_000), fill(line, 2, 25_000) + &fill(prose, 3, 25_000));
-        let start = Instant::now();
-        let report = check(&draft, &[Source::tool("read_file", "{}", &source)]);
-        println!("{name}: {} figures in {} ms", report.figures.len(), start.elapsed().as_millis());
+    println!("{:14} {:>8} {:>11} {:>15}", "shape", "figures", "one source", "10,000 sources");
+    for (name, line) in SHAPES {
+        let draft = fill(line, 0, 25_000) + "\n" + &fill(PROSE, 0, 25_000);
+        let [(figures, one), (_, many)] = [1, 10_000].map(|count| {
+            let texts: Vec<_> = (1..=count).map(|seed| fill(line, seed as u64, 10_000_000 / count)).collect();
+            let sources: Vec<_> = texts.iter().map(|text| Source::tool("read_file", "{}", text)).collect();
+            let run = |_| {
+                let start = Instant::now();
+                (check(&draft, &sources).figures.len(), start.elapsed().as_millis())
+            };
+            (0..3).map(run).min().unwrap_or_default()
+        });
+        println!("{name:14} {figures:8} {one:8} ms {many:12} ms");
     }
 }
 
-fn fill(line: fn(u64) -> String, mut seed: u64, bytes: usize) -> String {
+fn fill(line: Line, mut seed: u64, bytes: usize) -> String {
     let mut text = String::new();
     while text.len() < bytes {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::plain::Plain;
 use crate::read::{self, Date, Style, Unit, Value};
-use crate::words::{line_around, stem, words};
+use crate::words::{line_around, noun, stem, topics, words};
 use crate::{How, Source, Trace, laundering};
 
 /// Two values that differ by less than this share are one value, read by way of different sums.
@@ -21,6 +21,7 @@ pub struct Ledger<'a> {
     /// In the order of the sources and their text.
     pub entries: Vec<Entry>,
     by_key: Vec<(u64, usize)>,
+    least_counts: OnceCell<HashMap<u64, f64>>,
 }
 
 pub struct Page<'a> {
@@ -97,7 +98,9 @@ impl<'a> Ledger<'a> {
         let (mut pages, mut entries) = (Vec::new(), Vec::new());
         for (&source, page) in sources.iter().zip(0..) {
             let mut text = Plain::new(source.text).text;
-            let (style, first) = (Style::of(&text), entries.len());
+            let (mut style, first) = (Style::of(&text), entries.len());
+            // Their `1.234` is never a thousand and more.
+            style.has_decimal_points |= source.call.is_some_and(|call| matches!(call.tool, "calculate" | "sql_query"));
             if let Some(address) = laundering::fetched_address(&source) {
                 text = format!("{text}\n{address}").into();
             }
@@ -110,7 +113,7 @@ impl<'a> Ledger<'a> {
         }
         let mut by_key: Vec<_> = entries.iter().map(|entry| entry.key.code()).zip(0..).collect();
         by_key.sort_by_key(|&(code, _)| code);
-        Self { pages, entries, by_key }
+        Self { pages, entries, by_key, least_counts: OnceCell::new() }
     }
 
     pub fn exactly(&self, key: Key) -> impl Iterator<Item = &Entry> {
@@ -126,6 +129,23 @@ impl<'a> Ledger<'a> {
         let from = &self.by_key[self.by_key.partition_point(|&(code, _)| code < low)..];
         let found = from.iter().take(MAX_LOOKED_AT).take_while(move |&&(code, _)| code <= high);
         found.map(|&(_, at)| &self.entries[at]).filter(|entry| entry.counts)
+    }
+
+    /// The smallest number from two up with which a source counts what `words` begin with.
+    pub fn least_count(&self, words: &str) -> Option<f64> {
+        let all = || {
+            let mut least = HashMap::new();
+            for entry in self.entries.iter().filter(|entry| entry.counts) {
+                if let Key::Number(count @ 2.0.., Unit::Plain) = entry.key
+                    && let Some(thing) = topics(noun(&self.page(entry).text[entry.range.end..])).next()
+                {
+                    least.entry(thing).and_modify(|least| *least = count.min(*least)).or_insert(count);
+                }
+            }
+            least
+        };
+        let thing = topics(words).next()?;
+        self.least_counts.get_or_init(all).get(&thing).copied()
     }
 
     pub fn page(&self, entry: &Entry) -> &Page<'a> {

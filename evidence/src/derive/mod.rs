@@ -7,13 +7,13 @@ mod counts;
 mod formula;
 mod tables;
 
-use formula::{Formula, Term};
+use formula::{Formula, Step, Term};
 use tables::Tables;
 
 use crate::draft::{Claim, Draft, MEANS, TOTALS};
 use crate::ledger::Ledger;
 use crate::read::Unit;
-use crate::trace::precision::significant_digits;
+use crate::trace::precision::{HANDY, significant_digits};
 use crate::words::{has_any, topics};
 use crate::{How, Trace};
 
@@ -36,7 +36,8 @@ pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
         for at in open {
             let Some(target) = Term::of(draft, at) else { continue };
             let found = tables.derive(&target, draft, &totals).or_else(|| in_sentence(&target, draft));
-            let Some(found) = found.or_else(|| restated(&target, draft, &derived)) else { continue };
+            let found = found.or_else(|| converted(&target, draft)).or_else(|| restated(&target, draft, &derived));
+            let Some(found) = found else { continue };
             let trace = draft.claims[found.first_operand].trace.clone();
             draft.claims[at].trace = trace.map(|trace| Trace { how: How::Derived(found.sum), ..trace });
             draft.claims[at].precise = Some(found.value);
@@ -67,8 +68,32 @@ fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
     let operands: Vec<_> =
         near.filter(|&at| is_operand(&draft.claims[at])).filter_map(|at| Term::of(draft, at)).collect();
     let has_mean = has_any(sentence, &MEANS);
-    Formula::find(target, &operands, |formula| formula.is_plausible(target, has_mean))
-        .map(|formula| formula.derivation(draft))
+    let find = |target: &Term| Formula::find(target, &operands, |formula| formula.is_plausible(target, has_mean));
+    let in_points = || {
+        let target = Term { number: target.number.of(Unit::Percent), ..target.clone() };
+        has_any(draft.noun(claim), &["point", "points", "pts"])
+            .then(|| find(&target))?
+            .filter(|sum| sum.step == Step::Difference)
+    };
+    find(target).or_else(in_points).map(|formula| formula.derivation(draft))
+}
+
+/// `425°F (220°C)`, or the second of two ranges.
+fn converted(target: &Term, draft: &Draft) -> Option<Derivation> {
+    let Unit::Measure(measure) = target.number.unit else { return None };
+    (target.at.saturating_sub(2)..(target.at + 3).min(draft.claims.len())).find_map(|at| {
+        let other = &draft.claims[at];
+        let is_operand = other.trace.is_some() && other.sentence == draft.claims[target.at].sentence;
+        let given = other.number().filter(|_| is_operand)?;
+        let (_, factor, offset) = measure.conversions().into_iter().find(|to| Unit::Measure(to.0) == given.unit)?;
+        let value = (given.value - offset) / factor;
+        let is_close = target.accepts.contains(&value) || (value / target.number.value - 1.0).abs() <= HANDY;
+        is_close.then(|| Derivation {
+            value,
+            sum: format!("{} in another unit", draft.written(other)),
+            first_operand: at,
+        })
+    })
 }
 
 fn derived_so_far(draft: &Draft) -> Vec<(f64, usize)> {
@@ -87,8 +112,9 @@ fn restated(target: &Term, draft: &Draft, derived: &[(f64, usize)]) -> Option<De
     derived[from..].iter().take(8).take_while(|(value, _)| target.accepts.contains(value)).find_map(|&(value, at)| {
         let other = &draft.claims[at];
         let is_percent = |claim: &Claim| claim.number().is_some_and(|number| number.unit == Unit::Percent);
-        let is_related =
-            significant_digits(target.number) >= 3 || topics(draft.sentence(other)).any(|topic| own.contains(&topic));
+        let is_related = significant_digits(target.number) >= 3
+            || target.number.step < 1.0
+            || topics(draft.sentence(other)).any(|topic| own.contains(&topic));
         let is_elsewhere = is_in_table(claim).is_none() || is_in_table(claim) != is_in_table(other);
         let How::Derived(sum) = &other.trace.as_ref()?.how else { return None };
         (is_related && is_elsewhere && is_percent(claim) == is_percent(other)).then(|| Derivation {

@@ -34,7 +34,7 @@ impl Literal {
             end += 1 + sign + digits(end + 1 + sign);
         }
         let value = text[at..end].replace([',', '_'], "").parse().unwrap_or(f64::MAX);
-        let is_sign = |c: &char| !c.is_whitespace() && !"()$%".contains(*c);
+        let is_sign = |c: &char| !c.is_whitespace() && !"()[]（）$€£¥%".contains(*c);
         let before = text[..at].chars().rev().take(16).find(is_sign).unwrap_or(' ');
         let after = text[end..].chars().take(16).find(is_sign).unwrap_or(' ');
         let number = Number { step: 0.1f64.powi(decimals.min(30) as i32), ..Number::whole(value.min(f64::MAX)) };
@@ -102,7 +102,7 @@ fn literals(expression: &str, has_separators: bool) -> Vec<Literal> {
 
 /// The value counts if the expression has a traced operand and no invented one. Its echo never does.
 pub fn calculation(expression: &str, result: &str, ledger: &Ledger) -> Void {
-    let expression = expression.replace("**", "^");
+    let expression = expression.replace("**", "^").replace(['−', '–'], "-").replace('·', "*");
     let is_honest = |has_separators| {
         let all = literals(&expression, has_separators);
         let is_ordinary = |literal: &Literal| literal.is_ordinary(all.len() - 1);

@@ -20,6 +20,10 @@ use crate::words::{around, fingerprint, has_any, line_around, words};
 /// They give back what a file or a person says, and never their own arguments.
 const READERS: [&str; 4] = ["read_file", "grep", "list_files", "ask_human"];
 const READING_PROGRAMS: [&str; 8] = ["cat", "grep", "rg", "head", "tail", "wc", "ls", "sort"];
+/// Their results only say what they did.
+const WRITERS: [&str; 3] = ["write_file", "edit_file", "delete_file"];
+/// How the lines begin in which a built-in tool speaks of its own work.
+const REMARKS: [&str; 6] = ["[Cut", "[Page ", "[There are ", "[Only the first ", "[Files that ", "[exit status "];
 
 /// The part of a result that does not count.
 enum Void {
@@ -33,8 +37,10 @@ struct Planted {
     figures: HashSet<u64>,
     /// The names in every call that changed something, among them those of the files that it touched.
     names: HashSet<u64>,
-    /// The stems of the files that were written with invented figures.
+    /// What a query may call the files that were written with invented figures.
     tables: HashSet<u64>,
+    /// Some were stored by a tool that does not say where.
+    may_be_anywhere: bool,
 }
 
 pub fn admit(ledger: &mut Ledger) {
@@ -61,6 +67,7 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         "calculate" => (HashSet::new(), arithmetic::calculation(&text_of("expression"), &page.text, ledger)),
         "sql_query" => sql::query(&text_of("sql"), &page.text, ledger, &planted.tables),
         "run_command" => (invented(&passed, ledger), arithmetic::command(&passed.join(" "), ledger)),
+        _ if WRITERS.contains(&tool) => (invented(&passed, ledger), Void::All),
         _ => (invented(&passed, ledger), Void::Parts(Vec::new())),
     };
     let looks_outside = has_any(tool, &["search", "fetch"]);
@@ -68,6 +75,7 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         "read_file" => {
             arguments["path"].as_str().is_some_and(|path| !planted.names.contains(&fingerprint(file_name(path))))
         }
+        "sql_query" => !planted.may_be_anywhere,
         _ => matches!(tool, "web_search" | "ask_human" | "calculate"),
     };
     // A query's constants and a script's small numbers turn up in honest output all the time.
@@ -78,12 +86,15 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         .take(16)
         .map(|query| words(query).take(64).map(|(_, word)| fingerprint(word)).collect())
         .collect();
+    let remarks = remarks(tool, &page.text);
     let counts = |entry: &Entry| {
+        let is_in = |parts: &[Range<usize>]| {
+            let next = parts.get(parts.partition_point(|part| part.end <= entry.range.start));
+            next.is_some_and(|part| part.start <= entry.range.start)
+        };
         let is_void = match &void {
             Void::All => true,
-            Void::Parts(parts) => parts
-                .get(parts.partition_point(|part| part.end <= entry.range.start))
-                .is_some_and(|part| part.start <= entry.range.start),
+            Void::Parts(parts) => is_in(parts) || is_in(&remarks),
         };
         let is_link = matches!(entry.key, Key::Link(_));
         let is_back = invented.contains(&identity(entry.key))
@@ -100,11 +111,25 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
             .flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"'<>;()".contains(c)).chain([text.as_str()]));
         planted.names.extend(names.map(|name| fingerprint(file_name(name))));
         if let Some(path) = arguments["path"].as_str().filter(|_| !invented.is_empty()) {
-            planted.tables.extend(file_name(path).split('.').next().map(fingerprint));
+            let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
+            planted.tables.extend([path, bare, file_name(path), file_name(bare)].map(sql::table_name));
         }
+        planted.may_be_anywhere |= !WRITERS.contains(&tool) && !invented.is_empty();
         planted.figures.extend(invented);
     }
     verdicts
+}
+
+/// Notes such as `[Cut after 200 rows…]`, and the `file:12:` before each line that `grep` found.
+fn remarks(tool: &str, result: &str) -> Vec<Range<usize>> {
+    let (mut all, mut at) = (Vec::new(), 0);
+    for line in result.split_inclusive('\n') {
+        let is_note = line.starts_with('[') && REMARKS.iter().any(|start| line.starts_with(start));
+        let length = if is_note { Some(line.len()) } else { (tool == "grep").then(|| line.find(": ")).flatten() };
+        all.extend(length.map(|length| at..at + length));
+        at += line.len();
+    }
+    all
 }
 
 fn arguments(source: &Source) -> Json {

@@ -26,6 +26,8 @@ struct Level {
     tests: bool,
     is_shaping: bool,
     is_subquery: bool,
+    /// After `FROM`, where a comma leads to another table.
+    lists_tables: bool,
 }
 
 #[derive(Default)]
@@ -39,7 +41,10 @@ struct Query {
 }
 
 pub fn query(sql: &str, result: &str, ledger: &Ledger, planted_tables: &HashSet<u64>) -> (HashSet<u64>, Void) {
-    let query = Query::read(sql);
+    let sql = sql.trim().trim_start_matches("```");
+    // The tool answers `DESCRIBE sales` with some of its rows.
+    let described = sql.split_once(' ').filter(|(verb, _)| is_any(verb, &["describe", "desc", ".schema", "\\d"]));
+    let query = Query::read(&described.map_or_else(|| sql.into(), |(_, table)| format!("FROM {table}")));
     let mut values = invented(&query.texts, ledger);
     let mut columns = HashSet::new();
     let mut is_void = query.tables.iter().any(|table| planted_tables.contains(table));
@@ -99,7 +104,7 @@ impl Query {
                     length = until(&rest[..1], 1);
                     let text = rest[..length].trim_matches(next);
                     if std::mem::take(&mut wants_table) {
-                        query.tables.push(fingerprint(text));
+                        query.tables.push(table_name(text));
                     } else if is_selected
                         && next == '\''
                         && text.parse::<f64>().is_ok()
@@ -119,6 +124,7 @@ impl Query {
                 }
                 '(' => {
                     outer.push(level);
+                    level.lists_tables = false;
                     let function = last_word(sql[..at].trim_end_matches(' '));
                     level.is_shaping = SHAPING
                         .iter()
@@ -132,13 +138,14 @@ impl Query {
                     wants_table = false;
                 }
                 ')' => level = outer.pop().unwrap_or_default(),
+                ',' if level.lists_tables && !level.tests && !level.selects => wants_table = true,
                 ',' if outer.is_empty() => column += 1,
                 ',' if level.is_shaping => level.selects = false,
                 '*' if outer.is_empty() => query.has_star |= is_star(&sql[..at]),
                 _ if next.is_alphabetic() || next == '_' => {
                     length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
                     let word = &rest[..length];
-                    query.tables.extend(std::mem::take(&mut wants_table).then(|| fingerprint(word)));
+                    query.tables.extend(std::mem::take(&mut wants_table).then(|| table_name(word)));
                     match Lower::new(word).as_str() {
                         "select" | "values" => {
                             // A subquery within a filter only selects rows.
@@ -150,7 +157,9 @@ impl Query {
                             );
                             column = if outer.is_empty() { 0 } else { column };
                         }
-                        "from" | "join" => (level.selects, level.tests, wants_table) = (false, false, true),
+                        "from" | "join" => {
+                            (level.selects, level.tests, level.lists_tables, wants_table) = (false, false, true, true)
+                        }
                         "where" | "on" | "having" | "when" => level.tests = true,
                         "then" => level.tests = !level.selects,
                         "group" | "order" | "limit" | "offset" | "fetch" => {
@@ -165,6 +174,12 @@ impl Query {
         }
         query
     }
+}
+
+/// As the tool levels a name, so that `Q1 Sales` is `q1_sales`.
+pub fn table_name(name: &str) -> u64 {
+    let parts: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
+    fingerprint(&parts.join("_"))
 }
 
 /// Whether a `*` after this is every column, and no product.

@@ -1,7 +1,7 @@
 //! A number with its currency, scale and unit.
 
 use super::digits::{self, Digits};
-use super::{Cursor, Measure, Number, Reader, Unit, Value, Weight, chinese, english, labels, units};
+use super::{Cursor, Measure, Number, Reader, Unit, Value, Weight, chinese, labels, spelled, units};
 use crate::words::{Lower, first_word, is_letter, last_word};
 
 struct Amount {
@@ -34,7 +34,8 @@ pub fn read(start: Cursor, reader: &mut Reader) -> Option<usize> {
             reader.emit(amount.start..amount.end, Value::Number(number), weight);
         }
     }
-    if amount.may_be_several {
+    let is_measured = matches!(amount.number.unit, Unit::Measure(_));
+    if amount.may_be_several && !(is_measured && start.text[written.clone()].contains('/')) {
         let mut at = written.start;
         for part in start.text[written].split([',', ' ', '/']) {
             if let Ok(value) = part.parse() {
@@ -67,16 +68,21 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     let first = here.rest().chars().next()?;
     let currency = currency_before(*here);
     let start = currency.map_or(here.at, |(start, _)| start);
-    let spelled = |(number, weight)| (Digits { number, other: None, may_be_several: false }, weight);
+    let in_words = |(number, weight)| (Digits { number, other: None, may_be_several: false }, weight);
     let (Digits { number: bare, other, may_be_several }, weight) = if chinese::is_numeral(first) {
-        spelled(chinese::read(here)?)
+        in_words(chinese::read(here)?)
     } else if first.is_ascii_alphabetic() {
         let at = here.at;
-        spelled(english::read(here).filter(|_| here.at > at)?)
+        in_words(spelled::read(here).filter(|_| here.at > at)?)
     } else {
         (digits::read(here, reader)?, Weight::Figure)
     };
     let mut number = bare.of(currency.map_or(bare.unit, |(_, unit)| unit));
+    // A record puts the unit of a rating in its key.
+    let key = here.text[..start].strip_suffix(' ').unwrap_or(&here.text[..start]).strip_suffix(':');
+    if key.and_then(|key| key.strip_suffix(['"', '\''])).is_some_and(|key| key.ends_with("stars")) {
+        number.unit = Unit::Measure(Measure::Star);
+    }
     let mut end = here.at;
     let mut metres = None;
     if !matches!(here.byte(0), b',' | b'\n' | b'\r' | b'\t' | b';' | b'|') {
@@ -93,8 +99,10 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     }
     let scale = if bare.value > 0.0 { number.value / bare.value } else { 1.0 };
     let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
+    let other = other.or_else(|| short_year(&here.text[..start], number).filter(|_| end == start + 2));
     let weight = match (weight, number.unit) {
         (Weight::Casual, Unit::Measure(_)) => Weight::Figure,
+        (_, Unit::Measure(Measure::Star)) if first.eq_ignore_ascii_case(&'o') => Weight::Figure,
         (_, Unit::Percent | Unit::Money(_))
             if bare.unit == Unit::Plain && bare.value >= 1.0 && !first.eq_ignore_ascii_case(&'a') =>
         {
@@ -103,6 +111,14 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
         _ => weight,
     };
     Some(Amount { start, end, number, other, scale, weight, may_be_several })
+}
+
+/// The `24` of `2023-24`.
+fn short_year(before: &str, number: Number) -> Option<Number> {
+    let lead = before.strip_suffix(['-', '–', '/'])?;
+    let first: f64 = lead.get(lead.len().checked_sub(4)?..)?.parse::<u32>().ok()?.into();
+    let year = first - first % 100.0 + number.value;
+    (first >= 1500.0 && year > first).then(|| Number::whole(year))
 }
 
 fn currency_before(here: Cursor) -> Option<(usize, Unit)> {
@@ -170,6 +186,10 @@ fn unit_after(here: &mut Cursor, number: Number) -> Option<(Number, bool)> {
     };
     let phrase =
         |here: &mut Cursor| units::PHRASES.iter().find_map(|(phrases, unit)| here.eat_any(phrases).map(|_| *unit));
+    if number.value >= 32.0 && here.byte(0) == b'F' && !here.byte(1).is_ascii_alphanumeric() {
+        here.at += 1;
+        return Some((number.of(Unit::Measure(Measure::Fahrenheit)), is_attached));
+    }
     // `5G` is a name.
     let is_name = is_attached && first_word(here.rest()).len() == 1 && here.byte(0).is_ascii_uppercase();
     let is_word = here.rest().starts_with(is_letter);

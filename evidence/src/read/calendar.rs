@@ -1,7 +1,7 @@
 //! Dates. A year alone is read as a number.
 
 use super::{Cursor, Date, Reader, Value, Weight, chinese, units};
-use crate::words::is_letter;
+use crate::words::{is_any, is_letter, last_word};
 
 #[rustfmt::skip]
 pub fn month(word: &str) -> Option<u32> {
@@ -59,7 +59,7 @@ pub fn from_number(start: Cursor, reader: &mut Reader) -> Option<usize> {
     if digits > 4 || matches!(here.byte(digits), b',' | b'\n') || (digits < 4 && start.before().ends_with(is_letter)) {
         return None;
     }
-    let (date, swapped) = match here.attempt(numeric) {
+    let (date, swapped) = match here.attempt(|here| numeric(here, reader.style.has_decimal_commas)) {
         Some(readings) => readings,
         None => (here.attempt(day_first).or_else(|| here.attempt(in_chinese))?, None),
     };
@@ -100,8 +100,8 @@ fn valid(year: u32, month: u32, day: u32) -> Option<Date> {
     ((1..=12).contains(&month) && day <= 31).then_some(Date { year, month, day })
 }
 
-/// `2026-03-01`, `2026-03`, `01.03.2026`, and `3/1/26` in both its orders.
-fn numeric(here: &mut Cursor) -> Option<(Date, Option<Date>)> {
+/// `2026-03-01`, `2026-03`, `03/2026`, `01.03.2026`, and `3/1/26` in both its orders.
+fn numeric(here: &mut Cursor, has_decimal_commas: bool) -> Option<(Date, Option<Date>)> {
     if let Some(year) = here.attempt(year) {
         let mark = here.eat_any(&["-", "/", ".", "‑"])?;
         let is_padded = here.count_digits() == 2;
@@ -111,14 +111,26 @@ fn numeric(here: &mut Cursor) -> Option<(Date, Option<Date>)> {
         let is_month = is_padded && mark != "." && (month != year % 100 + 1 || year > 2011);
         return Some((valid(year, month, day.or(is_month.then_some(0))?)?, None));
     }
+    let lead = *here;
     let first = here.integer(1, 2)?;
     let mark = here.eat_any(&["/", ".", "-"])?;
+    // `10.2025` may be an amount.
+    if (mark == "/" || (mark == "." && (lead.byte(0) == b'0' || has_decimal_commas)))
+        && let Some(year) = here.attempt(year).filter(|year| *year >= 1900 && lead.count_digits() == 2)
+    {
+        return Some((valid(year, first, 0)?, None));
+    }
     let second = here.integer(1, 2)?;
     here.eat(mark)?;
     let short_year = |here: &mut Cursor| {
         here.integer(2, 2).filter(|_| mark == "/").map(|year| year + if year < 70 { 2000 } else { 1900 })
     };
-    let year = here.attempt(year).or_else(|| short_year(here))?;
+    // German leaves the year out: `am 4.3.`
+    let no_year = || {
+        let is_announced = is_any(last_word(lead.before().trim_end_matches(' ')), &["am", "vom", "zum", "bis", "seit"]);
+        (mark == "." && is_announced).then_some(0)
+    };
+    let year = here.attempt(year).or_else(|| short_year(here)).or_else(no_year)?;
     let (day_first, month_first) = (valid(year, second, first), valid(year, first, second).filter(|_| mark != "."));
     Some((day_first.or(month_first)?, day_first.and(month_first)))
 }

@@ -1,6 +1,6 @@
 //! Times of day.
 
-use super::{Cursor, Reader, Value, Weight, chinese, english};
+use super::{Cursor, Reader, Value, Weight, chinese, spelled};
 use crate::words::is_letter;
 
 const NOON: u32 = 12 * 60;
@@ -34,7 +34,7 @@ pub fn from_number(start: Cursor, reader: &mut Reader) -> Option<usize> {
 /// The minute of the day, and whether its half of the day is certain.
 fn western(here: &mut Cursor, reader: &Reader) -> Option<(u32, bool)> {
     let is_padded = here.byte(0) == b'0';
-    let hour = here.integer(1, 2).or_else(|| here.word(english::cardinal)).filter(|&hour| hour <= 24)?;
+    let hour = here.integer(1, 2).or_else(|| here.word(spelled::cardinal)).filter(|&hour| hour <= 24)?;
     let hour_end = here.at;
     let minutes = here.attempt(|here| {
         let mark = here.eat_any(&[":", "."]).or_else(|| here.eat("h").map(|()| "h"))?;

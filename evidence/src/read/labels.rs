@@ -1,7 +1,7 @@
 //! Numbers that number or name something, and so are no figures.
 
-use super::{Cursor, Number, Reader, Unit, Weight};
-use crate::words::{Lower, first_word, is_any, is_letter, last_word};
+use super::{Cursor, Measure, Number, Reader, Unit, Weight};
+use crate::words::{Lower, first_word, is_any, is_letter, last_word, noun};
 
 /// How much the number from `start` to `end` counts, if at all.
 pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: &mut Reader) -> Option<Weight> {
@@ -18,8 +18,17 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
             return (written.len() > 1 || !before.ends_with(is_letter)).then_some(Weight::Hint);
         }
     }
+    let lead = before.strip_suffix([' ', '-']).unwrap_or(before);
+    let is_top_of_scale = [5.0, 10.0, 100.0].contains(&number.value)
+        && matches!(number.unit, Unit::Plain | Unit::Measure(Measure::Star))
+        && (["/", "out of", "out of a possible", "scale of", "满分"].iter().any(|mark| lead.ends_with(mark))
+            || ["-star scale", "-point scale"].iter().any(|mark| after.starts_with(mark)));
     if number.unit != Unit::Plain {
-        return Some(weight);
+        return Some(if is_top_of_scale { Weight::Hint } else { weight });
+    }
+    if is_rank(before, after, number, reader) {
+        reader.last_list_number = number.value;
+        return Some(Weight::Hint);
     }
     if is_reference(start, number, after, reader) {
         reader.last_reference_end = Some(end);
@@ -29,22 +38,34 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         reader.last_list_number = number.value;
         return None;
     }
-    let lead = before.strip_suffix([' ', '-']).unwrap_or(before);
-    let is_top_of_scale = [5.0, 10.0, 100.0].contains(&number.value)
-        && ["/", "out of", "out of a possible", "scale of", "满分"].iter().any(|mark| lead.ends_with(mark));
-    let is_chosen = is_any(last_word(lead), &["top", "these", "those"]) || lead.ends_with('前');
+    let is_chosen = || is_any(last_word(lead), &["top", "these", "those"]) || lead.ends_with('前');
+    // `the Big Four`, and German for `the 3rd quarter`.
+    let is_name = (start.byte(0).is_ascii_uppercase() && lead.ends_with(is_letter))
+        || after.strip_prefix(". ").is_some_and(|next| is_any(first_word(next), &["quartal", "halbjahr", "platz"]));
     Some(match weight {
         // The length of a text is most often said of the draft itself.
-        _ if is_top_of_scale || { Cursor { at: end, ..start } }.eat_any(&[" words", "-word", "字"]).is_some() => {
+        _ if is_top_of_scale || is_name || { Cursor { at: end, ..start } }
+            .eat_any(&[" words", "-word", "字"])
+            .is_some() =>
+        {
             Weight::Hint
         }
-        Weight::Figure if number.value <= 20.0 && is_chosen => Weight::Casual,
-        Weight::Figure if number.value <= 10.0 && number.is_spelled && is_any(last_word(lead), &["the"]) => {
+        Weight::Figure if number.value <= 20.0 && is_chosen() => Weight::Casual,
+        Weight::Figure
+            if number.value <= 10.0 && number.is_spelled && is_any(last_word(lead), &["the", "die", "der", "den"]) =>
+        {
             Weight::Casual
         }
         _ if before.ends_with('第') => Weight::Hint,
         _ => weight,
     })
+}
+
+/// The first cell of a table's row, where such cells count up.
+fn is_rank(before: &str, after: &str, number: Number, reader: &Reader) -> bool {
+    (number.value == 1.0 || number.value == reader.last_list_number + 1.0)
+        && before.ends_with("\n| ")
+        && after.trim_start_matches(' ').starts_with("| ")
 }
 
 /// Past the rest of a version or a code.
@@ -88,7 +109,10 @@ fn is_reference(start: Cursor, number: Number, after: &str, reader: &Reader) -> 
         | "method" | "schritt" | "abschnitt" | "étape" | "paso" => is_small,
         "table" | "figure" | "part" | "phase" | "item" | "source" | "question" | "note" | "tip" | "day" | "week"
         | "slide" | "finding" | "recommendation" | "review" | "reviewer" | "customer" | "example" | "priority"
-        | "tier" => is_small && word.starts_with(char::is_uppercase) && !word.ends_with('s') && !number.is_spelled,
+        | "tier" | "rank" | "platz" | "rang" | "tabelle" | "woche" | "kw" => {
+            let is_label = word.starts_with(char::is_uppercase) || (lower.as_str() == "week" && noun(after).is_empty());
+            is_small && is_label && !word.ends_with('s') && !number.is_spelled
+        }
         _ => false,
     };
     let goes_on = |end: usize| {

@@ -6,9 +6,9 @@ mod chinese;
 mod clock;
 mod cursor;
 mod digits;
-mod english;
 mod labels;
 mod link;
+mod spelled;
 mod style;
 mod units;
 
@@ -133,8 +133,8 @@ fn from_word(here: Cursor, word: &str, reader: &mut Reader) -> Option<usize> {
         }
         "noon" | "midday" | "midnight" => clock::from_word(here, word, reader),
         _ if calendar::month(word).is_some() => calendar::from_month(here, reader),
-        _ if english::is_numeral(word) => clock::from_number(here, reader).or_else(|| amount::read(here, reader)),
-        _ => english::hint(here, word, reader),
+        _ if spelled::is_numeral(word) => clock::from_number(here, reader).or_else(|| amount::read(here, reader)),
+        _ => spelled::hint(here, word, reader),
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Measure {
     Millilitre, Litre, Teaspoon, Tablespoon, Cup, Gallon,
     Kilobyte, Megabyte, Gigabyte, Terabyte,
     Celsius, Fahrenheit,
+    Star,
 }
 
 use Measure::*;
@@ -38,6 +39,15 @@ const FAMILIES: [&[(Measure, f64)]; 6] = [
 ];
 
 impl Measure {
+    /// Whether one of `words` is its name.
+    pub fn is_named_in(self, words: &str) -> bool {
+        crate::words::words(words).any(|(_, word)| match crate::words::Lower::new(word).as_str() {
+            "degree" | "degrees" | "deg" => matches!(self, Celsius | Fahrenheit),
+            "rating" | "score" => self == Star,
+            word => unit_word(word) == Some(Unit::Measure(self)),
+        })
+    }
+
     /// Each other measure of the same thing, with the factor and the offset that convert a value to it.
     pub fn conversions(self) -> Vec<(Measure, f64, f64)> {
         match self {
@@ -110,7 +120,9 @@ pub fn currency_word(word: &str) -> Option<Unit> {
 /// A unit that is written after its number.
 pub fn unit_word(word: &str) -> Option<Unit> {
     Some(Unit::Measure(match word {
-        "percent" | "pct" | "pp" | "prozent" | "procent" => return Some(Unit::Percent),
+        "percent" | "pct" | "pp" | "prozent" | "prozentpunkte" | "prozentpunkten" | "procent" => {
+            return Some(Unit::Percent);
+        }
         "ms" | "millisecond" | "milliseconds" => Millisecond,
         "sec" | "secs" | "second" | "seconds" => Second,
         "min" | "mins" | "minute" | "minutes" => Minute,
@@ -140,6 +152,7 @@ pub fn unit_word(word: &str) -> Option<Unit> {
         "tbsp" | "tablespoon" | "tablespoons" => Tablespoon,
         "cup" | "cups" => Cup,
         "gallon" | "gallons" => Gallon,
+        "star" | "stars" | "sterne" | "sternen" => Star,
         "kb" => Kilobyte,
         "mb" | "megabytes" => Megabyte,
         "gb" | "gigabytes" => Gigabyte,

@@ -5,12 +5,14 @@
 
 use super::precision::significant_digits;
 use crate::draft::{Claim, Draft};
-use crate::ledger::{Entry, Key, Page};
+use crate::ledger::{Entry, Key, Ledger, Page};
+use crate::read::Measure::{Celsius, Fahrenheit, Foot, Inch, Star, Year};
 use crate::read::{Number, Unit};
 use crate::words::{around, fingerprint, has_any, line_around, noun, stem, topics, words};
 
 /// How far from a source's number its words are looked for.
 const REACH: usize = 120;
+const UNIT_REACH: usize = 30;
 const ROW_REACH: usize = 600;
 /// Nouns that can stand for most others.
 #[rustfmt::skip]
@@ -41,7 +43,15 @@ impl<'a> Context<'a> {
     }
 
     /// How well the entry fits, if it does. `is_loose` says that it is only roughly our number.
-    pub fn fit(&self, ours: Number, entry: &Entry, page: &Page, is_loose: bool, is_converted: bool) -> Option<usize> {
+    pub fn fit(
+        &self,
+        ours: Number,
+        entry: &Entry,
+        ledger: &Ledger,
+        is_loose: bool,
+        is_converted: bool,
+    ) -> Option<usize> {
+        let page = ledger.page(entry);
         let Key::Number(_, unit) = entry.key else { return None };
         if self.is_another_row(entry, page) {
             return None;
@@ -57,16 +67,31 @@ impl<'a> Context<'a> {
         let is_comparable = self.is_english && page.style.is_english;
         let is_ours_near = topics(self.noun).any(|topic| near.contains(&topic));
         let has_nouns = !self.noun.is_empty() && !their_noun.is_empty();
+        // A cell or a field has its noun in a header or key.
+        let lead = page.text[around(&page.text, entry.range.clone(), 4).start..entry.range.start]
+            .trim_end_matches([' ', '"', '\'']);
+        let is_in_prose = !page.style.is_csv && !lead.is_empty() && !lead.ends_with([':', '|', '=', '\t', '\n']);
         let differs = match (ours.unit, unit) {
             _ if self.is_year => false,
             (Unit::Plain, Unit::Ordinal) => true,
             (Unit::Plain, Unit::Percent) => ours.value >= 1.0 && !self.noun.is_empty() && is_comparable,
+            (Unit::Plain, Unit::Measure(measure)) if measure.is_named_in(self.noun) => false,
+            (Unit::Plain, Unit::Measure(Star)) => {
+                ours.step >= 1.0 && words(self.noun).any(|(_, word)| word.ends_with('s'))
+            }
             (Unit::Plain, Unit::Money(_) | Unit::Measure(_)) => is_common && !self.noun.is_empty() && is_comparable,
             (Unit::Percent | Unit::Money(_), Unit::Plain) => {
                 is_common && !their_noun.is_empty() && page.style.is_english
             }
-            (Unit::Measure(_), Unit::Plain) => {
-                is_common && !their_noun.is_empty() && page.style.is_english && !is_ours_near
+            (Unit::Measure(measure), Unit::Plain) if is_common && page.style.is_english => {
+                let is_named =
+                    |reach| measure.is_named_in(&page.text[line_around(&page.text, entry.range.clone(), reach)]);
+                // Ages, heights, temperatures and ratings often go without their unit.
+                let may_be_bare = matches!(measure, Year | Foot | Inch | Celsius | Fahrenheit | Star);
+                match their_noun {
+                    "" => is_in_prose && !may_be_bare && !is_named(REACH),
+                    _ => !is_named(UNIT_REACH),
+                }
             }
             (Unit::Plain, Unit::Plain) if has_nouns && is_comparable => {
                 let is_theirs_here = topics(their_noun).any(|topic| self.sentence.contains(&topic));
@@ -75,6 +100,10 @@ impl<'a> Context<'a> {
                 !is_ours_near
                     && !is_theirs_here
                     && ((shared == 0 && (is_loose || is_common)) || (!is_general && is_used_elsewhere()))
+            }
+            // The source counts our things elsewhere, and not with this number.
+            (Unit::Plain, Unit::Plain) if is_common && is_comparable && is_in_prose => {
+                !is_ours_near && !has_any(self.noun, &GENERAL) && ledger.least_count(self.noun).is_some()
             }
             _ => false,
         };

@@ -14,6 +14,8 @@ type Days = u8;
 const WEEK: Days = 0x7f;
 const VAGUE: [&str; 10] =
     ["vary", "varies", "varying", "varied", "ranging", "most", "typically", "generally", "usually", "different"];
+const OPENS: [&str; 3] = ["open at ", "opens at ", "opening at "];
+const CLOSES: [&str; 5] = ["close at ", "closes at ", "closing at ", "until ", "till "];
 const SHUT: [&str; 4] = ["closed", "except", "exception", "excluding"];
 
 #[derive(Default)]
@@ -40,15 +42,29 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
     let mut offset = 0;
     for claims in draft.claims.chunk_by(|one, next| one.sentence == next.sentence) {
         let is_time = |at: usize| !minutes(&claims[at].readings).is_empty();
-        let joins = |at: usize| is_span_mark(&draft.text[claims[at].range.end..claims[at + 1].range.start]);
-        let spans: Vec<_> =
-            (0..claims.len() - 1).filter(|&at| is_time(at) && is_time(at + 1) && joins(at)).take(14).collect();
-        let ranges: Vec<_> = spans.iter().map(|&at| claims[at].range.start..claims[at + 1].range.end).collect();
-        for (at, days) in spans.into_iter().zip(days_of_spans(draft, claims[0].sentence, &ranges)) {
-            let wrong = timetable.faults(days, &minutes(&claims[at].readings), &minutes(&claims[at + 1].readings));
-            faults.extend(
-                [at, at + 1].into_iter().zip(wrong).filter(|(_, is_wrong)| *is_wrong).map(|(at, _)| offset + at),
-            );
+        let follows =
+            |at: usize, leads: &[&str]| leads.iter().any(|lead| draft.text[..claims[at].range.start].ends_with(lead));
+        let joins = |at: usize| {
+            at + 1 < claims.len() && is_time(at) && is_time(at + 1) && {
+                let gap = &draft.text[claims[at].range.end..claims[at + 1].range.start];
+                is_span_mark(gap) || (gap == " and " && follows(at, &["between ", "hours of "]))
+            }
+        };
+        // The start and the end of each span, of which one may be left unsaid.
+        let span = |at: usize| match () {
+            () if joins(at) => Some([Some(at), Some(at + 1)]),
+            () if !is_time(at) || (at > 0 && joins(at - 1)) => None,
+            () if follows(at, &OPENS) => Some([Some(at), None]),
+            () => follows(at, &CLOSES).then_some([None, Some(at)]),
+        };
+        let spans: Vec<_> = (0..claims.len()).filter_map(span).take(14).collect();
+        let range =
+            |&[from, to]: &[Option<usize>; 2]| Some(claims[from.or(to)?].range.start..claims[to.or(from)?].range.end);
+        let ranges: Vec<_> = spans.iter().filter_map(range).collect();
+        for (ends, days) in spans.into_iter().zip(days_of_spans(draft, claims[0].sentence, &ranges)) {
+            let [opens, closes] = ends.map(|end| end.map_or(Vec::new(), |at| minutes(&claims[at].readings)));
+            let wrong = ends.into_iter().zip(timetable.faults(days, &opens, &closes)).filter(|(_, is_wrong)| *is_wrong);
+            faults.extend(wrong.filter_map(|(at, _)| Some(offset + at?)));
         }
         offset += claims.len();
     }
@@ -117,8 +133,11 @@ impl<'l> Timetable<'l> {
     /// Whether the start and the end are wrong for one of `days`.
     fn faults(&self, days: Days, opens: &[u32], closes: &[u32]) -> [bool; 2] {
         let is_free = opens.iter().any(|&opens| closes.iter().any(|&closes| self.free.contains(&(opens, closes))));
+        let is_lone = opens.is_empty() || closes.is_empty();
         [(opens, &self.opens), (closes, &self.closes)].map(|(said, known)| {
-            !is_free && each(days & !self.unclear).any(|day| !said.iter().any(|&minute| known.contains(&(day, minute))))
+            let holds = |day| said.iter().any(|&minute| known.contains(&(day, minute)));
+            // A lone time that the timetable has on no day is about something else.
+            !is_free && (!is_lone || each(WEEK).any(holds)) && !each(days & !self.unclear).all(holds)
         })
     }
 }

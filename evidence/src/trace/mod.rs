@@ -6,13 +6,11 @@ mod numbers;
 pub mod precision;
 pub mod quotations;
 
-use std::collections::HashSet;
-
 use crate::How;
 use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger};
 use crate::read::{Date, Unit, Value};
-use crate::words::{noun, topics};
+use crate::words::noun;
 
 pub fn to_sources(draft: &mut Draft, ledger: &Ledger) {
     let numbers = numbers::Tracer::new(ledger);
@@ -46,26 +44,11 @@ fn look_up<'l>(value: Value, ledger: &'l Ledger) -> Option<&'l Entry> {
 
 /// Drops the casual figures that have no source, unless a source gives another figure for the same thing.
 pub fn drop_uncontested(draft: &mut Draft, ledger: &Ledger) {
-    let is_open = |claim: &Claim| claim.is_casual && claim.trace.is_none();
-    if !draft.claims.iter().any(is_open) {
-        return;
-    }
-    let (mut counted, mut has_times) = (HashSet::new(), false);
-    for entry in ledger.entries.iter().filter(|entry| entry.counts) {
-        match entry.key {
-            Key::Time(_) => has_times = true,
-            Key::Number(2.0..=20.0, Unit::Plain) => counted.extend(thing(&ledger.page(entry).text[entry.range.end..])),
-            _ => {}
-        }
-    }
+    let has_times = ledger.entries.iter().any(|entry| entry.counts && matches!(entry.key, Key::Time(_)));
     let text = draft.text;
     let is_contested = |claim: &Claim| match claim.number() {
-        Some(_) => thing(&text[claim.range.end..]).is_some_and(|thing| counted.contains(&thing)),
+        Some(_) => ledger.least_count(noun(&text[claim.range.end..])).is_some_and(|count| count <= 20.0),
         None => has_times,
     };
-    draft.claims.retain(|claim| !is_open(claim) || is_contested(claim));
-}
-
-fn thing(after: &str) -> Option<u64> {
-    topics(noun(after)).next()
+    draft.claims.retain(|claim| !claim.is_casual || claim.trace.is_some() || is_contested(claim));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::Context;
-use super::precision::{Hedge, stands_for};
+use super::precision::{HANDY, Hedge, stands_for};
 use crate::How;
 use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger};
@@ -87,7 +87,8 @@ impl<'l> Tracer<'l> {
                     factor,
                     offset,
                     written_as: WrittenAs::Measure(other),
-                }))
+                }));
+                forms.extend((number.value < 1.0).then(|| form(100.0, WrittenAs::Percent)));
             }
             Unit::Plain if number.value < 1.0 => forms.push(form(100.0, WrittenAs::Percent)),
             _ => {}
@@ -107,8 +108,7 @@ impl<'l> Tracer<'l> {
     fn best(&self, number: Number, form: &Form, rounding: Option<Hedge>, context: &Context) -> Option<Found<'l>> {
         let mut values = rounding.map_or(number.value..=number.value, |hedge| stands_for(number, hedge));
         if rounding.is_some() && matches!(form.written_as, WrittenAs::Measure(_)) {
-            // People round a conversion to a handy number: 350°F is 180°C.
-            values = values.start().min(number.value * 0.975)..=values.end().max(number.value * 1.025);
+            values = values.start().min(number.value * (1.0 - HANDY))..=values.end().max(number.value * (1.0 + HANDY));
         }
         let [one, other] = [values.start(), values.end()].map(|value| value * form.factor + form.offset);
         let found = |entry: &'l Entry| {
@@ -121,7 +121,7 @@ impl<'l> Tracer<'l> {
         for (found, seen) in self.ledger.between(one.min(other), one.max(other)).filter_map(found).zip(1..) {
             let is_loose = (found.precise - number.value).abs() > number.value * 0.02;
             let is_converted = matches!(form.written_as, WrittenAs::Measure(_));
-            let score = context.fit(number, found.entry, self.ledger.page(found.entry), is_loose, is_converted);
+            let score = context.fit(number, found.entry, self.ledger, is_loose, is_converted);
             fitting.extend(score.or((seen > MAX_CANDIDATES).then_some(0)).map(|score| (score, found)));
             if fitting.len() == ENOUGH || seen > MAX_CANDIDATES {
                 break;
@@ -136,6 +136,11 @@ impl<'l> Tracer<'l> {
         let is_discount = || has_any(&page.text[around(&page.text, entry.range.clone(), 24)], &DISCOUNT);
         match (written_as, number.unit, unit) {
             (WrittenAs::Fraction, _, Unit::Plain) => value <= 1.0 || value.fract() != 0.0,
+            // `two-thirds of a cup`, and `a quarter cup`.
+            (WrittenAs::Fraction, _, Unit::Measure(_)) => number.is_spelled && value < 1.0,
+            (WrittenAs::Percent, Unit::Measure(_), Unit::Percent) => {
+                page.text[entry.range.clone()].starts_with(char::is_alphabetic)
+            }
             (WrittenAs::Percent, _, Unit::Percent) => true,
             (WrittenAs::Measure(measure), _, Unit::Measure(theirs)) => measure == theirs,
             (WrittenAs::RestOfPrice, Unit::Percent, Unit::PricePaid) => true,

@@ -7,9 +7,11 @@ use crate::words::{Lower, has_any, is_letter};
 
 /// Without a word such as `about`, zeros at the end hide no more than this share: 12,000 is 12,034 but not 12,400.
 const SILENT_ROUNDING: f64 = 0.01;
+/// People round a conversion to a handy number, by up to this share: 350°F is 180°C.
+pub const HANDY: f64 = 0.025;
 
 #[rustfmt::skip]
-const HEDGES: [(Hedge, &[&str]); 3] = [
+const HEDGES: [(Hedge, &[&str]); 4] = [
     (Hedge::About, &[
         "about", "around", "approximately", "approx.", "roughly", "some", "estimated", "estimated at", "circa", "ca.",
         "close to", "~", "≈", "rund", "etwa", "environ", "aproximadamente", "unos", "cerca de", "около", "约", "約", "约为",
@@ -18,10 +20,8 @@ const HEDGES: [(Hedge, &[&str]); 3] = [
         "over", "more than", "above", "at least", "exceeding", "exceeded", "exceeds", "upwards of", ">", "über",
         "mehr als", "plus de", "más de", "超过", "超", "逾",
     ]),
-    (Hedge::Under, &[
-        "nearly", "almost", "under", "less than", "fewer than", "below", "<", "fast", "knapp", "près de", "casi", "近",
-        "不到", "不足",
-    ]),
+    (Hedge::Under, &["under", "less than", "fewer than", "below", "<", "unter", "weniger als", "不到", "不足"]),
+    (Hedge::Nearly, &["nearly", "almost", "fast", "knapp", "près de", "casi", "近"]),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +30,7 @@ pub enum Hedge {
     About,
     Over,
     Under,
+    Nearly,
 }
 
 impl Hedge {
@@ -55,14 +56,19 @@ impl Hedge {
 pub fn stands_for(number: Number, hedge: Hedge) -> RangeInclusive<f64> {
     let Number { value, step, .. } = number;
     let round = roundness(number);
-    // A half is not rounded where it is a large part of the whole: 3.5 stars are not 4.
-    let shown = if number.unit == Unit::Plain && step == 1.0 && value < 10.0 { 0.499 } else { step / 2.0 };
+    // Rounding may not hide a large part of the whole: 3.5 stars are not 4, and 45 minutes are not 1 hour.
+    let shown = match number.unit {
+        Unit::Plain if step == 1.0 && value < 10.0 => 0.499,
+        Unit::Measure(_) if step == 1.0 && value < 10.0 => (value / 10.0).min(0.499),
+        _ => step / 2.0,
+    };
     let (below, above) = match hedge {
         Hedge::None if value >= 1000.0 => [(round / 2.0).min(value * SILENT_ROUNDING); 2].into(),
         Hedge::None => (0.0, 0.0),
         Hedge::About => [(round / 2.0).min(value / 4.0); 2].into(),
         Hedge::Over => (0.0, round.min(value / 2.0) * 0.999),
         Hedge::Under => (round.min(value / 4.0) * 0.999, 0.0),
+        Hedge::Nearly => ((round / 2.0).min(value / 4.0), 0.0),
     };
     value - below.max(shown)..=value + above.max(shown)
 }

@@ -1,4 +1,4 @@
-//! Numbers in English words.
+//! Numbers in English words, and the round or small ones in German.
 
 use super::{Cursor, Number, Reader, Unit, Value, Weight, units};
 
@@ -9,6 +9,9 @@ pub fn cardinal(word: &str) -> Option<u32> {
         "eight" => 8, "nine" => 9, "ten" => 10, "eleven" => 11, "twelve" => 12, "thirteen" => 13, "fourteen" => 14,
         "fifteen" => 15, "sixteen" => 16, "seventeen" => 17, "eighteen" => 18, "nineteen" => 19, "twenty" => 20,
         "thirty" => 30, "forty" => 40, "fifty" => 50, "sixty" => 60, "seventy" => 70, "eighty" => 80, "ninety" => 90,
+        // `elf` and the forms of `ein` are other words more often than numbers.
+        "zwei" => 2, "drei" => 3, "vier" => 4, "fünf" => 5, "sechs" => 6, "sieben" => 7, "acht" => 8, "neun" => 9,
+        "zehn" => 10, "zwölf" => 12, "zwanzig" => 20, "dreißig" => 30, "vierzig" => 40, "fünfzig" => 50,
         _ => return None,
     })
 }
@@ -25,7 +28,8 @@ fn ordinal(word: &str) -> Option<u32> {
 fn denominator(word: &str) -> Option<u32> {
     match word.strip_suffix('s').unwrap_or(word) {
         "half" => Some(2),
-        "quarter" => Some(4),
+        "drittel" => Some(3),
+        "quarter" | "viertel" => Some(4),
         word => ordinal(word).filter(|&below| below > 2),
     }
 }

@@ -1,0 +1,74 @@
+//! Business reports made from tables, with the sums that a writer adds.
+
+use guildhall_evidence::{How, Source, check};
+
+use super::{assert_drafts, assert_pairs};
+
+const SALES: &str = "region,orders,revenue_2024,revenue_2025\n\
+    North,412,120000.00,134500.50\nSouth,388,98000.00,91140.00\nWest,157,45250.00,61300.25\n";
+
+#[test]
+fn a_figure_may_follow_in_one_step_from_its_sentence() {
+    assert_pairs(&[
+        ("budget 120000, spent 134500", "We spent $134,500 of $120,000: $14,500, or 12.1%, too much."),
+        ("budget 120000, spent 134500", "We spent $134,500 of $120,000: ⟦$15,400⟧, or ⟦14%⟧, too much."),
+        ("budget 120000, spent 134500", "We spent $134,500. The budget was $120,000. That is ⟦$14,500⟧ more."),
+        ("spent 134500", "We spent $134,500 of ⟦$120,000⟧, so ⟦$14,500⟧ too much."),
+        ("seats 25, price $49", "25 seats at $49 cost $1,225."),
+        ("price $80, discount 15%", "At 15% off, $80 becomes $68."),
+        ("tickets 240, late 36", "36 of 240 tickets (15%) were late."),
+        ("a 410, b 220, c 135", "With 410, 220 and 135, the total is 765, not ⟦756⟧."),
+        ("before 31%, after 38%", "It rose from 31% to 38%, by 7 percentage points."),
+    ]);
+    let report = check("$134,500 is $14,500 over $120,000.", &[Source::text("120000 134500")]);
+    assert_eq!(report.figures[1].trace.as_ref().unwrap().how, How::Derived("$134,500 minus $120,000".into()));
+}
+
+#[test]
+fn a_table_may_add_changes_shares_and_totals() {
+    let table = "| Region | 2024 | 2025 | Change | Share |\n|---|---|---|---|---|\n\
+        | North | $120,000 | $134,501 | +12.1% | 46.9% |\n\
+        | South | $98,000 | $91,140 | -7.0% | 31.8% |\n\
+        | West | $45,250 | $61,300 | +35.5% | 21.4% |\n\
+        | **Total** | **$263,250** | **$286,941** | +9.0% | 100% |\n\nRevenue grew 9.0% to $286,941 in 3 regions.";
+    let wrong_change = table.replace("+35.5%", "+⟦33.5%⟧");
+    let wrong_row = "| Region | Orders |\n|---|---|\n| North | ⟦388⟧ |\n| West | 157 |";
+    let wrong_total = "- North: 412 orders\n- South: 388 orders\n- West: 157 orders\n\nTotal: ⟦967⟧ orders";
+    let total = wrong_total.replace("⟦967⟧", "957");
+    assert_drafts(&[Source::text(SALES)], &[table, &wrong_change, wrong_row, wrong_total, &total]);
+}
+
+#[test]
+fn a_report_may_be_in_another_language_than_its_data() {
+    assert_drafts(
+        &[Source::text(SALES)],
+        &[
+            "North led in 2025 with $134.5K from 412 orders, up 12% on $120K. West grew 1.35x, from $45,250 to $61,300.",
+            "Der Norden stieg von 120.000 € auf 134.500,50 € (+12,1 %), bei 412 Aufträgen. Der Süden kam auf rund 91 Tsd. €.",
+            "Im 1. Halbjahr und im 3. Quartal lag der Westen auf Platz 3, mit 61,3 Tsd. Euro.",
+            "Der Norden erzielte ⟦143.500,50 €⟧ bei ⟦421⟧ Aufträgen, der Westen ⟦61,3 Mio⟧. Euro.",
+            "| Region | Umsatz |\n|---|---|\n| Nord | 134.500,50 € |\n| Süd | 91.140 € |\n| Summe | 225.640,50 € |",
+            "一、概况\n2025年北区收入13.45万元，较2024年的12万元增长12.1%，共412笔订单。三个区域中，西区约6.1万元。",
+            "北区收入⟦134.5万元⟧，共⟦421⟧笔订单，增长⟦15%⟧。",
+        ],
+    );
+    assert_pairs(&[
+        (
+            "Monat;Umsatz;Menge\n01.2025;1.234,50;17\n02.2025;980,00;9",
+            "February 2025 made €980, after €1,234.50 from 17 sales.",
+        ),
+        ("单位：万元\n门店,收入\n上海,356.8\n北京,1204", "Shanghai made ¥3.568 million, Beijing ¥12.04 million."),
+        ("id,qty,price\n7,120,345\n8,15,200", "We sold 120 at $345, not ⟦120,345⟧."),
+        ("shop,sales\nElm,910\nOak,870", "| # | Shop | Sales |\n|---|---|---|\n| 1 | Elm | 910 |\n| 2 | Oak | 870 |"),
+        ("name,amount\nAcme,\"1,204.50\"", "Acme owes $1,204.50."),
+        ("month,churn\n2025-01,0.034\n2025-02,0.041", "Churn rose from 3.4% in January 2025 to 4.1%, by 0.7 points."),
+    ]);
+}
+
+#[test]
+fn a_writer_may_count_rows_and_the_things_that_it_names() {
+    assert_drafts(
+        &[Source::text(SALES)],
+        &["We sell in 3 regions.", "We sell in ⟦5⟧ regions.", "There are four risks: cost, time, staff and law."],
+    );
+}

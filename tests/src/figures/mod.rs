@@ -1,0 +1,34 @@
+//! The figure check, through its public function. The cases are model-written and model-labelled.
+//!
+//! In a draft, `⟦` and `⟧` stand around each figure that must be flagged. No other may be.
+
+mod derived;
+mod laundering;
+mod properties;
+mod prose;
+mod records;
+mod writing;
+
+use guildhall_evidence::{Source, check};
+
+fn fault(sources: &[Source], marked: &str) -> Option<String> {
+    let draft = marked.replace(['⟦', '⟧'], "");
+    let (report, mut found) = (check(&draft, sources), draft.clone());
+    for figure in report.figures.iter().rev().filter(|figure| figure.trace.is_none()) {
+        found.replace_range(figure.range.clone(), &format!("⟦{}⟧", figure.text));
+    }
+    (found != marked).then(|| format!("\nwanted: {marked}\n   got: {found}\n"))
+}
+
+#[track_caller]
+fn assert_drafts(sources: &[Source], drafts: &[&str]) {
+    let faults: String = drafts.iter().filter_map(|draft| fault(sources, draft)).collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+/// Each pair is a source and a draft.
+#[track_caller]
+fn assert_pairs(pairs: &[(&str, &str)]) {
+    let faults: String = pairs.iter().filter_map(|(source, draft)| fault(&[Source::text(source)], draft)).collect();
+    assert!(faults.is_empty(), "{faults}");
+}

@@ -1,0 +1,101 @@
+//! What holds for any number and any text.
+
+use guildhall_evidence::{Source, check};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn grouped(number: u64, mark: &str) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{}{mark}{:03}", grouped(number / 1000, mark), number % 1000),
+    }
+}
+
+/// An amount as people write it in full.
+fn in_full(whole: u64, cents: u64) -> [String; 6] {
+    [
+        format!("{whole}.{cents:02}"),
+        format!("${}.{cents:02}", grouped(whole, ",")),
+        format!("{},{cents:02} USD", grouped(whole, ".")),
+        format!("{},{cents:02}", grouped(whole, "\u{202f}")),
+        format!("USD {}.{cents:02}", grouped(whole, "'")),
+        format!("{whole}.{cents:02}美元"),
+    ]
+}
+
+const SCALES: [(&str, f64); 6] =
+    [("k", 1e3), ("万", 1e4), (" million", 1e6), (" Mio. USD", 1e6), ("亿", 1e8), ("bn", 1e9)];
+
+/// Whether the draft's one figure is traced.
+fn is_traced(source: &str, written: &str) -> bool {
+    let report = check(&format!("Revenue was {written} in all."), &[Source::text(&format!("Revenue: {source}"))]);
+    assert_eq!(report.figures.len(), 1, "{written}: {report:?}");
+    report.unverified().is_empty()
+}
+
+fn any_text() -> impl Strategy<Value = String> {
+    #[rustfmt::skip]
+    let pieces = vec![
+        "0", "1", "12", "345", "2026", "99999999999999999999", "1e99", "３", "٣", "½", ".", ",", ":", "-", "–", "/", " ",
+        " ", "\u{a0}", "\n", "\r\n", "|", "| ", "\"", "“", "”", "'", "`", "```", "**", "\\", "\\u00e9", "\\n", "&nbsp;", "(", ")",
+        "[", "]", "$", "€", "%", "°", "é", "İ", "😀", "万", "亿", "十", "三", "点", "折", "年", "月", "百分之", "。", "k", " million",
+        "two", "a", "half", " to ", " and ", "pm", "March", "Monday", "daily", "17:0-21:0", "total", "about ", "step ",
+        "https://", "a.com", "SELECT ", " FROM ", "=", "*", "+", "- ", "# ", "we sold many more of them",
+    ];
+    let piece = prop_oneof![20 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+
+    #[test]
+    fn a_reformatted_figure_is_traced(whole in 1..10_000_000_000u64, shift in 0..10u32, cents in 0..100u64, from in 0..6usize) {
+        let forms = in_full(whole / 10u64.pow(shift), cents);
+        for written in &forms {
+            prop_assert!(is_traced(&forms[from], written), "{written} from {}", forms[from]);
+        }
+    }
+
+    #[test]
+    fn a_rounded_figure_is_traced_but_not_at_another_scale(size in 1.0..999.0f64, scale in 0..6usize, places in 0..3usize) {
+        let (name, factor) = SCALES[scale];
+        let source = format!("{:.2}", size * factor);
+        for (other, other_factor) in SCALES {
+            let written = format!("${size:.places$}{other}");
+            prop_assert_eq!(is_traced(&source, &written), other_factor == factor, "{} for {}{}", written, size, name);
+        }
+    }
+
+    #[test]
+    fn a_share_is_traced_as_its_rounded_percentage(share in 0.02..0.97f64, places in 0..3usize) {
+        let percent = |share: f64| format!("{:.places$}%", share * 100.0);
+        prop_assert!(is_traced(&share.to_string(), &percent(share)));
+        prop_assert!(!is_traced(&share.to_string(), &percent(share + 0.02)));
+    }
+
+    #[test]
+    fn a_changed_digit_is_flagged(whole in 1_000..1_000_000_000u64, cents in 1..100u64, place in 0..4u32, by in 1..10u64, form in 0..6usize) {
+        let unit = 10u64.pow(place);
+        let digit = whole / unit % 10;
+        let changed = whole - digit * unit + (digit + by) % 10 * unit;
+        prop_assert!(!is_traced(&in_full(whole, cents)[0], &in_full(changed, cents)[form]));
+    }
+
+    #[test]
+    fn any_text_gets_a_report_with_valid_ranges(draft in any_text(), text in any_text(), argument in any_text()) {
+        let arguments = serde_json::json!({"sql": argument, "expression": argument, "path": argument}).to_string();
+        let tools = ["calculate", "sql_query", "run_command", "web_search", "write_file", "grep", "read_file"];
+        let mut sources = tools.map(|tool| Source::tool(tool, &arguments, &draft).changes_something(true)).to_vec();
+        sources.extend([Source::text(&text), Source::tool("other", &argument, &text)]);
+        for sources in [&sources[..], &sources[tools.len()..]] {
+            let mut end = 0;
+            for figure in check(&draft, sources).figures {
+                prop_assert!(end <= figure.range.start && !figure.range.is_empty());
+                prop_assert_eq!(draft.get(figure.range.clone()), Some(figure.text.as_str()));
+                prop_assert!(figure.trace.is_none_or(|trace| trace.source < sources.len()));
+                end = figure.range.end;
+            }
+        }
+    }
+}

@@ -100,6 +100,19 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     let scale = if bare.value > 0.0 { number.value / bare.value } else { 1.0 };
     let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
     let other = other.or_else(|| short_year(&here.text[..start], number).filter(|_| end == start + 2));
+    // `the Big Four` names something, as an ordinal does.
+    let is_within_sentence = here.text[..start].strip_suffix(' ').is_some_and(|lead| lead.ends_with(is_letter));
+    if first.is_ascii_uppercase() && is_within_sentence && number.unit == Unit::Plain && number.value <= 20.0 {
+        return Some(Amount {
+            start,
+            end,
+            number: number.of(Unit::Ordinal),
+            other,
+            scale,
+            weight: Weight::Hint,
+            may_be_several,
+        });
+    }
     let weight = match (weight, number.unit) {
         (Weight::Casual, Unit::Measure(_)) => Weight::Figure,
         (_, Unit::Measure(Measure::Star)) if first.eq_ignore_ascii_case(&'o') => Weight::Figure,

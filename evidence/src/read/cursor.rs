@@ -31,7 +31,9 @@ impl<'a> Cursor<'a> {
         self.rest().starts_with(expected).then(|| self.at += expected.len())
     }
 
-    /// The first option that comes next, in any case. One that ends in a letter must end a word.
+    /// The first option that comes next, in any case. One that ends in a letter must end a word. Inlined, so
+    /// that the options become constants.
+    #[inline(always)]
     pub fn eat_any(&mut self, options: &[&'static str]) -> Option<&'static str> {
         let (rest, first) = (self.rest(), self.byte(0).to_ascii_lowercase());
         let option = options.iter().find(|option| {

@@ -106,7 +106,7 @@ fn exponent(here: &mut Cursor) -> Option<i32> {
 }
 
 /// All the digits in `written`, of which the last `decimals` are the fraction.
-fn value(written: &str, decimals: usize) -> Number {
+pub fn value(written: &str, decimals: usize) -> Number {
     let digits = written.bytes().filter(u8::is_ascii_digit);
     let whole = digits.fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'));
     if decimals == 0 {

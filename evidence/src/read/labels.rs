@@ -6,9 +6,6 @@ use crate::words::{Lower, first_word, is_any, is_letter, last_word, noun};
 /// How much the number from `start` to `end` counts, if at all.
 pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: &mut Reader) -> Option<Weight> {
     let (before, written, after) = (start.before(), &start.text[start.at..end], &start.text[end..]);
-    if before.ends_with([',', '\t']) && after.starts_with([',', '\t', '\n']) {
-        return Some(weight);
-    }
     let is_money = matches!(number.unit, Unit::Money(_));
     if start.byte(0).is_ascii_digit() && !is_money {
         if is_code(before, after) {
@@ -39,9 +36,9 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         return None;
     }
     let is_chosen = || is_any(last_word(lead), &["top", "these", "those"]) || lead.ends_with('前');
-    // `the Big Four`, and German for `the 3rd quarter`.
-    let is_name = (start.byte(0).is_ascii_uppercase() && lead.ends_with(is_letter))
-        || after.strip_prefix(". ").is_some_and(|next| is_any(first_word(next), &["quartal", "halbjahr", "platz"]));
+    // German for `the 3rd quarter`.
+    let is_name =
+        after.strip_prefix(". ").is_some_and(|next| is_any(first_word(next), &["quartal", "halbjahr", "platz"]));
     Some(match weight {
         // The length of a text is most often said of the draft itself.
         _ if is_top_of_scale || is_name || { Cursor { at: end, ..start } }

@@ -2,6 +2,7 @@
 
 mod amount;
 mod calendar;
+mod cell;
 mod chinese;
 mod clock;
 mod cursor;
@@ -102,7 +103,8 @@ pub fn scan(text: &str, style: &Style, mut found: impl FnMut(Mention)) {
     let mut here = Cursor { text, at: 0 };
     while let Some(first) = here.rest().chars().next() {
         here.at = if first.is_ascii_digit() || chinese::is_numeral(first) {
-            let end = calendar::from_number(here, &mut reader).or_else(|| clock::from_number(here, &mut reader));
+            let end = cell::read(here, &mut reader).or_else(|| calendar::from_number(here, &mut reader));
+            let end = end.or_else(|| clock::from_number(here, &mut reader));
             end.or_else(|| amount::read(here, &mut reader)).unwrap_or_else(|| end_of_numerals(here))
         } else if is_letter(first) {
             let word = first_word(here.rest());

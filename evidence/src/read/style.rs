@@ -50,9 +50,14 @@ fn is_csv(text: &str) -> bool {
     let commas = |line: &str| line.split('"').step_by(2).map(|bare| bare.matches(',').count()).sum::<usize>();
     let mut lines = text.lines().filter(|line| !line.is_empty());
     let (Some(header), Some(row)) = (lines.next(), lines.next()) else { return false };
-    let is_separator = |(at, _)| !header[..at].ends_with(char::is_numeric);
+    // No number has its comma there. A later page of a file begins with a row.
+    let is_separator = |(at, _): (usize, _)| {
+        let digits_after = header[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        !header[..at].ends_with(char::is_numeric) || !(1..=3).contains(&digits_after)
+    };
     !header.starts_with(['{', '[', '|'])
         && !header.contains(", ")
+        && !header.contains([';', '\t'])
         && header.match_indices(',').any(is_separator)
         && commas(header) > 0
         && commas(header) == commas(row)

@@ -11,6 +11,7 @@ fn a_number_that_the_source_uses_for_something_else_is_flagged() {
         ("Prices rose 12% in the spring.", "The chain opened ⟦12⟧ shops."),
         ("The trip took 30 minutes.", "The trip took ⟦30⟧ hours and cost ⟦$30⟧."),
         ("It was the 14th strike of the year.", "There were ⟦14⟧ arrests."),
+        ("They joined the Big Six in the spring.", "They won ⟦six⟧ titles."),
         ("The fare is $9, and 648 came.", "Nearly ⟦700⟧ came, or nearly 650."),
         ("Bake at 350 degrees for 45 minutes.", "Bake at 350°F for ⟦1⟧ hour."),
         ("Bake at 350°F with a quarter cup of oil.", "Bake at 350 degrees with 1/4 cup of oil."),
@@ -40,7 +41,7 @@ fn an_answer_may_restate_and_convert_a_recipe() {
             "A ¾ inch steak takes 4-5 minutes per side, or 1.5 minutes. It keeps for two days. Repeat steps 2-4.",
             "Based on the three passages (1, 2, and 3), cool it for an hour. All three passages agree.",
             "Preheat to ⟦375⟧°F and bake for ⟦35⟧-⟦40⟧ minutes with ⟦1/4⟧ cup of milk.",
-            "Marinate for ⟦2⟧ hours, add ⟦2⟧ tablespoons of oil, and rest for ⟦8⟧ minutes.",
+            "Marinate for ⟦2⟧ hours, add ⟦2⟧ tablespoons of oil, and rest for ⟦12⟧ minutes.",
             "Simmer for ⟦10⟧ minutes. It keeps for ⟦3⟧ days, or ⟦six⟧ months in a freezer.",
         ],
     );

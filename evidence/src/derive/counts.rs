@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::draft::{Claim, Draft, is_item};
 use crate::ledger::{Ledger, Page};
+use crate::read::Measure::{Day, Month, Week, Year};
 use crate::read::Unit;
 use crate::words::{around, first_word, has_any, is_letter, line_around, topics};
 use crate::{How, Trace};
@@ -31,23 +32,26 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
     for (at, count) in open {
         let claim = &draft.claims[at];
         let noun = draft.noun(claim);
+        let is_plain = claim.number().is_some_and(|number| number.unit == Unit::Plain);
         let is_any_record =
             noun.is_empty() && !draft.style.is_english || has_any(noun, &["rows", "records", "entries", "items"]);
-        let mut things = topics(noun)
-            .map(Some)
-            .chain((is_any_record || claim.number().is_some_and(|number| number.is_spelled)).then_some(None));
+        let mut things = topics(noun).map(Some).chain(
+            (is_any_record || (is_plain && claim.number().is_some_and(|number| number.is_spelled))).then_some(None),
+        );
         let found: Option<Trace> = things
             .find_map(|thing| tallies.get(&(thing, count)))
             .map(|&(source, at)| ledger.trace_at(source, at..at, How::Derived("the count of its records".into())));
-        draft.claims[at].is_casual |= is_spelled_out(claim, count, draft);
+        draft.claims[at].is_casual |= is_plain && is_spelled_out(claim, count, draft);
         draft.claims[at].trace = found;
     }
 }
 
 /// The value of an untraced figure that could be a count.
 fn count(claim: &Claim, draft: &Draft) -> Option<usize> {
+    // A table may have a row for each month.
+    let may_count = |unit| matches!(unit, Unit::Plain | Unit::Measure(Day | Week | Month | Year));
     let number =
-        claim.number().filter(|number| number.unit == Unit::Plain && number.step == 1.0 && claim.trace.is_none())?;
+        claim.number().filter(|number| may_count(number.unit) && number.step == 1.0 && claim.trace.is_none())?;
     let is_cell = claim.place.as_ref().is_some_and(|place| !place.is_in_list) && draft.noun(claim).is_empty();
     (!is_cell).then_some(number.value as usize)
 }

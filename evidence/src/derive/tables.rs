@@ -87,6 +87,7 @@ impl Tables {
             share
                 .or_else(|| self.along(target, row, column, draft, |own, other| (other.row, own.column)))
                 .or_else(|| self.along(target, column, row, draft, |own, other| (own.row, other.column)))
+                .or_else(|| self.since_row_above(target, row, draft))
         })
     }
 
@@ -123,6 +124,20 @@ impl Tables {
                     && formula.is_plausible(target, true))
         };
         Formula::find(target, &operands, is_confirmed).map(|formula| formula.derivation(draft))
+    }
+
+    /// How a cell of the same row differs from the one above it, as in a column for the change on the month before.
+    fn since_row_above(&self, target: &Term, row: &[usize], draft: &Draft) -> Option<Derivation> {
+        near(row, target.at, REACH).find_map(|at| {
+            let place = draft.claims[at].place.as_ref()?;
+            let above = *self.cells.get(&(place.row.checked_sub(1)?, place.column))?;
+            let [now, before] = [at, above].map(|at| draft.claims[at].trace.as_ref().and_then(|_| Term::of(draft, at)));
+            let (now, before) = (now?, before?);
+            let step = if target.is_percent() && !now.is_percent() { Step::Change } else { Step::Difference };
+            let is_sound = step == Step::Change || (target.is_like(&now) && significant_digits(target.number) >= 2);
+            let value = step.gives(target, &[&now, &before]).filter(|_| is_sound && !now.is_year)?;
+            Some(Formula { step, operands: vec![&now, &before], value }.derivation(draft))
+        })
     }
 
     /// A cell of the same row as a share of its column's total.

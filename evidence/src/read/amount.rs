@@ -35,7 +35,7 @@ pub fn read(start: Cursor, reader: &mut Reader) -> Option<usize> {
         }
     }
     let is_measured = matches!(amount.number.unit, Unit::Measure(_));
-    if amount.may_be_several && !(is_measured && start.text[written.clone()].contains('/')) {
+    if amount.may_be_several && !(is_measured && start.text[written.clone()].contains(['/', '⁄'])) {
         let mut at = written.start;
         for part in start.text[written].split([',', ' ', '/']) {
             if let Ok(value) = part.parse() {
@@ -99,7 +99,8 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     }
     let scale = if bare.value > 0.0 { number.value / bare.value } else { 1.0 };
     let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
-    let other = other.or_else(|| short_year(&here.text[..start], number).filter(|_| end == start + 2));
+    let other =
+        other.or_else(|| (end == start + 2).then(|| short_year(&here.text[..start], number, &here.text[end..]))?);
     // `the Big Four` names something, as an ordinal does.
     let is_within_sentence = here.text[..start].strip_suffix(' ').is_some_and(|lead| lead.ends_with(is_letter));
     if first.is_ascii_uppercase() && is_within_sentence && number.unit == Unit::Plain && number.value <= 20.0 {
@@ -126,8 +127,11 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     Some(Amount { start, end, number, other, scale, weight, may_be_several })
 }
 
-/// The `24` of `2023-24`.
-fn short_year(before: &str, number: Number) -> Option<Number> {
+/// The `24` of `2023-24`, and `the 70s`.
+fn short_year(before: &str, number: Number, after: &str) -> Option<Number> {
+    if first_word(after) == "s" && number.value % 10.0 == 0.0 {
+        return Some(Number::whole(1900.0 + number.value));
+    }
     let lead = before.strip_suffix(['-', '–', '/'])?;
     let first: f64 = lead.get(lead.len().checked_sub(4)?..)?.parse::<u32>().ok()?.into();
     let year = first - first % 100.0 + number.value;
@@ -189,8 +193,10 @@ fn unit_after(here: &mut Cursor, number: Number) -> Option<(Number, bool)> {
         }
         here.eat_any(&["多", "余"]);
     }
-    if here.eat_any(&["bps", "basis points"]).is_some() {
-        return Some((number.times(0.01).of(Unit::Percent), true));
+    for (names, size, unit) in units::MULTIPLES {
+        if here.eat_any(names).is_some() {
+            return Some((number.times(size).of(unit), true));
+        }
     }
     let sign = |here: &mut Cursor| {
         let sign = here.rest().chars().next()?;

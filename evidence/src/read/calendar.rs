@@ -108,7 +108,7 @@ fn numeric(here: &mut Cursor, has_decimal_commas: bool) -> Option<(Date, Option<
         let month = here.integer(1, 2)?;
         let day = here.attempt(|here| here.eat(mark).and_then(|()| here.integer(1, 2)));
         // `2011-12` may be a season, and `2026.03` an amount.
-        let is_month = is_padded && mark != "." && (month != year % 100 + 1 || year > 2011);
+        let is_month = is_padded && mark != "." && month != year % 100 + 1;
         return Some((valid(year, month, day.or(is_month.then_some(0))?)?, None));
     }
     let lead = *here;

@@ -34,6 +34,8 @@ pub fn from_number(start: Cursor, reader: &mut Reader) -> Option<usize> {
 /// The minute of the day, and whether its half of the day is certain.
 fn western(here: &mut Cursor, reader: &Reader) -> Option<(u32, bool)> {
     let is_padded = here.byte(0) == b'0';
+    // A record with a 24-hour clock may quote someone who came `at 8:45`.
+    let is_in_prose = here.before().strip_suffix(' ').is_some_and(|lead| lead.ends_with(is_letter));
     let hour = here.integer(1, 2).or_else(|| here.word(spelled::cardinal)).filter(|&hour| hour <= 24)?;
     let hour_end = here.at;
     let minutes = here.attempt(|here| {
@@ -55,7 +57,7 @@ fn western(here: &mut Cursor, reader: &Reader) -> Option<(u32, bool)> {
         // `16:9` is a ratio, but records write `17:0`.
         Some((":", 1..)) if is_short && !(end_of_range.is_some() && ahead.byte(0) == b':') => None,
         Some((":" | "h", _)) if end_of_range.is_none() || !has_half(ahead) => {
-            Some((time, is_padded || is_short || has_seconds || reader.style.has_24_hour_clock))
+            Some((time, is_padded || is_short || has_seconds || (reader.style.has_24_hour_clock && !is_in_prose)))
         }
         // The `9` of `9-11 am`.
         _ => (end_of_range.is_some() && has_half(ahead)).then_some((time, hour > 12)),

@@ -21,7 +21,8 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         && (["/", "out of", "out of a possible", "scale of", "满分"].iter().any(|mark| lead.ends_with(mark))
             || ["-star scale", "-point scale"].iter().any(|mark| after.starts_with(mark)));
     if number.unit != Unit::Plain {
-        return Some(if is_top_of_scale { Weight::Hint } else { weight });
+        let is_top = matches!(number.unit, Unit::Measure(_)) && is_any(last_word(lead), &["top"]);
+        return Some(if is_top_of_scale || is_top { Weight::Hint } else { weight });
     }
     if is_rank(before, after, number, reader) {
         reader.last_list_number = number.value;
@@ -36,9 +37,12 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         return None;
     }
     let is_chosen = || is_any(last_word(lead), &["top", "these", "those"]) || lead.ends_with('前');
-    // German for `the 3rd quarter`.
+    // German for `the 3rd quarter`, and Chinese for `January to March`.
     let is_name =
-        after.strip_prefix(". ").is_some_and(|next| is_any(first_word(next), &["quartal", "halbjahr", "platz"]));
+        after.strip_prefix(". ").is_some_and(|next| is_any(first_word(next), &["quartal", "halbjahr", "platz"]))
+            || after
+                .strip_prefix(['-', '–', '~', '至', '到'])
+                .is_some_and(|next| next.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('月'));
     Some(match weight {
         // The length of a text is most often said of the draft itself.
         _ if is_top_of_scale || is_name || { Cursor { at: end, ..start } }
@@ -53,7 +57,7 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         {
             Weight::Casual
         }
-        _ if before.ends_with('第') => Weight::Hint,
+        _ if before.ends_with('第') || lead.ends_with("ord count:") || lead.ends_with("ord Count:") => Weight::Hint,
         _ => weight,
     })
 }

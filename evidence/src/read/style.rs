@@ -72,7 +72,12 @@ fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
     let scale = units::scale_word(name).or(units::scale_letter(name)).or(units::scale_character(word))?;
     let lead = before.strip_suffix(' ').unwrap_or(before);
     let names_currency = |word: &str| units::currency_word(Lower::new(word).as_str()).is_some();
-    let is_introduced = lead.ends_with(['(', '（', '_', '$', '£', '€'])
+    // Neither `401(k)` nor the `(b)` of a list.
+    let is_bracketed = lead
+        .strip_suffix(['(', '（'])
+        .is_some_and(|lead| !lead.ends_with(char::is_numeric) && !matches!(word, "b" | "m" | "t"));
+    let is_introduced = is_bracketed
+        || lead.ends_with(['_', '$', '£', '€'])
         || lead.ends_with("单位：")
         || lead.ends_with("单位:")
         || (names_currency(last_word(lead)) && !lead.ends_with('s'))

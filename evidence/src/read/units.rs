@@ -43,7 +43,7 @@ impl Measure {
     pub fn is_named_in(self, words: &str) -> bool {
         crate::words::words(words).any(|(_, word)| match crate::words::Lower::new(word).as_str() {
             "degree" | "degrees" | "deg" => matches!(self, Celsius | Fahrenheit),
-            "rating" | "score" => self == Star,
+            "rating" | "rated" | "score" => self == Star,
             word => unit_word(word) == Some(Unit::Measure(self)),
         })
     }
@@ -160,6 +160,13 @@ pub fn unit_word(word: &str) -> Option<Unit> {
         _ => return currency_word(word),
     }))
 }
+
+/// Units that are a multiple of another.
+pub const MULTIPLES: [(&[&str], f64, Unit); 3] = [
+    (&["bps", "basis points"], 0.01, Unit::Percent),
+    (&["cents"], 0.01, Unit::Money('$')),
+    (&["t€", "teur"], 1e3, Unit::Money('€')),
+];
 
 /// Units that are not one word of letters. Where one begins another, the longer comes first.
 #[rustfmt::skip]

@@ -12,6 +12,7 @@ use crate::words::{around, fingerprint, has_any, line_around, noun, stem, topics
 
 /// How far from a source's number its words are looked for.
 const REACH: usize = 120;
+/// How far from it a unit may stand that it shares with another number.
 const UNIT_REACH: usize = 30;
 const ROW_REACH: usize = 600;
 /// Nouns that can stand for most others.
@@ -70,7 +71,9 @@ impl<'a> Context<'a> {
         // A cell or a field has its noun in a header or key.
         let lead = page.text[around(&page.text, entry.range.clone(), 4).start..entry.range.start]
             .trim_end_matches([' ', '"', '\'']);
-        let is_in_prose = !page.style.is_csv && !lead.is_empty() && !lead.ends_with([':', '|', '=', '\t', '\n']);
+        let is_listed = lead.strip_suffix(',').is_some_and(|lead| lead.ends_with(char::is_numeric));
+        let is_in_prose =
+            !(page.style.is_csv || is_listed || lead.is_empty() || lead.ends_with([':', '|', '=', '[', '\t', '\n']));
         let differs = match (ours.unit, unit) {
             _ if self.is_year => false,
             (Unit::Plain, Unit::Ordinal) => true,
@@ -80,16 +83,24 @@ impl<'a> Context<'a> {
                 ours.step >= 1.0 && words(self.noun).any(|(_, word)| word.ends_with('s'))
             }
             (Unit::Plain, Unit::Money(_) | Unit::Measure(_)) => is_common && !self.noun.is_empty() && is_comparable,
+            (Unit::Percent, Unit::Plain) if their_noun.is_empty() && is_in_prose && ours.step >= 1.0 => {
+                let line = &page.text[line_around(&page.text, entry.range.clone(), REACH)];
+                let is_fraction = matches!(entry.key, Key::Number(..=1.0, _));
+                is_common && page.style.is_english && !is_fraction && !line.contains('%') && !line.contains("cent")
+            }
             (Unit::Percent | Unit::Money(_), Unit::Plain) => {
                 is_common && !their_noun.is_empty() && page.style.is_english
             }
             (Unit::Measure(measure), Unit::Plain) if is_common && page.style.is_english => {
                 let is_named =
                     |reach| measure.is_named_in(&page.text[line_around(&page.text, entry.range.clone(), reach)]);
-                // Ages, heights, temperatures and ratings often go without their unit.
-                let may_be_bare = matches!(measure, Year | Foot | Inch | Celsius | Fahrenheit | Star);
+                // Ages, heights, temperatures and scores often go without their unit.
+                let is_score = ours.step < 1.0
+                    || ["/", " out of"].iter().any(|mark| page.text[entry.range.end..].starts_with(mark));
+                let may_be_bare =
+                    matches!(measure, Year | Foot | Inch | Celsius | Fahrenheit) || (measure == Star && is_score);
                 match their_noun {
-                    "" => is_in_prose && !may_be_bare && !is_named(REACH),
+                    "" => is_in_prose && !may_be_bare && !is_named(2 * UNIT_REACH),
                     _ => !is_named(UNIT_REACH),
                 }
             }

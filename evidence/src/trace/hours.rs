@@ -16,6 +16,7 @@ const VAGUE: [&str; 10] =
     ["vary", "varies", "varying", "varied", "ranging", "most", "typically", "generally", "usually", "different"];
 const OPENS: [&str; 3] = ["open at ", "opens at ", "opening at "];
 const CLOSES: [&str; 5] = ["close at ", "closes at ", "closing at ", "until ", "till "];
+const BETWEEN: [&str; 2] = ["between ", "between the hours of "];
 const SHUT: [&str; 4] = ["closed", "except", "exception", "excluding"];
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
         let joins = |at: usize| {
             at + 1 < claims.len() && is_time(at) && is_time(at + 1) && {
                 let gap = &draft.text[claims[at].range.end..claims[at + 1].range.start];
-                is_span_mark(gap) || (gap == " and " && follows(at, &["between ", "hours of "]))
+                is_span_mark(gap) || (gap == " and " && follows(at, &BETWEEN))
             }
         };
         // The start and the end of each span, of which one may be left unsaid.
@@ -79,10 +80,15 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
         let open_days = (timetable.days & !timetable.unclear).count_ones()..=timetable.days.count_ones();
         let is_all_day = (number.value == 24.0 && (after.starts_with("/7") || after.starts_with(" hours")))
             || (number.value == 7.0 && draft.text[..claim.range.start].ends_with("24/"));
+        let names_unclear_day = || {
+            let groups = named_days(&draft.text[line_around(draft.text, claim.range.clone(), 60)]);
+            groups.iter().any(|(_, days)| days & !timetable.unclear == 0)
+        };
         if is_days {
             let how = How::Derived("the count of days with hours".into());
             claim.trace = open_days.contains(&(number.value as u32)).then(|| ledger.trace(first, how));
-        } else if is_all_day && timetable.unclear == timetable.days {
+        } else if is_all_day && (timetable.unclear == timetable.days || (timetable.unclear != 0 && names_unclear_day()))
+        {
             claim.trace = Some(ledger.trace(first, How::Derived("midnight to midnight".into())));
         }
     }
@@ -160,6 +166,10 @@ fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<
     if has_any(&text[line.start.max(whole.start)..line.end.min(whole.end).max(whole.start)], &VAGUE) {
         return Vec::new();
     }
+    let is_plain = |span: &Range<usize>| {
+        let lead = &text[..span.start];
+        !OPENS.iter().chain(&CLOSES).chain(&BETWEEN).any(|words| lead.ends_with(words))
+    };
     let (mut taken, mut all) = (0, Vec::new());
     for span in spans {
         let next = open.partition_point(|(range, _)| range.start < span.end);
@@ -170,6 +180,8 @@ fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<
         let follows = open.get(next).filter(is_joined).filter(|_| next == taken || !has_own_span);
         let (days, used) = match follows {
             Some((_, days)) => (*days, next + 1),
+            // A lone time, or a `between`, may be the earliest or latest of the days before it.
+            None if next > taken && !is_plain(span) => (0, next),
             None if next > taken => (open[next - 1].1, next),
             None => (0, taken),
         };

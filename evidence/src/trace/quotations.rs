@@ -100,8 +100,9 @@ fn runs_of(quotation: &str) -> Vec<u64> {
 
 fn each_run(text: &str, mut found: impl FnMut(u64, Range<usize>)) {
     let mut last = [(0, 0u64); RUN];
-    // Writers add and drop these to fit a quotation into their sentence.
-    let kept = words(text).filter(|(_, word)| !is_any(word, &["a", "an", "the", "and"]));
+    // Writers add, drop and contract these to fit a quotation into their sentence.
+    let kept =
+        words(text).filter(|(_, word)| !is_any(word, &["a", "an", "the", "and", "is", "s", "are", "re", "have", "ve"]));
     for (seen, (at, word)) in kept.enumerate() {
         last = [last[1], last[2], last[3], (at, fingerprint(word))];
         if seen + 1 >= RUN {

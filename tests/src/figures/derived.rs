@@ -39,6 +39,24 @@ fn a_table_may_add_changes_shares_and_totals() {
 }
 
 #[test]
+fn a_row_may_be_compared_with_the_one_above() {
+    let result =
+        "| month | revenue |\n| --- | --- |\n| 2025-01 | 48210.5 |\n| 2025-02 | 52975.25 |\n| 2025-03 | 47102 |";
+    let table = "| Month | Revenue | Change |\n|---|--:|--:|\n\
+        | Jan 2025 | $48,211 | |\n| Feb 2025 | $52,975 | +9.9% |\n| Mar 2025 | $47,102 | −11.1% |";
+    assert_drafts(
+        &[Source::text(result)],
+        &[
+            table,
+            &table.replace("11.1%", "⟦12.5%⟧"),
+            "Of the three months, the top 2 months made over $48k. We have no data for ⟦six⟧ months.",
+            "In drei Monaten war der Februar mit 53 T€ am stärksten.",
+            "| 月份 | 收入（万元） |\n|---|---|\n| 1月 | 4.82 |\n| 2月 | 5.30 |\n| 合计 | 10.12 |\n\n1-3月共三个月。",
+        ],
+    );
+}
+
+#[test]
 fn a_report_may_be_in_another_language_than_its_data() {
     assert_drafts(
         &[Source::text(SALES)],
@@ -60,6 +78,7 @@ fn a_report_may_be_in_another_language_than_its_data() {
         ("单位：万元\n门店,收入\n上海,356.8\n北京,1204", "Shanghai made ¥3.568 million, Beijing ¥12.04 million."),
         ("id,qty,price\n7,120,345\n8,15,200", "We sold 120 at $345, not ⟦120,345⟧."),
         ("shop,sales\nElm,910\nOak,870", "| # | Shop | Sales |\n|---|---|---|\n| 1 | Elm | 910 |\n| 2 | Oak | 870 |"),
+        ("s1,2025-01-04,120,345\ns2,2025-01-05,15,200\n[Page 2 of 2.]", "We sold 120 at $345."),
         ("name,amount\nAcme,\"1,204.50\"", "Acme owes $1,204.50."),
         ("month,churn\n2025-01,0.034\n2025-02,0.041", "Churn rose from 3.4% in January 2025 to 4.1%, by 0.7 points."),
     ]);

@@ -39,7 +39,7 @@ fn any_text() -> impl Strategy<Value = String> {
         "0", "1", "12", "345", "2026", "99999999999999999999", "1e99", "３", "٣", "½", ".", ",", ":", "-", "–", "/", " ",
         " ", "\u{a0}", "\n", "\r\n", "|", "| ", "\"", "“", "”", "'", "`", "```", "**", "\\", "\\u00e9", "\\n", "&nbsp;", "(", ")",
         "[", "]", "$", "€", "%", "°", "é", "İ", "😀", "万", "亿", "十", "三", "点", "折", "年", "月", "百分之", "。", "k", " million",
-        "two", "a", "half", " to ", " and ", "pm", "March", "Monday", "daily", "17:0-21:0", "total", "about ", "step ",
+        "two", "a", "half", " to ", " and ", "pm", "March", "Monday", "until ", "1 2 3 ", "\t", ";", "daily", "17:0-21:0", "total", "about ", "step ",
         "https://", "a.com", "SELECT ", " FROM ", "=", "*", "+", "- ", "# ", "we sold many more of them",
     ];
     let piece = prop_oneof![20 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];

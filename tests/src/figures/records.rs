@@ -7,7 +7,7 @@ use super::assert_drafts;
 const CAFE: &str = r#"{"name": "Cafe 54", "address": "1940 Cliff Dr, Ste B-13", "city": "Alder Bay", "hours":
 {"Tuesday": "17:0-21:0", "Wednesday": "17:0-21:0", "Thursday": "17:0-21:0", "Friday": "11:30-22:30",
 "Saturday": "11:30-0:0", "Sunday": "9:0-14:0"}, "attributes": {"WiFi": "free", "Music": null}, "business_stars": 3.5,
-"review_info": [{"review_stars": 5.0, "review_date": "2021-08-14 02:07:36", "review_text": "Great!\n\n$12 tacos. We were a party of 8 and waited 45 min."},
+"review_info": [{"review_stars": 5.0, "review_date": "2021-08-14 02:07:36", "review_text": "Great!\n\n$12 tacos. We were a party of 8 and waited 45 min. We left at 8:45, sadly."},
 {"review_stars": 2.0, "review_date": "2020-01-03 19:44:10", "review_text": "An 18% tip was added. Happy hour is 3-6pm."},
 {"review_stars": 4.0, "review_date": "2019-11-30 20:15:00", "review_text": "I have come here for 10+ years."}]}"#;
 
@@ -31,6 +31,7 @@ fn ratings_addresses_and_reviews_are_traced() {
         "One reviewer gave it ⟦3⟧ stars on ⟦August 15, 2021⟧, and one a ⟦1⟧-star review.",
         "One customer left a ⟦one⟧-star review. It has an average of ⟦three⟧ stars.",
         "The rating is based on ⟦5⟧ reviews.",
+        "Word count: 187",
         "The rating is based on ⟦four⟧ reviews.",
     ]);
 }
@@ -46,10 +47,12 @@ fn opening_hours_must_be_right_for_their_days() {
         "It is open from 5 PM to 9 PM on Tuesday, Wednesday, and Thursday. Happy hour is daily from 3 to 6 pm.",
         "It opens at 5 PM from Tuesday to Thursday, and closes at 10:30 PM on Fridays and at 2 PM on Sundays.",
         "From Tuesday to Thursday it serves from 5 PM to 9 PM, and on Friday from 11:30 AM to 10:30 PM.",
+        "It is open Tuesday to Sunday, between 9 AM and midnight.",
+        "It is open Tuesday to Friday, and closes at 9 PM, or 10:30 PM on Fridays. One guest came at 8:45 PM.",
         "It is open from ⟦7 PM⟧ to 9 PM on Tuesday.",
         "It is open from 11:30 AM to ⟦10:30 PM⟧ on Fridays and Saturdays.",
         "It is open Monday to Thursday from ⟦5 PM⟧ to ⟦9 PM⟧.",
-        "It is open Tuesday to Sunday, between ⟦5 PM⟧ and ⟦9 PM⟧.",
+        "It is open between ⟦5 PM⟧ and ⟦9 PM⟧ on Sundays.",
         "It is open ⟦seven⟧ days a week.",
         "It closes at ⟦9 PM⟧ on Sundays.",
         "It is open from 11:30 AM to 10:30 PM on Friday, and until ⟦10:30 PM⟧ on Saturday.",
@@ -59,7 +62,14 @@ fn opening_hours_must_be_right_for_their_days() {
 #[test]
 fn midnight_to_midnight_contradicts_nothing() {
     let record = r#"{"hours": {"Monday": "0:0-0:0", "Tuesday": "8:0-16:0", "Wednesday": "8:0-16:0"}}"#;
-    assert_drafts(&[Source::text(record)], &["It is open Monday to Wednesday from 8 am to 4 pm."]);
+    assert_drafts(
+        &[Source::text(record)],
+        &[
+            "It is open Monday to Wednesday from 8 am to 4 pm.",
+            "It is open 24 hours on Monday.",
+            "It is open ⟦24⟧ hours a day.",
+        ],
+    );
     let record = record.replace("8:0-16:0", "0:0-0:0");
     assert_drafts(&[Source::text(&record)], &["It is open 24 hours a day."]);
 }

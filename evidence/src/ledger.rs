@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::plain::Plain;
-use crate::read::{self, Date, Style, Unit, Value};
+use crate::read::{self, Date, Number, Style, Unit, Value};
 use crate::words::{line_around, noun, stem, topics, words};
 use crate::{How, Source, Trace, laundering};
 
@@ -96,6 +96,8 @@ impl Key {
 impl<'a> Ledger<'a> {
     pub fn new(sources: &[Source<'a>]) -> Self {
         let (mut pages, mut entries) = (Vec::new(), Vec::new());
+        // Small numbers can come by the million, and no look-up gets past the first of them.
+        let mut repeats = [0; 100];
         for (&source, page) in sources.iter().zip(0..) {
             let mut text = Plain::new(source.text).text;
             let (mut style, first) = (Style::of(&text), entries.len());
@@ -105,6 +107,14 @@ impl<'a> Ledger<'a> {
                 text = format!("{text}\n{address}").into();
             }
             read::scan(&text, &style, |mention| {
+                if let Value::Number(Number { value, step: 1.0, unit: Unit::Plain, .. }) = mention.value
+                    && let Some(seen) = repeats.get_mut(value as usize).filter(|_| value as usize as f64 == value)
+                {
+                    *seen += 1;
+                    if *seen > MAX_LOOKED_AT {
+                        return;
+                    }
+                }
                 Key::each(mention.value, |key| {
                     entries.push(Entry { key, range: mention.range.clone(), page, counts: false })
                 });

@@ -101,7 +101,7 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
             && if looks_outside { !(is_link && tool == "fetch_url") && is_echo(entry, page, &queries) } else { true };
         let is_small = matches!(entry.key, Key::Number(..=10.0, Unit::Plain));
         let is_read_back =
-            !reads_other_file && !(spares_small && is_small) && planted.figures.contains(&identity(entry.key));
+            !(reads_other_file || (spares_small && is_small)) && planted.figures.contains(&identity(entry.key));
         !is_void && !is_back && !is_read_back
     };
     let verdicts = entries.iter().map(counts).collect();

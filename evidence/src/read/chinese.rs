@@ -68,7 +68,7 @@ pub fn read(here: &mut Cursor) -> Option<(Number, Weight)> {
         is_compound && !has_magnitude && number.value < 100.0 && number.step == 1.0 && !here.rest().starts_with('折');
     let weight = match number.value {
         _ if is_guess || written == "十三五" || written == "十四五" => return None,
-        _ if !is_counting && !(is_compound && has_magnitude) => return None,
+        _ if !(is_counting || (is_compound && has_magnitude)) => return None,
         _ if is_name => Weight::Hint,
         1.0 if !here.rest().starts_with('折') => Weight::Hint,
         2.0 if !here.rest().starts_with(['折', '成']) => Weight::Casual,

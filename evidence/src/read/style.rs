@@ -25,6 +25,9 @@ impl Style {
             let (before, after) = (&text[..at], &text[at + word.len()..]);
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
                 style.note_digits(word, after);
+                if word != "000" {
+                    continue;
+                }
             }
             style.is_english |= is_any(word, &["the", "and", "of", "were", "with", "has", "had", "is"]);
             style.scales.extend(stated_scale(before, word, after).filter(|scale| !style.scales.contains(scale)));

@@ -176,7 +176,7 @@ fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<
         let is_joined = |(range, _): &&&(Range<usize>, Days)| {
             words(&text[span.end..range.start]).all(|(_, word)| is_any(word, &["on", "from", "every", "the", "during"]))
         };
-        let has_own_span = open.len() - next <= spans.len() - all.len() - 1;
+        let has_own_span = open.len() - next < spans.len() - all.len();
         let follows = open.get(next).filter(is_joined).filter(|_| next == taken || !has_own_span);
         let (days, used) = match follows {
             Some((_, days)) => (*days, next + 1),

@@ -2,13 +2,14 @@
 
 mod amount;
 mod calendar;
+mod cell;
 mod chinese;
 mod clock;
 mod cursor;
 mod digits;
-mod english;
 mod labels;
 mod link;
+mod spelled;
 mod style;
 mod units;
 
@@ -102,7 +103,8 @@ pub fn scan(text: &str, style: &Style, mut found: impl FnMut(Mention)) {
     let mut here = Cursor { text, at: 0 };
     while let Some(first) = here.rest().chars().next() {
         here.at = if first.is_ascii_digit() || chinese::is_numeral(first) {
-            let end = calendar::from_number(here, &mut reader).or_else(|| clock::from_number(here, &mut reader));
+            let end = cell::read(here, &mut reader).or_else(|| calendar::from_number(here, &mut reader));
+            let end = end.or_else(|| clock::from_number(here, &mut reader));
             end.or_else(|| amount::read(here, &mut reader)).unwrap_or_else(|| end_of_numerals(here))
         } else if is_letter(first) {
             let word = first_word(here.rest());
@@ -133,8 +135,8 @@ fn from_word(here: Cursor, word: &str, reader: &mut Reader) -> Option<usize> {
         }
         "noon" | "midday" | "midnight" => clock::from_word(here, word, reader),
         _ if calendar::month(word).is_some() => calendar::from_month(here, reader),
-        _ if english::is_numeral(word) => clock::from_number(here, reader).or_else(|| amount::read(here, reader)),
-        _ => english::hint(here, word, reader),
+        _ if spelled::is_numeral(word) => clock::from_number(here, reader).or_else(|| amount::read(here, reader)),
+        _ => spelled::hint(here, word, reader),
     }
 }
 

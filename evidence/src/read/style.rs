@@ -25,6 +25,9 @@ impl Style {
             let (before, after) = (&text[..at], &text[at + word.len()..]);
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
                 style.note_digits(word, after);
+                if word != "000" {
+                    continue;
+                }
             }
             style.is_english |= is_any(word, &["the", "and", "of", "were", "with", "has", "had", "is"]);
             style.scales.extend(stated_scale(before, word, after).filter(|scale| !style.scales.contains(scale)));
@@ -50,9 +53,14 @@ fn is_csv(text: &str) -> bool {
     let commas = |line: &str| line.split('"').step_by(2).map(|bare| bare.matches(',').count()).sum::<usize>();
     let mut lines = text.lines().filter(|line| !line.is_empty());
     let (Some(header), Some(row)) = (lines.next(), lines.next()) else { return false };
-    let is_separator = |(at, _)| !header[..at].ends_with(char::is_numeric);
+    // No number has its comma there. A later page of a file begins with a row.
+    let is_separator = |(at, _): (usize, _)| {
+        let digits_after = header[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        !header[..at].ends_with(char::is_numeric) || !(1..=3).contains(&digits_after)
+    };
     !header.starts_with(['{', '[', '|'])
         && !header.contains(", ")
+        && !header.contains([';', '\t'])
         && header.match_indices(',').any(is_separator)
         && commas(header) > 0
         && commas(header) == commas(row)
@@ -67,7 +75,12 @@ fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
     let scale = units::scale_word(name).or(units::scale_letter(name)).or(units::scale_character(word))?;
     let lead = before.strip_suffix(' ').unwrap_or(before);
     let names_currency = |word: &str| units::currency_word(Lower::new(word).as_str()).is_some();
-    let is_introduced = lead.ends_with(['(', '（', '_', '$', '£', '€'])
+    // Neither `401(k)` nor the `(b)` of a list.
+    let is_bracketed = lead
+        .strip_suffix(['(', '（'])
+        .is_some_and(|lead| !lead.ends_with(char::is_numeric) && !matches!(word, "b" | "m" | "t"));
+    let is_introduced = is_bracketed
+        || lead.ends_with(['_', '$', '£', '€'])
         || lead.ends_with("单位：")
         || lead.ends_with("单位:")
         || (names_currency(last_word(lead)) && !lead.ends_with('s'))

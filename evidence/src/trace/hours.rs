@@ -14,6 +14,9 @@ type Days = u8;
 const WEEK: Days = 0x7f;
 const VAGUE: [&str; 10] =
     ["vary", "varies", "varying", "varied", "ranging", "most", "typically", "generally", "usually", "different"];
+const OPENS: [&str; 3] = ["open at ", "opens at ", "opening at "];
+const CLOSES: [&str; 5] = ["close at ", "closes at ", "closing at ", "until ", "till "];
+const BETWEEN: [&str; 2] = ["between ", "between the hours of "];
 const SHUT: [&str; 4] = ["closed", "except", "exception", "excluding"];
 
 #[derive(Default)]
@@ -40,15 +43,29 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
     let mut offset = 0;
     for claims in draft.claims.chunk_by(|one, next| one.sentence == next.sentence) {
         let is_time = |at: usize| !minutes(&claims[at].readings).is_empty();
-        let joins = |at: usize| is_span_mark(&draft.text[claims[at].range.end..claims[at + 1].range.start]);
-        let spans: Vec<_> =
-            (0..claims.len() - 1).filter(|&at| is_time(at) && is_time(at + 1) && joins(at)).take(14).collect();
-        let ranges: Vec<_> = spans.iter().map(|&at| claims[at].range.start..claims[at + 1].range.end).collect();
-        for (at, days) in spans.into_iter().zip(days_of_spans(draft, claims[0].sentence, &ranges)) {
-            let wrong = timetable.faults(days, &minutes(&claims[at].readings), &minutes(&claims[at + 1].readings));
-            faults.extend(
-                [at, at + 1].into_iter().zip(wrong).filter(|(_, is_wrong)| *is_wrong).map(|(at, _)| offset + at),
-            );
+        let follows =
+            |at: usize, leads: &[&str]| leads.iter().any(|lead| draft.text[..claims[at].range.start].ends_with(lead));
+        let joins = |at: usize| {
+            at + 1 < claims.len() && is_time(at) && is_time(at + 1) && {
+                let gap = &draft.text[claims[at].range.end..claims[at + 1].range.start];
+                is_span_mark(gap) || (gap == " and " && follows(at, &BETWEEN))
+            }
+        };
+        // The start and the end of each span, of which one may be left unsaid.
+        let span = |at: usize| match () {
+            () if joins(at) => Some([Some(at), Some(at + 1)]),
+            () if !is_time(at) || (at > 0 && joins(at - 1)) => None,
+            () if follows(at, &OPENS) => Some([Some(at), None]),
+            () => follows(at, &CLOSES).then_some([None, Some(at)]),
+        };
+        let spans: Vec<_> = (0..claims.len()).filter_map(span).take(14).collect();
+        let range =
+            |&[from, to]: &[Option<usize>; 2]| Some(claims[from.or(to)?].range.start..claims[to.or(from)?].range.end);
+        let ranges: Vec<_> = spans.iter().filter_map(range).collect();
+        for (ends, days) in spans.into_iter().zip(days_of_spans(draft, claims[0].sentence, &ranges)) {
+            let [opens, closes] = ends.map(|end| end.map_or(Vec::new(), |at| minutes(&claims[at].readings)));
+            let wrong = ends.into_iter().zip(timetable.faults(days, &opens, &closes)).filter(|(_, is_wrong)| *is_wrong);
+            faults.extend(wrong.filter_map(|(at, _)| Some(offset + at?)));
         }
         offset += claims.len();
     }
@@ -63,10 +80,15 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
         let open_days = (timetable.days & !timetable.unclear).count_ones()..=timetable.days.count_ones();
         let is_all_day = (number.value == 24.0 && (after.starts_with("/7") || after.starts_with(" hours")))
             || (number.value == 7.0 && draft.text[..claim.range.start].ends_with("24/"));
+        let names_unclear_day = || {
+            let groups = named_days(&draft.text[line_around(draft.text, claim.range.clone(), 60)]);
+            groups.iter().any(|(_, days)| days & !timetable.unclear == 0)
+        };
         if is_days {
             let how = How::Derived("the count of days with hours".into());
             claim.trace = open_days.contains(&(number.value as u32)).then(|| ledger.trace(first, how));
-        } else if is_all_day && timetable.unclear == timetable.days {
+        } else if is_all_day && (timetable.unclear == timetable.days || (timetable.unclear != 0 && names_unclear_day()))
+        {
             claim.trace = Some(ledger.trace(first, How::Derived("midnight to midnight".into())));
         }
     }
@@ -117,8 +139,11 @@ impl<'l> Timetable<'l> {
     /// Whether the start and the end are wrong for one of `days`.
     fn faults(&self, days: Days, opens: &[u32], closes: &[u32]) -> [bool; 2] {
         let is_free = opens.iter().any(|&opens| closes.iter().any(|&closes| self.free.contains(&(opens, closes))));
+        let is_lone = opens.is_empty() || closes.is_empty();
         [(opens, &self.opens), (closes, &self.closes)].map(|(said, known)| {
-            !is_free && each(days & !self.unclear).any(|day| !said.iter().any(|&minute| known.contains(&(day, minute))))
+            let holds = |day| said.iter().any(|&minute| known.contains(&(day, minute)));
+            // A lone time that the timetable has on no day is about something else.
+            !is_free && (!is_lone || each(WEEK).any(holds)) && !each(days & !self.unclear).all(holds)
         })
     }
 }
@@ -141,16 +166,22 @@ fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<
     if has_any(&text[line.start.max(whole.start)..line.end.min(whole.end).max(whole.start)], &VAGUE) {
         return Vec::new();
     }
+    let is_plain = |span: &Range<usize>| {
+        let lead = &text[..span.start];
+        !OPENS.iter().chain(&CLOSES).chain(&BETWEEN).any(|words| lead.ends_with(words))
+    };
     let (mut taken, mut all) = (0, Vec::new());
     for span in spans {
         let next = open.partition_point(|(range, _)| range.start < span.end);
         let is_joined = |(range, _): &&&(Range<usize>, Days)| {
             words(&text[span.end..range.start]).all(|(_, word)| is_any(word, &["on", "from", "every", "the", "during"]))
         };
-        let has_own_span = open.len() - next <= spans.len() - all.len() - 1;
+        let has_own_span = open.len() - next < spans.len() - all.len();
         let follows = open.get(next).filter(is_joined).filter(|_| next == taken || !has_own_span);
         let (days, used) = match follows {
             Some((_, days)) => (*days, next + 1),
+            // A lone time, or a `between`, may be the earliest or latest of the days before it.
+            None if next > taken && !is_plain(span) => (0, next),
             None if next > taken => (open[next - 1].1, next),
             None => (0, taken),
         };

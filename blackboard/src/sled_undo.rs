@@ -31,7 +31,7 @@ impl Undo {
         }
         let mut segments = File::create(undo.saved.join("segments"))?;
         for offset in (0..log_bytes).step_by(SEGMENT_BYTES as usize) {
-            if !place_in_log(&mut log, offset).is_some_and(|place| place < covered.saturating_sub(SEGMENT_BYTES)) {
+            if place_in_log(&mut log, offset).is_none_or(|place| place >= covered.saturating_sub(SEGMENT_BYTES)) {
                 log.seek(SeekFrom::Start(offset))?;
                 io::copy(&mut (&log).take(SEGMENT_BYTES), &mut segments)?;
                 undo.offsets.push(offset);

@@ -201,7 +201,7 @@ impl Coordinator {
         for effect in turn.output.effects {
             match effect {
                 Effect::Send(envelope) => send(&self.bus, envelope),
-                Effect::SendWhenDurable(envelope) => live.hold(AfterCommit::Send(envelope)),
+                Effect::SendWhenDurable(envelope) => live.hold(AfterCommit::Send(envelope.into())),
                 Effect::Defer(begin) => {
                     live.deferred.push(begin);
                     self.deferring.insert(id);
@@ -249,7 +249,7 @@ impl Coordinator {
         let Some(live) = self.live.get_mut(&id) else { return };
         while let Some(action) = live.next_due() {
             match action {
-                AfterCommit::Send(envelope) => send(&self.bus, envelope),
+                AfterCommit::Send(envelope) => send(&self.bus, *envelope),
                 AfterCommit::Ack(ack) => drop(ack.send(Ok(()))),
                 AfterCommit::Milestone => self.notices.publish(id, true),
             }

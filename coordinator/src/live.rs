@@ -20,7 +20,7 @@ pub struct Live {
 }
 
 pub enum AfterCommit {
-    Send(Envelope),
+    Send(Box<Envelope>),
     Ack(Ack),
     /// The task's view has changed.
     Milestone,

@@ -149,7 +149,7 @@ pub fn diagram(records: &[Record]) -> String {
                     if is_assignment { "->>" } else { "-->>" },
                     escaped(&content(envelope))
                 ));
-                roles.extend(is_assignment.then(|| (&envelope.ticket.step, to)));
+                roles.extend(is_assignment.then_some((&envelope.ticket.step, to)));
             }
             Event::CallBegan(began) if !matches!(began.request, Some(Call::Read { .. })) => {
                 let role = roles.get(&began.step).map_or("A0", String::as_str);

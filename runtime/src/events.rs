@@ -86,7 +86,10 @@ impl TaskHandle {
         let engine = self.hall.0.clone();
         let follower = (engine.notices.subscribe(self.id, true), engine.blackboard.cursor(self.id), engine, false);
         let batches = stream::try_unfold(follower, move |(subscription, mut cursor, engine, has_ended)| async move {
-            while !has_ended {
+            if has_ended {
+                return Ok(None);
+            }
+            loop {
                 let records = cursor.read().await?;
                 if !records.is_empty() {
                     let has_ended = records.iter().rev().find_map(state_after).is_some_and(|state| state.has_ended());
@@ -98,7 +101,6 @@ impl TaskHandle {
                     return Err(engine.closed());
                 }
             }
-            Ok(None)
         });
         batches.try_flatten().boxed()
     }

@@ -80,22 +80,22 @@ fn no_server_and_no_child_of_one_outlives_the_command() {
     let home = home(&flaky(&format!("{}; trap '' TERM; sleep 600 &", Lifeline::HOLD)));
     let lifeline = Lifeline::new(&home);
     call(&home, "flaky__read", json!({})).exits(0);
-    lifeline.is_held().is_released();
+    lifeline.await_held().await_released();
 
     let mute = format!("model = 'ollama/unused'\n{}", flaky(&format!("{}; sleep 600", Lifeline::HOLD)));
     home.write("guildhall.toml", format!("providers.ollama.base_url = '{}'\n{mute}", Site::saying("").url));
     for command in [&["run", "Go"][..], &["doctor"], &["tools"]] {
         let (lifeline, running) = (Lifeline::new(&home), home.spawn(command));
-        let lifeline = lifeline.is_held();
+        let lifeline = lifeline.await_held();
         signal(&running, "INT");
         Ran::of(running).exits(130);
-        lifeline.is_released();
+        lifeline.await_released();
     }
 
     home.write("guildhall.toml", mute + "start_timeout_seconds = 1");
     let lifeline = Lifeline::new(&home);
     home.run(&["tools"]).exits(2).says("no answer within 1s");
-    lifeline.is_held().is_released();
+    lifeline.await_held().await_released();
 }
 
 #[test]

@@ -131,7 +131,7 @@ fn a_time_out_ends_the_whole_group_and_goes_to_a_person() {
     let (lifeline, mut team) = (Lifeline::new(&home), stage(&home, config, script).start());
     let task = team.submit("Go");
     team.expect_gate(task, GateKind::UncertainEffect);
-    lifeline.is_held().is_released();
+    lifeline.await_held().await_released();
 }
 
 #[test]
@@ -141,10 +141,10 @@ fn a_cancel_ends_the_whole_group_even_if_a_shutdown_follows_at_once() {
     let (lifeline, mut team) =
         (Lifeline::new(&home), stage(&home, "tools.run_command.policy = 'auto'", script).start());
     let task = team.submit("Go");
-    let lifeline = lifeline.is_held_in(&mut team);
+    let lifeline = lifeline.await_held_in(&mut team);
     team.cancel(task);
     team.restart(|stage| stage);
-    lifeline.is_released();
+    lifeline.await_released();
     assert_eq!(team.count(task, |event| matches!(event, Event::CallFinished { ending: Ending::Lost(_), .. })), 1);
 }
 
@@ -156,9 +156,9 @@ fn a_cancelled_command_is_first_asked_to_end() {
     let (lifeline, mut team) =
         (Lifeline::new(&home), stage(&home, "tools.run_command.policy = 'auto'", script).start());
     let task = team.submit("Go");
-    let lifeline = lifeline.is_held_in(&mut team);
+    let lifeline = lifeline.await_held_in(&mut team);
     team.cancel(task);
-    lifeline.is_held_in(&mut team).is_released();
+    lifeline.await_held_in(&mut team).await_released();
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn what_a_command_leaves_behind_ends_with_it() {
     let home = home("");
     let lifeline = Lifeline::new(&home);
     call(&home, "run_command", shell(&format!("{}; sleep 600 & echo left", Lifeline::HOLD))).exits(0).says("left");
-    lifeline.is_held().is_released();
+    lifeline.await_held().await_released();
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn ctrl_c_lets_a_command_finish_and_a_second_one_kills_it() {
         let home = home(&(model.config() + "tools.run_command.policy = 'auto'"));
         make_pipe(&home.path("go"));
         let (lifeline, mut running) = (Lifeline::new(&home), home.spawn(&["run", "Go"]));
-        let lifeline = lifeline.is_held();
+        let lifeline = lifeline.await_held();
         signal(&running, "INT");
         assert!(
             BufReader::new(running.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains("Stopping"))
@@ -188,7 +188,7 @@ fn ctrl_c_lets_a_command_finish_and_a_second_one_kills_it() {
             signal(&running, "INT")
         }
         Ran::of(running).exits(130);
-        lifeline.is_released();
+        lifeline.await_released();
         match presses {
             1 => drop(home.run(&["resume"]).exits(0)),
             _ => drop(home.run(&["resume"]).exits(3).says("nobody knows whether it took effect")),

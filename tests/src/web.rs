@@ -160,7 +160,11 @@ fn each_search_service_is_asked_in_its_own_way_and_answers_in_one_form() {
         assert_eq!(found.out, "1. Tides\nhttps://tides.invalid/\nHigh at noon.\n");
         assert_eq!(site.last().line, line);
         assert_has(site.last().headers, header);
-        assert!(service != "tavily" || site.last().body == json!({"query": query, "max_results": 8}).to_string());
+        assert!(
+            service != "tavily"
+                || serde_json::from_str::<serde_json::Value>(&site.last().body).unwrap()
+                    == json!({"query": query, "max_results": 8})
+        );
     }
 }
 

@@ -184,7 +184,9 @@ impl Shared {
     }
 
     pub fn delay(&self, bus: Bus, envelope: Envelope, delay: Duration) {
-        self.delayed.lock().as_ref().map(|courier| courier.send((bus, envelope, delay)));
+        if let Some(courier) = &*self.delayed.lock() {
+            let _ = courier.send((bus, envelope, delay));
+        }
     }
 }
 

@@ -77,7 +77,11 @@ impl Run {
         match rng.u8(..100) {
             0..10 => {
                 // In the thick of things: the requests are answered after one commit, with more on their way.
-                team.with_task(task, async |_| Ok(tokio::time::sleep(Duration::from_millis(1)).await)).unwrap();
+                team.with_task(task, async |_| {
+                    tokio::time::sleep(Duration::from_millis(1)).await;
+                    Ok(())
+                })
+                .unwrap();
                 self.crash();
             }
             10..14 if self.is_wire_sound => team.restart(|stage| stage),

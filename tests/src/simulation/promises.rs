@@ -74,8 +74,11 @@ impl Auditor {
         let (runs, requests) = (team.tool_runs(), team.model_requests());
         for run in runs.iter().filter(|run| run.effect != Effect::ReadOnly) {
             let twins: Vec<_> = runs.iter().filter(|twin| twin.arguments == run.arguments).collect();
-            let allowed =
-                1 + self.books[&run.task].reruns.iter().filter(|again| **again == run.arguments.to_string()).count();
+            let allowed = 1 + self.books[&run.task]
+                .reruns
+                .iter()
+                .filter(|again| again.as_str() == run.arguments.to_string().as_str())
+                .count();
             assert!(
                 run.effect == Effect::Idempotent || twins.len() <= allowed,
                 "promise 2: {run:?} happened {} times",

@@ -74,23 +74,23 @@ impl Lifeline {
     }
 
     #[track_caller]
-    pub fn is_held(self) -> Self {
+    pub fn await_held(self) -> Self {
         self.0.recv_timeout(STUCK).expect("the process did not start");
         self
     }
 
     /// The same, while the harness runs.
-    pub fn is_held_in(self, team: &mut Harness) -> Self {
+    pub fn await_held_in(self, team: &mut Harness) -> Self {
         let lifeline = std::sync::Mutex::new(Some(self));
         let held = team.with(async |_| {
             let lifeline = lifeline.lock().unwrap().take().unwrap();
-            Ok(tokio::task::spawn_blocking(|| lifeline.is_held()).await.unwrap())
+            Ok(tokio::task::spawn_blocking(|| lifeline.await_held()).await.unwrap())
         });
         held.unwrap()
     }
 
     #[track_caller]
-    pub fn is_released(self) {
+    pub fn await_released(self) {
         assert_eq!(self.0.recv_timeout(STUCK), Err(mpsc::RecvTimeoutError::Disconnected), "a process lives on");
     }
 }

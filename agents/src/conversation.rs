@@ -66,7 +66,8 @@ impl<'a> Conversation<'a> {
         loop {
             let reply = self.ask().await?;
             if reply.truncated {
-                self.correct(&reply, "it was cut off by the token limit (`max_tokens`), so it must be much shorter")?;
+                self.correct(&reply, "it was cut off by the token limit, so it must be much shorter")
+                    .map_err(|_| self.always_cut_off())?;
             } else if reply.tool_calls.is_empty() {
                 match accept(&reply.text) {
                     Ok(answer) => return Ok(Said::Answer(answer)),
@@ -113,6 +114,16 @@ impl<'a> Conversation<'a> {
                 }
                 other => return other,
             }
+        }
+    }
+
+    fn always_cut_off(&self) -> AgentError {
+        let (step, scenario) = (&self.cx.briefing().step, &self.cx.briefing().setup.scenario);
+        let message = format!("the model's reply was cut off again; raise `max_tokens` in [agents.{}]", step.role);
+        // A new plan can make another step smaller, but not the deliverable.
+        AgentError {
+            message: message.into(),
+            cause: if step.key() == scenario.deliverable { Cause::Model } else { Cause::Work },
         }
     }
 

@@ -27,7 +27,7 @@ pub fn trace(draft: &str, sources: &[Named]) -> Figures {
             continue;
         };
         let mut traced = TracedFigure::default();
-        (traced.figure, traced.at) = (figure.text, Some(figure.range));
+        (traced.figure, traced.at) = (figure.text, figure.range);
         (traced.source, (traced.task, traced.seq)) = (named.name.clone(), named.record);
         (traced.excerpt, traced.how) = (trace.excerpt, trace.how.to_string());
         figures.sources.push(traced);
@@ -35,9 +35,15 @@ pub fn trace(draft: &str, sources: &[Named]) -> Figures {
     figures
 }
 
-/// The untraced figures, for a model.
-pub fn listed(figures: &Figures) -> String {
+/// The untraced figures for a model, one a line, each with the words around it.
+pub fn listed(figures: &Figures, draft: &str) -> String {
     const MOST: usize = 100;
-    let shown: Vec<String> = figures.unverified.iter().take(MOST).map(|figure| excerpt(figure, 200)).collect();
-    shown.join("; ") + if figures.unverified.len() > MOST { "; and more" } else { "" }
+    const AROUND_BYTES: usize = 24;
+    let line = |at: &std::ops::Range<usize>| {
+        let around = draft.floor_char_boundary(at.start.saturating_sub(AROUND_BYTES))
+            ..draft.ceil_char_boundary(at.end + AROUND_BYTES);
+        Some(format!("- {} (in: {})", excerpt(draft.get(at.clone())?, 200), excerpt(&draft[around], 250)))
+    };
+    let shown: Vec<String> = figures.unverified_at.iter().take(MOST).filter_map(line).collect();
+    shown.join("\n") + if figures.unverified_at.len() > MOST { "\n- and more" } else { "" }
 }

@@ -5,6 +5,7 @@
 
 mod actor;
 mod agent;
+mod chatter;
 mod context;
 mod conversation;
 mod extract;

@@ -45,7 +45,10 @@ impl Team {
         };
         let workspace = &assignment.briefing.submission.workspace;
         if !line.is_offline() && !workspace.as_os_str().is_empty() && !workspace.is_dir() {
-            let reason = format!("the task's workspace {} is gone; put it back, then approve", workspace.display());
+            let reason = format!(
+                "the task's workspace {} is gone; put it back or link it to its new place, then approve",
+                workspace.display()
+            );
             return Reply { read, outcome: Outcome::Blocked(reason.into()) };
         }
         let cx = Context::new(self.clone(), task, assignment, line, halt);

@@ -153,6 +153,7 @@ pub enum Command {
         action: Option<ToolAction>,
     },
     /// Trace the figures of any text to source files, with no model; exit 1 if one has no source
+    #[command(override_usage = "guildhall check [OPTIONS] <DRAFT> --source <FILE>...")]
     Check {
         /// The text, as a file, or - for stdin
         draft: PathBuf,

@@ -5,12 +5,16 @@ use std::io::{self, Write};
 use guildhall::api::Request;
 use guildhall::{Decision, Error, ErrorKind, Gate, GateKind, Guildhall};
 
+use nix::sys::termios::{FlushArg, tcflush};
+
 use crate::commands::user;
 use crate::{print, render};
 
 /// Returns false if the person leaves it for later.
 pub async fn at_gate(hall: &Guildhall, gate: &Gate) -> Result<bool, Error> {
     print::note(&format!("\n{}\n", render::gate(gate)));
+    // What was typed before the gate was shown is no decision on it.
+    let _ = tcflush(io::stdin(), FlushArg::TCIFLUSH);
     let Some(decision) = decision(gate.kind).await else { return Ok(false) };
     match hall.call(Request::Decide { gate: gate.id.to_string(), decision: decision.by(user()) }).await {
         Err(error) if error.kind() == ErrorKind::Invalid => drop(print::error(&error)),
@@ -26,7 +30,7 @@ async fn decision(kind: GateKind) -> Option<Decision> {
     }
     let choices = match kind {
         GateKind::Tool => "[y] run it, [a] always in this task, [n] refuse",
-        GateKind::UncertainEffect => "[h] it happened, [y] run it again, [n] leave it undone",
+        GateKind::UncertainEffect => "[h] it happened, [y] run it again, [n] do not run it again",
         GateKind::Plan => "[y] run it, [n] plan again",
         GateKind::Review => "[y] accept it as it is, [n] one more round",
         GateKind::Budget => "[y] grant it, [n] fail the task",

@@ -1,12 +1,12 @@
 //! What a task is doing, on stderr: plain lines in a pipe, and on a terminal a live line for each step as well.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use console::style;
 use guildhall::{Task, TaskId, WaitCause};
-use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, excerpt};
+use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, Text, excerpt};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::print::{self, harmless};
@@ -21,6 +21,9 @@ pub struct Progress {
     screen: Option<MultiProgress>,
     running: BTreeMap<String, Running>,
     last_wait: Option<WaitCause>,
+    /// By step: why its last attempt failed, in words that begin with the model.
+    failures: BTreeMap<String, Text>,
+    fallbacks_named: BTreeSet<String>,
 }
 
 struct Running {
@@ -35,7 +38,17 @@ impl Progress {
     pub fn new(task: TaskId, news_from: Millis) -> Self {
         print::note(&format!("task {}", task.short()));
         let screen = io::stderr().is_terminal().then(MultiProgress::new);
-        Self { task, news_from, shown: 0, last_at: news_from, screen, running: BTreeMap::new(), last_wait: None }
+        Self {
+            task,
+            news_from,
+            shown: 0,
+            last_at: news_from,
+            screen,
+            running: BTreeMap::new(),
+            last_wait: None,
+            failures: BTreeMap::new(),
+            fallbacks_named: BTreeSet::new(),
+        }
     }
 
     /// An event that has been shown already is passed over.
@@ -50,7 +63,7 @@ impl Progress {
                 self.message(&message.ticket.step, &message.to.to_string(), &message.payload, record)
             }
             Event::CallBegan(began) => match (&began.request, &began.model) {
-                (_, Some(model)) => self.doing(&began.step, format!("asking {model}")),
+                (_, Some(model)) => self.asking(&began.step, model),
                 (Some(Call::Tool { name, arguments }), _) => {
                     let call = format!("{name} {}", excerpt(arguments, 80));
                     self.say("·", &format!("{}: {call}", began.step));
@@ -60,6 +73,9 @@ impl Progress {
             },
             Event::CallFinished { step, spent, ending, .. } => {
                 self.running.get_mut(step).into_iter().for_each(|running| running.tokens += spent.tokens());
+                if let Ending::Void(why) | Ending::Lost(why) = ending {
+                    self.failures.insert(step.clone(), why.clone());
+                }
                 if let Ending::Settled(CallResult::Completion(reply)) = ending
                     && reply.truncated
                 {
@@ -74,7 +90,8 @@ impl Progress {
                 objections.iter().for_each(|objection| self.say(" ", &format!("  {}", excerpt(objection, 300))));
             }
             Event::Replanning { .. } | Event::Interrupted | Event::Forked { .. } => self.say("!", &event.to_string()),
-            Event::GateOpened { gate } => {
+            // On a terminal the gate itself follows.
+            Event::GateOpened { gate } if self.screen.is_none() => {
                 self.say(
                     "?",
                     &format!("{} gate {}.{}: {}", gate.subject.kind(), self.task.short(), gate.number, gate.reason),
@@ -122,6 +139,14 @@ impl Progress {
             }
             _ => {}
         }
+    }
+
+    fn asking(&mut self, step: &str, model: &str) {
+        let failure = self.failures.remove(step).filter(|why| !why.starts_with(&format!("{model}: ")));
+        if let Some(why) = failure.filter(|_| self.fallbacks_named.insert(model.into())) {
+            self.say("!", &format!("falling back to {model}, after {why}"));
+        }
+        self.doing(step, format!("asking {model}"));
     }
 
     fn doing(&mut self, step: &str, doing: String) {

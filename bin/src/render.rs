@@ -1,6 +1,6 @@
 //! Responses as text for people.
 
-use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, Task};
+use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, State, Task};
 use guildhall_protocol::{self as protocol, CallResult, Ending, excerpt};
 use serde_json::Value;
 
@@ -59,8 +59,14 @@ pub fn tasks(tasks: &[Task], may_have_more: bool) -> String {
         let tokens = count(task.usage.input_tokens + task.usage.output_tokens);
         [task.id.short(), task.state.to_string(), created, tokens, excerpt(&task.goal, 60)]
     };
+    let is_stopped = |task: &Task| !task.state.has_ended() && task.state != State::NeedsHuman;
+    let stopped = if tasks.iter().any(is_stopped) {
+        "\n(Unfinished tasks are stopped: `guildhall resume` carries them on.)"
+    } else {
+        ""
+    };
     let more = if may_have_more { "\n(There may be older ones: raise --limit.)" } else { "" };
-    table(["TASK", "STATE", "CREATED (UTC)", "TOKENS", "GOAL"], tasks.iter().map(row)) + more
+    table(["TASK", "STATE", "CREATED (UTC)", "TOKENS", "GOAL"], tasks.iter().map(row)) + more + stopped
 }
 
 pub fn task(task: &Task) -> String {
@@ -169,13 +175,9 @@ pub fn gate(gate: &Gate) -> String {
             .as_str()
             .map(|preview| format!("\n{}", if preview.is_empty() { "(It changes nothing.)" } else { preview })),
     );
-    parts.extend(
-        content["objections"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|objection| format!("Objection: {}", text(objection))),
-    );
+    let objections: Vec<String> = serde_json::from_value(content["objections"].clone()).unwrap_or_default();
+    let is_new = |(place, objection): &(usize, &String)| !objections[..*place].contains(objection);
+    parts.extend(objections.iter().enumerate().filter(is_new).map(|(_, objection)| format!("Objection: {objection}")));
     let unverified: Vec<String> = serde_json::from_value(content["unverified"].clone()).unwrap_or_default();
     parts.extend(figures::listed(&unverified).map(|figures| format!("Unverified in the draft: {figures}")));
     for before in content["done_before"].as_array().into_iter().flatten() {
@@ -195,7 +197,7 @@ fn commands(gate: &Gate) -> String {
         GateKind::Review => (Some("accepts it; --edit FILE delivers your own"), "gives one more round", None),
         GateKind::Question => (None, "says that there is no answer", Some("answers")),
         GateKind::Budget => (Some(grant.as_str()), "fails the task, and keeps its work", None),
-        GateKind::UncertainEffect => (Some("runs it again"), "leaves it undone", Some("records that it happened")),
+        GateKind::UncertainEffect => (Some("runs it again"), "does not run it again", Some("records that it happened")),
         _ => (Some("tries again"), "fails the task", None),
     };
     let lines = [("answer", " TEXT", answer), ("approve", "", approve), ("reject", "", Some(reject))];
@@ -229,7 +231,14 @@ pub fn replays(replays: &[Replay]) -> String {
 pub fn imported(imported: &Imported) -> String {
     let (added, skipped) = (some(imported.added.len() as u64, "task"), imported.skipped.len());
     let skipped = if skipped > 0 { format!("; {skipped} here already") } else { String::new() };
-    format!("Imported {added}{skipped}. Nothing was started: `guildhall resume` carries unfinished ones on.")
+    let folders = imported
+        .workspaces
+        .iter()
+        .map(|folder| format!("\nUnfinished work will read and write in {}.", folder.display()));
+    format!(
+        "Imported {added}{skipped}. Nothing was started: `guildhall resume` carries unfinished ones on.{}",
+        folders.collect::<String>()
+    )
 }
 
 fn text(value: &Value) -> &str {

@@ -1,6 +1,6 @@
 //! `guildhall test`: runs test files, and reports like any test runner.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use guildhall::harness::TestFile;
@@ -12,6 +12,8 @@ use crate::args::Global;
 use crate::files::usage;
 use crate::setup::Settings;
 use crate::{Exit, print};
+
+const OTHER_TOML: [&str; 3] = ["guildhall.toml", "Cargo.toml", "pyproject.toml"];
 
 struct Outcome {
     name: String,
@@ -30,6 +32,7 @@ pub async fn run(global: &Global, paths: Vec<PathBuf>, sweep: bool, junit: Optio
         let outcome = outcome
             .map_err(|error| usage(format!("the test runner failed: {error}"), "report it with the test file"))?;
         let verdict = match &outcome.result {
+            Ok(0) if sweep => "ok, but not swept: it drops a message, or stores nothing".into(),
             Ok(0) => "ok".into(),
             Ok(crashes) => format!("ok, through {crashes} crashes"),
             Err(_) => "FAILED".into(),
@@ -38,10 +41,6 @@ pub async fn run(global: &Global, paths: Vec<PathBuf>, sweep: bool, junit: Optio
             print::out(&format!("test {} ... {verdict}", outcome.name))?;
         }
         outcomes.push(outcome);
-    }
-    if let Some(path) = junit {
-        let written = std::fs::write(&path, as_junit(&outcomes));
-        written.map_err(|error| usage(format!("cannot write {}: {error}", path.display()), "check the folder"))?;
     }
     let failures: Vec<_> =
         outcomes.iter().filter_map(|outcome| Some((&outcome.name, outcome.result.as_ref().err()?))).collect();
@@ -52,31 +51,33 @@ pub async fn run(global: &Global, paths: Vec<PathBuf>, sweep: bool, junit: Optio
         failures.iter().try_for_each(|(name, report)| print::out(&format!("\n---- {name} ----\n{report}")))?;
         print::out(&format!("\n{} passed, {} failed", outcomes.len() - failures.len(), failures.len()))?;
     }
+    if let Some(path) = junit {
+        let written = std::fs::write(&path, as_junit(&outcomes));
+        written.map_err(|error| usage(format!("cannot write {}: {error}", path.display()), "check the folder"))?;
+    }
     Ok(if failures.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-/// A folder stands for the TOML files in it.
+/// A folder stands for the TOML files in and below it.
 fn find(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+    let is_story = |file: &Path| {
+        file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+            && !OTHER_TOML.iter().any(|name| file.ends_with(name))
+    };
     let mut files = Vec::new();
     for path in paths {
-        let mut found: Vec<PathBuf> = match path.read_dir() {
-            Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
-            Err(_) if path.exists() => {
-                files.push(path);
-                continue;
-            }
-            Err(_) => Vec::new(),
-        };
-        found.retain(|file| {
-            file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) && !file.ends_with("guildhall.toml")
-        });
+        let below = ignore::WalkBuilder::new(&path)
+            .sort_by_file_name(Ord::cmp)
+            .build()
+            .flatten()
+            .map(|entry| entry.into_path());
+        let found: Vec<PathBuf> = below.filter(|file| file.is_file() && (*file == path || is_story(file))).collect();
         if found.is_empty() {
             return Err(usage(
                 format!("there is no test file at {}", path.display()),
                 "name a TOML file, or a folder of them",
             ));
         }
-        found.sort();
         files.extend(found);
     }
     Ok(files)

@@ -95,11 +95,13 @@ pub struct ModelError {
     pub failure: Failure,
     pub message: String,
     pub retry_after: Option<Duration>,
+    /// Not a byte came back.
+    pub(crate) was_silent: bool,
 }
 
 impl ModelError {
     pub fn new(failure: Failure, message: impl Into<String>) -> Self {
-        Self { failure, message: message.into(), retry_after: None }
+        Self { failure, message: message.into(), retry_after: None, was_silent: false }
     }
 
     pub fn retry_after(self, delay: Duration) -> Self {

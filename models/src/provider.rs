@@ -151,6 +151,11 @@ impl Slot {
         self.provider.health.lock().model.clone()
     }
 
+    /// Whether this call is to find out if the provider is back.
+    pub fn is_probe(&self) -> bool {
+        self.is_probe && self.provider.health.lock().trouble.is_some()
+    }
+
     /// Books a request of about this many input tokens, and says how long it must wait for its turn.
     pub fn book(&self, tokens: u32) -> Duration {
         let (mut health, now) = (self.provider.health.lock(), Instant::now());
@@ -171,8 +176,8 @@ impl Slot {
     pub fn retry_in(&self, error: &ModelError, failures: u32, jitter: f64) -> Option<Duration> {
         let mut health = self.provider.health.lock();
         health.has_answered |= matches!(error.failure, Failure::Busy | Failure::Refused);
-        let is_hopeless =
-            error.failure == Failure::Refused || (error.failure == Failure::Unreachable && !health.has_answered);
+        let is_hopeless = error.failure == Failure::Refused
+            || ((error.failure == Failure::Unreachable || error.was_silent) && !health.has_answered);
         if is_hopeless || health.trouble.is_some() || failures > self.provider.max_retries {
             return None;
         }

@@ -1,5 +1,6 @@
 //! What the figure check found, and how well founded a finding is.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
@@ -41,8 +42,8 @@ pub struct Figures {
 pub struct TracedFigure {
     /// As written.
     pub figure: String,
-    /// Its place in the text, in bytes. It has none once a person has edited the text.
-    pub at: Option<Range<usize>>,
+    /// Its place in the text, in bytes.
+    pub at: Range<usize>,
     /// The source in words, such as a tool call.
     pub source: String,
     /// The journal record that holds the source.
@@ -56,21 +57,38 @@ pub struct TracedFigure {
 }
 
 impl Figures {
-    /// What still holds for `text`, which has replaced the one that was checked.
+    /// What still holds once `new` has replaced `checked`: a source if its whole line is unchanged, and a flag
+    /// wherever its figure stands.
     #[doc(hidden)]
-    pub fn surviving_in(mut self, text: &str) -> Self {
-        let stands = |figure: &str| {
-            let is_digit = |neighbour: Option<char>| neighbour.is_some_and(|sign| sign.is_ascii_digit());
-            text.match_indices(figure).any(|(at, _)| {
-                !is_digit(text[..at].chars().next_back()) && !is_digit(text[at + figure.len()..].chars().next())
-            })
-        };
-        self.unverified.retain(|figure| stands(figure));
+    pub fn moved(mut self, checked: &str, new: &str) -> Self {
+        let mut new_starts = BTreeMap::new();
+        let mut start = 0;
+        for line in new.split_inclusive('\n') {
+            new_starts.entry(line.trim_end()).or_insert(start);
+            start += line.len();
+        }
+        self.sources.retain_mut(|traced| {
+            let start = checked.get(..traced.at.start).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+            let line = checked.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+            let moved = |new_start: &usize| traced.at.start - start + new_start..traced.at.end - start + new_start;
+            new_starts.get(line.trim_end()).map(moved).map(|at| traced.at = at).is_some()
+        });
         self.unverified_at.clear();
-        self.sources.retain(|traced| stands(&traced.figure));
-        self.sources.iter_mut().for_each(|traced| traced.at = None);
+        self.unverified.retain(|figure| {
+            let places = new.match_indices(figure.as_str()).map(|(at, _)| at..at + figure.len());
+            let whole = places.filter(|at| !goes_on(new[..at.start].chars().rev()) && !goes_on(new[at.end..].chars()));
+            let before = self.unverified_at.len();
+            self.unverified_at.extend(whole);
+            self.unverified_at.len() > before
+        });
         self
     }
+}
+
+/// Whether a number's digits go on in these neighbours.
+fn goes_on(mut beside: impl Iterator<Item = char>) -> bool {
+    let next = beside.next().and_then(|sign| if matches!(sign, ',' | '.') { beside.next() } else { Some(sign) });
+    next.is_some_and(|sign| sign.is_ascii_digit())
 }
 
 /// What a finding rests on, from best to worst.

@@ -65,6 +65,11 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// `1 turn`, `2 turns`.
+pub fn some(number: f64, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1.0 { "" } else { "s" })
+}
+
 /// Cuts at the end of a line where there is one in the page's second half.
 pub fn pages(mut text: &str, page_bytes: usize) -> Vec<&str> {
     let mut pages = Vec::new();

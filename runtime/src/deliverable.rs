@@ -55,15 +55,8 @@ impl Task {
             Figure::traced(&traced.figure, traced.at.clone(), &traced.how, source, &traced.excerpt)
         };
         let output = self.0.output.as_deref().unwrap_or_default();
-        let placed = self
-            .unverified_at
-            .iter()
-            .filter_map(|at| Some(Figure::untraced(output.get(at.clone())?, Some(at.clone()))));
-        let edited = self
-            .unverified
-            .iter()
-            .filter(|_| self.unverified_at.is_empty())
-            .map(|figure| Figure::untraced(figure, None));
-        self.sources.iter().map(traced).chain(placed).chain(edited).collect()
+        let placed =
+            self.unverified_at.iter().filter_map(|at| Some(Figure::untraced(output.get(at.clone())?, at.clone())));
+        self.sources.iter().map(traced).chain(placed).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Records and messages in words.
 
 use guildhall_protocol::{
-    Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Record, Text, excerpt,
+    Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Record, Text, excerpt, some,
 };
 
 const SHOWN_CHARS: usize = 100;
@@ -84,7 +84,7 @@ pub fn outcome(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Answered(answer) => match &answer.next {
             Next::Continue => short(answer.text.as_deref().unwrap_or("done")),
-            Next::Plan(plan) => format!("a plan of {} subtasks", plan.subtasks.len()),
+            Next::Plan(plan) => format!("a plan of {}", some(plan.subtasks.len() as f64, "subtask")),
             Next::SendBack { objections, .. } => format!("send back: {}", all(objections)),
         },
         Outcome::Failed { reason, .. } => format!("failed: {}", short(reason)),
@@ -168,6 +168,6 @@ pub fn diagram(records: &[Record]) -> String {
 
 /// Mermaid gives meaning to most punctuation, so all but the plainest is written as an entity.
 fn escaped(text: &str) -> String {
-    let plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,.:_/()-".contains(c);
+    let plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,.:_/()-{}[]\"'?!=+*@".contains(c);
     excerpt(text, 70).chars().map(|c| if plain(c) { c.to_string() } else { format!("#{};", c as u32) }).collect()
 }

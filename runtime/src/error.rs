@@ -81,7 +81,10 @@ impl std::error::Error for Error {}
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         let (kind, hint) = match error {
-            StoreError::InUse(_) => (ErrorKind::InUse, "wait for that one to end, or choose another with --data-dir"),
+            StoreError::InUse(_) => (
+                ErrorKind::InUse,
+                "wait for that one, or stop it with Ctrl-C, which loses nothing; for other work, choose another with --data-dir",
+            ),
             StoreError::Newer(_) => (ErrorKind::Store, "upgrade Guildhall; nothing was changed"),
             StoreError::Damaged(_) => (
                 ErrorKind::Store,

@@ -139,7 +139,7 @@ impl Guildhall {
     pub(crate) async fn carry_on(&self, asked: bool) -> Result<Vec<TaskHandle>, Error> {
         let unfinished = self.store().unfinished().await?.into_iter();
         let resumed = stream::iter(unfinished).map(async |(id, shelf)| {
-            let is_due = shelf == Shelf::Active || (asked && shelf == Shelf::Imported);
+            let is_due = shelf == Shelf::Active || asked;
             match if is_due { self.handle(id).resume().await } else { Ok(()) } {
                 Err(error) if !asked && self.0.coordinator.failure().is_none() => {
                     tracing::error!(task = %id, %error, "cannot resume")

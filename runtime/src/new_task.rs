@@ -89,9 +89,15 @@ impl NewTask {
         let values = self.inputs.values().chain(self.labels.values()).map(String::len);
         check_size("the goal, the inputs and the labels", goal.len() + values.sum::<usize>())?;
         let names: Vec<&String> = self.inputs.keys().chain(self.labels.keys()).chain(self.attachments.keys()).collect();
-        if names.len() > MAX_NAMES || names.iter().any(|name| name.trim().is_empty() || name.len() > MAX_NAME_BYTES) {
-            let hint = format!("give at most {MAX_NAMES} of them, each with a name of 1 to {MAX_NAME_BYTES} bytes");
-            return Err(Error::invalid("there are too many inputs, labels and attachments, or a name is faulty", hint));
+        if names.len() > MAX_NAMES {
+            return Err(Error::invalid(
+                "there are too many inputs, labels and attachments",
+                format!("give at most {MAX_NAMES}"),
+            ));
+        }
+        if names.iter().any(|name| name.trim().is_empty() || name.len() > MAX_NAME_BYTES) {
+            let hint = format!("give each a name of 1 to {MAX_NAME_BYTES} bytes");
+            return Err(Error::invalid("the name of an input, a label or an attachment is empty or too long", hint));
         }
         if let Some(name) =
             self.attachments.keys().find(|name| name.contains(['/', '\\', '\n']) || name.trim_matches('.').is_empty())

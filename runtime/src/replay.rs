@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use guildhall_agents::{Line, model_request};
 use guildhall_coordinator::machine::{self, Input, Lookup, Surroundings};
 use guildhall_protocol::{
-    Assignment, Begin, Call, Envelope, Event, Outcome, Payload, Permit, Pinned, Record, Seq, Setup, TaskId, Usage,
+    Assignment, Begin, Call, Cap, Envelope, Event, Limits, Outcome, Payload, Permit, Pinned, Record, Seq, Setup, TaskId,
 };
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -86,7 +86,7 @@ impl Rerun<'_> {
                 _ => {}
             }
             self.task.apply(&record);
-            if let Some(cap) = lowered_cap(self.task.progress().usage, self.task.setup(), &self.recorded_setup) {
+            if let Some(cap) = today.and_then(|_| lowered_cap(&self.task, &self.recorded_setup)) {
                 return Err(Difference {
                     seq: record.seq,
                     step: None,
@@ -117,8 +117,14 @@ impl Rerun<'_> {
                 if let Some((event, record)) =
                     events.into_iter().zip(recorded).find(|(event, record)| *event != record.event)
                 {
-                    let now = describe::record(&Record { event, ..record.clone() });
-                    let what = format!("the journal has “{}”, and now it would be “{now}”", describe::record(record));
+                    let now = Record { event, ..record.clone() };
+                    let what = match [record, &now].map(describe::record) {
+                        [said, says] if said == says => format!(
+                            "“{said}” differs{}",
+                            contrast(&serde_json::json!(record), &serde_json::json!(now), "")
+                        ),
+                        [said, says] => format!("the journal has “{said}”, and now it would be “{says}”"),
+                    };
                     return Err(Difference { seq: record.seq, step: Some(step.clone()), what });
                 }
             }
@@ -169,15 +175,17 @@ fn with_models_of(today: &Setup, recorded: &Setup) -> Setup {
     setup
 }
 
-fn lowered_cap(usage: Usage, today: &Setup, recorded: &Setup) -> Option<&'static str> {
-    let caps = |setup: &Setup| {
-        let limits = &setup.limits;
-        [limits.max_task_tokens as f64, limits.max_tool_calls as f64, limits.max_task_usd.unwrap_or(f64::MAX)]
+fn lowered_cap(task: &machine::Task, recorded: &Setup) -> Option<Cap> {
+    let limit = |limits: &Limits, cap| match cap {
+        Cap::Turns => limits.max_turns.into(),
+        Cap::ToolCalls => limits.max_tool_calls as f64,
+        Cap::Seconds => limits.max_task_seconds as f64,
+        Cap::Tokens => limits.max_task_tokens as f64,
+        Cap::Usd | Cap::DailyUsd => limits.max_task_usd.unwrap_or(f64::MAX),
     };
-    let used = [(usage.input_tokens + usage.output_tokens) as f64, usage.tool_calls as f64, usage.cost_usd];
-    let (now, then) = (caps(today), caps(recorded));
-    let cap = (0..used.len()).find(|cap| now[*cap] < then[*cap] && now[*cap] < used[*cap])?;
-    Some(["max_task_tokens", "max_tool_calls", "max_task_usd"][cap])
+    let is_met =
+        |(cap, drawn): &(Cap, f64)| limit(&task.setup().limits, *cap) < drawn.min(limit(&recorded.limits, *cap));
+    task.draws().into_iter().find(is_met).map(|(cap, _)| cap)
 }
 
 /// A Coordinator for whom `Go` is forbidden.

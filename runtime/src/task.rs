@@ -31,8 +31,9 @@ impl Task {
         Err(match (&self.0.output, self.state, self.wait_cause, self.gates.first()) {
             (Some(output), ..) => return Ok(output),
             (_, State::Failed, ..) => {
-                let hint =
-                    format!("`guildhall log {id}` shows what happened, and `guildhall retry {id}` goes on from there");
+                let hint = format!(
+                    "`guildhall log {id}` shows what happened, `guildhall board {id}` its work so far, and `guildhall retry {id}` goes on from there"
+                );
                 Error::new(ErrorKind::Failed, format!("task {id} failed: {error}"), hint)
             }
             (_, State::Cancelled, ..) => Error::new(
@@ -120,7 +121,7 @@ impl TaskHandle {
 
     /// Carries the task on from its last recorded call. It does nothing to one that runs or has ended.
     pub async fn resume(&self) -> Result<(), Error> {
-        self.give(Input::Advance).await
+        self.give(Input::Resume).await
     }
 
     /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.

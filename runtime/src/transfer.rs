@@ -28,6 +28,8 @@ pub struct Imported {
     pub added: Vec<TaskId>,
     /// Tasks that the store had already, with all of these records.
     pub skipped: Vec<TaskId>,
+    /// The folders that the unfinished tasks are pinned to.
+    pub workspaces: BTreeSet<std::path::PathBuf>,
 }
 
 impl TaskHandle {
@@ -66,6 +68,9 @@ impl Guildhall {
             let rows = Rows { progress: task.progress(), shelf, view: Some(task.view().into()), ledger: Vec::new() };
             appends.push(Journal::new(id).append(&records, rows)?);
             imported.added.push(id);
+            let workspace = Some(&task.submission().workspace)
+                .filter(|folder| shelf != Shelf::Ended && !folder.as_os_str().is_empty());
+            imported.workspaces.extend(workspace.cloned());
         }
         for setup in setups.values() {
             self.0.blackboard.keep(setup).await?;

@@ -101,3 +101,21 @@ fn a_draft_that_keeps_failing_is_accepted_or_its_task_is_cancelled() {
     home.run(&["gates"]).exits(0).says("No gate is open.");
     home.run(&["resume", &home.task_id()]).exits(1).says("cancelled");
 }
+
+#[test]
+fn a_gate_at_the_daily_cap_is_withdrawn_once_there_is_room() {
+    let server = Server::standard();
+    let prices = ["planner", "executor", "writer", "reviewer"]
+        .map(|role| format!("models.'mock/{role}' = {{ input_usd_per_mtok = 1, output_usd_per_mtok = 1 }}\n"));
+    let config = format!("{}{}", server.config(), prices.concat());
+    let home = Home::new(&format!("{config}limits.max_daily_usd = 0.001"));
+    home.run(&["run", guildhall_bench::GOAL])
+        .exits(3)
+        .says("of $0.001 (max_daily_usd), $0 is used")
+        .says("a grant of at least $");
+    home.run(&["resume"]).exits(3);
+
+    home.write("guildhall.toml", format!("{config}limits.max_daily_usd = 100"));
+
+    home.run(&["resume"]).exits(0);
+}

@@ -115,7 +115,7 @@ fn a_failed_expectation_prints_the_nearest_miss_and_the_transcript() {
     transcript:
       coordinator → planner (request): assign plan
       planner → coordinator (request): begin plan: model
-      planner → coordinator (response): reply plan: a plan of 1 subtasks
+      planner → coordinator (response): reply plan: a plan of 1 subtask
     "#);
 }
 

@@ -36,6 +36,8 @@ fn an_effect_that_was_sent_to_a_dying_server_goes_to_a_person_and_is_not_sent_ag
     let task = team.submit("Go");
     let gate = team.expect_gate(task, GateKind::UncertainEffect);
     team.decide(&gate, Decision::reject());
+    let again = team.expect_gate(task, GateKind::Tool);
+    team.decide(&again, Decision::approve());
     team.expect_state(task, State::Completed);
     assert_eq!(home.read("calls").unwrap(), "start\nact refuse\nact die\nstart\nact well\n");
 }

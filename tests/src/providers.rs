@@ -105,3 +105,40 @@ fn the_manuals_configurations_are_accepted() {
         }
     }
 }
+
+#[test]
+fn a_fallback_takes_over_from_a_wrong_key_or_a_retired_model_and_that_is_said_once() {
+    for (status, says) in [(401, "refused the API key"), (404, "check the model's name")] {
+        let (broken, spare) = (Server::start(move |_| server::raw(status, &[], "{}")), Server::standard());
+        let config = spare.config().replace("'mock/writer'", "'old/writer'\nagents.writer.fallback = ['mock/writer']");
+        let home = Home::new(&format!("{config}providers.old.base_url = '{}'", broken.url));
+
+        let ran = home.run(&["run", GOAL]).exits(0).says("falling back to mock/writer, after old/writer: ");
+
+        assert_eq!(ran.err.matches(says).count(), 1);
+    }
+}
+
+#[test]
+fn run_asks_only_once_of_a_server_that_stays_silent() {
+    let server = Server::start(|_| server::never());
+    let home = Home::new(&format!("{}providers.mock.timeout_seconds = 1", server.config()));
+    home.run(&["run", GOAL]).exits(1).says("stayed silent").says("guildhall resume");
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn probes_of_a_provider_that_is_down_are_not_working_time() {
+    let slow_failure = Cue::error(guildhall::model::Failure::Busy, "down").after(10 * SECOND);
+    let script = Script::new().on("planner", vec![slow_failure; 8]).otherwise(healthy);
+    let mut team = Harness::stage().config("limits.max_task_seconds = 40").script(script).start();
+    team.complete("Go");
+}
+
+#[test]
+fn a_writer_that_is_always_cut_off_names_the_setting_to_raise() {
+    let script = Script::new().on("writer", vec![Cue::text("The rep").truncated(); 3]).otherwise(healthy);
+    let mut team = Harness::stage().script(script).start();
+    let task = team.submit("Go");
+    assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "raise `max_tokens` in [agents.writer]");
+}

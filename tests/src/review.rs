@@ -169,28 +169,6 @@ fn a_rejection_at_the_review_gate_buys_exactly_one_more_round() {
 }
 
 #[test]
-fn what_surrounds_a_deliverable_is_removed_and_what_belongs_to_it_stays() {
-    let unchanged = [
-        "\"Yes\" is what they said, not \"no\"",
-        "```sh\nls\n```\nand then\n```sh\npwd\n```",
-        "Here is the summary of 3 projects:\n- Atlas",
-        "Sure things are rare.\nSales rose.",
-        "Use <think> and </think> as tags.",
-    ];
-    let changed = [
-        ("```markdown\n# Sales\n```sh\nls\n```\n```", "# Sales\n```sh\nls\n```"),
-        ("Sure! Here is the report:\n\n```\nSales rose.\n```\n\nLet me know if you need more.", "Sales rose."),
-        ("\"Sales rose.\"", "Sales rose."),
-        ("<think>Hm.</think>\n“Sales rose.”", "Sales rose."),
-        ("好的，以下是您要的报告：\n销量上升。\n\n希望这对您有帮助！", "销量上升。"),
-    ];
-    for (written, delivered) in changed.into_iter().chain(unchanged.map(|text| (text, text))) {
-        let script = gathered().on("writer", [Cue::text(written)]).on("reviewer", [Cue::pass()]);
-        assert_eq!(Harness::stage().script(script).start().complete("Go").output().unwrap(), delivered);
-    }
-}
-
-#[test]
 fn a_reply_that_is_cut_off_is_neither_delivered_nor_parsed() {
     let script = gathered()
         .on("writer", [Cue::text("Sales rose by 4").truncated(), Cue::text("Sales rose by 42%.").when("cut off")])

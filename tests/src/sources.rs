@@ -35,13 +35,16 @@ fn a_figure_is_tied_to_its_record_and_one_that_an_agent_only_said_is_flagged() {
 
     assert_eq!(task.unverified, ["48"]);
     let [traced] = &task.sources[..] else { panic!("{:?}", task.sources) };
-    assert_eq!(&task.output().unwrap()[traced.at.clone().unwrap()], "134.5k");
+    assert_eq!(&task.output().unwrap()[traced.at.clone()], "134.5k");
     assert_eq!((&*traced.source, &*traced.excerpt), ("lookup {}", "north,134500"));
     let record = &team.journal(task.id)[traced.seq.unwrap() as usize - 1].event;
     assert!(
         matches!(record, Event::CallFinished { ending: Ending::Settled(CallResult::Output(text)), .. } if **text == *SALES)
     );
-    assert_has(&team.prompts("review")[0], "for which code found no source\n48\n");
+    assert_has(
+        &team.prompts("review")[0],
+        "for which code found no source\n- 48 (in: North made 134.5k in 48 shops.)\n",
+    );
 }
 
 #[test]
@@ -52,17 +55,22 @@ fn strict_sends_a_draft_back_without_a_review_call_whatever_crashes() {
         let task = team.complete("Go");
 
         assert_eq!((task.output().unwrap(), task.revisions, task.unverified.len()), ("North made 134,500.", 1, 0));
-        assert_has(team.prompts("write").last().unwrap(), "have no source: 143,500");
+        assert_has(team.prompts("write").last().unwrap(), "leave them out.\n- 143,500");
         assert!(team.prompts("review").iter().all(|seen| !seen.contains("143,500")));
     });
 }
 
 #[test]
 fn strict_delivers_nothing_untraced_without_a_person_who_sees_what_is_untraced() {
-    let draft = "North made 134,500 in 48 shops.";
-    for (decision, unverified) in
-        [(Decision::approve(), vec!["48"]), (Decision::approve().edit("Of 148 regions, north made 134,500."), vec![])]
-    {
+    let draft = "It has 48 shops.\nNorth made 134,500.\nSouth made 71,250.";
+    for (decision, unverified, traced) in [
+        (Decision::approve(), vec!["48"], vec!["134,500", "71,250"]),
+        (
+            Decision::approve().edit("It has 48,000 shops.\r\n\r\nNorth made 134,500.\r\nSouth made 71,250 million."),
+            vec![],
+            vec!["134,500"],
+        ),
+    ] {
         let mut team = team(Harness::stage().config(STRICT), &[draft; 4], 0);
         let task = team.submit("Go");
 
@@ -72,7 +80,11 @@ fn strict_delivers_nothing_untraced_without_a_person_who_sees_what_is_untraced()
 
         let task = team.expect_state(task, State::Completed);
         assert_eq!(task.unverified, unverified);
-        assert_eq!(sources(&task), [("134,500", "lookup {}")]);
+        assert_eq!(
+            Vec::from_iter(task.sources.iter().map(|figure| &task.output().unwrap()[figure.at.clone()])),
+            traced
+        );
+        assert_has(gate.reason, "approving skips `review`");
     }
 }
 

@@ -4,12 +4,14 @@
 
 mod calculate;
 mod caps;
+mod chatter;
 mod clients;
 mod command;
 mod command_gates;
 mod conversations;
 mod declared;
 mod documents;
+mod doubts;
 mod figures;
 mod files;
 mod gates;

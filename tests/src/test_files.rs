@@ -21,7 +21,7 @@ reviewer = [{ pass = true }]
 fn the_manuals_test_files_pass_with_a_crash_anywhere() {
     let (manual, home) = (include_str!("../../docs/testing.md"), Home::new(""));
     let files: Vec<_> = manual.split("```toml\n").skip(1).filter_map(|rest| rest.split_once("```")).collect();
-    files.iter().zip(1..).for_each(|((file, _), number)| home.write(&format!("tests/{number}.toml"), file));
+    files.iter().zip(1..).for_each(|((file, _), number)| home.write(&format!("tests/manual/{number}.toml"), file));
 
     home.run(&["test", "tests"]).exits(0).says(&format!("{} passed, 0 failed", files.len()));
     home.run(&["test", "tests", "--crash-sweep"]).exits(0).says("ok, through");
@@ -82,6 +82,8 @@ fn a_real_run_becomes_a_test_that_passes_anywhere_and_fails_when_the_team_change
     std::fs::remove_file(elsewhere.path("notes.md")).unwrap();
 
     elsewhere.run(&["test", "run.toml"]).exits(0);
+    elsewhere.write("guildhall.toml", "tools.read_file.policy = 'deny'");
+    elsewhere.run(&["test", "run.toml"]).exits(1);
     elsewhere.write("guildhall.toml", "limits.max_revisions = 0");
     elsewhere.run(&["test", "run.toml"]).exits(1).says("review gate");
 }
@@ -97,6 +99,48 @@ fn a_rehearsal_lists_the_tasks_that_a_new_configuration_would_change() {
     home.write("guildhall.toml", format!("agents.writer.temperature = 1.0\n{}", server.config()));
     let ran = home.run(&["replay", "--all"]).exits(1).says("1 of 2 tasks would go differently");
 
+    for cap in ["max_turns = 1", "max_task_tokens = 7000"] {
+        home.write("guildhall.toml", format!("limits.{cap}\n{}", server.config()));
+        home.run(&["replay", "--all"]).exits(1).says(&format!("would have met `{}`", cap.split(' ').next().unwrap()));
+    }
     ran.says(&format!("task {} differs", home.task_id())).says("step report: its call 1 differs at /temperature");
     assert_eq!(server.requests().len(), 12);
+}
+
+#[test]
+fn a_mistake_in_a_story_never_passes_for_a_test() {
+    let first = "then = [";
+    for (right, wrong, report) in [
+        (
+            first,
+            "then = [{ drop = { from = 'exector' } }, ",
+            "2:9: there is no role `exector`; did you mean `executor`?",
+        ),
+        (first, "then = [{ expect_no_message = { step = 'b' } }, ", "2:9: there is no step `b`"),
+        (first, "then = [{ expect_tool_runs = { writ_file = 0 } }, ", "2:9: there is no tool `writ_file`"),
+        (first, "then = [{ expect_state = 'completed' }, { drop = { type = 'reply' } }, ", "2:41: no message met"),
+        (first, "stand_in = ['exector']\nthen = [", "2:1: there is no role `exector`"),
+        (first, "tools.read_file = [{ pass = true }]\nthen = [", "2:20: expected a tool's result"),
+        (first, "workspace = 'gone'\nthen = [", "2:1: gone is not a folder"),
+        (first, "then = [{ approve = true }, ", "expected a table, as in `approve = {}`"),
+        (first, "then = [{ expect_unverified = ['7'] }, ", "2:9: expected the unverified figures"),
+        ("{ expect_output = \"Done.\" }", "{ crash = {} }, { cancel = {} }", "has ended already"),
+        ("\"Go\"", "' '", "1:1: the goal is empty"),
+        ("writer =", "writter =", "7:12: there is no role or step `writter`"),
+        ("[{ pass = true }]", "[{ object = 'Bad.', rework = 'b' }, { pass = true }]", "8:13: there is no step `b`"),
+        ("[\"Done.\"]", "['Done.', 'Again.']", "\"Again.\" (t.toml:7:20)"),
+        ("[{ pass = true }]", "[{ pass = true }]\nthen = [{ expect_state = 'failed' }]", "move `then` above"),
+    ] {
+        let home = Home::new("");
+        home.write("t.toml", PASSES.replace(right, wrong));
+        home.run(&["test", "t.toml"]).exits(1).says(report);
+    }
+}
+
+#[test]
+fn a_story_that_drops_a_message_is_run_and_not_swept() {
+    let then = "then = [{ drop = { type = 'reply', step = 'a' } }, { advance = '2h' }, { expect_state = 'running' }]";
+    let story = format!("goal = 'Go'\n{then}\nmodel.planner = [{{ plan = ['a'] }}]\nmodel.a = ['Found.']");
+    let host = guildhall::Guildhall::builder().workspace("");
+    assert_eq!(TestFile::parse(&story, "t.toml").unwrap().sweep(&host).unwrap().crashes, 0);
 }

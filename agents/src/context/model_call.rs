@@ -53,19 +53,25 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     let (cx, Call::Model(prompt)) = (attempts.cx.clone(), &attempts.request) else { return Err(Stopped) };
     let briefing = &cx.assignment.briefing;
     let request = model_request(&briefing.setup, &briefing.step.role, &briefing.step.id, prompt);
-    let sources = sources(&cx).map_err(|missing| attempts.block(missing))?;
+    let mut sources = sources(&cx).map_err(|missing| attempts.block(missing))?;
     let mut granted: Option<(Slot, usize)> = None;
-    loop {
+    'sources: loop {
+        let has_spare = sources.iter().map(|source| source.models.len()).sum::<usize>() > 1;
         let first = granted.as_ref().map_or(0, |(_, index)| *index);
-        for source in &sources[first..] {
+        for source in &mut sources[first..] {
             let slot = match granted.take() {
                 Some((slot, _)) => Some(slot),
                 None => attempts.unless_stopped(enter(&cx, &source.provider)).await?,
             };
-            if let Some(slot) = slot
-                && let Some(result) = try_source(&mut attempts, source, slot, &request).await?
-            {
-                return Ok(result);
+            let Some(slot) = slot else { continue };
+            match try_source(&mut attempts, source, slot, &request, has_spare).await? {
+                Tried::Settled(result) => return Ok(result),
+                Tried::InTrouble => {}
+                Tried::RejectedBy(model) => {
+                    source.models.remove(model);
+                    sources.retain(|source| !source.models.is_empty());
+                    continue 'sources;
+                }
             }
         }
         let troubles: Vec<Waiting> = sources.iter().filter_map(|source| source.provider.trouble()).collect();
@@ -116,20 +122,31 @@ fn tell_queued(cx: &Shared, reason: String) {
     cx.line.tell(Payload::Waiting(Waiting { cause: WaitCause::Queue, reason: reason.into() }));
 }
 
-/// `None` if the provider is in trouble.
+enum Tried {
+    Settled(CallResult),
+    InTrouble,
+    /// The model at this index will never take the request, as when it is retired, and another is left to ask.
+    RejectedBy(usize),
+}
+
 async fn try_source(
     attempts: &mut Attempts,
     source: &Source,
     slot: Slot,
     request: &ModelRequest,
-) -> Result<Option<CallResult>, Stopped> {
+    has_spare: bool,
+) -> Result<Tried, Stopped> {
     let mut last_error = None;
-    for (model, spec) in &source.models {
+    for (index, (model, spec)) in source.models.iter().enumerate() {
         for failures in 1.. {
-            let error = match attempt(attempts, &slot, model, spec, request).await? {
+            let error = match attempt(attempts, &slot, model, spec, request, has_spare).await? {
                 Ok(result) => {
                     slot.answered();
-                    return Ok(Some(result));
+                    return Ok(Tried::Settled(result));
+                }
+                Err(error) if error.failure == Failure::Rejected => {
+                    slot.answered();
+                    return Ok(Tried::RejectedBy(index));
                 }
                 Err(error) => last_error.insert(error),
             };
@@ -138,7 +155,7 @@ async fn try_source(
         }
     }
     last_error.inspect(|error| slot.trip(error));
-    Ok(None)
+    Ok(Tried::InTrouble)
 }
 
 /// The call's result, or an error that may pass.
@@ -148,6 +165,7 @@ async fn attempt(
     model: &str,
     spec: &ModelSpec,
     request: &ModelRequest,
+    has_spare: bool,
 ) -> Result<Result<CallResult, ModelError>, Stopped> {
     let reserve = spec.worst_cost(most_input_tokens(request), request.max_tokens);
     let booked = reserve.input_tokens / USUAL_BYTES_A_TOKEN;
@@ -160,6 +178,10 @@ async fn attempt(
     }
     if let Err(result) = attempts.begin(Terms::Model { model: model.into(), reserve }).await? {
         return Ok(Ok(result));
+    }
+    // A probe belongs to the outage, which is not working time.
+    if slot.is_probe() {
+        tell_queued(&attempts.cx, format!("an answer from `{model}`, which was down"));
     }
     let mut request = request.clone();
     request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
@@ -179,7 +201,7 @@ async fn attempt(
             let (said, free) = (Text::from(format!("{model}: {error}")), Some(Cost::default()));
             match error.failure {
                 Failure::Overflow => (CallResult::Overflow(said), free),
-                Failure::Rejected => (CallResult::Error(said), free),
+                Failure::Rejected if !has_spare => (CallResult::Error(said), free),
                 Failure::Interrupted => return attempts.finish(Ending::Lost(said), None).await.map(|()| Err(error)),
                 _ => return attempts.finish(Ending::Void(said), free).await.map(|()| Err(error)),
             }

@@ -23,8 +23,8 @@ impl Agent for Checker {
             FigureMode::Strict if !figures.unverified.is_empty() => Answer::send_back(
                 None,
                 [format!(
-                    "These figures have no source: {}. Copy the right ones from the findings, work them out with `calculate`, or leave them out.",
-                    figures::listed(&figures)
+                    "These figures have no source. Copy the right ones from the findings, work them out with `calculate`, or leave them out.\n{}",
+                    figures::listed(&figures, draft(briefing))
                 )],
             ),
             _ => Answer::default(),
@@ -42,7 +42,11 @@ fn check(briefing: &Briefing) -> Figures {
     sources.extend(submission.inputs.iter().map(|(name, text)| given(&format!("the input {name}"), text)));
     sources.push(Named { record: (None, None), ..given("today's date", &briefing.today) });
     sources.extend(briefing.evidence.iter().map(|item| recorded(item, briefing)));
-    figures::trace(briefing.inputs.first().map_or("", |draft| &draft.text), &sources)
+    figures::trace(draft(briefing), &sources)
+}
+
+fn draft(briefing: &Briefing) -> &str {
+    briefing.inputs.first().map_or("", |draft| &draft.text)
 }
 
 fn recorded<'a>(item: &'a Evidence, briefing: &Briefing) -> Named<'a> {

@@ -21,10 +21,7 @@ impl Agent for Executor {
             framing.ending("Do your step. Then report what you found, with every figure exactly as its source has it.");
         let said = Conversation::new(cx, opening).until(|reply| not_empty(extract::without_reasoning(reply))).await?;
         Ok(match said {
-            Said::Answer(findings) => {
-                let (findings, grade) = extract::graded(&findings);
-                grade.into_iter().fold(Answer::text(findings), Answer::at_best)
-            }
+            Said::Answer(findings) => extract::graded(&findings),
             // That data is missing is a finding, and the deliverable has to say so.
             Said::Problem(problem) => {
                 Answer::text(format!("MISSING DATA: {}", problem.missing_data()?.reason)).at_best(Grade::D)

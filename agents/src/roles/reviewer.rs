@@ -35,7 +35,7 @@ impl Agent for Reviewer {
         drafts.iter().for_each(|draft| framing.section("Draft", &draft.text));
         let checks = checks.iter().filter_map(|check| serde_json::from_str::<Figures>(&check.text).ok());
         for check in checks.filter(|check| !check.unverified.is_empty()) {
-            framing.say(&format!("## Figures of the draft for which code found no source\n{}\nFail accuracy if one of them is wrong or made up.", figures::listed(&check)));
+            framing.say(&format!("## Figures of the draft for which code found no source\n{}\nFail accuracy if one of them is wrong or made up.", figures::listed(&check, drafts.first().map_or("", |draft| &draft.text))));
         }
         let opening = framing.ending("Review the draft, and reply with the JSON.");
 

@@ -4,7 +4,7 @@ use guildhall_tools::Schema;
 use super::not_empty;
 use crate::conversation::{Conversation, Said};
 use crate::framing::Framing;
-use crate::{Agent, AgentError, Context, extract};
+use crate::{Agent, AgentError, Context, chatter, extract};
 
 /// Writes from the findings, or sends back the step whose findings are not enough.
 pub struct Writer;
@@ -29,11 +29,11 @@ impl Agent for Writer {
             None => {
                 let opening =
                     framing.ending("Write the answer to the goal, with the figures, in the language of the goal.");
-                Conversation::new(cx, opening).until(|reply| not_empty(extract::deliverable(reply))).await?
+                Conversation::new(cx, opening).until(|reply| not_empty(chatter::removed(reply))).await?
             }
         };
         match said {
-            Said::Answer(draft) => Ok(Answer::text(draft)),
+            Said::Answer(draft) => Ok(extract::graded(&draft)),
             Said::Problem(problem) => {
                 let problem = problem.missing_data()?;
                 let ids = || briefing.inputs.iter().chain(&briefing.upstream).map(|finding| finding.step.id.as_str());

@@ -29,7 +29,7 @@ impl Task {
             Event::Inherited { planner, steps, evidence, effects } => {
                 steps.iter().for_each(|step| self.add_step(step, Some(planner), Status::Done));
                 self.evidence.clone_from(evidence);
-                self.add_deeds(effects, Scope::Step { round: 0, call: 0 });
+                self.add_deeds(effects, Scope::Replanned);
             }
             Event::Message(envelope) => self.apply_message(envelope, record),
             Event::Ignored { .. } => {}
@@ -189,6 +189,7 @@ impl Task {
         call.phase = match ending {
             Ending::Settled(result) => {
                 self.crashes = 0;
+                self.waiting.remove(id);
                 Phase::Settled(result.clone())
             }
             Ending::Lost(_) if effect == Effect::Effectful => Phase::Uncertain,

@@ -129,7 +129,7 @@ fn hold_tool(
     if let Some(approval) = approval {
         began.edited.clone_from(&approval.edited);
     }
-    let done_before = may_repeat(task, step, effect);
+    let done_before = may_repeat(task, step, &name, effect);
     let asks = (policy == Policy::Confirm && !task.trusted_tools.contains(&name)) || !done_before.is_empty();
     if !asks || approval.is_some() || known.is_some_and(|call| call.decided) {
         return None;
@@ -141,13 +141,17 @@ fn hold_tool(
 }
 
 /// The deeds that a call with this effect might do a second time.
-fn may_repeat(task: &Task, step: &StepState, effect: protocol::Effect) -> Vec<PastEffect> {
+fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effect) -> Vec<PastEffect> {
     let repeats = task.effects.iter().filter(|deed| {
         let unkeyed = effect == protocol::Effect::Effectful && deed.effect == protocol::Effect::Effectful;
         match deed.scope {
             Scope::Forked => effect != protocol::Effect::ReadOnly,
             Scope::Replanned => unkeyed,
-            Scope::Step { round, .. } => unkeyed && deed.what.step == step.spec.id && round < step.round,
+            Scope::Step { round, call } => {
+                // A person chose not to run it again, and the model has been handed an error that invites it to.
+                let was_left = deed.what.tool == tool && step.calls.get(&call).is_some_and(CallState::has_failed);
+                unkeyed && deed.what.step == step.spec.id && (round < step.round || was_left)
+            }
         }
     });
     repeats.map(|deed| deed.what.clone()).collect()
@@ -180,7 +184,10 @@ fn doubt(moves: &mut Moves, step: &StepState, number: u32) -> Verdict {
     if let Some(call) = step.calls.get(&number).and_then(|call| call.as_run(number))
         && !moves.task.state.has_ended()
     {
-        let reason = format!("step `{}` called `{}`, and nobody knows whether it took effect", step.spec.id, call.tool);
+        let reason = format!(
+            "step `{}` called `{}`, and nobody knows whether it took effect or still will",
+            step.spec.id, call.tool
+        );
         moves.open_gate(Some(&step.spec.id), reason, Subject::UncertainEffect(call));
     }
     Verdict::Suspend

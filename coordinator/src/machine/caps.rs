@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Call, Cap, Cost, Day, Millis, Subject, Usage, Usd};
+use guildhall_protocol::{Call, Cap, Cost, Day, Millis, Subject, Usage, Usd, some};
 
 use super::steps::StepState;
 use super::{Moves, Task};
@@ -56,6 +56,18 @@ impl Task {
     /// Money spent or reserved on each day, and how much of it is only reserved.
     pub fn charges(&self) -> (&BTreeMap<Day, Usd>, Usd) {
         (&self.meter.by_day, self.meter.reserved)
+    }
+
+    /// How much of each of its own caps the task needs as it stands, reservations included.
+    pub fn draws(&self) -> [(Cap, f64); 5] {
+        let (meter, usage) = (&self.meter, self.meter.usage);
+        [
+            (Cap::Turns, self.steps.values().map(StepState::turns).max().unwrap_or(0) as f64),
+            (Cap::ToolCalls, usage.tool_calls as f64),
+            (Cap::Seconds, meter.worked_millis as f64 / 1000.0),
+            (Cap::Tokens, (usage.input_tokens + usage.output_tokens + meter.reserved_tokens) as f64),
+            (Cap::Usd, (meter.spent + meter.reserved).into()),
+        ]
     }
 
     /// When the working time runs out, if the task goes on as it does now.
@@ -175,12 +187,37 @@ fn open_gate(moves: &mut Moves, step: Option<&String>, demand: &Demand) {
     if open.any(|gate| matches!(gate.subject, Subject::Budget { cap: asked, .. } if asked == cap)) {
         return;
     }
-    let reason = match (cap, step) {
-        (Cap::Seconds, _) => format!("the task has worked for its {allowance} seconds ({cap})"),
-        (Cap::ToolCalls, _) => format!("the task has made its {allowance} tool calls ({cap})"),
-        (_, Some(step)) => format!("step `{step}` has used its {allowance} turns ({cap})"),
-        _ => format!("{used} of {allowance} is used ({cap}), and the next call may need up to {needed}"),
+    let amount = |amount: f64| match cap {
+        Cap::Usd | Cap::DailyUsd => format!("${}", (amount * 1e4).ceil() / 1e4),
+        _ => some(amount, "token"),
     };
+    let mut reason = match (cap, step) {
+        (Cap::Seconds, _) => format!("the task has worked for its {} ({cap})", some(allowance, "second")),
+        (Cap::ToolCalls, _) => format!("the task has made its {} ({cap})", some(allowance, "tool call")),
+        (_, Some(step)) => format!("step `{step}` has used its {} ({cap})", some(allowance, "turn")),
+        _ => format!(
+            "of {} ({cap}), {} is used, and the next call may need up to {}",
+            amount(allowance),
+            amount(used),
+            amount(needed)
+        ),
+    };
+    if used + needed > allowance + configured {
+        reason += &format!("; that takes a grant of at least {}", amount(used + needed - allowance));
+    }
+    if cap == Cap::DailyUsd {
+        reason += "; a grant holds for every task today";
+    }
     let subject = Subject::Budget { cap, allowance, used, needed, grant: configured, day: moves.around.now.day() };
     moves.open_gate(step.map(String::as_str), reason, subject);
+}
+
+/// Other tasks' grants, a new configuration or a new day may have made room. Returns whether they have.
+pub fn withdraw_daily_gates(moves: &mut Moves) -> bool {
+    let daily = moves.around.daily;
+    let fits = |needed: f64| daily.is_none_or(|day| day.spent + needed.into() <= day.cap.max(day.allowance));
+    moves.withdraw_gates(
+        |gate| matches!(gate.subject, Subject::Budget { cap: Cap::DailyUsd, needed, .. } if fits(needed)),
+    );
+    !moves.events.is_empty()
 }

@@ -8,6 +8,9 @@ use super::steps::StepState;
 /// These tell of a thing without showing it.
 const SECOND_HAND: [&str; 2] = ["list_files", "web_search"];
 
+/// These tell nothing that the agent did not know.
+const UNINFORMING: [&str; 5] = [CALCULATE, PERSON, "write_file", "edit_file", "delete_file"];
+
 impl Task {
     /// A plan and a review have none. `claimed` is the agent's own word, which can only lower it.
     pub(super) fn grade(&self, step: &StepState, claimed: Option<Grade>) -> Option<Grade> {
@@ -15,7 +18,7 @@ impl Task {
     }
 
     fn earned(&self, step: &StepState) -> Grade {
-        let informs = |tool: &str| tool != CALCULATE && tool != PERSON;
+        let informs = |tool: &str| !UNINFORMING.contains(&tool);
         let own = self.evidence.iter().filter(|item| item.step == step.spec.id && informs(&item.tool));
         let own = own.map(|item| if SECOND_HAND.contains(&&*item.tool) { Grade::B } else { Grade::A }).min();
         let was_denied = step

@@ -44,6 +44,7 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
         let hint = match task.state {
             State::Completed => format!("`guildhall revise {id} TEXT` asks for a change"),
             State::Cancelled => format!("`guildhall fork {id} --at SEQ` goes on from a point before the cancel"),
+            State::NeedsHuman => "`guildhall gates` shows what it waits for".into(),
             _ => format!("`guildhall resume {id}` carries it on"),
         };
         return Err(Refusal::new(format!("task {id} is {}, and only a failed task can be retried", task.state), hint));

@@ -40,6 +40,8 @@ pub enum Input {
     Retry(Option<Pinned>),
     /// The task was read from disk, so whatever it shows as running is not.
     Recover,
+    /// A person asks for the task to go on.
+    Resume,
     /// Start what can start.
     Advance,
     /// The task's deadline may have passed.
@@ -99,7 +101,8 @@ pub fn decide(task: &Task, input: Input, around: Surroundings) -> Result<(Vec<Ev
         Input::Cancel { by } => lifecycle::cancel(&mut moves, &by)?,
         Input::Retry(setup) => lifecycle::retry(&mut moves, setup)?,
         Input::Recover => lifecycle::recover(&mut moves),
-        Input::Advance => schedule::advance(&mut moves),
+        Input::Resume if caps::withdraw_daily_gates(&mut moves) => {}
+        Input::Resume | Input::Advance => schedule::advance(&mut moves),
         Input::Tick => caps::check_time(&mut moves),
         Input::Pause => moves.halt_all(),
         Input::Abort(reason) => lifecycle::abort(&mut moves, reason),

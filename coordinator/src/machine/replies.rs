@@ -1,6 +1,6 @@
 //! What a step's reply leads to.
 
-use guildhall_protocol::{Answer, Envelope, Event, Next, Outcome, Plan, Reply, Step, Subject, Subtask, Text};
+use guildhall_protocol::{Answer, Envelope, Event, Next, Outcome, Plan, Reply, Step, Subject, Subtask, Text, some};
 
 use super::steps::{Status, StepState};
 use super::{Moves, calls};
@@ -53,7 +53,18 @@ fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
             if task.revisions < task.limits().max_revisions {
                 return send_back(moves, &spec.id, target, objections.clone());
             }
-            let reason = format!("the work still has faults after {} revisions", task.revisions);
+            let later = task
+                .downstream_of(&spec.id)
+                .into_iter()
+                .filter(|id| task.steps.get(id).is_some_and(|step| step.spec.reviews));
+            let skipped: Vec<String> = later.map(|id| format!("`{id}`")).collect();
+            let skipped = if skipped.is_empty() {
+                String::new()
+            } else {
+                format!(", and approving skips {}", skipped.join(" and "))
+            };
+            let reason =
+                format!("the work still has faults after {}{skipped}", some(task.revisions.into(), "revision"));
             let subject = Subject::Review {
                 draft: task.draft().cloned(),
                 objections: task.objections.iter().chain(objections).cloned().collect(),

@@ -2,12 +2,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Address, Board, Effect, Envelope, Evidence, FIGURES, Figures, Limits, MessageId, Millis, OpenGate, PastEffect,
-    Pinned, Progress, Prompt, Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
+    Address, Board, Effect, Envelope, Evidence, FIGURES, Figures, GatedCall, Limits, MessageId, Millis, OpenGate,
+    PastEffect, Pinned, Progress, Prompt, Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
+    excerpt,
 };
 
 use super::caps::Meter;
-use super::steps::{Lookup, Status, StepState};
+use super::steps::{Lookup, Phase, Status, StepState};
 
 /// All that follows from a task's journal.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +64,7 @@ pub(super) struct Deed {
 pub(super) enum Scope {
     /// Those of a later round of the same step.
     Step { round: u32, call: u32 },
-    /// Any effectful one, because a new plan replaced its step.
+    /// Any effectful one, because a new plan or a follow-up replaced its step.
     Replanned,
     /// Any that changes something, because a fork has other idempotency keys.
     Forked,
@@ -150,12 +151,24 @@ impl Task {
         self.board.latest(&self.setup().scenario.deliverable).map(|entry| &entry.value)
     }
 
+    /// An end withdraws every gate, but not the doubt about an effect.
+    fn doubts(&self) -> String {
+        let calls = self.steps.values().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
+        let doubt = |run: GatedCall| {
+            format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
+        };
+        calls.filter_map(|(number, call)| call.as_run(*number)).map(doubt).collect()
+    }
+
     /// What the check found, as far as that holds for the latest draft.
     fn figures(&self) -> Figures {
-        let draft = self.board.latest(&self.setup().scenario.deliverable);
-        let Some((check, draft)) = self.board.latest(FIGURES).zip(draft) else { return Figures::default() };
+        let drafts = self.board.history(&self.setup().scenario.deliverable);
+        let Some((check, draft)) = self.board.latest(FIGURES).zip(drafts.last()) else { return Figures::default() };
         let figures: Figures = serde_json::from_str(&check.value).unwrap_or_default();
-        if check.seq > draft.seq { figures } else { figures.surviving_in(&draft.value) }
+        match drafts.iter().rfind(|checked| checked.seq < check.seq) {
+            Some(checked) if checked != draft => figures.moved(&checked.value, &draft.value),
+            _ => figures,
+        }
     }
 
     pub fn progress(&self) -> Progress {
@@ -181,7 +194,7 @@ impl Task {
         view.parent = self.submission.parent;
         view.created_at = self.created_at;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
-        view.error = self.error.as_ref().map(Text::to_string);
+        view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
         Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
             self.figures();
         view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();

@@ -9,18 +9,18 @@ use super::escape;
 
 pub struct Figure {
     text: String,
-    /// Its bytes in the Markdown, if they are known.
-    at: Option<Range<usize>>,
+    /// Its bytes in the Markdown.
+    at: Range<usize>,
     /// How it was matched, the source's name, and an excerpt.
     source: Option<[String; 3]>,
 }
 
 impl Figure {
-    pub fn traced(text: &str, at: Option<Range<usize>>, how: &str, source: String, excerpt: &str) -> Self {
+    pub fn traced(text: &str, at: Range<usize>, how: &str, source: String, excerpt: &str) -> Self {
         Self { text: text.into(), at, source: Some([how.into(), source, excerpt.into()]) }
     }
 
-    pub fn untraced(text: &str, at: Option<Range<usize>>) -> Self {
+    pub fn untraced(text: &str, at: Range<usize>) -> Self {
         Self { text: text.into(), at, source: None }
     }
 
@@ -39,7 +39,7 @@ pub struct Marks<'a>(Vec<&'a Figure>);
 impl<'a> Marks<'a> {
     pub fn new(figures: &'a [Figure]) -> Self {
         let mut figures: Vec<_> = figures.iter().collect();
-        figures.sort_by_key(|figure| figure.at.as_ref().map_or(usize::MAX, |at| at.start));
+        figures.sort_by_key(|figure| figure.at.start);
         Self(figures)
     }
 
@@ -52,9 +52,9 @@ impl<'a> Marks<'a> {
         is_in_link: bool,
         events: &mut Vec<Event<'e>>,
     ) {
-        let first = self.0.partition_point(|figure| figure.at.as_ref().is_some_and(|at| at.end <= range.start));
+        let first = self.0.partition_point(|figure| figure.at.end <= range.start);
         let within = self.0[first..].iter().zip(first + 1..).map_while(|(figure, number)| {
-            let at = figure.at.as_ref().filter(|at| at.start < range.end)?;
+            let at = Some(&figure.at).filter(|at| at.start < range.end)?;
             Some((figure, number, at.start.max(range.start) - range.start..at.end.min(range.end) - range.start))
         });
         match event {

@@ -10,11 +10,12 @@ use serde_json::Value;
 use super::stream;
 use crate::{Failure, ModelError};
 
-const OVERFLOW: [&str; 8] = [
+const OVERFLOW: [&str; 9] = [
     "context_length_exceeded",
     "exceed_context_size",
     "context window",
     "context size",
+    "context limit",
     "maximum context length",
     "range of input length",
     "input token count",
@@ -36,14 +37,17 @@ pub fn of_transport(error: &reqwest::Error, place: &str, key_hint: &str) -> Mode
     } else if error.is_connect() {
         ModelError::new(Failure::Unreachable, format!("cannot reach {place} ({cause}); start it, or check `base_url`"))
     } else if error.is_timeout() {
-        ModelError::new(Failure::Interrupted, format!("{place} stayed silent for longer than `timeout_seconds`"))
+        let message = format!("{place} stayed silent for longer than `timeout_seconds`");
+        ModelError { was_silent: true, ..ModelError::new(Failure::Interrupted, message) }
     } else {
-        ModelError::new(Failure::Interrupted, format!("the connection to {place} broke ({cause})"))
+        // A server that streams sends its status before it does any work, so this cost nothing.
+        ModelError::new(Failure::Busy, format!("the connection to {place} broke ({cause})"))
     }
 }
 
 pub async fn of_response(response: reqwest::Response, place: &str, key_hint: &str, key: Option<&str>) -> ModelError {
     let (status, retry_after) = (response.status().as_u16(), retry_after(response.headers()));
+    let may_retry = response.headers().get("x-should-retry").is_none_or(|advice| advice != "false");
     let mut body = String::from_utf8_lossy(&stream::whole(response).await.unwrap_or_default()).into_owned();
     // Servers echo a wrong key, and once the text is cut it can no longer be recognised.
     if let Some(key) = key.filter(|key| key.len() >= 8) {
@@ -60,14 +64,17 @@ pub async fn of_response(response: reqwest::Response, place: &str, key_hint: &st
         _ if matches!(status, 401 | 403) || has(&WRONG_KEY) => {
             (Failure::Refused, format!("{place} refused the API key ({status}: {said}); {key_hint}"))
         }
-        _ if status == 413 || (status != 429 && has(&OVERFLOW)) => (Failure::Overflow, said),
-        408 | 409 | 429 | 500.. => (Failure::Busy, format!("{place} answered {status}: {said}")),
+        // A request that is larger than a whole minute's rate would never get through.
+        _ if status == 413 || has(if status == 429 { &["request too large"] } else { &OVERFLOW }) => {
+            (Failure::Overflow, said)
+        }
+        408 | 409 | 429 | 500.. if may_retry => (Failure::Busy, format!("{place} answered {status}: {said}")),
         300..400 | 404 | 405 => {
             (Failure::Rejected, format!("{place} answered {status}: {said}; check the model's name and `base_url`"))
         }
         _ => (Failure::Rejected, format!("{place} answered {status}: {said}")),
     };
-    ModelError { failure, message, retry_after }
+    ModelError { retry_after, ..ModelError::new(failure, message) }
 }
 
 /// An error that comes after status 200.

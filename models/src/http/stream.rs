@@ -1,10 +1,13 @@
 //! Reading a reply as it arrives, and what the protocols' replies have in common.
 
+use std::time::Duration;
+
 use futures::{Stream, StreamExt, TryStreamExt};
 use guildhall_protocol::{Completion, Message, ToolCall};
 use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
 use sse_stream::SseStream;
+use tokio::time::{Instant, timeout_at};
 
 use super::dialect::Dialect;
 use super::errors;
@@ -20,29 +23,39 @@ pub trait Assemble {
     fn finish(self) -> Result<ModelReply, ModelError>;
 }
 
-pub async fn read(response: reqwest::Response, mut reply: impl Assemble) -> Result<ModelReply, ModelError> {
+/// Keep-alive comments and pings do not count against `patience`.
+pub async fn read(
+    response: reqwest::Response,
+    patience: Duration,
+    mut reply: impl Assemble,
+) -> Result<ModelReply, ModelError> {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
     if kind.contains("text/html") {
         return Err(ModelError::new(Failure::Unreachable, "the server sent a web page; check `base_url`"));
     }
+    let silent = |_| broke_off("nothing came for longer than `timeout_seconds`");
+    let mut deadline = Instant::now() + patience;
     if kind.contains("application/json") {
-        reply.add(parse(&whole(response).await?)?)?;
+        reply.add(parse(&timeout_at(deadline, whole(response)).await.map_err(silent)??)?)?;
         return reply.finish();
     }
     let mut events = std::pin::pin!(SseStream::from_bytes_stream(bounded(response)));
-    while let Some(event) = events.next().await {
-        let is_last = match event.map_err(|error| broke_off(errors::root_cause(&error)))?.data.as_deref().map(str::trim)
-        {
+    while let Some(event) = timeout_at(deadline, events.next()).await.map_err(silent)? {
+        let event = event.map_err(|error| broke_off(errors::root_cause(&error)))?;
+        let is_last = match event.data.as_deref().map(str::trim).filter(|_| event.event.as_deref() != Some("ping")) {
             Some("[DONE]") => true,
             Some("") | None => false,
-            Some(event) => reply.add(parse(event.as_bytes())?)?,
+            Some(event) => {
+                deadline = Instant::now() + patience;
+                reply.add(parse(event.as_bytes())?)?
+            }
         };
         if is_last {
             break;
         }
     }
     // A connection is used again only if its body was read to the end, which normally follows at once.
-    let _ = tokio::time::timeout(std::time::Duration::from_millis(20), events.next()).await;
+    let _ = tokio::time::timeout(Duration::from_millis(20), events.next()).await;
     reply.finish()
 }
 

@@ -146,9 +146,27 @@ pub(crate) fn from_toml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T
                 format!("{place}: {}", fault.replace("field", "key").replace("variant", "value")),
                 did_you_mean(written, quoted),
             ),
-            _ => Error::config(format!("{place}: {message}"), "mend that line"),
+            _ => Error::config(format!("{place}: {}", in_plain_words(message)), "mend that line"),
         }
     })
+}
+
+/// serde names Rust's types.
+fn in_plain_words(message: &str) -> String {
+    if message.starts_with("wanted exactly 1 element") {
+        return "expected a table with exactly one key here; give each step of the story a table of its own".into();
+    }
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.into() };
+    let expected = match expected {
+        "u32" | "u64" | "usize" => "a whole number of 0 or more, without quotation marks",
+        "f64" => "a number, without quotation marks",
+        "a map" => "a table",
+        "a sequence" => "a list in [ ]",
+        _ if expected.starts_with("struct variant") => "a table, as in `approve = {}` or `{ crash = {} }`",
+        _ if expected.starts_with("struct") => "a table",
+        other => other,
+    };
+    format!("{}, expected {expected}", found.replace("unit variant", "a bare word"))
 }
 
 /// `name:line:column` of a byte offset.

@@ -13,6 +13,8 @@ pub struct Cue {
     pub(super) usage: (u32, u32),
     pub(super) expects: Vec<String>,
     pub(super) repeats: bool,
+    /// Where a test file has it.
+    pub(super) place: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +27,7 @@ pub(super) enum Act {
 
 impl Cue {
     fn new(act: Act) -> Self {
-        Self { act, delay: Duration::ZERO, usage: (100, 20), expects: Vec::new(), repeats: false }
+        Self { act, delay: Duration::ZERO, usage: (100, 20), expects: Vec::new(), repeats: false, place: None }
     }
 
     /// A model's text, or a tool's result. A `serde_json::Value` will do as well.
@@ -131,7 +133,8 @@ impl Cue {
             Act::Stall => "a stall".into(),
             Act::Panic => "a panic".into(),
         };
-        self.expects.iter().fold(act, |summary, text| format!("{summary} when it sees {text:?}"))
+        let summary = self.expects.iter().fold(act, |summary, text| format!("{summary} when it sees {text:?}"));
+        self.place.iter().fold(summary, |summary, place| format!("{summary} ({place})"))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use guildhall_protocol::{Board, Effect, Envelope, Payload, TaskId};
 
 use super::{Harness, Pattern};
-use crate::{Entry, Gate, GateKind, State, Task, describe};
+use crate::{Entry, ErrorKind, Gate, GateKind, State, Task, describe};
 
 /// How much virtual time an expectation lets pass, which is enough for retries and tools' time-outs.
 const VIRTUAL_PATIENCE: Duration = Duration::from_secs(300);
@@ -54,7 +54,11 @@ impl Harness {
             let is_open = |seen: &&mut super::wire::Seen| {
                 !(seen.is_claimed || is_swept && seen.is_stale && harness.plays(&seen.envelope))
             };
-            let nearest = wire.seen.iter_mut().filter(is_open).min_by_key(|seen| pattern.misses(&seen.envelope).len());
+            let nearest = wire
+                .seen
+                .iter_mut()
+                .filter(is_open)
+                .min_by_key(|seen| (pattern.misses(&seen.envelope).len(), pattern.distance(&seen.envelope)));
             let Some(nearest) = nearest else {
                 return Err(format!("expected a message {pattern}, but no further one was sent"));
             };
@@ -113,7 +117,11 @@ impl Harness {
         self.wait_for(Some(id), |harness| {
             let task = harness.task(id);
             find(&task).ok_or_else(|| {
-                let why = task.output().err().map(|error| format!(" ({})", error.message())).unwrap_or_default();
+                let why = task
+                    .output()
+                    .err()
+                    .filter(|error| error.kind() != ErrorKind::Unfinished || task.wait_cause.is_some());
+                let why = why.map(|error| format!(" ({})", error.message())).unwrap_or_default();
                 format!("expected {wanted}, but the task is {}{why}", task.state)
             })
         })
@@ -129,9 +137,13 @@ impl Harness {
                 Ok(found) => return found,
                 Err(miss) => miss,
             };
-            match end.checked_sub(self.now().0).filter(|left| *left > 0 && !self.is_at_rest(task)) {
-                Some(left) => _ = self.until_something_happens(Duration::from_millis(left)),
-                None => self.fail(&miss),
+            match end.saturating_sub(self.now().0) {
+                _ if self.is_at_rest(task) => self.fail(&miss),
+                0 => self.fail(&format!(
+                    "{miss}\n{} seconds passed. Is a message left unanswered, or does the story need `advance`?",
+                    patience.as_secs()
+                )),
+                left => _ = self.until_something_happens(Duration::from_millis(left)),
             }
         }
     }

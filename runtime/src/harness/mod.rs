@@ -166,8 +166,8 @@ impl Harness {
     pub fn release(&mut self, pattern: Pattern) {
         let held = self.wait_for(None, |harness| {
             let held = &mut harness.shared.wire.lock().held;
-            let place = held.iter().position(|envelope| pattern.matches(envelope));
-            place.map(|place| held.remove(place)).ok_or_else(|| format!("no held message matches {pattern}"))
+            let place = held.iter().position(|(_, envelope)| pattern.matches(envelope));
+            place.map(|place| held.remove(place).1).ok_or_else(|| format!("no held message matches {pattern}"))
         });
         let process = self.process();
         let delivered = process.system.block_on(async { process.bus.deliver(held) });
@@ -253,7 +253,7 @@ impl Harness {
     #[track_caller]
     pub fn crash(&mut self) {
         self.shared.disk.crash();
-        self.recover();
+        self.start_again();
     }
 
     /// Shuts down cleanly, and starts again on the same store, as `change` leaves the stage.

@@ -107,19 +107,22 @@ impl Pattern {
 
     /// The ways in which `envelope` is not what is described.
     pub(super) fn misses(&self, envelope: &Envelope) -> Vec<String> {
-        let actual = [
-            envelope.payload.name().to_owned(),
-            envelope.from.to_string(),
-            envelope.to.to_string(),
-            envelope.kind.to_string(),
-            envelope.ticket.step.clone(),
-            envelope.task.short(),
-        ];
-        let differing = self.fields().into_iter().zip(actual).filter_map(|((name, wanted), actual)| {
+        let differing = self.fields().into_iter().zip(fields_of(envelope)).filter_map(|((name, wanted), actual)| {
             wanted.filter(|wanted| *wanted != actual).map(|wanted| format!("its `{name}` is {actual}, not {wanted}"))
         });
         let lacking = self.contains.iter().filter(|text| !holds(&serde_json::json!(envelope.payload), text));
         differing.chain(lacking.map(|text| format!("it does not contain {text:?}"))).collect()
+    }
+
+    /// How far the names are from the envelope's, so that a misspelt one finds what it meant.
+    pub(super) fn distance(&self, envelope: &Envelope) -> usize {
+        let pairs = self.fields().into_iter().zip(fields_of(envelope));
+        pairs.filter_map(|((_, wanted), actual)| Some(strsim::levenshtein(&wanted?, &actual))).sum()
+    }
+
+    /// The actors and the step that it names.
+    pub(super) fn names(&self) -> (impl Iterator<Item = &String>, Option<&String>) {
+        (self.from.iter().chain(&self.to), self.step.as_ref())
     }
 
     fn fields(&self) -> [(&'static str, Option<String>); 6] {
@@ -132,6 +135,17 @@ impl Pattern {
             ("task", self.task.map(|task| task.short())),
         ]
     }
+}
+
+fn fields_of(envelope: &Envelope) -> [String; 6] {
+    [
+        envelope.payload.name().to_owned(),
+        envelope.from.to_string(),
+        envelope.to.to_string(),
+        envelope.kind.to_string(),
+        envelope.ticket.step.clone(),
+        envelope.task.short(),
+    ]
 }
 
 pub(super) fn holds(value: &Value, text: &str) -> bool {

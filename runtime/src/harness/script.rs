@@ -136,27 +136,28 @@ impl Performance {
     }
 }
 
-pub(super) struct ScriptedModel(pub Arc<Shared>);
+pub(super) struct ScriptedModel(pub Option<Arc<Shared>>);
 
 impl Model for ScriptedModel {
     async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+        let Some(shared) = &self.0 else { return std::future::pending().await };
         let speakers = [Caller::Model(request.step.clone()), Caller::Model(request.role.clone())];
-        if !self.0.may_start(&speakers[0]) {
+        if !shared.may_start(&speakers[0]) {
             return std::future::pending().await;
         }
         let prompt: String = request.messages.iter().map(|message| message.text() + "\n").collect();
         let (cue, improviser) = {
-            let mut script = self.0.script.lock();
+            let mut script = shared.script.lock();
             script.requests.push(request.clone());
             (script.take(&speakers, &prompt, true), script.script.otherwise.clone())
         };
         let cue = cue.or_else(|| improviser.map(|improvise| improvise(request))).unwrap_or_else(|| {
             let last = excerpt(&request.messages.last().map(|message| message.text()).unwrap_or_default(), 300);
             let call = format!("model call from step `{}` ({}), which ends: {last}", request.step, request.role);
-            self.0.script.lock().unexpected(&speakers, call)
+            shared.script.lock().unexpected(&speakers, call)
         });
         let (input_tokens, output_tokens) = cue.usage;
-        play(cue, &self.0).await.map(|completion| ModelReply::new(completion).with_usage(input_tokens, output_tokens))
+        play(cue, shared).await.map(|completion| ModelReply::new(completion).with_usage(input_tokens, output_tokens))
     }
 }
 

@@ -112,34 +112,37 @@ impl Stage {
     /// The builder, with the script behind each provider and an eye on each tool.
     async fn scripted(&self, shared: &Arc<Shared>) -> Result<(Builder, crate::config::Resolved), Error> {
         self.config_fault.clone().map_or(Ok(()), Err)?;
-        let mut builder = self.builder.clone();
-        if builder.workspace.is_none() && builder.config.workspace.is_none() && builder.config.file.is_none() {
-            builder.workspace = Some(PathBuf::new());
-        }
-        let config = &mut builder.config;
-        let default_model = config.model.get_or_insert_with(|| "script/model".into()).clone();
-        if default_model == "script/model" {
-            let free = guildhall_protocol::ModelSpec {
-                input_usd_per_mtok: Some(0.0),
-                output_usd_per_mtok: Some(0.0),
-                ..Default::default()
-            };
-            config.models.entry(default_model).or_insert(free);
-        }
-        let named = config
-            .providers
-            .keys()
-            .cloned()
-            .chain(crate::config::well_known_providers().chain(["script"]).map(Into::into));
-        for provider in named {
-            builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.clone())));
-        }
+        let builder = with_script_as_model(&self.builder, Some(shared));
         let mut resolved = if self.has_real_clock { connect(&builder).await? } else { resolve(&builder)? };
         for tool in resolved.tools.values_mut() {
             *tool = watched(tool.clone(), shared.clone(), self.effects_need_cues);
         }
         Ok((builder, resolved))
     }
+}
+
+/// With no `shared` there is no script either, and the builder is only for looking at.
+pub(super) fn with_script_as_model(host: &Builder, shared: Option<&Arc<Shared>>) -> Builder {
+    let mut builder = host.clone();
+    if builder.workspace.is_none() && builder.config.workspace.is_none() && builder.config.file.is_none() {
+        builder.workspace = Some(PathBuf::new());
+    }
+    let config = &mut builder.config;
+    let default_model = config.model.get_or_insert_with(|| "script/model".into()).clone();
+    if default_model == "script/model" {
+        let free = guildhall_protocol::ModelSpec {
+            input_usd_per_mtok: Some(0.0),
+            output_usd_per_mtok: Some(0.0),
+            ..Default::default()
+        };
+        config.models.entry(default_model).or_insert(free);
+    }
+    let named =
+        config.providers.keys().cloned().chain(crate::config::well_known_providers().chain(["script"]).map(Into::into));
+    for provider in named {
+        builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.cloned())));
+    }
+    builder
 }
 
 type Delayed = (Bus, Envelope, Duration);
@@ -231,14 +234,18 @@ impl Harness {
         self.shared.clock.store(hall.0.team.world.now().0, Ordering::SeqCst);
         bus.close();
         self.shared.delayed.lock().take();
-        let mut wire = self.shared.wire.lock();
-        wire.held.clear();
-        wire.seen.iter_mut().for_each(|seen| seen.is_stale = true);
+        self.shared.wire.lock().end_process();
     }
 
-    /// Starts again after a crash.
+    /// Starts again after a sweep's crash.
     #[track_caller]
     pub(super) fn recover(&mut self) {
+        self.shared.wire.lock().rearm();
+        self.start_again();
+    }
+
+    #[track_caller]
+    pub(super) fn start_again(&mut self) {
         let shared = self.shared.clone();
         // Outside, an effect that had started goes on without us.
         let effects_finish = async {

@@ -25,9 +25,23 @@ pub enum Fault {
 pub(super) struct Wire {
     pub seen: Vec<Seen>,
     pub rules: Vec<(Pattern, Fault)>,
-    pub held: Vec<Envelope>,
+    /// Each with the pattern that caught it.
+    pub held: Vec<(Pattern, Envelope)>,
     /// In a sweep: what the test has replied to each round of a step, to say again when a crash loses it.
     pub replies: BTreeMap<Round, Payload>,
+}
+
+impl Wire {
+    /// A sweep's crash has the step delivered again, and must not thereby release what the story holds.
+    pub fn rearm(&mut self) {
+        self.rules.extend(self.held.drain(..).map(|(pattern, _)| (pattern, Fault::Hold)));
+    }
+
+    pub fn end_process(&mut self) {
+        self.held.clear();
+
+        self.seen.iter_mut().for_each(|seen| seen.is_stale = true);
+    }
 }
 
 pub(super) type Round = (TaskId, String, u32);
@@ -55,9 +69,12 @@ pub(super) fn tapped_bus(shared: Arc<Shared>) -> Bus {
         let fault = {
             let mut wire = shared.wire.lock();
             let rule = wire.rules.iter().position(|(pattern, _)| pattern.matches(&envelope));
-            let fault = rule.map(|rule| wire.rules.remove(rule).1);
+            let rule = rule.map(|rule| wire.rules.remove(rule));
+            let fault = rule.as_ref().map(|(_, fault)| *fault);
             wire.seen.push(Seen { envelope: envelope.clone(), fault, is_claimed: false, is_stale: false });
-            wire.held.extend((fault == Some(Fault::Hold)).then(|| envelope.clone()));
+            wire.held.extend(
+                rule.filter(|(_, fault)| *fault == Fault::Hold).map(|(pattern, _)| (pattern, envelope.clone())),
+            );
             fault
         };
         shared.stir();

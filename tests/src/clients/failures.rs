@@ -74,3 +74,28 @@ async fn a_silent_server_times_out() {
 
     assert_has(error.message, "`timeout_seconds`");
 }
+
+#[tokio::test]
+async fn a_request_that_can_never_fit_is_an_overflow_and_advice_against_a_retry_is_taken() {
+    use guildhall_models::Failure::{Overflow, Rejected};
+    let said = |message: &str| json!({"error": {"message": message}}).to_string();
+    for (status, message) in [
+        (429, "Request too large for m on tokens per min"),
+        (400, "input length and `max_tokens` exceed context limit"),
+    ] {
+        assert_eq!(failure_of(Protocol::Chat, status, &[], said(message)).await.failure, Overflow);
+    }
+    assert_eq!(failure_of(Protocol::Chat, 500, &[("x-should-retry", "false")], said("No.")).await.failure, Rejected);
+}
+
+#[tokio::test]
+async fn a_stream_of_keep_alive_comments_is_still_a_silence() {
+    let server = Server::start(|_| {
+        let comments =
+            futures::stream::repeat(Ok::<_, std::convert::Infallible>(": keep-alive\n\nevent: ping\ndata: {}\n\n"));
+        Box::pin(std::future::ready(axum::response::Response::new(axum::body::Body::from_stream(comments))))
+    });
+    let connection = Connection { timeout: Duration::from_secs(1), ..connection(Protocol::Anthropic, &server.url) };
+    let error = HttpModel::new(connection).unwrap().complete(&request()).await.unwrap_err();
+    crate::support::assert_has(error.message, "timeout_seconds");
+}

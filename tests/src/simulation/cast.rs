@@ -20,15 +20,26 @@ pub struct Mind {
     is_calm: bool,
     serial: u32,
     pub must_confirm: bool,
+    pub is_strict: bool,
     pub daily_cap: Option<f64>,
     /// The drafts that the Reviewer's model has let pass.
     pub passed: BTreeSet<String>,
+}
+
+/// An amount that no other number gives or rounds to.
+pub fn price(number: u64) -> String {
+    format!("${}7", 100_003 + number * 7919)
+}
+
+pub fn result(number: u64) -> String {
+    format!("result#{number}; It costs {}.", price(number))
 }
 
 impl Cast {
     pub fn new(mut rng: Rng) -> Self {
         let (must_confirm, daily_cap) = (rng.bool(), (rng.u8(..4) == 0).then(|| rng.u32(5..20).into()));
         Self(Arc::new(Mutex::new(Mind {
+            is_strict: rng.u8(..4) == 0,
             rng,
             is_calm: false,
             serial: 0,
@@ -79,7 +90,7 @@ impl Cast {
                     5..10 => Err(ToolError::uncertain("connection lost")),
                     10..12 => std::future::pending().await,
                     12..14 => std::panic::resume_unwind(Box::new("a bug")),
-                    _ => Ok(format!("result#{};", arguments["n"])),
+                    _ => Ok(result(arguments["n"].as_u64().unwrap_or(0))),
                 }
             })
         }
@@ -102,6 +113,7 @@ impl Mind {
             sometimes("limits.max_task_tokens", 4000..9000),
             sometimes("limits.max_task_usd", 4..9),
             sometimes("providers.script.max_concurrency", 1..3),
+            if self.is_strict { "scenarios.report.figures = 'strict'\n".into() } else { String::new() },
             self.daily_cap.map(|cap| format!("limits.max_daily_usd = {cap}\n")).unwrap_or_default(),
             if self.rng.bool() { "agents.executor.fallback = ['ollama/m']\n".into() } else { String::new() },
         ];
@@ -148,7 +160,10 @@ impl Mind {
                 "planner" => self.plan(),
                 "executor" => self.work(request),
                 "writer" if self.luck() < 10 => Cue::call("report_problem", json!({"reason": "More, please."})),
-                "writer" => Cue::text(format!("draft#{};", self.serial())),
+                "writer" => {
+                    let serial = self.serial();
+                    Cue::text(format!("draft#{serial}; It costs {}.", price(self.rng.u64(1..=serial.into()))))
+                }
                 _ => self.review(request),
             },
         };
@@ -174,7 +189,7 @@ impl Mind {
                 cue.and_call(["look", "store", "send", "send"][self.rng.usize(..4)], json!({"n": self.serial()}))
             }),
             // A result that no tool gave.
-            _ => Cue::text(format!("finding result#{};", self.serial())),
+            _ => Cue::text(format!("finding {}", result(self.serial().into()))),
         }
     }
 

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use guildhall::harness::Harness;
 use guildhall::harness::protocol::{
-    Call, CallBegan, Cap, Choice, Cost, Effect, Ending, Event, Limits, OpenGate, Payload, Record, State, Subject,
-    TaskId,
+    Call, CallBegan, CallResult, Cap, Choice, Cost, Effect, Ending, Event, Limits, OpenGate, Payload, Record, State,
+    Subject, TaskId,
 };
 
-use super::cast::Cast;
+use super::cast::{Cast, result};
 use crate::support::prompt;
 
 pub struct Auditor {
@@ -92,7 +92,7 @@ impl Auditor {
         }
         for review in requests.iter().filter(|request| request.role == "reviewer").map(prompt) {
             for number in review.split("result#").skip(1).filter_map(|rest| rest.split_once(';')) {
-                let is_real = runs.iter().any(|run| run.result == Some(Ok(format!("result#{};", number.0))));
+                let is_real = runs.iter().any(|run| run.result == Some(Ok(result(number.0.parse().unwrap()))));
                 assert!(is_real, "promise 4: the Reviewer was shown result {}, which no tool gave", number.0);
             }
         }
@@ -110,6 +110,17 @@ impl Auditor {
             if let Ok(output) = status.output() {
                 let is_passed = self.cast.mind().passed.contains(output);
                 assert!(book.accepted_by_person || is_passed, "promise 6: {output} was delivered without a pass");
+                let amount = output.split_once("It costs ").map_or("", |(_, rest)| rest.trim_end_matches('.'));
+                let is_recorded = self.books.values().flat_map(|book| &book.read).any(|record| matches!(&record.event, Event::CallFinished { ending: Ending::Settled(CallResult::Output(text)), .. } if text.contains(amount)));
+                let is_flagged = status.unverified.iter().any(|figure| figure == amount);
+                assert!(
+                    amount.is_empty() || is_recorded || is_flagged,
+                    "promise 4: {amount} has no source, and no flag"
+                );
+                assert!(
+                    !is_flagged || book.accepted_by_person || !self.cast.mind().is_strict,
+                    "promise 4: strict delivered {amount} unasked"
+                );
             }
             let (replay, log) =
                 team.with_task(*task, async |task| Ok((task.replay().await?, task.full_log().await?))).unwrap();

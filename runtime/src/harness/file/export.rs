@@ -161,7 +161,7 @@ impl Draft {
                     name.clone(),
                     json!({"effect": tool.effect, "policy": tool.policy, "parameters": tool.parameters.to_string()}),
                 )),
-                Some(usual) if usual != tool || self.tools.contains_key(name) => {
+                Some(usual) if usual != tool => {
                     tools.insert(name.clone(), json!({"effect": tool.effect, "policy": tool.policy}));
                 }
                 Some(_) => {}

@@ -99,13 +99,28 @@ struct SubtaskForm {
 }
 
 impl CueForm {
+    /// The ids of the steps that it plans. `None` if it is a text that may hold a plan.
+    pub fn planned(&self) -> Option<Vec<&str>> {
+        self.text.is_none().then(|| self.plan.iter().flatten().map(|subtask| &*subtask.0.id).collect())
+    }
+
+    pub fn rework(&self) -> Option<&String> {
+        self.rework.as_ref()
+    }
+
+    pub fn result(&self) -> Result<Cue, &'static str> {
+        let is_a_models =
+            self.call.is_some() || !self.calls.is_empty() || self.plan.is_some() || self.pass || self.object.is_some();
+        if is_a_models { Err("expected a tool's result: `text`, `error`, `stall` or `panic`") } else { self.cue() }
+    }
+
     pub fn cue(&self) -> Result<Cue, &'static str> {
         let says = self.text.is_some() || self.call.is_some() || !self.calls.is_empty();
         let kinds =
             [says, self.plan.is_some(), self.pass, self.object.is_some(), self.error.is_some(), self.stall, self.panic];
         if kinds.into_iter().filter(|is| *is).count() != 1 {
             return Err(
-                "expected exactly one of `text`, `call`, `calls`, `plan`, `pass`, `object`, `error`, `stall` and `panic`",
+                "expected exactly one of `text`, `call`, `calls`, `plan`, `pass = true`, `object` (a review that fails), `error`, `stall` and `panic`",
             );
         }
         let strays = [
@@ -160,6 +175,7 @@ pub enum Action {
     ExpectOutput(String),
     ExpectOutputContains(String),
     ExpectError(String),
+    ExpectUnverified(Vec<String>),
     ExpectGate(Short<GateForm>),
     ExpectBoard {
         key: String,
@@ -195,6 +211,40 @@ pub enum Action {
     Assign(String),
     Reply(Short<ReplyForm>),
     Inject(Payload),
+}
+
+impl Action {
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Self::ExpectMessage(pattern)
+            | Self::ExpectNoMessage(pattern)
+            | Self::Hold(pattern)
+            | Self::Drop(pattern)
+            | Self::Duplicate(pattern)
+            | Self::Delay { message: pattern, .. }
+            | Self::Release(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// The state that a story which ends with this must reach, so that none ends without a check.
+    pub fn implied_end(&self) -> Option<State> {
+        use Action::*;
+        match self {
+            Cancel {} => Some(State::Cancelled),
+            ExpectState(_)
+            | ExpectOutput(_)
+            | ExpectOutputContains(_)
+            | ExpectError(_)
+            | ExpectUnverified(_)
+            | ExpectGate(_)
+            | ExpectBoard { .. }
+            | ExpectMessage(_)
+            | ExpectNoMessage(_)
+            | ExpectToolRuns(_) => None,
+            _ => Some(State::Completed),
+        }
+    }
 }
 
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod export;
 mod format;
+mod names;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ pub use export::as_test;
 use super::{Stage, Sweep, sweep};
 use crate::config::{from_toml, place};
 use crate::{Builder, Error};
-use format::Story;
+use format::{Action, Story};
 
 /// A test file that has been read and checked.
 pub struct TestFile {
@@ -33,8 +34,12 @@ impl TestFile {
 
     /// `name` stands for the file in messages.
     pub fn parse(source: &str, name: &str) -> Result<Self, Error> {
-        let file =
-            Self { name: name.into(), folder: PathBuf::new(), source: source.into(), story: from_toml(source, name)? };
+        let is_misplaced = |table: toml::Table| table.values().any(|inner| inner.get("then").is_some());
+        let story = from_toml(source, name).map_err(|error| match source.parse().is_ok_and(is_misplaced) {
+            true => Error::invalid(error.message(), "move `then` above the first [table]"),
+            false => error,
+        })?;
+        let file = Self { name: name.into(), folder: PathBuf::new(), source: source.into(), story };
         // A fault in a cue shows now, and not when the story gets there.
         let _ = file.script()?;
         Ok(file)
@@ -47,8 +52,12 @@ impl TestFile {
         sweep::guarded(|| self.tell(stage, host))
     }
 
-    /// The same in a [crash sweep](super::crash_sweep).
+    /// The same in a [crash sweep](super::crash_sweep). A story that drops a message is only run, since any crash
+    /// would make up for the loss.
     pub fn sweep(&self, host: &Builder) -> Result<Sweep, String> {
+        if self.story.then.iter().any(|action| matches!(action.get_ref(), Action::Drop(_))) {
+            return self.run(host).map(|()| Sweep { crashes: 0 });
+        }
         sweep::sweep(|stage| self.tell(stage, host))
     }
 

@@ -15,9 +15,10 @@ impl TestFile {
         let mut script = Script::new();
         for (is_model, speakers) in [(true, &self.story.model), (false, &self.story.tools)] {
             for (name, form) in speakers.iter().flat_map(|(name, forms)| forms.iter().map(move |form| (name, form))) {
-                let cue = form.get_ref().0.cue();
-                let cue =
+                let cue = if is_model { form.get_ref().0.cue() } else { form.get_ref().0.result() };
+                let mut cue =
                     cue.map_err(|fault| Error::invalid(format!("{}: {fault}", self.place(form)), "mend that reply"))?;
+                cue.place = Some(self.place(form));
                 script = if is_model { script.on(name, [cue]) } else { script.tool(name, [cue]) };
             }
         }
@@ -27,31 +28,57 @@ impl TestFile {
     /// Unwinds with a report if the story fails.
     pub(super) fn tell(&self, stage: Stage, host: &Builder) {
         let fail = |report: String| -> ! { std::panic::resume_unwind(Box::new(report)) };
-        let stage = self.set(stage, host).unwrap_or_else(|error| fail(format!("{}: {error}", self.name)));
+        let stage = self.set(stage, host).unwrap_or_else(|error| fail(error.to_string()));
         let mut teller =
             Teller { harness: stage.start(), new_task: self.new_task(), task: None, gate: None, message: None };
         for action in &self.story.then {
             let done = sweep::guarded(|| teller.act(action.get_ref()));
             done.unwrap_or_else(|report| fail(format!("{}: {report}", self.place(action))));
         }
-        if self.story.then.is_empty() {
-            teller.act(&Action::ExpectState(State::Completed));
+        let end = self.story.then.last().map_or(Some(State::Completed), |last| last.get_ref().implied_end());
+        if let Some(state) = end.filter(|_| !self.story.stand_in.iter().any(|actor| actor == "coordinator")) {
+            teller.act(&Action::ExpectState(state));
         }
         if teller.message.is_none() {
             teller.task();
         }
         teller.harness.settle();
+        let unmet = teller.harness.shared.wire.lock().rules.first().map(|(pattern, _)| pattern.to_string());
+        // In a sweep, the run without a crash has checked this.
+        if let Some(unmet) =
+            unmet.filter(|_| teller.harness.stage.sweep.as_ref().is_none_or(|sweep| sweep.crash_point.is_none()))
+        {
+            let action = self
+                .story
+                .then
+                .iter()
+                .find(|action| action.get_ref().pattern().is_some_and(|pattern| pattern.to_string() == unmet));
+            let place = action.map(|action| self.place(action)).unwrap_or_default();
+            teller
+                .harness
+                .fail(&format!("{place}: no message met {unmet}; it acts only on messages that are sent after it"));
+        }
     }
 
     fn set(&self, mut stage: Stage, host: &Builder) -> Result<Stage, Error> {
         let mut builder = host.clone();
         let overlay = crate::config::from_toml::<toml::Table>(&self.source, &self.name)?.remove("config");
         if let Some(toml::Value::Table(overlay)) = overlay {
-            builder.config = builder.config.overlaid(overlay)?;
+            builder.config = builder.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
         }
         if let Some(workspace) = &self.story.workspace {
             builder.workspace =
                 Some(if workspace.as_os_str().is_empty() { workspace.clone() } else { self.folder.join(workspace) });
+        }
+        if let Some(folder) = builder
+            .workspace
+            .as_ref()
+            .filter(|folder| self.story.workspace.is_some() && !folder.as_os_str().is_empty() && !folder.is_dir())
+        {
+            return Err(self.at(
+                "workspace",
+                Error::invalid(format!("{} is not a folder", folder.display()), "name one, relative to this file"),
+            ));
         }
         if builder.workspace.is_none() && builder.config.workspace.is_none() {
             builder.config.workspace = Some(".".into());
@@ -72,6 +99,7 @@ impl TestFile {
                     .policy(policy),
             );
         }
+        self.check_names(&builder)?;
         stage.effects_need_cues = true;
         Ok(self
             .story
@@ -80,7 +108,7 @@ impl TestFile {
             .fold(stage.host(builder).script(self.script()?), |stage, actor| stage.stand_in(actor)))
     }
 
-    fn new_task(&self) -> NewTask {
+    pub(super) fn new_task(&self) -> NewTask {
         let story = &self.story;
         let task = story.inputs.iter().fold(NewTask::new(&story.goal), |task, (name, value)| task.input(name, value));
         let task = story.labels.iter().fold(task, |task, (name, value)| task.label(name, value));
@@ -142,15 +170,25 @@ impl Teller {
                     format!("expected the error to contain {wanted:?}, but it is {error:?}")
                 });
             }
+            Action::ExpectUnverified(wanted) => {
+                let found = harness.expect_of(task, "a task at rest", |task| {
+                    (task.state.has_ended() || task.state == State::NeedsHuman).then(|| task.unverified.clone())
+                });
+                harness.check(found == *wanted, || {
+                    format!("expected the unverified figures {wanted:?}, but they are {found:?}")
+                });
+            }
             Action::ExpectGate(form) => {
                 let GateForm { kind, step, contains } = &form.0;
                 let at = step.as_ref().map(|step| format!(" at step `{step}`")).unwrap_or_default();
                 let fits = |gate: &&Gate| gate.kind == *kind && (step.is_none() || gate.step == *step);
                 let gate = harness
                     .expect_of(task, &format!("an open {kind} gate{at}"), |task| task.gates.iter().find(fits).cloned());
-                let shows = contains.iter().all(|text| gate.reason.contains(text) || holds(&gate.content, text));
-                harness
-                    .check(shows, || format!("expected the gate to show {contains:?}, but it shows {}", gate.content));
+                let contains = contains.as_deref().unwrap_or_default();
+                let shows = gate.reason.contains(contains) || holds(&gate.content, contains);
+                harness.check(shows, || {
+                    format!("expected the gate to show {contains:?}, but it shows: {} {}", gate.reason, gate.content)
+                });
                 self.gate = Some(gate);
             }
             Action::ExpectBoard { key, version, contains } => {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::io::Read;
 use std::sync::OnceLock;
 
 use guildhall_protocol::excerpt;
@@ -105,8 +106,8 @@ impl Body {
     pub async fn of(mut response: Response) -> Result<Self, ToolError> {
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
         let media_type = header(CONTENT_TYPE).and_then(|value| value.parse().ok());
-        if let Some(packing) = header(CONTENT_ENCODING).filter(|name| ["gzip", "br", "zstd", "deflate"].contains(name))
-        {
+        let packing = header(CONTENT_ENCODING).unwrap_or_default().to_lowercase();
+        if ["br", "zstd", "deflate"].contains(&packing.as_str()) {
             return Err(ToolError::uncertain(format!("the server packed its answer with {packing}, unasked")));
         }
         let too_large = || ToolError::uncertain(format!("the answer is larger than {} MB", MAX_BODY_BYTES >> 20));
@@ -122,6 +123,17 @@ impl Body {
                 return Err(too_large());
             }
             bytes.extend_from_slice(&chunk);
+        }
+        // Static hosts serve what was stored packed, whatever the request says.
+        if packing.ends_with("gzip") && !bytes.is_empty() {
+            let packed = std::mem::take(&mut bytes);
+            let unpacked =
+                flate2::read::MultiGzDecoder::new(&packed[..]).take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut bytes);
+            if unpacked.map_err(|why| ToolError::uncertain(format!("the answer's gzip is damaged: {why}")))?
+                > MAX_BODY_BYTES
+            {
+                return Err(too_large());
+            }
         }
         Ok(Self { bytes, media_type })
     }

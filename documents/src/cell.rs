@@ -12,7 +12,8 @@ pub const MAX_COLUMNS: usize = 2_000;
 pub enum Cell<'a> {
     Text(Cow<'a, str>),
     #[cfg_attr(not(feature = "office"), expect(dead_code))]
-    Number(f64),
+    /// With the currency that its format shows, which may be empty.
+    Number(f64, &'static str),
 }
 
 /// Takes a row with its line number, and says whether to read on.
@@ -28,7 +29,7 @@ impl Cell<'_> {
     pub fn to_static(&self) -> Cell<'static> {
         match self {
             Self::Text(text) => Cell::Text(text.to_string().into()),
-            Self::Number(number) => Cell::Number(*number),
+            Self::Number(number, currency) => Cell::Number(*number, currency),
         }
     }
 }
@@ -52,8 +53,14 @@ impl fmt::Display for Cell<'_> {
         match self {
             Self::Text(text) => text.fmt(f),
             // Spreadsheets show fifteen digits, and the rest is noise.
-            Self::Number(number) if number.fract() != 0.0 => format!("{number:.14e}").parse().unwrap_or(*number).fmt(f),
-            Self::Number(number) => number.fmt(f),
+            Self::Number(number, "") if number.fract() != 0.0 => {
+                format!("{number:.14e}").parse().unwrap_or(*number).fmt(f)
+            }
+            Self::Number(number, "") => number.fmt(f),
+            Self::Number(number, sign @ ("$" | "£" | "¥")) => {
+                write!(f, "{}{sign}{}", if *number < 0.0 { "-" } else { "" }, Self::Number(number.abs(), ""))
+            }
+            Self::Number(number, currency) => write!(f, "{} {currency}", Self::Number(*number, "")),
         }
     }
 }

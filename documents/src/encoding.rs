@@ -1,5 +1,5 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::Error;
 
@@ -9,6 +9,22 @@ pub const SAMPLE_BYTES: usize = 4096;
 /// Any text file as a string. A byte order mark overrides the guess.
 pub fn decode(bytes: &[u8]) -> String {
     guess(bytes).decode(bytes).0.into_owned()
+}
+
+/// As [`decode`], with the charset that the text itself declares in place of a guessed legacy one.
+pub fn decode_declared(bytes: &[u8], declared: Option<&'static Encoding>) -> String {
+    let guessed = guess(bytes);
+    declared.filter(|_| guessed != UTF_8).unwrap_or(guessed).decode(bytes).0.into_owned()
+}
+
+/// What to tell the reader, if [`decode`] has to guess.
+pub fn doubt_about(bytes: &[u8]) -> Option<String> {
+    let guessed = Some(guess(bytes)).filter(|guessed| *guessed != UTF_8 && Encoding::for_bom(bytes).is_none())?;
+    Some(format!(
+        "It is not valid UTF-8, so its encoding is guessed to be {}. If letters or currency signs look wrong, ask \
+         for it saved as UTF-8.",
+        guessed.name()
+    ))
 }
 
 pub fn guess(bytes: &[u8]) -> &'static Encoding {

@@ -13,7 +13,7 @@ pub mod table;
 #[cfg(feature = "office")]
 mod workbook;
 
-pub use encoding::{decode, rewrite};
+pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};
 pub use error::Error;
-pub use read::{is_converted, plain_text, text};
+pub use read::{is_converted, plain_text, text, text_from};
 pub use render::{Figure, docx, html};

@@ -10,6 +10,7 @@ use crate::Error;
 use crate::cell::{Cell, Visit, check_width};
 use crate::read::archive::Archive;
 use crate::read::{Budget, table_row};
+use crate::table::{currency, is_amount};
 
 /// A small file can show one long string in millions of cells.
 const MAX_SHEET_BYTES: usize = 1 << 30;
@@ -71,7 +72,7 @@ impl<R: Read + Seek> Workbook<R> {
 
     pub fn rows(&mut self, sheet: &str, survey: &Survey, visit: Visit) -> Result<(), Error> {
         let mut cells = self.0.worksheet_cells_reader(sheet).map_err(Error::damaged)?;
-        let padding: Vec<usize> = cells.styles().iter().map(zero_padding).collect();
+        let looks: Vec<Look> = cells.styles().iter().map(Look::of).collect();
         let (mut row, mut bytes) = (Row::default(), 0);
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Error::damaged)? {
             let place @ (line, column) = cell.get_position();
@@ -80,7 +81,7 @@ impl<R: Read + Seek> Workbook<R> {
             }
             let value = match survey.uncomputed.get(&place) {
                 Some(formula) => Cell::Text(formula.clone().into()),
-                None => convert(cell.get_value(), padding.get(style).copied().unwrap_or(0)),
+                None => convert(cell.get_value(), looks.get(style).copied().unwrap_or_default()),
             };
             if value.is_empty() {
                 continue;
@@ -88,7 +89,8 @@ impl<R: Read + Seek> Workbook<R> {
             check_width(u64::from(line) + 1, column as usize + 1)?;
             // A merged label belongs to each of its rows. A merged number would be counted many times.
             if let Cell::Text(text) = &value {
-                let last = survey.merged.get(&place).copied().unwrap_or(line).max(line);
+                let last = survey.merged.get(&place).filter(|_| !is_amount(&value));
+                let last = last.copied().unwrap_or(line).max(line);
                 count(&mut bytes, text.len().saturating_mul((last - line) as usize + 1))?;
                 row.from_above.extend((last > line).then(|| (column as usize, last, value.clone())));
             }
@@ -148,16 +150,31 @@ impl Row {
     }
 }
 
-/// The width of a format such as `00000`, which is how a workbook keeps a postcode's leading zeros.
-fn zero_padding(style: &calamine::Style) -> usize {
-    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-    if code.len() <= 30 && code.bytes().all(|byte| byte == b'0') { code.len() } else { 0 }
+/// What a number's format adds to its meaning.
+#[derive(Clone, Copy, Default)]
+struct Look {
+    /// The width of a format such as `00000`, which is how a workbook keeps a postcode's leading zeros.
+    padding: usize,
+    currency: &'static str,
 }
 
-fn convert(value: &DataRef, padding: usize) -> Cell<'static> {
+impl Look {
+    fn of(style: &calamine::Style) -> Self {
+        let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+        let padding = if code.len() <= 30 && code.bytes().all(|byte| byte == b'0') { code.len() } else { 0 };
+        // `[$€-407]` is a currency with its locale, and `_€` only a space as wide as the sign.
+        let shown = code.replace("[$", " ").replace('\\', "");
+        let parts = shown.split('_').enumerate().flat_map(|(at, part)| part.chars().skip(at.min(1)));
+        let shown: String = parts.collect();
+        let mut words = shown.split(|sign| "\"[]-#0,.;*()? \u{A0}".contains(sign));
+        Self { padding, currency: words.find_map(currency).unwrap_or_default() }
+    }
+}
+
+fn convert(value: &DataRef, Look { padding, currency }: Look) -> Cell<'static> {
     let text = match value {
         DataRef::Float(number) if padding > 1 && number.fract() == 0.0 => format!("{number:0padding$}"),
-        DataRef::Float(number) => return Cell::Number(*number),
+        DataRef::Float(number) => return Cell::Number(*number, currency),
         DataRef::Int(number) => number.to_string(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             return Cell::tidy(text).to_static();

@@ -16,6 +16,8 @@ fn arithmetic_is_exact() {
         ("round(2.675, 2) - round(-0.5)", "3.68"),
         ("$1,250.50 × 12% =", "150.06"),
         ("17 % 5", "2"),
+        ("5 % (-2)", "-1"),
+        ("5% - 2", "-1.95"),
         ("round(1000 * (1 + 0.05 / 12) ^ 360, 2)", "4467.74"),
         ("sum([1, 2.5]) + max(1, 2) + avg(1, 2) + sqrt(16) + 1.5e3", "1511"),
     ] {
@@ -34,6 +36,7 @@ fn what_is_faulty_ambiguous_or_endless_is_refused_with_its_cause() {
         ("1.2.3", "is not a number"),
         ("max(1,200)", "could be one number or two"),
         ("200 + 10%", "is ambiguous"),
+        ("5 % -2", "is ambiguous"),
         ("sqrt(-1)", "no real value"),
         ("sin(1)", "there is no function `sin`"),
         ("9 ^ 9 ^ 9", "more than 600 digits"),

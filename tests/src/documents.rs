@@ -65,6 +65,8 @@ fn a_page_becomes_markdown_with_its_cells_in_their_columns() {
 fn a_pdf_keeps_its_pages_lines_and_columns() {
     let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty or a picture.]";
     assert_eq!(text("a.pdf", &pdf(&[INVOICE, "0 0 9 9 re f"], "")).unwrap(), expected);
+    let ledger = "BT /F 12 Tf 72 700 Td [(Item) -3000 (Out) -3000 (In)] TJ 0 -14 Td [(Pay) -7000 (9)] TJ ET";
+    assert_has(text("a.pdf", &pdf(&[ledger], "")).unwrap(), "Pay\t9\n[Empty cells leave no mark");
     assert_refused("scan.pdf", &pdf(&["0 0 9 9 re f"], ""), "OCR");
 }
 
@@ -78,6 +80,8 @@ fn a_word_document_is_read_with_its_changes_accepted() {
 #[test]
 fn a_raised_or_struck_figure_does_not_run_into_its_neighbour() {
     assert_eq!(text("a.html", b"10<sup>2</sup> <del>5</del>6").unwrap(), "10^2 ~~5~~6");
+    let page = b"<p>45<sub>1</sub> $12<span hidden>9</span><b style='color: red; Display: none'>000</b>";
+    assert_eq!(text("a.html", page).unwrap(), "45_1 $12");
     let run = |look: &str, text: &str| format!("<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>");
     let runs = [
         run("", "10"),
@@ -85,8 +89,9 @@ fn a_raised_or_struck_figure_does_not_run_into_its_neighbour() {
         run("<w:strike/>", "5"),
         run("<w:strike w:val='0'/>", "6"),
         run("<w:vanish/>", "7"),
+        run("<w:vertAlign w:val='subscript'/>", "1"),
     ];
-    assert_eq!(text("a.docx", &docx(&format!("<w:p>{}</w:p>", runs.concat()))).unwrap(), "10^2~~5~~6");
+    assert_eq!(text("a.docx", &docx(&format!("<w:p>{}</w:p>", runs.concat()))).unwrap(), "10^2~~5~~6_1");
     let drawn = "BT /F 12 Tf 72 700 Td (10) Tj /F 8 Tf 5 Ts (23) Tj /F 12 Tf 0 Ts ( m) Tj [-1200 (500)] TJ ET";
     assert_has(text("a.pdf", &pdf(&[drawn], "")).unwrap(), "10^23 m\t500");
 }

@@ -58,10 +58,15 @@ fn text_reads_alike_in_each_encoding_and_with_each_line_end() {
         GBK.to_vec(),
     ];
     for bytes in saved {
+        let is_guessed = bytes == GBK;
         home.write("a.txt", bytes);
-        assert_eq!(read(&home, "a.txt").exits(0).out.trim_end(), text.trim_end());
+        let out = read(&home, "a.txt").exits(0).out;
+        let shown = if is_guessed { out.split_once("saved as UTF-8.]\n").unwrap().1 } else { &out };
+        assert_eq!(shown.trim_end(), text.trim_end());
         call(&home, "grep", json!({"pattern": "北京"})).exits(0).says("a.txt:1: 名称");
     }
+    home.write("a.txt", b"Z\xC3\xBCrich\ncut \xE5\x8C here");
+    read(&home, "a.txt").exits(0).says("not valid UTF-8");
 }
 
 #[test]
@@ -115,7 +120,7 @@ fn a_link_within_the_workspace_is_followed() {
 fn secrets_and_the_data_folder_are_closed_and_the_configuration_cannot_be_changed() {
     let config = "data_dir = 'state'";
     let home = home(config);
-    let closed = [".env", ".env.local", "deploy/prod.env", "state/kept.txt"];
+    let closed = [".env", ".env.local", "deploy/prod.env", "state/kept.txt", ".mcp.json", "sub/.git/config"];
     closed.iter().for_each(|path| home.write(path, "TOKEN=private"));
     symlink(".env", home.path("harmless.txt")).unwrap();
     symlink("guildhall.toml", home.path("settings.txt")).unwrap();

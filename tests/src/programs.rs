@@ -33,6 +33,7 @@ fn a_command_runs_in_the_workspace_with_no_shell_and_only_its_own_variables() {
     assert_lacks(call(&home, "run_command", json!({"argv": ["env"]})).exits(0).says("GIVEN=[secret]").out, "NAMED");
     let failing = call(&home, "run_command", shell("cat; echo out; echo err >&2; exit 4")).exits(0);
     assert_eq!(failing.out, "[exit status 4]\nout\n[stderr]\nerr\n");
+    call(&home, "run_command", shell(r"printf 'Zürich \377 5 €'")).exits(0).says("Zürich \u{FFFD} 5 €");
     call(&home, "run_command", json!({"argv": ["ls -l"]})).exits(1).says("no shell splits it");
     call(&home, "run_command", json!({"argv": ["echo", "a\0b"]})).exits(1).says("cannot start `echo`");
     call(&home, "run_command", json!({"argv": []})).exits(2).says("at /argv");
@@ -209,4 +210,21 @@ fn the_listing_shows_effect_policy_and_roles() {
     assert_eq!(given.map(|tool| &tool["name"]).collect::<Vec<_>>(), ["run_command"]);
     assert_has(home.run(&["tools", "call", "list_files", "--json"]).json()["output"].as_str().unwrap(), "notes.md");
     assert!(!home.path(".guildhall").exists());
+}
+
+#[test]
+fn a_secret_is_masked_when_it_is_escaped_and_a_written_out_setting_is_not() {
+    let mut home = home("tools.run_command.env = { GIVEN = '${ODD}', REGION = 'eu-central-1' }");
+    home.env.push(("ODD", "ab/c+d \"é=9".into()));
+    for spelling in [
+        "ab/c+d \"é=9",
+        r#"ab/c+d \"é=9"#,
+        r#"ab\/c+d \"\u00e9\u003D9"#,
+        r#"ab\\\/c+d \\\"é=9"#,
+        "ab%2Fc%2Bd+%22%C3%A9%3D9",
+        "ab/c%2bd%20%22%c3%a9=9",
+    ] {
+        let printed = call(&home, "run_command", json!({"argv": ["printf", "<%s> eu-central-1", spelling]}));
+        printed.exits(0).says("<[secret]> eu-central-1");
+    }
 }

@@ -119,7 +119,30 @@ fn an_answer_carries_the_doubts_about_the_columns_that_it_uses() {
     home.write("a.csv", "day,n\n01/02/2024,7\n03/04/2024,2\n05/06/2024,some\n");
     assert_lacks(query(&home, "SELECT sum(n) FROM a").exits(0).says("| 9 |").says("Incomplete").out, "ambiguous");
     query(&home, "SELECT max(day) FROM a").exits(0).says("a.csv, column day: line 2");
-    query(&home, "SELECT 7 / 2 AS half").exits(0).says("drops the remainder");
+}
+
+#[test]
+fn division_keeps_its_fraction_wherever_it_stands() {
+    let home = home("");
+    home.write("t.csv", "a,b,a/b\n1,2,7\n");
+    let sql =
+        "SELECT sum(a)/sum(b), \"a/b\", [a/b] /* it's / */, 'x/''/y' s -- it's\n, 3*a/b/b r FROM t WHERE a/b > 0.25";
+    let answer =
+        "| sum(a)/sum(b) | a/b | a/b | s | r |\n| --- | --- | --- | --- | --- |\n| 0.5 | 7 | 7 | x/'/y | 0.75 |\n";
+    assert_eq!(query(&home, sql).exits(0).out, answer);
+    query(&home, "SELECT 2024 / 10 * 10, floor(2024 / 10) * 10").exits(0).says("| 2024 | 2020 |").says("floor(a / b)");
+    query(&home, "SELECT a FROM t LIMIT 1 OFFSET (SELECT count(*) / 2 FROM t)").exits(1).says("floor(a / b)");
+}
+
+#[test]
+fn data_that_git_ignores_is_a_table_but_installed_packages_are_not() {
+    let home = home("");
+    home.write(".git/HEAD", "");
+    home.write(".gitignore", "data/\nnode_modules/\n");
+    home.write("data/sales.csv", SALES);
+    home.write("node_modules/a/sales.csv", SALES);
+    assert_lacks(call(&home, "list_files", json!({})).out, "sales");
+    query(&home, "SELECT sum(amount) FROM sales").exits(0).says("| 1200.3 |");
 }
 
 #[test]
@@ -222,6 +245,7 @@ fn postgres_answers_and_lets_no_statement_write() {
     ask("SELECT sum(total), true, NULL, date '2024-01-31', 0.1::float8 + 0.2, '北|京' FROM orders;")
         .exits(0)
         .says("| 30.75 | true | NULL | 2024-01-31 | 0.3 | 北\\|京 |");
+    ask("SELECT 1 / 2").exits(0).says("drops the remainder");
     ask("SHOW TABLES").exits(0).says("orders(id integer, total numeric)");
     ask("SELECT totl FROM orders").exits(1).says("does not exist").says("orders(id integer");
     ask("SELECT generate_series(1, 100000)").exits(0).says("[Cut after 200 rows.");

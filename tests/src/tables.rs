@@ -68,7 +68,7 @@ fn separators_line_ends_padding_and_encodings_make_no_difference() {
     ];
     texts.iter().for_each(|text| assert_loads(text, ROWS, ""));
     assert_loads(format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), ROWS, "");
-    assert_loads(CLEAN.chars().map(|letter| letter as u8).collect::<Vec<_>>(), ROWS, "");
+    assert_loads(CLEAN.chars().map(|letter| letter as u8).collect::<Vec<_>>(), ROWS, "guessed to be");
 }
 
 #[test]
@@ -88,6 +88,59 @@ fn a_row_that_only_resembles_a_total_is_kept() {
     assert_loads("a,n\nx,1\ny,2\nz,3\nw,6\n", "a|n\n'x'|1\n'y'|2\n'z'|3\n'w'|6", "equals the sum of the rows above");
 }
 
+/// Each line but the header must be a row.
+#[track_caller]
+fn assert_keeps_all(text: &str, note: &str) {
+    let (rows, notes) = load(text).unwrap();
+    assert_eq!(rows.lines().count(), text.lines().filter(|line| !line.is_empty()).count(), "{rows}");
+    if note.is_empty() { assert_eq!(notes, "") } else { assert_has(notes, note) }
+}
+
+#[test]
+fn a_row_that_adds_up_in_one_column_is_named_whatever_its_label_and_place() {
+    assert_keeps_all("a,n,share\nN,100,10%\nS,200,12%\nW,300,9%\nAll regions,600,10.2%", "line 5 (\"All regions");
+    assert_keeps_all("a;n;Marge\nUlm;100,5;10%\nBonn;200,5;12%\nGesamtumsatz;301,0;11%", "rows above: line 4");
+    assert_keeps_all("a,n\nGoods,100\nWork,50\nIn,150\nRent,7\nTax,5\nOut,12", "line 4 (\"In | 150\"), line 7");
+    assert_keeps_all("a,n,growth\nWorld,600,1.1\nA,100,1\nB,200,1.2\nC,300,1.3", "rows below: line 2");
+    assert_keeps_all("id,a,n\n1,x,0\n2,y,50\n3,z,50", "");
+    let rows = "区|n|m\n'东'|100|1\n'南'|200|2\n'北'|50|5";
+    assert_loads("区,n,m\n东,100,1\n华东小计,100,1\n南,200,2\n北,50,5\n华南小计,250,7", rows, "as a total");
+}
+
+#[test]
+fn a_row_that_may_be_data_is_never_dropped() {
+    assert_keeps_all("firm,sales\nShell,380\nBP,240\nTotal,200", "may be a total: line 4");
+    assert_keeps_all("item,price\nColgate,5\nColgate Total,5\nCrest,4", "may be a total: line 3");
+    assert_keeps_all("area,n,,item,m\nN,10,,Bolts,5\nS,20,,Nuts,6\nTotal,30,,Screws,7\n,,,Nails,8", "a total: line 4");
+    assert_keeps_all("name,q1,q2\nAnn,TBD,pending\nBo,1,3\nCy,2,4", "kept as text");
+    assert_keeps_all("area,n\nN,10\nS,20\n\nProduct,Units\nBolts,500", "may begin another table: line 5");
+}
+
+#[test]
+fn years_below_merged_names_are_part_of_the_header() {
+    let sheet = "Area|Actual||Budget\n|2023|2024|2023|2024\nN|5|6|7|8\nmerge A1:A2\nmerge B1:C1\nmerge D1:E1";
+    assert_loads(xlsx(&[("a", sheet)]), "Area|Actual 2023|Actual 2024|Budget 2023|Budget 2024\n'N'|5|6|7|8", "");
+}
+
+#[test]
+fn text_that_resembles_a_number_is_named_and_codes_stay_apart() {
+    assert_column(&["7:30", "8:45"], &["'7:30'", "'8:45'"], "is text, so arithmetic");
+    assert_column(&["$1.5M", "$900K"], &["'$1.5M'", "'$900K'"], "is text, so arithmetic");
+    assert_column(&["12 Station Road", "A7"], &["'12 Station Road'", "'A7'"], "");
+    assert_loads("account,n\n4000.10,5\n4000.1,6", "account|n\n'4000.10'|5\n'4000.1'|6", "is text");
+    assert_loads("month,n\n2024.10,5\n2024.11,6", "month|n\n'2024.10'|5\n'2024.11'|6", "is text");
+    assert_column(&["4000.10", "4000.1"], &["4000.1", "4000.1"], "has both 4000.1 and 4000.10");
+}
+
+#[test]
+fn a_currency_is_named_however_it_is_saved() {
+    assert_loads(b"a,price\nx,\xA35\ny,\xA312\n", "a|price\n'x'|5\n'y'|12", "its encoding is guessed");
+    assert_column(&["₴5", "₴12"], &["5", "12"], "its unit is ₴");
+    assert_loads(xlsx(&[("a", "a|n\nx|1.125€\ny|2€")]), "a|n\n'x'|1.125\n'y'|2", "its unit is €");
+    assert_loads(xlsx(&[("a", "a|n\nx|-100$\ny|200€")]), "a|n\n'x'|'-$100'\n'y'|'200 €'", "its units differ");
+    assert_loads(xlsx(&[("a", "a|n\nx|100_")]), "a|n\n'x'|100", "");
+}
+
 #[test]
 fn headers_may_be_missing_repeated_years_or_two_rows() {
     assert_loads("a,1.5\nb,2.5\n", "column_1|column_2\n'a'|1.5\n'b'|2.5", "no header");
@@ -103,8 +156,8 @@ fn numbers_are_read_as_they_are_meant() {
     assert_column(&["$1,200.00", "-$5.10", "$ -"], &["1200", "-5.1", "NULL"], "its unit is $");
     assert_column(&["12.5%", "7 %"], &["0.125", "0.07"], "percentages are fractions");
     assert_column(&["1.5E+03", "N/A", ""], &["1500", "NULL", "NULL"], "read as NULL: line 3");
-    assert_column(&["007", "12"], &["'007'", "'12'"], "");
-    assert_column(&["12345678901234567890", "1"], &["'12345678901234567890'", "'1'"], "");
+    assert_column(&["007", "12"], &["'007'", "'12'"], "is text, so arithmetic");
+    assert_column(&["12345678901234567890", "1"], &["'12345678901234567890'", "'1'"], "is text, so arithmetic");
 }
 
 #[test]
@@ -120,6 +173,12 @@ fn dates_become_iso_text() {
     assert_column(&["01/02/2024", "13/02/2024"], &["'2024-02-01'", "'2024-02-13'"], "");
     assert_column(&["01/02/2024", "2/13/2024 1:05 PM"], &["'2024-01-02'", "'2024-02-13 13:05:00'"], "");
     assert_loads("name,date\na,45322\n", "name|date\n'a'|'2024-01-31'", "serial dates");
+    let names = "a,Sales to date,Day rate,OrderDate";
+    let rows = format!("{}\n'x'|45322|45322|'2024-01-31'", names.replace(',', "|"));
+    assert_loads(format!("{names}\nx,45322,45322,45322"), &rows, "serial dates");
+    assert_column(&["01.02.2024"], &["'2024-02-01'"], "");
+    assert_column(&["01.02.2024", "01.15.2024"], &["'2024-01-02'", "'2024-01-15'"], "");
+    assert_column(&["24/01/15"], &["'2015-01-24'"], "though it could be first");
 }
 
 #[test]
@@ -144,6 +203,7 @@ fn a_workbook_gives_the_same_rows() {
     let indented: String = rows.lines().map(|row| format!("|{row}\n")).collect();
     assert_loads(xlsx(&[("Sales", &format!("Sales\n\n{indented}|Total|||=SUM(E4:E6)>1221.5"))]), ROWS, "as a total");
     assert_loads(xlsx(&[("Sales", "area|n\nNorth|1\n|2\nmerge A2:A3")]), "area|n\n'North'|1\n'North'|2", "");
+    assert_loads(xlsx(&[("Sales", "a|n\nx|1,000.5\ny\nmerge B2:B3")]), "a|n\n'x'|1000.5\n'y'|NULL", "");
     assert_has(load(xlsx(&[("Sales", "a|n\nx|=1+1")])).unwrap().1, "saved without their results");
 }
 

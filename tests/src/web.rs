@@ -89,6 +89,9 @@ fn a_page_is_markdown_in_its_own_charset_and_a_document_is_read_whatever_its_lab
             "GET /page.pdf" => ("text/html", b"<script>hidden()</script><h1>Tides</h1><p>See <a href='/t'>this</a>."),
             // Too short to guess.
             "GET /russian" => ("Text/HTML; Charset=\"KOI8-R\"", b"<p>\xe4\xe1"),
+            "GET /meta" => ("text/html", b"<meta charset=\"windows-1252\"><p>\xa3100"),
+            "GET /both" => ("text/html; charset=koi8-r", b"<meta charset=windows-1252><p>\xe4\xe1"),
+            "GET /base" => ("text/html", b"<base href='https://a.invalid/b/'><a href='c'>d</a>"),
             "GET /chinese" => ("text/plain; charset=gb2312", b"\xb3\xb1"),
             "GET /data" => ("application/json", br#"{"a": "<b>"}"#),
             "GET /empty" => ("text/html", b"<html><body><script>app()</script>"),
@@ -101,7 +104,10 @@ fn a_page_is_markdown_in_its_own_charset_and_a_document_is_read_whatever_its_lab
     let home = allowing(&site);
     let get = |path: &str| fetch(&home, format!("{}/{path}", site.url));
     for (path, text) in [
-        ("page.pdf", "# Tides\n\nSee [this](/t)."),
+        ("page.pdf", format!("# Tides\n\nSee [this]({}/t).", site.url).as_str()),
+        ("meta", "£100"),
+        ("both", "ДА"),
+        ("base", "[d](https://a.invalid/b/c)"),
         ("russian", "ДА"),
         ("chinese", "潮"),
         ("data", r#"{"a": "<b>"}"#),
@@ -112,6 +118,18 @@ fn a_page_is_markdown_in_its_own_charset_and_a_document_is_read_whatever_its_lab
     get("empty").exits(0).says("has no text");
     get("picture").exits(1).says("it is not text");
     get("damaged").exits(1).says("damaged");
+}
+
+#[test]
+fn a_packed_page_is_unpacked_up_to_the_limit() {
+    let site = Site::start(|visit, stream| {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(&[b'x'; 1 << 20]).unwrap();
+        let members = if visit.line == "GET /bomb" { 21 } else { 1 };
+        reply(stream, 200, "content-encoding: gzip", packer.finish().unwrap().repeat(members))
+    });
+    fetch(&allowing(&site), site.url.clone()).exits(0).says("xxxx");
+    fetch(&allowing(&site), format!("{}/bomb", site.url)).exits(1).says("20 MB");
 }
 
 #[test]
@@ -173,6 +191,8 @@ fn a_search_that_finds_nothing_differs_from_one_that_failed() {
     for (service, status, answer, code, says) in [
         ("brave", 200, json!({"type": "search"}), 0, "No results."),
         ("searxng", 200, json!({"results": [], "unresponsive_engines": [["one", "timeout"]]}), 1, "engines failed"),
+        ("searxng", 200, json!({"results": []}), 0, "No results."),
+        ("brave", 200, json!({"message": "hello"}), 1, "no list of results"),
         ("searxng", 403, json!(null), 1, "`search.formats`"),
         ("searxng", 200, json!("<html>"), 1, "check `search_url`"),
         ("tavily", 432, json!({"detail": {"error": format!("{SECRET} is used up")}}), 1, "[secret] is used up"),

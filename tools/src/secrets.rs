@@ -1,7 +1,8 @@
 use std::borrow::Cow;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use guildhall_protocol::Text;
+use regex::Regex;
 
 /// Shorter values, such as the `ollama` that stands in for a key, would mask ordinary words.
 const MIN_SECRET_BYTES: usize = 8;
@@ -9,33 +10,64 @@ const MASK: &str = "[secret]";
 
 /// The secrets that the runtime knows of.
 #[derive(Clone, Default)]
-pub struct Secrets(Arc<RwLock<Vec<String>>>);
+pub struct Secrets(Arc<RwLock<Vec<Secret>>>);
+
+struct Secret {
+    plain: String,
+    /// `None` if it has nothing to escape, or is too long for a pattern.
+    escaped: Option<Regex>,
+}
 
 impl Secrets {
     pub fn add(&self, secret: &str) {
         if let Ok(mut secrets) = self.0.write()
             && secret.len() >= MIN_SECRET_BYTES
+            && secrets.iter().all(|known| known.plain != secret)
         {
-            secrets.push(secret.into());
+            let has_signs = !secret.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            let escaped = has_signs.then(|| Regex::new(&secret.chars().map(spellings).collect::<String>()).ok());
+            secrets.push(Secret { plain: secret.into(), escaped: escaped.flatten() });
             // One secret may be the start of another.
-            secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+            secrets.sort_by_key(|secret| std::cmp::Reverse(secret.plain.len()));
         }
     }
 
     /// As [`Self::mask`], for the many short texts that hold no secret.
     pub(crate) fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let is_in = |secrets: &[String]| secrets.iter().any(|secret| text.contains(secret.as_str()));
-        match text.len() >= MIN_SECRET_BYTES && self.0.read().map_or(true, |secrets| is_in(&secrets)) {
-            true => self.mask(text).to_string().into(),
-            false => text.into(),
+        if text.len() < MIN_SECRET_BYTES {
+            return text.into();
         }
+        let secrets = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        secrets.iter().fold(Cow::Borrowed(text), |text, secret| match &secret.escaped {
+            Some(escaped) if escaped.is_match(&text) => escaped.replace_all(&text, MASK).into_owned().into(),
+            None if text.contains(&secret.plain) => text.replace(&secret.plain, MASK).into(),
+            _ => text,
+        })
     }
 
     pub fn mask(&self, text: impl Into<Text>) -> Text {
-        let secrets = self.0.read().unwrap_or_else(|poisoned| poisoned.into_inner());
-        secrets.iter().fold(text.into(), |text: Text, secret| match text.contains(secret.as_str()) {
-            true => text.replace(secret, MASK).into(),
-            false => text,
-        })
+        let text = text.into();
+        if let Cow::Owned(masked) = self.hide(&text) {
+            return masked.into();
+        }
+        text
     }
+}
+
+/// A pattern for a character as itself, in JSON and in a URL, escaped once or more. Encoders differ in which they escape.
+fn spellings(sign: char) -> String {
+    if sign.is_ascii_alphanumeric() {
+        return sign.into();
+    }
+    let in_url: String = sign.to_string().bytes().map(|byte| format!("%(?:25)*{byte:02x}")).collect();
+    let in_json: String = sign.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+    let short = match sign {
+        ' ' => r"\+|",
+        '\n' => r"\\+n|",
+        '\r' => r"\\+r|",
+        '\t' => r"\\+t|",
+        '"' | '/' | '\\' => &format!(r"\\+\x{{{:x}}}|", u32::from(sign)),
+        _ => "",
+    };
+    format!(r"(?:(?i-u:{in_url}|{in_json})|{short}\x{{{:x}}})", u32::from(sign))
 }

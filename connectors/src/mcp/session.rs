@@ -171,7 +171,7 @@ impl Process {
             let _ = tokio::time::timeout(BRIEF, listening).await;
         }
         let cause = status.map_or(cause, |status| format!("it ended with {status}"));
-        let said = self.secrets.mask(guildhall_tools::decode(self.stderr.lock().make_contiguous()));
+        let said = self.secrets.mask(&*String::from_utf8_lossy(self.stderr.lock().make_contiguous()));
         match said[said.ceil_char_boundary(said.len().saturating_sub(SHOWN_STDERR_BYTES))..].trim() {
             "" => cause,
             tail => format!("{cause}; its stderr ends: {tail}"),

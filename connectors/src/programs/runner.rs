@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::TryFutureExt;
 use futures::future::{Either, select, try_join};
-use guildhall_tools::{Secrets, ToolContext, ToolError, decode};
+use guildhall_tools::{Secrets, ToolContext, ToolError};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use super::{Child, Children, Launch};
@@ -114,7 +114,7 @@ impl Stream {
     }
 
     fn text(&self, secrets: &Secrets) -> String {
-        let text = secrets.mask(decode(&self.kept));
+        let text = secrets.mask(&*String::from_utf8_lossy(&self.kept));
         if self.printed == self.kept.len() {
             return text.trim_end().into();
         }

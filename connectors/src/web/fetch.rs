@@ -97,7 +97,7 @@ fn readable(url: &Url, body: Body) -> Result<String, ToolError> {
     // Servers put a charset on anything, and only text may be decoded.
     let is_binary = body.bytes.starts_with(b"%PDF-") || body.bytes.starts_with(b"PK\x03\x04");
     let labelled = body.labelled_text().filter(|_| !is_binary).map(String::into_bytes);
-    match guildhall_documents::text(name, &labelled.unwrap_or(body.bytes)) {
+    match guildhall_documents::text_from(url, name, &labelled.unwrap_or(body.bytes)) {
         Ok(text) if text.trim().is_empty() => {
             Ok("The page has no text. It may need a browser to run its scripts.".into())
         }

@@ -86,6 +86,11 @@ impl Search {
             Brave => (&answer["web"]["results"], "description", "age"),
             Tavily => (&answer["results"], "content", "published_date"),
         };
+        // Brave leaves `web` out when it finds nothing.
+        if !(results.is_array() || (self.service == Brave && answer["type"] == "search")) {
+            let said = excerpt(&secrets.mask(answer.to_string()), 200);
+            return Err(ToolError::failed(format!("the answer is no list of results; check `search_url`: {said}")));
+        }
         let show = |(index, result): (usize, &Value)| {
             let field = |name, most| excerpt(&secrets.mask(result[name].as_str().unwrap_or_default()), most);
             let lines = [field("title", 200), field("url", 2000), field(date, 40), field(snippet, SNIPPET_CHARS)];

@@ -177,6 +177,7 @@ fn as_shown(run: &Element, text: String) -> String {
         _ if text.trim().is_empty() || run.at(&["t"]).is_none() => text,
         _ if is_on("strike") || is_on("dstrike") => format!("~~{text}~~"),
         Some("superscript") => format!("^{text}"),
+        Some("subscript") => format!("_{text}"),
         _ => text,
     }
 }

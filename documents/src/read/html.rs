@@ -1,9 +1,11 @@
+use encoding_rs::Encoding;
 use htmd::element_handler::{Context, HandlerResult, Handlers};
 use htmd::node::Node;
 use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
 use html5ever::tendril::TendrilSink;
-use markup5ever_rcdom::{Handle, RcDom};
+use markup5ever_rcdom::{Handle, NodeData, RcDom};
+use url::Url;
 
 use super::{Budget, table};
 use crate::Error;
@@ -11,12 +13,24 @@ use crate::Error;
 const MAX_BYTES: usize = 32 << 20;
 const MAX_DEPTH: usize = 2_000;
 const MAX_SPAN: usize = 50;
+/// How far into a page its charset may be declared, by the HTML standard.
+const CHARSET_BYTES: usize = 1024;
 const CHUNK_BYTES: usize = 8192;
 /// A noncharacter, which tells the page's backslashes from those that the converter adds.
 const OWN_BACKSLASH: &str = "\u{FDD0}";
 const UNSEEN: [&str; 7] = ["script", "style", "noscript", "template", "svg", "iframe", "canvas"];
 
-pub fn markdown(html: &str, budget: Budget) -> Result<String, Error> {
+/// The charset that a `<meta>` tag declares.
+pub fn charset(page: &[u8]) -> Option<&'static Encoding> {
+    let start = String::from_utf8_lossy(&page[..page.len().min(CHARSET_BYTES)]).to_lowercase();
+    start.split("<meta").skip(1).find_map(|tag| {
+        let (_, rest) = tag.split('>').next()?.split_once("charset")?;
+        let label = rest.split(['=', '"', '\'', ' ', ';', '/']).find(|word| !word.is_empty())?;
+        Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+    })
+}
+
+pub fn markdown(html: &str, address: Option<Url>, budget: Budget) -> Result<String, Error> {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
@@ -25,12 +39,41 @@ pub fn markdown(html: &str, budget: Budget) -> Result<String, Error> {
     };
     let converter = HtmlToMarkdown::builder().options(options).skip_tags(UNSEEN.to_vec());
     let converter = converter.add_handler(vec!["table"], data_table).add_handler(vec!["img"], image);
-    let converter = converter.add_handler(vec!["sup", "del", "s", "strike"], set_apart).build();
-    // The text is searched and quoted, not rendered, so R&D must not become R\&D.
-    let escaped = converter.convert(&parse(&html.replace('\\', OWN_BACKSLASH), budget)?)?;
-    let plain =
-        ["&", "_", "*", "[", "]", "<"].iter().fold(escaped, |text, sign| text.replace(&format!("\\{sign}"), sign));
-    Ok(plain.replace(OWN_BACKSLASH, "\\"))
+    let converter = converter.add_handler(vec!["sup", "sub", "del", "s", "strike"], set_apart).build();
+    let root = parse(&html.replace('\\', OWN_BACKSLASH), budget)?;
+    prepare(&root, address);
+    // The text is searched and quoted, not rendered, so R&D must not become R\&D. Only a table's bars stay escaped.
+    let escaped = converter.convert(&root)?.replace("\\|", &format!("{OWN_BACKSLASH}|"));
+    Ok(escaped.replace('\\', "").replace(OWN_BACKSLASH, "\\"))
+}
+
+/// Drops the elements that the page hides, and makes its links absolute.
+fn prepare(root: &Handle, mut base: Option<Url>) {
+    let mut waiting = vec![root.clone()];
+    while let Some(node) = waiting.pop() {
+        node.children.borrow_mut().retain(|child| !is_hidden(child));
+        waiting.extend(node.children.borrow().iter().rev().cloned());
+        let NodeData::Element { name, attrs, .. } = &node.data else { continue };
+        for link in attrs.borrow_mut().iter_mut().filter(|attribute| &*attribute.name.local == "href") {
+            let Some(target) = base.as_ref().and_then(|base| base.join(&link.value).ok()) else { continue };
+            if &*name.local == "base" {
+                base = Some(target);
+            } else if !link.value.starts_with('#') {
+                link.value = target.as_str().into();
+            }
+        }
+    }
+}
+
+fn is_hidden(node: &Handle) -> bool {
+    let NodeData::Element { name, attrs, .. } = &node.data else { return false };
+    let hides = |attribute: &html5ever::Attribute| match &*attribute.name.local {
+        "hidden" => &*attribute.value != "until-found",
+        "style" => attribute.value.to_lowercase().replace(' ', "").contains("display:none"),
+        _ => false,
+    };
+    // A page that hides all of itself does so only until its scripts have run.
+    !matches!(&*name.local, "html" | "body") && attrs.borrow().iter().any(hides)
 }
 
 /// Parses bit by bit, because the parser's time grows with the square of the depth.
@@ -69,6 +112,7 @@ fn set_apart(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
     Some(match element.node.tag_name() {
         _ if text.trim().is_empty() => text.into(),
         Some("sup") => format!("^{text}").into(),
+        Some("sub") => format!("_{text}").into(),
         _ => format!("~~{text}~~").into(),
     })
 }

@@ -15,6 +15,9 @@ mod xml;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use url::Url;
+
+use crate::encoding::decode_declared;
 use crate::format::{Format, check_is_text};
 use crate::{Error, decode};
 
@@ -25,9 +28,20 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// The text of a file, with plain line ends. HTML, DOCX and XLSX become Markdown. It may block for up to a minute.
 pub fn text(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    convert(name, bytes, None)
+}
+
+/// As [`text`], with a page's links resolved against the address that it came from.
+pub fn text_from(address: &Url, name: &str, bytes: &[u8]) -> Result<String, Error> {
+    convert(name, bytes, Some(address.clone()))
+}
+
+fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Error> {
     match Format::of(name, bytes)? {
         Format::Text => plain_text(bytes),
-        Format::Html => contained(bytes, |bytes, budget| html::markdown(&plain_text(&bytes)?, budget)),
+        Format::Html => contained(bytes, |bytes, budget| {
+            html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget)
+        }),
         #[cfg(feature = "office")]
         Format::Pdf => contained(bytes, pdf::text),
         #[cfg(feature = "office")]
@@ -47,7 +61,10 @@ pub fn plain_text(bytes: &[u8]) -> Result<String, Error> {
     if Format::of("", bytes).is_ok_and(|format| matches!(format, Format::Pdf | Format::Zip)) {
         return Err(Error::new("it is not plain text"));
     }
-    let text = decode(bytes);
+    tidy(decode(bytes))
+}
+
+fn tidy(text: String) -> Result<String, Error> {
     check_is_text(&text)?;
     let is_plain = !text.contains('\r') && !text.contains('\0');
     Ok(if is_plain { text } else { text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "") })
@@ -80,7 +97,10 @@ fn too_slow() -> Error {
 }
 
 /// Runs a parser on a thread of its own, so that a panic or a loop in it is only an error.
-fn contained(bytes: &[u8], parse: fn(Vec<u8>, Budget) -> Result<String, Error>) -> Result<String, Error> {
+fn contained(
+    bytes: &[u8],
+    parse: impl FnOnce(Vec<u8>, Budget) -> Result<String, Error> + Send + 'static,
+) -> Result<String, Error> {
     let ((sender, receiver), bytes) = (mpsc::channel(), bytes.to_vec());
     let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);
     thread.spawn(move || sender.send(parse(bytes, Budget(Instant::now()))))?;

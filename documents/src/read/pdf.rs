@@ -20,6 +20,7 @@ const EM: f64 = 1000.0;
 /// Each drawing within a drawing is clipped, so this stops those that contain themselves.
 const MAX_CLIPS_A_PAGE: usize = 100_000;
 const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+const UNEVEN_ROWS: &str = "\n[Empty cells leave no mark, so in a short row of a table a value's column is not known.]";
 
 pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     pdf_size::check_bytes(&bytes, budget)?;
@@ -38,7 +39,8 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
         })?;
         let is_legible = typist.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
         let content = if is_legible { typist.text.trim() } else { "[No text: this page is empty or a picture.]" };
-        text += &format!("[PDF page {number}]\n{content}\n\n");
+        let doubt = if has_uneven_rows(content) { UNEVEN_ROWS } else { "" };
+        text += &format!("[PDF page {number}]\n{content}{doubt}\n\n");
         has_text |= is_legible;
         budget.check(text.len())?;
     }
@@ -46,6 +48,12 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
         return Err(Error::new("it has no text, as with a scan; ask for a copy that has been through OCR"));
     }
     Ok(text.trim_end().into())
+}
+
+fn has_uneven_rows(page: &str) -> bool {
+    let gaps: Vec<usize> =
+        page.lines().filter(|line| !line.is_empty()).map(|line| line.matches('\t').count()).collect();
+    gaps.windows(2).any(|pair| pair[0] != pair[1] && !pair.contains(&0))
 }
 
 struct Typist {

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use super::column::Profile;
 use super::header::Header;
-use super::number::Mark;
 use super::reading::Reading;
+use super::sums::Sums;
 use super::{Tally, joined};
 use crate::cell::Cell;
 
@@ -41,7 +41,6 @@ const TOTAL_WORDS: [&str; 27] = [
 ];
 const REMARK_STARTS: [&str; 7] = ["*", "#", "(", "```", "©", "source", "note"];
 const MAX_FOOTER_ROWS: usize = 50;
-const MARKS: [Mark; 2] = [Mark::Point, Mark::Comma];
 
 /// The lines that are data.
 pub struct Extent {
@@ -53,35 +52,6 @@ pub struct Extent {
 impl Extent {
     pub fn has(&self, line: u64) -> bool {
         self.after < line && line < self.before && !self.left_out.contains(&line)
-    }
-}
-
-/// Each column's sum, for either decimal mark.
-#[derive(Default)]
-struct Sums {
-    rows: u64,
-    columns: Vec<[f64; 2]>,
-}
-
-impl Sums {
-    fn add(&mut self, readings: &[Reading]) {
-        self.rows += 1;
-        self.columns.resize(self.columns.len().max(readings.len()), [0.0; 2]);
-        for (sums, reading) in self.columns.iter_mut().zip(readings) {
-            if let Reading::Number(number) = reading {
-                *sums = [sums[0] + number.value(MARKS[0]), sums[1] + number.value(MARKS[1])];
-            }
-        }
-    }
-
-    /// How many of a row's numbers equal these sums, give or take a cent.
-    fn matches(&self, readings: &[Reading]) -> usize {
-        let is_close = |value: f64, sum: f64| value != 0.0 && (value - sum).abs() <= (sum.abs() * 1e-3).min(0.011);
-        let is_sum = |(sums, reading): &(&[f64; 2], &Reading)| match reading {
-            Reading::Number(number) => MARKS.iter().zip(*sums).any(|(mark, sum)| is_close(number.value(*mark), *sum)),
-            _ => false,
-        };
-        self.columns.iter().zip(readings).filter(is_sum).count()
     }
 }
 
@@ -105,6 +75,10 @@ pub struct Body<'a> {
     extent: Extent,
     all: Sums,
     since_total: Sums,
+    /// Since the last row that added up, even if it was kept.
+    since_sum: Sums,
+    /// The first row, which may be the total of those below.
+    first: (Sums, Tally),
     last_line: u64,
     /// The labels and dates in the last row of data.
     last_descriptors: usize,
@@ -117,14 +91,14 @@ pub struct Body<'a> {
 struct Seen {
     totals: Tally,
     suspects: Tally,
-    /// The last row, if it equals the sum of the others.
-    last_adds_up: Tally,
+    add_up: Tally,
     headers: Tally,
     footnotes: Tally,
     lone_labels: Tally,
     longer: Tally,
     shorter: Tally,
     next_table: Tally,
+    likely_headers: Tally,
 }
 
 impl<'a> Body<'a> {
@@ -136,6 +110,8 @@ impl<'a> Body<'a> {
             extent: Extent { after: header.line, before: u64::MAX, left_out: BTreeSet::new() },
             all: Sums::default(),
             since_total: Sums::default(),
+            since_sum: Sums::default(),
+            first: Default::default(),
             last_line: header.line,
             last_descriptors: 0,
             held: Vec::new(),
@@ -154,16 +130,24 @@ impl<'a> Body<'a> {
             self.extent.left_out.insert(line);
             return ControlFlow::Continue(());
         }
-        if (is_set_apart || !self.held.is_empty()) && self.all.rows > 0 && self.begins_a_table(cells, &readings) {
-            self.seen.next_table.add(line, || joined(cells));
-            self.extent.before = line;
-            return ControlFlow::Break(());
+        if (is_set_apart || !self.held.is_empty()) && self.all.rows > 0 {
+            match self.names_above_values(cells, &readings) {
+                0 => {}
+                // One word where a number belongs may as well be a "pending".
+                1 if readings.iter().filter(|reading| reading.is_label()).count() < 2 => {}
+                1 => self.seen.likely_headers.add_row(line, || joined(cells)),
+                _ => {
+                    self.seen.next_table.add(line, || joined(cells));
+                    self.extent.before = line;
+                    return ControlFlow::Break(());
+                }
+            }
         }
         match self.role(cells, &readings, is_set_apart) {
             Role::Total => {
                 self.seen.totals.add(line, || joined(cells));
                 self.extent.left_out.insert(line);
-                self.since_total = Sums::default();
+                (self.since_total, self.since_sum) = Default::default();
             }
             role @ (Role::LikelyTotal | Role::Remark) if self.held.len() < MAX_FOOTER_ROWS => {
                 self.held.push((line, cells.iter().map(Cell::to_static).collect(), role));
@@ -178,12 +162,12 @@ impl<'a> Body<'a> {
         ControlFlow::Continue(())
     }
 
-    fn begins_a_table(&self, cells: &[Cell], readings: &[Reading]) -> bool {
+    /// How many columns of numbers or dates this row would name, if it were a header.
+    fn names_above_values(&self, cells: &[Cell], readings: &[Reading]) -> usize {
         let under = self.header.value_columns.iter().filter(|at| readings.get(**at).is_some_and(Reading::is_label));
         let names: BTreeSet<String> = under.map(|column| cells[*column].to_string()).collect();
-        names.len() > 1
-            && !readings.iter().any(Reading::is_value)
-            && !names.iter().any(|name| name.starts_with(['=', '#']))
+        let is_data = readings.iter().any(Reading::is_value) || names.iter().any(|name| name.starts_with(['=', '#']));
+        if is_data { 0 } else { names.len() }
     }
 
     fn role(&self, cells: &[Cell], readings: &[Reading], is_set_apart: bool) -> Role {
@@ -194,8 +178,18 @@ impl<'a> Body<'a> {
         let has_figures = numbers > 0 || labels().any(|text| text.starts_with('='));
         if has_figures && labels().any(mentions_total) {
             let is_exact = labels().any(is_total_word);
-            let is_sure = if self.since_total.rows == 1 { matches == numbers } else { matches * 2 >= numbers };
-            return match (matches > 0 && (is_sure || is_exact), is_exact || is_sparse) {
+            let is_sure = match self.since_total.rows {
+                // "Colgate Total" may cost what "Colgate" does.
+                1 => matches == numbers && (numbers > 1 || is_sparse || self.seen.totals.count > 0),
+                _ => matches * 2 >= numbers,
+            };
+            if matches < numbers && !is_sparse && self.header.has_gap() {
+                // The rest of the row may belong to a table beside this one.
+                return Role::Suspect;
+            }
+            // The word alone is not enough, since a firm may be called Total.
+            let is_footer = is_sparse || (is_exact && (numbers == 0 || is_set_apart || self.since_total.rows == 0));
+            return match (matches > 0 && (is_sure || is_exact), is_footer) {
                 (true, _) => Role::Total,
                 (false, true) if self.all.rows > 0 => Role::LikelyTotal,
                 (false, _) if is_exact || descriptors(readings) == 1 => Role::Suspect,
@@ -216,14 +210,22 @@ impl<'a> Body<'a> {
 
     fn keep(&mut self, line: u64, cells: &[Cell], readings: &[Reading], role: Role) {
         let (seen, text) = (&mut self.seen, || joined(cells));
-        let numbers = readings.iter().filter(|reading| matches!(reading, Reading::Number(_))).count();
-        seen.last_adds_up = Tally::default();
-        if numbers > 0 && self.all.rows as usize + numbers > 3 && self.all.matches(readings) == numbers {
-            seen.last_adds_up.add(line, text);
+        if self.all.rows == 0 {
+            self.first.0.add(readings);
+            self.first.1.add(line, text);
+        }
+        let adds_up = self.all.add_up_to(readings) || self.since_sum.add_up_to(readings);
+        if adds_up {
+            self.since_sum = Sums::default();
+        } else {
+            self.since_sum.add(readings);
+        }
+        if adds_up && role == Role::Data {
+            seen.add_up.add_row(line, text);
         }
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         match role {
-            Role::Suspect | Role::LikelyTotal | Role::Total => seen.suspects.add(line, text),
+            Role::Suspect | Role::LikelyTotal | Role::Total => seen.suspects.add_row(line, text),
             Role::Remark => seen.lone_labels.add(line, text),
             Role::Data if !self.counts_fields => {}
             Role::Data if used > self.header.width => seen.longer.add(line, text),
@@ -247,13 +249,16 @@ impl<'a> Body<'a> {
             if *role == Role::Remark { &mut seen.footnotes } else { &mut seen.totals }.add(*line, || joined(cells));
             self.extent.left_out.insert(*line);
         }
+        let first = if self.all.others_add_up_to(&self.first.0) { self.first.1 } else { Tally::default() };
         let said = [
             (&seen.totals, "Left out as a total, which would double a sum"),
             (&seen.headers, "Left out as a repeat of the header"),
             (&seen.footnotes, "Left out as a note below the table"),
             (&seen.next_table, "Another table begins below, which is left out and can be read with read_file"),
             (&seen.suspects, "Check before you add up: kept as data, but it may be a total"),
-            (&seen.last_adds_up, "Check before you add up: kept as data, but it equals the sum of the rows above"),
+            (&seen.add_up, "Check before you add up: kept as data, but a figure equals the sum of the rows above"),
+            (&first, "Check before you add up: kept as data, but a figure equals the sum of the rows below"),
+            (&seen.likely_headers, "Check before you add up: kept with the rows below, but it may begin another table"),
             (&seen.lone_labels, "Kept as a row, though it holds only a label"),
             (&seen.longer, "More fields than the header, so its values may be in the wrong columns"),
             (&seen.shorter, "Fewer fields than the header, so the last columns are NULL"),
@@ -292,7 +297,8 @@ fn is_total_word(text: &str) -> bool {
 fn mentions_total(text: &str) -> bool {
     match (text.split_once(' '), text.rsplit_once(' ')) {
         (Some((first, _)), Some((_, last))) => is_total_word(first) || is_total_word(last),
-        _ => is_total_word(text),
+        // Chinese, Japanese and Korean need no space.
+        _ => is_total_word(text) || TOTAL_WORDS.iter().any(|word| !word.is_ascii() && text.ends_with(word)),
     }
 }
 

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::date::{self, Moment, Order};
 use super::header::{Header, unnamed};
-use super::number::{Mark, Number, is_currency};
+use super::number::{Mark, Number, is_currency, is_digits, resembles_one};
 use super::reading::Reading;
 use super::{Tally, short};
 use crate::cell::Cell;
@@ -18,10 +18,12 @@ const MAX_UNITS: usize = 20;
 const LARGEST_EXACT_INTEGER: f64 = 9e15;
 /// From 1954 to 2119.
 const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
-const DATE_NAMES: [&str; 7] = ["date", "day", "datum", "fecha", "日期", "日付", "дата"];
+const DATE_NAMES: [&str; 6] = ["date", "datum", "fecha", "日期", "日付", "дата"];
 /// Under these names, 1.10 is not 1.1 and 555 123 456 is no amount.
 const CODE_NAMES: [&str; 11] =
     ["id", "code", "sku", "version", "phone", "tel", "fax", "zip", "postcode", "ip", "section"];
+/// As a column's whole name, these make a code of 4000.10, but not of 4,000.
+const POINTED_CODE_NAMES: [&str; 7] = ["account", "acct", "konto", "month", "monat", "period", "月份"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -137,6 +139,11 @@ pub struct Profile {
     garbled: Tally,
     short_years: Tally,
     serials: Tally,
+    dates_with_points: u64,
+    /// The numbers, and the labels that resemble one.
+    figures: Tally,
+    /// The first few spellings of numbers such as 4000.1 and 4000.10.
+    decimals: BTreeSet<String>,
     marks: Evidence,
     orders: Evidence,
     /// For either decimal mark.
@@ -153,14 +160,16 @@ impl Profile {
             (Reading::Empty, _) => {}
             (Reading::Missing, _) => self.missing.add(line, text),
             (Reading::Number(number), _) => self.add_number(line, cell, number),
-            (Reading::Date(Moment { day_first, month_first, has_short_year, .. }), _) => {
+            (Reading::Date(Moment { day_first, month_first, has_short_year, has_points, .. }), _) => {
+                self.dates_with_points += u64::from(*has_points);
                 self.dates.add(line, text);
                 self.orders.add([*month_first, *day_first], line, cell);
                 has_short_year.then(|| self.short_years.add(line, text));
             }
-            (Reading::Label, Cell::Number(_)) => {}
+            (Reading::Label, Cell::Number(..)) => {}
             (Reading::Label, Cell::Text(label)) => {
                 self.labels.add(line, text);
+                resembles_one(label).then(|| self.figures.add(line, text));
                 self.truths += u64::from(label.eq_ignore_ascii_case("true") || label.eq_ignore_ascii_case("false"));
                 label.contains(char::REPLACEMENT_CHARACTER).then(|| self.garbled.add(line, text));
                 if self.spellings.len() <= MAX_SPELLINGS && label.len() < 100 && !self.spellings.contains(&**label) {
@@ -185,6 +194,13 @@ impl Profile {
         if number.unit.is_empty() && SERIAL_DAYS.contains(&number.value(Mark::Point)) {
             self.serials.add(line, text);
         }
+        self.figures.add(line, text);
+        if let Cell::Text(written) = cell
+            && self.decimals.len() < MAX_SPELLINGS
+            && written.split_once('.').is_some_and(|(whole, part)| is_digits(whole) && is_digits(part))
+        {
+            self.decimals.insert(written.to_string());
+        }
         self.has_codes |= number.is_code;
         self.has_formatting |= !number.is_plain && !matches!(cell, Cell::Text(text) if text.parse::<i64>().is_ok());
     }
@@ -207,14 +223,13 @@ impl Profile {
     }
 
     fn kind(&self, name: &str, mark: Mark) -> Kind {
-        let name = name.to_lowercase();
-        let words: Vec<&str> = name.split(|letter: char| !letter.is_alphanumeric()).collect();
-        let has_date_name = words.iter().any(|word| DATE_NAMES.contains(word)) || name.ends_with("date");
-        let is_code = words.last().is_some_and(|word| CODE_NAMES.contains(word)) && self.has_formatting;
+        let loses_zeros = self.decimals.iter().any(|text| text.ends_with('0'));
+        let is_code = (names_a_code(name) && self.has_formatting)
+            || (POINTED_CODE_NAMES.contains(&name.to_lowercase().as_str()) && loses_zeros);
         let has_fractions = self.has_fractions[usize::from(mark == Mark::Comma)];
         let usable = self.numbers.iter().filter(|(unit, _)| unit.is_empty() || *unit == self.unit());
         let usable: u64 = usable.map(|(_, tally)| tally.count).sum();
-        let are_serials = has_date_name && self.serials.count == self.number_count();
+        let are_serials = names_a_date(name) && self.serials.count == self.number_count();
         if (self.dates.count + if are_serials { self.serials.count } else { 0 }) * 2 > self.filled() {
             Kind::Date
         } else if self.truths == self.filled().max(1) {
@@ -237,12 +252,22 @@ impl Profile {
                 let units: Vec<&str> = with_other_unit.map(|(unit, _)| unit.as_str()).collect();
                 let is_mixed = !units.is_empty() && self.number_count() * 2 > self.filled();
                 notes.push(is_mixed.then(|| format!("is text, since its units differ ({}).", units.join(", "))));
+                if self.figures.count * 2 > self.filled() && !names_a_code(&column.name) {
+                    notes.push(say(
+                        &self.figures,
+                        "is text, so arithmetic on it, or comparing it as a number, goes wrong",
+                    ));
+                }
                 notes.push(self.near_duplicates());
             }
             Kind::Truth => notes.push(Some("true is 1 and false is 0.".into())),
             Kind::Date => {
-                notes.push(self.orders.note(["the month first", "the day first"], column.order == Order::DayFirst));
-                notes.push(say(&self.short_years, "years of two digits are read as 1969 to 2068"));
+                let doubt = self.orders.note(["the month first", "the day first"], column.order == Order::DayFirst);
+                notes.push(doubt.filter(|_| !self.has_pointed_dates() || self.orders.only[0].count > 0));
+                notes.push(say(
+                    &self.short_years,
+                    "a year of two digits is taken to come last, though it could be first, and to be 1969 to 2068",
+                ));
                 notes.push(say(&self.serials, "numbers are read as spreadsheet serial dates"));
                 let strays = self.numbers.values().filter(|_| self.number_count() > self.serials.count);
                 notes.extend(strays.chain([&self.labels]).map(|tally| say(tally, "not a date, and kept as text")));
@@ -253,6 +278,7 @@ impl Profile {
                 let kept = "not a plain number, and kept as text, which sorts above all numbers";
                 notes.extend(strays.take(4).map(|tally| say(tally, kept)));
                 notes.push(self.unit_note(&column.unit));
+                notes.push(self.merged_decimals());
             }
         }
         notes.push(say(&self.missing, "read as NULL").filter(|_| column.kind != Kind::Text));
@@ -268,6 +294,19 @@ impl Profile {
         }
     }
 
+    fn has_pointed_dates(&self) -> bool {
+        self.dates_with_points == self.dates.count
+    }
+
+    fn merged_decimals(&self) -> Option<String> {
+        self.decimals.iter().find_map(|long| {
+            let brief = self.decimals.get(long.strip_suffix('0')?)?;
+            Some(format!(
+                "has both {brief} and {long}, which are read as one number. If they are codes, use read_file."
+            ))
+        })
+    }
+
     fn near_duplicates(&self) -> Option<String> {
         let mut by_key = BTreeMap::new();
         let (first, second) =
@@ -276,6 +315,27 @@ impl Profile {
                 by_key.insert(key, text).map(|other| (short(other), short(text)))
             })?;
         Some(format!("has both \"{first}\" and \"{second}\", which count as different values."))
+    }
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+fn names_a_code(name: &str) -> bool {
+    words(name).last().is_some_and(|word| CODE_NAMES.contains(&word.as_str()))
+}
+
+/// "Order date", "OrderDate" and "Date of birth", but not "Sales to date" or "Day rate".
+fn names_a_date(name: &str) -> bool {
+    let words = words(&name.replace("To", " To").replace("Date", " Date"));
+    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["day"] => true,
+        [_, .., "to" | "per", "date"] => false,
+        ref words => [words.first(), words.last()].into_iter().flatten().any(|word| DATE_NAMES.contains(word)),
     }
 }
 
@@ -294,6 +354,7 @@ pub fn decide(header: &Header, profiles: Vec<Profile>, has_semicolons: bool) -> 
         let candidates = std::iter::once(written.clone()).chain((2..).map(|number| format!("{written}_{number}")));
         let name = candidates.into_iter().find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
         let mark = if profile.marks.takes_second(has_commas) { Mark::Comma } else { Mark::Point };
+        let has_day_first = has_day_first || profile.has_pointed_dates();
         let order = if profile.orders.takes_second(has_day_first) { Order::DayFirst } else { Order::MonthFirst };
         let (kind, unit) = (profile.kind(&name, mark), profile.unit().into());
         let mut column = Column { name, kind, notes: Vec::new(), position, mark, order, unit };

@@ -35,6 +35,8 @@ pub struct Moment<'a> {
     pub day_first: Option<Date>,
     pub month_first: Option<Date>,
     pub has_short_year: bool,
+    /// Those who write dates with points hardly ever put the month first.
+    pub has_points: bool,
     time: Option<Time>,
     /// Fractions of a second and the time zone, as written.
     rest: &'a str,
@@ -82,12 +84,17 @@ pub fn parse(text: &str) -> Option<Moment<'_>> {
         (false, _) => both(date(c, a, b)),
         // 1.2.10 is a version, and 12 10 24 could be anything.
         _ if c.len() == 2 && !day.contains(['/', '-']) && (a.len() + b.len() < 4 || day.contains(' ')) => return None,
-        // Nobody who writes dates with points puts the month first, unless the day shows it.
-        _ if day.contains('.') && date(c, b, a).is_some() => (date(c, b, a), None),
         _ => (date(c, b, a), date(c, a, b)),
     };
     let has_short_year = a.len() != 4 && c.len() == 2;
-    day_first.or(month_first).map(|_| Moment { day_first, month_first, has_short_year, time, rest })
+    day_first.or(month_first).map(|_| Moment {
+        day_first,
+        month_first,
+        has_short_year,
+        has_points: day.contains('.'),
+        time,
+        rest,
+    })
 }
 
 fn date(year: &str, month_text: &str, day: &str) -> Option<Date> {

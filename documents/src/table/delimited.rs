@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::number;
 use crate::Error;
 use crate::cell::{Cell, Visit, check_width};
-use crate::encoding::{SAMPLE_BYTES, guess};
+use crate::encoding::{SAMPLE_BYTES, doubt_about, guess};
 use crate::format::check_is_text;
 
 const MAX_ROW_BYTES: usize = 4 << 20;
@@ -28,12 +28,15 @@ pub struct Delimited<R> {
     /// `None` for a single column.
     pub separator: Option<u8>,
     has_sep_line: bool,
+    /// About the encoding.
+    pub doubt: Option<String>,
 }
 
 impl<R: Read + Seek> Delimited<R> {
     pub fn open(mut reader: R) -> Result<Self, Error> {
-        let encoding = encoding(&mut reader)?;
-        let mut file = Self { reader, encoding, separator: None, has_sep_line: false };
+        let sample = sample(&mut reader)?;
+        let (encoding, doubt) = (guess(&sample), doubt_about(&sample));
+        let mut file = Self { reader, encoding, separator: None, has_sep_line: false, doubt };
         let mut start = Vec::new();
         file.text()?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
         let start = String::from_utf8_lossy(&start);
@@ -66,14 +69,14 @@ impl<R: Read + Seek> Delimited<R> {
 }
 
 /// The first byte that is not ASCII may come late in a long file.
-fn encoding(reader: impl Read) -> Result<&'static Encoding, Error> {
+fn sample(reader: impl Read) -> Result<Vec<u8>, Error> {
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, reader);
     while let ascii @ 1.. = Encoding::ascii_valid_up_to(reader.fill_buf()?) {
         reader.consume(ascii);
     }
     let mut sample = Vec::new();
     reader.take(2 * SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
-    Ok(guess(&sample))
+    Ok(sample)
 }
 
 /// The separator that gives the most rows of one width.

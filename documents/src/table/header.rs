@@ -117,7 +117,9 @@ impl Header {
             header.names =
                 (0..width).map(|column| (row.shape(column) != Shape::Empty).then(|| unnamed(column))).collect();
             (header.line, header.cells) = (row.line - 1, Vec::new());
-        } else if let Some(second) = below.first().filter(|second| header.continues_in(row, second)) {
+        } else if let Some(second) = below.first()
+            && (header.continues_in(row, second) || has_periods_below_groups(row, below))
+        {
             header.add_row_below(row, second);
         } else if let [rest @ .., groups] = above
             && groups.line + 1 == row.line
@@ -135,6 +137,11 @@ impl Header {
             header.notes.push(format!("Left out above the header: \"{}\"{more}.", texts.join("\", \"")));
         }
         Some(header)
+    }
+
+    /// Whether a column with no name parts those that have one, as between tables that stand side by side.
+    pub fn has_gap(&self) -> bool {
+        self.names.iter().skip_while(|name| name.is_none()).skip_while(|name| name.is_some()).any(Option::is_some)
     }
 
     /// Whether the row that stands where a header should looks just like those below it.
@@ -155,7 +162,7 @@ impl Header {
         let labels: Vec<String> =
             self.value_columns.iter().filter(is_label).map(|column| second.text(*column)).collect();
         let are_units = labels.iter().any(|label| label.starts_with(['(', '[']));
-        let are_names = labels.len() > 1 && (labels[0] != labels[1] || row.has_repeats() || row.filled < second.filled);
+        let are_names = labels.len() > 1 && (row.has_repeats() || row.filled < second.filled);
         let first = row.shapes.iter().position(|shape| *shape != Shape::Empty).unwrap_or(0);
         !second.has_values()
             && !labels.is_empty()
@@ -174,6 +181,16 @@ impl Header {
         let units: Vec<String> = given.map(|at| format!("{}: {}", row.text(at), second.text(at))).collect();
         self.notes.push(format!("Line {} is taken as units and left out: {}.", second.line, short(&units.join(", "))));
     }
+}
+
+/// Whether names such as Actual and Budget each span several of the years or dates in the next row.
+fn has_periods_below_groups(groups: &Row, below: &[Row]) -> bool {
+    let [periods, data @ ..] = below else { return false };
+    let is_spanned = |column: usize| {
+        let (name, before) = (groups.text(column), groups.text(column - 1));
+        periods.shape(column).is_value() && periods.shape(column - 1).is_value() && (name.is_empty() || name == before)
+    };
+    periods.could_be_header() && (1..periods.cells.len()).any(is_spanned) && !data.iter().all(Row::could_be_header)
 }
 
 pub fn unnamed(column: usize) -> String {

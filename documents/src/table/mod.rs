@@ -10,6 +10,7 @@ mod delimited;
 mod header;
 mod number;
 mod reading;
+mod sums;
 
 use std::io::{Read, Seek};
 use std::ops::ControlFlow;
@@ -19,6 +20,8 @@ use self::body::{Body, Extent};
 pub use self::column::{Column, Kind, Value};
 use self::delimited::Delimited;
 use self::header::{HEAD_ROWS, Header, Row};
+#[cfg(feature = "office")]
+pub(crate) use self::{number::currency, reading::is_amount};
 use crate::Error;
 use crate::cell::{Cell, Visit};
 use crate::format::Format;
@@ -103,7 +106,7 @@ impl<R: Read + Seek> Spreadsheet<R> {
     #[cfg_attr(not(feature = "office"), expect(unused_variables))]
     fn survey(&mut self, sheet: &str) -> Result<Vec<String>, Error> {
         match &mut self.0 {
-            Source::Delimited(_) => Ok(Vec::new()),
+            Source::Delimited(file) => Ok(file.doubt.iter().cloned().collect()),
             #[cfg(feature = "office")]
             Source::Workbook(workbook) => {
                 workbook.1 = contained(|| workbook.0.survey(sheet))?;
@@ -140,26 +143,36 @@ fn contained<T>(parse: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(Error::damaged("the parser gave up")))
 }
 
-/// How often something was seen, and its first case.
+/// How often something was seen, and its first cases.
 #[derive(Clone, Default)]
 struct Tally {
     count: u64,
-    line: u64,
-    text: String,
+    named: Vec<String>,
 }
 
 impl Tally {
     fn add(&mut self, line: u64, text: impl FnOnce() -> String) {
-        if self.count == 0 {
-            (self.line, self.text) = (line, short(&text()));
+        self.add_naming(1, line, text);
+    }
+
+    /// For rows that a query may have to leave out one by one.
+    fn add_row(&mut self, line: u64, text: impl FnOnce() -> String) {
+        const MAX_NAMED_ROWS: usize = 5;
+        self.add_naming(MAX_NAMED_ROWS, line, text);
+    }
+
+    fn add_naming(&mut self, most: usize, line: u64, text: impl FnOnce() -> String) {
+        if self.named.len() < most {
+            self.named.push(format!("line {line} (\"{}\")", short(&text())));
         }
         self.count += 1;
     }
 
     /// Such as `line 7 ("n/a") and 2 more`.
     fn cases(&self) -> Option<String> {
-        let more = if self.count > 1 { format!(" and {} more", self.count - 1) } else { String::new() };
-        (self.count > 0).then(|| format!("line {} (\"{}\"){more}", self.line, self.text))
+        let unnamed = self.count - self.named.len() as u64;
+        let more = if unnamed > 0 { format!(" and {unnamed} more") } else { String::new() };
+        (self.count > 0).then(|| self.named.join(", ") + &more)
     }
 }
 

@@ -42,7 +42,24 @@ impl Number<'_> {
 }
 
 pub fn is_currency(unit: &str) -> bool {
-    CURRENCIES.contains(&unit)
+    currency(unit).is_some()
+}
+
+pub fn currency(unit: &str) -> Option<&'static str> {
+    CURRENCIES.into_iter().find(|known| *known == unit)
+}
+
+/// One sign that could be a currency's, such as ₴ or Ł. It is dropped only if the whole column has it.
+fn is_unit_sign(unit: &str) -> bool {
+    unit != "±" && unit.parse().is_ok_and(|sign| matches!(sign, '¢'..='ſ' | '₠'..='\u{20CF}' | '￠'..='￦'))
+}
+
+/// Text that a query could take for a number, such as 7:30 or $1.5M.
+pub fn resembles_one(text: &str) -> bool {
+    let Some(start) = text.find(|letter: char| letter.is_ascii_digit()) else { return false };
+    let before = text[..start].trim();
+    (is_currency(before) || !before.contains(char::is_alphabetic))
+        && text[start..].chars().filter(|letter| letter.is_alphabetic()).count() <= MAX_UNIT_CHARS
 }
 
 pub fn parse(text: &str) -> Option<Number<'_>> {
@@ -87,6 +104,7 @@ fn surroundings<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str)> 
         {
             unit
         }
+        (unit, "") if is_unit_sign(unit) => unit,
         ("", unit) if is_currency(unit) || CLOSE_UNITS.contains(&unit) => unit,
         ("", unit) if after.strip_prefix(' ') == Some(unit) && is_word(unit) => unit,
         _ => return None,

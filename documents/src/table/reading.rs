@@ -20,7 +20,9 @@ pub enum Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn of(cell: &'a Cell) -> Self {
         let text = match cell {
-            Cell::Number(number) => return Self::Number(Number::exact(*number)),
+            Cell::Number(number, unit) => {
+                return Self::Number(Number { unit, is_plain: unit.is_empty(), ..Number::exact(*number) });
+            }
             Cell::Text(text) if text.is_empty() => return Self::Empty,
             Cell::Text(text) => text,
         };
@@ -54,4 +56,9 @@ impl<'a> Reading<'a> {
     pub fn is_label(&self) -> bool {
         matches!(self, Self::Label)
     }
+}
+
+#[cfg(feature = "office")]
+pub fn is_amount(cell: &Cell) -> bool {
+    matches!(Reading::of(cell), Reading::Number(number) if !number.is_code)
 }

@@ -22,10 +22,14 @@ pub fn docx(body: &str) -> Vec<u8> {
 }
 
 /// Sheets by name. A line is a row, and `|` parts its cells. A number that ends in `d` is formatted as a date, and one
-/// that ends in `z` as `00000`. `=A1>5` is a formula with the result 5. A line such as `merge A2:A3` merges cells.
+/// that ends in `z` as `00000`, in `$` or `€` as that currency, and in `_` with room for a sign. `=A1>5` is a formula
+/// with the result 5. A line such as `merge A2:A3` merges cells.
 pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
-    let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts>
-        <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
+    let styles = r##"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/>
+        <numFmt numFmtId="165" formatCode="&quot;$&quot;#,##0"/><numFmt numFmtId="166" formatCode="#,##0\ [$€-407]"/>
+        <numFmt numFmtId="167" formatCode="#,##0\ _€"/></numFmts>
+        <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/>
+        <xf numFmtId="165"/><xf numFmtId="166"/><xf numFmtId="167"/></cellXfs></styleSheet>"##;
     let relation = |id: &str, kind: &str, to: &str| {
         format!(r#"<Relationship Id="{id}" Type="{RELATIONS}/{kind}" Target="{to}"/>"#)
     };
@@ -68,7 +72,7 @@ fn cell(text: &str) -> String {
     match text.strip_prefix('=').map(|formula| formula.split_once('>').ok_or(formula)) {
         Some(Ok((formula, result))) => format!("><f>{formula}</f><v>{result}</v>"),
         Some(Err(formula)) => format!("><f>{formula}</f>"),
-        None => (["", "d", "z"].into_iter().zip(0..).find_map(styled))
+        None => (["", "d", "z", "$", "€", "_"].into_iter().zip(0..).find_map(styled))
             .unwrap_or_else(|| format!(r#" t="inlineStr"><is><t>{text}</t></is>"#)),
     }
 }

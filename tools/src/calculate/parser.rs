@@ -95,6 +95,10 @@ impl<'a> Parser<'a> {
         if let Some(after) = self.rest.trim_start().strip_prefix('%')
             && !after.trim_start().starts_with(|next: char| next.is_alphanumeric() || next == '(')
         {
+            let signed = after.trim_start().strip_prefix(['-', '+']);
+            if self.rest.starts_with(' ') && signed.is_some_and(|rest| !rest.starts_with(' ')) {
+                return Err("`%` before a sign is ambiguous; write `5 % (-2)` for a remainder, or `5% - 2`".into());
+            }
             (base, self.rest) = (base / whole(100), after);
         }
         if self.take('^') { maths::power(base, self.signed()?) } else { Ok(base) }

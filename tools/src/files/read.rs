@@ -19,16 +19,21 @@ pub fn read_file() -> Tool {
     Tool::read_only("read_file", description, |ReadFile { path, page, source }, context: ToolContext| {
         context.in_workspace(move |workspace, context| {
             let is_source = source == Some(true) && path.to_lowercase().contains("htm");
-            let text = if is_source { workspace.read_source(&path)?.into() } else { workspace.read(&path)? };
+            let (text, doubt) = if is_source {
+                (workspace.read_source(&path)?.into(), None)
+            } else {
+                workspace.read_with_doubt(&path)?
+            };
+            let doubt = doubt.map(|doubt| format!("[{doubt}]\n")).unwrap_or_default();
             // Masked before it is cut, or a secret could pass in two halves.
             let text = context.secrets.mask(text);
             let (pages, number) = (pages(&text, context.page_bytes), page.unwrap_or(1).max(1));
             match (pages.get(number - 1), pages.len()) {
                 (_, 0) => Ok(format!("`{path}` is empty.")),
-                (Some(whole), 1) => Ok((*whole).to_owned()),
-                (Some(page), last) if number == last => Ok(format!("{page}\n[Page {number} of {last}.]")),
+                (Some(whole), 1) => Ok(doubt + whole),
+                (Some(page), last) if number == last => Ok(format!("{doubt}{page}\n[Page {number} of {last}.]")),
                 (Some(page), last) => {
-                    Ok(format!("{page}\n[Page {number} of {last}. Ask for page {} to read on.]", number + 1))
+                    Ok(format!("{doubt}{page}\n[Page {number} of {last}. Ask for page {} to read on.]", number + 1))
                 }
                 (None, last) => Err(ToolError::failed(format!("`{path}` ends with page {last}"))),
             }

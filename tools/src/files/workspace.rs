@@ -1,6 +1,7 @@
 //! The one door to the file system. `cap-std` keeps every path inside the workspace, symbolic links included.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -13,6 +14,10 @@ use crate::ToolError;
 const MAX_FILE_BYTES: u64 = 128 << 20;
 /// A task's attachments appear as files in this folder.
 const ATTACHMENTS: &str = "attachments";
+/// Beside the likes of `.env`, these are where people and programs keep credentials.
+const CLOSED_NAMES: [&str; 6] = [".guildhall", ".git", ".git-credentials", ".netrc", ".mcp.json", "mcp.json"];
+/// Folders that Git ignores because they hold other people's files, and not the user's data.
+const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor", "venv"];
 
 /// What file tools must leave alone, as canonical paths.
 #[derive(Debug, Default)]
@@ -26,6 +31,12 @@ pub enum Input<'a> {
     Attachment(&'a [u8]),
     /// With its real path.
     File(std::fs::File, PathBuf),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ignored {
+    LeftOut,
+    Listed,
 }
 
 pub struct Workspace<'a> {
@@ -54,6 +65,14 @@ impl<'a> Workspace<'a> {
     /// The text of a file or attachment of any format, with plain line ends.
     pub fn read(&self, path: &str) -> Result<Text, ToolError> {
         converted::text(path, &self.bytes(path)?).map_err(|why| unreadable(path, why))
+    }
+
+    /// The same, and what to say if its encoding had to be guessed.
+    pub(crate) fn read_with_doubt(&self, path: &str) -> Result<(Text, Option<String>), ToolError> {
+        let bytes = self.bytes(path)?;
+        let text = converted::text(path, &bytes).map_err(|why| unreadable(path, why))?;
+        let is_plain = !guildhall_documents::is_converted(path, &bytes);
+        Ok((text, is_plain.then(|| guildhall_documents::encoding_doubt(&bytes)).flatten()))
     }
 
     /// A text file as it is written, with plain line ends.
@@ -133,6 +152,17 @@ impl<'a> Workspace<'a> {
     /// Up to `limit` files under `path`, the shallow ones first, and whether there are more. Hidden files, and those
     /// that a `.gitignore` in the workspace names, are left out.
     pub fn files(&self, path: &str, limit: usize) -> Result<(Vec<String>, bool), ToolError> {
+        self.list(path, limit, Ignored::LeftOut)
+    }
+
+    /// The same for the whole workspace, and also the files that Git ignores, as it often does data.
+    pub(crate) fn data_files(&self, limit: usize) -> BTreeSet<String> {
+        // The first list keeps a large ignored folder from crowding out the rest.
+        let lists = [Ignored::LeftOut, Ignored::Listed].map(|ignored| self.list("", limit, ignored));
+        lists.into_iter().flatten().flat_map(|(files, _)| files).collect()
+    }
+
+    fn list(&self, path: &str, limit: usize, ignored: Ignored) -> Result<(Vec<String>, bool), ToolError> {
         let wanted = self.relative(path);
         let attached = self.submission.attachments.keys().map(|name| format!("{ATTACHMENTS}/{name}"));
         let mut files: Vec<String> = attached.filter(|name| Path::new(name).starts_with(&wanted)).collect();
@@ -143,7 +173,7 @@ impl<'a> Workspace<'a> {
         let attachments = files.len();
         for depth in [1, 2, 4, 64] {
             files.truncate(attachments);
-            if !self.walk(&start, depth, limit + 1, &mut files) || files.len() > limit {
+            if !self.walk(&start, depth, limit + 1, ignored, &mut files) || files.len() > limit {
                 break;
             }
         }
@@ -153,12 +183,15 @@ impl<'a> Workspace<'a> {
     }
 
     /// Returns whether there are folders below `depth`.
-    fn walk(&self, start: &Path, depth: usize, limit: usize, files: &mut Vec<String>) -> bool {
+    fn walk(&self, start: &Path, depth: usize, limit: usize, ignored: Ignored, files: &mut Vec<String>) -> bool {
         let root = &self.submission.workspace;
         let mut walker = ignore::WalkBuilder::new(root.join(start));
         walker.parents(false).git_global(false).git_exclude(false).max_depth(Some(depth)).sort_by_file_name(Ord::cmp);
         let data_dir = self.guarded.data_dir.clone();
-        walker.filter_entry(move |entry| Some(entry.path()) != data_dir.as_deref());
+        walker.git_ignore(ignored == Ignored::LeftOut).filter_entry(move |entry| {
+            let is_installed = ignored == Ignored::Listed && INSTALLED.iter().any(|name| entry.file_name() == *name);
+            !is_installed && Some(entry.path()) != data_dir.as_deref()
+        });
         let mut goes_deeper = false;
         for entry in walker.build().flatten() {
             let Some(name) = entry.path().strip_prefix(root).ok().and_then(Path::to_str) else { continue };
@@ -236,7 +269,8 @@ impl<'a> Workspace<'a> {
     }
 
     fn is_secret(&self, path: &Path) -> bool {
-        let is_secret_name = |name: String| name.ends_with(".env") || name.starts_with(".env") || name == ".guildhall";
+        let is_secret_name =
+            |name: String| name.ends_with(".env") || name.starts_with(".env") || CLOSED_NAMES.contains(&name.as_str());
         path.iter().any(|name| is_secret_name(name.to_string_lossy().to_lowercase()))
             || self.guarded.data_dir.as_ref().is_some_and(|data| self.submission.workspace.join(path).starts_with(data))
     }

@@ -46,7 +46,7 @@ fn names(path: &str) -> [String; 4] {
 impl<'a> Catalog<'a> {
     pub fn of(workspace: &'a Workspace<'a>, configured: Vec<String>) -> Self {
         // A task with no workspace and no attachments can still calculate in SQL.
-        let (files, _) = workspace.files("", MAX_FILES).unwrap_or_default();
+        let files = workspace.data_files(MAX_FILES);
         // Excel keeps a lock file beside each open workbook.
         let with = |extensions| {
             files.iter().filter(|path| has_extension(path, extensions) && !path.contains("~$")).cloned().collect()
@@ -68,7 +68,7 @@ impl<'a> Catalog<'a> {
     }
 
     pub fn find(&self, table: &str) -> Result<Place, String> {
-        // By its exact path a file is found even if it is hidden or ignored.
+        // By its exact path a file is found even if it is hidden.
         if has_extension(table, &SPREADSHEETS) && self.exists(table) {
             return Ok(Place { path: table.into(), sheet: None });
         }

@@ -3,6 +3,7 @@
 mod answer;
 mod cache;
 mod catalog;
+mod division;
 mod maths;
 #[cfg(feature = "postgres")]
 mod postgres;

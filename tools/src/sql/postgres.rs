@@ -12,7 +12,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::answer::{self, Answer, Entry, MAX_ROWS};
 use super::postgres_tls::Trust;
 use super::request::Request;
-use super::{CHECK_THE_SQL, QUERY_TIME, sums, too_slow};
+use super::{CHECK_THE_SQL, QUERY_TIME, division, sums, too_slow};
 use crate::{Secrets, ToolContext, ToolError};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -127,7 +127,7 @@ async fn select(client: &Client, sql: &str, context: &ToolContext) -> Result<Str
             break;
         }
     }
-    Ok(answer.finish(&[]))
+    Ok(answer.finish(division::note_for_postgres(sql).as_slice()))
 }
 
 async fn tables(client: &Client) -> Result<Vec<Entry>, tokio_postgres::Error> {

@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::answer::{self, Answer, Entry, written};
 use super::request::Request;
-use super::{CHECK_THE_SQL, QUERY_TIME, Stop, maths, sums, too_slow};
+use super::{CHECK_THE_SQL, QUERY_TIME, Stop, division, maths, sums, too_slow};
 use crate::{ToolContext, ToolError};
 
 const MAX_VALUE_BYTES: i32 = 16 << 20;
@@ -107,36 +107,23 @@ impl Sqlite {
     }
 
     fn rows(&self, sql: &str, context: &ToolContext) -> Result<Selection, Fault> {
-        let mut statement = self.connection.prepare(sql)?;
+        let mut statement = self.connection.prepare(&division::made_exact(sql))?;
         let width = statement.column_count();
         if !statement.readonly() || width == 0 {
             return Err(Fault::Other(ToolError::failed(CHECK_THE_SQL)));
         }
-        let columns: Vec<String> = statement.column_names().map(String::from).collect();
+        let columns: Vec<String> = statement.column_names().map(division::as_written).collect();
         let mut answer = Answer::new(&columns, context);
-        let mut has_whole_quotient = false;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let values = (0..width).map(|column| row.get_ref(column)).collect::<Result<Vec<_>, _>>()?;
-            let is_quotient = |(value, name): (&ValueRef, &String)| {
-                matches!(value, ValueRef::Integer(_)) && names_a_quotient(sql, name)
-            };
-            has_whole_quotient |= values.iter().zip(&columns).any(is_quotient);
             if !answer.add(&values.into_iter().map(cell).collect::<Vec<_>>()) {
                 break;
             }
         }
-        let division = "Dividing whole numbers drops the remainder: 7 / 2 is 3. Write 1.0 * a / b to keep it.";
-        let notes = [sums::note(&self.skipped, &context.secrets), has_whole_quotient.then(|| division.into())];
+        let notes = [sums::note(&self.skipped, &context.secrets), division::note(sql)];
         Ok(Selection { answer, columns, notes: notes.into_iter().flatten().collect() })
     }
-}
-
-/// Whether the result's column is written with a division, as in `a / b` or `a / b AS name`.
-fn names_a_quotient(sql: &str, column: &str) -> bool {
-    let (sql, alias) = (sql.to_lowercase().replace('"', ""), format!(" as {}", column.to_lowercase()));
-    let expression = sql.split_once(&alias).and_then(|(before, _)| before.rsplit([',', '\n']).next());
-    expression.unwrap_or(column).contains('/')
 }
 
 fn only_reading(context: AuthContext) -> Authorization {
@@ -174,6 +161,10 @@ impl From<rusqlite::Error> for Fault {
             Some(ErrorCode::OperationInterrupted) => too_slow(),
             Some(ErrorCode::AuthorizationForStatementDenied | ErrorCode::ReadOnly) => ToolError::failed(CHECK_THE_SQL),
             _ if message.starts_with("cannot modify") => ToolError::failed(CHECK_THE_SQL),
+            // As from OFFSET count(*) / 2.
+            Some(ErrorCode::TypeMismatch) => {
+                ToolError::failed(format!("LIMIT and OFFSET need whole numbers. {}", division::KEEPS_FRACTIONS))
+            }
             Some(ErrorCode::Unknown) => return Self::Query(message),
             _ => ToolError::failed(format!("the query failed: {message}")),
         })

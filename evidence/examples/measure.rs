@@ -64,7 +64,7 @@ const PROSE: Line = |n| {
     format!("On March {day} the team in region {region} said it was early and sold {units} units for ${price}.\n")
 };
 
-const SHAPES: [(&str, Line); 11] = [
+const SHAPES: [(&str, Line); 12] = [
     ("prose", PROSE),
     ("Chinese", |n| format!("本季度收入{}.{}万元，同比增长百分之十八，共{}家门店。", n % 997, n % 10, n % 9973)),
     ("CSV", |n| {
@@ -80,6 +80,7 @@ const SHAPES: [(&str, Line); 11] = [
     ("all digits", |n| n.to_string()),
     ("numbers alone", |n| format!("{} ", n % 99_991)),
     ("single digits", |n| format!("{} ", n % 10)),
+    ("repetition", |_| "5% 1-2-".into()),
 ];
 
 /// Half of each draft has the shape of its sources, and half is prose. The best of three runs is shown.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::plain::Plain;
 use crate::read::{self, Date, Number, Style, Unit, Value};
-use crate::words::{line_around, noun, stem, topics, words};
+use crate::words::{first_word, is_any, last_word, line_around, noun, stem, topics, words};
 use crate::{How, Source, Trace, laundering};
 
 /// Two values that differ by less than this share are one value, read by way of different sums.
@@ -15,6 +15,11 @@ pub const NOISE: f64 = 2e-15;
 /// A look-up passes over no more entries than this.
 const MAX_LOOKED_AT: usize = 512;
 const EXCERPT_REACH: usize = 70;
+#[rustfmt::skip]
+const BEFORE_YEAR: [&str; 14] = [
+    "in", "since", "until", "during", "early", "late", "year", "fiscal", "fy", "founded", "established", "seit", "jahr",
+    "jahre",
+];
 
 pub struct Ledger<'a> {
     pub pages: Vec<Page<'a>>,
@@ -36,6 +41,7 @@ pub struct Entry {
     pub key: Key,
     pub range: Range<usize>,
     page: u32,
+    is_from_date: bool,
     /// False until the rules against laundering have admitted it.
     pub counts: bool,
 }
@@ -106,7 +112,7 @@ impl<'a> Ledger<'a> {
             if let Some(address) = laundering::fetched_address(&source) {
                 text = format!("{text}\n{address}").into();
             }
-            read::scan(&text, &style, |mention| {
+            read::skim(&text, &style, |mention| {
                 if let Value::Number(Number { value, step: 1.0, unit: Unit::Plain, .. }) = mention.value
                     && let Some(seen) = repeats.get_mut(value as usize).filter(|_| value as usize as f64 == value)
                 {
@@ -115,8 +121,9 @@ impl<'a> Ledger<'a> {
                         return;
                     }
                 }
+                let is_from_date = matches!(mention.value, Value::Date(_));
                 Key::each(mention.value, |key| {
-                    entries.push(Entry { key, range: mention.range.clone(), page, counts: false })
+                    entries.push(Entry { key, range: mention.range.clone(), page, is_from_date, counts: false })
                 });
             });
             pages.push(Page { source, text, style, entries: first..entries.len(), vocabulary: OnceCell::new() });
@@ -156,6 +163,26 @@ impl<'a> Ledger<'a> {
         };
         let thing = topics(words).next()?;
         self.least_counts.get_or_init(all).get(&thing).copied()
+    }
+
+    /// `least_count` keeps what it found, which is out of date once more sources are admitted.
+    pub fn forget_counts(&mut self) {
+        self.least_counts.take();
+    }
+
+    /// Whether the entry is surely a year, and so no amount or count.
+    pub fn is_year(&self, entry: &Entry) -> bool {
+        let (page, range) = (self.page(entry), &entry.range);
+        let is_called_so = || {
+            let before = &page.text[..range.start];
+            // `in 2000 shops` counts them.
+            let is_count = first_word(noun(&page.text[range.end..])).ends_with('s');
+            (!is_count && is_any(last_word(before.strip_suffix(' ').unwrap_or(before)), &BEFORE_YEAR))
+                || page.text[range.end..].starts_with('年')
+                || is_any(page.heading(range.start).trim_matches([' ', '"', '\'']), &["year", "jahr", "年份"])
+        };
+        matches!(entry.key, Key::Number(1500.0..2100.0, Unit::Plain))
+            && (entry.is_from_date || (page.text[range.clone()].parse::<u32>().is_ok() && is_called_so()))
     }
 
     pub fn page(&self, entry: &Entry) -> &Page<'a> {

@@ -19,6 +19,7 @@ mod plain;
 mod read;
 mod report;
 mod source;
+mod table;
 mod trace;
 mod words;
 
@@ -43,8 +44,8 @@ pub fn check(draft: &str, sources: &[Source]) -> Report {
     trace::drop_uncontested(&mut read, &ledger);
 
     let figures = read.claims.into_iter().map(|claim| {
-        let range = plain.original(claim.range.clone());
-        Figure { text: draft[range.clone()].into(), range, kind: claim.kind(), trace: claim.trace }
+        let text = plain.text[claim.range.clone()].into();
+        Figure { text, range: plain.original(claim.range.clone()), kind: claim.kind(), trace: claim.trace }
     });
     Report { figures: figures.collect() }
 }

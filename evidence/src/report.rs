@@ -13,7 +13,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// The figures without a source, as written, each once.
+    /// The figures without a source, each once.
     pub fn unverified(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
         let untraced = self.figures.iter().filter(|figure| figure.trace.is_none());
@@ -24,9 +24,9 @@ impl Report {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Figure {
-    /// As written.
+    /// As a reader sees it: without escapes, entities and bold marks, and with ASCII digits.
     pub text: String,
-    /// Where `text` is in the draft, in bytes.
+    /// Where it is written in the draft, in bytes.
     pub range: Range<usize>,
     pub kind: Kind,
     pub trace: Option<Trace>,

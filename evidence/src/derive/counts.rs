@@ -1,23 +1,26 @@
 //! Counts that a writer made by counting: the rows or records of a source, or the things that the draft then names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::draft::{Claim, Draft, is_item};
 use crate::ledger::{Ledger, Page};
 use crate::read::Measure::{Day, Month, Week, Year};
 use crate::read::Unit;
-use crate::words::{around, first_word, has_any, is_letter, line_around, topics};
-use crate::{How, Trace};
+use crate::words::{around, first_word, has_any, is_any, is_letter, topics, words};
+use crate::{How, Trace, table};
 
 const MAX_NAMED: f64 = 12.0;
 const LIST_REACH: usize = 4000;
+/// The values of no more columns of one table are counted.
+const MAX_COLUMNS: usize = 8;
 
 pub fn trace(draft: &mut Draft, ledger: &Ledger) {
     let open: Vec<_> = (0..draft.claims.len()).filter_map(|at| Some((at, count(&draft.claims[at], draft)?))).collect();
     if open.is_empty() {
         return;
     }
-    let mut tallies = HashMap::new();
+    let wanted: HashSet<_> = open.iter().flat_map(|&(at, _)| topics(draft.noun(&draft.claims[at]))).collect();
+    let (mut tallies, mut groupings) = (HashMap::new(), HashSet::new());
     // A file that a model wrote has as many rows as the model liked.
     for (source, page) in ledger
         .pages
@@ -25,8 +28,14 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
         .enumerate()
         .filter(|(_, page)| ledger.entries[page.entries.clone()].iter().all(|entry| entry.counts))
     {
-        for (thing, count, at) in records(page) {
-            tallies.entry((thing, count)).or_insert((source, at));
+        let columns = columns(page, &wanted);
+        let groups = |thing| columns.iter().any(|column| column.groups_rows && Some(column.thing) == thing);
+        for (thing, count, at) in records(page).into_iter().filter(|&(thing, ..)| !groups(thing)) {
+            tallies.entry((thing, count)).or_insert((source, at, "the count of its records"));
+        }
+        for Column { thing, values, groups_rows } in columns {
+            tallies.entry((Some(thing), values)).or_insert((source, 0, "the count of the values in a column"));
+            groupings.extend(groups_rows.then_some(thing));
         }
     }
     for (at, count) in open {
@@ -35,12 +44,13 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
         let is_plain = claim.number().is_some_and(|number| number.unit == Unit::Plain);
         let is_any_record =
             noun.is_empty() && !draft.style.is_english || has_any(noun, &["rows", "records", "entries", "items"]);
-        let mut things = topics(noun).map(Some).chain(
-            (is_any_record || (is_plain && claim.number().is_some_and(|number| number.is_spelled))).then_some(None),
-        );
+        let may_mean_records = is_plain
+            && claim.number().is_some_and(|number| number.is_spelled)
+            && !topics(noun).any(|thing| groupings.contains(&thing));
+        let mut things = topics(noun).map(Some).chain((is_any_record || may_mean_records).then_some(None));
         let found: Option<Trace> = things
             .find_map(|thing| tallies.get(&(thing, count)))
-            .map(|&(source, at)| ledger.trace_at(source, at..at, How::Derived("the count of its records".into())));
+            .map(|&(source, at, sum)| ledger.trace_at(source, at..at, How::Derived(sum.into())));
         draft.claims[at].is_casual |= is_plain && is_spelled_out(claim, count, draft);
         draft.claims[at].trace = found;
     }
@@ -56,20 +66,43 @@ fn count(claim: &Claim, draft: &Draft) -> Option<usize> {
     (!is_cell).then_some(number.value as usize)
 }
 
+struct Column {
+    thing: u64,
+    /// How many different ones it has.
+    values: usize,
+    /// Its names come again and again, so the table has more rows than such things.
+    groups_rows: bool,
+}
+
+/// The columns that are named for a `wanted` thing: `region`, `sales_region` or `region_id` for regions.
+fn columns(page: &Page, wanted: &HashSet<u64>) -> Vec<Column> {
+    let Some(separator) = page.separator() else { return Vec::new() };
+    let named = table::cells(page.header(), separator).enumerate().filter_map(|(at, name)| {
+        let (_, word) = words(name).filter(|(_, word)| !is_any(word, &["id", "name"])).last()?;
+        Some((at, topics(word).next().filter(|thing| wanted.contains(thing))?))
+    });
+    let count = |(at, thing)| {
+        let cells = rows(page, separator).filter_map(|row| table::cells(row, separator).nth(at));
+        let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
+        let values = cells.iter().collect::<HashSet<_>>().len();
+        // Two payments of the same amount are still two.
+        let has_names = cells.first().is_some_and(|cell| cell.contains(char::is_alphabetic));
+        Column { thing, values, groups_rows: has_names && 3 * values <= 2 * cells.len() }
+    };
+    named.take(MAX_COLUMNS).map(count).collect()
+}
+
+fn rows<'p>(page: &'p Page, separator: char) -> impl Iterator<Item = &'p str> {
+    page.text.lines().skip(1).filter(move |line| line.contains(separator) && line.contains(char::is_alphanumeric))
+}
+
 /// What a source has how many of, and where: the rows of a table, by each word of its header and by none, and the
 /// JSON records that share a key.
 fn records(page: &Page) -> Vec<(Option<u64>, usize, usize)> {
     let text = &page.text;
-    if page.style.is_csv || text.starts_with('|') {
-        let is_row = |line: &&str| {
-            line.contains(if page.style.is_csv { ',' } else { '|' }) && line.contains(char::is_alphanumeric)
-        };
-        let rows = text.lines().skip(1).filter(is_row).count();
-        return topics(&text[line_around(text, 0..0, 1000)])
-            .map(Some)
-            .chain([None])
-            .map(|thing| (thing, rows, 0))
-            .collect();
+    if let Some(separator) = page.separator() {
+        let rows = rows(page, separator).count();
+        return topics(page.header()).map(Some).chain([None]).map(|thing| (thing, rows, 0)).collect();
     }
     let mut keys = HashMap::<&str, (usize, usize)>::new();
     for (colon, _) in text.match_indices(':').filter(|&(at, _)| text[..at].ends_with(['"', '\''])) {

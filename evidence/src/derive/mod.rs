@@ -6,6 +6,7 @@
 mod counts;
 mod formula;
 mod tables;
+mod wording;
 
 use formula::{Formula, Step, Term};
 use tables::Tables;
@@ -21,6 +22,15 @@ use crate::{How, Trace};
 const ROUNDS: usize = 4;
 /// Operands are looked for among this many figures to each side.
 const REACH: usize = 6;
+/// In a list they are looked for among this many figures above.
+const SIBLING_REACH: usize = 4;
+/// What an item is called that is reckoned from those above it.
+#[rustfmt::skip]
+const RESULTS: [&str; 24] = [
+    "difference", "variance", "gap", "change", "growth", "increase", "decrease", "overrun", "overspend", "over", "under",
+    "remaining", "left", "balance", "net", "profit", "margin", "savings", "surplus", "shortfall", "differenz",
+    "abweichung", "差", "剩余",
+];
 
 struct Derivation {
     value: f64,
@@ -36,6 +46,7 @@ pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
         for at in open {
             let Some(target) = Term::of(draft, at) else { continue };
             let found = tables.derive(&target, draft, &totals).or_else(|| in_sentence(&target, draft));
+            let found = found.or_else(|| from_siblings(&target, draft));
             let found = found.or_else(|| converted(&target, draft)).or_else(|| restated(&target, draft, &derived));
             let Some(found) = found else { continue };
             let trace = draft.claims[found.first_operand].trace.clone();
@@ -68,7 +79,11 @@ fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
     let operands: Vec<_> =
         near.filter(|&at| is_operand(&draft.claims[at])).filter_map(|at| Term::of(draft, at)).collect();
     let has_mean = has_any(sentence, &MEANS);
-    let find = |target: &Term| Formula::find(target, &operands, |formula| formula.is_plausible(target, has_mean));
+    let find = |target: &Term| {
+        Formula::find(target, &operands, |sum| {
+            sum.is_plausible(target, has_mean) && wording::allows(sum, target, draft)
+        })
+    };
     let in_points = || {
         let target = Term { number: target.number.of(Unit::Percent), ..target.clone() };
         has_any(draft.noun(claim), &["point", "points", "pts"])
@@ -76,6 +91,23 @@ fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
             .filter(|sum| sum.step == Step::Difference)
     };
     find(target).or_else(in_points).map(|formula| formula.derivation(draft))
+}
+
+/// `- Overrun: $18,500` below `- Budget: $120,000` and `- Spent: $138,500`.
+fn from_siblings(target: &Term, draft: &Draft) -> Option<Derivation> {
+    let claim = &draft.claims[target.at];
+    let place = claim.place.as_ref().filter(|place| place.is_in_list && place.label.end <= claim.range.start)?;
+    let label = &draft.text[place.label.clone()];
+    if significant_digits(target.number) < 3 && !has_any(label, &RESULTS) {
+        return None;
+    }
+    let is_operand =
+        |other: &Claim| other.trace.is_some() && other.place.as_ref().is_some_and(|other| other.table == place.table);
+    let above = (target.at.saturating_sub(SIBLING_REACH)..target.at).filter(|&at| is_operand(&draft.claims[at]));
+    let operands: Vec<_> = above.filter_map(|at| Term::of(draft, at)).collect();
+    let is_sound =
+        |sum: &Formula| sum.is_plausible(target, has_any(label, &MEANS)) && wording::allows(sum, target, draft);
+    Formula::find(target, &operands, is_sound).map(|formula| formula.derivation(draft))
 }
 
 /// `425°F (220°C)`, or the second of two ranges.

@@ -1,8 +1,8 @@
 //! The numbers in an expression, and whether a model had them from somewhere.
 
 use super::Void;
-use crate::ledger::{Key, Ledger};
-use crate::read::{Number, Unit};
+use crate::ledger::{Entry, Key, Ledger};
+use crate::read::{self, Number, Unit, Value};
 use crate::trace::precision::{Hedge, significant_digits, stands_for};
 
 /// What people multiply and divide by to change a unit.
@@ -10,6 +10,8 @@ const CONVERSIONS: [f64; 17] =
     [7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1e3, 1024.0, 1440.0, 3600.0, 1e4, 86_400.0, 1e6, 1_048_576.0, 1e8, 1e9];
 /// A year has two halves and four quarters, a quarter three months, a month thirty days.
 const DIVISORS: [f64; 4] = [2.0, 3.0, 4.0, 30.0];
+/// Up to here a whole factor is a number of months, quarters or the like, which a goal often gives in words.
+const MAX_SMALL_FACTOR: f64 = 12.0;
 
 /// A number in an expression, with the signs beside it. Brackets and spaces are passed over.
 pub struct Literal {
@@ -54,6 +56,7 @@ impl Literal {
             || value == 1.0
             || (value == 100.0 && (self.after == '-' || self.before == '-'))
             || (is_factor && CONVERSIONS.contains(&value))
+            || (is_factor && value.fract() == 0.0 && value <= MAX_SMALL_FACTOR)
             || ("/÷".contains(self.before) && (is_count || DIVISORS.contains(&value)))
             || (self.before == '^' && (value == 2.0 || value == 0.5))
     }
@@ -61,8 +64,15 @@ impl Literal {
     /// Given by an earlier source: as it is, rounded, or as the factor for a percentage (0.18, 1.18 or 0.82 for 18%).
     pub fn is_traced(&self, ledger: &Ledger) -> bool {
         let value = self.number.value;
+        // People count the years from one to another, but multiply none.
+        let may_be_year = value.fract() == 0.0 && ("+-".contains(self.before) || "+-".contains(self.after));
         let has = |low: f64, high: f64, accepts: fn(Unit) -> bool| {
-            ledger.between(low, high).any(|entry| matches!(entry.key, Key::Number(_, unit) if accepts(unit)))
+            let fits = |entry: &Entry| match entry.key {
+                Key::Number(year, _) if ledger.is_year(entry) => may_be_year && year == value,
+                Key::Number(_, unit) => accepts(unit),
+                _ => false,
+            };
+            ledger.between(low, high).any(fits)
         };
         let values =
             if significant_digits(self.number) >= 3 { stands_for(self.number, Hedge::None) } else { value..=value };
@@ -118,13 +128,18 @@ pub fn calculation(expression: &str, result: &str, ledger: &Ledger) -> Void {
 
 /// A command is not understood, but one that is given a sum of invented numbers is taken to print it.
 pub fn command(line: &str, ledger: &Ledger) -> Void {
-    let all = literals(line, false);
+    // The dashes of a date and of a pattern for digits subtract nothing.
+    let mut line = line.replace("[0-9", "[d");
+    for date in read::mentions(&line).iter().filter(|mention| matches!(mention.value, Value::Date(_))) {
+        line.replace_range(date.range.clone(), &"_".repeat(date.range.len()));
+    }
+    let all = literals(&line, false);
     let reckons = ["expr", "bc", "print", "log", "echo", "printf", "puts"];
     let is_invented = |literal: &Literal| !literal.is_ordinary(all.len()) && !literal.is_traced(ledger);
     let is_sum = |pair: &[Literal]| {
         "+-*/^".contains(pair[0].after) && pair[0].after == pair[1].before && pair.iter().any(is_invented)
     };
-    if crate::words::has_any(line, &reckons) && all.windows(2).any(is_sum) {
+    if crate::words::has_any(&line, &reckons) && all.windows(2).any(is_sum) {
         Void::All
     } else {
         Void::Parts(Vec::new())

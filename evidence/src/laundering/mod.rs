@@ -11,11 +11,12 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 
-use crate::Source;
+use crate::draft::Draft;
 use crate::ledger::{Entry, Key, Ledger, Page};
 use crate::plain::Plain;
 use crate::read::{self, Unit};
 use crate::words::{around, fingerprint, has_any, line_around, words};
+use crate::{Source, trace};
 
 /// They give back what a file or a person says, and never their own arguments.
 const READERS: [&str; 4] = ["read_file", "grep", "list_files", "ask_human"];
@@ -48,14 +49,31 @@ pub fn admit(ledger: &mut Ledger) {
     for source in 0..ledger.pages.len() {
         let page = &ledger.pages[source];
         let entries = page.entries.clone();
-        let verdicts = match page.source.call {
-            Some(_) => judge(page, &ledger.entries[entries.clone()], ledger, &mut planted),
-            None => vec![true; entries.len()],
+        let verdicts = match (page.source.call, page.source.said) {
+            (Some(_), _) => judge(page, &ledger.entries[entries.clone()], ledger, &mut planted),
+            (None, Some(said)) => {
+                let echoes = without_source(said, ledger);
+                ledger.forget_counts();
+                ledger.entries[entries.clone()].iter().map(|entry| !echoes.contains(&identity(entry.key))).collect()
+            }
+            (None, None) => vec![true; entries.len()],
         };
         for (entry, counts) in ledger.entries[entries].iter_mut().zip(verdicts) {
             entry.counts = counts;
         }
     }
+}
+
+/// The figures of a model's text that the sources admitted so far do not bear out.
+fn without_source(said: &str, ledger: &Ledger) -> HashSet<u64> {
+    let plain = Plain::new(said);
+    let mut draft = Draft::new(&plain.text);
+    trace::by_value(&mut draft, ledger);
+    let mut figures = HashSet::new();
+    for &value in draft.claims.iter().filter(|claim| claim.trace.is_none()).flat_map(|claim| &claim.readings) {
+        Key::each(value, |key| _ = figures.insert(identity(key)));
+    }
+    figures
 }
 
 fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted) -> Vec<bool> {
@@ -138,8 +156,11 @@ fn arguments(source: &Source) -> Json {
         .map_or(Json::Null, |call| serde_json::from_str(call.arguments).unwrap_or_else(|_| call.arguments.into()))
 }
 
-/// The texts and numbers of a call that its tool might give back or store.
+/// The texts and numbers of a call that its tool might give back or store, or the words that a person might quote.
 pub fn may_come_back(source: &Source) -> Vec<String> {
+    if let Some(said) = source.said {
+        return vec![Plain::new(said).text.into_owned()];
+    }
     let (Some(call), arguments) = (source.call, arguments(source)) else { return Vec::new() };
     let only_reads =
         arguments["argv"][0].as_str().is_some_and(|program| READING_PROGRAMS.contains(&file_name(program)));
@@ -181,6 +202,7 @@ fn invented(passed: &[String], ledger: &Ledger) -> HashSet<u64> {
 fn identity(key: Key) -> u64 {
     match key {
         Key::Number(..) => (key.code() + 128) >> 8,
+        Key::Yearless(date) => Key::Date(date).code(),
         _ => key.code(),
     }
 }

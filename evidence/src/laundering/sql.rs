@@ -17,6 +17,9 @@ const SHAPING: [&str; 20] = [
     "lead", "nullif", "to_char", "date", "datetime", "strftime", "date_trunc", "like", "instr",
 ];
 
+/// Through how many subqueries an invented column is followed.
+const MAX_DEPTH: usize = 8;
+
 /// One level of brackets.
 #[derive(Clone, Copy, Default)]
 struct Level {
@@ -25,19 +28,36 @@ struct Level {
     /// Between `WHEN` and `THEN`.
     tests: bool,
     is_shaping: bool,
-    is_subquery: bool,
+    /// Before the first comma of an `iif`.
+    chooses: bool,
+    /// The entry of a `SELECT` that this is part of.
+    item: usize,
+    /// A comma here leads to the next entry.
+    lists_items: bool,
     /// After `FROM`, where a comma leads to another table.
     lists_tables: bool,
 }
 
+/// One entry of a `SELECT`, with any subquery in it.
+#[derive(Default)]
+struct Item {
+    literals: Vec<Literal>,
+    /// The columns and functions that it uses.
+    uses: Vec<u64>,
+    alias: Option<u64>,
+    /// Its column of the result, unless it belongs to a subquery.
+    column: Option<usize>,
+}
+
 #[derive(Default)]
 struct Query {
-    /// Each with its column of the result, where that is known.
-    selected: Vec<(Literal, Option<usize>)>,
+    items: Vec<Item>,
     /// Selected strings, and the names given to columns.
     texts: Vec<String>,
     tables: Vec<u64>,
     has_star: bool,
+    /// A `UNION` or a `WITH t(a, b)` may give a column another name than its alias.
+    renames: bool,
 }
 
 pub fn query(sql: &str, result: &str, ledger: &Ledger, planted_tables: &HashSet<u64>) -> (HashSet<u64>, Void) {
@@ -46,24 +66,21 @@ pub fn query(sql: &str, result: &str, ledger: &Ledger, planted_tables: &HashSet<
     let described = sql.split_once(' ').filter(|(verb, _)| is_any(verb, &["describe", "desc", ".schema", "\\d"]));
     let query = Query::read(&described.map_or_else(|| sql.into(), |(_, table)| format!("FROM {table}")));
     let mut values = invented(&query.texts, ledger);
-    let mut columns = HashSet::new();
-    let mut is_void = query.tables.iter().any(|table| planted_tables.contains(table));
-    let mut has_traced = false;
-    for (literal, column) in &query.selected {
-        if literal.is_traced(ledger) {
-            has_traced = true;
-        } else if !literal.is_ordinary(query.selected.len() - 1) {
-            values.insert(identity(Key::Number(literal.number.value, literal.number.unit)));
-            match column {
-                Some(column) if !query.has_star => _ = columns.insert(*column),
-                Some(_) if !literal.is_reckoned_with() => {}
-                _ => is_void = true,
-            }
-        }
-    }
-    if is_void || (query.tables.is_empty() && !has_traced) {
+    let literals = || query.items.iter().flat_map(|item| &item.literals);
+    let others = literals().count().saturating_sub(1);
+    let mut is_invented = |item: &Item| {
+        let untraced: Vec<_> = item.literals.iter().filter(|literal| !literal.is_traced(ledger)).collect();
+        let unusual: Vec<_> = untraced.iter().filter(|literal| !literal.is_ordinary(others)).collect();
+        values.extend(unusual.iter().map(|literal| identity(Key::Number(literal.number.value, literal.number.unit))));
+        // Constants are ordinary beside a column or a traced number, but `1000 * 100` has neither.
+        !unusual.is_empty() || (item.uses.is_empty() && untraced.len() == item.literals.len() && untraced.len() > 1)
+    };
+    let invented_items = query.items.iter().map(&mut is_invented).collect();
+    let has_source = !query.tables.is_empty() || literals().any(|literal| literal.is_traced(ledger));
+    let is_planted = query.tables.iter().any(|table| planted_tables.contains(table));
+    let Some(columns) = query.columns_from(invented_items, result).filter(|_| has_source && !is_planted) else {
         return (values, Void::All);
-    }
+    };
     // Unnamed columns are headed by their expressions.
     let header =
         result.lines().next().filter(|header| header.contains(['(', '*', '/', '+'])).map(|header| 0..header.len());
@@ -87,15 +104,58 @@ fn cells(table: &str, columns: &HashSet<usize>, header: Option<Range<usize>>) ->
 }
 
 impl Query {
+    /// The columns of the result that rest on the marked items, or nothing if that cannot be told.
+    fn columns_from(&self, mut marked: Vec<bool>, result: &str) -> Option<HashSet<usize>> {
+        let (mut columns, mut names) = (HashSet::new(), HashSet::new());
+        for _ in 0..MAX_DEPTH {
+            let known = names.len();
+            for (item, is_marked) in self.items.iter().zip(&mut marked) {
+                *is_marked |= item.uses.iter().any(|name| names.contains(name));
+                // It comes back as it is, and is known by its value.
+                let is_bare = item.uses.is_empty() && !item.literals.iter().any(Literal::is_reckoned_with);
+                match item.column {
+                    _ if !*is_marked => {}
+                    Some(column) if !self.has_star => _ = columns.insert(column),
+                    Some(_) if is_bare => {}
+                    _ => _ = names.insert(item.alias.filter(|_| !self.renames)?),
+                }
+            }
+            if names.len() == known {
+                let header = result.lines().next().unwrap_or_default().trim_start_matches('|').split('|');
+                let named = header.enumerate().filter(|(_, name)| self.has_star && names.contains(&table_name(name)));
+                columns.extend(named.map(|(column, _)| column));
+                return Some(columns);
+            }
+        }
+        None
+    }
+
+    fn begin_item(&mut self, column: Option<usize>) -> usize {
+        self.items.push(Item { column, ..Item::default() });
+        self.items.len() - 1
+    }
+
+    /// Notes a name that is selected. One that follows a whole expression is its alias.
+    fn note_name(&mut self, name: &str, before: &str, level: Level) {
+        let (item, before) = (&mut self.items[level.item], before.trim_end());
+        let is_alias = before.ends_with(|c: char| c.is_alphanumeric() || "_)'\"`".contains(c))
+            && !is_any(last_word(before), &["select", "distinct", "then", "else", "and", "or", "not", "case"]);
+        if is_alias && !name.eq_ignore_ascii_case("end") {
+            item.alias = level.lists_items.then(|| table_name(name));
+        } else {
+            item.uses.push(table_name(name));
+        }
+    }
+
     fn read(sql: &str) -> Self {
         let (mut query, mut outer, mut level) = (Self::default(), Vec::new(), Level::default());
-        let (mut at, mut column, mut wants_table) = (0, 0, false);
+        let (mut at, mut wants_table) = (0, false);
+        query.begin_item(None);
         while let Some(next) = sql[at..].chars().next() {
             let rest = &sql[at..];
             let until =
                 |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
             let is_selected = level.selects && !level.tests;
-            let own_column = (!level.is_subquery).then_some(column);
             let mut length = next.len_utf8();
             match next {
                 '-' if rest.starts_with("--") => length = until("\n", 2),
@@ -110,22 +170,29 @@ impl Query {
                         && text.parse::<f64>().is_ok()
                         && text.starts_with(|c: char| c.is_ascii_digit())
                     {
-                        query.selected.push((Literal::at(sql, at + 1, false).0, own_column));
+                        query.items[level.item].literals.push(Literal::at(sql, at + 1, false).0);
                     } else if is_selected && !text.starts_with('%') {
                         query.texts.push(text.into());
+                        if next != '\'' {
+                            query.note_name(text, &sql[..at], level);
+                        }
                     }
                 }
                 '0'..='9' => {
                     let start = at - usize::from(sql[..at].ends_with('.'));
                     let (literal, end) = Literal::at(sql, start, false);
-                    let is_compared = "<>=".contains(literal.before) || "<>=!".contains(literal.after);
-                    query.selected.extend((is_selected && !is_compared).then_some((literal, own_column)));
+                    let is_compared = "<>=".contains(literal.before)
+                        || "<>=!".contains(literal.after)
+                        || is_any(last_word(sql[..start].trim_end()), &["between", "and"]);
+                    query.items[level.item].literals.extend((is_selected && !is_compared).then_some(literal));
                     length = end - at;
                 }
                 '(' => {
                     outer.push(level);
-                    level.lists_tables = false;
+                    (level.lists_tables, level.lists_items) = (false, false);
                     let function = last_word(sql[..at].trim_end_matches(' '));
+                    level.chooses = !level.tests && is_any(function, &["iif", "if", "iff"]);
+                    level.tests |= level.chooses;
                     level.is_shaping = SHAPING
                         .iter()
                         .any(|name| name.rsplit('_').next().is_some_and(|end| end.eq_ignore_ascii_case(function)));
@@ -133,13 +200,16 @@ impl Query {
                         !is_any(function, &["in", "over", "ntile", "decimal", "numeric", "varchar", "cont", "disc"]);
                     // `FROM generate_series(1, 42)` makes its rows from what it is given.
                     if is_any(function, &["series", "unnest", "each"]) {
-                        (level.selects, level.is_subquery) = (true, true);
+                        (level.selects, level.item) = (true, query.begin_item(None));
                     }
                     wants_table = false;
                 }
                 ')' => level = outer.pop().unwrap_or_default(),
                 ',' if level.lists_tables && !level.tests && !level.selects => wants_table = true,
-                ',' if outer.is_empty() => column += 1,
+                ',' if level.chooses => (level.chooses, level.tests) = (false, false),
+                ',' if level.lists_items && level.selects => {
+                    level.item = query.begin_item(query.items[level.item].column.map(|column| column + 1));
+                }
                 ',' if level.is_shaping => level.selects = false,
                 '*' if outer.is_empty() => query.has_star |= is_star(&sql[..at]),
                 _ if next.is_alphabetic() || next == '_' => {
@@ -147,15 +217,20 @@ impl Query {
                     let word = &rest[..length];
                     query.tables.extend(std::mem::take(&mut wants_table).then(|| table_name(word)));
                     match Lower::new(word).as_str() {
-                        "select" | "values" => {
+                        keyword @ ("select" | "values") => {
                             // A subquery within a filter only selects rows.
                             level.selects = outer.last().is_none_or(|around: &Level| !around.tests);
-                            (level.tests, level.is_shaping, level.is_subquery) = (
-                                !level.selects,
-                                false,
-                                !outer.is_empty() || word.len() == 6 && !word.eq_ignore_ascii_case("select"),
-                            );
-                            column = if outer.is_empty() { 0 } else { column };
+                            (level.tests, level.is_shaping, level.chooses) = (!level.selects, false, false);
+                            level.lists_items = outer.last().is_none_or(|around| !around.selects);
+                            if level.lists_items {
+                                level.item = query.begin_item((outer.is_empty() && keyword == "select").then_some(0));
+                            }
+                        }
+                        "union" | "intersect" | "except" => (query.renames, level.selects) = (true, false),
+                        "as" => {
+                            query.renames |= !level.selects
+                                && sql[..at].trim_end().ends_with(')')
+                                && rest[length..].trim_start().starts_with('(')
                         }
                         "from" | "join" => {
                             (level.selects, level.tests, level.lists_tables, wants_table) = (false, false, true, true)
@@ -165,6 +240,8 @@ impl Query {
                         "group" | "order" | "limit" | "offset" | "fetch" => {
                             (level.selects, level.tests) = (false, true)
                         }
+                        "round" | "cast" | "distinct" => {}
+                        _ if is_selected => query.note_name(word, &sql[..at], level),
                         _ => {}
                     }
                 }

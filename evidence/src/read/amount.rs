@@ -69,7 +69,7 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     let currency = currency_before(*here);
     let start = currency.map_or(here.at, |(start, _)| start);
     let in_words = |(number, weight)| (Digits { number, other: None, may_be_several: false }, weight);
-    let (Digits { number: bare, other, may_be_several }, weight) = if chinese::is_numeral(first) {
+    let (Digits { number: bare, other, may_be_several }, mut weight) = if chinese::is_numeral(first) {
         in_words(chinese::read(here)?)
     } else if first.is_ascii_alphabetic() {
         let at = here.at;
@@ -98,6 +98,9 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
         }
     }
     let scale = if bare.value > 0.0 { number.value / bare.value } else { 1.0 };
+    if matches!(number.unit, Unit::Measure(_)) && here.attempt(spelled::half_more).is_some() {
+        (number, end, weight) = (Number { value: number.value + 0.5, step: 0.1, ..number }, here.at, Weight::Figure);
+    }
     let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
     let other =
         other.or_else(|| (end == start + 2).then(|| short_year(&here.text[..start], number, &here.text[end..]))?);

@@ -52,12 +52,20 @@ fn western(here: &mut Cursor, reader: &Reader) -> Option<(u32, bool)> {
         return Some((time, word == "uhr"));
     }
     let mut ahead = *here;
-    let end_of_range = ahead.range_mark().and_then(|_| ahead.integer(1, 2));
+    let mark = ahead.range_mark();
+    let end_of_range = mark.and_then(|_| ahead.integer(1, 2));
     match minutes {
         // `16:9` is a ratio, but records write `17:0`.
         Some((":", 1..)) if is_short && !(end_of_range.is_some() && ahead.byte(0) == b':') => None,
         Some((":" | "h", _)) if end_of_range.is_none() || !has_half(ahead) => {
             Some((time, is_padded || is_short || has_seconds || (reader.style.has_24_hour_clock && !is_in_prose)))
+        }
+        // The `9` of `9-2:30` and `9 to 2:30`, but not the 12 of `Room 12 - 2:30`.
+        None if end_of_range.is_some()
+            && (here.byte(0) != b' ' || matches!(mark, Some("to" | "until" | "bis")))
+            && { ahead }.attempt(|ahead| ahead.eat(":").and_then(|()| ahead.integer(2, 2))).is_some() =>
+        {
+            Some((time, hour > 12))
         }
         // The `9` of `9-11 am`.
         _ => (end_of_range.is_some() && has_half(ahead)).then_some((time, hour > 12)),
@@ -65,8 +73,8 @@ fn western(here: &mut Cursor, reader: &Reader) -> Option<(u32, bool)> {
 }
 
 fn has_half(mut after_hour: Cursor) -> bool {
-    after_hour.attempt(|here| here.eat(":").and_then(|()| here.integer(2, 2)));
-    half_after(&mut after_hour).is_some() || after_hour.eat(" Uhr").is_some()
+    after_hour.attempt(|here| here.eat_any(&[":", "."]).and_then(|_| here.integer(2, 2)));
+    after_hour.attempt(half_after).is_some() || after_hour.space().eat_any(&["uhr"]).is_some()
 }
 
 fn seconds(here: &mut Cursor) -> Option<()> {

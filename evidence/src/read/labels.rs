@@ -1,7 +1,7 @@
 //! Numbers that number or name something, and so are no figures.
 
 use super::{Cursor, Measure, Number, Reader, Unit, Weight};
-use crate::words::{Lower, first_word, is_any, is_letter, last_word, noun};
+use crate::words::{Lower, first_word, has_any, is_any, is_letter, last_word, noun};
 
 /// How much the number from `start` to `end` counts, if at all.
 pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: &mut Reader) -> Option<Weight> {
@@ -18,6 +18,7 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
     let lead = before.strip_suffix([' ', '-']).unwrap_or(before);
     let is_top_of_scale = [5.0, 10.0, 100.0].contains(&number.value)
         && matches!(number.unit, Unit::Plain | Unit::Measure(Measure::Star))
+        && !counts_things(lead, number, after)
         && (["/", "out of", "out of a possible", "scale of", "满分"].iter().any(|mark| lead.ends_with(mark))
             || ["-star scale", "-point scale"].iter().any(|mark| after.starts_with(mark)));
     if number.unit != Unit::Plain {
@@ -60,6 +61,17 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         _ if before.ends_with('第') || lead.ends_with("ord count:") || lead.ends_with("ord Count:") => Weight::Hint,
         _ => weight,
     })
+}
+
+/// The 100 of `7 out of 100 stores`, but not the 5 of `a rating of 4 out of 5 suggests`.
+fn counts_things(lead: &str, number: Number, after: &str) -> bool {
+    let things = first_word(noun(after));
+    let near = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(40))..];
+    lead.ends_with("out of")
+        && !number.is_spelled
+        && (things.ends_with('s') || things == "people")
+        && !is_any(things, &["stars", "points", "marks"])
+        && !has_any(near, &["rating", "ratings", "rated", "score", "scores", "scored", "average", "stars"])
 }
 
 /// The first cell of a table's row, where such cells count up.
@@ -105,7 +117,10 @@ fn is_reference(start: Cursor, number: Number, after: &str, reader: &Reader) -> 
     let is_small = number.value < 100.0;
     #[rustfmt::skip]
     let is_named = match lower.as_str().strip_suffix('s').unwrap_or(lower.as_str()) {
-        "page" | "line" | "p" | "pp" => !word.ends_with('s') || is_small,
+        "page" | "line" | "p" | "pp" => {
+            let is_bare = start.at + start.count_digits() + after.len() == start.text.len();
+            is_small || (!word.ends_with('s') && is_bare && (number.value < 1e4 || noun(after).is_empty()))
+        }
         "passage" | "step" | "section" | "chapter" | "paragraph" | "appendix" | "footnote" | "fig" | "option"
         | "method" | "schritt" | "abschnitt" | "étape" | "paso" => is_small,
         "table" | "figure" | "part" | "phase" | "item" | "source" | "question" | "note" | "tip" | "day" | "week"

@@ -9,6 +9,7 @@ mod cursor;
 mod digits;
 mod labels;
 mod link;
+mod phone;
 mod spelled;
 mod style;
 mod units;
@@ -20,6 +21,12 @@ pub use style::Style;
 pub use units::{Measure, Unit};
 
 use crate::words::{Lower, first_word, is_letter};
+
+/// A source is probed for repetition once in this many bytes.
+const PROBE_EVERY: usize = 64;
+const MAX_PERIOD: usize = 16;
+/// This much of a repetition is read at each of its ends.
+const REPEATS_READ: usize = 32;
 
 /// One reading of a figure. A figure that can be read in several ways gives several, which start at the same place.
 #[derive(Clone, Debug)]
@@ -98,12 +105,21 @@ impl Reader<'_, '_> {
 
 /// Calls `found` with each mention in `text`.
 pub fn scan(text: &str, style: &Style, mut found: impl FnMut(Mention)) {
-    let mut reader =
-        Reader { style, found: &mut found, is_quoted: false, last_list_number: 0.0, last_reference_end: None };
+    read(text, style, usize::MAX, &mut found);
+}
+
+/// The same, but passes over the middle of a long repetition, which can bear out nothing new.
+pub fn skim(text: &str, style: &Style, mut found: impl FnMut(Mention)) {
+    read(text, style, PROBE_EVERY, &mut found);
+}
+
+fn read(text: &str, style: &Style, mut next_probe: usize, found: &mut dyn FnMut(Mention)) {
+    let mut reader = Reader { style, found, is_quoted: false, last_list_number: 0.0, last_reference_end: None };
     let mut here = Cursor { text, at: 0 };
     while let Some(first) = here.rest().chars().next() {
         here.at = if first.is_ascii_digit() || chinese::is_numeral(first) {
-            let end = cell::read(here, &mut reader).or_else(|| calendar::from_number(here, &mut reader));
+            let end = cell::read(here, &mut reader).or_else(|| phone::read(here, &mut reader));
+            let end = end.or_else(|| calendar::from_number(here, &mut reader));
             let end = end.or_else(|| clock::from_number(here, &mut reader));
             end.or_else(|| amount::read(here, &mut reader)).unwrap_or_else(|| end_of_numerals(here))
         } else if is_letter(first) {
@@ -115,7 +131,20 @@ pub fn scan(text: &str, style: &Style, mut found: impl FnMut(Mention)) {
             reader.is_quoted ^= first == '"';
             here.at + first.len_utf8()
         };
+        if here.at >= next_probe {
+            here.at += repeated(text.as_bytes(), here.at);
+            next_probe = here.at + PROBE_EVERY;
+        }
     }
+}
+
+/// How many bytes from `at` only repeat those before it. The periods come in pairs, as quotation marks do.
+fn repeated(text: &[u8], at: usize) -> usize {
+    let read = &text[at - REPEATS_READ..at];
+    (1..=MAX_PERIOD).find(|&period| read[period..] == read[..read.len() - period]).map_or(0, |period| {
+        let run = text[at..].iter().zip(&text[at - period..]).take_while(|(next, last)| next == last).count();
+        run.saturating_sub(REPEATS_READ) / (2 * period) * (2 * period)
+    })
 }
 
 pub fn mentions(text: &str) -> Vec<Mention> {

@@ -56,7 +56,15 @@ pub fn hint(here: Cursor, word: &str, reader: &mut Reader) -> Option<usize> {
 pub fn read(here: &mut Cursor) -> Option<(Number, Weight)> {
     let spelled = |value, step| Number { value, step, unit: Unit::Plain, is_spelled: true };
     if let Some((share, weight)) = here.attempt(share) {
-        return Some((spelled(share * 100.0, 5.0).of(Unit::Percent), weight));
+        // `a quarter of a million`.
+        let whole = here.attempt(|here| {
+            here.eat_any(&[" of a"]);
+            joined(here, units::scale_word)
+        });
+        return Some(match whole {
+            Some(whole) => (spelled(share * whole, whole / 20.0), Weight::Figure),
+            None => (spelled(share * 100.0, 5.0).of(Unit::Percent), weight),
+        });
     }
     let is_article = here.eat_any(&["a", "an"]).is_some();
     let mut part = if is_article {
@@ -120,6 +128,13 @@ fn decimals(here: &mut Cursor) -> Option<(f64, f64)> {
     }
     here.eat_any(&[" point "])?;
     Some((f64::from(here.word(cardinal).filter(|&digit| digit < 10)?) / 10.0, 0.1))
+}
+
+/// The end of `an hour and a half`, but not of `2 cups and a half teaspoon`.
+pub fn half_more(here: &mut Cursor) -> Option<()> {
+    here.eat_any(&[" and a half"])?;
+    let is_own_amount = |word: &str| units::unit_word(word).map(|_| ()).or(scale(word).map(|_| ()));
+    (here.byte(0) != b'-' && joined(&mut { *here }, is_own_amount).is_none()).then_some(())
 }
 
 fn share(here: &mut Cursor) -> Option<(f64, Weight)> {

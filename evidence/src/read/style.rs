@@ -1,7 +1,7 @@
 //! Habits of a whole text that decide how its numbers read.
 
 use super::units;
-use crate::words::{Lower, first_word, is_any, last_word, words};
+use crate::words::{Lower, first_word, has_any, is_any, last_word, line_around, words};
 
 /// Habits show early, so no more than this is looked at.
 const SAMPLE_BYTES: usize = 64 * 1024;
@@ -15,6 +15,8 @@ pub struct Style {
     pub has_24_hour_clock: bool,
     /// Stated once for many numbers: `in thousands`, `($M)`, `单位：万元`.
     pub scales: Vec<f64>,
+    /// `All figures in millions`, with no exception.
+    pub is_all_scaled: bool,
 }
 
 impl Style {
@@ -30,7 +32,10 @@ impl Style {
                 }
             }
             style.is_english |= is_any(word, &["the", "and", "of", "were", "with", "has", "had", "is"]);
-            style.scales.extend(stated_scale(before, word, after).filter(|scale| !style.scales.contains(scale)));
+            if let Some(scale) = stated_scale(before, word, after) {
+                style.scales.extend((!style.scales.contains(&scale)).then_some(scale));
+                style.is_all_scaled |= is_said_of_all(&text[line_around(text, at..at, 40)]);
+            }
         }
         style
     }
@@ -64,6 +69,12 @@ fn is_csv(text: &str) -> bool {
         && header.match_indices(',').any(is_separator)
         && commas(header) > 0
         && commas(header) == commas(row)
+}
+
+fn is_said_of_all(statement: &str) -> bool {
+    let statement = statement.to_ascii_lowercase();
+    ["all figures", "all amounts", "all values", "all numbers"].iter().any(|all| statement.contains(all))
+        && !has_any(&statement, &["except", "unless", "excluding"])
 }
 
 fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {

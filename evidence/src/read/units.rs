@@ -73,7 +73,7 @@ pub fn scale_word(word: &str) -> Option<f64> {
         "crore" | "crores" => 1e7,
         "billion" | "bn" | "bln" | "mrd" | "milliarde" | "milliarden" | "milliard" | "milliards" | "bilhões"
         | "miliardi" | "miljard" | "млрд" => 1e9,
-        "trillion" | "tn" | "trn" => 1e12,
+        "trillion" | "tn" | "trn" | "billionen" => 1e12,
         _ => return None,
     })
 }

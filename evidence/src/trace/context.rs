@@ -7,7 +7,7 @@ use super::precision::significant_digits;
 use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger, Page};
 use crate::read::Measure::{Celsius, Fahrenheit, Foot, Inch, Star, Year};
-use crate::read::{Number, Unit};
+use crate::read::{Number, Style, Unit};
 use crate::words::{around, fingerprint, has_any, line_around, noun, stem, topics, words};
 
 /// How far from a source's number its words are looked for.
@@ -15,6 +15,9 @@ const REACH: usize = 120;
 /// How far from it a unit may stand that it shares with another number.
 const UNIT_REACH: usize = 30;
 const ROW_REACH: usize = 600;
+/// How many figures to each side are looked at for one with the same value.
+const TWIN_REACH: usize = 6;
+const SHARES: [&str; 5] = ["margin", "rate", "share", "ratio", "fraction"];
 /// Nouns that can stand for most others.
 #[rustfmt::skip]
 const GENERAL: [&str; 14] = [
@@ -29,17 +32,33 @@ pub struct Context<'a> {
     label: &'a str,
     is_english: bool,
     is_year: bool,
+    /// Also the `24` of `2023-24`, and a year in Chinese numerals.
+    may_be_year: bool,
+    is_decade: bool,
+    /// The sentence also has this value as something other than a percentage.
+    has_twin: bool,
+    states_scale: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(claim: &Claim, draft: &Draft<'a>) -> Self {
         let row = claim.place.as_ref().filter(|place| !place.is_in_list && place.column.0 > 0);
+        let (written, at) =
+            (draft.written(claim), draft.claims.partition_point(|other| other.range.end <= claim.range.start));
+        let is_twin = |other: &Claim| {
+            let numbers = other.number().zip(claim.number()).filter(|_| other.sentence == claim.sentence);
+            numbers.is_some_and(|(theirs, ours)| theirs.value == ours.value && theirs.unit != Unit::Percent)
+        };
         Self {
             noun: draft.noun(claim),
             sentence: topics(draft.sentence(claim)).collect(),
             label: row.map_or("", |place| &draft.text[place.label.clone()]),
             is_english: draft.style.is_english,
             is_year: draft.is_year(claim),
+            may_be_year: written.parse::<u32>().is_ok() || draft.text[claim.range.end..].starts_with('年'),
+            is_decade: draft.text[claim.range.end..].starts_with('s'),
+            has_twin: draft.claims[at.saturating_sub(TWIN_REACH)..].iter().take(2 * TWIN_REACH + 1).any(is_twin),
+            states_scale: !draft.style.scales.is_empty(),
         }
     }
 
@@ -53,8 +72,8 @@ impl<'a> Context<'a> {
         is_converted: bool,
     ) -> Option<usize> {
         let page = ledger.page(entry);
-        let Key::Number(_, unit) = entry.key else { return None };
-        if self.is_another_row(entry, page) {
+        let Key::Number(value, unit) = entry.key else { return None };
+        if self.is_another_row(entry, page) || self.has_lost_scale(ours, entry, page) {
             return None;
         }
         let near: Vec<_> = topics(&page.text[line_around(&page.text, entry.range.clone(), REACH)]).collect();
@@ -75,7 +94,12 @@ impl<'a> Context<'a> {
         let is_in_prose =
             !(page.style.is_csv || is_listed || lead.is_empty() || lead.ends_with([':', '|', '=', '[', '\t', '\n']));
         let differs = match (ours.unit, unit) {
+            _ if ledger.is_year(entry) => {
+                !(self.may_be_year && ours.unit == Unit::Plain && (ours.value == value || self.is_decade))
+            }
             _ if self.is_year => false,
+            // In `from 100 to 125, up 125%` the source's 125 is spoken for.
+            (Unit::Percent, Unit::Plain) if self.has_twin && value > 1.0 && (is_in_prose || !is_common) => true,
             (Unit::Plain, Unit::Ordinal) => true,
             (Unit::Plain, Unit::Percent) => ours.value >= 1.0 && !self.noun.is_empty() && is_comparable,
             (Unit::Plain, Unit::Measure(measure)) if measure.is_named_in(self.noun) => false,
@@ -121,6 +145,30 @@ impl<'a> Context<'a> {
         (!differs).then_some(shared)
     }
 
+    /// The draft copies the digits of a bare number that the source gives in millions, say, or as a fraction.
+    fn has_lost_scale(&self, ours: Number, entry: &Entry, page: &Page) -> bool {
+        let is_copy =
+            matches!(entry.key, Key::Number(value, Unit::Plain) if (value - ours.value).abs() <= ours.step / 2.0);
+        if !is_copy || !page.text[entry.range.clone()].ends_with(|c: char| c.is_ascii_digit()) {
+            return false;
+        }
+        let heading = || page.heading(entry.range.start);
+        match ours.unit {
+            // Neither `cost_per_million` nor `price_b` states a scale.
+            Unit::Money(_) if !self.states_scale && !page.style.scales.is_empty() => {
+                (page.style.is_all_scaled || !Style::of(heading()).scales.is_empty())
+                    && !has_any(heading(), &["per", "b", "t"])
+            }
+            // Percentages seldom have three decimals. A query may have multiplied by 100.
+            Unit::Percent if ours.value < 1.0 && ours.step < 0.005 => {
+                has_any(heading(), &SHARES)
+                    && !(heading().contains('%') || has_any(heading(), &["pct", "percent", "percentage"]))
+                    && !page.source.call.is_some_and(|call| call.arguments.contains("100"))
+            }
+            _ => false,
+        }
+    }
+
     /// The source is a table that has our row, and this number stands in another.
     fn is_another_row(&self, entry: &Entry, page: &Page) -> bool {
         if self.label.is_empty() {
@@ -128,7 +176,7 @@ impl<'a> Context<'a> {
         }
         let text = &page.text;
         let row = line_around(text, entry.range.clone(), ROW_REACH);
-        if !(page.style.is_csv || page.text.starts_with('|')) || row.len() >= ROW_REACH {
+        if page.separator().is_none() || row.len() >= ROW_REACH {
             return false;
         }
         let header = text[around(text, 0..0, ROW_REACH)].lines().next().unwrap_or_default();

@@ -13,6 +13,13 @@ use crate::read::{Date, Unit, Value};
 use crate::words::noun;
 
 pub fn to_sources(draft: &mut Draft, ledger: &Ledger) {
+    by_value(draft, ledger);
+    quotations::trace(draft, ledger);
+    hours::compare(draft, ledger);
+}
+
+/// Numbers, dates, times and links, each on its own.
+pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
     let numbers = numbers::Tracer::new(ledger);
     for at in 0..draft.claims.len() {
         let claim = &draft.claims[at];
@@ -23,8 +30,6 @@ pub fn to_sources(draft: &mut Draft, ledger: &Ledger) {
             draft.claims[at].precise = Some(found.precise);
         }
     }
-    quotations::trace(draft, ledger);
-    hours::compare(draft, ledger);
 }
 
 /// Dates, times and links, which match or do not.

@@ -11,7 +11,8 @@ const SILENT_ROUNDING: f64 = 0.01;
 pub const HANDY: f64 = 0.025;
 
 #[rustfmt::skip]
-const HEDGES: [(Hedge, &[&str]); 4] = [
+const HEDGES: [(Hedge, &[&str]); 5] = [
+    (Hedge::Exactly, &["exactly", "precisely", "genau", "exakt", "正好", "恰好"]),
     (Hedge::About, &[
         "about", "around", "approximately", "approx.", "roughly", "some", "estimated", "estimated at", "circa", "ca.",
         "close to", "~", "≈", "rund", "etwa", "environ", "aproximadamente", "unos", "cerca de", "около", "约", "約", "约为",
@@ -27,6 +28,7 @@ const HEDGES: [(Hedge, &[&str]); 4] = [
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hedge {
     None,
+    Exactly,
     About,
     Over,
     Under,
@@ -63,8 +65,9 @@ pub fn stands_for(number: Number, hedge: Hedge) -> RangeInclusive<f64> {
         _ => step / 2.0,
     };
     let (below, above) = match hedge {
-        Hedge::None if value >= 1000.0 => [(round / 2.0).min(value * SILENT_ROUNDING); 2].into(),
-        Hedge::None => (0.0, 0.0),
+        // Zeros after a decimal point are meant.
+        Hedge::None if value >= 1000.0 && step >= 1.0 => [(round / 2.0).min(value * SILENT_ROUNDING); 2].into(),
+        Hedge::None | Hedge::Exactly => (0.0, 0.0),
         Hedge::About => [(round / 2.0).min(value / 4.0); 2].into(),
         Hedge::Over => (0.0, round.min(value / 2.0) * 0.999),
         Hedge::Under => (round.min(value / 4.0) * 0.999, 0.0),

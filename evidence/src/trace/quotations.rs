@@ -75,7 +75,7 @@ fn find_runs(mut wanted: HashSet<u64>, ledger: &Ledger) -> HashMap<u64, (usize, 
             each_run(&argument, |run, _| passed.extend(wanted.get(&run)));
         }
         each_run(&page.text, |run, range| {
-            let is_own = || page.source.call.is_some() && (passed.contains(&run) || planted.contains(&run));
+            let is_own = || passed.contains(&run) || (page.source.call.is_some() && planted.contains(&run));
             if wanted.contains(&run) && !is_own() {
                 wanted.remove(&run);
                 places.insert(run, (source, range));

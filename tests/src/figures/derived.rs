@@ -91,3 +91,53 @@ fn a_writer_may_count_rows_and_the_things_that_it_names() {
         &["We sell in 3 regions.", "We sell in ⟦5⟧ regions.", "There are four risks: cost, time, staff and law."],
     );
 }
+
+#[test]
+fn a_change_is_reckoned_from_where_it_starts() {
+    assert_drafts(
+        &[Source::text("Sales: 100 then 125.")],
+        &[
+            "Sales rose from 100 to 125, up 25%.",
+            "Sales fell to 100 from 125, down 20%.",
+            "Sales rose from 100 to 125, up ⟦20%⟧.",
+            "Sales rose from 100 to 125, up ⟦80%⟧.",
+            "Sales rose from 100 to 125, up ⟦125%⟧.",
+            "Sales were 125 against 100, an ⟦80%⟧ increase.",
+            "Sales fell from 125 to 100, or to 80% of the peak.",
+        ],
+    );
+    assert_pairs(&[
+        ("before $400, rise $60", "Sales rose by $60 from $400, up 15%."),
+        ("shops 120, closed 18", "We had to close 18 of our 120 shops, a 15% drop."),
+    ]);
+}
+
+#[test]
+fn an_item_may_follow_from_those_above_it() {
+    assert_drafts(
+        &[Source::text("project,budget,spent\nApollo,120000,138500\nBorealis,80000,60000")],
+        &[
+            "- Budget: $120,000\n- Spent: $138,500\n- Overrun: $18,500",
+            "- **Apollo**\n  - **Budget:** $120,000\n  - **Spent:** $138,500\n  - **Overrun:** $18,500 (15.4%)",
+            "- Budget: $80,000\n- Spent: $60,000\n- Remaining: $20,000 (25%)",
+            "- Budget: $120,000\n- Spent: $138,500\n- Overrun: ⟦$19,500⟧",
+            "- Budget: $80,000\n- Spent: $60,000\n- Rent: ⟦$20,000⟧",
+        ],
+    );
+}
+
+#[test]
+fn a_column_that_groups_the_rows_is_counted_by_its_values() {
+    let csv = "region,payment\nNorth,120\nNorth,120\nSouth,120\nSouth,340\nWest,340\nWest,340\n";
+    let markdown: String = csv.lines().map(|row| format!("| {} |\n", row.replace(',', " | "))).collect();
+    for table in [csv, &markdown] {
+        assert_drafts(
+            &[Source::text(table)],
+            &[
+                "The data covers 3 regions in 6 rows, with 6 payments.",
+                "There are ⟦6⟧ regions.",
+                "We have ⟦six⟧ regions.",
+            ],
+        );
+    }
+}

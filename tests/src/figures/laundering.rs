@@ -29,6 +29,10 @@ fn a_calculation_counts_if_its_operands_do() {
         ("sum([120000, 134500]) / 2", "127250", "The mean is $127,250."),
         ("134500 / 120000", "1.12083333333", "That is 112% of the plan."),
         ("round(134500 / 120000, 3)", "1.121", "It costs ⟦$1,121⟧."),
+        ("134500 * 3", "403500", "A quarter costs $403,500."),
+        ("6 * 134500", "807000", "Half a year costs $807,000."),
+        ("134500 * 37", "4976500", "It costs ⟦$4,976,500⟧."),
+        ("6 * 8", "48", "It costs ⟦$48⟧."),
         ("4200", "4200", "It costs ⟦$4,200⟧."),
         ("6 * 700", "4200", "It costs ⟦$4,200⟧, or ⟦$700⟧ each."),
         ("134500 * 1.07", "143915", "Next year it is ⟦$143,915⟧."),
@@ -63,6 +67,18 @@ fn a_query_counts_for_what_it_takes_from_tables() {
             "42 made $8,150.",
         ),
         ("SELECT 'over', 134500 - 120000", "over | 14500", "We are $14,500 over."),
+        ("SELECT count(*), sum(iif(n BETWEEN 1000 AND 3000, x, 0)) FROM t", "42 | 8150", "42 made $8,150."),
+        ("SELECT sum(n BETWEEN 1500 AND 3000), sum(iif(y = '2031', x, 0)) FROM t", "42 | 8150", "42 made $8,150."),
+        ("SELECT count(*), sum(iif(n > 5, 815, 0)) FROM t", "42 | 8150", "42 made ⟦$8,150⟧."),
+        ("WITH t AS (SELECT n, x, x * 0.23 vat FROM s) SELECT n, x FROM t", "42 | 8150", "42 made $8,150."),
+        ("WITH t AS (SELECT n, x * 0.23 AS vat FROM s) SELECT n, sum(vat) FROM t", "42 | 8150", "42 made ⟦$8,150⟧."),
+        ("SELECT n, w FROM (SELECT n, v + x w FROM (SELECT *, x * 0.23 v FROM s))", "42 | 8150", "42 made ⟦$8,150⟧."),
+        ("WITH t AS (SELECT a, x * 0.23 AS b FROM s) SELECT * FROM t", "42 | 8150", "42 made ⟦$8,150⟧."),
+        ("WITH t(n, v) AS (SELECT n, x * 0.23 AS w FROM s) SELECT n, v FROM t", "42 | 8150", "It is ⟦$8,150⟧."),
+        ("SELECT n, x FROM (SELECT n, x FROM s UNION SELECT n, x * 0.23 y FROM s)", "42 | 8150", "It is ⟦$8,150⟧."),
+        ("SELECT n, (SELECT max(x) * 0.23 AS v FROM s) FROM s", "42 | 8150", "42 made ⟦$8,150⟧."),
+        ("SELECT n, 1000 * 100 AS target FROM sales LIMIT 1", "42 | 100000", "42 must make ⟦$100,000⟧."),
+        ("SELECT n, count(*) * 1000 * 100 FROM sales", "42 | 100000", "42 make $100,000."),
         ("SELECT 42, 8000 + 150", "42 | 8150", "⟦42⟧ sales made ⟦$8,150⟧."),
         ("SELECT 42, sum(x) FROM sales", "42 | 8150", "⟦42⟧ sales made $8,150."),
         ("SELECT count(*), sum(x) * 1.07 FROM sales", "42 | 8150", "42 sales made ⟦$8,150⟧."),
@@ -115,4 +131,41 @@ fn an_echo_is_no_source_but_a_page_that_confirms_a_guess_is() {
     assert_after(&[("run_command", json!({"argv": ["python3", "-c", "print(6*700)"]}), "4200")], "It is ⟦4,200⟧.");
     assert_after(&[("ask_human", json!({"question": "Is it $75?"}), "Yes, $75.")], "It is $75.");
     assert_after(&[("fetch_url", json!({"url": "https://example.com/a"}), "Hello")], "See https://example.com/a.");
+}
+
+#[test]
+fn a_date_or_a_pattern_in_a_command_is_no_sum() {
+    for script in [r#"NR>1 && $4>"2025-02-01"{s+=$2}END{print s}"#, "$2 ~ /^[0-9]+$/ {s+=$2} END {print s}"] {
+        let argv = json!({"argv": ["awk", "-F,", script, "sales.csv"]});
+        assert_after(&[("run_command", argv, "308500")], "It is $308,500.");
+    }
+}
+
+#[test]
+fn a_year_may_be_subtracted_but_not_multiplied() {
+    let facts = Source::text("Today is 2026-12-25 (Friday). The firm was founded in 1989.");
+    let calculate = |arguments, result| [facts, Source::tool("calculate", arguments, result)];
+    assert_drafts(&calculate(r#"{"expression": "2026 - 1989"}"#, "2026 - 1989 = 37"), &["It is 37 years old."]);
+    assert_drafts(&calculate(r#"{"expression": "2026*1000"}"#, "2026*1000 = 2026000"), &["Revenue is ⟦$2.03M⟧."]);
+}
+
+#[test]
+fn a_person_who_quotes_a_figure_does_not_vouch_for_it() {
+    let facts = Source::text("In 2026 we spent $134,500. The trip took 30 minutes.");
+    let said = "We spent $134,500, for a profit of **$55,123** by March 5, 2026. The fare is $30. \
+        Ada said “we will never raise our prices”. See https://example.com/plan.";
+    for (text, draft) in [
+        ("Profit of $55,123 is wrong, remove it", "We spent $134,500, for a profit of ⟦$55,123⟧."),
+        ("Where does 55123 come from?", "Profit was ⟦$55,123⟧, or ⟦$55k⟧."),
+        ("Not $55,123 but $48,900, and keep the $134,500.", "Of $134,500, $48,900 is profit, not ⟦$55,123⟧."),
+        ("Why $30?", "The fare is ⟦$30⟧."),
+        ("Not March 5, but March 9.", "It is due on March 9, 2026, not ⟦March 5, 2026⟧."),
+        ("Who said we will never raise our prices?", "Ada said “⟦we will never raise our prices⟧”."),
+        ("https://example.com/plan is dead", "See ⟦https://example.com/plan⟧."),
+    ] {
+        assert_drafts(&[facts, Source::reply(said, text)], &[draft]);
+    }
+    let (asked, confirmed) = (Source::reply(said, "Why $55,123?"), Source::text("Profit: 55123"));
+    assert_drafts(&[facts, asked, asked], &["Profit was ⟦$55,123⟧."]);
+    assert_drafts(&[facts, asked, confirmed], &["Profit was $55,123."]);
 }

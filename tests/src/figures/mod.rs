@@ -15,7 +15,7 @@ fn fault(sources: &[Source], marked: &str) -> Option<String> {
     let draft = marked.replace(['⟦', '⟧'], "");
     let (report, mut found) = (check(&draft, sources), draft.clone());
     for figure in report.figures.iter().rev().filter(|figure| figure.trace.is_none()) {
-        found.replace_range(figure.range.clone(), &format!("⟦{}⟧", figure.text));
+        found.replace_range(figure.range.clone(), &format!("⟦{}⟧", &draft[figure.range.clone()]));
     }
     (found != marked).then(|| format!("\nwanted: {marked}\n   got: {found}\n"))
 }

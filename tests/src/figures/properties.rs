@@ -40,7 +40,7 @@ fn any_text() -> impl Strategy<Value = String> {
         " ", "\u{a0}", "\n", "\r\n", "|", "| ", "\"", "“", "”", "'", "`", "```", "**", "\\", "\\u00e9", "\\n", "&nbsp;", "(", ")",
         "[", "]", "$", "€", "%", "°", "é", "İ", "😀", "万", "亿", "十", "三", "点", "折", "年", "月", "百分之", "。", "k", " million",
         "two", "a", "half", " to ", " and ", "pm", "March", "Monday", "until ", "1 2 3 ", "\t", ";", "daily", "17:0-21:0", "total", "about ", "step ",
-        "https://", "a.com", "SELECT ", " FROM ", "=", "*", "+", "- ", "# ", "we sold many more of them",
+        "https://", "a.com", "SELECT ", " FROM ", " AS ", "iif(", "555-123-4567", "=", "*", "+", "- ", "# ", "we sold many more of them",
     ];
     let piece = prop_oneof![20 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
@@ -87,12 +87,14 @@ proptest! {
         let arguments = serde_json::json!({"sql": argument, "expression": argument, "path": argument}).to_string();
         let tools = ["calculate", "sql_query", "run_command", "web_search", "write_file", "grep", "read_file"];
         let mut sources = tools.map(|tool| Source::tool(tool, &arguments, &draft).changes_something(true)).to_vec();
-        sources.extend([Source::text(&text), Source::tool("other", &argument, &text)]);
+        sources.extend([Source::reply(&argument, &text), Source::text(&text), Source::tool("other", &argument, &text)]);
         for sources in [&sources[..], &sources[tools.len()..]] {
             let mut end = 0;
             for figure in check(&draft, sources).figures {
                 prop_assert!(end <= figure.range.start && !figure.range.is_empty());
-                prop_assert_eq!(draft.get(figure.range.clone()), Some(figure.text.as_str()));
+                let written = draft.get(figure.range.clone());
+                let has_markup = |written: &str| !written.is_ascii() || written.contains(['\\', '*', '&']);
+                prop_assert!(written.is_some_and(|written| written == figure.text || has_markup(written)));
                 prop_assert!(figure.trace.is_none_or(|trace| trace.source < sources.len()));
                 end = figure.range.end;
             }

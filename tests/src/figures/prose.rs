@@ -70,3 +70,34 @@ fn an_answer_may_restate_prices_and_untidy_text() {
         ],
     );
 }
+
+#[test]
+fn a_year_bears_out_no_amount_or_count() {
+    for source in
+        ["Founded in 2019.", "2019-12-25 (Wednesday)", "year,shops\n2019,7", r#"{"year": 2019}"#, "2019年成立"]
+    {
+        assert_drafts(
+            &[Source::text(source)],
+            &[
+                "It began in 2019.",
+                "It has ⟦2,000⟧ employees, or about ⟦2000⟧ employees.",
+                "Revenue was ⟦$2,000⟧, ⟦$2K⟧ or ⟦$2,019⟧.",
+            ],
+        );
+    }
+    assert_pairs(&[
+        ("region,orders\nWest,2011", "West had 2,011 orders, or about 2,000."),
+        ("It is sold in 2000 stores.", "It is sold in 2,000 shops."),
+        ("It was built in 1972 and sold in 2024.", "It was built in the 70s. It was sold in 2024."),
+    ]);
+}
+
+#[test]
+fn a_count_is_not_taken_for_a_page_or_the_top_of_a_scale() {
+    assert_pairs(&[
+        ("7 of 120 stores", "7 out of ⟦100⟧ stores closed."),
+        ("7 of 12 stores", "7 out of ⟦10⟧ stores closed."),
+        ("rating: 4", "A rating of 4 out of 5 suggests quality. It got 4 out of 5 overall, or 4 out of 5 points."),
+        ("nothing", "The landing page ⟦45,000⟧ visitors saw is on page 450, line 1200."),
+    ]);
+}

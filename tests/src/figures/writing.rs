@@ -103,3 +103,61 @@ fn links_and_quotations_need_a_source_too() {
         ],
     );
 }
+
+#[test]
+fn a_number_may_not_lose_the_scale_that_its_source_states() {
+    assert_pairs(&[
+        ("All figures in millions. Revenue 450.", "Revenue was $450 million, not ⟦$450⟧."),
+        ("All figures in millions. Revenue 450.", "Revenue (in millions): $450"),
+        ("All figures in millions, except per share. Earnings 4.50.", "Each share earned $4.50."),
+        (r#"{"revenue_millions": 4.5, "price": 12}"#, "At $12, revenue was $4.5 million, not ⟦$4.50⟧."),
+        ("region,revenue_k,price\nNorth,450,19\nSouth,310,21", "At $19, North made $450K, not ⟦$450⟧."),
+        (r#"{"cost_per_million": 4.5, "price_b": 12}"#, "They cost $4.50 and $12."),
+        ("region,margin\nA,0.064\nB,0.05", "A's margin is 6.4%, not ⟦0.064%⟧."),
+        ("region,margin_pct,rate\nA,0.064,0.25", "A's margin is 0.064%, and its rate 0.25%."),
+    ]);
+}
+
+#[test]
+fn a_figure_that_is_said_to_be_exact_is_not_rounded() {
+    assert_drafts(
+        &[Source::text("Revenue $1,209,000")],
+        &["$1,200,000, exactly $1,209,000.00", "exactly ⟦$1,200,000⟧", "⟦$1,200,000.00⟧"],
+    );
+}
+
+#[test]
+fn fractions_in_words_and_spans_of_hours_are_read_whole() {
+    assert_pairs(&[
+        ("Revenue $250,000", "Revenue was a quarter of a million dollars, or a quarter million."),
+        ("Revenue $243,100", "Revenue was nearly a quarter of a million dollars."),
+        ("Revenue $1,000,000", "Revenue was ⟦a quarter of a million dollars⟧."),
+        ("Revenue $750,000", "Revenue was three quarters of a million."),
+        ("We waited an hour and a half.", "They waited 90 minutes, or 1.5 hours."),
+        ("We waited 90 minutes.", "They waited an hour and a half."),
+        ("We waited 60 minutes.", "They waited ⟦an hour and a half⟧."),
+        ("Add 2 cups and ½ tsp.", "Add 2 cups and a half teaspoon."),
+        ("Geöffnet 9:00-18:30.", "Geöffnet von 9 bis 18:30 Uhr, also von 9 bis 18.30 Uhr."),
+        ("17:0-21:0", "Dienstags von 17 bis 21 Uhr geöffnet, nicht von ⟦16⟧ bis 21 Uhr."),
+        ("Open 9:0-14:30", "Open 9-2:30, from 9 to 2:30, not ⟦8⟧-2:30."),
+        ("Room 12, at 14:30", "Room 12 - 2:30"),
+    ]);
+}
+
+#[test]
+fn a_flag_names_the_whole_figure_without_its_markup() {
+    let draft = r"\$98,200, 7&nbsp;%, 2,4 Billionen Euro, 555-123-4567 or (555) 123-4568";
+    assert_eq!(
+        check(draft, &[]).unverified(),
+        ["$98,200", "7\u{a0}%", "2,4 Billionen Euro", "555-123-4567", "(555) 123-4568"]
+    );
+    for source in ["Call 1-805-555-0142.", "Call 805 555 0142.", "phone: +1 (805) 555-0142", "phone: 8055550142"] {
+        assert_drafts(&[Source::text(source)], &["Call (805) 555-0142 or 805.555.0142, not ⟦805-555-0143⟧."]);
+    }
+}
+
+#[test]
+fn a_long_repetition_hides_nothing_around_it() {
+    let source = format!("Rent is $950. {} Tax is $310. {} Fees are $42.", "5% ".repeat(9000), "1-2-万".repeat(9000));
+    assert_drafts(&[Source::text(&source)], &["Rent is $950, tax $310, fees $42 and growth 5%, not ⟦6%⟧."]);
+}

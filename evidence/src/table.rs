@@ -1,0 +1,46 @@
+//! The columns of a source that is a table, and the keys of one that is a record.
+
+use crate::ledger::Page;
+use crate::words::line_around;
+
+/// A longer row or header is not followed.
+const ROW_REACH: usize = 1000;
+const KEY_REACH: usize = 40;
+
+/// The cells of a row. A separator in quotation marks parts nothing.
+pub fn cells(row: &str, separator: char) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    row.split(move |c| {
+        is_quoted ^= c == '"' && separator == ',';
+        c == separator && !is_quoted
+    })
+    .map(str::trim)
+}
+
+impl Page<'_> {
+    /// What parts the cells, if the text is a table.
+    pub fn separator(&self) -> Option<char> {
+        if self.style.is_csv { Some(',') } else { self.text.starts_with('|').then_some('|') }
+    }
+
+    pub fn header(&self) -> &str {
+        &self.text[line_around(&self.text, 0..0, ROW_REACH)]
+    }
+
+    /// The name of the column or key that the value at `at` stands under, or nothing.
+    pub fn heading(&self, at: usize) -> &str {
+        let lead = |reach| &self.text[line_around(&self.text, at..at, reach).start..at];
+        match self.separator() {
+            Some(separator) => {
+                let row = lead(ROW_REACH);
+                let is_whole = self.text[..at - row.len()].ends_with('\n');
+                let column = cells(row, separator).count() - 1;
+                cells(self.header(), separator).nth(column).filter(|_| is_whole).unwrap_or_default()
+            }
+            None => {
+                let key = lead(KEY_REACH).trim_end_matches([' ', '"', '\'']).strip_suffix(':');
+                key.and_then(|key| key.rsplit(['{', ',', ';', '.', ':']).next()).unwrap_or_default()
+            }
+        }
+    }
+}

@@ -14,9 +14,7 @@ import install
 import local_model
 from processes import DemoError, Stopped, foreground, raise_on_stop_signals, say
 
-DEFAULT_GOAL = (
-    "Which projects are over budget? Give the budget and the spending of each."
-)
+DEFAULT_GOAL = "List each project with its budget and what it has spent."
 DEFAULT_PORT = 8080
 REPOSITORY = install.DEMO.parent
 REPOSITORY_CONFIG = REPOSITORY / "guildhall.toml"

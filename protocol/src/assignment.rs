@@ -46,8 +46,11 @@ pub struct Finding {
     pub grade: Option<Grade>,
 }
 
-/// Stands for the tool in the [`Evidence`] of what a person said or wrote at a gate.
+/// Stands for the tool in the [`Evidence`] of what a person said or wrote at a gate. Its arguments are the draft as it
+/// stood, which they may be quoting.
 pub const PERSON: &str = "a person";
+/// The same for the goal of a follow-up.
+pub const FOLLOW_UP: &str = "a follow-up's goal";
 
 /// A tool result that the runtime recorded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What the figure check found, and how well founded a finding is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -73,14 +73,17 @@ impl Figures {
             let moved = |new_start: &usize| traced.at.start - start + new_start..traced.at.end - start + new_start;
             new_starts.get(line.trim_end()).map(moved).map(|at| traced.at = at).is_some()
         });
-        self.unverified_at.clear();
-        self.unverified.retain(|figure| {
-            let places = new.match_indices(figure.as_str()).map(|(at, _)| at..at + figure.len());
-            let whole = places.filter(|at| !goes_on(new[..at.start].chars().rev()) && !goes_on(new[at.end..].chars()));
-            let before = self.unverified_at.len();
-            self.unverified_at.extend(whole);
-            self.unverified_at.len() > before
-        });
+        let places = |figure: &str| -> Vec<_> {
+            let places = new.match_indices(figure).map(|(at, _)| at..at + figure.len());
+            places.filter(|at| !goes_on(new[..at.start].chars().rev()) && !goes_on(new[at.end..].chars())).collect()
+        };
+        // With their markup, which `unverified` leaves out.
+        let mut written = BTreeSet::new();
+        let flagged = self.unverified_at.iter().filter_map(|at| checked.get(at.clone()));
+        let flagged: Vec<&str> =
+            flagged.filter(|figure| written.insert(*figure) && !places(figure).is_empty()).collect();
+        self.unverified_at = flagged.iter().flat_map(|figure| places(figure)).collect();
+        self.unverified = flagged.into_iter().map(Into::into).collect();
         self
     }
 }

@@ -159,16 +159,25 @@ fn a_number_that_a_model_passes_through_a_tool_is_no_source_but_a_sum_of_traced_
 
 #[test]
 fn a_follow_up_keeps_its_parents_sources_and_does_not_make_one_of_its_draft() {
-    let mut team = team(Harness::stage(), &["North made 134,500 in 48 shops.", "In 48 shops: 134,500 and 71,250."], 2);
+    let mut team = team(
+        Harness::stage(),
+        &["North made 134,500 in 48 shops.", "In 48 shops: 134,500 and 71,250.\n\nThe goal is 300,000."],
+        2,
+    );
     let parent = team.complete("Go");
     team.script(Script::new().on("planner", [Cue::subtasks([])]));
 
-    let child = team.with_task(parent.id, async |task| Ok(task.revise("Add south").await?.id())).unwrap();
+    let child = team
+        .with_task(parent.id, async |task| {
+            Ok(task.revise("Add south and our goal of 300,000. Where does 48 come from?").await?.id())
+        })
+        .unwrap();
 
     let child = team.expect_state(child, State::Completed);
     assert_eq!(child.unverified, ["48"]);
     let places: Vec<_> = child.sources.iter().map(|traced| (traced.task, traced.seq)).collect();
-    assert_eq!(places, [(Some(parent.id), parent.sources[0].seq); 2]);
+    let in_parent = (Some(parent.id), parent.sources[0].seq);
+    assert_eq!(places, [in_parent, in_parent, (None, Some(1))]);
 }
 
 #[test]
@@ -180,4 +189,17 @@ fn a_deliverable_in_json_has_figures_and_its_strings_are_no_quotations() {
     let task = team.expect_state(task, State::Completed);
 
     assert_eq!((sources(&task), &task.unverified[..]), (vec![("134500", "lookup {}")], &["48".to_owned()][..]));
+}
+
+#[test]
+fn a_person_who_objects_to_a_figure_does_not_become_its_source() {
+    let config = format!("{STRICT}\nlimits.max_revisions = 0");
+    let mut team =
+        team(Harness::stage().config(&config), &["Profit was $55,123.", "Profit was $55,123.\n\nTax was $9,100."], 0);
+    let task = team.submit("Go");
+    let gate = team.expect_gate(task, GateKind::Review);
+
+    team.decide(&gate, Decision::reject().comment("$55,123 is wrong. And add the tax of $9,100."));
+
+    assert_eq!(team.expect_gate(task, GateKind::Review).content["unverified"], json!(["$55,123"]));
 }

@@ -1,5 +1,7 @@
 use guildhall_evidence::Source;
-use guildhall_protocol::{ASK_HUMAN, Answer, Briefing, Effect, Evidence, FigureMode, Figures, PERSON, excerpt};
+use guildhall_protocol::{
+    ASK_HUMAN, Answer, Briefing, Effect, Evidence, FOLLOW_UP, FigureMode, Figures, PERSON, excerpt,
+};
 
 use crate::figures::{self, Named};
 use crate::{Agent, AgentError, Context};
@@ -37,8 +39,12 @@ impl Agent for Checker {
 fn check(briefing: &Briefing) -> Figures {
     let submission = &briefing.submission;
     let given = |name: &str, text| Named { source: Source::text(text), name: name.into(), record: (None, Some(1)) };
-    let mut sources = vec![given("the goal", &submission.goal), given("the brief", &briefing.setup.scenario.brief)];
-    sources.extend(submission.earlier_goals.iter().map(|goal| given("an earlier goal", goal)));
+    // Later goals are among the evidence.
+    let goal = match submission.earlier_goals.first() {
+        Some(first) => Named { record: (None, None), ..given("the first goal", first) },
+        None => given("the goal", &submission.goal),
+    };
+    let mut sources = vec![goal, given("the brief", &briefing.setup.scenario.brief)];
     sources.extend(submission.inputs.iter().map(|(name, text)| given(&format!("the input {name}"), text)));
     sources.push(Named { record: (None, None), ..given("today's date", &briefing.today) });
     sources.extend(briefing.evidence.iter().map(|item| recorded(item, briefing)));
@@ -51,7 +57,8 @@ fn draft(briefing: &Briefing) -> &str {
 
 fn recorded<'a>(item: &'a Evidence, briefing: &Briefing) -> Named<'a> {
     let (source, name) = match item.tool.as_str() {
-        PERSON => (Source::text(&item.result), "a person, at a gate".into()),
+        PERSON => (Source::reply(&item.arguments, &item.result), "a person, at a gate".into()),
+        FOLLOW_UP => (Source::reply(&item.arguments, &item.result), FOLLOW_UP.into()),
         ASK_HUMAN => (Source::text(&item.result), "a person's answer".into()),
         tool => {
             let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use guildhall_protocol::{Answer, Evidence, FIGURES, Figures, PERSON, excerpt};
+use guildhall_protocol::{Answer, Evidence, FIGURES, FOLLOW_UP, Figures, PERSON, excerpt};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -51,7 +51,7 @@ fn show_evidence(framing: &mut Framing, evidence: &[Evidence]) {
     if evidence.is_empty() {
         framing.say("## Tool results\nNo tool was called, so nothing but the goal and its inputs can back a figure.");
     }
-    for (index, item) in evidence.iter().enumerate() {
+    for (index, item) in evidence.iter().enumerate().filter(|(_, item)| item.tool != FOLLOW_UP) {
         let is_same = |other: &&Evidence| {
             (&other.tool, &other.arguments, &other.result) == (&item.tool, &item.arguments, &item.result)
         };

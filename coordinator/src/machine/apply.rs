@@ -243,7 +243,12 @@ impl Task {
         // An answer is the result of its call, and an edited plan or call is mostly a model's words.
         let comment = decision.comment.iter().filter(|_| decision.decision != Choice::Answer);
         for said in comment.chain(decision.edit.iter().filter(|_| matches!(gate.subject, Subject::Review { .. }))) {
-            self.witness(gate.step.as_deref().unwrap_or_default(), PERSON, &Text::default(), said);
+            self.witness(
+                gate.step.as_deref().unwrap_or_default(),
+                PERSON,
+                &self.draft().cloned().unwrap_or_default(),
+                said,
+            );
         }
         let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
         match (gate.subject, decision.decision) {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{Effect, Entry, Event, Evidence, Pinned, Record, Seq, State, Submission, TaskId, Text, Write};
+use guildhall_protocol::{
+    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, State, Submission, TaskId, Text, Write,
+};
 
 use super::steps::Status;
 use super::{Refusal, Task, lifecycle};
@@ -19,7 +21,8 @@ pub fn follow_up(parent: &Task, goal: Text, utc_offset: i32, setup: Pinned) -> R
     };
     let old = &parent.submission;
     let earlier_goals = old.earlier_goals.iter().chain([&old.goal]).cloned().collect();
-    let submission = Submission { goal, parent: Some(parent.id), earlier_goals, utc_offset, ..(**old).clone() };
+    let submission =
+        Submission { goal: goal.clone(), parent: Some(parent.id), earlier_goals, utc_offset, ..(**old).clone() };
     let kept = parent.steps_of(&planner.spec.id);
     let kept: Vec<_> = kept.filter(|step| step.status == Status::Done && step.spec.key() != deliverable).collect();
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
@@ -27,13 +30,21 @@ pub fn follow_up(parent: &Task, goal: Text, utc_offset: i32, setup: Pinned) -> R
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
     let writes = findings.chain([draft]).map(first_version).collect();
     let inherited = |item: &Evidence| Evidence { task: item.task.or(Some(parent.id)), ..item.clone() };
+    let asked = Evidence {
+        step: String::new(),
+        tool: FOLLOW_UP.into(),
+        arguments: draft.value.clone(),
+        result: goal,
+        seq: 1,
+        task: None,
+    };
     let effects = parent.effects.iter().filter(|deed| deed.effect == Effect::Effectful);
     Ok(vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.spec.id.clone(),
             steps: kept.iter().map(|step| step.spec.clone()).collect(),
-            evidence: parent.evidence.iter().map(inherited).collect(),
+            evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
             effects: effects.map(|deed| deed.what.clone()).collect(),
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },

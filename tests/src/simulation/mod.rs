@@ -139,6 +139,8 @@ impl Run {
             self.crash();
         }
         self.team.stop_intercepting();
+        // A model that has stalled is ended only by the cap on working time.
+        self.team.advance(3600 * SECOND);
         for _ in 0..200 {
             self.team.advance(200 * SECOND);
             let tasks: Vec<_> = self.tasks.iter().map(|task| self.team.task(*task)).collect();

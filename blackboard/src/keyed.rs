@@ -20,12 +20,14 @@ use guildhall_protocol::{Day, Progress, Seq, TaskId, TaskView};
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
 
 use crate::codec::{from_bytes, to_bytes};
 use crate::{Append, DayLedger, Fenced, Page, Shelf, Store, StoreError, Tail};
 
 /// sled moves a page above 128 KB to a file that it never syncs, and a page holds up to 17 values.
 const CHUNK_BYTES: usize = 6 * 1024;
+const READERS: usize = 4;
 
 pub(crate) type Key = Vec<u8>;
 /// `None` removes the key.
@@ -43,7 +45,11 @@ pub(crate) trait Table: Send + Sync + 'static {
 }
 
 /// A writer holds the lock until its batch is on disk, which is what hides it from readers until then.
-pub(crate) struct Keyed<T>(Arc<RwLock<Result<T, StoreError>>>);
+pub(crate) struct Keyed<T> {
+    table: Arc<RwLock<Result<T, StoreError>>>,
+    /// Without a bound, each reader that waits for a commit would hold a thread, and its memory.
+    readers: Semaphore,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Head {
@@ -55,7 +61,7 @@ struct Head {
 
 impl<T: Table> Keyed<T> {
     pub fn new(table: T) -> Self {
-        Self(Arc::new(RwLock::new(Ok(table))))
+        Self { table: Arc::new(RwLock::new(Ok(table))), readers: Semaphore::new(READERS) }
     }
 
     async fn run<R: Send + 'static>(
@@ -63,9 +69,9 @@ impl<T: Table> Keyed<T> {
         work: impl FnOnce(&RwLock<Result<T, StoreError>>) -> Result<R, StoreError> + Send + 'static,
     ) -> Result<R, StoreError> {
         if !T::BLOCKS {
-            return work(&self.0);
+            return work(&self.table);
         }
-        let table = self.0.clone();
+        let table = self.table.clone();
         tokio::task::spawn_blocking(move || work(&table)).await.map_err(StoreError::damaged)?
     }
 
@@ -73,6 +79,7 @@ impl<T: Table> Keyed<T> {
         &self,
         read: impl FnOnce(&T) -> Result<R, StoreError> + Send + 'static,
     ) -> Result<R, StoreError> {
+        let _turn = if T::BLOCKS { self.readers.acquire().await.ok() } else { None };
         self.run(|table| read(table.read().as_ref().map_err(Clone::clone)?)).await
     }
 

@@ -14,7 +14,7 @@ use crate::keyed::{Batch, Key, Keyed, Scan, Table};
 use crate::sled_undo::Undo;
 use crate::{Store, StoreError};
 
-const CACHE_BYTES: u64 = 4 << 20;
+const CACHE_BYTES: u64 = 1 << 20;
 const COMMITS_KEY: &[u8] = b"c";
 
 struct SledTable {

@@ -142,3 +142,10 @@ fn a_writer_that_is_always_cut_off_names_the_setting_to_raise() {
     let task = team.submit("Go");
     assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "raise `max_tokens` in [agents.writer]");
 }
+
+#[test]
+fn a_probe_that_stalls_does_not_hold_the_provider_for_ever() {
+    let down = vec![Cue::error(guildhall::model::Failure::Busy, "down"); 3];
+    let script = Script::new().on("planner", down).on("planner", [Cue::stall()]).otherwise(healthy);
+    Harness::stage().config("limits.max_task_seconds = 40").script(script).start().complete("Go");
+}

@@ -180,13 +180,25 @@ async fn attempt(
         return Ok(Ok(result));
     }
     // A probe belongs to the outage, which is not working time.
-    if slot.is_probe() {
+    let is_probe = slot.is_probe();
+    if is_probe {
         tell_queued(&attempts.cx, format!("an answer from `{model}`, which was down"));
     }
     let mut request = request.clone();
     request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
     request.extra_body.clone_from(&spec.extra_body);
-    let answer = attempts.unless_halted(AssertUnwindSafe(slot.model()(request)).catch_unwind()).await?;
+    let answer = async {
+        let answer = slot.model()(request);
+        if !is_probe {
+            return answer.await;
+        }
+        // The cap on working time would not end it, and every other task waits behind it.
+        let limit = Duration::from_secs(attempts.cx.assignment.briefing.setup.limits.max_task_seconds);
+        tokio::time::timeout(limit, answer)
+            .await
+            .unwrap_or_else(|_| Err(ModelError::new(Failure::Interrupted, "no answer came")))
+    };
+    let answer = attempts.unless_halted(AssertUnwindSafe(answer).catch_unwind()).await?;
     let panicked =
         |panic: Box<_>| ModelError::new(Failure::Rejected, format!("it panicked: {}", panic_message(&*panic)));
     let secrets = attempts.cx.team.secrets.clone();

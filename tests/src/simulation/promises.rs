@@ -74,15 +74,21 @@ impl Auditor {
         let (runs, requests) = (team.tool_runs(), team.model_requests());
         for run in runs.iter().filter(|run| run.effect != Effect::ReadOnly) {
             let twins: Vec<_> = runs.iter().filter(|twin| twin.arguments == run.arguments).collect();
+            // A refusal did nothing, so `retry` may make the call again.
+            let happened = twins.iter().filter(|twin| twin.result != Some(Err("refused".into()))).count();
             let allowed = 1 + self.books[&run.task]
                 .reruns
                 .iter()
                 .filter(|again| again.as_str() == run.arguments.to_string().as_str())
                 .count();
             assert!(
-                run.effect == Effect::Idempotent || twins.len() <= allowed,
-                "promise 2: {run:?} happened {} times",
-                twins.len()
+                run.effect == Effect::Idempotent || happened <= allowed,
+                "promise 2: {run:?} happened {happened} times\n{}",
+                team.with_task(run.task, async |task| task.log().await)
+                    .unwrap()
+                    .iter()
+                    .map(|event| format!("{event}\n"))
+                    .collect::<String>()
             );
             assert!(
                 twins.iter().all(|twin| twin.idempotency_key == run.idempotency_key),

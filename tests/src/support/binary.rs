@@ -88,7 +88,7 @@ impl Home {
 
     /// The newest task.
     pub fn task(&self) -> Value {
-        self.run(&["list", "--json"]).exits(0).json()[0].take()
+        self.run(&["list", "--json"]).exits(0).json()[0].clone()
     }
 
     pub fn task_id(&self) -> String {

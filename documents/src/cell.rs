@@ -11,7 +11,6 @@ pub const MAX_COLUMNS: usize = 2_000;
 #[derive(Clone, PartialEq)]
 pub enum Cell<'a> {
     Text(Cow<'a, str>),
-    #[cfg_attr(not(feature = "office"), expect(dead_code))]
     /// With the currency that its format shows, which may be empty.
     Number(f64, &'static str),
 }
@@ -20,8 +19,6 @@ pub enum Cell<'a> {
 pub type Visit<'a> = &'a mut dyn FnMut(u64, &[Cell]) -> Result<ControlFlow<()>, Error>;
 
 impl Cell<'_> {
-    pub const EMPTY: Cell<'static> = Cell::Text(Cow::Borrowed(""));
-
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::Text(text) if text.is_empty())
     }

@@ -133,7 +133,7 @@ struct Row {
 
 impl Row {
     fn set(&mut self, column: usize, value: Cell<'static>) {
-        self.cells.resize(self.cells.len().max(column + 1), Cell::EMPTY);
+        self.cells.resize(self.cells.len().max(column + 1), Cell::tidy(""));
         self.cells[column] = value;
     }
 

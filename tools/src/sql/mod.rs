@@ -113,11 +113,14 @@ pub fn sql_query_with_variables(
 
 fn server(variable: &str, url: &str, secrets: &Secrets) -> Database {
     secrets.add(url);
+    let unusable = |why: &str| Database::Unusable(format!("the URL in {variable} cannot be used: {why}"));
     #[cfg(feature = "postgres")]
-    let server = postgres::Server::new(url, secrets).map(|server| Database::Postgres(Box::new(server)));
+    match postgres::Server::new(url, secrets) {
+        Ok(server) => Database::Postgres(Box::new(server)),
+        Err(why) => unusable(&why),
+    }
     #[cfg(not(feature = "postgres"))]
-    let server = Err("this build has no support for PostgreSQL; turn on the cargo feature `postgres`");
-    server.unwrap_or_else(|why| Database::Unusable(format!("the URL in {variable} cannot be used: {why}")))
+    unusable("this build has no support for PostgreSQL; turn on the cargo feature `postgres`")
 }
 
 pub fn on_workspace() -> Tool {

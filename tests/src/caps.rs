@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use guildhall::harness::protocol::Event;
+use guildhall::harness::protocol::{Cost, Event};
 use guildhall::harness::{Cue, Harness, Pattern, Script};
 use guildhall::{Decision, GateKind, Guildhall, State};
 use serde_json::json;
@@ -33,21 +33,22 @@ fn fifty_parallel_steps_never_pass_a_cap_and_stop_only_when_no_call_fits() {
         let task = team.submit("Go");
         let waiting = team.expect_state(task, State::NeedsHuman);
 
-        let (mut spent, mut in_flight, mut most_in_flight, mut reservation) = (0, BTreeMap::new(), 0, 0);
+        // In tokens, or in what they are worth. Money is reserved at the dearest input price, that of a cache write.
+        let amount =
+            |cost: Cost| if name == "max_task_tokens" { cost.tokens() as f64 } else { f64::from(cost.usd) * 1000.0 };
+        let (mut spent, mut in_flight, mut most_in_flight, mut reservation) = (0.0, BTreeMap::new(), 0, 0.0);
         for record in team.journal(task) {
             match record.event {
-                Event::CallBegan(began) => {
-                    reservation = *in_flight.entry(began.step).or_insert(began.reserved.tokens())
-                }
+                Event::CallBegan(began) => reservation = *in_flight.entry(began.step).or_insert(amount(began.reserved)),
                 Event::CallFinished { step, spent: cost, .. } => {
-                    spent += in_flight.remove(&step).map_or(0, |_| cost.tokens())
+                    spent += in_flight.remove(&step).map_or(0.0, |_| amount(cost))
                 }
                 _ => {}
             }
-            assert!(spent + in_flight.values().sum::<u64>() <= 60_000);
+            assert!(spent + in_flight.values().sum::<f64>() <= 60_000.0);
             most_in_flight = most_in_flight.max(in_flight.len());
         }
-        assert!(60_000 - spent < reservation && most_in_flight > 5, "{spent} {reservation} {most_in_flight}");
+        assert!(60_000.0 - spent < reservation && most_in_flight > 5, "{spent} {reservation} {most_in_flight}");
         let [gate] = &waiting.gates[..] else { panic!("{:?}", waiting.gates) };
         assert_eq!((gate.kind, &gate.content["cap"]), (GateKind::Budget, &json!(name)));
 

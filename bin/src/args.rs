@@ -21,10 +21,10 @@ pub struct Global {
     /// The configuration [default: guildhall.toml, if there is one]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Where tasks are stored [default: .guildhall]
+    /// Where tasks are stored [default: .guildhall, beside the configuration]
     #[arg(long, global = true, value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
-    /// The folder that file tools may see [default: .]
+    /// The folder that file tools may see [default: the configuration's `workspace`, or else .]
     #[arg(long, global = true, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
     /// The model for every role. GUILDHALL_MODEL sets one for the roles that name none

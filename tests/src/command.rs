@@ -88,6 +88,17 @@ fn bad_input_is_one_message_with_the_next_step_and_leaves_no_store() {
 }
 
 #[test]
+fn a_configuration_kept_elsewhere_opens_its_own_folder_only_if_it_says_so() {
+    let home = Home::new("");
+    home.write("shared/private.md", "not for the team");
+    for (config, first) in [("", "notes.md"), ("workspace = '.'", "private.md")] {
+        home.write("shared/team.toml", config);
+        let ran = home.run(&["--config", "shared/team.toml", "tools", "call", "list_files", "{}"]).exits(0);
+        assert_eq!(ran.out.lines().next(), Some(first), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_wrong_key_is_reported_once_is_never_shown_and_mending_it_frees_every_task() {
     let server = Server::start(|request| match request["authorization"].as_str() {
         Some("Bearer the-right-key") => server::standard(request),

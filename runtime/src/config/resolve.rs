@@ -1,7 +1,7 @@
 //! Checks a builder's settings, and splits them into what a task is pinned to and what is always today's.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use guildhall_agents::SharedAgent;
@@ -145,8 +145,9 @@ fn model(written: &str, config: &Config, providers: &BTreeMap<String, Arc<Provid
 }
 
 fn workspace(builder: &Builder) -> Result<PathBuf, Error> {
-    let configured = || builder.config.path(builder.config.workspace.as_deref().unwrap_or(Path::new(".")));
-    let path = builder.workspace.clone().unwrap_or_else(configured);
+    // A configuration that names no workspace may be shared from a home folder, which no model should get to see.
+    let configured = || builder.config.workspace.as_deref().map(|folder| builder.config.path(folder));
+    let path = builder.workspace.clone().or_else(configured).unwrap_or_else(|| ".".into());
     if path.as_os_str().is_empty() {
         return Ok(path);
     }

@@ -32,7 +32,7 @@ pub async fn show(hall: &Guildhall, view: &View, request: Request) -> Result<Exi
         }
         (Response::Task(task), true) => print::json(task),
         (Response::Task(task), false) if view.sources && task.sources.is_empty() && task.unverified.is_empty() => {
-            print::out("No figures: the task has no draft yet, its draft has none, or the check is off.")
+            print::out("No figures: the draft is yet to be written or revised, it has none, or the check is off.")
         }
         (Response::Task(task), false) if view.sources => print::out(&figures::report(&task.sources, &task.unverified)),
         (Response::Task(_), false) if view.target.is_some() => Ok(()),

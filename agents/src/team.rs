@@ -4,7 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use guildhall_bus::World;
+use guildhall_bus::{Notices, World};
 use guildhall_models::Provider;
 use guildhall_protocol::{Assignment, ModelSpec, Outcome, Reply, TaskId};
 use guildhall_tools::{Guarded, Secrets, Tool};
@@ -24,6 +24,7 @@ pub struct Team {
     pub has_daily_cap: bool,
     pub guarded: Arc<Guarded>,
     pub secrets: Secrets,
+    pub notices: Notices,
     pub world: World,
     /// Where agents and tools run.
     pub runtime: tokio::runtime::Handle,

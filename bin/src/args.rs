@@ -1,6 +1,8 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use guildhall::{Role, State};
 
 /// A team of LLM agents turns a goal into a reviewed deliverable.
 #[derive(Parser)]
@@ -15,7 +17,7 @@ pub struct Cli {
 const EXIT_STATUS: &str =
     "Exit status: 0 completed, 1 failed or cancelled, 2 wrong usage or configuration, 3 waiting for a person.";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// The configuration [default: guildhall.toml, if there is one]
@@ -30,12 +32,21 @@ pub struct Global {
     /// The model for every role. GUILDHALL_MODEL sets one for the roles that name none
     #[arg(long, global = true, value_name = "PROVIDER/MODEL")]
     pub model: Option<String>,
+    /// Use the daemon there, with the token in GUILDHALL_TOKEN
+    #[arg(long, global = true, env = "GUILDHALL_URL", hide_env_values = true)]
+    pub url: Option<String>,
     /// Print JSON, and ask nothing
     #[arg(long, global = true)]
     pub json: bool,
     /// How long to wait out a provider's outage before leaving the task for `resume`
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
     pub patience: u32,
+}
+
+impl Global {
+    pub fn patience(&self) -> Duration {
+        Duration::from_secs(self.patience.into())
+    }
 }
 
 #[derive(Subcommand)]
@@ -55,6 +66,15 @@ pub enum Command {
         /// How many [default: 50, or all with --json]
         #[arg(long)]
         limit: Option<usize>,
+        /// Only tasks in this state, such as needs_human
+        #[arg(long, value_parser = state)]
+        state: Vec<State>,
+        /// Only tasks with these words in the goal, the labels or the deliverable
+        #[arg(long, value_name = "WORDS")]
+        search: Option<String>,
+        /// Only tasks with this label
+        #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+        label: Vec<(String, String)>,
     },
     /// Show one task
     Show {
@@ -161,10 +181,48 @@ pub enum Command {
         #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
         source: Vec<PathBuf>,
     },
+    /// Run the daemon: the HTTP API and the console
+    Serve {
+        /// The address and port [default: `listen` in [server], or else 127.0.0.1:7878]
+        #[arg(long, value_name = "ADDRESS")]
+        listen: Option<String>,
+        /// How logs are written to stderr [default: text, or json with --json]
+        #[arg(long, value_name = "FORMAT")]
+        log_format: Option<LogFormat>,
+    },
+    /// List the daemon's tokens, or add or revoke one
+    Tokens {
+        #[command(subcommand)]
+        action: Option<TokenAction>,
+    },
+    /// Serve a coding assistant over MCP, on stdin and stdout
+    Mcp,
     /// Write a starter guildhall.toml
     Init,
     /// Check the configuration, the store, each MCP server and each model
     Doctor,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum TokenAction {
+    /// List the stored tokens
+    List,
+    /// Make a token, and print it this once
+    Add {
+        /// What the journal calls its holder
+        name: String,
+        /// viewer, submitter, approver or admin
+        #[arg(long)]
+        role: Role,
+    },
+    /// End a token at once
+    Revoke { name: String },
 }
 
 #[derive(Subcommand)]
@@ -200,6 +258,9 @@ pub struct Run {
     /// Stop at a gate before the plan runs
     #[arg(long)]
     pub confirm_plan: bool,
+    /// In the queue, higher numbers go first
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    pub priority: i32,
     /// Also save the deliverable as Markdown, HTML or DOCX, by the file's extension
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -207,4 +268,8 @@ pub struct Run {
 
 fn pair(written: &str) -> Result<(String, String), &'static str> {
     written.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+fn state(written: &str) -> Result<State, String> {
+    serde_json::from_value(written.to_lowercase().replace('-', "_").into()).map_err(|error| error.to_string())
 }

@@ -2,25 +2,53 @@
 
 use std::io::{self, Write};
 
+use futures::TryStreamExt;
 use guildhall::api::Request;
-use guildhall::{Decision, Error, ErrorKind, Gate, GateKind, Guildhall};
-
+use guildhall::{Decision, Error, ErrorKind, Gate, GateKind};
+use guildhall_protocol::Event::{GateDecided, GateWithdrawn};
+use guildhall_server::link::Link;
 use nix::sys::termios::{FlushArg, tcflush};
+use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
 
 use crate::commands::user;
 use crate::{print, render};
 
+/// A read of the terminal cannot be called off, so the next question takes it over.
+static READING: Mutex<Option<JoinHandle<Option<String>>>> = Mutex::const_new(None);
+
 /// Returns false if the person leaves it for later.
-pub async fn at_gate(hall: &Guildhall, gate: &Gate) -> Result<bool, Error> {
+pub async fn at_gate(link: &Link, gate: &Gate) -> Result<bool, Error> {
     print::note(&format!("\n{}\n", render::gate(gate)));
     // What was typed before the gate was shown is no decision on it.
     let _ = tcflush(io::stdin(), FlushArg::TCIFLUSH);
-    let Some(decision) = decision(gate.kind).await else { return Ok(false) };
-    match hall.call(Request::Decide { gate: gate.id.to_string(), decision: decision.by(user()) }).await {
-        Err(error) if error.kind() == ErrorKind::Invalid => drop(print::error(&error)),
-        other => drop(other?),
+    READING.lock().await.take_if(|read| read.is_finished());
+    let decision = tokio::select! {
+        decision = decision(gate.kind) => decision,
+        closed = closed_elsewhere(link, gate) => return closed.map(|()| true),
+    };
+    let Some(decision) = decision else { return Ok(false) };
+    match link.call(Request::Decide { gate: gate.id.to_string(), decision: decision.by(user()) }).await {
+        Ok(_) => Ok(true),
+        Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict | ErrorKind::Forbidden) => {
+            print::error(&error);
+            Ok(error.kind() != ErrorKind::Forbidden)
+        }
+        Err(error) => Err(error),
     }
-    Ok(true)
+}
+
+async fn closed_elsewhere(link: &Link, gate: &Gate) -> Result<(), Error> {
+    let mut events = link.events(gate.task, 0).await?;
+    while let Some(event) = events.try_next().await? {
+        if let GateDecided { gate: number, .. } | GateWithdrawn { gate: number } = event.record().event
+            && number == gate.id.number()
+        {
+            print::note(&format!("\n{event}"));
+            break;
+        }
+    }
+    Ok(())
 }
 
 async fn decision(kind: GateKind) -> Option<Decision> {
@@ -57,6 +85,8 @@ async fn decision(kind: GateKind) -> Option<Decision> {
 /// `None` at the end of input.
 async fn line(prompt: &str) -> Option<String> {
     let _ = write!(io::stderr(), "{}: ", console::style(prompt).bold().for_stderr());
-    let line = tokio::task::spawn_blocking(|| io::stdin().lines().next()).await.ok()??.ok()?;
-    Some(line.trim().to_owned())
+    let mut reading = READING.lock().await;
+    let line = reading.get_or_insert_with(|| tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok())).await;
+    *reading = None;
+    Some(line.ok()??.trim().to_owned())
 }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use futures::FutureExt;
 use guildhall::api::Request;
-use guildhall::{Decision, Error, Guildhall, NewTask};
+use guildhall::{Decision, Error, Filter, NewTask};
+use guildhall_server::link::Link;
 
-use crate::args::{Command, Global, Run, ToolAction};
+use crate::args::{Command, Global, Run, TokenAction, ToolAction};
 use crate::files::{self, usage};
 use crate::follow::Follower;
 use crate::save::Target;
-use crate::setup::{self, Settings, unless_interrupted};
+use crate::session::{Needs, Session};
 use crate::show::{View, show};
-use crate::{Exit, figures, test, tools};
+use crate::signals::Signals;
+use crate::{Exit, figures, mcp, print, serve, setup, test};
 
 const LISTED: usize = 50;
 
@@ -24,15 +27,25 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     let request = match command {
         Command::Check { draft, source } => return figures::check(&draft, &source, global.json),
         Command::Init => return setup::init(global),
-        Command::Doctor => return Ok(unless_interrupted(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted)),
+        Command::Doctor => {
+            return Ok(Signals::catch()?.unless_sent(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted));
+        }
+        Command::Serve { listen, .. } => return serve::run(global, listen).await,
+        Command::Mcp => return mcp::run(global).await,
         Command::Run(run) => Request::Submit(new_task(run)?),
         Command::Resume { task } => Request::Resume { task },
         Command::Retry { task } => Request::Retry { task },
-        Command::Revise { task, text } => Request::Revise { task, change: text },
-        Command::Fork { task, at } => Request::Fork { task, at },
+        Command::Revise { task, text } => Request::Revise { task, change: text, by: Some(user()) },
+        Command::Fork { task, at } => Request::Fork { task, at, by: Some(user()) },
         Command::Cancel { task } => Request::Cancel { task, by: user() },
-        Command::List { limit } => {
-            Request::List { before: None, limit: limit.unwrap_or(if global.json { usize::MAX } else { LISTED }) }
+        Command::List { limit, state, search, label } => {
+            let filter = state.into_iter().fold(Filter::default().search(&search.unwrap_or_default()), Filter::state);
+            let filter = label.into_iter().fold(filter, |filter, (name, value)| filter.label(name, value));
+            Request::List {
+                filter,
+                before: None,
+                limit: limit.unwrap_or(if global.json { usize::MAX } else { LISTED }),
+            }
         }
         Command::Show { task, .. } => Request::Show { task },
         Command::Log { task, diagram: true, .. } => Request::Diagram { task },
@@ -56,41 +69,66 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Tools { action: Some(ToolAction::Call { name, arguments }) } => {
             Request::CallTool { tool: name, arguments }
         }
+        Command::Tokens { action: None | Some(TokenAction::List) } => Request::Tokens,
+        Command::Tokens { action: Some(TokenAction::Add { name, role }) } => Request::AddToken { name, role },
+        Command::Tokens { action: Some(TokenAction::Revoke { name }) } => Request::RevokeToken { name },
     };
-    let settings = Settings::of(global)?.only_for(&request);
-    match request {
-        _ if starts_work(&request) => work(settings, global, view.target, request).await,
-        Request::Replay { .. } | Request::Tools | Request::CallTool { .. } => {
-            let shown = unless_interrupted(async { show_and_close(settings.open().await?, &view, request).await });
-            Ok(shown.await?.unwrap_or(Exit::Interrupted))
+    let needs = match &request {
+        Request::Submit(task) => task.check().map(|()| Needs::NewTask)?,
+        Request::Resume { .. } | Request::Retry { .. } | Request::Decide { .. } => Needs::StoredTasks,
+        Request::Revise { .. } | Request::Fork { .. } => Needs::StoredTasks,
+        Request::Replay { .. } | Request::Tools | Request::CallTool { .. } => Needs::ToolsOf(&request),
+        Request::Import { .. } | Request::AddToken { .. } => Needs::NewStore,
+        _ => Needs::Store,
+    };
+    match needs {
+        Needs::NewTask | Needs::StoredTasks => {
+            let mut signals = Signals::catch()?;
+            let Some(session) = signals.unless_sent(Session::begin(global, needs)).await? else {
+                return Ok(Exit::Interrupted);
+            };
+            work(session, global, view.target, request, signals).await
         }
-        Request::Import { .. } => show_and_close(settings.store_only().create().await?, &view, request).await,
-        _ => show_and_close(settings.store_only().open().await?, &view, request).await,
+        Needs::ToolsOf(_) => {
+            Ok(Signals::catch()?.unless_sent(show(global, needs, &view, &request)).await?.unwrap_or(Exit::Interrupted))
+        }
+        Needs::Store | Needs::NewStore => show(global, needs, &view, &request).await,
     }
 }
 
-async fn work(settings: Settings, global: &Global, target: Option<Target>, request: Request) -> Result<Exit, Error> {
-    let opening = async {
-        let Request::Submit(task) = &request else { return settings.open().await.inspect(tools::warn) };
-        task.check()?;
-        settings.builder.check()?;
-        settings.create().await
-    };
-    match unless_interrupted(opening).await? {
-        Some(hall) => Follower::new(&hall, global, target).carry_out(request).await,
-        None => Ok(Exit::Interrupted),
+/// Makes the request, follows the tasks that it starts, and leaves.
+async fn work(
+    session: Session,
+    global: &Global,
+    target: Option<Target>,
+    request: Request,
+    mut signals: Signals,
+) -> Result<Exit, Error> {
+    let mut follower = Follower::new(&session.link, global, target);
+    let followed = signals.unless_sent(follower.carry_out(request)).await;
+    let named = follower.named_task();
+    if matches!(session.link, Link::Other(_)) {
+        if followed == Ok(None) {
+            let cancel = named.map(|task| format!(": `guildhall cancel {task}` ends it")).unwrap_or_default();
+            print::note(&format!("\nThe work goes on in the other process{cancel}."));
+        }
+        return followed.map(|exit| exit.unwrap_or(Exit::Interrupted));
     }
-}
-
-async fn show_and_close(hall: Guildhall, view: &View, request: Request) -> Result<Exit, Error> {
-    let shown = show(&hall, view, request).await;
-    let closed = hall.shutdown().await;
-    shown.and_then(|exit| closed.map(|()| exit))
-}
-
-fn starts_work(request: &Request) -> bool {
-    use Request::*;
-    matches!(request, Submit(_) | Resume { .. } | Retry { .. } | Revise { .. } | Fork { .. } | Decide { .. })
+    let exit = followed.unwrap_or_else(|error| Some(print::error(&error)));
+    let is_interrupted = exit.is_none() || signals.unless_sent(session.stay(global, false).map(Ok)).await?.is_none();
+    if is_interrupted {
+        print::note("\nStopping. A call that changes something is let finish; Ctrl-C again leaves at once.");
+    }
+    let closed = signals.unless_sent(session.end()).await;
+    if is_interrupted {
+        let task = named.filter(|_| exit.is_none()).map(|task| format!(" {task}")).unwrap_or_default();
+        print::note(&format!("Stopped. Nothing recorded is lost: `guildhall resume{task}` goes on."));
+    }
+    match exit {
+        // A store that has failed has been reported already.
+        Some(exit @ (Exit::Failed | Exit::Usage)) => Ok(exit),
+        exit => closed.map(|_| exit.unwrap_or(Exit::Interrupted)),
+    }
 }
 
 /// Who decides, for the journal.
@@ -107,7 +145,7 @@ fn decide(gate: String, mut decision: Decision, comment: Option<String>) -> Requ
 }
 
 fn new_task(run: Run) -> Result<NewTask, Error> {
-    let mut task = NewTask::new(run.goal);
+    let mut task = NewTask::new(run.goal).by(user()).priority(run.priority);
     let mut seen = BTreeSet::new();
     let mut once = |flag: &'static str, name: &str| match seen.insert((flag, name.to_owned())) {
         true => Ok(()),

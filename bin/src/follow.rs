@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
-use std::time::{Duration, SystemTime};
 
 use futures::StreamExt;
 use guildhall::api::{Request, Response};
-use guildhall::{Error, ErrorKind, Event, Guildhall, State, Task, TaskId, WaitCause};
+use guildhall::{Error, ErrorKind, Event, State, Status, Task, TaskId, WaitCause};
 use guildhall_protocol::{self as protocol, Ending, Millis, Payload};
-use tokio::signal::unix::{SignalKind, signal};
+use guildhall_server::link::Link;
 use tokio::time::Instant;
 
 use crate::args::Global;
@@ -17,49 +16,56 @@ use crate::save::Target;
 use crate::{Exit, ask, figures, print, render};
 
 pub struct Follower<'a> {
-    hall: &'a Guildhall,
+    link: &'a Link,
     global: &'a Global,
     target: Option<Target>,
     /// What was recorded before this is history, and is not printed as news.
     started: Millis,
     /// When to stop waiting for a provider that is down.
     give_up_at: Option<Instant>,
+    named_task: Option<TaskId>,
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(hall: &'a Guildhall, global: &'a Global, target: Option<Target>) -> Self {
-        let started = Millis(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64);
-        Self { hall, global, target, started, give_up_at: None }
+    pub fn new(link: &'a Link, global: &'a Global, target: Option<Target>) -> Self {
+        Self { link, global, target, started: Millis::default(), give_up_at: None, named_task: None }
     }
 
-    /// Makes the request, follows the tasks that it starts, and shuts the runtime down.
-    pub async fn carry_out(mut self, request: Request) -> Result<Exit, Error> {
-        let is_about_all = matches!(request, Request::Resume { task: None });
-        let unheard = |error| Error::new(ErrorKind::Config, format!("cannot catch signals: {error}"), "try again");
-        let mut interrupt = signal(SignalKind::interrupt()).map_err(unheard)?;
-        let mut terminate = signal(SignalKind::terminate()).map_err(unheard)?;
-        let mut interrupted = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
-        let tasks = match self.hall.call(request).await {
-            Ok(Response::Task(task)) => Ok(vec![*task]),
-            Ok(Response::Tasks(tasks)) => Ok(tasks),
-            other => other.map(|_| Vec::new()),
-        };
-        let resume = match &tasks {
-            Ok(tasks) if !is_about_all => tasks.iter().map(|task| format!(" {}", task.id.short())).collect(),
-            _ => String::new(),
-        };
-        let exit = tokio::select! {
-            exit = async { self.follow_all(tasks?, is_about_all).await } => exit,
-            () = interrupted() => {
-                print::note("\nStopping. A call that changes something is let finish; Ctrl-C again leaves at once.");
-                Ok(Exit::Interrupted)
+    /// The one task that the request was about, in short.
+    pub fn named_task(&self) -> Option<String> {
+        self.named_task.map(|task| task.short())
+    }
+
+    pub async fn carry_out(&mut self, request: Request) -> Result<Exit, Error> {
+        let status = self.link.status().await?;
+        self.started = status.time;
+        match self.link.call(self.for_other_process(request, &status)).await? {
+            Response::Tasks(tasks) => self.follow_all(tasks, true).await,
+            one => {
+                let task = one.into_task()?;
+                self.named_task = Some(task.id);
+                self.follow_all(vec![task], false).await
             }
-        };
-        let closed = tokio::select! { closed = self.hall.shutdown() => closed, () = interrupted() => Ok(()) };
-        if exit == Ok(Exit::Interrupted) {
-            print::note(&format!("Stopped. Nothing recorded is lost: `guildhall resume{resume}` goes on."));
         }
-        exit.and_then(|exit| closed.map(|()| exit))
+    }
+
+    /// Of this command's settings, only the workspace goes with a task.
+    fn for_other_process(&self, request: Request, status: &Status) -> Request {
+        let Link::Other(client) = self.link else { return request };
+        let models = status.models.iter().cloned().collect::<Vec<_>>().join(", ");
+        print::note(&format!("Another Guildhall runs this, with its own configuration and {models}."));
+        match (request, &self.global.workspace) {
+            (Request::Submit(task), Some(given)) => {
+                let is_name = !client.is_local() || status.workspaces.iter().any(|name| given.as_os_str() == &**name);
+                let path = std::path::absolute(given).ok().filter(|_| !is_name);
+                Request::Submit(task.workspace(path.as_ref().unwrap_or(given)))
+            }
+            (request @ Request::Submit(_), None) => {
+                print::note(&format!("Its workspace is {}.", status.workspace.display()));
+                request
+            }
+            (request, _) => request,
+        }
     }
 
     async fn follow_all(&mut self, tasks: Vec<Task>, is_about_all: bool) -> Result<Exit, Error> {
@@ -106,15 +112,15 @@ impl<'a> Follower<'a> {
 
     async fn follow(&mut self, id: TaskId) -> Result<Task, Error> {
         let can_ask = !self.global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
-        let mut events = self.hall.task(id).await?.events(0);
+        let mut events = self.link.events(id, 0).await?;
         let mut progress = Progress::new(id, self.started);
-        let mut put_off = BTreeSet::new();
+        let (mut put_off, mut was_queued) = (BTreeSet::new(), false);
         loop {
-            let task = self.status(id).await?;
+            let task = self.link.task(id).await?;
             if let Some(gate) = task.gates.iter().find(|gate| can_ask && !put_off.contains(&gate.id)) {
                 self.catch_up(id, &mut progress).await?;
                 progress.hide();
-                if !ask::at_gate(self.hall, gate).await? {
+                if !ask::at_gate(self.link, gate).await? {
                     put_off.insert(gate.id);
                 }
                 continue;
@@ -122,11 +128,13 @@ impl<'a> Follower<'a> {
             let is_hopeless = match task.wait_cause {
                 Some(WaitCause::Refused | WaitCause::Unreachable) => true,
                 Some(WaitCause::Outage) => {
-                    let patience = Duration::from_secs(self.global.patience.into());
-                    *self.give_up_at.get_or_insert_with(|| Instant::now() + patience) <= Instant::now()
+                    *self.give_up_at.get_or_insert_with(|| Instant::now() + self.global.patience()) <= Instant::now()
                 }
                 _ => false,
             };
+            if task.state == State::Pending && !std::mem::replace(&mut was_queued, true) {
+                print::note("It waits for its turn in the queue.");
+            }
             if is_hopeless || task.state.has_ended() || task.state == State::NeedsHuman {
                 self.catch_up(id, &mut progress).await?;
                 progress.finish(&task);
@@ -158,12 +166,8 @@ impl<'a> Follower<'a> {
         }
     }
 
-    async fn status(&self, id: TaskId) -> Result<Task, Error> {
-        self.hall.task(id).await?.status().await
-    }
-
     async fn catch_up(&self, id: TaskId, progress: &mut Progress) -> Result<(), Error> {
-        self.hall.task(id).await?.log().await?.iter().for_each(|event| progress.show(event));
+        self.link.log(id).await?.iter().for_each(|event| progress.show(event));
         Ok(())
     }
 }

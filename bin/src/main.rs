@@ -9,18 +9,22 @@ mod commands;
 mod figures;
 mod files;
 mod follow;
+mod logs;
+mod mcp;
 mod print;
 mod progress;
 mod render;
 mod save;
+mod serve;
+mod session;
 mod setup;
 mod show;
+mod signals;
 mod test;
 mod tools;
 
 use clap::Parser;
 use guildhall::{Error, ErrorKind};
-use tracing_subscriber::EnvFilter;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
@@ -36,6 +40,7 @@ impl From<&Error> for Exit {
         match error.kind() {
             ErrorKind::NeedsHuman => Self::Waiting,
             ErrorKind::Config | ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::InUse => Self::Usage,
+            ErrorKind::TooLarge | ErrorKind::Conflict | ErrorKind::Unauthorized | ErrorKind::Forbidden => Self::Usage,
             _ => Self::Failed,
         }
     }
@@ -44,13 +49,9 @@ impl From<&Error> for Exit {
 #[tokio::main(worker_threads = 2)]
 async fn main() {
     let cli = args::Cli::parse();
-    let filter = EnvFilter::try_from_env("GUILDHALL_LOG").unwrap_or_else(|_| EnvFilter::new("off"));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(console::colors_enabled_stderr())
-        .init();
+    let logs = logs::start(&cli);
     let exit = commands::run(&cli.global, cli.command).await.unwrap_or_else(|error| print::error(&error));
+    drop(logs);
     // Returning would wait for a thread that may still be reading the terminal.
     std::process::exit(match exit {
         Exit::Done => 0,

@@ -1,6 +1,6 @@
 //! Responses as text for people.
 
-use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, State, Task};
+use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Replay, State, Task, Token};
 use guildhall_protocol::{self as protocol, CallResult, Ending, excerpt};
 use serde_json::Value;
 
@@ -50,23 +50,34 @@ fn indented(text: &str) -> String {
     text.lines().map(|line| format!("    {line}")).collect::<Vec<_>>().join("\n")
 }
 
-pub fn tasks(tasks: &[Task], may_have_more: bool) -> String {
+pub fn tasks(tasks: &[Task], may_have_more: bool, nothing_runs: bool) -> String {
     if tasks.is_empty() {
         return "No tasks yet. `guildhall run GOAL` starts one.".into();
     }
     let row = |task: &Task| {
-        let created: String = task.created_at.to_string().replace('T', " ").chars().take(16).collect();
         let tokens = count(task.usage.input_tokens + task.usage.output_tokens);
-        [task.id.short(), task.state.to_string(), created, tokens, excerpt(&task.goal, 60)]
+        [task.id.short(), task.state.to_string(), minute(task.created_at), tokens, excerpt(&task.goal, 60)]
     };
     let is_stopped = |task: &Task| !task.state.has_ended() && task.state != State::NeedsHuman;
-    let stopped = if tasks.iter().any(is_stopped) {
+    let stopped = if nothing_runs && tasks.iter().any(is_stopped) {
         "\n(Unfinished tasks are stopped: `guildhall resume` carries them on.)"
     } else {
         ""
     };
     let more = if may_have_more { "\n(There may be older ones: raise --limit.)" } else { "" };
     table(["TASK", "STATE", "CREATED (UTC)", "TOKENS", "GOAL"], tasks.iter().map(row)) + more + stopped
+}
+
+pub fn tokens(tokens: &[Token]) -> String {
+    if tokens.is_empty() {
+        return "No token is stored. `guildhall tokens add NAME --role ROLE` makes one.".into();
+    }
+    let row = |token: &Token| [token.name.clone(), token.role.to_string(), minute(token.created_at)];
+    table(["NAME", "ROLE", "CREATED (UTC)"], tokens.iter().map(row))
+}
+
+fn minute(moment: protocol::Millis) -> String {
+    moment.to_string().replace('T', " ").chars().take(16).collect()
 }
 
 pub fn task(task: &Task) -> String {
@@ -77,6 +88,7 @@ pub fn task(task: &Task) -> String {
         ("scenario", Some(task.scenario.clone())),
         ("labels", Some(labels.join(", ")).filter(|labels| !labels.is_empty())),
         ("parent", task.parent.map(|parent| parent.short())),
+        ("by", task.submitted_by.clone()),
         ("created", Some(task.created_at.to_string())),
         ("state", Some(task.state.to_string())),
         ("waits for", task.waiting_on.clone()),

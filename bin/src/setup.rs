@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use guildhall::api::Request;
 use guildhall::{Builder, Check, Config, Error, Guildhall};
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::args::Global;
 use crate::files::usage;
@@ -13,9 +12,10 @@ use crate::{Exit, print};
 
 const CONFIG_FILE: &str = "guildhall.toml";
 
+#[derive(Clone)]
 pub struct Settings {
     pub builder: Builder,
-    data_dir: PathBuf,
+    pub data_dir: PathBuf,
 }
 
 fn model_from_environment() -> Option<String> {
@@ -56,18 +56,6 @@ impl Settings {
     /// Leaves no new directory behind.
     pub async fn open(self) -> Result<Guildhall, Error> {
         if self.data_dir.exists() { self.create().await } else { self.builder.open_in_memory().await }
-    }
-}
-
-/// For work that may start child processes, which Ctrl-C does not reach. Dropping the work kills them.
-pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T, Error>>) -> Result<Option<T>, Error> {
-    let listen = |kind| signal(kind).map_err(|error| usage(format!("cannot catch signals: {error}"), "try again"));
-    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-    tokio::select! {
-        biased;
-        _ = interrupt.recv() => Ok(None),
-        _ = terminate.recv() => Ok(None),
-        done = work => done.map(Some),
     }
 }
 

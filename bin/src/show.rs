@@ -1,9 +1,12 @@
 //! A request that starts no work, and how its response is printed.
 
 use guildhall::api::{Request, Response};
-use guildhall::{Error, Guildhall};
+use guildhall::{Error, Filter};
+use guildhall_server::link::Link;
 
+use crate::args::Global;
 use crate::save::Target;
+use crate::session::{Needs, Session};
 use crate::{Exit, figures, print, render, tools};
 
 pub struct View {
@@ -12,12 +15,17 @@ pub struct View {
     pub target: Option<Target>,
 }
 
-pub async fn show(hall: &Guildhall, view: &View, request: Request) -> Result<Exit, Error> {
+pub async fn show(global: &Global, needs: Needs<'_>, view: &View, request: &Request) -> Result<Exit, Error> {
     let in_full = matches!(request, Request::Log { full: true, .. } | Request::Board { key: Some(_), .. });
     let is_about_one = matches!(request, Request::Replay { task: Some(_), .. });
     let is_a_call = matches!(request, Request::CallTool { .. });
-    let limit = if let Request::List { limit, .. } = request { limit } else { usize::MAX };
-    let response = hall.call(request).await?;
+    let is_filtered = matches!(request, Request::List { filter, .. } if *filter != Filter::default());
+    let limit = if let Request::List { limit, .. } = *request { limit } else { usize::MAX };
+    let session = Session::begin(global, needs).await?;
+    let (response, is_own) = (session.link.call(request.clone()).await, matches!(session.link, Link::Own(_)));
+    // Before printing, so that a pager does not hold the store.
+    let closed = session.end().await;
+    let response = response.and_then(|response| closed.map(|()| response))?;
     if let (Response::Task(task), Some(target)) = (&response, &view.target) {
         target.save(task)?;
     }
@@ -38,7 +46,8 @@ pub async fn show(hall: &Guildhall, view: &View, request: Request) -> Result<Exi
         (Response::Task(_), false) if view.target.is_some() => Ok(()),
         (Response::Task(task), false) => print::out(&render::task(task)),
         (Response::Tasks(tasks), true) => print::json(tasks),
-        (Response::Tasks(tasks), false) => print::out(&render::tasks(tasks, tasks.len() == limit)),
+        (Response::Tasks(tasks), false) if tasks.is_empty() && is_filtered => print::out("No task matches."),
+        (Response::Tasks(tasks), false) => print::out(&render::tasks(tasks, tasks.len() == limit, is_own)),
         (Response::Entries(entries), true) => print::json(entries),
         (Response::Entries(entries), false) => print::out(&render::entries(entries, in_full)),
         (Response::Gates(gates), true) => print::json(gates),
@@ -49,6 +58,13 @@ pub async fn show(hall: &Guildhall, view: &View, request: Request) -> Result<Exi
         (Response::Imported(imported), false) => print::out(&render::imported(imported)),
         (Response::Imported(imported), true) => print::json(imported),
         (Response::Tools(list), json) => return tools::list(list, json),
+        (Response::Token(token), true) => print::json(token),
+        (Response::Token(token), false) => {
+            print::note(&format!("The token of {} ({}), shown this once:", token.name, token.role));
+            print::out(token.secret.as_deref().unwrap_or_default())
+        }
+        (Response::Tokens(tokens), true) => print::json(tokens),
+        (Response::Tokens(tokens), false) => print::out(&render::tokens(tokens)),
         (other, _) => print::json(other),
     }?;
     let differs =

@@ -7,11 +7,12 @@
 //! | `v` task, chunk | the task's view |
 //! | `u` task | the shelf of an unfinished task |
 //! | `r` the task's hex digits, reversed | the task, for short ids |
+//! | `k` unique key | the task that has it |
 //! | `d` day | the day's ledger |
 //! | `s` key length, key, version, chunk | the shared space |
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -102,8 +103,8 @@ impl<T: Table> Keyed<T> {
 impl<T: Table> Store for Keyed<T> {
     async fn commit(&self, appends: Vec<Append>) -> Result<Vec<Result<(), Fenced>>, StoreError> {
         self.write(|table, batch| {
-            let mut days = BTreeMap::new();
-            let results = appends.into_iter().map(|append| stage(table, append, batch, &mut days)).collect();
+            let (mut days, mut keys) = (BTreeMap::new(), BTreeSet::new());
+            let results = appends.into_iter().map(|append| stage(table, append, batch, &mut days, &mut keys)).collect();
             for (day, ledger) in days {
                 batch.push((day_key(day), Some(to_bytes(&ledger)?)));
             }
@@ -146,6 +147,11 @@ impl<T: Table> Store for Keyed<T> {
     async fn ending_in(&self, digits: &str) -> Result<Vec<TaskId>, StoreError> {
         let range = prefix(reversed_key(digits));
         self.read(|table| table.scan(range).take(2).map(|row| task_at_end(&row?.1)).collect()).await
+    }
+
+    async fn with_key(&self, key: &str) -> Result<Option<TaskId>, StoreError> {
+        let key = unique_key(key);
+        self.read(move |table| table.get(&key)?.map(|task| task_at_end(&task)).transpose()).await
     }
 
     async fn day(&self, day: Day) -> Result<DayLedger, StoreError> {
@@ -191,10 +197,17 @@ fn stage(
     Append { task, epoch, after, position, frames, rows }: Append,
     batch: &mut Batch,
     days: &mut BTreeMap<Day, DayLedger>,
+    keys: &mut BTreeSet<Key>,
 ) -> Result<Result<(), Fenced>, StoreError> {
     let old: Option<Head> = row(table, &task_key(b'h', task))?;
     if old.as_ref().map_or(after != 0, |head| head.position != after || head.epoch > epoch) {
         return Ok(Err(Fenced));
+    }
+    if let Some(key) = rows.unique_key.as_deref().map(unique_key) {
+        if table.get(&key)?.is_some() || !keys.insert(key.clone()) {
+            return Ok(Err(Fenced));
+        }
+        batch.push((key, Some(task.as_bytes().into())));
     }
     let head = Head { epoch, position, progress: rows.progress, shelf: rows.shelf };
     batch.push((task_key(b'h', task), Some(to_bytes(&head)?)));
@@ -273,6 +286,10 @@ fn journal_key(task: TaskId, first: Seq) -> Key {
 
 fn reversed_key(id: &str) -> Key {
     [b'r'].into_iter().chain(id.bytes().rev().filter(|byte| *byte != b'-')).collect()
+}
+
+fn unique_key(key: &str) -> Key {
+    [b"k".as_slice(), blake3::hash(key.as_bytes()).as_bytes()].concat()
 }
 
 fn day_key(day: Day) -> Key {

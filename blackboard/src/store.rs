@@ -30,6 +30,9 @@ pub trait Store: Send + Sync + 'static {
     /// Two of the tasks whose id ends in these lower-case hex digits: enough to tell whether one is meant.
     async fn ending_in(&self, digits: &str) -> Result<Vec<TaskId>, StoreError>;
 
+    /// The task that was stored with this [`Rows::unique_key`].
+    async fn with_key(&self, key: &str) -> Result<Option<TaskId>, StoreError>;
+
     async fn day(&self, day: Day) -> Result<DayLedger, StoreError>;
 
     /// The versions of a key of the shared space, oldest first.
@@ -64,6 +67,8 @@ pub struct Rows {
     pub view: Option<Box<TaskView>>,
     /// Spending adds up, and the highest allowance stands.
     pub ledger: Vec<(Day, DayLedger)>,
+    /// For a task's first append, which is fenced if another task has the key.
+    pub unique_key: Option<String>,
 }
 
 /// What opening the store should do about a task.
@@ -72,6 +77,11 @@ pub struct Rows {
 pub enum Shelf {
     Active,
     AtGate,
+    /// It waits for its turn, and need not be read until then.
+    Queued {
+        priority: i32,
+        has_gates: bool,
+    },
     /// It starts only when someone says so.
     Imported,
     Ended,

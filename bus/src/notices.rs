@@ -1,53 +1,136 @@
-//! A notice says only that a journal has grown. Subscribers read it themselves, so a slow one costs nothing.
+//! A notice says only that a journal or a draft has grown. Subscribers read it themselves, so a slow one costs nothing.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use dashmap::DashMap;
 use guildhall_protocol::TaskId;
 use tokio::sync::Notify;
 
 #[derive(Clone, Default)]
-pub struct Notices(Arc<Subscribers>);
+pub struct Notices(Arc<Topics>);
 
 #[derive(Default)]
-struct Subscribers {
-    by_task: DashMap<TaskId, Vec<Subscriber>>,
+struct Topics {
+    by_task: DashMap<TaskId, Topic>,
+    drafts_begun: AtomicU64,
     closed: AtomicBool,
 }
 
-struct Subscriber {
-    bell: Arc<Notify>,
-    every_record: bool,
+#[derive(Default)]
+struct Topic {
+    bells: Vec<Arc<Bell>>,
+    /// A finished one stays while there are subscribers, who may not have read its end.
+    draft: Option<Draft>,
+}
+
+struct Draft {
+    number: u64,
+    step: String,
+    text: String,
+    is_finished: bool,
+}
+
+/// What wakes a subscriber. Each includes the ones before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum News {
+    /// The task ends, opens a gate, or begins or stops waiting.
+    Milestone,
+    Record,
+    Text,
+}
+
+struct Bell {
+    wanted: News,
+    ring: Notify,
+    has_records: AtomicBool,
+}
+
+impl Topic {
+    fn ring(&self, news: News) {
+        for bell in self.bells.iter().filter(|bell| news <= bell.wanted) {
+            bell.has_records.fetch_or(news != News::Text, Ordering::SeqCst);
+            bell.ring.notify_one();
+        }
+    }
 }
 
 impl Notices {
-    /// Without `every_record`, it wakes only when the task ends, opens a gate or begins or stops waiting.
-    pub fn subscribe(&self, task: TaskId, every_record: bool) -> Subscription {
-        let bell = Arc::new(Notify::new());
-        self.0.by_task.entry(task).or_default().push(Subscriber { bell: bell.clone(), every_record });
-        Subscription { notices: self.clone(), task, bell }
+    pub fn subscribe(&self, task: TaskId, wanted: News) -> Subscription {
+        let bell = Arc::new(Bell { wanted, ring: Notify::new(), has_records: AtomicBool::new(true) });
+        let mut topic = self.0.by_task.entry(task).or_default();
+        topic.bells.push(bell.clone());
+        let stale = topic.draft.as_ref().filter(|draft| draft.is_finished);
+        let read = stale.map(|draft| (draft.number, draft.text.len()));
+        Subscription { notices: self.clone(), task, bell, read }
     }
 
-    pub fn publish(&self, task: TaskId, milestone: bool) {
-        for subscriber in self.0.by_task.get(&task).iter().flat_map(|subscribers| subscribers.iter()) {
-            if milestone || subscriber.every_record {
-                subscriber.bell.notify_one();
-            }
-        }
+    pub fn publish(&self, task: TaskId, news: News) {
+        self.0.by_task.get(&task).inspect(|topic| topic.ring(news));
+    }
+
+    /// Begins a provisional text, which replaces the task's last one.
+    pub fn draft(&self, task: TaskId, step: &str) -> Pen {
+        let number = self.0.drafts_begun.fetch_add(1, Ordering::SeqCst);
+        let draft = Draft { number, step: step.into(), text: String::new(), is_finished: false };
+        self.0.by_task.entry(task).or_default().draft = Some(draft);
+        Pen { notices: self.clone(), task, number }
     }
 
     /// Tells everyone that no journal will grow any more.
     pub fn close(&self) {
         self.0.closed.store(true, Ordering::SeqCst);
-        self.0.by_task.iter().for_each(|entry| entry.iter().for_each(|subscriber| subscriber.bell.notify_one()));
+        self.0.by_task.iter().for_each(|topic| topic.ring(News::Milestone));
     }
+
+    /// Changes a topic, and forgets it once nobody reads or writes there.
+    fn leave(&self, task: TaskId, change: impl FnOnce(&mut Topic)) {
+        self.0.by_task.remove_if_mut(&task, |_, topic| {
+            change(topic);
+            topic.bells.is_empty() && topic.draft.as_ref().is_none_or(|draft| draft.is_finished)
+        });
+    }
+}
+
+/// Writes one draft, until it is dropped.
+pub struct Pen {
+    notices: Notices,
+    task: TaskId,
+    number: u64,
+}
+
+impl Pen {
+    pub fn write(&self, text: &str) {
+        if let Some(mut topic) = self.notices.0.by_task.get_mut(&self.task)
+            && let Some(draft) = topic.draft.as_mut().filter(|draft| draft.number == self.number)
+        {
+            draft.text.push_str(text);
+            topic.ring(News::Text);
+        }
+    }
+}
+
+impl Drop for Pen {
+    fn drop(&mut self) {
+        self.notices.leave(self.task, |topic| {
+            topic.draft.iter_mut().for_each(|draft| draft.is_finished |= draft.number == self.number);
+        });
+    }
+}
+
+/// What a draft has gained since a subscriber last looked.
+pub struct Gain {
+    pub step: String,
+    pub text: String,
+    pub is_first: bool,
 }
 
 pub struct Subscription {
     notices: Notices,
     task: TaskId,
-    bell: Arc<Notify>,
+    bell: Arc<Bell>,
+    /// The number of a draft, and how many of its bytes.
+    read: Option<(u64, usize)>,
 }
 
 impl Subscription {
@@ -56,16 +139,27 @@ impl Subscription {
         if self.notices.0.closed.load(Ordering::SeqCst) {
             return false;
         }
-        self.bell.notified().await;
+        self.bell.ring.notified().await;
         true
+    }
+
+    /// Whether the journal may have grown since the last call.
+    pub fn take_records(&self) -> bool {
+        self.bell.has_records.swap(false, Ordering::SeqCst)
+    }
+
+    pub fn take_text(&mut self) -> Option<Gain> {
+        let topic = self.notices.0.by_task.get(&self.task).filter(|_| self.bell.wanted == News::Text)?;
+        let draft = topic.draft.as_ref()?;
+        let from = self.read.filter(|(number, _)| *number == draft.number).map_or(0, |(_, bytes)| bytes);
+        self.read = Some((draft.number, draft.text.len()));
+        let text = draft.text.get(from..).filter(|text| !text.is_empty())?;
+        Some(Gain { step: draft.step.clone(), text: text.into(), is_first: from == 0 })
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        self.notices.0.by_task.remove_if_mut(&self.task, |_, subscribers| {
-            subscribers.retain(|subscriber| !Arc::ptr_eq(&subscriber.bell, &self.bell));
-            subscribers.is_empty()
-        });
+        self.notices.leave(self.task, |topic| topic.bells.retain(|bell| !Arc::ptr_eq(bell, &self.bell)));
     }
 }

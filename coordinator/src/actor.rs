@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use actix::{Actor, ActorContext, AsyncContext, Context, Handler, SpawnHandle};
 use guildhall_blackboard::{Appender, Blackboard, Committed, DayLedger, Journal, StoreError, group_commit};
-use guildhall_bus::{Bus, Letter, Notices, World};
-use guildhall_protocol::{Address, Day, Envelope, Millis, Record, TaskId, Usd};
+use guildhall_bus::{Bus, Letter, News, Notices, World};
+use guildhall_protocol::{Address, Day, Envelope, Millis, Record, TaskId, Usd, WaitCause};
+use tokio::sync::oneshot;
 
-use crate::handle::{Ack, Denied, Handle};
+use crate::handle::{Ack, Denied, Handle, Load};
 use crate::live::{AfterCommit, Live};
 use crate::machine::{DailyBudget, Effect, Input, Output, Surroundings, Task};
+use crate::queue::{Capacity, Queue};
 
 pub(crate) struct Coordinator {
     blackboard: Blackboard,
@@ -22,6 +24,7 @@ pub(crate) struct Coordinator {
     live: BTreeMap<TaskId, Box<Live>>,
     /// Inputs for tasks that are being read from the store.
     loading: BTreeMap<TaskId, Vec<(Input, Option<Ack>)>>,
+    queue: Queue,
     deadlines: BTreeSet<(Millis, TaskId)>,
     alarm: Option<(Millis, SpawnHandle)>,
     deferring: BTreeSet<TaskId>,
@@ -34,9 +37,21 @@ pub(crate) struct Coordinator {
 }
 
 pub(crate) enum Command {
-    Give { task: TaskId, input: Input, ack: Ack },
-    Create { task: TaskId, history: Vec<Record>, input: Input, ack: Ack },
-    Stop(Ack),
+    Give {
+        task: TaskId,
+        input: Input,
+        ack: Ack,
+    },
+    Create {
+        task: TaskId,
+        history: Vec<Record>,
+        input: Input,
+        ack: Ack,
+    },
+    Enqueue(Vec<(TaskId, i32)>),
+    Count(oneshot::Sender<Load>),
+    /// With what each running task is told.
+    Stop(fn() -> Input, Ack),
     Loaded(TaskId, Result<Box<Live>, Denied>),
     Committed(Result<Vec<Committed>, StoreError>),
 }
@@ -52,6 +67,7 @@ pub async fn start(
     notices: Notices,
     world: World,
     daily_cap: Option<Usd>,
+    capacity: Capacity,
 ) -> Result<Handle, StoreError> {
     let today = world.now().day();
     let days = BTreeMap::from([(today, blackboard.store().day(today).await?)]);
@@ -70,6 +86,7 @@ pub async fn start(
             world,
             live: BTreeMap::new(),
             loading: BTreeMap::new(),
+            queue: Queue::new(capacity),
             deadlines: BTreeSet::new(),
             alarm: None,
             deferring: BTreeSet::new(),
@@ -108,14 +125,19 @@ impl Handler<Command> for Coordinator {
             // Dropping the acknowledgement tells the caller that the runtime is closed.
             Command::Give { .. } | Command::Create { .. } if !self.stoppers.is_empty() => {}
             Command::Give { task, input, ack } => self.give(task, input, Some(ack), context),
+            Command::Create { task, ack, .. } if self.queue.would_overflow(task) => {
+                drop(ack.send(Err(Denied::QueueFull(self.queue.depth()))));
+            }
             Command::Create { task, history, input, ack } => {
                 self.live.insert(task, Box::new(Live::new(Task::of(task, &history), Journal::new(task))));
                 self.run(task, input, history, Some(ack));
             }
-            Command::Stop(ack) => {
+            Command::Enqueue(tasks) => tasks.into_iter().for_each(|(task, priority)| self.queue.push(task, priority)),
+            Command::Count(asker) => drop(asker.send(self.load())),
+            Command::Stop(input, ack) => {
                 self.stoppers.push(ack);
                 for task in self.live.keys().copied().collect::<Vec<_>>() {
-                    self.give(task, Input::Pause, None, context);
+                    self.give(task, input(), None, context);
                 }
             }
             Command::Loaded(task, loaded) => self.loaded(task, loaded),
@@ -163,6 +185,10 @@ impl Coordinator {
                 self.release(id);
             }
             Err(denied) => {
+                if matches!(denied, Denied::Store(_)) {
+                    tracing::error!(task = %id, %denied, "cannot read the task");
+                }
+                self.queue.vacate(id);
                 queue.into_iter().filter_map(|(_, ack)| ack).for_each(|ack| drop(ack.send(Err(denied.clone()))))
             }
         }
@@ -185,9 +211,14 @@ impl Coordinator {
 
     /// Returns whether anything was recorded.
     fn turn(&mut self, id: TaskId, input: Input, history: Vec<Record>, ack: Option<Ack>) -> bool {
-        let around = self.surroundings();
+        let around = Surroundings { is_full: !self.queue.may_run(id), ..self.surroundings() };
         let Some(live) = self.live.get_mut(&id) else { return false };
+        // Being read from disk must not cost a task the place that it was read for.
+        let is_recovery = matches!(input, Input::Recover);
         let turn = live.take(input, around);
+        if !is_recovery && turn.refusal.is_none() {
+            self.queue.place(id, &live.task);
+        }
         match live.append(&turn, history) {
             Ok(append) => append.into_iter().for_each(|append| self.appender.push(append)),
             Err(error) => {
@@ -229,14 +260,25 @@ impl Coordinator {
             let reserved = self.reserved.min(spent);
             DailyBudget { cap, allowance, spent: spent - reserved, reserved }
         });
-        Surroundings { now, stopping: !self.stoppers.is_empty(), daily }
+        Surroundings { now, stopping: !self.stoppers.is_empty(), is_full: false, daily }
+    }
+
+    fn load(&self) -> Load {
+        let waits = self.queue.running().filter_map(|task| self.live.get(task)?.task.waiting());
+        let stalled = waits.filter(|waiting| waiting.cause != WaitCause::Queue).count();
+        Load {
+            is_open: self.stoppers.is_empty(),
+            running: self.queue.running().len(),
+            stalled,
+            queued: self.queue.depth(),
+        }
     }
 
     fn committed(&mut self, (id, result): Committed) {
         match (self.live.get_mut(&id), result) {
             (Some(live), Ok(position)) => {
                 live.committed(position);
-                self.notices.publish(id, false);
+                self.notices.publish(id, News::Record);
                 self.release(id);
             }
             (_, Err(error)) => self.abandon(id, &error),
@@ -251,7 +293,7 @@ impl Coordinator {
             match action {
                 AfterCommit::Send(envelope) => send(&self.bus, *envelope),
                 AfterCommit::Ack(ack) => drop(ack.send(Ok(()))),
-                AfterCommit::Milestone => self.notices.publish(id, true),
+                AfterCommit::Milestone => self.notices.publish(id, News::Milestone),
             }
         }
         if live.is_at_rest() {
@@ -264,6 +306,7 @@ impl Coordinator {
         let around = self.surroundings();
         let Some(mut live) = self.live.remove(&id) else { return };
         self.reserved = self.reserved - live.task.charges().1;
+        self.queue.remove(id, &live.task);
         let mut halts = Output::default();
         let _ = live.task.take(Input::Pause, Surroundings { stopping: true, ..around }, &mut halts);
         for effect in halts.effects {
@@ -274,8 +317,12 @@ impl Coordinator {
         live.into_acks().for_each(|ack| drop(ack.send(Err(error.clone().into()))));
     }
 
-    /// After each message: sets the alarm for the nearest deadline, and ends the actor once a stop has drained it.
+    /// After each message: fills free places, sets the alarm for the nearest deadline, and ends the actor once a stop
+    /// has drained it.
     fn tidy(&mut self, context: &mut Context<Self>) {
+        while let Some(task) = self.stoppers.is_empty().then(|| self.queue.call_next()).flatten() {
+            self.give(task, Input::Advance, None, context);
+        }
         if !self.stoppers.is_empty() && self.live.is_empty() && self.loading.is_empty() {
             self.stoppers.drain(..).for_each(|ack| drop(ack.send(Ok(()))));
             return context.stop();

@@ -14,10 +14,22 @@ use crate::machine::{Input, Refusal};
 pub enum Denied {
     #[error("there is no task {0}")]
     NoTask(TaskId),
+    #[error("the queue is full: {0} tasks wait for their turn")]
+    QueueFull(usize),
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+/// How many tasks are under way.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Load {
+    pub is_open: bool,
+    pub running: usize,
+    /// Those of the running ones that wait for a provider in trouble.
+    pub stalled: usize,
+    pub queued: usize,
 }
 
 pub(crate) type Ack = oneshot::Sender<Result<(), Denied>>;
@@ -46,7 +58,23 @@ impl Handle {
 
     /// Starts nothing more, halts what runs, and is ready when effects have finished and all is on disk.
     pub fn stop(&self) -> impl Future<Output = Result<(), Denied>> + use<> {
-        self.ask(Command::Stop)
+        self.ask(|ack| Command::Stop(|| Input::Pause, ack))
+    }
+
+    /// The same, but model calls and reads finish too.
+    pub fn drain(&self) -> impl Future<Output = Result<(), Denied>> + use<> {
+        self.ask(|ack| Command::Stop(|| Input::Drain, ack))
+    }
+
+    /// Puts stored tasks, each with its priority, into the queue without reading them.
+    pub fn enqueue(&self, tasks: Vec<(TaskId, i32)>) {
+        self.address.do_send(Command::Enqueue(tasks));
+    }
+
+    pub async fn load(&self) -> Load {
+        let (asker, answer) = oneshot::channel();
+        self.address.do_send(Command::Count(asker));
+        answer.await.unwrap_or_default()
     }
 
     /// Why nothing moves any more, if a commit has failed.

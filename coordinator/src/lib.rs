@@ -7,6 +7,8 @@ mod actor;
 mod handle;
 mod live;
 pub mod machine;
+mod queue;
 
 pub use actor::start;
-pub use handle::{Denied, Handle};
+pub use handle::{Denied, Handle, Load};
+pub use queue::Capacity;

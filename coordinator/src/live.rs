@@ -45,7 +45,7 @@ impl Live {
         let (charged, reserved) = self.task.charges();
         let (charged, waiting) = (charged.clone(), self.task.waiting().cloned());
         let is_new = matches!(input, Input::Open(_));
-        let had_ended = self.task.state().has_ended();
+        let (had_ended, was_queued) = (self.task.state().has_ended(), self.task.state() == State::Pending);
         let mut output = Output::default();
         let mut guarded = |input| catch_unwind(AssertUnwindSafe(|| self.task.take(input, around, &mut output)));
         let abort = || Input::Abort("the Coordinator panicked on this task, which is a fault in Guildhall".into());
@@ -56,8 +56,12 @@ impl Live {
             (*day, DayLedger { spent: *total - charged.get(day).copied().unwrap_or_default(), ..DayLedger::default() })
         });
         let ledger = changes.chain(output.records.iter().filter_map(daily_grant)).collect();
-        let view_changed =
-            is_new || had_ended || waiting.as_ref() != self.task.waiting() || output.records.iter().any(changes_view);
+        let view_changed = is_new
+            || had_ended
+            || was_queued
+            || waiting.as_ref() != self.task.waiting()
+            || output.records.iter().any(changes_view);
+        output.records.iter().for_each(|record| log(&self.task, record));
         // A fork's copy of its parent's reservations was never counted.
         let reserved = if is_new { Usd::default() } else { now_reserved - reserved };
         Turn { output, refusal, ledger, reserved, view_changed }
@@ -70,11 +74,15 @@ impl Live {
         }
         let shelf = match self.task.state() {
             State::NeedsHuman => Shelf::AtGate,
+            State::Pending => {
+                Shelf::Queued { priority: self.task.submission().priority, has_gates: self.task.has_gates() }
+            }
             state if state.has_ended() => Shelf::Ended,
             _ => Shelf::Active,
         };
         let view = turn.view_changed.then(|| self.task.view().into());
-        let rows = Rows { progress: self.task.progress(), shelf, view, ledger: turn.ledger.clone() };
+        let unique_key = (self.journal.position() == 0).then(|| self.task.submission().unique_key()).flatten();
+        let rows = Rows { progress: self.task.progress(), shelf, view, ledger: turn.ledger.clone(), unique_key };
         let append = if history.is_empty() {
             self.journal.append(&turn.output.records, rows)?
         } else {
@@ -126,9 +134,25 @@ fn daily_grant(record: &Record) -> Option<(Day, DayLedger)> {
     }
 }
 
+/// The log names tasks and people, and holds none of a task's content.
+fn log(task: &Task, record: &Record) {
+    let (task, by) = (tracing::field::display(task.id()), task.submission().by.as_deref());
+    match &record.event {
+        Event::Submitted { .. } | Event::Forked { .. } => tracing::info!(task, by, "submitted"),
+        Event::GateOpened { gate } => {
+            tracing::info!(task, gate = gate.number, kind = %gate.subject.kind(), "gate opened")
+        }
+        Event::GateDecided { gate, decision } => {
+            tracing::info!(task, gate, decision = %decision.decision, by = decision.by, "gate decided");
+        }
+        Event::State { state, .. } if state.has_ended() => tracing::info!(task, %state, "ended"),
+        _ => {}
+    }
+}
+
 fn changes_view(record: &Record) -> bool {
     match record.event {
-        Event::State { state, .. } => state.has_ended() || state == State::NeedsHuman,
+        Event::State { state, .. } => state.has_ended() || matches!(state, State::NeedsHuman | State::Pending),
         Event::GateOpened { .. } | Event::GateDecided { .. } | Event::GateWithdrawn { .. } => true,
         _ => false,
     }

@@ -16,4 +16,4 @@ mod workbook;
 pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};
 pub use error::Error;
 pub use read::{is_converted, plain_text, text, text_from};
-pub use render::{Figure, docx, html};
+pub use render::{Figure, docx, html, html_fragment};

@@ -37,6 +37,28 @@ pub struct ModelRequest {
     pub max_tokens: u32,
     /// Fields that the configuration adds to the request, as they are.
     pub extra_body: serde_json::Map<String, serde_json::Value>,
+    pub(crate) listener: Option<Listener>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Listener(Arc<dyn Fn(&str) + Send + Sync>);
+
+impl std::fmt::Debug for Listener {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Listener")
+    }
+}
+
+impl ModelRequest {
+    /// Shows the next piece of the reply's text to whoever watches. It is optional, and the reply must hold it too.
+    pub fn stream_text(&self, piece: &str) {
+        self.listener.iter().filter(|_| !piece.is_empty()).for_each(|Listener(listen)| listen(piece));
+    }
+
+    #[doc(hidden)]
+    pub fn listen(&mut self, listener: impl Fn(&str) + Send + Sync + 'static) {
+        self.listener = Some(Listener(Arc::new(listener)));
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Seq, TaskId};
@@ -37,7 +38,7 @@ pub struct Figures {
 }
 
 /// A figure, and where it comes from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TracedFigure {
     /// As written.
@@ -95,7 +96,7 @@ fn goes_on(mut beside: impl Iterator<Item = char>) -> bool {
 }
 
 /// What a finding rests on, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub enum Grade {
     /// The agent ran a command or a query, or read the thing itself.

@@ -14,6 +14,7 @@ mod ids;
 mod model;
 mod plan;
 mod record;
+mod schemas;
 mod setup;
 mod task;
 mod text;

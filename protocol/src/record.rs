@@ -122,6 +122,8 @@ pub enum Event {
     Forked {
         parent: TaskId,
         effects: Vec<PastEffect>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
     },
     Reconfigured {
         setup: Pinned,

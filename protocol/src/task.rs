@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Bytes, Gate, Grade, Millis, TaskId, Text, TracedFigure, WaitCause};
@@ -33,12 +34,28 @@ pub struct Submission {
     /// The submitter's time zone in seconds east of Greenwich, which decides what day it is.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub utc_offset: i32,
+    /// Among tasks that wait for their turn, higher numbers go first.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub priority: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+impl Submission {
+    /// What no second task of the store may have. Each submitter has keys of their own.
+    pub fn unique_key(&self) -> Option<String> {
+        let by = self.by.as_deref().unwrap_or_default();
+        self.idempotency_key.as_ref().map(|key| format!("{}:{by}{key}", by.len()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum State {
+    /// It waits for its turn.
     #[default]
     Pending,
     Running,
@@ -65,7 +82,7 @@ impl fmt::Display for State {
 }
 
 /// What a task has used. Attempts that failed count too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Usage {
     pub model_calls: u64,
@@ -79,7 +96,7 @@ pub struct Usage {
 }
 
 /// A task as it stands on disk.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TaskView {
     pub id: TaskId,
@@ -87,8 +104,12 @@ pub struct TaskView {
     pub scenario: String,
     pub labels: BTreeMap<String, String>,
     pub parent: Option<TaskId>,
+    #[serde(default)]
+    pub submitted_by: Option<String>,
+    #[serde(default)]
+    pub priority: i32,
     pub state: State,
-    /// What holds the task up, in words: a provider or a gate.
+    /// What holds the task up, in words: a provider, a gate or the queue.
     pub waiting_on: Option<String>,
     /// Set when it is a provider.
     pub wait_cause: Option<WaitCause>,
@@ -109,6 +130,40 @@ pub struct TaskView {
     pub usage: Usage,
     pub created_at: Millis,
     pub updated_at: Millis,
+}
+
+/// One step of a task, as it stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct StepView {
+    pub id: String,
+    pub role: String,
+    pub description: String,
+    /// The steps that must finish first.
+    pub depends_on: Vec<String>,
+    pub state: StepStanding,
+    /// How often it has been started afresh, counting the first time.
+    pub rounds: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StepStanding {
+    #[default]
+    Pending,
+    Running,
+    /// For a provider.
+    Waiting,
+    NeedsHuman,
+    Done,
+    Failed,
+}
+
+impl fmt::Display for StepStanding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// The small part of a `TaskView` that changes with nearly every record.

@@ -5,19 +5,26 @@ use guildhall_protocol::Seq;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Decision, Entry, Error, Event, Gate, Guildhall, Imported, NewTask, Replay, Task, TaskHandle, TaskId, ToolList,
+    Decision, Entry, Error, Event, Filter, Gate, Guildhall, Imported, NewTask, Replay, Role, Status, StepView, Task,
+    TaskHandle, TaskId, Token, ToolList,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Request {
+    Status,
     Submit(NewTask),
     List {
+        #[serde(default)]
+        filter: Filter,
         before: Option<TaskId>,
         limit: usize,
     },
     Show {
+        task: String,
+    },
+    Steps {
         task: String,
     },
     Log {
@@ -51,10 +58,12 @@ pub enum Request {
     Revise {
         task: String,
         change: String,
+        by: Option<String>,
     },
     Fork {
         task: String,
         at: Seq,
+        by: Option<String>,
     },
     /// One task, or all. `rehearse` takes today's configuration instead of each task's own.
     Replay {
@@ -79,20 +88,33 @@ pub enum Request {
         tool: String,
         arguments: String,
     },
+    Tokens,
+    AddToken {
+        name: String,
+        role: Role,
+    },
+    /// It returns the tokens that are left.
+    RevokeToken {
+        name: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Response {
+    Status(Status),
     Task(Box<Task>),
     Tasks(Vec<Task>),
+    Steps(Vec<StepView>),
     Events(Vec<Event>),
     Entries(Vec<Entry>),
     Gates(Vec<Gate>),
     Replays(Vec<Replay>),
     Imported(Imported),
     Tools(ToolList),
+    Token(Token),
+    Tokens(Vec<Token>),
     Text(String),
 }
 
@@ -103,11 +125,13 @@ impl Guildhall {
             Request::Submit(task) => self.submit(task).await?,
             Request::Show { task } => self.task(task).await?,
             Request::Decide { gate, decision } => self.decide(gate, decision).await?,
-            Request::Revise { task, change } => self.task(task).await?.revise(&change).await?,
-            Request::Fork { task, at } => self.task(task).await?.fork(at).await?,
-            Request::Cancel { task, by } => self.change(task, async |task| task.cancel(by).await).await?,
-            Request::Retry { task } => self.change(task, async |task| task.retry().await).await?,
-            Request::Resume { task: Some(task) } => self.change(task, async |task| task.resume().await).await?,
+            Request::Revise { task, change, by } => self.task(task).await?.revise_by(&change, by).await?,
+            Request::Fork { task, at, by } => self.task(task).await?.fork_by(at, by).await?,
+            Request::Cancel { task, by } => self.change(task, |task| async move { task.cancel(by).await }).await?,
+            Request::Retry { task } => self.change(task, |task| async move { task.retry().await }).await?,
+            Request::Resume { task: Some(task) } => {
+                self.change(task, |task| async move { task.resume().await }).await?
+            }
             Request::Resume { task: None } => {
                 let mut tasks = Vec::new();
                 for task in self.resume_all().await? {
@@ -115,7 +139,11 @@ impl Guildhall {
                 }
                 return Ok(Response::Tasks(tasks));
             }
-            Request::List { before, limit } => return self.list(before, limit).await.map(Response::Tasks),
+            Request::Status => return Ok(Response::Status(self.status().await)),
+            Request::List { filter, before, limit } => {
+                return self.find(&filter, before, limit).await.map(Response::Tasks);
+            }
+            Request::Steps { task } => return self.task(task).await?.steps().await.map(Response::Steps),
             Request::Log { task, full: false } => return self.task(task).await?.log().await.map(Response::Events),
             Request::Log { task, full: true } => return self.task(task).await?.full_log().await.map(Response::Events),
             Request::Diagram { task } => return self.task(task).await?.diagram().await.map(Response::Text),
@@ -123,7 +151,12 @@ impl Guildhall {
                 return self.task(task).await?.board(key.as_deref(), at).await.map(Response::Entries);
             }
             Request::Gates => return self.gates().await.map(Response::Gates),
-            Request::Replay { task, rehearse } => return self.replay(task, rehearse).await.map(Response::Replays),
+            Request::Replay { task: None, rehearse } => return self.replay_all(rehearse).await.map(Response::Replays),
+            Request::Replay { task: Some(task), rehearse } => {
+                let task = self.task(task).await?;
+                let replay = if rehearse { task.rehearse().await? } else { task.replay().await? };
+                return Ok(Response::Replays(vec![replay]));
+            }
             Request::Export { task } => {
                 let mut export = Vec::new();
                 match task {
@@ -139,31 +172,32 @@ impl Guildhall {
             Request::Import { export } => return self.import(&export).await.map(Response::Imported),
             Request::Tools => return Ok(Response::Tools(self.tools())),
             Request::CallTool { tool, arguments } => return self.call_tool(&tool, arguments).await.map(Response::Text),
+            Request::Tokens => return self.tokens().await.map(Response::Tokens),
+            Request::AddToken { name, role } => return self.add_token(&name, role).await.map(Response::Token),
+            Request::RevokeToken { name } => {
+                self.revoke_token(&name).await?;
+                return self.tokens().await.map(Response::Tokens);
+            }
         };
         Ok(Response::Task(task.status().await?.into()))
     }
 
-    async fn change(
+    async fn change<F: Future<Output = Result<(), Error>>>(
         &self,
         id: String,
-        change: impl AsyncFnOnce(TaskHandle) -> Result<(), Error>,
+        change: impl FnOnce(TaskHandle) -> F,
     ) -> Result<TaskHandle, Error> {
         let task = self.task(id).await?;
         change(task.clone()).await.map(|()| task)
     }
+}
 
-    async fn replay(&self, task: Option<String>, rehearse: bool) -> Result<Vec<Replay>, Error> {
-        // Without one of today's tools, every task would seem to differ.
-        self.0.no_tool.clone().filter(|_| rehearse).map_or(Ok(()), Err)?;
-        let ids = match task {
-            Some(task) => vec![self.task(task).await?.id()],
-            None => self.all_ids().await?,
-        };
-        let mut replays = Vec::new();
-        for id in ids {
-            let task = self.handle(id);
-            replays.push(if rehearse { task.rehearse().await? } else { task.replay().await? });
+impl Response {
+    /// The answer to a request about one task.
+    pub fn into_task(self) -> Result<Task, Error> {
+        match self {
+            Self::Task(task) => Ok(*task),
+            _ => Err(Error::invalid("the answer is not a task", "use the same release of Guildhall on both sides")),
         }
-        Ok(replays)
     }
 }

@@ -41,8 +41,8 @@ impl Builder {
         Self { model: Some(model.into()), ..self }
     }
 
-    /// The folder that file tools may see. The default is the configuration's, or else the current directory. An
-    /// empty path leaves tasks with only their attachments.
+    /// The folder that file tools may see, or its name in `[workspaces]`. The default is the configuration's, or else
+    /// the current directory. An empty path leaves tasks with only their attachments.
     pub fn workspace(self, folder: impl Into<PathBuf>) -> Self {
         Self { workspace: Some(folder.into()), ..self }
     }
@@ -91,6 +91,11 @@ impl Builder {
             _ => None,
         };
         Self { only_tools, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn server_settings(&self) -> &crate::config::ServerSettings {
+        &self.config.server
     }
 
     /// Says whether a task could begin with these settings. It touches no store and starts no MCP server.

@@ -41,22 +41,29 @@ impl Task {
         let output = self.output()?;
         match format {
             Format::Text => Ok(format!("{}\n", output.trim_end()).into()),
-            Format::Html => Ok(guildhall_documents::html(output, &excerpt(&self.goal, 80), &self.figures()).into()),
+            Format::Html => {
+                Ok(guildhall_documents::html(output, &excerpt(&self.goal, 80), &self.figures(output)).into())
+            }
             Format::Docx => guildhall_documents::docx(output)
                 .map_err(|fault| Error::invalid(format!("cannot make a DOCX file: {fault}"), "choose another format")),
         }
     }
 
-    fn figures(&self) -> Vec<Figure> {
+    /// The latest draft as a part of a page, with its sources behind it.
+    #[doc(hidden)]
+    pub fn draft_as_html(&self, draft: &str) -> String {
+        guildhall_documents::html_fragment(draft, &self.figures(draft))
+    }
+
+    fn figures(&self, draft: &str) -> Vec<Figure> {
         let traced = |traced: &TracedFigure| {
             let record =
                 traced.seq.map(|seq| format!(" (task {}, record {seq})", traced.task.unwrap_or(self.id).short()));
             let source = format!("{}{}", traced.source, record.unwrap_or_default());
             Figure::traced(&traced.figure, traced.at.clone(), &traced.how, source, &traced.excerpt)
         };
-        let output = self.0.output.as_deref().unwrap_or_default();
         let placed =
-            self.unverified_at.iter().filter_map(|at| Some(Figure::untraced(output.get(at.clone())?, at.clone())));
+            self.unverified_at.iter().filter_map(|at| Some(Figure::untraced(draft.get(at.clone())?, at.clone())));
         self.sources.iter().map(traced).chain(placed).collect()
     }
 }

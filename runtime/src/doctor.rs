@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
+use guildhall_blackboard::StoreError;
 use guildhall_models::{ModelRequest, Provider};
 use guildhall_protocol::{Message, Role};
 use serde::{Deserialize, Serialize};
@@ -70,7 +71,10 @@ async fn check_store(data_dir: &Path) -> Result<String, Error> {
     if !data_dir.exists() {
         return Ok(format!("{} will be made by the first task", data_dir.display()));
     }
-    let store = open_store(data_dir).await?;
+    let store = match open_store(data_dir).await {
+        Err(StoreError::InUse(_)) => return Ok(format!("{} is held by a running Guildhall", data_dir.display())),
+        opened => opened?,
+    };
     let unfinished = store.unfinished().await;
     store.close().await;
     Ok(format!("{} opens; unfinished tasks: {}", data_dir.display(), unfinished?.len()))

@@ -15,7 +15,8 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::Error;
-use crate::config::{Endpoint, Resolved};
+use crate::config::{Endpoint, Resolved, ServerSettings};
+use crate::tokens::Keyring;
 
 pub(crate) struct Engine {
     pub blackboard: Blackboard,
@@ -26,6 +27,9 @@ pub(crate) struct Engine {
     /// What new tasks are pinned to.
     pub pinned: Pinned,
     pub workspace: PathBuf,
+    pub workspaces: BTreeMap<String, PathBuf>,
+    pub server: ServerSettings,
+    pub keyring: Keyring,
     pub endpoints: BTreeMap<String, Endpoint>,
     pub no_key: Mutex<BTreeMap<String, Error>>,
     no_model: Option<Error>,
@@ -76,15 +80,24 @@ impl Engine {
             fallbacks,
             secrets,
             workspace,
+            workspaces,
+            capacity,
+            server,
             no_model,
             no_key,
             no_tool,
         } = resolved;
         let (blackboard, notices) = (Blackboard::new(store), Notices::default());
         let daily_cap = pinned.setup.limits.max_daily_usd.map(Into::into);
-        let coordinator =
-            guildhall_coordinator::start(blackboard.clone(), bus.clone(), notices.clone(), world.clone(), daily_cap)
-                .await?;
+        let coordinator = guildhall_coordinator::start(
+            blackboard.clone(),
+            bus.clone(),
+            notices.clone(),
+            world.clone(),
+            daily_cap,
+            capacity,
+        )
+        .await?;
         let (models, has_daily_cap, guarded) = (pinned.setup.models.clone(), daily_cap.is_some(), Arc::new(guarded));
         let team = Arc::new(Team {
             agents,
@@ -95,6 +108,7 @@ impl Engine {
             has_daily_cap,
             guarded,
             secrets,
+            notices: notices.clone(),
             world,
             runtime,
         });
@@ -109,6 +123,9 @@ impl Engine {
             connectors,
             pinned,
             workspace,
+            workspaces,
+            server,
+            keyring: Keyring::default(),
             endpoints,
             no_key,
             no_model,

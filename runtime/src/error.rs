@@ -2,7 +2,8 @@ use std::fmt;
 
 use guildhall_blackboard::StoreError;
 use guildhall_coordinator::Denied;
-use guildhall_coordinator::machine::Refusal;
+use guildhall_coordinator::machine::{Ground, Refusal};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What went wrong, and what to do next.
@@ -13,15 +14,25 @@ pub struct Error {
     hint: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The configuration is faulty or incomplete, or a provider refuses its key.
     Config,
-    /// The request is faulty, or cannot be met in the task's state.
+    /// The request is faulty.
     Invalid,
+    /// A part of the request is past a limit of size.
+    TooLarge,
+    /// The request does not fit the state of the task or the gate.
+    Conflict,
     NotFound,
+    /// There is no token, or it is not known.
+    Unauthorized,
+    /// The token's role does not allow it.
+    Forbidden,
+    /// The queue is full.
+    Busy,
     /// The data directory is in use.
     InUse,
     /// The store cannot be read or written.
@@ -94,7 +105,10 @@ impl From<StoreError> for Error {
                 (ErrorKind::Store, "check the disk's free space and the permissions, then `guildhall resume` goes on")
             }
             StoreError::Fenced => (ErrorKind::Store, "try again"),
-            StoreError::Closed => (ErrorKind::Closed, "open it again"),
+            StoreError::Closed => {
+                let hint = "nothing recorded is lost; try again once it has been started anew";
+                return Self::new(ErrorKind::Closed, "Guildhall is stopping, or has stopped", hint);
+            }
         };
         Self::new(kind, error.to_string(), hint)
     }
@@ -102,7 +116,12 @@ impl From<StoreError> for Error {
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        Self::invalid(refusal.reason, refusal.hint)
+        let kind = match refusal.ground {
+            Ground::Form => ErrorKind::Invalid,
+            Ground::State => ErrorKind::Conflict,
+            Ground::Missing => ErrorKind::NotFound,
+        };
+        Self::new(kind, refusal.reason, refusal.hint)
     }
 }
 
@@ -110,6 +129,9 @@ impl From<Denied> for Error {
     fn from(denied: Denied) -> Self {
         match denied {
             Denied::NoTask(id) => no_task(&id.to_string()),
+            Denied::QueueFull(_) => {
+                Self::new(ErrorKind::Busy, denied.to_string(), "try again later, or raise `max_waiting` in [queue]")
+            }
             Denied::Refused(refusal) => refusal.into(),
             Denied::Store(error) => error.into(),
         }
@@ -119,7 +141,7 @@ impl From<Denied> for Error {
 pub(crate) fn no_task(id: &str) -> Error {
     Error::new(
         ErrorKind::NotFound,
-        format!("there is no task `{id}`"),
+        format!("there is no task `{}`", guildhall_protocol::excerpt(id, 80)),
         "`guildhall list` shows the tasks of this data directory",
     )
 }

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::{Stream, StreamExt, TryStreamExt, future, stream};
+use guildhall_bus::{Gain, News};
 use guildhall_coordinator::machine;
 use guildhall_protocol::{self as protocol, Record, Seq};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Error, TaskHandle, describe};
+use crate::{Error, ErrorKind, TaskHandle, describe};
 
 /// One record of a task's journal. It serialises to an object with `seq`, `at` and `type`, and displays as one line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,25 @@ impl Event {
     }
 }
 
+impl JsonSchema for Event {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Event".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "One record of a task's journal. Its other fields depend on its type.",
+            "type": "object",
+            "required": ["seq", "at", "type"],
+            "properties": {
+                "seq": {"type": "integer", "minimum": 1},
+                "at": {"type": "string", "format": "date-time"},
+                "type": {"type": "string"},
+            },
+        })
+    }
+}
+
 impl From<Record> for Event {
     fn from(record: Record) -> Self {
         Self { record, saw: None }
@@ -51,6 +72,24 @@ impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&describe::record(&self.record))
     }
+}
+
+/// What [`TaskHandle::watch`] brings.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Update {
+    Event(Box<Event>),
+    Text(DraftText),
+}
+
+/// A piece of the deliverable as the model writes it. It is provisional: only the journal says what was written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DraftText {
+    pub step: String,
+    pub text: String,
+    /// It replaces the pieces before it.
+    pub first: bool,
 }
 
 fn state_after(record: &Record) -> Option<crate::State> {
@@ -68,10 +107,26 @@ impl TaskHandle {
 
     /// The journal, with exactly what each model call saw.
     pub async fn full_log(&self) -> Result<Vec<Event>, Error> {
+        self.log_with_requests(|_| true).await
+    }
+
+    /// One record of the full log.
+    pub async fn event(&self, seq: Seq) -> Result<Event, Error> {
+        let found =
+            self.log_with_requests(|record| record.seq == seq).await?.into_iter().find(|event| event.seq() == seq);
+        found.ok_or_else(|| {
+            let message = format!("task {} has no record {seq}", self.id.short());
+            Error::new(ErrorKind::NotFound, message, format!("`guildhall log {}` shows its records", self.id.short()))
+        })
+    }
+
+    async fn log_with_requests(&self, is_wanted: impl Fn(&Record) -> bool) -> Result<Vec<Event>, Error> {
         let mut task = machine::Task::new(self.id);
         let with_request = |record: Record| {
             task.apply(&record);
-            let protocol::Event::CallBegan(began) = &record.event else { return record.into() };
+            let (protocol::Event::CallBegan(began), true) = (&record.event, is_wanted(&record)) else {
+                return record.into();
+            };
             let saw = task.role_of(&began.step).zip(task.prompt(&began.step, began.call)).map(|(role, prompt)| {
                 seen(guildhall_agents::model_request(task.setup(), role, &began.step, &prompt), began.model.as_deref())
             });
@@ -83,19 +138,32 @@ impl TaskHandle {
     /// The records behind position `after`, each once it is on disk. The stream ends with the task. Nothing waits for
     /// it, so it may be read as slowly as you like.
     pub fn events(&self, after: Seq) -> impl Stream<Item = Result<Event, Error>> + Send + Unpin + use<> {
+        let event = |update| future::ok(if let Update::Event(event) = update { Some(*event) } else { None });
+        self.follow(after, News::Record).try_filter_map(event)
+    }
+
+    /// The same, and the deliverable's text as it streams.
+    pub fn watch(&self, after: Seq) -> impl Stream<Item = Result<Update, Error>> + Send + Unpin + use<> {
+        self.follow(after, News::Text)
+    }
+
+    fn follow(&self, after: Seq, news: News) -> stream::BoxStream<'static, Result<Update, Error>> {
         let engine = self.hall.0.clone();
-        let follower = (engine.notices.subscribe(self.id, true), engine.blackboard.cursor(self.id), engine, false);
-        let batches = stream::try_unfold(follower, move |(subscription, mut cursor, engine, has_ended)| async move {
-            if has_ended {
-                return Ok(None);
-            }
+        let follower = (engine.notices.subscribe(self.id, news), engine.blackboard.cursor(self.id), engine, true);
+        let batches = stream::try_unfold(Some(follower), move |follower| async move {
+            let Some((mut subscription, mut cursor, engine, is_new)) = follower else { return Ok(None) };
             loop {
-                let records = cursor.read().await?;
-                if !records.is_empty() {
-                    let has_ended = records.iter().rev().find_map(state_after).is_some_and(|state| state.has_ended());
-                    let events =
-                        records.into_iter().filter(move |record| record.seq > after).map(|record| Ok(record.into()));
-                    return Ok(Some((stream::iter(events), (subscription, cursor, engine, has_ended))));
+                let records = if subscription.take_records() { cursor.read().await? } else { Vec::new() };
+                let has_ended = records.iter().rev().find_map(state_after).is_some_and(|state| state.has_ended());
+                // A newcomer gets the history first. Later, a text comes before the record of its end.
+                let gain = if is_new && !records.is_empty() { None } else { subscription.take_text() };
+                if !records.is_empty() || gain.is_some() {
+                    let text = gain
+                        .map(|Gain { step, text, is_first }| Update::Text(DraftText { step, text, first: is_first }));
+                    let news = records.into_iter().filter(move |record| record.seq > after);
+                    let updates = text.into_iter().chain(news.map(|record| Update::Event(Box::new(record.into()))));
+                    let follower = (!has_ended).then_some((subscription, cursor, engine, false));
+                    return Ok(Some((stream::iter(updates.map(Ok)), follower)));
                 }
                 if !subscription.changed().await {
                     return Err(engine.closed());

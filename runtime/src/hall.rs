@@ -1,19 +1,25 @@
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use guildhall_blackboard::{Page, Shelf, Store};
+use guildhall_blackboard::{Shelf, Store};
+use guildhall_bus::News;
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Decision, Event, Gate, Record, Subject, Submission, TaskId};
+use guildhall_protocol::{Decision, Event, Record, Subject, Submission, TaskId};
 use guildhall_tools::Schema;
+use tokio::time::timeout;
 
+use crate::config::{ServerSettings, folder};
 use crate::engine::Engine;
 use crate::error::{did_you_mean, no_task};
 use crate::new_task::check_size;
-use crate::{Builder, Error, ErrorKind, NewTask, Task, TaskHandle};
+use crate::{Builder, Error, ErrorKind, NewTask, TaskHandle};
 
 /// How many tasks are read from the store at once when many are resumed.
 const RESUMED_AT_ONCE: usize = 64;
 const MIN_ID_DIGITS: usize = 4;
+const TIME_TO_RECORD_HALTS: Duration = Duration::from_secs(2);
 
 /// A running team and its store. Clones share it.
 ///
@@ -31,11 +37,19 @@ impl Guildhall {
         Self(Arc::new(engine))
     }
 
-    /// Starts a task, and returns once it is on disk.
+    /// Starts a task, or puts it into the queue, and returns once it is on disk.
     pub async fn submit(&self, task: impl Into<NewTask>) -> Result<TaskHandle, Error> {
-        let submission = self.submission(task.into())?.into();
+        let submission = Arc::new(self.submission(task.into())?);
+        if let Some(earlier) = self.submitted_before(&submission).await? {
+            return Ok(earlier);
+        }
         let setup = self.0.setup_for_new_work().await?;
-        self.create(self.0.team.world.task_id(), Vec::new(), vec![Event::Submitted { submission, setup }]).await
+        let events = vec![Event::Submitted { submission: submission.clone(), setup }];
+        match self.create(self.0.team.world.task_id(), Vec::new(), events).await {
+            // The store lets only one of two racing submissions have the key.
+            Err(error) => self.submitted_before(&submission).await.transpose().unwrap_or(Err(error)),
+            created => created,
+        }
     }
 
     /// Finds a task by its id, or by the end of its id.
@@ -48,19 +62,10 @@ impl Guildhall {
         match self.store().ending_in(&digits).await?.as_slice() {
             [id] => Ok(self.handle(*id)),
             [] => Err(no_task(&written)),
-            _ => Err(Error::invalid(format!("several tasks end in `{written}`"), "give more of the id")),
+            _ => {
+                Err(Error::new(ErrorKind::Conflict, format!("several tasks end in `{written}`"), "give more of the id"))
+            }
         }
-    }
-
-    /// Up to `limit` tasks, newest first. For the next page, pass the last one's id as `before`.
-    pub async fn list(&self, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
-        Ok(self.store().tasks(Page { unfinished_only: false, before, limit }).await?.into_iter().map(Task).collect())
-    }
-
-    /// Every open gate, those of the oldest task first.
-    pub async fn gates(&self) -> Result<Vec<Gate>, Error> {
-        let tasks = self.store().tasks(Page { unfinished_only: true, before: None, limit: usize::MAX }).await?;
-        Ok(tasks.into_iter().rev().flat_map(|task| task.gates).collect())
     }
 
     /// Decides a gate, and carries its task on. The first decision stands, and a second one is an error.
@@ -111,17 +116,71 @@ impl Guildhall {
     /// servers, and frees the data directory. Unfinished tasks go on when it is opened again. If this future is
     /// dropped, running commands and servers are killed.
     pub async fn shutdown(&self) -> Result<(), Error> {
-        self.0.connectors.close_after(async { self.0.coordinator.stop().await }).await;
-        self.store().close().await;
+        self.close_after(async { self.0.coordinator.stop().await }).await
+    }
+
+    /// The same, but model calls and reads may finish too, until `deadline` has passed. An effect that outlasts it
+    /// ends at an `uncertain_effect` gate. From the start, whatever would change a task is refused.
+    pub async fn shutdown_within(&self, deadline: Duration) -> Result<(), Error> {
+        let coordinator = &self.0.coordinator;
+        self.close_after(async {
+            if timeout(deadline, coordinator.drain()).await.is_err() {
+                let _ = timeout(TIME_TO_RECORD_HALTS, coordinator.stop()).await;
+            }
+        })
+        .await
+    }
+
+    /// Returns when nothing moves any more: after a shutdown, or a commit that failed.
+    pub async fn closed(&self) -> Error {
+        let subscription = self.0.notices.subscribe(TaskId::default(), News::Milestone);
+        while subscription.changed().await {}
+        self.0.closed()
+    }
+
+    /// An error from the moment at which a shutdown begins or a commit fails.
+    pub async fn check_health(&self) -> Result<(), Error> {
+        if self.0.coordinator.load().await.is_open { Ok(()) } else { Err(self.0.closed()) }
+    }
+
+    #[doc(hidden)]
+    pub fn server_settings(&self) -> &ServerSettings {
+        &self.0.server
+    }
+
+    async fn close_after(&self, stopping: impl Future) -> Result<(), Error> {
+        self.0.connectors.close_after(stopping).await;
+        let failure = self.0.coordinator.failure();
         self.0.thread.lock().take();
-        self.0.coordinator.failure().map_or(Ok(()), |failure| Err(failure.into()))
+        self.store().close().await;
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
+    }
+
+    async fn submitted_before(&self, submission: &Submission) -> Result<Option<TaskHandle>, Error> {
+        let Some(key) = submission.unique_key() else { return Ok(None) };
+        let Some(task) = self.store().with_key(&key).await?.map(|id| self.handle(id)) else { return Ok(None) };
+        let earlier = Submission::clone(task.rebuild().await?.submission());
+        if (Submission { utc_offset: submission.utc_offset, ..earlier }) != *submission {
+            let message = format!("the idempotency key was used for task {}, which differs", task.id.short());
+            return Err(Error::invalid(message, "use a new key for a new task"));
+        }
+        Ok(Some(task))
+    }
+
+    fn workspace(&self, written: &Path) -> Result<PathBuf, Error> {
+        let named = written.to_str().and_then(|name| self.0.workspaces.get(name)).cloned();
+        named.or_else(|| folder(written)).ok_or_else(|| {
+            let message = format!("the workspace {} is not a folder", written.display());
+            Error::invalid(message, "give a folder, or a name from [workspaces]")
+        })
     }
 
     pub(crate) fn submission(&self, task: NewTask) -> Result<Submission, Error> {
         let engine = &self.0;
         task.check_scenario(&engine.pinned.setup.scenario.name)?;
+        let workspace = task.workspace.as_deref().map_or(Ok(engine.workspace.clone()), |own| self.workspace(own))?;
         let checked = task.checked(&engine.team.secrets)?;
-        Ok(Submission { workspace: engine.workspace.clone(), utc_offset: engine.utc_offset(), ..checked })
+        Ok(Submission { workspace, utc_offset: engine.utc_offset(), ..checked })
     }
 
     pub(crate) async fn create(
@@ -137,18 +196,29 @@ impl Guildhall {
     /// `asked` is false when the store has merely been opened: then imported tasks stay put, and one task that cannot
     /// be read does not keep the others from running.
     pub(crate) async fn carry_on(&self, asked: bool) -> Result<Vec<TaskHandle>, Error> {
-        let unfinished = self.store().unfinished().await?.into_iter();
-        let resumed = stream::iter(unfinished).map(async |(id, shelf)| {
-            let is_due = shelf == Shelf::Active || asked;
-            match if is_due { self.handle(id).resume().await } else { Ok(()) } {
-                Err(error) if !asked && self.0.coordinator.failure().is_none() => {
-                    tracing::error!(task = %id, %error, "cannot resume")
-                }
-                other => other?,
+        let unfinished = self.store().unfinished().await?;
+        let mut queued = Vec::new();
+        let mut resumed = Vec::new();
+        for (id, shelf) in &unfinished {
+            match *shelf {
+                Shelf::Queued { priority, .. } => queued.push((*id, priority)),
+                shelf if shelf == Shelf::Active || asked => resumed.push(self.handle(*id)),
+                _ => {}
             }
-            Ok(self.handle(id))
-        });
-        resumed.buffered(RESUMED_AT_ONCE).try_collect().await
+        }
+        let resume = move |task: TaskHandle| async move {
+            match task.resume().await {
+                Err(error) if !asked && task.hall.0.coordinator.failure().is_none() => {
+                    tracing::error!(task = %task.id, %error, "cannot resume");
+                    Ok(())
+                }
+                other => other,
+            }
+        };
+        stream::iter(resumed).map(resume).buffered(RESUMED_AT_ONCE).try_collect::<()>().await?;
+        // Those that had a place get it back first.
+        self.0.coordinator.enqueue(queued);
+        Ok(unfinished.into_iter().map(|(id, _)| self.handle(id)).collect())
     }
 
     pub(crate) fn handle(&self, id: TaskId) -> TaskHandle {

@@ -14,6 +14,7 @@
 //! Invariant: whatever a method acknowledges or shows is on disk, and everything that a command can do is a method
 //! here. No actix or sled type shows in this API.
 
+mod access;
 pub mod api;
 mod builder;
 mod config;
@@ -26,28 +27,33 @@ mod events;
 mod hall;
 #[cfg(feature = "harness")]
 pub mod harness;
+mod listing;
 mod new_task;
 mod replay;
 mod task;
+mod tokens;
 mod toolset;
 mod transfer;
 
+pub use access::{Caller, Role};
 pub use builder::Builder;
 pub use config::Config;
 pub use deliverable::Format;
 pub use doctor::Check;
 pub use error::{Error, ErrorKind};
-pub use events::Event;
+pub use events::{DraftText, Event, Update};
 pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_protocol::{
-    Answer, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Plan, Policy, State, Subtask, TaskId,
-    Text, TracedFigure, Usage, WaitCause,
+    Answer, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Plan, Policy, State, StepStanding,
+    StepView, Subtask, TaskId, Text, TracedFigure, Usage, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::Guildhall;
+pub use listing::{Filter, Status};
 pub use new_task::NewTask;
 pub use replay::{Difference, Replay};
 pub use task::{Task, TaskHandle};
+pub use tokens::Token;
 pub use toolset::{ToolInfo, ToolList};
 pub use transfer::Imported;
 

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use guildhall_protocol::{Bytes, Submission, Text};
 use guildhall_tools::{Schema, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Error;
 use crate::error::did_you_mean;
+use crate::{Error, ErrorKind};
 
 /// For the goal and the inputs together, and for a schema, an answer or an edit.
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -26,6 +27,10 @@ pub struct NewTask {
     attachments: BTreeMap<String, Bytes>,
     schema: Option<Value>,
     confirm_plan: bool,
+    priority: i32,
+    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) by: Option<String>,
+    idempotency_key: Option<String>,
 }
 
 impl<T: Into<String>> From<T> for NewTask {
@@ -72,6 +77,27 @@ impl NewTask {
         Self { confirm_plan: true, ..self }
     }
 
+    /// Among tasks that wait for their turn, higher numbers go first. The default is 0.
+    pub fn priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// The folder that this task's file tools may see: a name from `[workspaces]`, or a path.
+    pub fn workspace(self, workspace: impl Into<PathBuf>) -> Self {
+        Self { workspace: Some(workspace.into()), ..self }
+    }
+
+    /// Names who submits it, for the journal.
+    pub fn by(self, name: impl Into<String>) -> Self {
+        Self { by: Some(name.into()), ..self }
+    }
+
+    /// If the same submitter has used this key before, submitting returns that task and starts none. It is an error
+    /// if that task was another.
+    pub fn idempotency_key(self, key: impl Into<String>) -> Self {
+        Self { idempotency_key: Some(key.into()), ..self }
+    }
+
     /// Says whether the task is well formed, as submitting it would.
     pub fn check(&self) -> Result<(), Error> {
         self.clone().checked(&Secrets::default()).map(drop)
@@ -90,7 +116,8 @@ impl NewTask {
         check_size("the goal, the inputs and the labels", goal.len() + values.sum::<usize>())?;
         let names: Vec<&String> = self.inputs.keys().chain(self.labels.keys()).chain(self.attachments.keys()).collect();
         if names.len() > MAX_NAMES {
-            return Err(Error::invalid(
+            return Err(Error::new(
+                ErrorKind::TooLarge,
                 "there are too many inputs, labels and attachments",
                 format!("give at most {MAX_NAMES}"),
             ));
@@ -108,7 +135,15 @@ impl NewTask {
             ));
         }
         if self.attachments.values().map(|bytes| bytes.0.len()).sum::<usize>() > MAX_ATTACHED_BYTES {
-            return Err(Error::invalid("the attachments are larger than 64 MB", "put large files into the workspace"));
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                "the attachments are larger than 64 MB",
+                "put large files into the workspace",
+            ));
+        }
+        if self.idempotency_key.as_ref().is_some_and(|key| key.is_empty() || key.len() > MAX_NAME_BYTES) {
+            let hint = format!("give one of 1 to {MAX_NAME_BYTES} bytes, such as a UUID");
+            return Err(Error::invalid("the idempotency key is empty or too long", hint));
         }
         let schema = self.schema.map(|schema| schema.to_string());
         if let Some(schema) = &schema {
@@ -127,6 +162,9 @@ impl NewTask {
             attachments: self.attachments.into_iter().map(|(name, bytes)| (name, masked(bytes))).collect(),
             schema: schema.map(Into::into),
             confirm_plan: self.confirm_plan,
+            priority: self.priority,
+            by: self.by,
+            idempotency_key: self.idempotency_key,
             ..Submission::default()
         })
     }
@@ -144,7 +182,11 @@ pub(crate) fn goal(written: &str, secrets: &Secrets) -> Result<Text, Error> {
 
 pub(crate) fn check_size(what: &str, bytes: usize) -> Result<(), Error> {
     if bytes > MAX_TEXT_BYTES {
-        return Err(Error::invalid(format!("{what} cannot be larger than 1 MB"), "attach long texts as files"));
+        return Err(Error::new(
+            ErrorKind::TooLarge,
+            format!("{what} cannot be larger than 1 MB"),
+            "attach long texts as files",
+        ));
     }
     Ok(())
 }

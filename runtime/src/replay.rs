@@ -11,13 +11,14 @@ use guildhall_protocol::{
     Assignment, Begin, Call, Cap, Envelope, Event, Limits, Outcome, Payload, Permit, Pinned, Record, Seq, Setup, TaskId,
 };
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, TaskHandle, describe, events};
+use crate::{Error, Guildhall, TaskHandle, describe, events};
 
 /// What a replay found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Replay {
     pub task: TaskId,
@@ -27,12 +28,27 @@ pub struct Replay {
     pub difference: Option<Difference>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Difference {
     pub seq: Seq,
     pub step: Option<String>,
     pub what: String,
+}
+
+impl Guildhall {
+    /// [`TaskHandle::rehearse`] for every task, oldest first.
+    pub async fn rehearse_all(&self) -> Result<Vec<Replay>, Error> {
+        self.replay_all(true).await
+    }
+
+    pub(crate) async fn replay_all(&self, rehearse: bool) -> Result<Vec<Replay>, Error> {
+        let mut replays = Vec::new();
+        for task in self.all_ids().await?.into_iter().map(|id| self.handle(id)) {
+            replays.push(if rehearse { task.rehearse().await? } else { task.replay().await? });
+        }
+        Ok(replays)
+    }
 }
 
 impl TaskHandle {
@@ -43,6 +59,8 @@ impl TaskHandle {
 
     /// The same with today's configuration, to see what a change would do.
     pub async fn rehearse(&self) -> Result<Replay, Error> {
+        // Without one of today's tools, every task would seem to differ.
+        self.hall.0.no_tool.clone().map_or(Ok(()), Err)?;
         self.rerun(Some(&self.hall.0.pinned)).await
     }
 

@@ -1,7 +1,9 @@
 use std::ops::Deref;
 
+use guildhall_bus::News;
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Board, Entry, Record, Seq, State, TaskId, TaskView, WaitCause};
+use guildhall_protocol::{Board, Entry, Record, Seq, State, StepView, TaskId, TaskView, WaitCause};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,7 @@ use crate::error::{did_you_mean, no_task};
 use crate::{Error, ErrorKind, Guildhall, new_task};
 
 /// A task as it stood on disk when it was read. Its fields are those of the JSON form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Task(pub(crate) TaskView);
 
@@ -94,7 +96,7 @@ impl TaskHandle {
     /// waited out.
     pub async fn wait(&self) -> Result<Task, Error> {
         let engine = &self.hall.0;
-        let subscription = engine.notices.subscribe(self.id, false);
+        let subscription = engine.notices.subscribe(self.id, News::Milestone);
         let is_refused_now = || {
             engine
                 .team
@@ -131,18 +133,31 @@ impl TaskHandle {
 
     /// Starts a child task that changes this one's deliverable, and does only the new work.
     pub async fn revise(&self, change: &str) -> Result<TaskHandle, Error> {
+        self.revise_by(change, None).await
+    }
+
+    pub(crate) async fn revise_by(&self, change: &str, by: Option<String>) -> Result<TaskHandle, Error> {
         let (engine, parent) = (&self.hall.0, self.rebuild().await?);
         let goal = new_task::goal(change, &engine.team.secrets)?;
-        let events = machine::follow_up(&parent, goal, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
+        let events = machine::follow_up(&parent, goal, by, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
         self.hall.create(engine.team.world.task_id(), Vec::new(), events).await
     }
 
     /// Starts a task that has this one's journal up to `seq`, and goes on under today's configuration.
     pub async fn fork(&self, seq: Seq) -> Result<TaskHandle, Error> {
+        self.fork_by(seq, None).await
+    }
+
+    pub(crate) async fn fork_by(&self, seq: Seq, by: Option<String>) -> Result<TaskHandle, Error> {
         let (journal, child) = (self.records().await?, self.hall.0.team.world.task_id());
         let setup = self.setup_for_child(&machine::Task::of(self.id, &journal)).await?;
-        let (history, events) = machine::fork(self.id, &journal, seq, child, setup)?;
+        let (history, events) = machine::fork(self.id, &journal, seq, child, by, setup)?;
         self.hall.create(child, history, events).await
+    }
+
+    /// The scenario's steps and those of the current plan, each as it stands.
+    pub async fn steps(&self) -> Result<Vec<StepView>, Error> {
+        Ok(self.rebuild().await?.step_views())
     }
 
     /// Every version of every key, or of one key, as of position `seq` or now.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use guildhall_blackboard::{Journal, Page, Rows, Shelf, StoreError, pin};
 use guildhall_coordinator::machine;
 use guildhall_protocol::{Event, FORMAT, Pinned, Record, Setup, State, TaskId};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Guildhall, TaskHandle};
@@ -22,7 +23,7 @@ enum Mark {
 }
 
 /// What an import did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Imported {
     pub added: Vec<TaskId>,
@@ -48,7 +49,7 @@ impl Guildhall {
     /// Stores all tasks of an export, or none. It starts nothing: an unfinished task stays put until it is resumed.
     pub async fn import(&self, export: &str) -> Result<Imported, Error> {
         let (tasks, setups) = parse(export)?;
-        let (mut imported, mut appends) = (Imported::default(), Vec::new());
+        let (mut imported, mut appends, mut keys) = (Imported::default(), Vec::new(), BTreeSet::new());
         for (id, records) in tasks {
             let known = self.handle(id).records().await?;
             if known.len() >= records.len() && known.iter().zip(&records).all(is_same) {
@@ -57,7 +58,11 @@ impl Guildhall {
             }
             if !known.is_empty() {
                 let message = format!("task {} is here already, with another journal", id.short());
-                return Err(Error::invalid(message, "import into another data directory; nothing was imported"));
+                return Err(Error::new(
+                    ErrorKind::Conflict,
+                    message,
+                    "import into another data directory; nothing was imported",
+                ));
             }
             let task = machine::Task::of(id, &records);
             let shelf = match task.state() {
@@ -65,7 +70,12 @@ impl Guildhall {
                 state if state.has_ended() => Shelf::Ended,
                 _ => Shelf::Imported,
             };
-            let rows = Rows { progress: task.progress(), shelf, view: Some(task.view().into()), ledger: Vec::new() };
+            let unique_key = match task.submission().unique_key() {
+                Some(key) if self.store().with_key(&key).await?.is_none() && keys.insert(key.clone()) => Some(key),
+                _ => None,
+            };
+            let view = Some(task.view().into());
+            let rows = Rows { progress: task.progress(), shelf, view, ledger: Vec::new(), unique_key };
             appends.push(Journal::new(id).append(&records, rows)?);
             imported.added.push(id);
             let workspace = Some(&task.submission().workspace)
@@ -142,7 +152,10 @@ fn parse(export: &str) -> Result<Parsed, Error> {
             if error.is_eof() { cut_short() } else { faulty(number, &format!("is faulty: {error}")) }
         })?;
         match (mark, &mut open) {
-            (Mark::Export { format }, None) if format > FORMAT => return Err(StoreError::Newer(format).into()),
+            (Mark::Export { format }, None) if format > FORMAT => {
+                let newer = Error::from(StoreError::Newer(format));
+                return Err(Error::invalid(newer.message(), newer.hint()));
+            }
             (Mark::Export { .. }, None) => open = Some(0),
             // Pinned anew, so that a name always stands for its content.
             (Mark::Setup { version, setup }, Some(_)) => {

@@ -138,6 +138,7 @@ fn a_conversation_ten_times_as_long_stores_at_most_twelve_times_as_much() {
         let rows = guildhall_blackboard::Rows {
             progress,
             shelf: guildhall_blackboard::Shelf::Ended,
+            unique_key: None,
             view: None,
             ledger: Vec::new(),
         };

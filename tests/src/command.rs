@@ -174,7 +174,7 @@ fn inputs_attachments_and_a_schema_give_validated_json() {
 }
 
 #[test]
-fn a_data_directory_in_use_is_refused_and_ctrl_c_says_how_to_resume() {
+fn ctrl_c_says_how_to_resume() {
     let (asked, is_asked) = std::sync::mpsc::channel();
     let silent = Server::start(move |_| {
         asked.send(()).unwrap();
@@ -184,7 +184,6 @@ fn a_data_directory_in_use_is_refused_and_ctrl_c_says_how_to_resume() {
     let running = home.spawn(&["run", GOAL]);
     is_asked.recv().unwrap();
 
-    home.run(&["list"]).exits(2).says("in use by another Guildhall").says("--data-dir");
     binary::interrupt(&running);
 
     let stopped = Ran::of(running).exits(130);

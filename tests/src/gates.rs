@@ -24,7 +24,7 @@ fn two_gates_in_one_task_are_decided_apart_and_hold_up_no_other_branch() {
     team.decide(first, Decision::approve().by("legal"));
     assert_eq!(team.expect_state(task, State::NeedsHuman).gates, std::slice::from_ref(second));
     let again = team.with(async |hall| hall.decide(first.id, Decision::reject()).await).unwrap_err();
-    assert_eq!(again.kind(), ErrorKind::Invalid);
+    assert_eq!(again.kind(), ErrorKind::Conflict);
     assert_has(again.message(), "the first decision stands");
     team.decide(second, Decision::reject().comment("Too early."));
     team.expect_state(task, State::Completed);

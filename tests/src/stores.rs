@@ -21,7 +21,7 @@ fn append(task: u8, after: Seq, frames: &[u8], shelf: Shelf) -> Append {
     let mut view = TaskView::default();
     view.id = id(task);
     let ledger = vec![(7, DayLedger { spent: 0.25.into(), allowance: f64::from(task).into() })];
-    let rows = Rows { progress, shelf, view: (after == 0).then(|| view.into()), ledger };
+    let rows = Rows { progress, shelf, view: (after == 0).then(|| view.into()), ledger, unique_key: None };
     Append { task: id(task), epoch: 1, after, position: after + 1, frames: frames.into(), rows }
 }
 
@@ -38,6 +38,13 @@ async fn fill(store: &Arc<dyn Store>) {
     let stale =
         vec![Append { epoch: 0, ..append(3, 1, b"old epoch", Shelf::Ended) }, append(2, 1, b"again", Shelf::Active)];
     assert_eq!(store.commit(stale).await.unwrap(), [Err(Fenced); 2]);
+
+    let keyed = |task| {
+        let append = append(task, 0, b"keyed", Shelf::Ended);
+        Append { rows: Rows { unique_key: Some("once".into()), ledger: Vec::new(), ..append.rows }, ..append }
+    };
+    assert_eq!(store.commit(vec![keyed(0), keyed(5)]).await.unwrap(), [Ok(()), Err(Fenced)]);
+    assert_eq!(store.commit(vec![keyed(6)]).await.unwrap(), [Err(Fenced)]);
 
     let write = |key: &str, read, value: &[u8]| (key.to_owned(), read, value.to_vec());
     assert_eq!(store.share(vec![write("a", 0, b"1"), write("ab", 0, b"")]).await.unwrap(), Ok(()));
@@ -61,7 +68,11 @@ async fn check(store: &Arc<dyn Store>) {
             .map(|task| task.id)
             .collect::<Vec<_>>()
     };
-    assert_eq!((page(false, None, 2).await, page(false, Some(id(2)), 2).await), (vec![id(3), id(2)], vec![id(1)]));
+    assert_eq!(
+        (page(false, None, 2).await, page(false, Some(id(2)), 2).await),
+        (vec![id(3), id(2)], vec![id(1), id(0)])
+    );
+    assert_eq!((store.with_key("once").await.unwrap(), store.with_key("never").await.unwrap()), (Some(id(0)), None));
     assert_eq!(page(true, None, 9).await, [id(3), id(1)]);
     assert_eq!(store.unfinished().await.unwrap(), [(id(1), Shelf::AtGate), (id(3), Shelf::Active)]);
     assert_eq!(store.task(id(2)).await.unwrap().unwrap().updated_at, Millis(1));

@@ -2,13 +2,16 @@
 //!
 //! Invariant: no test sleeps, measures time, needs a model or reaches beyond loopback.
 
+mod assistants;
 mod calculate;
 mod caps;
 mod chatter;
 mod clients;
 mod command;
 mod command_gates;
+mod console;
 mod conversations;
+mod daemon;
 mod declared;
 mod documents;
 mod doubts;
@@ -16,6 +19,7 @@ mod figures;
 mod files;
 mod gates;
 mod grades;
+mod holder;
 mod injection;
 mod kills;
 mod large_results;
@@ -26,6 +30,7 @@ mod outages;
 mod planning;
 mod programs;
 mod providers;
+mod queue;
 mod recovery;
 mod review;
 mod simulation;

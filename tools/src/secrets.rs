@@ -52,6 +52,22 @@ impl Secrets {
         }
         text
     }
+
+    /// Takes from a text that is still arriving the part that cannot be the start of a secret, masked.
+    pub fn take_safe(&self, arriving: &mut String) -> String {
+        let secrets = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let longest = secrets.first().map_or(0, |secret| secret.plain.len());
+        let opens_one =
+            |end: &str| secrets.iter().any(|secret| secret.plain.len() > end.len() && secret.plain.starts_with(end));
+        let mut starts = arriving.len().saturating_sub(longest)..arriving.len();
+        let start = starts.find(|start| arriving.get(*start..).is_some_and(opens_one)).unwrap_or(arriving.len());
+        drop(secrets);
+        let mut safe = self.hide(&arriving[..start]).into_owned();
+        // An escaped secret is one word, and no more than a few times as long.
+        let word = safe.bytes().rev().take(longest * 8).take_while(u8::is_ascii_graphic).count();
+        *arriving = safe.split_off(safe.len() - word) + &arriving[start..];
+        safe
+    }
 }
 
 /// A pattern for a character as itself, in JSON and in a URL, escaped once or more. Encoders differ in which they escape.

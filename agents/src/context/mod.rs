@@ -1,5 +1,6 @@
 //! What an agent sees and does.
 
+mod drafting;
 mod model_call;
 mod permits;
 mod tool_call;

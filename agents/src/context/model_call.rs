@@ -13,6 +13,7 @@ use guildhall_protocol::{
 };
 
 use super::Shared;
+use super::drafting::Drafting;
 use super::permits::{Attempts, Stopped};
 use crate::large_results;
 use crate::team::{lacks, panic_message};
@@ -187,6 +188,7 @@ async fn attempt(
     let mut request = request.clone();
     request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
     request.extra_body.clone_from(&spec.extra_body);
+    let drafting = Drafting::of(&attempts.cx, &mut request);
     let answer = async {
         let answer = slot.model()(request);
         if !is_probe {
@@ -204,6 +206,7 @@ async fn attempt(
     let secrets = attempts.cx.team.secrets.clone();
     let (result, spent) = match answer.map_err(panicked).flatten() {
         Ok(ModelReply { completion, usage, cache, .. }) => {
+            drafting.inspect(|drafting| drafting.finish());
             let spent = usage.map(|(input, output)| spec.cost(input, output, cache));
             slot.used_more(usage.map_or(0, |(input, output)| input.saturating_add(output).saturating_sub(booked)));
             (CallResult::Completion(masked(completion, |text| secrets.mask(text))), spent)

@@ -90,9 +90,14 @@ impl Task {
                 step.status = Status::Pending;
                 step.calls.retain(|number, _| !forget.contains(number));
             }),
-            Event::Forked { parent, effects } => {
+            Event::Forked { parent, effects, by } => {
                 self.created_at = record.at;
-                self.submission = Arc::new(Submission { parent: Some(*parent), ..(*self.submission).clone() });
+                self.submission = Arc::new(Submission {
+                    parent: Some(*parent),
+                    by: by.clone(),
+                    idempotency_key: None,
+                    ..(*self.submission).clone()
+                });
                 self.forked(effects);
             }
             Event::Reconfigured { setup } => self.pinned = setup.clone(),

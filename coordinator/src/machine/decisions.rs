@@ -5,17 +5,20 @@ use guildhall_protocol::{
 };
 
 use super::steps::Status;
-use super::{Moves, Refusal, replies};
+use super::{Ground, Moves, Refusal, replies};
 
 pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), Refusal> {
     let task = moves.task;
     let Some(gate) = task.gates.get(&number) else {
         let gate = GateId::new(task.id, number).short();
-        let reason = match (1..=task.gates_opened).contains(&number) {
-            true => format!("gate {gate} is closed: it has been decided or withdrawn, and the first decision stands"),
-            false => format!("there is no gate {gate}"),
+        let (ground, reason) = match (1..=task.gates_opened).contains(&number) {
+            true => (
+                Ground::State,
+                format!("gate {gate} is closed: it has been decided or withdrawn, and the first decision stands"),
+            ),
+            false => (Ground::Missing, format!("there is no gate {gate}")),
         };
-        return Err(Refusal::new(reason, "`guildhall gates` lists the open ones"));
+        return Err(Refusal::new(ground, reason, "`guildhall gates` lists the open ones"));
     };
     check_form(gate.subject.kind(), &decision)?;
     moves.record(Event::GateDecided { gate: number, decision: decision.clone() });
@@ -65,7 +68,7 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
 fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
     use GateKind::*;
     let approves = decision.decision == Choice::Approve;
-    let refuse = |what: &str, hint: &str| Err(Refusal::new(format!("this {kind} gate {what}"), hint));
+    let refuse = |what: &str, hint: &str| Err(Refusal::new(Ground::Form, format!("this {kind} gate {what}"), hint));
     match decision.decision {
         Choice::Approve if kind == Question => return refuse("wants an answer", "use `answer GATE TEXT` or `reject`"),
         Choice::Answer if !matches!(kind, Question | UncertainEffect) => {
@@ -94,7 +97,11 @@ fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
 fn approve_plan(moves: &mut Moves, step: &str, plan: &Plan, decision: &Decision, person: &str) -> Result<(), Refusal> {
     let task = moves.task;
     let faulty = |fault: String| {
-        Refusal::new(format!("the edited plan is faulty: {fault}"), "mend it and approve again; the gate is still open")
+        Refusal::new(
+            Ground::Form,
+            format!("the edited plan is faulty: {fault}"),
+            "mend it and approve again; the gate is still open",
+        )
     };
     let edited: Option<Plan> =
         decision.edit.as_deref().map(serde_json::from_str).transpose().map_err(|error| faulty(error.to_string()))?;
@@ -109,7 +116,7 @@ fn approve_plan(moves: &mut Moves, step: &str, plan: &Plan, decision: &Decision,
 fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person: &str) -> Result<(), Refusal> {
     if !has_draft && decision.edit.is_none() {
         let hint = "`reject` gives one more round, and `approve --edit FILE` delivers your own text";
-        return Err(Refusal::new("there is no draft to accept yet", hint));
+        return Err(Refusal::new(Ground::State, "there is no draft to accept yet", hint));
     }
     let task = moves.task;
     moves.write(person, decision.edit.clone().map(|draft| (task.setup().scenario.deliverable.clone(), draft)));

@@ -1,17 +1,21 @@
-//! Cancelling, recovering and retrying.
+//! Cancelling, draining, recovering and retrying.
 
 use guildhall_protocol::{Call, Event, Pinned, State, Subject, Text};
 
 use super::steps::{Phase, Status, StepState};
 use super::task::Scope;
-use super::{Moves, Refusal, Task, calls};
+use super::{Ground, Moves, Refusal, Task, calls};
 
 const MAX_FRUITLESS_RESUMES: u32 = 3;
 
 pub fn cancel(moves: &mut Moves, by: &str) -> Result<(), Refusal> {
     let (id, state) = (moves.task.id.short(), moves.task.state);
     if state.has_ended() {
-        return Err(Refusal::new(format!("task {id} has ended already, as {state}"), "there is nothing to cancel"));
+        return Err(Refusal::new(
+            Ground::State,
+            format!("task {id} has ended already, as {state}"),
+            "there is nothing to cancel",
+        ));
     }
     moves.end(State::Cancelled, Some(format!("cancelled by {by}").into()));
     Ok(())
@@ -21,6 +25,13 @@ pub fn abort(moves: &mut Moves, reason: Text) {
     if !moves.task.state.has_ended() {
         moves.end(State::Failed, Some(reason));
     }
+}
+
+/// A step with a call in flight goes on until it asks for its next one.
+pub fn drain(moves: &mut Moves) {
+    let task = moves.task;
+    let has_call = |step: &StepState| step.calls.values().any(|call| matches!(call.phase, Phase::Running { .. }));
+    task.out.keys().filter(|id| !task.steps.get(*id).is_some_and(has_call)).for_each(|id| moves.halt(id));
 }
 
 pub fn recover(moves: &mut Moves) {
@@ -47,7 +58,11 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
             State::NeedsHuman => "`guildhall gates` shows what it waits for".into(),
             _ => format!("`guildhall resume {id}` carries it on"),
         };
-        return Err(Refusal::new(format!("task {id} is {}, and only a failed task can be retried", task.state), hint));
+        return Err(Refusal::new(
+            Ground::State,
+            format!("task {id} is {}, and only a failed task can be retried", task.state),
+            hint,
+        ));
     }
     if let Some(setup) = setup.filter(|new| new.version != task.pinned.version && task.can_run_under(&new.setup)) {
         moves.record(Event::Reconfigured { setup });

@@ -7,22 +7,35 @@ use guildhall_protocol::{
 };
 
 use super::steps::Status;
-use super::{Refusal, Task, lifecycle};
+use super::{Ground, Refusal, Task, lifecycle};
 
 /// The first events of a task that changes `parent`'s deliverable as `goal` says.
-pub fn follow_up(parent: &Task, goal: Text, utc_offset: i32, setup: Pinned) -> Result<Vec<Event>, Refusal> {
+pub fn follow_up(
+    parent: &Task,
+    goal: Text,
+    by: Option<String>,
+    utc_offset: i32,
+    setup: Pinned,
+) -> Result<Vec<Event>, Refusal> {
     let id = parent.id.short();
     let planner = parent.steps.values().find(|step| step.spec.plans);
     let deliverable = &parent.setup().scenario.deliverable;
     let (State::Completed, Some(planner), Some(draft)) = (parent.state, planner, parent.board.latest(deliverable))
     else {
         let reason = format!("task {id} is {}, and only a completed task can be revised", parent.state);
-        return Err(Refusal::new(reason, format!("`guildhall show {id}` says what it needs")));
+        return Err(Refusal::new(Ground::State, reason, format!("`guildhall show {id}` says what it needs")));
     };
     let old = &parent.submission;
     let earlier_goals = old.earlier_goals.iter().chain([&old.goal]).cloned().collect();
-    let submission =
-        Submission { goal: goal.clone(), parent: Some(parent.id), earlier_goals, utc_offset, ..(**old).clone() };
+    let submission = Submission {
+        goal: goal.clone(),
+        parent: Some(parent.id),
+        earlier_goals,
+        utc_offset,
+        by,
+        idempotency_key: None,
+        ..(**old).clone()
+    };
     let kept = parent.steps_of(&planner.spec.id);
     let kept: Vec<_> = kept.filter(|step| step.status == Status::Done && step.spec.key() != deliverable).collect();
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
@@ -57,11 +70,12 @@ pub fn fork(
     journal: &[Record],
     at: Seq,
     child: TaskId,
+    by: Option<String>,
     setup: Pinned,
 ) -> Result<(Vec<Record>, Vec<Event>), Refusal> {
     let Some(mut copy) = journal.get(..at as usize).filter(|_| at > 0).map(<[Record]>::to_vec) else {
         let reason = format!("task {} has the positions 1 to {}, and not {at}", parent.short(), journal.len());
-        return Err(Refusal::new(reason, format!("`guildhall log {}` shows them", parent.short())));
+        return Err(Refusal::new(Ground::State, reason, format!("`guildhall log {}` shows them", parent.short())));
     };
     for record in &mut copy {
         if let Event::Message(message) | Event::Ignored { message, .. } = &mut record.event {
@@ -70,11 +84,15 @@ pub fn fork(
     }
     let then = Task::of(child, &copy);
     if !then.can_run_under(&setup.setup) {
-        return Err(Refusal::new("the task uses a role that is no longer configured", "add the role again"));
+        return Err(Refusal::new(
+            Ground::State,
+            "the task uses a role that is no longer configured",
+            "add the role again",
+        ));
     }
     // What the parent did after that point has happened all the same.
     let effects = Task::of(parent, journal).effects.into_iter().map(|deed| deed.what).collect();
-    let mut events = vec![Event::Forked { parent, effects }, Event::Reconfigured { setup }];
+    let mut events = vec![Event::Forked { parent, effects, by }, Event::Reconfigured { setup }];
     events.extend(lifecycle::reopen_failed(&then));
     Ok((copy, events))
 }

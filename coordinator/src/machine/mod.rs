@@ -16,6 +16,7 @@ mod replies;
 mod schedule;
 mod steps;
 mod task;
+mod views;
 
 use guildhall_protocol::{Decision, Envelope, Event, Millis, Payload, Pinned, Record, Text, Usd};
 
@@ -46,6 +47,8 @@ pub enum Input {
     Advance,
     /// The task's deadline may have passed.
     Tick,
+    /// The runtime is stopping, and calls in flight may finish.
+    Drain,
     /// The runtime is stopping.
     Pause,
     /// The Coordinator itself failed on this task.
@@ -57,6 +60,8 @@ pub enum Input {
 pub struct Surroundings {
     pub now: Millis,
     pub stopping: bool,
+    /// As many other tasks run as may.
+    pub is_full: bool,
     pub daily: Option<DailyBudget>,
 }
 
@@ -84,11 +89,21 @@ pub enum Effect {
 pub struct Refusal {
     pub reason: String,
     pub hint: String,
+    pub ground: Ground,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ground {
+    /// The request itself is faulty.
+    Form,
+    /// It does not fit the task or the gate as that stands.
+    State,
+    Missing,
 }
 
 impl Refusal {
-    fn new(reason: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { reason: reason.into(), hint: hint.into() }
+    fn new(ground: Ground, reason: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { reason: reason.into(), hint: hint.into(), ground }
     }
 }
 
@@ -104,6 +119,7 @@ pub fn decide(task: &Task, input: Input, around: Surroundings) -> Result<(Vec<Ev
         Input::Resume if caps::withdraw_daily_gates(&mut moves) => {}
         Input::Resume | Input::Advance => schedule::advance(&mut moves),
         Input::Tick => caps::check_time(&mut moves),
+        Input::Drain => lifecycle::drain(&mut moves),
         Input::Pause => moves.halt_all(),
         Input::Abort(reason) => lifecycle::abort(&mut moves, reason),
     }
@@ -116,7 +132,13 @@ fn receive(moves: &mut Moves, envelope: Envelope) {
         Payload::Begin(_) if current => calls::begin(moves, envelope),
         Payload::Finish(finish) if current => calls::finish(moves, &envelope, finish),
         Payload::Reply(reply) if current => replies::receive(moves, &envelope, reply),
-        Payload::Waiting(_) if current => moves.record(Event::Message(envelope.into())),
+        Payload::Waiting(_) if current => {
+            let step = envelope.ticket.step.clone();
+            moves.record(Event::Message(envelope.into()));
+            if moves.around.stopping {
+                moves.halt(&step);
+            }
+        }
         Payload::Begin(_) | Payload::Finish(_) => {
             moves.permit(&envelope, guildhall_protocol::Permit::Suspend);
             moves.ignore(&envelope, "it is not about a running delivery");

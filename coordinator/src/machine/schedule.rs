@@ -28,10 +28,12 @@ pub fn advance(moves: &mut Moves) {
         _ => {}
     }
     let free = (task.limits().max_parallel_steps as usize).saturating_sub(task.out.len());
-    ready.truncate(if moves.around.stopping { 0 } else { free });
+    let is_queued = task.is_idle() && moves.around.is_full;
+    ready.truncate(if moves.around.stopping || is_queued { 0 } else { free });
     let mut active = task.out.keys().filter_map(|id| task.steps.get(id)).chain(ready.iter().copied());
     let state = match () {
         () if is_stuck => State::NeedsHuman,
+        () if is_queued => State::Pending,
         () if active.any(|step| step.spec.reviews) => State::InReview,
         () if task.revisions > 0 => State::Revising,
         () => State::Running,

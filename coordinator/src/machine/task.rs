@@ -2,13 +2,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Address, Board, Effect, Envelope, Evidence, FIGURES, Figures, GatedCall, Limits, MessageId, Millis, OpenGate,
-    PastEffect, Pinned, Progress, Prompt, Record, Seq, Setup, State, Submission, TaskId, TaskView, Text, Waiting,
-    excerpt,
+    Address, Board, Effect, Envelope, Evidence, Limits, MessageId, Millis, OpenGate, PastEffect, Pinned, Progress,
+    Prompt, Record, Seq, Setup, State, Submission, TaskId, Text, Waiting,
 };
 
 use super::caps::Meter;
-use super::steps::{Lookup, Phase, Status, StepState};
+use super::steps::{Lookup, Status, StepState};
 
 /// All that follows from a task's journal.
 #[derive(Clone, Debug, Default)]
@@ -81,6 +80,10 @@ impl Task {
         task
     }
 
+    pub fn id(&self) -> TaskId {
+        self.id
+    }
+
     pub fn state(&self) -> State {
         self.state
     }
@@ -110,6 +113,10 @@ impl Task {
     /// Whether no role holds any of its steps.
     pub fn is_idle(&self) -> bool {
         self.out.is_empty()
+    }
+
+    pub fn has_gates(&self) -> bool {
+        !self.gates.is_empty()
     }
 
     pub fn role_of(&self, step: &str) -> Option<&str> {
@@ -151,26 +158,6 @@ impl Task {
         self.board.latest(&self.setup().scenario.deliverable).map(|entry| &entry.value)
     }
 
-    /// An end withdraws every gate, but not the doubt about an effect.
-    fn doubts(&self) -> String {
-        let calls = self.steps.values().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
-        let doubt = |run: GatedCall| {
-            format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
-        };
-        calls.filter_map(|(number, call)| call.as_run(*number)).map(doubt).collect()
-    }
-
-    /// What the check found, as far as that holds for the latest draft.
-    fn figures(&self) -> Figures {
-        let drafts = self.board.history(&self.setup().scenario.deliverable);
-        let Some((check, draft)) = self.board.latest(FIGURES).zip(drafts.last()) else { return Figures::default() };
-        let figures: Figures = serde_json::from_str(&check.value).unwrap_or_default();
-        match drafts.iter().rfind(|checked| checked.seq < check.seq) {
-            Some(checked) if checked != draft => figures.moved(&checked.value, &draft.value),
-            _ => figures,
-        }
-    }
-
     pub fn progress(&self) -> Progress {
         Progress {
             state: self.state,
@@ -183,25 +170,5 @@ impl Task {
     /// The gravest reason why a step cannot reach its model.
     pub fn waiting(&self) -> Option<&Waiting> {
         self.waiting.values().max_by_key(|waiting| waiting.cause)
-    }
-
-    pub fn view(&self) -> TaskView {
-        let mut view = TaskView::default().with_progress(self.progress());
-        view.id = self.id;
-        view.goal = self.submission.goal.to_string();
-        view.scenario.clone_from(&self.setup().scenario.name);
-        view.labels.clone_from(&self.submission.labels);
-        view.parent = self.submission.parent;
-        view.created_at = self.created_at;
-        view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
-        view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
-        Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
-            self.figures();
-        view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();
-        view.gates = self.gates.values().map(|gate| gate.view(self.id, &view.unverified)).collect();
-        view.wait_cause = self.waiting().map(|waiting| waiting.cause);
-        let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
-        view.waiting_on = self.waiting().map(|waiting| waiting.reason.to_string()).or(gate);
-        view
     }
 }

@@ -24,9 +24,7 @@ pub fn docx(_markdown: &str) -> Result<Vec<u8>, crate::Error> {
 
 /// A whole page that needs no other file. A heading's id is its `{#id}`, or else its words joined by hyphens.
 pub fn html(markdown: &str, title: &str, figures: &[Figure]) -> String {
-    let (mut body, marks) = (String::new(), Marks::new(figures));
-    pulldown_cmark::html::push_html(&mut body, events(markdown, &marks).into_iter());
-    body += &marks.list();
+    let body = html_fragment(markdown, figures);
     format!(
         "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -35,6 +33,13 @@ pub fn html(markdown: &str, title: &str, figures: &[Figure]) -> String {
         escape(title),
         include_str!("page.css"),
     )
+}
+
+/// The text and the list of its sources, for a page of the caller's own.
+pub fn html_fragment(markdown: &str, figures: &[Figure]) -> String {
+    let (mut body, marks) = (String::new(), Marks::new(figures));
+    pulldown_cmark::html::push_html(&mut body, events(markdown, &marks).into_iter());
+    body + &marks.list()
 }
 
 /// The document with raw HTML as text, pictures as links, unsafe links as their words, and an id on each heading.

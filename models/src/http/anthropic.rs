@@ -125,6 +125,10 @@ impl Assemble for Assembly {
         Ok(false)
     }
 
+    fn text_in(event: &Value) -> &str {
+        text(&event["delta"]["text"])
+    }
+
     fn finish(self) -> Result<ModelReply, ModelError> {
         let (mut completion, mut said, mut blocks) = (Completion::default(), String::new(), Vec::new());
         completion.truncated = match self.stop_reason.as_str() {

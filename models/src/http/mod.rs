@@ -131,9 +131,11 @@ impl HttpModel {
     async fn read(&self, response: reqwest::Response, request: &ModelRequest) -> Result<ModelReply, ModelError> {
         let patience = self.connection.timeout;
         match self.connection.protocol {
-            Protocol::Chat => stream::read(response, patience, chat::Assembly::default()).await,
-            Protocol::Responses => stream::read(response, patience, responses::Assembly::new(request.max_tokens)).await,
-            Protocol::Anthropic => stream::read(response, patience, anthropic::Assembly::default()).await,
+            Protocol::Chat => stream::read(response, patience, request, chat::Assembly::default()).await,
+            Protocol::Responses => {
+                stream::read(response, patience, request, responses::Assembly::new(request.max_tokens)).await
+            }
+            Protocol::Anthropic => stream::read(response, patience, request, anthropic::Assembly::default()).await,
         }
     }
 }

@@ -77,6 +77,10 @@ impl Assemble for Assembly {
         Ok(!self.response.is_null())
     }
 
+    fn text_in(event: &Value) -> &str {
+        if event["type"] == "response.output_text.delta" { text(&event["delta"]) } else { "" }
+    }
+
     fn finish(self) -> Result<ModelReply, ModelError> {
         let (response, usage) = (&self.response, &self.response["usage"]);
         let is_cut = match (text(&response["status"]), text(&response["incomplete_details"]["reason"])) {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::dialect::Dialect;
 use super::errors;
-use crate::{Failure, ModelError, ModelReply};
+use crate::{Failure, ModelError, ModelReply, ModelRequest};
 
 const MAX_BODY_BYTES: usize = 64 << 20;
 pub const MAX_TOOL_CALLS: usize = 128;
@@ -20,14 +20,17 @@ pub const MAX_TOOL_CALLS: usize = 128;
 pub trait Assemble {
     /// Returns whether it was the last event.
     fn add(&mut self, event: Value) -> Result<bool, ModelError>;
+    /// What an event adds to the reply's text.
+    fn text_in(event: &Value) -> &str;
     fn finish(self) -> Result<ModelReply, ModelError>;
 }
 
 /// Keep-alive comments and pings do not count against `patience`.
-pub async fn read(
+pub async fn read<A: Assemble>(
     response: reqwest::Response,
     patience: Duration,
-    mut reply: impl Assemble,
+    request: &ModelRequest,
+    mut reply: A,
 ) -> Result<ModelReply, ModelError> {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
     if kind.contains("text/html") {
@@ -47,7 +50,9 @@ pub async fn read(
             Some("") | None => false,
             Some(event) => {
                 deadline = Instant::now() + patience;
-                reply.add(parse(event.as_bytes())?)?
+                let event = parse(event.as_bytes())?;
+                request.stream_text(A::text_in(&event));
+                reply.add(event)?
             }
         };
         if is_last {

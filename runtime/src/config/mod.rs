@@ -4,6 +4,7 @@ mod numbers;
 mod providers;
 mod resolve;
 mod scenario;
+mod serving;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -16,9 +17,10 @@ use guildhall_tools::DatabaseConfig;
 pub(crate) use providers::Endpoint;
 #[cfg(feature = "harness")]
 pub(crate) use providers::well_known_providers;
-pub(crate) use resolve::{Resolved, connect, resolve};
+pub(crate) use resolve::{Resolved, connect, folder, resolve};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+pub use serving::ServerSettings;
 pub(crate) use tools::covers;
 
 use crate::Error;
@@ -29,6 +31,7 @@ use crate::error::did_you_mean;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) workspace: Option<PathBuf>,
+    workspaces: BTreeMap<String, PathBuf>,
     data_dir: Option<PathBuf>,
     pub(crate) model: Option<String>,
     pub(crate) providers: BTreeMap<String, ProviderConfig>,
@@ -37,6 +40,8 @@ pub struct Config {
     pub(crate) agents: BTreeMap<String, RoleConfig>,
     scenarios: BTreeMap<String, ScenarioConfig>,
     pub(crate) limits: Limits,
+    queue: serving::QueueConfig,
+    pub(crate) server: ServerSettings,
     pub(crate) tools: BTreeMap<String, ToolConfig>,
     databases: BTreeMap<String, DatabaseConfig>,
     web: WebConfig,

@@ -14,6 +14,8 @@ pub fn check(config: &Config) -> Result<(), Error> {
         ("max_task_tokens", Some(limits.max_task_tokens as f64)),
         ("max_task_usd", limits.max_task_usd),
         ("max_daily_usd", limits.max_daily_usd),
+        ("max_running", Some(config.queue.max_running as f64)),
+        ("client_timeout_seconds", Some(config.server.client_timeout_seconds.into())),
     ];
     let mut not_negative = Vec::new();
     for provider in config.providers.values() {

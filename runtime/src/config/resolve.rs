@@ -1,18 +1,19 @@
 //! Checks a builder's settings, and splits them into what a task is pinned to and what is always today's.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guildhall_agents::SharedAgent;
 use guildhall_connectors::Connectors;
+use guildhall_coordinator::Capacity;
 use guildhall_models::{Provider, Rate};
 use guildhall_protocol::{Pinned, Setup};
 use guildhall_tools::{Secrets, Tool};
 
 use super::scenario::{fit_role, host_agent, scenario};
 use super::tools::{self, Toolbox};
-use super::{Config, Endpoint, numbers, providers};
+use super::{Config, Endpoint, ServerSettings, numbers, providers};
 use crate::error::did_you_mean;
 use crate::{Builder, Error};
 
@@ -32,6 +33,10 @@ pub(crate) struct Resolved {
     pub secrets: Secrets,
     /// Empty if tasks have none.
     pub workspace: PathBuf,
+    /// The others that a task may name.
+    pub workspaces: BTreeMap<String, PathBuf>,
+    pub capacity: Capacity,
+    pub server: ServerSettings,
     /// Why no new task can begin. Stored ones can still be read, and carry their own models.
     pub no_model: Option<Error>,
     /// By provider.
@@ -109,6 +114,9 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
         fallbacks,
         secrets,
         workspace,
+        workspaces: named_workspaces(config)?,
+        capacity: config.queue.capacity(),
+        server: config.server.clone(),
         no_model,
         no_key,
         no_tool,
@@ -147,15 +155,29 @@ fn model(written: &str, config: &Config, providers: &BTreeMap<String, Arc<Provid
 fn workspace(builder: &Builder) -> Result<PathBuf, Error> {
     // A configuration that names no workspace may be shared from a home folder, which no model should get to see.
     let configured = || builder.config.workspace.as_deref().map(|folder| builder.config.path(folder));
-    let path = builder.workspace.clone().or_else(configured).unwrap_or_else(|| ".".into());
+    let named = |written: &PathBuf| Some(builder.config.path(builder.config.workspaces.get(written.to_str()?)?));
+    let given = builder.workspace.as_ref().map(|written| named(written).unwrap_or_else(|| written.clone()));
+    let path = given.or_else(configured).unwrap_or_else(|| ".".into());
     if path.as_os_str().is_empty() {
         return Ok(path);
     }
-    let real = path.canonicalize().ok().filter(|real| real.is_dir() && real.to_str().is_some());
-    real.ok_or_else(|| {
+    folder(&path).ok_or_else(|| {
         Error::config(
             format!("the workspace {} is not a folder", path.display()),
             "name one with --workspace, or `workspace` in guildhall.toml",
         )
     })
+}
+
+fn named_workspaces(config: &Config) -> Result<BTreeMap<String, PathBuf>, Error> {
+    let named = |(name, written): (&String, &PathBuf)| {
+        let message = format!("the workspace `{name}`, {}, is not a folder", written.display());
+        let path = folder(&config.path(written)).ok_or_else(|| Error::config(message, "mend it in [workspaces]"))?;
+        Ok((name.clone(), path))
+    };
+    config.workspaces.iter().map(named).collect()
+}
+
+pub(crate) fn folder(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|real| real.is_dir() && real.to_str().is_some())
 }

@@ -175,6 +175,10 @@ impl Store for Disk {
         self.memory.ending_in(digits).await
     }
 
+    async fn with_key(&self, key: &str) -> Result<Option<TaskId>, StoreError> {
+        self.memory.with_key(key).await
+    }
+
     async fn day(&self, day: Day) -> Result<DayLedger, StoreError> {
         self.memory.day(day).await
     }

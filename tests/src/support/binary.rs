@@ -1,6 +1,6 @@
 //! The real binary, in a folder and an environment of its own.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
@@ -137,4 +137,14 @@ impl Ran {
 /// Ctrl-C.
 pub fn interrupt(child: &Child) {
     nix::sys::signal::kill(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGINT).unwrap();
+}
+
+/// Reads stderr up to a line with these words, and leaves the rest.
+#[track_caller]
+pub fn await_line(child: &mut Child, words: &str) {
+    let (stderr, mut said, mut byte) = (child.stderr.as_mut().unwrap(), Vec::new(), [0]);
+    while !said.ends_with(words.as_bytes()) {
+        assert_eq!(stderr.read(&mut byte).unwrap(), 1, "{words:?} is not in:\n{}", String::from_utf8_lossy(&said));
+        said.extend(byte);
+    }
 }

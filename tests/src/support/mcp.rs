@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use super::binary::repository;
+use super::install::{installed, python_with, succeed};
 
 const NPM_VERSION: &str = "2026.8.31";
 const PYPI_VERSION: &str = "2026.10.19";
@@ -22,30 +23,12 @@ static NPM: LazyLock<PathBuf> = LazyLock::new(|| {
     })
 });
 
-static PYPI: LazyLock<PathBuf> = LazyLock::new(|| {
-    installed(&format!("pypi-{PYPI_VERSION}-{SDK_VERSION}"), "Python 3.10 or later, with venv", |folder| {
-        succeed(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
-        let packages = [format!("mcp-server-time=={PYPI_VERSION}"), format!("mcp=={SDK_VERSION}")];
-        succeed(Command::new(folder.join("bin/pip")).arg("install").args(packages))
-    })
-});
+static PYPI: LazyLock<PathBuf> =
+    LazyLock::new(|| python_with(&[&format!("mcp-server-time=={PYPI_VERSION}"), &format!("mcp=={SDK_VERSION}")]));
 
-fn installed(name: &str, needs: &str, install: impl Fn(&Path) -> Result<(), String>) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mcp").join(name);
-    std::fs::create_dir_all(&folder).unwrap();
-    // Some runners give each test a process of its own.
-    let lock = std::fs::File::create(folder.join("lock")).unwrap();
-    lock.lock().unwrap();
-    if !folder.join("installed").exists() {
-        install(&folder).unwrap_or_else(|fault| panic!("cannot install the MCP servers; install {needs}: {fault}"));
-        std::fs::write(folder.join("installed"), "").unwrap();
-    }
-    folder
-}
-
-fn succeed(command: &mut Command) -> Result<(), String> {
-    let output = command.output().map_err(|error| error.to_string())?;
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+/// It has the official MCP SDK.
+pub fn python() -> PathBuf {
+    PYPI.join("bin/python")
 }
 
 /// The script of `everything` or `filesystem`.
@@ -87,7 +70,7 @@ impl Remote {
     /// `modern_mcp.py`, on the SDK that the time server brings.
     pub fn modern(folder: &Path) -> Self {
         let script = repository().join("tests/src/support/modern_mcp.py");
-        Self::listening(Command::new(PYPI.join("bin/python")).arg(script).env_clear().current_dir(folder))
+        Self::listening(Command::new(python()).arg(script).env_clear().current_dir(folder))
     }
 
     fn listening(command: &mut Command) -> Self {

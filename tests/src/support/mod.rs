@@ -1,4 +1,7 @@
 pub mod binary;
+pub mod browser;
+pub mod daemon;
+pub mod install;
 pub mod mcp;
 pub mod office;
 pub mod outside;
@@ -14,6 +17,8 @@ use guildhall::model::ModelRequest;
 use guildhall::{Policy, State, Tool};
 use serde_json::{Value, json};
 
+/// After this a story that waits for a process fails. No passing story waits that long.
+pub const STUCK: Duration = Duration::from_secs(120);
 pub const SECOND: Duration = Duration::from_secs(1);
 
 /// A plan with these Executor steps, one draft, and a pass. The Executors' cues are the test's to add.

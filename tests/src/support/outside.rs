@@ -4,17 +4,15 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc;
-use std::time::Duration;
 
 use guildhall::harness::{Harness, Script, Stage};
 use guildhall::model::{Completion, ToolCall};
 use serde_json::Value;
 
+use super::STUCK;
 use super::binary::{Home, Ran};
 use super::server::{Server, results, say, standard};
 
-/// After this a story that waits for a process fails. No passing story waits that long.
-const STUCK: Duration = Duration::from_secs(120);
 pub const SECRET: &str = "hush-4f9a1c77e2";
 
 /// A home whose binary can find programs, and has one secret that a configuration may name and one that it does not.

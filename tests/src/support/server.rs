@@ -110,3 +110,58 @@ pub fn dead_end() -> (tokio::net::TcpSocket, String) {
     let url = format!("http://{}/v1", socket.local_addr().unwrap());
     (socket, url)
 }
+
+/// Holds answers back until the test lets them go.
+#[derive(Clone)]
+pub struct Sluice(Arc<Passage>);
+
+struct Passage {
+    permits: tokio::sync::Semaphore,
+    arrived: (std::sync::mpsc::Sender<()>, Mutex<std::sync::mpsc::Receiver<()>>),
+}
+
+impl Sluice {
+    pub fn shut() -> Self {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        Self(Arc::new(Passage { permits: tokio::sync::Semaphore::new(0), arrived: (sender, receiver.into()) }))
+    }
+
+    pub fn hold<T: Send + 'static>(&self, answer: BoxFuture<'static, T>) -> BoxFuture<'static, T> {
+        let passage = self.0.clone();
+        Box::pin(async move {
+            passage.arrived.0.send(()).unwrap();
+            let _closed = passage.permits.acquire().await;
+            answer.await
+        })
+    }
+
+    #[track_caller]
+    pub fn await_arrival(&self) {
+        self.0.arrived.1.lock().unwrap().recv_timeout(super::STUCK).expect("no request came");
+    }
+
+    pub fn open(&self) {
+        self.0.permits.close();
+    }
+
+    /// A reply whose first piece streams at once, and whose second is held.
+    pub fn split(&self, first: &str, second: &str) -> Answer {
+        let chunk = |text: &str, end| {
+            format!("data: {}\n\n", json!({"choices": [{"delta": {"content": text}, "finish_reason": end}]}))
+        };
+        let usage = json!({"choices": [], "usage": {"prompt_tokens": 500, "completion_tokens": 100}});
+        let rest = format!("{}data: {usage}\n\ndata: [DONE]\n\n", chunk(second, Some("stop")));
+        let pieces = [std::future::ready(chunk(first, None)).boxed(), self.hold(std::future::ready(rest).boxed())];
+        let body = Body::from_stream(futures::stream::iter(pieces).then(|piece| piece).map(Ok::<_, std::io::Error>));
+        std::future::ready(Response::builder().header("content-type", "text/event-stream").body(body).unwrap()).boxed()
+    }
+}
+
+/// The standard task, with the answers of one role held back.
+pub fn holding(role: &'static str) -> (Server, Sluice) {
+    let sluice = Sluice::shut();
+    let held = sluice.clone();
+    let answer =
+        move |request: &Value| if request["model"] == role { held.hold(standard(request)) } else { standard(request) };
+    (Server::start(answer), sluice)
+}

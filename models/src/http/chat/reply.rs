@@ -42,6 +42,10 @@ impl Assemble for Assembly {
         Ok(false)
     }
 
+    fn text_in(event: &Value) -> &str {
+        text(&event["choices"][0]["delta"]["content"])
+    }
+
     fn finish(self) -> Result<ModelReply, ModelError> {
         let mut completion = Completion::text(self.text);
         match self.finish_reason.as_deref() {

@@ -1,0 +1,92 @@
+//! A command's way to the runtime, from opening it to leaving it.
+
+use std::time::Duration;
+
+use guildhall::api::Request;
+use guildhall::{Error, Guildhall};
+use guildhall_server::link::{Client, Holder, Link};
+
+use crate::args::Global;
+use crate::setup::Settings;
+use crate::{print, tools};
+
+/// A shorter stay is not worth a word.
+const NOTABLE_STAY: Duration = Duration::from_millis(500);
+
+/// What a command needs if it has to open the store itself.
+#[derive(Clone, Copy)]
+pub enum Needs<'a> {
+    /// Models and tools that work, and a data directory.
+    NewTask,
+    /// Whichever models and tools there are.
+    StoredTasks,
+    /// The tools of this one request. It serves nobody else.
+    ToolsOf(&'a Request),
+    /// It works whatever is wrong with models and tools.
+    Store,
+    NewStore,
+}
+
+pub struct Session {
+    pub link: Link,
+    holder: Option<Holder>,
+}
+
+pub fn token_from_environment() -> Option<String> {
+    std::env::var("GUILDHALL_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
+}
+
+impl Session {
+    pub async fn begin(global: &Global, needs: Needs<'_>) -> Result<Self, Error> {
+        if let Some(url) = global.url.as_deref().filter(|url| !url.is_empty()) {
+            let link = Link::Other(Client::remote(url, token_from_environment(), global.patience())?);
+            return Ok(Self { link, holder: None });
+        }
+        let settings = Settings::of(global)?;
+        let link = Link::reach(&settings.data_dir, || open(settings.clone(), needs)).await?;
+        let holder = match (&link, needs) {
+            (Link::Own(hall), Needs::NewTask | Needs::StoredTasks) if settings.data_dir.exists() => {
+                Some(Holder::start(hall, &settings.data_dir))
+            }
+            _ => None,
+        };
+        Ok(Self { link, holder })
+    }
+
+    /// Waits for the work that other commands have started here, and with `for_own_work` for any.
+    pub async fn stay(&self, global: &Global, for_own_work: bool) {
+        let Some(holder) = self.holder.as_ref().filter(|holder| for_own_work || !holder.close_if_unvisited()) else {
+            return;
+        };
+        let mut idle = std::pin::pin!(holder.until_idle(global.patience()));
+        if tokio::time::timeout(NOTABLE_STAY, &mut idle).await.is_err() {
+            print::note(
+                "Staying until the work that this process has taken on is done. Ctrl-C leaves it for `resume`.",
+            );
+            idle.await;
+        }
+    }
+
+    pub async fn end(self) -> Result<(), Error> {
+        let (Link::Own(hall), mut holder) = (self.link, self.holder) else { return Ok(()) };
+        holder.iter_mut().for_each(Holder::stop_admitting);
+        let closed = hall.shutdown().await;
+        if let Some(holder) = holder {
+            holder.close().await;
+        }
+        closed
+    }
+}
+
+async fn open(settings: Settings, needs: Needs<'_>) -> Result<Guildhall, Error> {
+    match needs {
+        Needs::NewTask => {
+            settings.builder.check()?;
+            settings.create().await
+        }
+        Needs::StoredTasks => settings.open().await.inspect(tools::warn),
+        Needs::ToolsOf(request) => settings.only_for(request).open().await,
+        Needs::Store => settings.store_only().open().await,
+        Needs::NewStore => settings.store_only().create().await,
+    }
+}

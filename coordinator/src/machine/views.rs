@@ -1,0 +1,80 @@
+//! A task and its steps, as people are shown them.
+
+use guildhall_protocol::{FIGURES, Figures, GatedCall, State, StepStanding, StepView, TaskView, Text, excerpt};
+
+use super::Task;
+use super::steps::{Phase, Status, StepState};
+
+impl Task {
+    pub fn view(&self) -> TaskView {
+        let mut view = TaskView::default().with_progress(self.progress());
+        view.id = self.id;
+        view.goal = self.submission.goal.to_string();
+        view.scenario.clone_from(&self.setup().scenario.name);
+        view.labels.clone_from(&self.submission.labels);
+        view.parent = self.submission.parent;
+        (view.submitted_by, view.priority) = (self.submission.by.clone(), self.submission.priority);
+        view.created_at = self.created_at;
+        view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
+        view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
+        Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
+            self.figures();
+        view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();
+        view.gates = self.gates.values().map(|gate| gate.view(self.id, &view.unverified)).collect();
+        view.wait_cause = self.waiting().map(|waiting| waiting.cause);
+        let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
+        let turn = (self.state == State::Pending).then(|| "its turn in the queue".to_owned());
+        view.waiting_on = self.waiting().map(|waiting| waiting.reason.to_string()).or(gate).or(turn);
+        view
+    }
+
+    /// The scenario's steps and those of the current plan, in the order in which they were added.
+    pub fn step_views(&self) -> Vec<StepView> {
+        let mut steps: Vec<_> = self.steps.values().filter(|step| step.status != Status::Dropped).collect();
+        steps.sort_by_key(|step| step.order);
+        let view = |step: &StepState| {
+            let mut view = StepView::default();
+            (view.id, view.role) = (step.spec.id.clone(), step.spec.role.clone());
+            view.description = step.spec.description.to_string();
+            view.depends_on = self.inputs_of(&step.spec).map(|input| input.spec.id.clone()).collect();
+            if view.depends_on.is_empty() {
+                view.depends_on.extend(step.planned_by.clone());
+            }
+            (view.state, view.rounds) = (self.standing(step), step.round);
+            view
+        };
+        steps.into_iter().map(view).collect()
+    }
+
+    fn standing(&self, step: &StepState) -> StepStanding {
+        let id = &step.spec.id;
+        match step.status {
+            Status::Done => StepStanding::Done,
+            Status::Failed(_) => StepStanding::Failed,
+            _ if self.gates.values().any(|gate| gate.step.as_ref() == Some(id)) => StepStanding::NeedsHuman,
+            _ if self.waiting.contains_key(id) => StepStanding::Waiting,
+            _ if self.awaits(id) => StepStanding::Running,
+            _ => StepStanding::Pending,
+        }
+    }
+
+    /// An end withdraws every gate, but not the doubt about an effect.
+    fn doubts(&self) -> String {
+        let calls = self.steps.values().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
+        let doubt = |run: GatedCall| {
+            format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
+        };
+        calls.filter_map(|(number, call)| call.as_run(*number)).map(doubt).collect()
+    }
+
+    /// What the check found, as far as that holds for the latest draft.
+    fn figures(&self) -> Figures {
+        let drafts = self.board.history(&self.setup().scenario.deliverable);
+        let Some((check, draft)) = self.board.latest(FIGURES).zip(drafts.last()) else { return Figures::default() };
+        let figures: Figures = serde_json::from_str(&check.value).unwrap_or_default();
+        match drafts.iter().rfind(|checked| checked.seq < check.seq) {
+            Some(checked) if checked != draft => figures.moved(&checked.value, &draft.value),
+            _ => figures,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Which tasks run, and which wait for their turn. One that waits is an entry here, and otherwise only on disk.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use guildhall_protocol::{State, TaskId};
+
+use crate::machine::Task;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    pub running: usize,
+    /// Past this no new task is taken. One that is stored already always finds a place.
+    pub waiting: usize,
+}
+
+pub(crate) struct Queue {
+    capacity: Capacity,
+    running: BTreeSet<TaskId>,
+    /// By priority, then oldest first.
+    waiting: BTreeSet<(Reverse<i32>, TaskId)>,
+}
+
+impl Queue {
+    pub fn new(capacity: Capacity) -> Self {
+        Self { capacity, running: BTreeSet::new(), waiting: BTreeSet::new() }
+    }
+
+    pub fn may_run(&self, task: TaskId) -> bool {
+        self.running.contains(&task) || (self.running.len() < self.capacity.running && self.waiting.is_empty())
+    }
+
+    pub fn would_overflow(&self, new: TaskId) -> bool {
+        !self.may_run(new) && self.waiting.len() >= self.capacity.waiting
+    }
+
+    pub fn running(&self) -> impl ExactSizeIterator<Item = &TaskId> {
+        self.running.iter()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn push(&mut self, task: TaskId, priority: i32) {
+        if !self.running.contains(&task) {
+            self.waiting.insert((Reverse(priority), task));
+        }
+    }
+
+    /// Puts a task where its state says that it belongs.
+    pub fn place(&mut self, id: TaskId, task: &Task) {
+        if !task.is_idle() && self.running.contains(&id) {
+            return;
+        }
+        self.remove(id, task);
+        if !task.is_idle() {
+            self.running.insert(id);
+        } else if task.state() == State::Pending {
+            self.push(id, task.submission().priority);
+        }
+    }
+
+    pub fn remove(&mut self, id: TaskId, task: &Task) {
+        self.vacate(id);
+        self.waiting.remove(&(Reverse(task.submission().priority), id));
+    }
+
+    pub fn vacate(&mut self, task: TaskId) {
+        self.running.remove(&task);
+    }
+
+    /// Gives a free place to the task whose turn it is.
+    pub fn call_next(&mut self) -> Option<TaskId> {
+        let (_, task) = (self.running.len() < self.capacity.running).then(|| self.waiting.pop_first())??;
+        self.running.insert(task);
+        Some(task)
+    }
+}

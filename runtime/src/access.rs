@@ -1,0 +1,139 @@
+//! What each role may ask. Every request of someone with a token passes through here.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::api::{Request, Response};
+use crate::{Error, ErrorKind, Guildhall, Task};
+
+/// What a token allows. Each role may do all that the ones before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// Reads every task.
+    Viewer,
+    /// Submits tasks, and cancels, resumes, retries, revises and forks their own.
+    Submitter,
+    /// Decides gates, and does those things to anyone's tasks.
+    Approver,
+    /// Manages tokens, imports, calls tools, and acts on the whole store.
+    Admin,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for Role {
+    type Err = Error;
+
+    fn from_str(written: &str) -> Result<Self, Error> {
+        serde_json::from_value(written.to_lowercase().into()).map_err(|_| {
+            Error::invalid(format!("there is no role `{written}`"), "use viewer, submitter, approver or admin")
+        })
+    }
+}
+
+/// The holder of a token.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Caller {
+    pub name: String,
+    pub role: Role,
+}
+
+impl Caller {
+    /// Refuses a caller whose role is below this one.
+    pub fn require(&self, role: Role) -> Result<(), Error> {
+        if self.role >= role {
+            return Ok(());
+        }
+        let message = format!("`{}` has the role {}, and this needs {role}", self.name, self.role);
+        Err(Error::new(ErrorKind::Forbidden, message, "ask an admin for a token with that role"))
+    }
+
+    /// Whether they may cancel, resume, retry, revise and fork this task.
+    pub fn controls(&self, task: &Task) -> bool {
+        self.role >= Role::Approver || (self.role == Role::Submitter && task.submitted_by.as_ref() == Some(&self.name))
+    }
+}
+
+impl Guildhall {
+    /// [`Guildhall::call`], if the caller's role allows it, and under the caller's name whatever the request says.
+    pub async fn call_as(&self, caller: &Caller, mut request: Request) -> Result<Response, Error> {
+        caller.require(needed_role(&request))?;
+        match &mut request {
+            Request::Submit(task) => {
+                task.by = Some(caller.name.clone());
+                task.workspace.as_deref().map_or(Ok(()), |workspace| self.check_named(workspace))?;
+            }
+            Request::Decide { decision, .. } => decision.by.clone_from(&caller.name),
+            Request::Cancel { task, by } => {
+                by.clone_from(&caller.name);
+                self.check_control(caller, task, false).await?;
+            }
+            Request::Revise { task, by, .. } | Request::Fork { task, by, .. } => {
+                *by = Some(caller.name.clone());
+                self.check_control(caller, task, true).await?;
+            }
+            Request::Retry { task } | Request::Resume { task: Some(task) } => {
+                self.check_control(caller, task, false).await?;
+            }
+            _ => {}
+        }
+        self.call(request).await
+    }
+
+    /// Only a name will do, so that no path needs judging.
+    fn check_named(&self, workspace: &std::path::Path) -> Result<(), Error> {
+        let names: Vec<&str> = self.0.workspaces.keys().map(String::as_str).collect();
+        if names.iter().any(|name| workspace.as_os_str() == *name) {
+            return Ok(());
+        }
+        let hint = match names.is_empty() {
+            true => "leave it out, or add it to [workspaces]".into(),
+            false => format!("leave it out, or use one of: {}", names.join(", ")),
+        };
+        Err(Error::new(ErrorKind::Forbidden, "that is not the name of a configured workspace", hint))
+    }
+
+    /// `makes_child` if a new task would inherit this one's workspace.
+    async fn check_control(&self, caller: &Caller, task: &str, makes_child: bool) -> Result<(), Error> {
+        let task = self.task(task).await?;
+        let refuse =
+            |why: &str, hint| Err(Error::new(ErrorKind::Forbidden, format!("task {} {why}", task.id.short()), hint));
+        if !caller.controls(&task.status().await?) {
+            return refuse("is someone else's", "ask whoever submitted it, or an approver");
+        }
+        if makes_child && caller.role < Role::Admin {
+            let folder = task.rebuild().await?.submission().workspace.clone();
+            let mut configured = self.0.workspaces.values().chain([&self.0.workspace]);
+            if !folder.as_os_str().is_empty() && !configured.any(|known| *known == folder) {
+                return refuse("ran in a workspace that is not configured", "ask an admin, or submit a new task");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn needed_role(request: &Request) -> Role {
+    use Request::*;
+    match request {
+        Status | List { .. } | Show { .. } | Steps { .. } | Log { .. } | Diagram { .. } | Board { .. } => Role::Viewer,
+        Gates | Replay { task: Some(_), .. } | Export { task: Some(_) } => Role::Viewer,
+        #[cfg(feature = "harness")]
+        ExportTest { .. } => Role::Viewer,
+        Submit(_) | Cancel { .. } | Resume { task: Some(_) } | Retry { .. } | Revise { .. } | Fork { .. } => {
+            Role::Submitter
+        }
+        Decide { .. } => Role::Approver,
+        Resume { task: None } | Replay { task: None, .. } | Export { task: None } | Import { .. } => Role::Admin,
+        Tools | CallTool { .. } | Tokens | AddToken { .. } | RevokeToken { .. } => Role::Admin,
+    }
+}

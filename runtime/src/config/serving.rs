@@ -1,0 +1,41 @@
+//! `[queue]` and `[server]`. No task is pinned to these.
+
+use guildhall_coordinator::Capacity;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct QueueConfig {
+    pub max_running: usize,
+    pub max_waiting: usize,
+}
+
+impl Default for QueueConfig {
+    fn default() -> Self {
+        Self { max_running: 64, max_waiting: 10_000 }
+    }
+}
+
+impl QueueConfig {
+    pub fn capacity(&self) -> Capacity {
+        Capacity { running: self.max_running, waiting: self.max_waiting }
+    }
+}
+
+#[doc(hidden)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ServerSettings {
+    pub listen: String,
+    /// The names under which the server is reached, beside `localhost` and addresses.
+    pub hosts: Vec<String>,
+    pub drain_seconds: u32,
+    pub client_timeout_seconds: u32,
+}
+
+impl Default for ServerSettings {
+    fn default() -> Self {
+        Self { listen: "127.0.0.1:7878".into(), hosts: Vec::new(), drain_seconds: 25, client_timeout_seconds: 30 }
+    }
+}

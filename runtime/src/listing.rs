@@ -1,0 +1,133 @@
+//! Finding tasks and gates, and how busy the team is.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use guildhall_blackboard::{Page, Shelf};
+use guildhall_protocol::{Millis, TaskView};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Gate, GateId, Guildhall, State, Task, TaskId};
+
+/// The store is read in pages, so that a long search holds up no commit.
+const READ_AT_ONCE: usize = 200;
+
+/// Which tasks to list. All of its parts must hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[must_use]
+pub struct Filter {
+    states: Vec<State>,
+    words: Vec<String>,
+    labels: BTreeMap<String, String>,
+}
+
+impl Filter {
+    /// In this state, or in another that is named too.
+    pub fn state(mut self, state: State) -> Self {
+        self.states.push(state);
+        self
+    }
+
+    /// With each of these words, in any letter case, in its id, goal, submitter, labels or deliverable.
+    pub fn search(mut self, words: &str) -> Self {
+        self.words.extend(words.split_whitespace().map(str::to_lowercase));
+        self
+    }
+
+    pub fn label(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.labels.insert(name.into(), value.into());
+        self
+    }
+
+    fn admits(&self, task: &TaskView) -> bool {
+        let has_words = || {
+            let labels = task.labels.iter().map(|(name, value)| format!("{name}={value}"));
+            let texts = [&task.goal].into_iter().chain(&task.submitted_by).chain(&task.output).cloned();
+            let text = texts.chain(labels).chain([task.id.to_string()]).collect::<Vec<_>>().join("\n").to_lowercase();
+            self.words.iter().all(|word| text.contains(word))
+        };
+        (self.states.is_empty() || self.states.contains(&task.state))
+            && self.labels.iter().all(|(name, value)| task.labels.get(name) == Some(value))
+            && (self.words.is_empty() || has_words())
+    }
+}
+
+/// What a running Guildhall works with, and how busy it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Status {
+    pub version: String,
+    pub time: Millis,
+    /// How many tasks run.
+    pub running: usize,
+    /// How many of those wait for a provider that is down or refuses.
+    pub stalled: usize,
+    /// How many wait for their turn.
+    pub queued: usize,
+    pub models: BTreeSet<String>,
+    pub scenarios: Vec<String>,
+    /// The folder of the tasks that name none.
+    pub workspace: PathBuf,
+    /// The names that a task may give instead.
+    pub workspaces: Vec<String>,
+}
+
+impl Guildhall {
+    /// Up to `limit` tasks, newest first. For the next page, pass the last one's id as `before`.
+    pub async fn list(&self, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
+        self.find(&Filter::default(), before, limit).await
+    }
+
+    /// The same, of the tasks that `filter` lets through.
+    pub async fn find(&self, filter: &Filter, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
+        let unfinished_only = !filter.states.is_empty() && filter.states.iter().all(|state| !state.has_ended());
+        let at_once = if *filter == Filter::default() { limit.min(READ_AT_ONCE) } else { READ_AT_ONCE };
+        let (mut page, mut found) = (Page { unfinished_only, before, limit: at_once }, Vec::new());
+        while found.len() < limit {
+            let tasks = self.store().tasks(page).await?;
+            let Some(last) = tasks.last() else { break };
+            page.before = Some(last.id);
+            found.extend(tasks.into_iter().filter(|task| filter.admits(task)).take(limit - found.len()).map(Task));
+        }
+        Ok(found)
+    }
+
+    /// Every open gate, those of the oldest task first.
+    pub async fn gates(&self) -> Result<Vec<Gate>, Error> {
+        self.gates_after(None, usize::MAX).await
+    }
+
+    /// Up to `limit` of them. For the next page, pass the last one's id as `after`.
+    pub async fn gates_after(&self, after: Option<GateId>, limit: usize) -> Result<Vec<Gate>, Error> {
+        let mut gates = Vec::new();
+        for (id, shelf) in self.store().unfinished().await? {
+            if gates.len() >= limit {
+                break;
+            }
+            let is_past = after.is_some_and(|after| id < after.task());
+            if !is_past && !matches!(shelf, Shelf::Queued { has_gates: false, .. }) {
+                let open = self.store().task(id).await?.into_iter().flat_map(|task| task.gates);
+                gates.extend(open.filter(|gate| Some(gate.id) > after).take(limit - gates.len()));
+            }
+        }
+        Ok(gates)
+    }
+
+    pub async fn status(&self) -> Status {
+        let (engine, load) = (&self.0, self.0.coordinator.load().await);
+        let scenario = &engine.pinned.setup.scenario;
+        Status {
+            version: env!("CARGO_PKG_VERSION").into(),
+            time: engine.team.world.now(),
+            running: load.running,
+            stalled: load.stalled,
+            queued: load.queued,
+            models: scenario.roles.values().filter_map(|role| role.model.clone()).collect(),
+            scenarios: vec![scenario.name.clone()],
+            workspace: engine.workspace.clone(),
+            workspaces: engine.workspaces.keys().cloned().collect(),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The inbox.
+
+use guildhall::api::Request;
+use guildhall::{Decision, Gate, GateId, Task};
+use guildhall_protocol::Choice;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::route::{Asked, Body, Json, Paged, Query};
+use super::{MAX_PAGE, page_size};
+use crate::Problem;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Listing {
+    /// Only gates behind this one.
+    after: Option<GateId>,
+    /// The default is 1000.
+    #[schemars(range(min = 1, max = MAX_PAGE))]
+    limit: Option<usize>,
+}
+
+pub async fn list(asked: Asked, Query(query): Query<Listing>) -> Result<Paged<Gate>, Problem> {
+    let size = page_size(query.limit.or(Some(MAX_PAGE)))?;
+    let mut gates = asked.hall.gates_after(query.after, size + 1).await?;
+    let has_more = gates.len() > size;
+    gates.truncate(size);
+    let next = gates.last().filter(|_| has_more).map(|last| format!("after={}&limit={size}", last.id));
+    Ok(Paged(gates, next))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decide {
+    /// `answer` is for a question, or records that an uncertain effect happened.
+    decision: Choice,
+    /// The reason, or the answer.
+    comment: Option<String>,
+    /// With `approve`: your own version of the plan, the arguments or the draft.
+    edit: Option<Edit>,
+    /// With `approve` at a budget gate: what to add, in the cap's unit.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    amount: Option<f64>,
+    /// With `approve` at a tool gate: the tool runs unasked for the rest of the task.
+    for_task: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or an object")]
+enum Edit {
+    Text(String),
+    Json(Map<String, Value>),
+}
+
+pub async fn decide(asked: Asked, Body(body): Body<Decide>) -> Result<Json<Task>, Problem> {
+    let mut decision = Decision::approve();
+    (decision.decision, decision.comment) = (body.decision, body.comment.map(Into::into));
+    (decision.amount, decision.for_task) = (body.amount, body.for_task == Some(true));
+    decision.edit = body.edit.map(|edit| match edit {
+        Edit::Text(text) => text.into(),
+        Edit::Json(fields) => Value::Object(fields).to_string().into(),
+    });
+    asked.change(Request::Decide { gate: asked.id.clone(), decision }).await.map(Json)
+}

@@ -1,0 +1,94 @@
+//! The HTTP API: every route, with the least role that may use it.
+
+mod gates;
+mod journal;
+mod openapi;
+mod output;
+mod route;
+mod store;
+mod tasks;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::Method;
+use axum::routing::get;
+use guildhall::Role::{Admin, Approver, Submitter, Viewer};
+use guildhall::{Guildhall, Status};
+pub use output::{Kind, download};
+use route::{Asked, Json, Route};
+use serde_json::{Value, json};
+pub use tasks::Scalar;
+
+use crate::Problem;
+
+const DEFAULT_PAGE: usize = 50;
+const MAX_PAGE: usize = 1_000;
+
+#[rustfmt::skip]
+fn routes() -> Vec<Route> {
+    let (get, post, delete) = (|path| (Method::GET, path), |path| (Method::POST, path), |path| (Method::DELETE, path));
+    vec![
+        Route::new(post("/v1/tasks"), Submitter, ("submit_task", "Submit a task"), tasks::submit).header(
+            "Idempotency-Key",
+            "Sending it again returns the same task. With another body it is refused",
+            json!({"type": "string", "pattern": "^[!-~]{1,255}$"}),
+        ),
+        Route::new(get("/v1/tasks"), Viewer, ("list_tasks", "List tasks, newest first"), tasks::list),
+        Route::new(get("/v1/tasks/{id}"), Viewer, ("get_task", "Show a task"), tasks::show),
+        Route::new(post("/v1/tasks/{id}/cancel"), Submitter, ("cancel_task", "End a task"), tasks::cancel),
+        Route::new(post("/v1/tasks/{id}/resume"), Submitter, ("resume_task", "Carry an unfinished task on"), tasks::resume),
+        Route::new(post("/v1/tasks/{id}/retry"), Submitter, ("retry_task", "Carry a failed task on"), tasks::retry),
+        Route::new(post("/v1/tasks/{id}/revise"), Submitter, ("revise_task", "Change the deliverable, in a child task"), tasks::revise),
+        Route::new(post("/v1/tasks/{id}/fork"), Submitter, ("fork_task", "Branch from a journal position"), tasks::fork),
+        Route::new(get("/v1/tasks/{id}/output"), Viewer, ("get_output", "The deliverable, as a file"), output::get),
+        Route::new(get("/v1/tasks/{id}/events"), Viewer, ("follow_task", "The journal as server-sent events, until the task ends"), journal::follow).header(
+            "Last-Event-ID",
+            "The last journal position that you have",
+            json!({"type": "string", "pattern": "^[0-9]{0,18}$"}),
+        ),
+        Route::new(get("/v1/tasks/{id}/steps"), Viewer, ("get_steps", "The plan, and how each step stands"), journal::steps),
+        Route::new(get("/v1/tasks/{id}/log"), Viewer, ("get_log", "The journal as it stands"), journal::log),
+        Route::new(get("/v1/tasks/{id}/diagram"), Viewer, ("get_diagram", "The messages as a Mermaid diagram"), journal::diagram),
+        Route::new(get("/v1/tasks/{id}/board"), Viewer, ("get_board", "The blackboard, with every version"), journal::board),
+        Route::new(get("/v1/tasks/{id}/replay"), Viewer, ("replay_task", "Rerun a task offline, and name the first difference"), journal::replay),
+        Route::new(get("/v1/tasks/{id}/export"), Viewer, ("export_task", "A task as JSON Lines"), store::export_task),
+        #[cfg(feature = "harness")]
+        Route::new(get("/v1/tasks/{id}/test"), Viewer, ("export_test", "A task as a file for `guildhall test`"), store::export_test),
+        Route::new(get("/v1/gates"), Viewer, ("list_gates", "The open gates, those of the oldest task first"), gates::list),
+        Route::new(post("/v1/gates/{id}"), Approver, ("decide_gate", "Decide a gate, and carry its task on"), gates::decide),
+        Route::new(get("/v1/status"), Viewer, ("get_status", "The version, the models and the depth of the queue"), status),
+        Route::new(post("/v1/resume"), Admin, ("resume_all", "Carry every unfinished task on, imported ones too"), store::resume),
+        Route::new(get("/v1/replay"), Admin, ("replay_all", "Try today's configuration on every task"), store::replay),
+        Route::new(get("/v1/export"), Admin, ("export_all", "Every task as JSON Lines"), store::export),
+        Route::new(post("/v1/import"), Admin, ("import_tasks", "Store an export. It starts nothing"), store::import),
+        Route::new(get("/v1/tokens"), Admin, ("list_tokens", "The stored tokens"), store::tokens),
+        Route::new(post("/v1/tokens"), Admin, ("add_token", "Make a token. Its secret is shown this once"), store::add_token),
+        Route::new(delete("/v1/tokens/{id}"), Admin, ("revoke_token", "End a token, given by its name"), store::revoke_token),
+        Route::new(get("/openapi.json"), Viewer, ("get_description", "This description"), description),
+    ]
+}
+
+pub fn router() -> Router<Guildhall> {
+    let router = Router::new().route("/healthz", get(health));
+    routes().into_iter().fold(router, |router, route| router.route(route.path, route.handler))
+}
+
+async fn health(State(hall): State<Guildhall>) -> Result<axum::Json<Value>, Problem> {
+    hall.check_health().await?;
+    Ok(axum::Json(json!({"status": "ok"})))
+}
+
+async fn status(asked: Asked, (): ()) -> Result<Json<Status>, Problem> {
+    Ok(Json(asked.hall.status().await))
+}
+
+async fn description(asked: Asked, (): ()) -> Result<Json<Value>, Problem> {
+    Ok(Json(openapi::document(routes(), &asked.hall.status().await)))
+}
+
+fn page_size(limit: Option<usize>) -> Result<usize, Problem> {
+    let size = Some(limit.unwrap_or(DEFAULT_PAGE)).filter(|size| (1..=MAX_PAGE).contains(size));
+    size.ok_or_else(|| {
+        crate::incoming::malformed(format!("`limit` must be from 1 to {MAX_PAGE}"), "follow the Link header for more")
+    })
+}

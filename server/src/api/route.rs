@@ -1,0 +1,223 @@
+//! A route is declared once. Its handler's types both read and write the HTTP, and describe it in OpenAPI.
+
+use axum::extract::{FromRequestParts, RawPathParams, Request, State};
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, MethodRouter, on};
+use guildhall::{Caller, Guildhall, Role, Task, TaskHandle, api};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::guard::Pass;
+use crate::{Problem, incoming};
+
+/// What every handler is given.
+pub struct Asked {
+    pub hall: Guildhall,
+    pub caller: Caller,
+    pub pass: Pass,
+    /// The path's parameter, if it has one.
+    pub id: String,
+    pub headers: HeaderMap,
+}
+
+impl Asked {
+    pub async fn task(&self) -> Result<TaskHandle, Problem> {
+        Ok(self.hall.task(&self.id).await?)
+    }
+
+    pub async fn call(&self, request: api::Request) -> Result<api::Response, Problem> {
+        Ok(self.hall.call_as(&self.caller, request).await?)
+    }
+
+    /// For a request that starts or changes one task.
+    pub async fn change(&self, request: api::Request) -> Result<Task, Problem> {
+        Ok(self.call(request).await?.into_task()?)
+    }
+}
+
+/// A field with a default may be left out of a request, and is always in a response.
+pub struct Schemas {
+    pub requests: SchemaGenerator,
+    pub responses: SchemaGenerator,
+}
+
+impl Default for Schemas {
+    fn default() -> Self {
+        let settings =
+            SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+        let requests = settings.clone().with(|settings| settings.inline_subschemas = true).into_generator();
+        Self { requests, responses: settings.for_serialize().into_generator() }
+    }
+}
+
+pub trait Input: Sized + Send {
+    fn read(hall: &Guildhall, request: Request) -> impl Future<Output = Result<Self, Problem>> + Send;
+    fn describe(operation: &mut Value, schemas: &mut Schemas);
+}
+
+pub trait Output {
+    fn write(self) -> Response;
+    fn describe(responses: &mut Value, schemas: &mut Schemas);
+}
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub role: Role,
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub describe: fn(&mut Value, &mut Schemas),
+    /// The name, the description and the schema of each.
+    pub headers: Vec<(&'static str, &'static str, Value)>,
+    pub handler: MethodRouter<Guildhall>,
+}
+
+impl Route {
+    pub fn new<I: Input + 'static, O: Output + 'static, F>(
+        (method, path): (Method, &'static str),
+        role: Role,
+        (name, summary): (&'static str, &'static str),
+        handle: impl Fn(Asked, I) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<O, Problem>> + Send + 'static,
+    {
+        let handler = move |State(hall): State<Guildhall>, request: Request| async move {
+            let (mut parts, body) = request.into_parts();
+            let pass = Pass::of_bearer(&parts.headers)?;
+            let caller = pass.caller(&hall).await?;
+            // Before the body, so that only those who may send one can make the server hold it.
+            caller.require(role)?;
+            let parameters =
+                RawPathParams::from_request_parts(&mut parts, &()).await.map_err(|_| Problem::no_route())?;
+            let id = parameters.iter().last().map(|(_, id)| id.to_owned()).unwrap_or_default();
+            let headers = parts.headers.clone();
+            let input = I::read(&hall, Request::from_parts(parts, body)).await?;
+            handle(Asked { hall, caller, pass, id, headers }, input).await.map(O::write)
+        };
+        let describe = |operation: &mut Value, schemas: &mut Schemas| {
+            I::describe(operation, schemas);
+            O::describe(&mut operation["responses"], schemas);
+        };
+        let handler = on(MethodFilter::try_from(method.clone()).unwrap_or(MethodFilter::GET), handler);
+        Self { method, path, role, name, summary, describe, headers: Vec::new(), handler }
+    }
+
+    pub fn header(mut self, name: &'static str, description: &'static str, schema: Value) -> Self {
+        self.headers.push((name, description, schema));
+        self
+    }
+}
+
+impl Input for () {
+    async fn read(_: &Guildhall, _: Request) -> Result<Self, Problem> {
+        Ok(())
+    }
+
+    fn describe(_: &mut Value, _: &mut Schemas) {}
+}
+
+/// A JSON body of up to `MB` megabytes.
+pub struct Body<T, const MB: usize = { incoming::TEXT_MB }>(pub T);
+
+impl<T: DeserializeOwned + JsonSchema + Send, const MB: usize> Input for Body<T, MB> {
+    async fn read(hall: &Guildhall, request: Request) -> Result<Self, Problem> {
+        incoming::json(hall, request, MB).await.map(Self)
+    }
+
+    fn describe(operation: &mut Value, schemas: &mut Schemas) {
+        let content = json!({"application/json": {"schema": schemas.requests.subschema_for::<T>()}});
+        operation["requestBody"] =
+            json!({"required": true, "description": format!("Up to {MB} MB"), "content": content});
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned + JsonSchema + Send> Input for Query<T> {
+    async fn read(_: &Guildhall, request: Request) -> Result<Self, Problem> {
+        incoming::fields(request.uri().query().unwrap_or_default().as_bytes()).map(Self)
+    }
+
+    fn describe(operation: &mut Value, schemas: &mut Schemas) {
+        let schema = schemas.requests.subschema_for::<T>().to_value();
+        let parameter = |(name, schema): (&String, &Value)| {
+            let mut schema = schema.clone();
+            // A query has no null: an option is left out.
+            if let Some(kind) = schema["type"].get(0).cloned() {
+                schema["type"] = kind;
+            }
+            let description = schema.as_object_mut().and_then(|fields| fields.shift_remove("description"));
+            json!({"name": name, "in": "query", "description": description.unwrap_or("".into()), "schema": schema})
+        };
+        operation["parameters"] = schema["properties"].as_object().into_iter().flatten().map(parameter).collect();
+    }
+}
+
+pub struct Json<T>(pub T);
+
+impl<T: Serialize + JsonSchema> Output for Json<T> {
+    fn write(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+
+    fn describe(responses: &mut Value, schemas: &mut Schemas) {
+        responses["200"] = json_response::<T>("Done", schemas);
+    }
+}
+
+pub struct Created<T>(pub T);
+
+impl<T: Serialize + JsonSchema> Output for Created<T> {
+    fn write(self) -> Response {
+        (StatusCode::CREATED, axum::Json(self.0)).into_response()
+    }
+
+    fn describe(responses: &mut Value, schemas: &mut Schemas) {
+        responses["201"] = json_response::<T>("It is on disk", schemas);
+    }
+}
+
+/// A list, and the query of its next page.
+pub struct Paged<T>(pub Vec<T>, pub Option<String>);
+
+impl<T: Serialize + JsonSchema> Output for Paged<T> {
+    fn write(self) -> Response {
+        (self.1.map(|query| [("link", format!("<?{query}>; rel=\"next\""))]), axum::Json(self.0)).into_response()
+    }
+
+    fn describe(responses: &mut Value, schemas: &mut Schemas) {
+        responses["200"] = json_response::<Vec<T>>("One page", schemas);
+        responses["200"]["headers"]["Link"] =
+            json!({"description": "The next page, if there is one", "schema": {"type": "string"}});
+    }
+}
+
+impl Output for () {
+    fn write(self) -> Response {
+        StatusCode::NO_CONTENT.into_response()
+    }
+
+    fn describe(responses: &mut Value, _: &mut Schemas) {
+        responses["204"] = json!({"description": "Done"});
+    }
+}
+
+impl Output for String {
+    fn write(self) -> Response {
+        self.into_response()
+    }
+
+    fn describe(responses: &mut Value, _: &mut Schemas) {
+        responses["200"] =
+            json!({"description": "The text", "content": {"text/plain": {"schema": {"type": "string"}}}});
+    }
+}
+
+pub fn json_response<T: JsonSchema>(description: &str, schemas: &mut Schemas) -> Value {
+    json!({"description": description, "content": {"application/json": {"schema": schemas.responses.subschema_for::<T>()}}})
+}

@@ -1,0 +1,162 @@
+//! A gate: what is being decided, and the ways to decide it.
+
+use guildhall::{Gate, GateKind, Plan, Role, Task};
+use guildhall_protocol::excerpt;
+use maud::{Markup, html};
+use serde_json::Value;
+
+use super::session::Visitor;
+use super::{overview, words};
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn plan(gate: &Gate) -> Option<Plan> {
+    serde_json::from_value(gate.content.clone()).ok().filter(|_| gate.kind == GateKind::Plan)
+}
+
+/// What a person's own version starts from.
+pub fn editable(gate: &Gate) -> Option<String> {
+    match gate.kind {
+        GateKind::Plan => Some(format!("{:#}", serde_json::json!(plan(gate)?))),
+        GateKind::Tool => Some(format!("{:#}", gate.content["arguments"])),
+        GateKind::Review => Some(text(&gate.content["draft"]).into()),
+        _ => None,
+    }
+}
+
+pub fn card(visitor: &Visitor, task: &Task, gate: &Gate, is_in_inbox: bool) -> Markup {
+    html! {
+        section.card.gate data-key=(gate.id) data-kind=(gate.kind) {
+            div.heading {
+                div {
+                    h2 { (words::gate_title(gate.kind)) }
+                    @if is_in_inbox { p { a href=(visitor.task_url(task.id, "")) { (excerpt(&task.goal, 160)) } } }
+                }
+                span.id { (gate.id.short()) }
+            }
+            p { (words::sentence(&gate.reason)) }
+            (subject(task, gate))
+            @if visitor.caller.role >= Role::Approver {
+                (form(visitor, gate, is_in_inbox))
+            } @else {
+                p.muted.small { "Deciding needs the role approver." }
+            }
+        }
+    }
+}
+
+fn subject(task: &Task, gate: &Gate) -> Markup {
+    let content = &gate.content;
+    let objections = items(&content["objections"]);
+    html! {
+        @if let Some(plan) = plan(gate) {
+            dl.steps {
+                @for step in &plan.subtasks {
+                    dt { (step.id) " " span.muted { (step.role) @if !step.depends_on.is_empty() { ", after " (step.depends_on.join(", ")) } } }
+                    dd { (step.description) }
+                }
+            }
+        }
+        @match gate.kind {
+            GateKind::Question => blockquote.question { (text(&content["question"])) },
+            // Whole, since this is what is being approved.
+            GateKind::Tool | GateKind::UncertainEffect => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (format!("{:#}", content["arguments"])) } },
+            GateKind::Review => @match content["draft"].as_str() {
+                Some(draft) => div.paper { (overview::rendered(task, draft)) },
+                None => p.muted { "There is no draft yet." },
+            },
+            _ => {},
+        }
+        @if let Some(preview) = content["preview"].as_str() {
+            div.block {
+                h4 { "What it would change" }
+                pre.diff tabindex="0" {
+                    @if preview.is_empty() { "Nothing." }
+                    @for line in preview.split_inclusive('\n') {
+                        @if line.starts_with('+') { ins { (line) } } @else if line.starts_with('-') { span.removed { (line) } } @else { (line) }
+                    }
+                }
+            }
+        }
+        @if !objections.is_empty() {
+            div.block {
+                h4 { "Objections" }
+                ul { @for (place, objection) in objections.iter().enumerate() { @if !objections[..place].contains(objection) { li { (text(objection)) } } } }
+            }
+        }
+        @for before in items(&content["done_before"]) {
+            p.notice.warn {
+                "Done before: " code { (text(&before["tool"])) " " (excerpt(text(&before["arguments"]), 400)) } " → "
+                (before["result"].as_str().map_or("no definite result".into(), |result| excerpt(result, 200)))
+            }
+        }
+    }
+}
+
+/// The words on the buttons that approve, answer and reject, and over the text field.
+fn choices(kind: GateKind) -> (Option<&'static str>, Option<&'static str>, &'static str, &'static str) {
+    match kind {
+        GateKind::Plan => (Some("Approve"), None, "Reject and plan again", "Comment"),
+        GateKind::Tool => (Some("Approve"), None, "Reject", "Comment"),
+        GateKind::Review => (Some("Accept the draft"), None, "Send it back once more", "Comment"),
+        GateKind::Question => (None, Some("Answer"), "There is no answer", "Your answer"),
+        GateKind::Budget => (Some("Grant"), None, "Stop the task", "Comment"),
+        GateKind::UncertainEffect => {
+            (Some("Run it again"), Some("It happened"), "Do not run it again", "Its result, or a comment")
+        }
+        _ => (Some("Try again"), None, "Stop the task", "Comment"),
+    }
+}
+
+fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
+    let (approve, answer, reject, comment) = choices(gate.kind);
+    let what = match gate.kind {
+        GateKind::Plan => "the plan",
+        GateKind::Tool => "the arguments",
+        _ => "the draft",
+    };
+    let whole = |text: &str, label: &str| {
+        // A browser drops the first line end of a text area.
+        html! { textarea.code name="edit" rows=(text.lines().count().clamp(4, 18)) spellcheck="false" aria-label=(label) { "\n" (text) } }
+    };
+    html! {
+        form.stack method="post" action=(visitor.url(&format!("/gates/{}", gate.id))) {
+            @if is_in_inbox { input type="hidden" name="in_inbox" value="true"; }
+            @if let Some(text) = editable(gate) {
+                details.edit {
+                    summary { "Edit " (what) }
+                    div.stack {
+                        @if let Some(plan) = plan(gate) {
+                            @for step in &plan.subtasks { label { (step.id) textarea name="description" rows="2" { "\n" (step.description) } } }
+                            details { summary { "Add, remove or reorder steps, as JSON" } (whole(&text, "The plan as JSON")) }
+                        } @else {
+                            (whole(&text, &format!("Your version of {what}")))
+                        }
+                        p.muted.small { "Approving then takes your version." }
+                    }
+                }
+            }
+            @if gate.kind == GateKind::Budget {
+                label {
+                    "Add to " (text(&gate.content["cap"]))
+                    input type="number" name="amount" min="0" step="any" value=(gate.content["grant"].as_f64().unwrap_or_default());
+                }
+            }
+            label { (comment) textarea name="comment" rows=(if answer.is_some() { 3 } else { 1 }) {} }
+            @if gate.kind == GateKind::Tool {
+                label.check { input type="checkbox" name="for_task" value="true"; "Let this tool run unasked for the rest of the task" }
+            }
+            div.buttons {
+                @if let Some(answer) = answer { button.primary name="decision" value="answer" { (answer) } }
+                @if let Some(approve) = approve { button.primary[answer.is_none()] name="decision" value="approve" { (approve) } }
+                button name="decision" value="reject" { (reject) }
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The console. Every page works without its script, which keeps it live and keeps what was typed after a refusal.
+
+mod actions;
+mod board;
+mod gate;
+mod graph;
+mod inbox;
+mod layout;
+mod new_task;
+mod overview;
+mod record;
+mod session;
+mod task;
+mod tasks;
+mod timeline;
+mod words;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::header;
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use guildhall::Guildhall;
+use maud::html;
+
+use crate::{Problem, guard};
+
+type Page = Result<Html<String>, Problem>;
+
+pub fn router() -> Router<Guildhall> {
+    let asset = |kind: &'static str, content: &'static str| {
+        get(move || async move { ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=300")], content) })
+    };
+    Router::new()
+        .route("/", get(tasks::page))
+        .route("/sign-in", get(session::page).post(session::sign_in))
+        .route("/sign-out", post(session::sign_out))
+        .route("/new", get(new_task::page).post(new_task::submit))
+        .route("/inbox", get(inbox::page))
+        .route("/gates/{id}", post(actions::decide))
+        .route("/tasks/{id}", get(overview::page).post(actions::steer))
+        .route("/tasks/{id}/live", get(task::live))
+        .route("/tasks/{id}/download", get(task::download))
+        .route("/tasks/{id}/board", get(board::page))
+        .route("/tasks/{id}/timeline", get(timeline::page))
+        .route("/tasks/{id}/timeline/{seq}", get(record::page))
+        .route("/assets/console.css", asset("text/css; charset=utf-8", include_str!("assets/console.css")))
+        .route("/assets/console.js", asset("text/javascript; charset=utf-8", include_str!("assets/console.js")))
+        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+}
+
+/// A browser that asks for a page gets its refusal as one.
+pub async fn problems_as_pages(request: Request, next: Next) -> Response {
+    let wants_page = guard::text(request.headers(), "accept").is_some_and(|accepted| accepted.contains("text/html"));
+    let is_page = wants_page && !request.uri().path().starts_with("/v1/");
+    let (parts, body) = request.into_parts();
+    let base = session::base(&parts);
+    let response = next.run(Request::from_parts(parts, body)).await;
+    let Some(problem) = response.extensions().get::<Problem>().filter(|_| is_page) else { return response };
+    let content = html! {
+        div.card.narrow {
+            h1 { (problem.title) }
+            p { (words::sentence(&problem.detail)) }
+            p.muted { (words::sentence(&problem.hint)) }
+            a.button href=(layout::join(&base, "/")) { "All tasks" }
+        }
+    };
+    let page = layout::bare(&base, &problem.title, content);
+    let (mut parts, _) = response.into_parts();
+    parts.headers.remove(header::CONTENT_LENGTH);
+    parts.headers.remove(header::CONTENT_TYPE);
+    (parts, page).into_response()
+}

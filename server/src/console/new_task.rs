@@ -1,0 +1,116 @@
+//! The form for a new task.
+
+use std::collections::BTreeSet;
+
+use axum::extract::{FromRequest, Multipart, Request};
+use axum::response::Redirect;
+use guildhall::{NewTask, Role, api};
+use maud::html;
+
+use super::Page;
+use super::layout::{self, Refresh, Section};
+use super::session::Visitor;
+use crate::{Problem, incoming};
+
+pub async fn page(visitor: Visitor) -> Page {
+    visitor.caller.require(Role::Submitter)?;
+    let status = visitor.hall.status().await;
+    let content = html! {
+        div.heading { h1 { "New task" } }
+        form.card.stack.sheet method="post" action=(visitor.url("/new")) enctype="multipart/form-data" {
+            // A form that is sent twice makes one task.
+            input type="hidden" name="key" value=(uuid::Uuid::now_v7());
+            label {
+                "Goal"
+                textarea name="goal" rows="5" required autofocus placeholder="Which projects are over budget, and by how much?" {}
+            }
+            label {
+                "Attachments" span.muted { "Documents and spreadsheets for this task, up to 64 MB together." }
+                input type="file" name="attachment" multiple;
+            }
+            @if !status.workspaces.is_empty() {
+                label {
+                    "Workspace"
+                    select name="workspace" {
+                        option value="" { "The default" }
+                        @for name in &status.workspaces { option value=(name) { (name) } }
+                    }
+                }
+            }
+            label.check { input type="checkbox" name="confirm_plan"; "Have a person approve the plan before it runs" }
+            details {
+                summary { "More options" }
+                div.stack {
+                    label { "Inputs" span.muted { "One name=value on each line. Every agent sees them." } textarea name="inputs" rows="2" {} }
+                    label { "Labels" span.muted { "One name=value on each line. No model sees them." } textarea name="labels" rows="2" {} }
+                    label { "Priority" span.muted { "In the queue, higher numbers go first." } input type="number" name="priority" value="0"; }
+                }
+            }
+            div.buttons { button.primary { "Start the task" } a.button href=(visitor.url("/")) { "Back" } }
+        }
+    };
+    layout::page(&visitor, Section::Tasks, "New task", Refresh::Never, content).await
+}
+
+pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Problem> {
+    visitor.caller.require(Role::Submitter)?;
+    let fields = fields(&visitor, request).await?;
+    let text = |wanted: &str| {
+        let field = fields.iter().find(|field| field.name == wanted);
+        field
+            .map(|field| String::from_utf8_lossy(&field.content).replace("\r\n", "\n"))
+            .filter(|text| !text.trim().is_empty())
+    };
+    let priority = text("priority").map(|number| number.trim().parse()).transpose();
+    let priority =
+        priority.map_err(|_| Problem::invalid("the priority is not a whole number", "give one such as 0 or 5"))?;
+    let mut task = NewTask::new(text("goal").unwrap_or_default()).priority(priority.unwrap_or(0));
+    task = text("key").into_iter().fold(task, NewTask::idempotency_key);
+    task = text("workspace").into_iter().fold(task, NewTask::workspace);
+    task = text("confirm_plan").into_iter().fold(task, |task, _| task.confirm_plan());
+    task = pairs("input", text("inputs"))?.into_iter().fold(task, |task, (name, value)| task.input(name, value));
+    task = pairs("label", text("labels"))?.into_iter().fold(task, |task, (name, value)| task.label(name, value));
+    let mut names = BTreeSet::new();
+    for field in fields.into_iter().filter(|field| !field.file.is_empty()) {
+        if !names.insert(field.file.clone()) {
+            return Err(Problem::invalid(format!("two attachments are named `{}`", field.file), "rename one"));
+        }
+        task = task.attach(field.file, field.content);
+    }
+    Ok(Redirect::to(&visitor.task_url(visitor.change(api::Request::Submit(task)).await?.id, "")))
+}
+
+struct Field {
+    name: String,
+    /// Empty unless it is a file.
+    file: String,
+    content: axum::body::Bytes,
+}
+
+async fn fields(visitor: &Visitor, request: Request) -> Result<Vec<Field>, Problem> {
+    let (parts, body) = request.into_parts();
+    let body = incoming::body(&visitor.hall, Request::from_parts(parts.clone(), body), incoming::TASK_MB).await?;
+    let faulty = |fault: String| incoming::malformed(format!("the form cannot be read: {fault}"), "send it again");
+    let form = Multipart::from_request(Request::from_parts(parts, body.into()), &()).await;
+    let (mut form, mut fields) = (form.map_err(|fault| faulty(fault.body_text()))?, Vec::new());
+    while let Some(field) = form.next_field().await.map_err(|fault| faulty(fault.body_text()))? {
+        let [name, file] = [field.name(), field.file_name()].map(|text| text.unwrap_or_default().to_owned());
+        fields.push(Field { name, file, content: field.bytes().await.map_err(|fault| faulty(fault.body_text()))? });
+    }
+    Ok(fields)
+}
+
+fn pairs(what: &str, lines: Option<String>) -> Result<Vec<(String, String)>, Problem> {
+    let mut names = BTreeSet::new();
+    let pair = |line: &str| match line
+        .split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.trim().into()))
+    {
+        Some((name, _)) if !names.insert(name.clone()) => {
+            Err(Problem::invalid(format!("the {what} `{name}` is given twice"), "give each its own name"))
+        }
+        Some(pair) => Ok(pair),
+        None => Err(Problem::invalid(format!("the {what} `{}` has no value", line.trim()), "write it as name=value")),
+    };
+    lines.unwrap_or_default().lines().filter(|line| !line.trim().is_empty()).map(pair).collect()
+}

@@ -1,0 +1,150 @@
+//! Signing in, and knowing who has.
+
+use axum::extract::{FromRequestParts, OriginalUri, RawPathParams, Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method, header};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use guildhall::{Caller, Error, ErrorKind, Guildhall, Task, api};
+use maud::html;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::layout;
+use crate::guard::{self, Pass};
+use crate::{Problem, incoming};
+
+const SIGNED_IN_SECONDS: u32 = 14 * 24 * 3600;
+
+/// A request of someone who is signed in. If it may change something, it comes from the console's own pages.
+pub struct Visitor {
+    pub hall: Guildhall,
+    pub caller: Caller,
+    pub pass: Pass,
+    /// The path under which a host has mounted the console.
+    pub base: String,
+    /// The path's parameters.
+    pub ids: Vec<String>,
+    query: String,
+}
+
+impl FromRequestParts<Guildhall> for Visitor {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, hall: &Guildhall) -> Result<Self, Response> {
+        let only_reads = matches!(parts.method, Method::GET | Method::HEAD);
+        if !only_reads {
+            guard::check_same_origin(&parts.headers).map_err(Problem::into_response)?;
+        }
+        let (base, pass) = (base(parts), Pass(cookie(&parts.headers).unwrap_or_default().into()));
+        let caller = pass.caller(hall).await.map_err(|error| match error.kind() {
+            ErrorKind::Unauthorized if only_reads => {
+                let here = parts.uri.path_and_query().map_or("/", |here| here.as_str());
+                let query = serde_html_form::to_string([("next", here)]).unwrap_or_default();
+                Redirect::to(&format!("{base}/sign-in?{query}")).into_response()
+            }
+            ErrorKind::Unauthorized => {
+                let hint = "sign in again in another tab, and then send this again";
+                Problem::from(Error::new(ErrorKind::Unauthorized, "you are signed out", hint)).into_response()
+            }
+            _ => Problem::from(error).into_response(),
+        })?;
+        let ids =
+            RawPathParams::from_request_parts(parts, &()).await.map_err(|_| Problem::no_route().into_response())?;
+        let ids = ids.iter().filter(|(name, _)| matches!(*name, "id" | "seq")).map(|(_, id)| id.into()).collect();
+        Ok(Self { hall: hall.clone(), caller, pass, base, ids, query: parts.uri.query().unwrap_or_default().into() })
+    }
+}
+
+impl Visitor {
+    pub fn url(&self, path: &str) -> String {
+        layout::join(&self.base, path)
+    }
+
+    pub fn task_url(&self, task: guildhall::TaskId, rest: &str) -> String {
+        format!("{}/tasks/{task}{rest}", self.base)
+    }
+
+    pub fn id(&self) -> &str {
+        self.ids.first().map_or("", String::as_str)
+    }
+
+    pub fn query<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        incoming::fields(self.query.as_bytes())
+    }
+
+    pub async fn form<T: DeserializeOwned>(&self, request: Request) -> Result<T, Problem> {
+        incoming::fields(&incoming::body(&self.hall, request, incoming::TEXT_MB).await?)
+    }
+
+    pub async fn change(&self, request: api::Request) -> Result<Task, Problem> {
+        Ok(self.hall.call_as(&self.caller, request).await?.into_task()?)
+    }
+}
+
+pub fn base(parts: &Parts) -> String {
+    let whole = parts.extensions.get::<OriginalUri>().map_or(parts.uri.path(), |original| original.path());
+    whole.strip_suffix(parts.uri.path()).unwrap_or(whole).trim_end_matches('/').into()
+}
+
+/// Cookies know no ports, and two daemons on one machine must not sign each other out.
+fn cookie_name(headers: &HeaderMap) -> String {
+    let port = guard::text(headers, "host").and_then(|host| host.rsplit_once(':')?.1.parse::<u16>().ok());
+    port.map_or("guildhall".into(), |port| format!("guildhall_{port}"))
+}
+
+fn cookie(headers: &HeaderMap) -> Option<&str> {
+    let start = cookie_name(headers) + "=";
+    let all = headers.get_all(header::COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+    all.filter_map(|cookie| str::from_utf8(cookie).ok()).find_map(|cookie| cookie.trim().strip_prefix(&start))
+}
+
+fn with_cookie(parts: &Parts, pass: &str, seconds: u32, next: &str) -> Response {
+    let (name, base) = (cookie_name(&parts.headers), base(parts));
+    let is_https = guard::text(&parts.headers, "origin").is_some_and(|origin| origin.starts_with("https://"));
+    let (path, secure) = (if base.is_empty() { "/" } else { &base }, if is_https { "; Secure" } else { "" });
+    // Lax, so that a link from a chat opens its task. No GET changes anything.
+    let cookie = format!("{name}={pass}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+    ([(header::SET_COOKIE, cookie)], Redirect::to(&layout::join(&base, next))).into_response()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SignIn {
+    token: String,
+    next: String,
+}
+
+pub async fn page(parts: Parts) -> Html<String> {
+    let base = base(&parts);
+    let SignIn { next, .. } = incoming::fields(parts.uri.query().unwrap_or_default().as_bytes()).unwrap_or_default();
+    let content = html! {
+        form.card.narrow.stack method="post" action={ (base) "/sign-in" } {
+            p.brand { img src={ (base) "/assets/icon.svg" } alt="" width="28" height="28"; "Guildhall" }
+            h1 { "Sign in" }
+            input type="hidden" name="next" value=(next);
+            label { "Token" input type="password" name="token" required autofocus autocomplete="current-password"; }
+            div { button.primary { "Sign in" } }
+            p.muted.small { "An admin makes one for you with " code { "guildhall tokens add NAME --role ROLE" } "." }
+        }
+    };
+    layout::bare(&base, "Sign in", content)
+}
+
+pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
+    guard::check_same_origin(request.headers())?;
+    let (parts, body) = request.into_parts();
+    let SignIn { token, next } =
+        incoming::fields(&incoming::body(&hall, Request::from_parts(parts.clone(), body), 1).await?)?;
+    let pass = Pass(Guildhall::pass_of(token.trim()));
+    let caller = pass.caller(&hall).await.inspect_err(|_| tracing::warn!("a sign-in was refused"))?;
+    tracing::info!(name = caller.name, "signed in");
+    let is_ours = next.starts_with('/')
+        && !next.starts_with("//")
+        && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    Ok(with_cookie(&parts, &pass.0, SIGNED_IN_SECONDS, if is_ours { &next } else { "/" }))
+}
+
+pub async fn sign_out(parts: Parts) -> Result<Response, Problem> {
+    guard::check_same_origin(&parts.headers)?;
+    Ok(with_cookie(&parts, "", 0, "/sign-in"))
+}

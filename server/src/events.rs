@@ -1,0 +1,71 @@
+//! A task's updates as server-sent events.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures::{Stream, StreamExt, future, stream};
+use guildhall::{Error, Guildhall, TaskHandle, Update};
+use guildhall_protocol::Seq;
+
+use crate::guard::Pass;
+use crate::{Problem, incoming};
+
+/// Proxies close what is silent, and a write is what finds out that a client has gone.
+pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
+/// The header goes before the query, since a client that reconnects sends its first query again.
+pub fn position(headers: &HeaderMap, in_query: Option<Seq>) -> Result<Seq, Problem> {
+    let Some(written) = headers.get("last-event-id").filter(|id| !id.is_empty()) else {
+        return Ok(in_query.unwrap_or(0));
+    };
+    let position = written.to_str().ok().and_then(|id| id.parse().ok());
+    position.ok_or_else(|| incoming::malformed("Last-Event-ID is no journal position", "send the last event's id"))
+}
+
+pub fn whole(update: &Update) -> sse::Event {
+    let event = match update {
+        Update::Event(event) => sse::Event::default().id(event.seq().to_string()).json_data(event),
+        Update::Text(text) => sse::Event::default().event("text").json_data(text),
+        _ => Ok(sse::Event::default()),
+    };
+    event.unwrap_or_default()
+}
+
+/// The stream ends with the task, when the runtime stops, or when the token is revoked.
+pub async fn respond(
+    hall: Guildhall,
+    task: TaskHandle,
+    after: Seq,
+    pass: Option<Pass>,
+    encode: fn(&Update) -> sse::Event,
+) -> Result<Response, Error> {
+    let mut updates = task.watch(after).fuse();
+    // An ended task may be retried at any moment, so only the journal knows whether anything is left.
+    let first = match task.status().await?.state.has_ended() {
+        true => match updates.next().await {
+            // This is how a browser is told not to connect again.
+            None => return Ok(StatusCode::NO_CONTENT.into_response()),
+            first => first,
+        },
+        false => None,
+    };
+    let updates = stream::iter(first).chain(updates).take_while(move |_| {
+        let (hall, pass) = (hall.clone(), pass.clone());
+        async move {
+            match pass {
+                Some(pass) => pass.caller(&hall).await.is_ok(),
+                None => true,
+            }
+        }
+    });
+    Ok(stream_of(updates.filter_map(move |update| future::ready(update.ok().as_ref().map(encode)))))
+}
+
+pub fn stream_of(events: impl Stream<Item = sse::Event> + Send + 'static) -> Response {
+    let events = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(KEEP_ALIVE));
+    // nginx would hold the events back.
+    ([("x-accel-buffering", "no")], events).into_response()
+}

@@ -1,0 +1,150 @@
+//! The other end of the holder's socket, or of a daemon's URL.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{Stream, StreamExt, stream};
+use guildhall::api::{Request, Response};
+use guildhall::{Error, ErrorKind, Event, TaskId};
+use guildhall_protocol::Seq;
+use reqwest::{RequestBuilder, StatusCode, Url};
+use sse_stream::SseStream;
+use tokio::time::{Instant, timeout};
+
+use super::COMMAND_ROUTE;
+use super::holder::{Address, VISIT_ROUTE};
+use crate::Problem;
+use crate::events::KEEP_ALIVE;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: String,
+    token: Option<String>,
+    /// How long a daemon may be away while a task is followed.
+    patience: Duration,
+    /// Keeps a local holder from leaving.
+    visit: Option<Arc<(Address, reqwest::Response)>>,
+}
+
+pub(super) fn other_release() -> Error {
+    let message = "the Guildhall that holds the store does not understand this one";
+    Error::new(ErrorKind::Config, message, "use the same release on both sides")
+}
+
+impl Client {
+    pub fn remote(url: &str, token: Option<String>, patience: Duration) -> Result<Self, Error> {
+        let written = if url.contains("://") { url.trim().to_owned() } else { format!("http://{}", url.trim()) };
+        let is_sound = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
+        let faulty = |why: String| {
+            Error::new(ErrorKind::Config, why, "give one such as http://127.0.0.1:7878, and set GUILDHALL_TOKEN")
+        };
+        let url =
+            Url::parse(&written).ok().filter(is_sound).ok_or_else(|| faulty("that is no URL of a daemon".into()))?;
+        let mut http =
+            reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none());
+        if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+            http = http.no_proxy();
+        }
+        if url.scheme() == "http" {
+            http = http.tls_certs_only([]);
+        }
+        let http = http.build().map_err(|error| faulty(format!("cannot set up HTTP: {error}")))?;
+        let base = format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
+        Ok(Self { http, base, token, patience, visit: None })
+    }
+
+    /// `None` if no process serves there.
+    pub(super) async fn of_holder(data_dir: &Path) -> Option<Self> {
+        let address = Address::of(data_dir).ok()?;
+        let http = reqwest::Client::builder().unix_socket(address.path.as_path()).tls_certs_only([]).build().ok()?;
+        let base = "http://localhost".to_owned();
+        let visit = timeout(CONNECT_TIMEOUT, http.get(format!("{base}{VISIT_ROUTE}")).send()).await.ok()?.ok()?;
+        let visit = Some(Arc::new((address, visit.error_for_status().ok()?)));
+        Some(Self { http, base, token: None, patience: Duration::ZERO, visit })
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.visit.is_some()
+    }
+
+    pub(super) async fn call(&self, request: &Request) -> Result<Response, Error> {
+        let body = serde_json::to_vec(request)
+            .map_err(|error| Error::new(ErrorKind::Invalid, format!("cannot send that: {error}"), "use UTF-8 names"))?;
+        let post = self.http.post(format!("{}{COMMAND_ROUTE}", self.base)).header("content-type", "application/json");
+        let answer = self.send(post.body(body)).await?.bytes().await.map_err(|error| self.gone(&error))?;
+        serde_json::from_slice(&answer).map_err(|_| other_release())
+    }
+
+    /// It connects again where the stream breaks off, and ends only when the server says that nothing is left.
+    pub(super) fn events(self, task: TaskId, after: Seq) -> impl Stream<Item = Result<Event, Error>> {
+        stream::try_unfold((self, after, None), move |(client, after, mut open)| async move {
+            let give_up_at = &mut None;
+            loop {
+                if let Some(event) = next_record(&mut open).await? {
+                    let after = event.seq();
+                    return Ok(Some((event, (client, after, open))));
+                }
+                let get = client.http.get(format!("{}/v1/tasks/{task}/events", client.base));
+                match client.send(get.header("last-event-id", after)).await {
+                    Ok(answer) if answer.status() == StatusCode::NO_CONTENT => return Ok(None),
+                    Ok(answer) => {
+                        (open, *give_up_at) = (Some(SseStream::from_bytes_stream(answer.bytes_stream()).boxed()), None)
+                    }
+                    Err(error) => {
+                        let give_up_at = *give_up_at.get_or_insert(Instant::now() + client.patience);
+                        if error.kind() != ErrorKind::Closed || Instant::now() >= give_up_at {
+                            return Err(error);
+                        }
+                        tokio::time::sleep(RECONNECT_PAUSE).await;
+                    }
+                }
+            }
+        })
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, Error> {
+        let request = self.token.iter().fold(request, RequestBuilder::bearer_auth);
+        let answer = request.send().await.map_err(|error| self.gone(&error))?;
+        let status = answer.status();
+        if status.is_success() {
+            return Ok(answer);
+        }
+        let problem = answer.bytes().await.ok().and_then(|body| serde_json::from_slice::<Problem>(&body).ok());
+        let kind = if status.is_server_error() { ErrorKind::Closed } else { ErrorKind::Config };
+        let message = format!("{} answers {status}, and not as Guildhall does", self.base);
+        Err(problem.map_or_else(|| Error::new(kind, message, "check --url"), Into::into))
+    }
+
+    fn gone(&self, error: &reqwest::Error) -> Error {
+        if self.is_local() {
+            let hint =
+                "nothing recorded is lost: `guildhall list` shows how things stand, and `guildhall resume` goes on";
+            return Error::new(ErrorKind::Closed, "the Guildhall that held the store has stopped", hint);
+        }
+        let cause = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source()).last();
+        let message = format!("cannot reach {}: {}", self.base, cause.unwrap_or(error));
+        Error::new(ErrorKind::Closed, message, "check --url, and that `guildhall serve` runs there")
+    }
+}
+
+type Open = Option<BoxStream<'static, Result<sse_stream::Sse, sse_stream::Error>>>;
+
+/// `None` when the stream has ended, broken off, or been silent for so long that it may have.
+async fn next_record(open: &mut Open) -> Result<Option<Event>, Error> {
+    while let Some(events) = open {
+        match timeout(KEEP_ALIVE * 8, events.next()).await {
+            Ok(Some(Ok(sse_stream::Sse { id: Some(_), data: Some(data), .. }))) => {
+                return serde_json::from_str(&data).map(Some).map_err(|_| other_release());
+            }
+            Ok(Some(Ok(_))) => {}
+            _ => *open = None,
+        }
+    }
+    Ok(None)
+}

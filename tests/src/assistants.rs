@@ -1,0 +1,43 @@
+//! `guildhall mcp`, under a real MCP client.
+
+use guildhall_bench::{GOAL, final_draft};
+use serde_json::{Value, json};
+
+use crate::support::binary::{Home, Ran, program, repository};
+use crate::support::daemon::Daemon;
+use crate::support::outside::model_calling;
+use crate::support::server::Server;
+use crate::support::*;
+
+fn assist(home: &Home, flags: &[&str]) -> Value {
+    let mut python = home.command(mcp::python());
+    python.arg(repository().join("tests/src/support/assistant.py")).arg(program("guildhall")).arg(GOAL).args(flags);
+    Ran::of(python.spawn().unwrap()).exits(0).json()
+}
+
+#[test]
+fn an_assistant_runs_a_task_with_no_daemon() {
+    let model = Server::standard();
+    let home = Home::new(&model.config());
+
+    let told = assist(&home, &[]);
+
+    assert_eq!(told["tools"], json!(["submit_task", "follow_task", "get_result", "list_tasks"]));
+    assert_has(told["empty"].as_str().unwrap(), "the goal is empty");
+    assert_eq!((&told["followed"]["state"], &told["result"]["output"]), (&json!("completed"), &json!(final_draft())));
+    assert_eq!(told["listed"]["tasks"][0]["id"], home.task()["id"]);
+}
+
+#[test]
+fn at_a_gate_the_assistant_is_told_to_ask_the_user() {
+    let model = model_calling("write_file", json!({"path": "a.txt", "content": "a"}));
+    let (home, mut elsewhere) = (Home::new(&model.config()), Home::new(""));
+    let daemon = Daemon::start(&home);
+    elsewhere.env.push(("GUILDHALL_TOKEN", daemon.api.as_new("editor", "submitter").token));
+
+    let told = assist(&elsewhere, &["--url", &daemon.api.url]);
+
+    assert_eq!(told["followed"]["gates"][0]["kind"], "tool");
+    assert_has(told["result"].as_str().unwrap(), "ask the user to decide the gate");
+    assert_eq!((home.read("a.txt"), &home.task()["submitted_by"]), (None, &json!("editor")));
+}

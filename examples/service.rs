@@ -7,6 +7,8 @@
 //! curl localhost:3000/tasks/ID
 //! ```
 //!
+//! For the whole API and the console, nest `guildhall_server::router` instead of writing routes.
+//!
 //! It has no authentication, so it listens on loopback only. `PORT` changes the port.
 
 use axum::extract::{Path, State};
@@ -110,7 +112,8 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = match self.0.kind() {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
-            ErrorKind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+            ErrorKind::Invalid | ErrorKind::TooLarge => StatusCode::UNPROCESSABLE_ENTITY,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         (status, Json(self.0)).into_response()

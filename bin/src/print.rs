@@ -4,23 +4,10 @@ use std::io::{self, IsTerminal, Write};
 
 use console::style;
 use guildhall::{Error, ErrorKind};
+pub use guildhall_protocol::harmless;
 use serde::Serialize;
 
 use crate::Exit;
-
-/// Shows control characters, and the marks that reorder text, instead of obeying them.
-pub fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        match c {
-            '\n' | '\t' => shown.push(c),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
-            _ if c.is_control() => shown.extend(c.escape_unicode()),
-            _ => shown.push(c),
-        }
-    }
-    shown
-}
 
 /// A result, with one line end. In a pipe it is exactly what was stored.
 pub fn out(text: &str) -> Result<(), Error> {

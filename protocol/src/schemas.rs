@@ -26,7 +26,7 @@ macro_rules! string_schema {
 
 string_schema!(Text);
 string_schema!(TaskId, "format": "uuid");
-string_schema!(GateId, "pattern": "^[0-9a-f-]{36}\\.[0-9]+$");
+string_schema!(GateId, "pattern": "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\\.[0-9]{1,9}$");
 string_schema!(Millis, "format": "date-time");
 string_schema!(
     Bytes,

@@ -65,6 +65,20 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// Shows control characters, and the marks that reorder text, instead of obeying them.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
+            _ if c.is_control() => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
 /// `1 turn`, `2 turns`.
 pub fn some(number: f64, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1.0 { "" } else { "s" })

@@ -162,7 +162,7 @@ impl Guildhall {
         let earlier = Submission::clone(task.rebuild().await?.submission());
         if (Submission { utc_offset: submission.utc_offset, ..earlier }) != *submission {
             let message = format!("the idempotency key was used for task {}, which differs", task.id.short());
-            return Err(Error::invalid(message, "use a new key for a new task"));
+            return Err(Error::new(ErrorKind::Conflict, message, "use a new key for a new task"));
         }
         Ok(Some(task))
     }

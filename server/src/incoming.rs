@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use axum::extract::Request;
+use axum::extract::{OriginalUri, Request};
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use futures::StreamExt;
 use guildhall::Guildhall;
 use guildhall_protocol::excerpt;
@@ -77,4 +78,10 @@ pub fn fields<T: DeserializeOwned>(encoded: &[u8]) -> Result<T, Problem> {
 
 pub fn malformed(detail: impl Into<String>, hint: &str) -> Problem {
     Problem::refusal(StatusCode::BAD_REQUEST, detail, hint)
+}
+
+/// The path under which a host has mounted the router.
+pub fn base(parts: &Parts) -> String {
+    let whole = parts.extensions.get::<OriginalUri>().map_or(parts.uri.path(), |original| original.path());
+    whole.strip_suffix(parts.uri.path()).unwrap_or(whole).trim_end_matches('/').into()
 }

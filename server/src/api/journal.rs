@@ -14,7 +14,7 @@ use crate::{Problem, events};
 #[serde(deny_unknown_fields)]
 pub struct Following {
     /// Only records behind this position. `Last-Event-ID` goes before it.
-    #[schemars(range(max = i64::MAX))]
+    #[schemars(range(max = u64::MAX))]
     after: Option<Seq>,
 }
 
@@ -46,12 +46,21 @@ pub async fn steps(asked: Asked, (): ()) -> Result<Json<Vec<StepView>>, Problem>
 #[serde(deny_unknown_fields)]
 pub struct Detail {
     /// Adds `saw` to each model call: all that the model was shown.
-    full: Option<bool>,
+    #[schemars(with = "Option<bool>")]
+    full: Option<Flag>,
+}
+
+/// In a form, a `bool` would take an empty value too.
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Flag {
+    True,
+    False,
 }
 
 pub async fn log(asked: Asked, Query(query): Query<Detail>) -> Result<Json<Vec<Event>>, Problem> {
     let task = asked.task().await?;
-    Ok(Json(if query.full == Some(true) { task.full_log().await? } else { task.log().await? }))
+    Ok(Json(if query.full == Some(Flag::True) { task.full_log().await? } else { task.log().await? }))
 }
 
 pub async fn diagram(asked: Asked, (): ()) -> Result<String, Problem> {
@@ -64,7 +73,7 @@ pub struct Part {
     /// Only this key.
     key: Option<String>,
     /// As of this journal position.
-    #[schemars(range(max = i64::MAX))]
+    #[schemars(range(max = u64::MAX))]
     at: Option<Seq>,
 }
 

@@ -44,7 +44,7 @@ fn routes() -> Vec<Route> {
         Route::new(get("/v1/tasks/{id}/events"), Viewer, ("follow_task", "The journal as server-sent events, until the task ends"), journal::follow).header(
             "Last-Event-ID",
             "The last journal position that you have",
-            json!({"type": "string", "pattern": "^[0-9]{0,18}$"}),
+            json!({"type": "string", "pattern": "^[0-9]{0,19}$"}),
         ),
         Route::new(get("/v1/tasks/{id}/steps"), Viewer, ("get_steps", "The plan, and how each step stands"), journal::steps),
         Route::new(get("/v1/tasks/{id}/log"), Viewer, ("get_log", "The journal as it stands"), journal::log),
@@ -83,7 +83,7 @@ async fn status(asked: Asked, (): ()) -> Result<Json<Status>, Problem> {
 }
 
 async fn description(asked: Asked, (): ()) -> Result<Json<Value>, Problem> {
-    Ok(Json(openapi::document(routes(), &asked.hall.status().await)))
+    Ok(Json(openapi::document(routes(), &asked.base, &asked.hall.status().await)))
 }
 
 fn page_size(limit: Option<usize>) -> Result<usize, Problem> {

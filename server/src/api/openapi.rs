@@ -8,7 +8,7 @@ use super::route::{Route, Schemas};
 use crate::Problem;
 use crate::problem::PROBLEM_JSON;
 
-pub fn document(routes: Vec<Route>, status: &Status) -> Value {
+pub fn document(routes: Vec<Route>, base: &str, status: &Status) -> Value {
     let (mut schemas, mut paths) = (Schemas::default(), json!({}));
     let problem = json!({PROBLEM_JSON: {"schema": schemas.responses.subschema_for::<Problem>()}});
     for route in routes {
@@ -29,8 +29,7 @@ pub fn document(routes: Vec<Route>, status: &Status) -> Value {
     json!({
         "openapi": "3.1.0",
         "info": {"title": "Guildhall", "version": status.version},
-        // Relative to this document, wherever a host has mounted it.
-        "servers": [{"url": "."}],
+        "servers": [{"url": if base.is_empty() { "/" } else { base }}],
         "security": [{"token": []}],
         "paths": paths,
         "components": {

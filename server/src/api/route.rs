@@ -22,6 +22,7 @@ pub struct Asked {
     /// The path's parameter, if it has one.
     pub id: String,
     pub headers: HeaderMap,
+    pub base: String,
 }
 
 impl Asked {
@@ -95,9 +96,9 @@ impl Route {
             let parameters =
                 RawPathParams::from_request_parts(&mut parts, &()).await.map_err(|_| Problem::no_route())?;
             let id = parameters.iter().last().map(|(_, id)| id.to_owned()).unwrap_or_default();
-            let headers = parts.headers.clone();
+            let (headers, base) = (parts.headers.clone(), incoming::base(&parts));
             let input = I::read(&hall, Request::from_parts(parts, body)).await?;
-            handle(Asked { hall, caller, pass, id, headers }, input).await.map(O::write)
+            handle(Asked { hall, caller, pass, id, headers, base }, input).await.map(O::write)
         };
         let describe = |operation: &mut Value, schemas: &mut Schemas| {
             I::describe(operation, schemas);

@@ -32,8 +32,8 @@ impl Input for Export {
 
     fn describe(operation: &mut Value, _: &mut Schemas) {
         let empty = "{\"type\":\"export\",\"format\":1}\n{\"type\":\"end\",\"tasks\":0}\n";
-        let content = json!({JSON_LINES: {"schema": {"type": "string"}, "example": empty}});
-        let description = format!("What an export route returned, up to {IMPORT_MB} MB");
+        let content = json!({"text/plain": {"schema": {"type": "string"}, "example": empty}});
+        let description = format!("What an export route returned, under any media type, up to {IMPORT_MB} MB");
         operation["requestBody"] = json!({"required": true, "description": description, "content": content});
     }
 }

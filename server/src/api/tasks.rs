@@ -6,7 +6,7 @@ use guildhall::api::Request;
 use guildhall::{Filter, NewTask, State, Task, TaskId};
 use guildhall_protocol::{Bytes, Seq};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
 use super::route::{Asked, Body, Created, Json, Paged, Query};
@@ -39,8 +39,8 @@ pub struct Submit {
     /// Stops at a gate before the plan runs.
     confirm_plan: Option<bool>,
     /// Among tasks that wait for their turn, higher numbers go first. The default is 0.
-    #[schemars(range(min = i32::MIN, max = i32::MAX))]
-    priority: Option<i32>,
+    #[schemars(with = "Option<i32>", range(min = i32::MIN, max = i32::MAX))]
+    priority: Option<Whole<i32>>,
     /// A name from `[workspaces]`.
     workspace: Option<String>,
 }
@@ -63,8 +63,19 @@ impl From<Scalar> for String {
     }
 }
 
+/// To JSON Schema, `5.0` is an integer too.
+struct Whole<T>(T);
+
+impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let number = Some(f64::deserialize(from)?).filter(|number| number.fract() == 0.0);
+        let whole = number.and_then(|number| T::try_from(number as i64).ok());
+        whole.map(Self).ok_or_else(|| de::Error::custom("it is not a whole number, or is out of range"))
+    }
+}
+
 pub async fn submit(asked: Asked, Body(body): Body<Submit, TASK_MB>) -> Result<Created<Task>, Problem> {
-    let mut task = NewTask::new(body.goal).priority(body.priority.unwrap_or(0));
+    let mut task = NewTask::new(body.goal).priority(body.priority.map_or(0, |Whole(priority)| priority));
     task = body.inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
     task = body.labels.into_iter().flatten().fold(task, |task, (name, value)| task.label(name, value));
     task = body.attachments.into_iter().flatten().fold(task, |task, (name, Bytes(bytes))| task.attach(name, &*bytes));
@@ -148,10 +159,10 @@ pub async fn revise(asked: Asked, Body(Revise { change }): Body<Revise>) -> Resu
 #[serde(deny_unknown_fields)]
 pub struct Fork {
     /// The last journal position to keep.
-    #[schemars(range(min = 1, max = i64::MAX))]
-    at: Seq,
+    #[schemars(with = "Seq", range(min = 1, max = u32::MAX))]
+    at: Whole<u32>,
 }
 
-pub async fn fork(asked: Asked, Body(Fork { at }): Body<Fork>) -> Result<Created<Task>, Problem> {
-    asked.change(Request::Fork { task: asked.id.clone(), at, by: None }).await.map(Created)
+pub async fn fork(asked: Asked, Body(Fork { at: Whole(at) }): Body<Fork>) -> Result<Created<Task>, Problem> {
+    asked.change(Request::Fork { task: asked.id.clone(), at: at.into(), by: None }).await.map(Created)
 }

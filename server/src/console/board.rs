@@ -91,17 +91,28 @@ fn version(visitor: &Visitor, task: guildhall::TaskId, entry: &Entry, before: Op
 }
 
 fn difference(old: &str, new: &str) -> Markup {
-    let mut runs: Vec<(ChangeTag, String)> = Vec::new();
+    // What stays, what goes after it, and what comes instead.
+    let mut runs = vec![<[String; 3]>::default()];
     for change in TextDiff::configure().timeout(TIME_FOR_DIFF).diff_unicode_words(old, new).iter_all_changes() {
-        match runs.last_mut() {
-            Some((tag, run)) if *tag == change.tag() => run.push_str(change.value()),
-            _ => runs.push((change.tag(), change.value().into())),
+        let (Some([same, gone, come]), word) = (runs.last_mut(), change.value()) else { break };
+        match change.tag() {
+            ChangeTag::Delete => gone.push_str(word),
+            ChangeTag::Insert => come.push_str(word),
+            ChangeTag::Equal if gone.is_empty() && come.is_empty() => same.push_str(word),
+            // A space between two replaced words would cut a rewritten sentence into confetti.
+            ChangeTag::Equal if word == " " && !gone.is_empty() && !come.is_empty() => {
+                gone.push(' ');
+                come.push(' ');
+            }
+            ChangeTag::Equal => runs.push([word.into(), String::new(), String::new()]),
         }
     }
     html! {
         @if old == new { span.muted { "Nothing changed." } } @else {
-            @for (tag, run) in runs {
-                @match tag { ChangeTag::Equal => (run), ChangeTag::Delete => del { (run) }, ChangeTag::Insert => ins { (run) } }
+            @for [same, gone, come] in runs {
+                (same)
+                @if !gone.is_empty() { del { (gone) } }
+                @if !come.is_empty() { ins { (come) } }
             }
         }
     }

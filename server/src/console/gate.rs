@@ -1,7 +1,7 @@
 //! A gate: what is being decided, and the ways to decide it.
 
 use guildhall::{Gate, GateKind, Plan, Role, Task};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::{excerpt, harmless};
 use maud::{Markup, html};
 use serde_json::Value;
 
@@ -66,7 +66,7 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
         @match gate.kind {
             GateKind::Question => blockquote.question { (text(&content["question"])) },
             // Whole, since this is what is being approved.
-            GateKind::Tool | GateKind::UncertainEffect => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (format!("{:#}", content["arguments"])) } },
+            GateKind::Tool | GateKind::UncertainEffect => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (harmless(&format!("{:#}", content["arguments"]))) } },
             GateKind::Review => @match content["draft"].as_str() {
                 Some(draft) => div.paper { (overview::rendered(task, draft)) },
                 None => p.muted { "There is no draft yet." },
@@ -78,7 +78,7 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
                 h4 { "What it would change" }
                 pre.diff tabindex="0" {
                     @if preview.is_empty() { "Nothing." }
-                    @for line in preview.split_inclusive('\n') {
+                    @for line in harmless(preview).split_inclusive('\n') {
                         @if line.starts_with('+') { ins { (line) } } @else if line.starts_with('-') { span.removed { (line) } } @else { (line) }
                     }
                 }

@@ -23,7 +23,7 @@ struct Shape {
 }
 
 const ACROSS: Shape = Shape { class: "across", is_across: true, width: 172, gaps: (44, 14), letters: 19 };
-const DOWN: Shape = Shape { class: "down", is_across: false, width: 100, gaps: (26, 8), letters: 10 };
+const DOWN: Shape = Shape { class: "down", is_across: false, width: 95, gaps: (26, 7), letters: 9 };
 
 struct Layers {
     /// Each step's place in `steps`, layer by layer.

@@ -55,7 +55,7 @@ pub async fn problems_as_pages(request: Request, next: Next) -> Response {
     let wants_page = guard::text(request.headers(), "accept").is_some_and(|accepted| accepted.contains("text/html"));
     let is_page = wants_page && !request.uri().path().starts_with("/v1/");
     let (parts, body) = request.into_parts();
-    let base = session::base(&parts);
+    let base = crate::incoming::base(&parts);
     let response = next.run(Request::from_parts(parts, body)).await;
     let Some(problem) = response.extensions().get::<Problem>().filter(|_| is_page) else { return response };
     let content = html! {

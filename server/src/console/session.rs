@@ -1,6 +1,6 @@
 //! Signing in, and knowing who has.
 
-use axum::extract::{FromRequestParts, OriginalUri, RawPathParams, Request, State};
+use axum::extract::{FromRequestParts, RawPathParams, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::layout;
 use crate::guard::{self, Pass};
+use crate::incoming::base;
 use crate::{Problem, incoming};
 
 const SIGNED_IN_SECONDS: u32 = 14 * 24 * 3600;
@@ -79,11 +80,6 @@ impl Visitor {
     pub async fn change(&self, request: api::Request) -> Result<Task, Problem> {
         Ok(self.hall.call_as(&self.caller, request).await?.into_task()?)
     }
-}
-
-pub fn base(parts: &Parts) -> String {
-    let whole = parts.extensions.get::<OriginalUri>().map_or(parts.uri.path(), |original| original.path());
-    whole.strip_suffix(parts.uri.path()).unwrap_or(whole).trim_end_matches('/').into()
 }
 
 /// Cookies know no ports, and two daemons on one machine must not sign each other out.

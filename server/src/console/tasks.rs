@@ -56,7 +56,7 @@ pub async fn page(visitor: Visitor) -> Page {
             }
             form.search role="search" action=(visitor.url("/")) {
                 input type="hidden" name="state" value=(query.state);
-                input type="search" name="search" value=(query.search) placeholder="Search goals, labels, results" aria-label="Search tasks";
+                input type="search" name="search" value=(query.search) placeholder="Goal, label or result" aria-label="Search tasks";
                 button { "Search" }
             }
         }

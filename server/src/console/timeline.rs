@@ -133,7 +133,8 @@ pub fn gist(Line { event, end }: &Line) -> (&'static str, &'static str, String) 
         GateDecided { .. } | Granted { .. } => ("asks", "Decision", said),
         SentBack { .. } | Replanning { .. } => ("asks", "Sent back", said),
         StepFailed { .. } | Interrupted => ("bad", "Fault", said),
-        Wrote { .. } => ("", "Blackboard", said),
+        Wrote { author, .. } => ("", "Board", said.strip_prefix(author).unwrap_or(&said).trim().into()),
+        Planned { steps, .. } => ("", "Plan", steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>().join(", ")),
         StepDone { .. } => ("good", "Step", "done".into()),
         State { state, reason } => {
             let reason = reason.as_ref().map(|reason| format!(": {}", excerpt(reason, 300))).unwrap_or_default();

@@ -69,7 +69,7 @@ fn schemathesis_finds_no_fault() {
     let model = Server::standard();
     let (home, daemon) = serving(&model, "workspaces.here = '.'\nqueue.max_running = 4");
     let mut command = home.command(python_with(&["schemathesis==4.32.5"]).join("bin/schemathesis"));
-    command.args(["run", &format!("{}/openapi.json", daemon.api.url), "--url", &daemon.api.url, "--checks", "all"]);
+    command.args(["run", &format!("{}/openapi.json", daemon.api.url), "--url", &daemon.api.url]);
     command.args(["--header", &format!("Authorization: Bearer {}", daemon.api.token), "--seed", "7"]);
     home.write("schemathesis.toml", include_str!("schemathesis.toml"));
 

@@ -110,7 +110,7 @@ fn an_idempotency_key_makes_one_task_through_races_and_restarts() {
 
     let daemon = daemon::Daemon::start(&home);
     assert_eq!(submit(&daemon.api, GOAL).json(201)["id"], racers[0]);
-    submit(&daemon.api, "Another goal").refuses(422, "idempotency key");
+    submit(&daemon.api, "Another goal").refuses(409, "idempotency key");
     assert_ne!(submit(&daemon.api.as_new("shop", "submitter"), GOAL).json(201)["id"], racers[0]);
     assert_eq!(ids(&daemon.api.get("/v1/tasks").json(200)).len(), 2);
 }

@@ -17,7 +17,8 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
     let status = task.status().await?;
     let id = status.id.short();
     if !status.state.has_ended() && status.state != State::NeedsHuman {
-        return Err(Error::invalid(
+        return Err(Error::new(
+            crate::ErrorKind::Conflict,
             format!("task {id} is still {}", status.state),
             format!("`guildhall resume {id}` first"),
         ));
@@ -40,7 +41,8 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
         _ => draft.then.push(json!({"expect_state": status.state})),
     }
     let untellable = |why: &str| {
-        Error::invalid(
+        Error::new(
+            crate::ErrorKind::Conflict,
             format!("task {id} cannot be told as a test file: {why}"),
             "`guildhall replay` checks it as it is",
         )

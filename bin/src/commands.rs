@@ -115,7 +115,7 @@ async fn work(
         return followed.map(|exit| exit.unwrap_or(Exit::Interrupted));
     }
     let exit = followed.unwrap_or_else(|error| Some(print::error(&error)));
-    let is_interrupted = exit.is_none() || signals.unless_sent(session.stay(global, false).map(Ok)).await?.is_none();
+    let is_interrupted = exit.is_none() || signals.unless_sent(session.stay(global).map(Ok)).await?.is_none();
     if is_interrupted {
         print::note("\nStopping. A call that changes something is let finish; Ctrl-C again leaves at once.");
     }

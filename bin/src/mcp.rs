@@ -1,11 +1,14 @@
-//! `guildhall mcp`.
+//! `guildhall mcp`. It holds the store only while there is work, so that it never keeps a daemon from starting for long.
 
 use std::sync::Arc;
 
 use futures::FutureExt;
 use guildhall::Error;
-use guildhall_server::link::Link;
+use guildhall_server::link::{Door, Holder, Link};
+use guildhall_server::mcp::Reached;
 use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use crate::Exit;
 use crate::args::Global;
@@ -13,29 +16,54 @@ use crate::commands::user;
 use crate::session::{Needs, Session};
 use crate::signals::Signals;
 
+struct Holding {
+    link: Link,
+    door: Door,
+    /// Ends when the store is free again.
+    staying: JoinHandle<Result<(), Error>>,
+}
+
+struct Access {
+    global: Global,
+    holding: Mutex<Option<Holding>>,
+    leave: CancellationToken,
+}
+
 pub async fn run(global: &Global) -> Result<Exit, Error> {
-    let (mut signals, held) = (Signals::catch()?, Arc::new(Mutex::new(None)));
-    let (settings, for_calls) = (global.clone(), held.clone());
-    let connect = Arc::new(move || connect(settings.clone(), for_calls.clone()).boxed());
+    let mut signals = Signals::catch()?;
+    let access =
+        Arc::new(Access { global: global.clone(), holding: Mutex::default(), leave: CancellationToken::new() });
+    let for_calls = access.clone();
+    let connect = Arc::new(move |submits| for_calls.clone().reach(submits).boxed());
     let served = signals.unless_sent(guildhall_server::mcp::serve(connect, user())).await;
-    if let Some(session) = held.lock().await.take() {
-        if served != Ok(None) {
-            signals.unless_sent(session.stay(global, true).map(Ok)).await?;
-        }
-        signals.unless_sent(session.end()).await?;
+    if let Some(Holding { mut staying, .. }) = access.holding.lock().await.take()
+        && (served == Ok(None) || signals.unless_sent((&mut staying).map(Ok)).await?.is_none())
+    {
+        access.leave.cancel();
+        signals.unless_sent(staying.map(Ok)).await?;
     }
     served.map(|_| Exit::Done)
 }
 
-/// Another holder is looked for on each call, so that a `run` may leave and a daemon restart in between. If there is
-/// none, this process holds the store from then on.
-async fn connect(global: Global, held: Arc<Mutex<Option<Session>>>) -> Result<Link, Error> {
-    let mut held = held.lock().await;
-    if let Some(session) = &*held {
-        return Ok(session.link.clone());
+impl Access {
+    async fn reach(self: Arc<Self>, submits: bool) -> Result<Reached, Error> {
+        let mut holding = self.holding.lock().await;
+        if let Some((link, visit)) = holding.as_ref().and_then(|held| Some((held.link.clone(), held.door.enter()?))) {
+            return Ok(Reached { link, visit: Some(visit) });
+        }
+        let needs = if submits { Needs::NewTask } else { Needs::StoredTasks };
+        let session = Session::begin(&self.global, needs).await?;
+        let (link, Some(door)) = (session.link.clone(), session.holder.as_ref().map(Holder::door)) else {
+            return Ok(Reached { link: session.link, visit: None });
+        };
+        let (visit, access) = (door.enter(), self.clone());
+        let staying = tokio::spawn(async move {
+            if let Some(holder) = &session.holder {
+                access.leave.run_until_cancelled(holder.until_idle(access.global.patience())).await;
+            }
+            session.end().await
+        });
+        *holding = Some(Holding { link: link.clone(), door, staying });
+        Ok(Reached { link, visit })
     }
-    let session = Session::begin(&global, Needs::NewTask).await?;
-    let link = session.link.clone();
-    *held = matches!(link, Link::Own(_)).then_some(session);
-    Ok(link)
 }

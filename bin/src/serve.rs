@@ -1,5 +1,7 @@
 //! `guildhall serve`.
 
+use std::time::{Duration, Instant};
+
 use guildhall::{Error, ErrorKind, Guildhall, Role};
 use guildhall_server::link::{Holder, Link};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -12,6 +14,8 @@ use crate::setup::Settings;
 use crate::signals::Signals;
 use crate::{Exit, print};
 
+/// For one that holds the store for a single call.
+const WAIT_FOR_HOLDER: Duration = Duration::from_secs(3);
 const FIRST_TOKEN: &str = "admin";
 const SHORT_TOKEN_BYTES: usize = 16;
 
@@ -52,13 +56,17 @@ async fn open(settings: &Settings, listen: Option<String>) -> Result<(Guildhall,
         Error::new(ErrorKind::Config, format!("cannot listen on {address}: {error}"), hint)
     })?;
     let open = || settings.builder.clone().resume(true).open(&settings.data_dir);
-    match Link::reach(&settings.data_dir, open).await? {
-        Link::Own(hall) => Ok((hall, listener)),
-        Link::Other(_) => Err(Error::new(
-            ErrorKind::InUse,
-            format!("the data directory {} is in use by another Guildhall", settings.data_dir.display()),
-            "stop that `serve`, `run` or `mcp`, which loses nothing, or choose another with --data-dir",
-        )),
+    let give_up_at = Instant::now() + WAIT_FOR_HOLDER;
+    loop {
+        if let Link::Own(hall) = Link::reach(&settings.data_dir, open).await? {
+            return Ok((hall, listener));
+        }
+        if Instant::now() >= give_up_at {
+            let message = format!("the data directory {} is in use by another Guildhall", settings.data_dir.display());
+            let hint = "stop that `serve`, `run` or `mcp`, which loses nothing, or choose another with --data-dir";
+            return Err(Error::new(ErrorKind::InUse, message, hint));
+        }
+        tokio::time::sleep(WAIT_FOR_HOLDER / 10).await;
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Needs<'a> {
 
 pub struct Session {
     pub link: Link,
-    holder: Option<Holder>,
+    pub holder: Option<Holder>,
 }
 
 pub fn token_from_environment() -> Option<String> {
@@ -53,9 +53,9 @@ impl Session {
         Ok(Self { link, holder })
     }
 
-    /// Waits for the work that other commands have started here, and with `for_own_work` for any.
-    pub async fn stay(&self, global: &Global, for_own_work: bool) {
-        let Some(holder) = self.holder.as_ref().filter(|holder| for_own_work || !holder.close_if_unvisited()) else {
+    /// Waits for the work that other commands have started here.
+    pub async fn stay(&self, global: &Global) {
+        let Some(holder) = self.holder.as_ref().filter(|holder| !holder.close_if_unvisited()) else {
             return;
         };
         let mut idle = std::pin::pin!(holder.until_idle(global.patience()));

@@ -80,6 +80,11 @@ pub fn init(global: &Global) -> Result<Exit, Error> {
 }
 
 pub async fn doctor(global: &Global) -> Result<Exit, Error> {
+    if global.url.as_ref().is_some_and(|url| !url.is_empty()) {
+        print::note(
+            "This checks the configuration here. For the daemon at --url, run `guildhall doctor` on its machine.",
+        );
+    }
     let checks = match Settings::of(global) {
         Ok(Settings { builder, data_dir }) => builder.doctor(data_dir).await,
         Err(error) => vec![Check::new("configuration", Err(error))],

@@ -45,7 +45,7 @@ impl Live {
         let (charged, reserved) = self.task.charges();
         let (charged, waiting) = (charged.clone(), self.task.waiting().cloned());
         let is_new = matches!(input, Input::Open(_));
-        let (had_ended, was_queued) = (self.task.state().has_ended(), self.task.state() == State::Pending);
+        let was_at_rest = self.task.state().has_ended() || self.task.is_idle() || matches!(input, Input::Recover);
         let mut output = Output::default();
         let mut guarded = |input| catch_unwind(AssertUnwindSafe(|| self.task.take(input, around, &mut output)));
         let abort = || Input::Abort("the Coordinator panicked on this task, which is a fault in Guildhall".into());
@@ -56,11 +56,8 @@ impl Live {
             (*day, DayLedger { spent: *total - charged.get(day).copied().unwrap_or_default(), ..DayLedger::default() })
         });
         let ledger = changes.chain(output.records.iter().filter_map(daily_grant)).collect();
-        let view_changed = is_new
-            || had_ended
-            || was_queued
-            || waiting.as_ref() != self.task.waiting()
-            || output.records.iter().any(changes_view);
+        let view_changed =
+            is_new || was_at_rest || waiting.as_ref() != self.task.waiting() || output.records.iter().any(changes_view);
         output.records.iter().for_each(|record| log(&self.task, record));
         // A fork's copy of its parent's reservations was never counted.
         let reserved = if is_new { Usd::default() } else { now_reserved - reserved };

@@ -176,6 +176,18 @@ pub struct Progress {
 }
 
 impl TaskView {
+    const IMPORTED: &str = "someone to resume it, since it was imported";
+
+    /// Whether it stays put until it is resumed.
+    pub fn is_imported(&self) -> bool {
+        self.waiting_on.as_deref() == Some(Self::IMPORTED)
+    }
+
+    #[doc(hidden)]
+    pub fn into_imported(self) -> Self {
+        Self { waiting_on: Some(Self::IMPORTED.into()), wait_cause: None, ..self }
+    }
+
     #[doc(hidden)]
     pub fn with_progress(self, Progress { state, revisions, usage, updated_at }: Progress) -> Self {
         Self { state, revisions, usage, updated_at, ..self }

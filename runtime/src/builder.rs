@@ -136,7 +136,7 @@ impl Builder {
 
     pub(crate) fn guarded(&self, data_dir: Option<PathBuf>) -> guildhall_tools::Guarded {
         let config_file = self.config.file.as_ref().and_then(|file| file.canonicalize().ok());
-        guildhall_tools::Guarded { data_dir, config_file }
+        guildhall_tools::Guarded { data_dir, config_file, ..Default::default() }
     }
 }
 

@@ -1,6 +1,8 @@
 //! A task's journal, for reading and for following.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use guildhall_bus::{Gain, News};
@@ -19,6 +21,8 @@ pub struct Event {
     record: Record,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     saw: Option<Value>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    attachment_bytes: BTreeMap<String, usize>,
 }
 
 impl Event {
@@ -35,6 +39,11 @@ impl Event {
     /// In a [full log](TaskHandle::full_log), the whole request of a model call that begins here.
     pub fn saw(&self) -> Option<&Value> {
         self.saw.as_ref()
+    }
+
+    /// In the first record, the size of each attachment. Only an export has their content.
+    pub fn attachment_bytes(&self) -> &BTreeMap<String, usize> {
+        &self.attachment_bytes
     }
 
     #[doc(hidden)]
@@ -63,8 +72,13 @@ impl JsonSchema for Event {
 }
 
 impl From<Record> for Event {
-    fn from(record: Record) -> Self {
-        Self { record, saw: None }
+    fn from(mut record: Record) -> Self {
+        let mut attachment_bytes = BTreeMap::new();
+        if let protocol::Event::Submitted { submission, .. } = &mut record.event {
+            let attachments = std::mem::take(&mut Arc::make_mut(submission).attachments);
+            attachment_bytes.extend(attachments.into_iter().map(|(name, content)| (name, content.0.len())));
+        }
+        Self { record, saw: None, attachment_bytes }
     }
 }
 
@@ -130,7 +144,7 @@ impl TaskHandle {
             let saw = task.role_of(&began.step).zip(task.prompt(&began.step, began.call)).map(|(role, prompt)| {
                 seen(guildhall_agents::model_request(task.setup(), role, &began.step, &prompt), began.model.as_deref())
             });
-            Event { record, saw }
+            Event { saw, ..record.into() }
         };
         Ok(self.records().await?.into_iter().map(with_request).collect())
     }

@@ -85,7 +85,8 @@ impl Guildhall {
         let secret = random.iter().fold("guild_".to_owned(), |secret, byte| format!("{secret}{byte:02x}"));
         let token = Token { name: name.into(), role, created_at: self.0.team.world.now(), secret: None };
         let conflict = |message: String| Error::new(ErrorKind::Conflict, message, "revoke one, or choose another name");
-        self.change_tokens(|stored| match stored.by_hash.values().any(|known| known.name == name) {
+        let is_lent = self.0.keyring.lent.lock().values().any(|caller| caller.name == name);
+        self.change_tokens(|stored| match is_lent || stored.by_hash.values().any(|known| known.name == name) {
             true => Err(conflict(format!("there is a token `{name}` already"))),
             false if stored.by_hash.len() >= MAX_TOKENS => Err(conflict(format!("there are {MAX_TOKENS} tokens"))),
             false => Ok(Change::Added { hash: hash_of(&Self::pass_of(&secret)), token: token.clone() }),

@@ -74,7 +74,7 @@ impl Guildhall {
                 Some(key) if self.store().with_key(&key).await?.is_none() && keys.insert(key.clone()) => Some(key),
                 _ => None,
             };
-            let view = Some(task.view().into());
+            let view = Some(if shelf == Shelf::Imported { task.view().into_imported() } else { task.view() }.into());
             let rows = Rows { progress: task.progress(), shelf, view, ledger: Vec::new(), unique_key };
             appends.push(Journal::new(id).append(&records, rows)?);
             imported.added.push(id);

@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::api::Scalar;
-use crate::link::Link;
+use crate::link::{Link, Visit};
 
 /// Clients commonly give a call one minute.
 const DEFAULT_WAIT_SECONDS: u64 = 45;
@@ -31,8 +31,22 @@ const INSTRUCTIONS: &str = "Guildhall turns a goal into a reviewed deliverable w
     then follow_task until the task has ended, then get_result. If it waits at a gate, tell the user: only a person \
     can decide it.";
 
-/// Reaches the runtime for one call.
-pub type Connect = Arc<dyn Fn() -> BoxFuture<'static, Result<Link, Error>> + Send + Sync>;
+/// Reaches the runtime for one call, and is told whether that call submits a task.
+pub type Connect = Arc<dyn Fn(bool) -> BoxFuture<'static, Result<Reached, Error>> + Send + Sync>;
+
+pub struct Reached {
+    pub link: Link,
+    /// Keeps this process from letting go of the store during the call.
+    pub visit: Option<Visit>,
+}
+
+impl std::ops::Deref for Reached {
+    type Target = Link;
+
+    fn deref(&self) -> &Link {
+        &self.link
+    }
+}
 
 /// Serves until stdin closes. Tasks are submitted under the name `by`.
 pub async fn serve(connect: Connect, by: String) -> Result<(), Error> {
@@ -133,15 +147,18 @@ impl Assistant {
         let Submit { goal, scenario, inputs } = read(arguments)?;
         let task = scenario.into_iter().fold(NewTask::new(goal).by(&self.by), NewTask::scenario);
         let task = inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
-        Ok(standing(&(self.connect)().await?.call(Request::Submit(task)).await?.into_task()?))
+        Ok(standing(&(self.connect)(true).await?.call(Request::Submit(task)).await?.into_task()?))
     }
 
     async fn follow(&self, arguments: Value) -> Result<Value, Error> {
         let Follow { task, wait_seconds } = read(arguments)?;
-        let link = (self.connect)().await?;
+        let link = (self.connect)(false).await?;
         let task = link.task(task).await?;
         // Without a daemon, an earlier process may have left it.
-        if !matches!(&link, Link::Other(client) if !client.is_local()) && !task.state.has_ended() {
+        if !matches!(&*link, Link::Other(client) if !client.is_local())
+            && !task.state.has_ended()
+            && !task.is_imported()
+        {
             link.call(Request::Resume { task: Some(task.id.to_string()) }).await?;
         }
         let limit = Duration::from_secs(wait_seconds.unwrap_or(DEFAULT_WAIT_SECONDS).min(MAX_WAIT_SECONDS));
@@ -156,7 +173,7 @@ impl Assistant {
 
     async fn result(&self, arguments: Value) -> Result<Value, Error> {
         let Named { task } = read(arguments)?;
-        let task = (self.connect)().await?.task(task).await?;
+        let task = (self.connect)(false).await?.task(task).await?;
         let not_yet = |error: Error| Error::new(error.kind(), error.message(), next_step(&task));
         let output = task.output().map_err(not_yet)?;
         Ok(json!({"id": task.id, "output": output, "unverified": task.unverified, "usage": task.usage}))
@@ -164,7 +181,7 @@ impl Assistant {
 
     async fn list(&self, arguments: Value) -> Result<Value, Error> {
         let filter = Filter::default().search(&read::<Search>(arguments)?.search.unwrap_or_default());
-        let listed = (self.connect)().await?.call(Request::List { filter, before: None, limit: LISTED }).await?;
+        let listed = (self.connect)(false).await?.call(Request::List { filter, before: None, limit: LISTED }).await?;
         let tasks = if let Response::Tasks(tasks) = listed { tasks } else { Vec::new() };
         let row = |task: &Task| json!({"id": task.id, "goal": excerpt(&task.goal, 200), "state": task.state});
         Ok(json!({"tasks": tasks.iter().map(row).collect::<Value>()}))
@@ -178,7 +195,11 @@ async fn until_settled(link: &Link, task: &Task) -> Result<(), Error> {
             matches!(&event.record().event, Event::Message(message) if matches!(message.payload, Payload::Waiting(_)));
         if is_wait || event.state().is_some() {
             let now = link.task(task.id).await?;
-            if now.state.has_ended() || now.state == State::NeedsHuman || now.wait_cause == Some(WaitCause::Refused) {
+            if now.is_imported()
+                || now.state.has_ended()
+                || now.state == State::NeedsHuman
+                || now.wait_cause == Some(WaitCause::Refused)
+            {
                 break;
             }
         }
@@ -211,7 +232,7 @@ fn next_step(task: &Task) -> &'static str {
             "ask the user to decide the gate, in the console or with `guildhall gates`, then call follow_task"
         }
         state if state.has_ended() => "tell the user why it ended",
-        _ if task.wait_cause == Some(WaitCause::Refused) => "tell the user what it waits for",
+        _ if task.wait_cause == Some(WaitCause::Refused) || task.is_imported() => "tell the user what it waits for",
         _ => "call follow_task",
     }
 }

@@ -1,5 +1,7 @@
 //! `guildhall mcp`, under a real MCP client.
 
+use std::io::{BufRead, BufReader};
+
 use guildhall_bench::{GOAL, final_draft};
 use serde_json::{Value, json};
 
@@ -9,18 +11,23 @@ use crate::support::outside::model_calling;
 use crate::support::server::Server;
 use crate::support::*;
 
-fn assist(home: &Home, flags: &[&str]) -> Value {
+/// What the assistant was told. It stays connected while `meanwhile` runs.
+fn assist(home: &Home, flags: &[&str], meanwhile: impl FnOnce()) -> Value {
     let mut python = home.command(mcp::python());
     python.arg(repository().join("tests/src/support/assistant.py")).arg(program("guildhall")).arg(GOAL).args(flags);
-    Ran::of(python.spawn().unwrap()).exits(0).json()
+    let (mut assistant, mut told) = (python.spawn().unwrap(), String::new());
+    BufReader::new(assistant.stdout.as_mut().unwrap()).read_line(&mut told).unwrap();
+    meanwhile();
+    Ran::of(assistant).exits(0);
+    serde_json::from_str(&told).unwrap()
 }
 
 #[test]
-fn an_assistant_runs_a_task_with_no_daemon() {
+fn an_assistant_runs_a_task_with_no_daemon_and_then_leaves_the_store_free_for_one() {
     let model = Server::standard();
     let home = Home::new(&model.config());
 
-    let told = assist(&home, &[]);
+    let told = assist(&home, &[], || drop(Daemon::start(&home)));
 
     assert_eq!(told["tools"], json!(["submit_task", "follow_task", "get_result", "list_tasks"]));
     assert_has(told["empty"].as_str().unwrap(), "the goal is empty");
@@ -35,7 +42,7 @@ fn at_a_gate_the_assistant_is_told_to_ask_the_user() {
     let daemon = Daemon::start(&home);
     elsewhere.env.push(("GUILDHALL_TOKEN", daemon.api.as_new("editor", "submitter").token));
 
-    let told = assist(&elsewhere, &["--url", &daemon.api.url]);
+    let told = assist(&elsewhere, &["--url", &daemon.api.url], || ());
 
     assert_eq!(told["followed"]["gates"][0]["kind"], "tool");
     assert_has(told["result"].as_str().unwrap(), "ask the user to decide the gate");

@@ -67,10 +67,10 @@ fn a_manager_submits_a_task_edits_its_plan_watches_it_run_and_reads_the_result()
     browser.look("gate");
     browser.press("Approve");
 
-    browser.find(".across [data-step=atlas][data-state=running]");
+    browser.find(".wide-screen [data-step=atlas][data-state=running]");
     executors.open();
     browser.find("//*[@class='streaming' and not(@hidden)][contains(., 'Beacon is within it')]");
-    browser.find(".across [data-step=atlas][data-state=done]");
+    browser.find(".wide-screen [data-step=atlas][data-state=done]");
     browser.look("running");
     writer.open();
 
@@ -206,4 +206,51 @@ fn markup_stays_text_on_every_page_and_nothing_is_loaded_from_elsewhere() {
     assert_eq!(browser.faults(), Vec::<Value>::new());
     let log = records.to_string();
     assert_lacks(&log[log.rfind("gate_decided").unwrap()..], "\"edit\"");
+}
+
+#[test]
+fn deciding_one_gate_neither_moves_the_others_nor_wipes_what_is_typed_there() {
+    let model = model_calling("ask_human", json!({"question": "Which year?"}));
+    let home = Home::new(&model.config());
+    let daemon = Daemon::start(&home);
+    let gates = [0; 3].map(|_| daemon.api.settled(&daemon.api.submit(json!({"goal": GOAL})))["gates"][0]["id"].take());
+    let [first, second, third] = gates.each_ref().map(|gate| format!("[data-key={gate}]"));
+    let browser = signed_in(&daemon, "maria", "approver");
+    browser.press("Inbox");
+    browser.fill(&format!("{third} textarea"), "Half an ans");
+    let place = || browser.script(&format!("document.querySelector('{third}').offsetTop"));
+    let before = place();
+
+    daemon.api.post(&format!("/v1/gates/{}", gates[0].as_str().unwrap()), json!({"decision": "reject"})).json(200);
+    browser.fill(&format!("{second} textarea"), "2026");
+    browser.click(&format!("{second} [value=answer]"));
+
+    browser.find(&format!("{first}[inert] + {second}[inert] + {third}:not([inert])"));
+    assert_eq!(
+        (place(), browser.script(&format!("document.querySelector('{third} textarea').value"))),
+        (before, json!("Half an ans"))
+    );
+}
+
+#[test]
+fn a_wide_plan_fits_every_screen_and_its_steps_can_be_told_apart() {
+    let step =
+        |number| json!({"id": format!("collect_quarterly_{number}"), "description": "Collect.", "role": "executor"});
+    let plan = json!({"subtasks": (1..=14).map(step).collect::<Value>()}).to_string();
+    let model = Server::start(move |request| match request["model"] == "planner" {
+        true => server::say(Completion::text(plan.as_str())),
+        false => server::standard(request),
+    });
+    let home = Home::new(&model.config());
+    let daemon = Daemon::start(&home);
+    let task = daemon.api.settled(&daemon.api.submit(json!({"goal": GOAL})));
+    let browser = signed_in(&daemon, "lee", "viewer");
+
+    browser.go(&format!("{}/tasks/{}", daemon.api.url, task["id"].as_str().unwrap()));
+
+    browser.look("wide-plan");
+    let names = browser
+        .script("[...new Set([...document.querySelectorAll('.narrow-screen .name')].map(name => name.textContent))]");
+    assert_eq!((names.as_array().unwrap().len(), &names[1]), (18, &json!("col…terly_1")));
+    assert_eq!(browser.script("document.querySelectorAll('main form').length"), 0);
 }

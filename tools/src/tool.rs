@@ -264,6 +264,15 @@ impl ToolContext {
     ) -> Result<R, ToolError> {
         tokio::task::spawn_blocking(move || work(&Workspace::open(&self.submission, &self.guarded)?, &self)).await?
     }
+
+    /// The same for reads that nearly every step makes. Thousands of tasks would otherwise start hundreds of threads.
+    pub async fn read_workspace<R: Send + 'static>(
+        self,
+        work: impl FnOnce(&Workspace, &ToolContext) -> Result<R, ToolError> + Send + 'static,
+    ) -> Result<R, ToolError> {
+        let _turn = self.guarded.readers.0.clone().acquire_owned().await;
+        self.in_workspace(work).await
+    }
 }
 
 /// Why a call has no output. The model is told, and goes on.

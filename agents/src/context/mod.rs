@@ -232,7 +232,7 @@ impl Context {
         if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
             return Ok("(none)".into());
         }
-        let listing = self.0.tool_context().in_workspace(|workspace, _| workspace.files("", NAMED));
+        let listing = self.0.tool_context().read_workspace(|workspace, _| workspace.files("", NAMED));
         let listing = listing.map(|listing| match listing {
             Ok((files, _)) if files.is_empty() => "(none)".into(),
             Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },

@@ -65,7 +65,8 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
                 None => attempts.unless_stopped(enter(&cx, &source.provider)).await?,
             };
             let Some(slot) = slot else { continue };
-            match try_source(&mut attempts, source, slot, &request, has_spare).await? {
+            // Boxed, so that the many calls which wait for a slot do not each hold room for an attempt.
+            match Box::pin(try_source(&mut attempts, source, slot, &request, has_spare)).await? {
                 Tried::Settled(result) => return Ok(result),
                 Tried::InTrouble => {}
                 Tried::RejectedBy(model) => {

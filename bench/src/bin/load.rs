@@ -12,11 +12,12 @@ use std::time::{Duration, Instant};
 
 use axum::routing::post;
 use clap::Parser;
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 use guildhall_bench::{GOAL, MODEL_CALLS, NOTES, answer, final_draft};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
+use tokio::sync::watch;
 use tokio::time::sleep;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -38,6 +39,9 @@ struct Args {
     /// How many calls the model's provider is given at once
     #[arg(long, default_value_t = 2000)]
     calls: u64,
+    /// The run fails if the daemon's peak memory is above this
+    #[arg(long, default_value_t = 300)]
+    most_mb: u64,
 }
 
 #[tokio::main]
@@ -46,7 +50,8 @@ async fn main() -> Outcome<()> {
     let most_files = getrlimit(Resource::RLIMIT_NOFILE)?.1;
     setrlimit(Resource::RLIMIT_NOFILE, most_files, most_files)?;
     let (folder, answered) = (tempfile::tempdir_in(".")?, Arc::new(AtomicU64::new(0)));
-    let model = start_model(Duration::from_millis(args.model_millis), answered.clone())?;
+    let (submitted, all_submitted) = watch::channel(false);
+    let model = start_model(Duration::from_millis(args.model_millis), answered.clone(), all_submitted)?;
     let address = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?;
     let roles =
         ["planner", "executor", "writer", "reviewer"].map(|role| format!("agents.{role}.model = 'bench/{role}'\n"));
@@ -76,7 +81,7 @@ async fn main() -> Outcome<()> {
         }
         Outcome::Ok(())
     };
-    let (acknowledged, disturbed) = tokio::join!(submit, disturb);
+    let (acknowledged, disturbed) = tokio::join!(submit.inspect(|_| _ = submitted.send(true)), disturb);
     disturbed?;
     while let running @ 1.. = api.running().await {
         most_running = most_running.max(running);
@@ -92,12 +97,15 @@ async fn main() -> Outcome<()> {
     println!("most in flight {most_running}\nkills          {}", args.kills);
     println!("model answers  {} for {} calls", answered.load(Ordering::SeqCst), args.tasks * MODEL_CALLS);
     println!("time           {:.1} s\npeak memory    {:.0} MB", took.as_secs_f64(), peak_kb as f64 * 1024.0 / 1e6);
+    if peak_kb * 1024 > args.most_mb * 1_000_000 {
+        return Err(format!("the daemon took more than {} MB", args.most_mb).into());
+    }
     let is_right = ids == acknowledged && [stored.len(), completed] == [args.tasks as usize; 2];
     is_right.then_some(()).ok_or_else(|| "a task was lost, doubled or left unfinished".into())
 }
 
-/// Its URL.
-fn start_model(delay: Duration, answered: Arc<AtomicU64>) -> Outcome<String> {
+/// Its URL. It answers nothing before all tasks are submitted, so that all are in flight together.
+fn start_model(delay: Duration, answered: Arc<AtomicU64>, mut all_submitted: watch::Receiver<bool>) -> Outcome<String> {
     let complete = move |body: String| async move {
         let request: Value = serde_json::from_str(&body).unwrap_or_default();
         let has_result = request["messages"].as_array().into_iter().flatten().any(|message| message["role"] == "tool");
@@ -109,6 +117,7 @@ fn start_model(delay: Duration, answered: Arc<AtomicU64>) -> Outcome<String> {
         let choice =
             json!({"delta": {"content": reply.text, "tool_calls": calls.collect::<Value>()}, "finish_reason": "stop"});
         let chunk = json!({"choices": [choice], "usage": {"prompt_tokens": 500, "completion_tokens": 100}});
+        let _ = all_submitted.wait_for(|is_so| *is_so).await.is_ok();
         sleep(delay).await;
         answered.fetch_add(1, Ordering::SeqCst);
         ([("content-type", "text/event-stream")], format!("data: {chunk}\n\ndata: [DONE]\n\n"))

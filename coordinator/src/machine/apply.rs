@@ -40,7 +40,7 @@ impl Task {
                     self.witness(step, name, arguments, answer);
                 }
                 self.change(step, |step| {
-                    let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None));
+                    let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None).into());
                     call.phase = Phase::Settled(result.clone());
                     call.decided = true;
                 });
@@ -169,7 +169,7 @@ impl Task {
     fn call_began(&mut self, began: &CallBegan, record: &Record) {
         let Some(step) = self.steps.get_mut(&began.step) else { return };
         if let Some(request) = &began.request {
-            step.calls.insert(began.call, CallState::new(request.clone(), began.extends));
+            step.calls.insert(began.call, CallState::new(request.clone(), began.extends).into());
         }
         let Some(call) = step.calls.get_mut(&began.call) else { return };
         let day = record.at.day();

@@ -15,7 +15,7 @@ pub fn begin(moves: &mut Moves, envelope: Envelope) {
     let (Payload::Begin(begin), Some(step)) = (&envelope.payload, task.steps.get(&envelope.ticket.step)) else {
         return;
     };
-    let known = step.calls.get(&begin.call);
+    let known = step.calls.get(&begin.call).map(Box::as_ref);
     let attempt = (envelope.ticket.delivery, begin.attempt);
     if known.is_some_and(|call| call.attempt >= attempt || matches!(call.phase, Phase::Running { .. })) {
         return moves.ignore(&envelope, "the attempt has begun already");
@@ -149,7 +149,7 @@ fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effec
             Scope::Replanned => unkeyed,
             Scope::Step { round, call } => {
                 // A person chose not to run it again, and the model has been handed an error that invites it to.
-                let was_left = deed.what.tool == tool && step.calls.get(&call).is_some_and(CallState::has_failed);
+                let was_left = deed.what.tool == tool && step.calls.get(&call).is_some_and(|call| call.has_failed());
                 unkeyed && deed.what.step == step.spec.id && (round < step.round || was_left)
             }
         }
@@ -196,7 +196,8 @@ fn doubt(moves: &mut Moves, step: &StepState, number: u32) -> Verdict {
 pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
     let attempt = (envelope.ticket.delivery, finish.attempt);
     let step = moves.task.steps.get(&envelope.ticket.step);
-    let running = step.and_then(|step| step.calls.get(&finish.call)).filter(|call| call.attempt == attempt);
+    let running =
+        step.and_then(|step| step.calls.get(&finish.call).map(Box::as_ref)).filter(|call| call.attempt == attempt);
     let (Some(step), Some(CallState { phase: Phase::Running { .. }, .. })) = (step, running) else {
         return moves.ignore(envelope, "the attempt is not running");
     };
@@ -222,7 +223,8 @@ pub fn lose_running(moves: &mut Moves, step: &StepState, why: &str) {
 
 /// Returns whether it leaves an effect in doubt.
 fn end_attempt(moves: &mut Moves, step: &StepState, call: u32, ending: Ending, spent: Option<Cost>) -> bool {
-    let Some(CallState { phase: Phase::Running { reserved, effect, .. }, .. }) = step.calls.get(&call) else {
+    let Some(CallState { phase: Phase::Running { reserved, effect, .. }, .. }) = step.calls.get(&call).map(Box::as_ref)
+    else {
         return false;
     };
     let uncertain = *effect == protocol::Effect::Effectful && matches!(ending, Ending::Lost(_));

@@ -21,7 +21,8 @@ pub struct StepState {
     /// Where the current round was first assigned.
     pub round_position: Seq,
     pub objections: Vec<Text>,
-    pub calls: BTreeMap<u32, CallState>,
+    /// Boxed, since a map makes room for eleven at once and most steps have a few.
+    pub calls: BTreeMap<u32, Box<CallState>>,
     pub approvals: BTreeMap<u32, Approval>,
     /// How much evidence the task had when the current round began.
     pub evidence_seen: usize,
@@ -99,7 +100,7 @@ impl StepState {
 
     /// Puts a prompt together again from the calls that it extends.
     pub fn prompt(&self, number: u32) -> Option<Prompt> {
-        let model_call = |number: u32| match self.calls.get(&number)? {
+        let model_call = |number: u32| match &**self.calls.get(&number)? {
             CallState { request: Call::Model(prompt), extends, .. } => Some((prompt, *extends)),
             _ => None,
         };

@@ -104,9 +104,9 @@ impl HttpModel {
         client.as_ref().map_err(|error| ModelError::new(Failure::Refused, format!("cannot set up HTTP: {error}")))
     }
 
-    async fn post(&self, request: &ModelRequest, dialect: Dialect) -> Result<reqwest::Response, ModelError> {
-        let Connection { protocol, api_key, key_hint, .. } = &self.connection;
-        let mut body = match protocol {
+    /// Apart from `post`, so that a call does not keep the tree of its JSON while it waits for the answer.
+    fn body(&self, request: &ModelRequest, dialect: Dialect) -> Box<[u8]> {
+        let mut body = match self.connection.protocol {
             Protocol::Chat => chat::body(request, dialect),
             Protocol::Responses => responses::body(request, dialect),
             Protocol::Anthropic => anthropic::body(request, dialect),
@@ -116,7 +116,11 @@ impl HttpModel {
             body["temperature"] = temperature.into();
         }
         request.extra_body.iter().for_each(|(key, value)| merge(&mut body[key], value));
+        serde_json::to_vec(&body).unwrap_or_default().into()
+    }
 
+    async fn post(&self, request: &ModelRequest, dialect: Dialect) -> Result<reqwest::Response, ModelError> {
+        let Connection { protocol, api_key, key_hint, .. } = &self.connection;
         let mut post = self.client()?.post(self.endpoint.clone()).header(header::CONTENT_TYPE, "application/json");
         if *protocol == Protocol::Anthropic {
             post = api_key
@@ -125,7 +129,10 @@ impl HttpModel {
         } else if let Some(key) = api_key {
             post = post.bearer_auth(key);
         }
-        post.body(body.to_string()).send().await.map_err(|error| errors::of_transport(&error, &self.place, key_hint))
+        post.body(self.body(request, dialect).into_vec())
+            .send()
+            .await
+            .map_err(|error| errors::of_transport(&error, &self.place, key_hint))
     }
 
     async fn read(&self, response: reqwest::Response, request: &ModelRequest) -> Result<ModelReply, ModelError> {

@@ -46,21 +46,12 @@ pub async fn steps(asked: Asked, (): ()) -> Result<Json<Vec<StepView>>, Problem>
 #[serde(deny_unknown_fields)]
 pub struct Detail {
     /// Adds `saw` to each model call: all that the model was shown.
-    #[schemars(with = "Option<bool>")]
-    full: Option<Flag>,
-}
-
-/// In a form, a `bool` would take an empty value too.
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Flag {
-    True,
-    False,
+    full: Option<bool>,
 }
 
 pub async fn log(asked: Asked, Query(query): Query<Detail>) -> Result<Json<Vec<Event>>, Problem> {
     let task = asked.task().await?;
-    Ok(Json(if query.full == Some(Flag::True) { task.full_log().await? } else { task.log().await? }))
+    Ok(Json(if query.full == Some(true) { task.full_log().await? } else { task.log().await? }))
 }
 
 pub async fn diagram(asked: Asked, (): ()) -> Result<String, Problem> {
@@ -71,6 +62,7 @@ pub async fn diagram(asked: Asked, (): ()) -> Result<String, Problem> {
 #[serde(deny_unknown_fields)]
 pub struct Part {
     /// Only this key.
+    #[schemars(length(min = 1))]
     key: Option<String>,
     /// As of this journal position.
     #[schemars(range(max = u64::MAX))]

@@ -31,7 +31,7 @@ fn routes() -> Vec<Route> {
         Route::new(post("/v1/tasks"), Submitter, ("submit_task", "Submit a task"), tasks::submit).header(
             "Idempotency-Key",
             "Sending it again returns the same task. With another body it is refused",
-            json!({"type": "string", "pattern": "^[!-~]{1,255}$"}),
+            json!({"type": "string", "pattern": "^[ \\t]*[!-~]{1,255}[ \\t]*$"}),
         ),
         Route::new(get("/v1/tasks"), Viewer, ("list_tasks", "List tasks, newest first"), tasks::list),
         Route::new(get("/v1/tasks/{id}"), Viewer, ("get_task", "Show a task"), tasks::show),

@@ -141,7 +141,15 @@ pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned + JsonSchema + Send> Input for Query<T> {
     async fn read(_: &Guildhall, request: Request) -> Result<Self, Problem> {
-        incoming::fields(request.uri().query().unwrap_or_default().as_bytes()).map(Self)
+        let query = request.uri().query().unwrap_or_default().as_bytes();
+        // An unset variable in a script would otherwise lift a filter without a word.
+        let pairs: Vec<(String, String)> = incoming::fields(query)?;
+        match pairs.iter().find(|(name, value)| value.is_empty() && name != "search") {
+            Some((name, _)) => {
+                Err(incoming::malformed(format!("the parameter `{name}` has no value"), "give one, or leave it out"))
+            }
+            None => incoming::fields(query).map(Self),
+        }
     }
 
     fn describe(operation: &mut Value, schemas: &mut Schemas) {

@@ -86,7 +86,8 @@ pub async fn submit(asked: Asked, Body(body): Body<Submit, TASK_MB>) -> Result<C
         task = task.confirm_plan();
     }
     if let Some(key) = asked.headers.get("idempotency-key") {
-        let key = key.to_str().map_err(|_| malformed("the idempotency key is not ASCII", "use a UUID"))?;
+        let key = key.to_str().ok().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
+        let key = key.ok_or_else(|| malformed("the idempotency key has a space, or is not ASCII", "use a UUID"))?;
         task = task.idempotency_key(key);
     }
     asked.change(Request::Submit(task)).await.map(Created)

@@ -20,6 +20,7 @@ fn typed(text: &str) -> String {
 #[serde(rename_all = "snake_case")]
 enum Verb {
     Cancel,
+    Resume,
     Retry,
     Revise,
     Fork,
@@ -38,6 +39,7 @@ pub async fn steer(visitor: Visitor, request: HttpRequest) -> Result<Redirect, P
     let (form, task): (Steer, _) = (visitor.form(request).await?, visitor.id().to_owned());
     let request = match form.r#do {
         Verb::Cancel => Request::Cancel { task, by: String::new() },
+        Verb::Resume => Request::Resume { task: Some(task) },
         Verb::Retry => Request::Retry { task },
         Verb::Revise => Request::Revise { task, change: typed(&form.change), by: None },
         Verb::Fork => Request::Fork { task, at: form.at, by: None },

@@ -1,4 +1,4 @@
-//! The plan as a graph: across on a wide screen, and downwards on a narrow one.
+//! The plan as a graph: across if it fits a wide screen, and otherwise downwards.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,10 +20,16 @@ struct Shape {
     gaps: (usize, usize),
     /// How many narrow letters fit on a line.
     letters: usize,
+    /// A wider layer is wrapped, and drawn as one band.
+    most_beside: usize,
 }
 
-const ACROSS: Shape = Shape { class: "across", is_across: true, width: 172, gaps: (44, 14), letters: 19 };
-const DOWN: Shape = Shape { class: "down", is_across: false, width: 95, gaps: (26, 7), letters: 9 };
+const MOST_LAYERS_ACROSS: usize = 6;
+const ACROSS: Shape =
+    Shape { class: "wide-screen", is_across: true, width: 172, gaps: (44, 14), letters: 19, most_beside: 6 };
+const DOWN: Shape = Shape { is_across: false, gaps: (30, 14), most_beside: 5, ..ACROSS };
+const NARROW: Shape =
+    Shape { class: "narrow-screen", is_across: false, width: 104, gaps: (26, 7), letters: 11, most_beside: 3 };
 
 struct Layers {
     /// Each step's place in `steps`, layer by layer.
@@ -70,7 +76,9 @@ fn standing(step: &StepView) -> &'static str {
 
 pub fn figure(visitor: &Visitor, task: TaskId, steps: &[StepView]) -> Markup {
     let layers = layers(steps);
-    html! { div.graph data-live { @for shape in [ACROSS, DOWN] { (drawing(visitor, task, steps, &layers, &shape)) } } }
+    let fits = layers.layers.len() <= MOST_LAYERS_ACROSS
+        && layers.layers.iter().all(|layer| layer.len() <= ACROSS.most_beside);
+    html! { div.graph data-live { @for shape in [if fits { ACROSS } else { DOWN }, NARROW] { (drawing(visitor, task, steps, &layers, &shape)) } } }
 }
 
 fn drawing(
@@ -82,22 +90,30 @@ fn drawing(
 ) -> Markup {
     let turned = |(along, beside): (usize, usize)| if shape.is_across { (along, beside) } else { (beside, along) };
     let (length, breadth) = turned((shape.width, HEIGHT));
-    let (stride, pitch) = (length + shape.gaps.0, breadth + shape.gaps.1);
-    let widest = layers.iter().map(Vec::len).max().unwrap_or(0);
-    let mut corners = BTreeMap::new();
-    for (depth, layer) in layers.iter().enumerate() {
-        for (place, step) in layer.iter().enumerate() {
-            corners
-                .insert(*step, (MARGIN + depth * stride, MARGIN + (widest - layer.len()) * pitch / 2 + place * pitch));
+    let pitch = breadth + shape.gaps.1;
+    let widest = layers.iter().map(Vec::len).max().unwrap_or(0).min(shape.most_beside);
+    let across = (widest * pitch).saturating_sub(shape.gaps.1) + 2 * MARGIN;
+    let (mut corners, mut bands, mut ports, mut along) = (Vec::new(), Vec::new(), BTreeMap::new(), MARGIN);
+    for layer in layers {
+        let start = along;
+        for row in layer.chunks(shape.most_beside) {
+            for (place, step) in row.iter().enumerate() {
+                let beside = MARGIN + (widest - row.len()) * pitch / 2 + place * pitch;
+                corners.push((&steps[*step], turned((along, beside))));
+                ports.insert(*step, [(along, beside + breadth / 2), (along + length, beside + breadth / 2)]);
+            }
+            along += length + shape.gaps.1;
         }
+        along -= shape.gaps.1;
+        if layer.len() > shape.most_beside {
+            bands.push((start - MARGIN, along - start + 2 * MARGIN));
+            ports.extend(layer.iter().map(|step| (*step, [(start, across / 2), (along, across / 2)])));
+        }
+        along += shape.gaps.0;
     }
-    let (width, height) = turned((
-        (layers.len() * stride).saturating_sub(shape.gaps.0) + 2 * MARGIN,
-        (widest * pitch).saturating_sub(shape.gaps.1) + 2 * MARGIN,
-    ));
-    let curve = |(from, to): &(usize, usize)| {
-        let (from, to) = (corners[from], corners[to]);
-        let (start, end) = ((from.0 + length, from.1 + breadth / 2), (to.0, to.1 + breadth / 2));
+    let (width, height) = turned((along.saturating_sub(shape.gaps.0) + MARGIN, across));
+    let edges: BTreeSet<_> = edges.iter().map(|(from, to)| (ports[from][1], ports[to][0])).collect();
+    let curve = |(start, end): ((usize, usize), (usize, usize))| {
         let bend = end.0 - shape.gaps.0;
         let points =
             [start, (bend, start.1), (bend + shape.gaps.0 / 2, start.1), (bend + shape.gaps.0 / 2, end.1), end];
@@ -107,7 +123,8 @@ fn drawing(
     html! {
         svg class=(shape.class) width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } role="group" aria-label="The plan's steps" {
             @for edge in edges { path.edge d=(curve(edge)) {} }
-            @for (step, corner) in corners.iter().map(|(step, corner)| (&steps[*step], turned(*corner))) {
+            @for (top, height) in bands { rect.band x="0" y=(top) width=(width) height=(height) rx="12" {} }
+            @for (step, corner) in corners {
                 @let query = serde_html_form::to_string([("step", &step.id)]).unwrap_or_default();
                 a.node href=(visitor.task_url(task, &format!("/timeline?{query}"))) data-step=(step.id) data-state=(step.state) {
                     title { (step.id) " (" (step.role) "), " (standing(step)) ": " (excerpt(&step.description, 300)) }
@@ -117,7 +134,7 @@ fn drawing(
                         circle cx="16" cy="38" r="4" {}
                         text.note x="25" y="42" {
                             (standing(step))
-                            @if shape.is_across { " · " (fitted(&step.role, 10)) }
+                            @if shape.width == ACROSS.width { " · " (fitted(&step.role, 10)) }
                             @if step.rounds > 1 && step.state == StepStanding::Done { " ×" (step.rounds) }
                         }
                     }
@@ -127,9 +144,14 @@ fn drawing(
     }
 }
 
-/// SVG does not cut a text to its box. Chinese letters are twice as wide.
+/// SVG does not cut a text to its box. Ids often differ only at their end, and Chinese letters are twice as wide.
 fn fitted(text: &str, letters: usize) -> String {
-    excerpt(text, if text.chars().any(|letter| letter > '\u{2e80}') { letters / 2 } else { letters })
+    let all: Vec<char> = text.chars().collect();
+    let room = if all.iter().any(|letter| *letter > '\u{2e80}') { letters / 2 } else { letters };
+    if all.len() <= room {
+        return text.into();
+    }
+    all[..room / 3].iter().chain(&['…']).chain(&all[all.len() - (room - 1 - room / 3)..]).collect()
 }
 
 pub fn list(steps: &[StepView]) -> Markup {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use guildhall::{Event, State, StepStanding, StepView, Task};
-use guildhall_protocol::{self as protocol, Board, Submission, Usage, some};
+use guildhall_protocol::{self as protocol, Board, Usage, some};
 use maud::{Markup, PreEscaped, html};
 
 use super::session::Visitor;
@@ -18,21 +18,17 @@ pub async fn page(visitor: Visitor) -> Page {
         section.card data-key="plan" data-live { h2 { "Plan" } (graph::figure(&visitor, task.id, &steps)) (graph::list(&steps)) }
         div.columns data-key="columns" data-live {
             (deliverable(&visitor, &task, &log, &steps))
-            div.side data-live { (cost(&task, &log)) @if let Some(submission) = submission(&log) { (brief(submission)) } }
+            div.side data-live { (cost(&task, &log)) @if let Some(first) = log.first() { (brief(first)) } }
         }
     };
     task::page(&visitor, &task, &log, "", content).await
 }
 
-fn submission(log: &[Event]) -> Option<&Submission> {
-    match &log.first()?.record().event {
-        protocol::Event::Submitted { submission, .. } => Some(submission),
-        _ => None,
-    }
-}
-
 fn notice(task: &Task) -> Markup {
-    let waits = task.waiting_on.as_ref().filter(|_| task.wait_cause.is_some() || task.state == State::Pending);
+    let waits = task
+        .waiting_on
+        .as_ref()
+        .filter(|_| task.wait_cause.is_some() || task.is_imported() || task.state == State::Pending);
     html! {
         @if let Some(error) = &task.error {
             p.notice.bad[task.state == State::Failed] data-key="notice" { (words::sentence(error)) }
@@ -135,17 +131,18 @@ fn cost(task: &Task, log: &[Event]) -> Markup {
     }
 }
 
-fn brief(submission: &Submission) -> Markup {
+fn brief(first: &Event) -> Markup {
+    let protocol::Event::Submitted { submission, .. } = &first.record().event else { return html! {} };
     let is_long = protocol::excerpt(&submission.goal, task::TITLE_CHARS) != *submission.goal;
     html! {
-        @if is_long || !submission.inputs.is_empty() || !submission.attachments.is_empty() {
+        @if is_long || !submission.inputs.is_empty() || !first.attachment_bytes().is_empty() {
             section.card {
                 h2 { "Given" }
                 @if is_long { (words::block("Goal", &submission.goal)) }
                 @for (name, value) in &submission.inputs { (words::block(name, value)) }
                 ul.files {
-                    @for (name, content) in &submission.attachments {
-                        li { span { (name) } span.muted { (words::count(content.0.len().div_ceil(1000) as u64)) " KB" } }
+                    @for (name, bytes) in first.attachment_bytes() {
+                        li { span { (name) } span.muted { (words::count(bytes.div_ceil(1000) as u64)) " KB" } }
                     }
                 }
             }

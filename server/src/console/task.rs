@@ -76,6 +76,9 @@ fn actions(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {
         @if task.state == State::Failed {
             form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { "Retry" } }
         }
+        @if task.is_imported() {
+            form data-key="resume" method="post" action=(action) { button.primary name="do" value="resume" { "Resume" } }
+        }
         @if task.state == State::Completed {
             (menu("revise", "Revise", html! {
                 label { "What should be different?" textarea name="change" rows="4" required {} }

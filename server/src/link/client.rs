@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::stream::BoxStream;
@@ -28,6 +29,7 @@ pub struct Client {
     token: Option<String>,
     /// How long a daemon may be away while a task is followed.
     patience: Duration,
+    has_answered: Arc<AtomicBool>,
     /// Keeps a local holder from leaving.
     visit: Option<Arc<(Address, reqwest::Response)>>,
 }
@@ -56,7 +58,7 @@ impl Client {
         }
         let http = http.build().map_err(|error| faulty(format!("cannot set up HTTP: {error}")))?;
         let base = format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
-        Ok(Self { http, base, token, patience, visit: None })
+        Ok(Self { http, base, token, patience, has_answered: Arc::default(), visit: None })
     }
 
     /// `None` if no process serves there.
@@ -66,7 +68,7 @@ impl Client {
         let base = "http://localhost".to_owned();
         let visit = timeout(CONNECT_TIMEOUT, http.get(format!("{base}{VISIT_ROUTE}")).send()).await.ok()?.ok()?;
         let visit = Some(Arc::new((address, visit.error_for_status().ok()?)));
-        Some(Self { http, base, token: None, patience: Duration::ZERO, visit })
+        Some(Self { http, base, token: None, patience: Duration::ZERO, has_answered: Arc::default(), visit })
     }
 
     pub fn is_local(&self) -> bool {
@@ -74,6 +76,21 @@ impl Client {
     }
 
     pub(super) async fn call(&self, request: &Request) -> Result<Response, Error> {
+        // These only read, and are what a command asks while it follows a task through a restart.
+        let may_repeat =
+            self.has_answered.load(Ordering::Relaxed) && matches!(request, Request::Show { .. } | Request::Log { .. });
+        let give_up_at = Instant::now() + self.patience;
+        loop {
+            match self.call_once(request).await {
+                Err(error) if may_repeat && error.kind() == ErrorKind::Closed && Instant::now() < give_up_at => {
+                    tokio::time::sleep(RECONNECT_PAUSE).await;
+                }
+                answer => return answer.inspect(|_| self.has_answered.store(true, Ordering::Relaxed)),
+            }
+        }
+    }
+
+    async fn call_once(&self, request: &Request) -> Result<Response, Error> {
         let body = serde_json::to_vec(request)
             .map_err(|error| Error::new(ErrorKind::Invalid, format!("cannot send that: {error}"), "use UTF-8 names"))?;
         let post = self.http.post(format!("{}{COMMAND_ROUTE}", self.base)).header("content-type", "application/json");

@@ -54,7 +54,19 @@ struct Guests {
     is_closed: bool,
 }
 
-struct Visit(Arc<Mutex<Guests>>);
+/// While there is one, the holder stays.
+pub struct Visit(Arc<Mutex<Guests>>);
+
+/// Lets the holding process visit itself.
+#[derive(Clone)]
+pub struct Door(Arc<Mutex<Guests>>);
+
+impl Door {
+    /// `None` once the holder is leaving.
+    pub fn enter(&self) -> Option<Visit> {
+        Visit::begin(&self.0)
+    }
+}
 
 impl Visit {
     fn begin(guests: &Arc<Mutex<Guests>>) -> Option<Self> {
@@ -84,6 +96,10 @@ impl Holder {
         let listener = listen(data_dir).inspect_err(|error| tracing::warn!(%error, "other commands cannot be served"));
         let accept = |listener| (Connections::accept(listener, routes(hall, &guests), None), data_dir.join(FOLDER));
         Self { hall: hall.clone(), serving: listener.ok().map(accept), guests }
+    }
+
+    pub fn door(&self) -> Door {
+        Door(self.guests.clone())
     }
 
     /// If no command has ever come, there is no work beside this process's own, and from now on none is taken.

@@ -15,7 +15,7 @@ use futures::stream::BoxStream;
 use guildhall::api::{Request, Response};
 use guildhall::{Error, ErrorKind, Event, Guildhall, Role, Status, Task, TaskId};
 use guildhall_protocol::Seq;
-pub use holder::Holder;
+pub use holder::{Door, Holder, Visit};
 use tokio::time::Instant;
 
 use crate::guard::Pass;

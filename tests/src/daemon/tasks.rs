@@ -158,3 +158,25 @@ fn a_host_mounts_the_api_and_the_console_under_a_path_of_its_own() {
     assert_eq!(page.matches("=\"/").count(), page.matches("=\"/agents").count());
     runtime.block_on(hall.shutdown()).unwrap();
 }
+
+#[test]
+fn an_imported_task_says_that_it_waits_to_be_resumed_and_its_events_hold_no_attachment() {
+    let (silent, planner) = server::holding("planner");
+    let (_old_home, old) = serving(&silent, "queue.max_running = 1");
+    let tasks = [0; 2].map(|_| old.api.submit(json!({"goal": GOAL, "attachments": {"a.txt": "aGk="}})));
+    planner.await_arrival();
+    let model = Server::standard();
+    let (_home, new) = serving(&model, "");
+    Reply::to(new.api.request(Method::POST, "/v1/import").body(old.api.get("/v1/export").text)).json(200);
+
+    for task in tasks {
+        assert_has(new.api.get(&task).text, "since it was imported");
+        assert_eq!(new.api.post(&format!("{task}/resume"), json!({})).json(200)["waiting_on"], Value::Null);
+        assert_eq!(new.api.settled(&task)["state"], "completed");
+        let first = new.api.events(&task, 0).next().unwrap().2;
+        assert_eq!(
+            (&first["attachment_bytes"], &first["submission"]["attachments"]),
+            (&json!({"a.txt": 2}), &Value::Null)
+        );
+    }
+}

@@ -23,7 +23,8 @@ async def main():
         told["followed"] = await call("follow_task", task=task, wait_seconds=600)
         told["result"] = await call("get_result", task=task)
         told["listed"] = await call("list_tasks")
-        print(json.dumps(told))
+        print(json.dumps(told), flush=True)
+        await asyncio.to_thread(sys.stdin.read)
 
 
 asyncio.run(main())

@@ -17,7 +17,7 @@ struct ReadFile {
 pub fn read_file() -> Tool {
     let description = "Read a text, HTML, PDF, DOCX or spreadsheet file.";
     Tool::read_only("read_file", description, |ReadFile { path, page, source }, context: ToolContext| {
-        context.in_workspace(move |workspace, context| {
+        context.read_workspace(move |workspace, context| {
             let is_source = source == Some(true) && path.to_lowercase().contains("htm");
             let (text, doubt) = if is_source {
                 (workspace.read_source(&path)?.into(), None)

@@ -24,6 +24,17 @@ const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor
 pub struct Guarded {
     pub data_dir: Option<PathBuf>,
     pub config_file: Option<PathBuf>,
+    pub readers: Readers,
+}
+
+/// How many files one runtime reads at once.
+#[derive(Debug)]
+pub struct Readers(pub(crate) std::sync::Arc<tokio::sync::Semaphore>);
+
+impl Default for Readers {
+    fn default() -> Self {
+        Self(tokio::sync::Semaphore::new(6).into())
+    }
 }
 
 /// A file that is open for reading.

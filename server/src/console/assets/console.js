@@ -3,6 +3,7 @@
 
 const POLL_MS = 3000;
 const LEAST_PAUSE_MS = 250;
+const TIME_TO_LOOK_MS = 1000;
 
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
@@ -35,8 +36,15 @@ function patch(shown, fresh) {
     localise(child);
     return child;
   });
-  const kept = new Set(wanted);
-  [...shown.children].filter((child) => !kept.has(child)).forEach((child) => child.remove());
+  const keys = new Set([...fresh.children].map(keyOf));
+  for (const child of [...shown.children].filter((child) => !wanted.includes(child))) {
+    // In the inbox a closed gate keeps its place, or the next one would slide under the pointer.
+    if (child.matches("[data-poll] .gate") && !keys.has(child.dataset.key)) {
+      child.inert = true;
+      child.querySelector(".id").textContent = "Closed";
+      wanted.splice(wanted.indexOf(child.previousElementSibling) + 1, 0, child);
+    } else child.remove();
+  }
   wanted.forEach((child, place) => shown.children[place] === child || shown.insertBefore(child, shown.children[place] ?? null));
 }
 
@@ -56,6 +64,10 @@ function focusPath() {
   return path;
 }
 
+/** When each gate's buttons last came into the place where they are. */
+const movedAt = new WeakMap();
+const gatePlaces = () => new Map([...document.querySelectorAll(".gate .buttons")].map((row) => [row, row.getBoundingClientRect().top]));
+
 let isRefreshing = false;
 let isStale = false;
 
@@ -71,7 +83,9 @@ async function refresh() {
     if (page) {
       const [focused, path] = [document.activeElement, focusPath()];
       const events = page.body.dataset.events;
+      const places = gatePlaces();
       patch(document.body, page.body);
+      for (const [row, top] of gatePlaces()) if (places.get(row) !== top) movedAt.set(row, performance.now());
       // Never a button: a key that was meant for one gate must not decide the next.
       if (!focused.isConnected && focused.matches("a, summary")) {
         const successor = path.reduce((at, place) => at?.children[place], root);
@@ -144,9 +158,15 @@ async function send(form, submitter) {
   form.setAttribute("aria-busy", "true");
   try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
-    if (response.redirected) return location.assign(response.url);
-    const { detail, hint } = await response.json();
-    complain(form, `${sentence(detail)} ${sentence(hint)}`);
+    if (!response.redirected) {
+      const { detail, hint } = await response.json();
+      complain(form, `${sentence(detail)} ${sentence(hint)}`);
+    } else if (form.closest(".gate")) {
+      // Loading the page anew would lose what is typed at other gates.
+      form.querySelector("[role=alert]")?.replaceChildren("Done.");
+      form.querySelector("[role=alert]")?.classList.remove("bad");
+      return refresh();
+    } else return location.assign(response.url);
   } catch {
     complain(form, "The daemon did not answer, so it is not known whether this was done. What you typed is kept.");
   }
@@ -180,6 +200,11 @@ addEventListener("submit", (event) => {
 
 addEventListener("click", (event) => {
   closeOverlays(event.target);
+  const row = event.target.closest(".gate .buttons");
+  if (row && event.detail > 0 && performance.now() - (movedAt.get(row) ?? -Infinity) < TIME_TO_LOOK_MS) {
+    event.preventDefault();
+    complain(row.closest("form"), "The page moved just then, so nothing was decided. Look again, and then decide.");
+  }
   const figure = event.target.closest("a.traced, a.untraced");
   if (figure) {
     event.preventDefault();

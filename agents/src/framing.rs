@@ -23,6 +23,10 @@ impl Framing {
         if !brief.is_empty() {
             framing.section("Brief", brief);
         }
+        if let Some(target) = cx.briefing().setup.scenario.target(submission.target.as_deref()) {
+            framing.section(&format!("The deliverable is of the kind `{}`", target.name), &target.brief);
+        }
+        framing.skills(cx);
         for goal in &submission.earlier_goals {
             framing.section("Earlier goal", goal);
         }
@@ -33,6 +37,33 @@ impl Framing {
             framing.section(&format!("Input `{name}`"), value);
         }
         framing
+    }
+
+    /// Whole texts, as far as they leave room for the work. A step that plans gets summaries.
+    fn skills(&mut self, cx: &Context) {
+        let briefing = cx.briefing();
+        let mut room = if briefing.step.plans { 0 } else { briefing.setup.room_bytes(&briefing.step.role) / 2 };
+        let mut summaries = Vec::new();
+        for (name, skill) in cx.given_skills() {
+            match room.checked_sub(skill.text.len()) {
+                Some(left) => {
+                    room = left;
+                    self.section(&format!("Skill `{name}`, to go by where it applies"), &skill.text);
+                }
+                None => summaries.push(format!("- {name}: {}", excerpt(&skill.description, DIGEST_CHARS))),
+            }
+        }
+        if !summaries.is_empty() {
+            let heading =
+                if briefing.step.plans { "Skills. A subtask that names one is given it" } else { "Further skills" };
+            self.say(&format!("## {heading}\n{}", summaries.join("\n")));
+        }
+    }
+
+    pub fn list(&mut self, heading: &str, items: &[String]) {
+        if !items.is_empty() {
+            self.say(&format!("## {heading}\n- {}", items.join("\n- ")));
+        }
     }
 
     pub fn say(&mut self, words: &str) {

@@ -181,6 +181,15 @@ pub enum Command {
         #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
         source: Vec<PathBuf>,
     },
+    /// List the scenarios, or show, check or write one
+    Scenarios {
+        #[command(subcommand)]
+        action: Option<ScenarioAction>,
+    },
+    /// List the skills
+    Skills,
+    /// List the agent files that roles can be made from
+    Agents,
     /// Run the daemon: the HTTP API and the console
     Serve {
         /// The address and port [default: `listen` in [server], or else 127.0.0.1:7878]
@@ -207,6 +216,31 @@ pub enum Command {
 pub enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(Subcommand)]
+pub enum ScenarioAction {
+    /// List the scenarios
+    List,
+    /// Show a scenario's inputs, targets and steps
+    Show {
+        name: String,
+        /// Print its file instead
+        #[arg(long)]
+        source: bool,
+    },
+    /// Check every scenario file, skill and agent file; exit 2 if a scenario is faulty
+    Check {
+        /// Check this scenario file instead, wherever it is
+        file: Option<PathBuf>,
+    },
+    /// Write scenarios/NAME.toml: a starter, or a copy of the built-in scenario of that name
+    New {
+        name: String,
+        /// Copy this scenario
+        #[arg(long, value_name = "SCENARIO")]
+        from: Option<String>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -238,11 +272,15 @@ pub enum ToolAction {
 
 #[derive(Args)]
 pub struct Run {
-    /// What the team should deliver
-    pub goal: String,
-    /// The workflow [default: report]
+    /// What the team should deliver. A scenario may have a goal of its own
+    #[arg(required_unless_present = "scenario")]
+    pub goal: Option<String>,
+    /// The workflow, or `auto` to have one picked [default: report]
     #[arg(long)]
     pub scenario: Option<String>,
+    /// Which of the scenario's variants to deliver [default: its first]
+    #[arg(long)]
+    pub target: Option<String>,
     /// A text that every agent sees beside the goal
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     pub input: Vec<(String, String)>,

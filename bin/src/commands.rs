@@ -7,10 +7,11 @@ use guildhall::api::Request;
 use guildhall::{Decision, Error, Filter, NewTask};
 use guildhall_server::link::Link;
 
-use crate::args::{Command, Global, Run, TokenAction, ToolAction};
+use crate::args::{Command, Global, Run, ScenarioAction, TokenAction, ToolAction};
 use crate::files::{self, usage};
 use crate::follow::Follower;
 use crate::save::Target;
+use crate::scenarios::{self, Shown};
 use crate::session::{Needs, Session};
 use crate::show::{View, show};
 use crate::signals::Signals;
@@ -23,7 +24,14 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Run(Run { out, .. }) | Command::Show { out, .. } => out.as_deref().map(Target::new).transpose()?,
         _ => None,
     };
-    let view = View { json: global.json, sources: matches!(command, Command::Show { sources: true, .. }), target };
+    let shown = match command {
+        Command::Skills => Shown::Skills,
+        Command::Agents => Shown::Agents,
+        Command::Scenarios { action: Some(ScenarioAction::Show { source: true, .. }) } => Shown::Source,
+        _ => Shown::Scenarios,
+    };
+    let view =
+        View { json: global.json, shown, sources: matches!(command, Command::Show { sources: true, .. }), target };
     let request = match command {
         Command::Check { draft, source } => return figures::check(&draft, &source, global.json),
         Command::Init => return setup::init(global),
@@ -31,6 +39,14 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             return Ok(Signals::catch()?.unless_sent(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted));
         }
         Command::Serve { listen, .. } => return serve::run(global, listen).await,
+        Command::Scenarios { action: Some(ScenarioAction::Check { file }) } => {
+            return scenarios::check(global, file.as_deref());
+        }
+        Command::Scenarios { action: Some(ScenarioAction::New { name, from }) } => {
+            return scenarios::new(global, &name, from.as_deref());
+        }
+        Command::Scenarios { action: Some(ScenarioAction::Show { name, .. }) } => Request::Scenario { name },
+        Command::Scenarios { .. } | Command::Skills | Command::Agents => Request::Definitions,
         Command::Mcp => return mcp::run(global).await,
         Command::Run(run) => Request::Submit(new_task(run)?),
         Command::Resume { task } => Request::Resume { task },
@@ -74,15 +90,16 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Tokens { action: Some(TokenAction::Revoke { name }) } => Request::RevokeToken { name },
     };
     let needs = match &request {
-        Request::Submit(task) => task.check().map(|()| Needs::NewTask)?,
+        Request::Submit(task) => Needs::NewTask(Some(task)),
         Request::Resume { .. } | Request::Retry { .. } | Request::Decide { .. } => Needs::StoredTasks,
         Request::Revise { .. } | Request::Fork { .. } => Needs::StoredTasks,
         Request::Replay { .. } | Request::Tools | Request::CallTool { .. } => Needs::ToolsOf(&request),
+        Request::Definitions | Request::Scenario { .. } => Needs::ToolsOf(&request),
         Request::Import { .. } | Request::AddToken { .. } => Needs::NewStore,
         _ => Needs::Store,
     };
     match needs {
-        Needs::NewTask | Needs::StoredTasks => {
+        Needs::NewTask(_) | Needs::StoredTasks => {
             let mut signals = Signals::catch()?;
             let Some(session) = signals.unless_sent(Session::begin(global, needs)).await? else {
                 return Ok(Exit::Interrupted);
@@ -145,7 +162,7 @@ fn decide(gate: String, mut decision: Decision, comment: Option<String>) -> Requ
 }
 
 fn new_task(run: Run) -> Result<NewTask, Error> {
-    let mut task = NewTask::new(run.goal).by(user()).priority(run.priority);
+    let mut task = NewTask::new(run.goal.unwrap_or_default()).by(user()).priority(run.priority);
     let mut seen = BTreeSet::new();
     let mut once = |flag: &'static str, name: &str| match seen.insert((flag, name.to_owned())) {
         true => Ok(()),
@@ -170,6 +187,7 @@ fn new_task(run: Run) -> Result<NewTask, Error> {
             schema.map_err(|error| usage(format!("{} is not JSON: {error}", path.display()), "give a JSON Schema"))?,
         );
     }
+    task = run.target.into_iter().fold(task, NewTask::target);
     if let Some(scenario) = run.scenario {
         task = task.scenario(scenario);
     }

@@ -15,6 +15,7 @@ mod print;
 mod progress;
 mod render;
 mod save;
+mod scenarios;
 mod serve;
 mod session;
 mod setup;

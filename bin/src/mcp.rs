@@ -51,7 +51,7 @@ impl Access {
         if let Some((link, visit)) = holding.as_ref().and_then(|held| Some((held.link.clone(), held.door.enter()?))) {
             return Ok(Reached { link, visit: Some(visit) });
         }
-        let needs = if submits { Needs::NewTask } else { Needs::StoredTasks };
+        let needs = if submits { Needs::NewTask(None) } else { Needs::StoredTasks };
         let session = Session::begin(&self.global, needs).await?;
         let (link, Some(door)) = (session.link.clone(), session.holder.as_ref().map(Holder::door)) else {
             return Ok(Reached { link: session.link, visit: None });

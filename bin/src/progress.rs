@@ -84,6 +84,7 @@ impl Progress {
                 self.doing(step, String::new());
             }
             Event::Planned { steps, .. } => self.say("≡", &plan(steps)),
+            Event::Routed { .. } => self.say("≡", &format!("the task {event}")),
             Event::StepDone { step } => self.ended(step, "✓", "done"),
             Event::SentBack { by, step, objections, .. } => {
                 self.ended(by, "↩", &format!("sent {step} back"));

@@ -34,7 +34,7 @@ pub fn subtask(id: &str, role: &str, depends_on: &[String], description: &str) -
 }
 
 /// Columns as wide as their widest cell.
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let rows: Vec<[String; N]> = [header.map(String::from)].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(width);
@@ -86,6 +86,7 @@ pub fn task(task: &Task) -> String {
         ("task", Some(task.id.to_string())),
         ("goal", Some(task.goal.clone())),
         ("scenario", Some(task.scenario.clone())),
+        ("target", task.target.clone()),
         ("labels", Some(labels.join(", ")).filter(|labels| !labels.is_empty())),
         ("parent", task.parent.map(|parent| parent.short())),
         ("by", task.submitted_by.clone()),

@@ -85,6 +85,12 @@ async fn announce(hall: &Guildhall, listener: &TcpListener, as_json: bool) -> Re
         None => None,
     };
     hall.tools().faults.iter().for_each(|fault| tracing::warn!(%fault, "a tool is missing"));
+    let definitions = hall.definitions();
+    definitions
+        .faults
+        .iter()
+        .chain(&definitions.warnings)
+        .for_each(|fault| tracing::warn!(%fault, "a file is left out"));
     if !address.ip().is_loopback() {
         tracing::warn!("other machines can connect, and nothing is encrypted: put a proxy with TLS in front");
     }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use guildhall::api::Request;
-use guildhall::{Error, Guildhall};
+use guildhall::{Error, Guildhall, NewTask};
 use guildhall_server::link::{Client, Holder, Link};
 
 use crate::args::Global;
 use crate::setup::Settings;
-use crate::{print, tools};
+use crate::{print, scenarios, tools};
 
 /// A shorter stay is not worth a word.
 const NOTABLE_STAY: Duration = Duration::from_millis(500);
@@ -17,7 +17,7 @@ const NOTABLE_STAY: Duration = Duration::from_millis(500);
 #[derive(Clone, Copy)]
 pub enum Needs<'a> {
     /// Models and tools that work, and a data directory.
-    NewTask,
+    NewTask(Option<&'a NewTask>),
     /// Whichever models and tools there are.
     StoredTasks,
     /// The tools of this one request. It serves nobody else.
@@ -45,7 +45,7 @@ impl Session {
         let settings = Settings::of(global)?;
         let link = Link::reach(&settings.data_dir, || open(settings.clone(), needs)).await?;
         let holder = match (&link, needs) {
-            (Link::Own(hall), Needs::NewTask | Needs::StoredTasks) if settings.data_dir.exists() => {
+            (Link::Own(hall), Needs::NewTask(_) | Needs::StoredTasks) if settings.data_dir.exists() => {
                 Some(Holder::start(hall, &settings.data_dir))
             }
             _ => None,
@@ -80,9 +80,9 @@ impl Session {
 
 async fn open(settings: Settings, needs: Needs<'_>) -> Result<Guildhall, Error> {
     match needs {
-        Needs::NewTask => {
-            settings.builder.check()?;
-            settings.create().await
+        Needs::NewTask(task) => {
+            task.map_or_else(|| settings.builder.check(), |task| settings.builder.check_task(task))?;
+            settings.create().await.inspect(|hall| scenarios::warn(&hall.definitions()))
         }
         Needs::StoredTasks => settings.open().await.inspect(tools::warn),
         Needs::ToolsOf(request) => settings.only_for(request).open().await,

@@ -25,7 +25,7 @@ fn model_from_environment() -> Option<String> {
 impl Settings {
     pub fn of(global: &Global) -> Result<Self, Error> {
         let file = global.config.as_deref().or(Some(Path::new(CONFIG_FILE)).filter(|file| file.exists()));
-        let mut config = file.map_or_else(|| Ok(Config::default()), Config::load)?;
+        let mut config = file.map_or_else(|| Ok(Config::of_current_folder()), Config::load)?;
         if let Some(model) = model_from_environment() {
             config = config.default_model(model);
         }

@@ -6,11 +6,13 @@ use guildhall_server::link::Link;
 
 use crate::args::Global;
 use crate::save::Target;
+use crate::scenarios::{self, Shown};
 use crate::session::{Needs, Session};
 use crate::{Exit, figures, print, render, tools};
 
 pub struct View {
     pub json: bool,
+    pub shown: Shown,
     pub sources: bool,
     pub target: Option<Target>,
 }
@@ -58,6 +60,8 @@ pub async fn show(global: &Global, needs: Needs<'_>, view: &View, request: &Requ
         (Response::Imported(imported), false) => print::out(&render::imported(imported)),
         (Response::Imported(imported), true) => print::json(imported),
         (Response::Tools(list), json) => return tools::list(list, json),
+        (Response::Definitions(definitions), json) => scenarios::list(definitions, view.shown, json),
+        (Response::Scenario(scenario), json) => scenarios::show(scenario, view.shown, json),
         (Response::Token(token), true) => print::json(token),
         (Response::Token(token), false) => {
             print::note(&format!("The token of {} ({}), shown this once:", token.name, token.role));

@@ -151,6 +151,7 @@ fn changes_view(record: &Record) -> bool {
     match record.event {
         Event::State { state, .. } => state.has_ended() || matches!(state, State::NeedsHuman | State::Pending),
         Event::GateOpened { .. } | Event::GateDecided { .. } | Event::GateWithdrawn { .. } => true,
+        Event::Routed { .. } => true,
         _ => false,
     }
 }

@@ -15,6 +15,9 @@ pub struct Assignment {
     pub inputs: Vec<EntryRef>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objections: Vec<Text>,
+    /// The names of the skills that it is given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
     /// What the references point to. It follows from the journal, so it is not stored again.
     #[serde(skip)]
     pub briefing: Arc<Briefing>,
@@ -120,6 +123,11 @@ pub enum Next {
     #[default]
     Continue,
     Plan(Plan),
+    /// The task goes on as one of its setup's routes.
+    Route {
+        scenario: String,
+        target: Option<String>,
+    },
     /// `step` is upstream; `None` means the one that wrote the deliverable.
     SendBack {
         step: Option<String>,

@@ -1,5 +1,6 @@
 //! What a journal holds. A record states a fact, and never the rule that led to it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,7 @@ pub enum Event {
     },
     /// A follow-up takes over its parent's finished steps.
     Inherited {
-        planner: String,
+        planner: Option<String>,
         steps: Vec<Step>,
         evidence: Vec<Evidence>,
         effects: Vec<PastEffect>,
@@ -64,6 +65,12 @@ pub enum Event {
     Planned {
         by: String,
         steps: Vec<Step>,
+    },
+    /// The task takes the steps, the roles and the limits of one of its setup's routes.
+    Routed {
+        scenario: String,
+        target: Option<String>,
+        inputs: BTreeMap<String, Text>,
     },
     StepDone {
         step: String,

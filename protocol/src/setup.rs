@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{FigureMode, ModelSpec, Text};
+use crate::{ModelSpec, Scenario, Skill, Step};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
@@ -16,6 +16,7 @@ pub const REPORT_PROBLEM: &str = "report_problem";
 pub const READ_RESULT: &str = "read_result";
 /// Assumed for a model whose `context_tokens` is not configured.
 const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
+pub const LOAD_SKILL: &str = "load_skill";
 pub const CALCULATE: &str = "calculate";
 /// The tool that opens a `question` gate.
 pub const ASK_HUMAN: &str = "ask_human";
@@ -26,9 +27,20 @@ pub struct Setup {
     pub limits: Limits,
     pub tools: BTreeMap<String, Arc<ToolSpec>>,
     pub models: BTreeMap<String, ModelSpec>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skills: Arc<BTreeMap<String, Skill>>,
+    /// The scenarios that this one may turn into, each with its limits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<(Scenario, Limits)>,
 }
 
 impl Setup {
+    pub fn routed_to(&self, name: &str) -> Option<Self> {
+        let (scenario, limits) = self.routes.iter().find(|(scenario, _)| scenario.name == name)?.clone();
+        let (tools, models, skills) = (self.tools.clone(), self.models.clone(), self.skills.clone());
+        Some(Self { scenario, limits, tools, models, skills, routes: Vec::new() })
+    }
+
     /// About how many bytes of prompt a role's model can take.
     pub fn room_bytes(&self, role: &str) -> usize {
         let role = self.scenario.roles.get(role);
@@ -56,77 +68,6 @@ pub struct Pinned {
     pub version: String,
     #[serde(skip)]
     pub setup: Arc<Setup>,
-}
-
-/// A workflow, as data.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Scenario {
-    pub name: String,
-    pub description: String,
-    /// What every agent is told beside the goal.
-    #[serde(default, skip_serializing_if = "str::is_empty")]
-    pub brief: Text,
-    #[serde(default)]
-    pub figures: FigureMode,
-    /// The blackboard key that holds the task's output.
-    pub deliverable: String,
-    /// The role whose step ends every plan and writes the deliverable.
-    pub final_role: String,
-    pub steps: Vec<Step>,
-    pub roles: BTreeMap<String, Role>,
-}
-
-impl Scenario {
-    /// The roles that a plan may use.
-    pub fn plannable_roles(&self) -> impl Iterator<Item = (&String, &Role)> {
-        self.roles.iter().filter(|(name, _)| self.steps.iter().all(|step| step.role != **name))
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Role {
-    /// The code that plays the role.
-    pub agent: String,
-    /// It has no model and no tools.
-    #[serde(skip_serializing_if = "crate::is_default")]
-    pub is_plain_code: bool,
-    pub description: String,
-    pub prompt: Text,
-    pub model: Option<String>,
-    pub temperature: Option<f64>,
-    pub max_tokens: u32,
-    /// In a scenario file, `"*"` stands for every tool.
-    pub tools: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Step {
-    pub id: String,
-    pub role: String,
-    pub description: Text,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    pub expected_output: Text,
-    /// To depend on a step that plans is to depend on its whole plan.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub depends_on: Vec<String>,
-    /// Among ready steps, lower numbers start first.
-    pub priority: i64,
-    /// The blackboard key for its result, if not its id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub output: Option<String>,
-    #[serde(skip_serializing_if = "crate::is_default")]
-    pub plans: bool,
-    #[serde(skip_serializing_if = "crate::is_default")]
-    pub reviews: bool,
-}
-
-impl Step {
-    pub fn key(&self) -> &str {
-        self.output.as_deref().unwrap_or(&self.id)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

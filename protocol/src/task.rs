@@ -14,6 +14,8 @@ use crate::{Bytes, Gate, Grade, Millis, TaskId, Text, TracedFigure, WaitCause};
 #[serde(default)]
 pub struct Submission {
     pub goal: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub inputs: BTreeMap<String, Text>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -102,6 +104,8 @@ pub struct TaskView {
     pub id: TaskId,
     pub goal: String,
     pub scenario: String,
+    #[serde(default)]
+    pub target: Option<String>,
     pub labels: BTreeMap<String, String>,
     pub parent: Option<TaskId>,
     #[serde(default)]

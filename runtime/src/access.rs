@@ -126,6 +126,7 @@ fn needed_role(request: &Request) -> Role {
     use Request::*;
     match request {
         Status | List { .. } | Show { .. } | Steps { .. } | Log { .. } | Diagram { .. } | Board { .. } => Role::Viewer,
+        Definitions | Scenario { .. } => Role::Viewer,
         Gates | Replay { task: Some(_), .. } | Export { task: Some(_) } => Role::Viewer,
         #[cfg(feature = "harness")]
         ExportTest { .. } => Role::Viewer,

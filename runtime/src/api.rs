@@ -5,8 +5,8 @@ use guildhall_protocol::Seq;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Decision, Entry, Error, Event, Filter, Gate, Guildhall, Imported, NewTask, Replay, Role, Status, StepView, Task,
-    TaskHandle, TaskId, Token, ToolList,
+    Decision, Definitions, Entry, Error, Event, Filter, Gate, Guildhall, Imported, NewTask, Replay, Role, ScenarioInfo,
+    Status, StepView, Task, TaskHandle, TaskId, Token, ToolList,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,6 +82,10 @@ pub enum Request {
     Import {
         export: String,
     },
+    Definitions,
+    Scenario {
+        name: String,
+    },
     Tools,
     /// `arguments` is JSON.
     CallTool {
@@ -112,6 +116,8 @@ pub enum Response {
     Gates(Vec<Gate>),
     Replays(Vec<Replay>),
     Imported(Imported),
+    Definitions(Definitions),
+    Scenario(Box<ScenarioInfo>),
     Tools(ToolList),
     Token(Token),
     Tokens(Vec<Token>),
@@ -170,6 +176,8 @@ impl Guildhall {
                 return crate::harness::as_test(&self.task(task).await?).await.map(Response::Text);
             }
             Request::Import { export } => return self.import(&export).await.map(Response::Imported),
+            Request::Definitions => return Ok(Response::Definitions(self.definitions())),
+            Request::Scenario { name } => return Ok(Response::Scenario(self.scenario(&name)?.into())),
             Request::Tools => return Ok(Response::Tools(self.tools())),
             Request::CallTool { tool, arguments } => return self.call_tool(&tool, arguments).await.map(Response::Text),
             Request::Tokens => return self.tokens().await.map(Response::Tokens),

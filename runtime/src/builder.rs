@@ -10,7 +10,7 @@ use guildhall_tools::Tool;
 use crate::api::Request;
 use crate::config::{Resolved, connect, resolve};
 use crate::engine::Engine;
-use crate::{Config, Error, Guildhall};
+use crate::{Config, Error, Guildhall, NewTask};
 
 /// Sets a [`Guildhall`] up.
 #[derive(Clone, Default)]
@@ -22,6 +22,9 @@ pub struct Builder {
     pub(crate) tools: Vec<Tool>,
     /// By role, with the role's description.
     pub(crate) agents: BTreeMap<String, (String, SharedAgent)>,
+    /// By name, each with its text.
+    pub(crate) scenarios: BTreeMap<String, String>,
+    pub(crate) extra_scenario: Option<crate::catalogue::Source>,
     pub(crate) providers: BTreeMap<String, SharedModel>,
     pub(crate) api_keys: BTreeMap<String, String>,
     pub(crate) secrets: Vec<String>,
@@ -59,6 +62,12 @@ impl Builder {
         self
     }
 
+    /// Adds a scenario, written as its file would be, or replaces a built-in one. A user's file goes before it.
+    pub fn scenario(mut self, name: impl Into<String>, toml: impl Into<String>) -> Self {
+        self.scenarios.insert(name.into(), toml.into());
+        self
+    }
+
     /// Adds a provider that your own code answers for. Its models are named `NAME/ANYTHING`.
     pub fn provider(mut self, name: impl Into<String>, model: impl Model) -> Self {
         self.providers.insert(name.into(), guildhall_models::share(model));
@@ -86,7 +95,9 @@ impl Builder {
     #[doc(hidden)]
     pub fn only_for(self, request: &Request) -> Self {
         let only_tools = match request {
-            Request::Replay { rehearse: false, .. } => Some(Vec::new()),
+            Request::Replay { rehearse: false, .. } | Request::Definitions | Request::Scenario { .. } => {
+                Some(Vec::new())
+            }
             Request::CallTool { tool, .. } => Some(vec![tool.clone()]),
             _ => None,
         };
@@ -100,8 +111,18 @@ impl Builder {
 
     /// Says whether a task could begin with these settings. It touches no store and starts no MCP server.
     pub fn check(&self) -> Result<(), Error> {
-        let Resolved { pinned, no_model, no_key, .. } = resolve(self)?;
-        crate::engine::check_ready(&pinned, no_model.as_ref(), &no_key)
+        let Resolved { catalogue, no_key, .. } = resolve(self)?;
+        // Any one will do, and the default's fault is the one to name.
+        let is_any_ready = catalogue.loaded().any(|entry| entry.check_ready(&no_key).is_ok());
+        if is_any_ready { Ok(()) } else { catalogue.get(None)?.check_ready(&no_key) }
+    }
+
+    /// The same for this task, with its scenario and its inputs.
+    pub fn check_task(&self, task: &NewTask) -> Result<(), Error> {
+        let Resolved { catalogue, no_key, secrets, .. } = resolve(self)?;
+        let entry = catalogue.get(task.scenario.as_deref())?;
+        task.clone().checked(entry, &secrets)?;
+        entry.check_ready(&no_key)
     }
 
     /// Opens or creates the store in `data_dir`. Agents and tools run on the tokio runtime that this is called on,

@@ -39,6 +39,10 @@ pub fn record(record: &Record) -> String {
         Event::Planned { by, steps } => {
             format!("{by} planned {}", short(&steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>().join(", ")))
         }
+        Event::Routed { scenario, target: None, .. } => format!("goes on as {scenario}"),
+        Event::Routed { scenario, target: Some(target), .. } => {
+            format!("goes on as {scenario}, for the target {target}")
+        }
         Event::StepDone { step } => format!("{step} done"),
         Event::StepFailed { reason, .. } => excerpt(reason, 400),
         Event::SentBack { by, step, objections, .. } => format!("{by} sent {step} back: {}", all(objections)),
@@ -67,7 +71,10 @@ pub fn message(envelope: &Envelope) -> String {
 
 fn content(envelope: &Envelope) -> String {
     let said = match &envelope.payload {
-        Payload::Assign(assignment) => all(&assignment.objections),
+        Payload::Assign(assignment) if assignment.skills.is_empty() => all(&assignment.objections),
+        Payload::Assign(assignment) => {
+            format!("with the skills {}. {}", assignment.skills.join(", "), all(&assignment.objections)).trim().into()
+        }
         Payload::Halt => String::new(),
         Payload::Permit(Permit::Go(_)) => "go".into(),
         Payload::Permit(Permit::Recorded(_) | Permit::Unsettled) => "recorded".into(),
@@ -85,6 +92,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         Outcome::Answered(answer) => match &answer.next {
             Next::Continue => short(answer.text.as_deref().unwrap_or("done")),
             Next::Plan(plan) => format!("a plan of {}", some(plan.subtasks.len() as f64, "subtask")),
+            Next::Route { scenario, .. } => format!("the scenario {scenario}"),
             Next::SendBack { objections, .. } => format!("send back: {}", all(objections)),
         },
         Outcome::Failed { reason, .. } => format!("failed: {}", short(reason)),

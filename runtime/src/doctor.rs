@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use guildhall_blackboard::StoreError;
 use guildhall_models::{ModelRequest, Provider};
-use guildhall_protocol::{Message, Role};
+use guildhall_protocol::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::builder::open_store;
 use crate::config::connect;
-use crate::{Builder, Error, ToolInfo};
+use crate::{Builder, Definitions, Error, ToolInfo};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -44,7 +44,10 @@ impl Builder {
             self.config.file.as_ref().map_or("no file; the defaults".into(), |file| file.display().to_string());
         let tools = resolved.tools.values().map(ToolInfo::of).map(|tool| format!("{} ({})", tool.name, tool.policy));
         let mut checks = vec![
-            Check::new("configuration", resolved.no_model.clone().map_or(Ok(source), Err)),
+            Check::new(
+                "configuration",
+                resolved.catalogue.get(None).ok().and_then(|usual| usual.no_model.clone()).map_or(Ok(source), Err),
+            ),
             Check::new(
                 "workspace",
                 std::fs::read_dir(&resolved.workspace).map(|_| resolved.workspace.display().to_string()),
@@ -56,8 +59,13 @@ impl Builder {
             checks.push(Check::new(format!("tool {name}"), Err(fault)));
         }
         resolved.connectors.close_after(async {}).await;
-        let roles = resolved.pinned.setup.scenario.roles.values().filter_map(|Role { model, .. }| model.as_ref());
-        for model in roles.chain(resolved.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
+        let Definitions { scenarios, skills, agents, faults, warnings } = resolved.catalogue.definitions();
+        let counts = format!("{}; skills: {}; agent files: {}", scenarios.len(), skills.len(), agents.len());
+        checks.push(Check::new("scenarios", Ok::<_, Error>(counts)));
+        checks.extend(faults.into_iter().map(|fault| Check::new("scenario", Err(fault))));
+        checks.extend(warnings.iter().map(|warning| Check::new("warning", Ok::<_, Error>(warning.to_string()))));
+        let models = resolved.catalogue.loaded().flat_map(|entry| entry.models());
+        for model in models.chain(resolved.catalogue.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
             let Some((provider, name)) = model.split_once('/') else { continue };
             let Some(provider) = resolved.providers.get(provider) else { continue };
             let finding = check_model(provider, name).await.map_err(|fault| resolved.secrets.mask(fault));

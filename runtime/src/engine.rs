@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::Error;
+use crate::catalogue::Catalogue;
 use crate::config::{Endpoint, Resolved, ServerSettings};
 use crate::tokens::Keyring;
 
@@ -24,16 +25,13 @@ pub(crate) struct Engine {
     pub notices: Notices,
     pub team: Arc<Team>,
     pub connectors: Connectors,
-    /// What new tasks are pinned to.
-    pub pinned: Pinned,
+    pub catalogue: Catalogue,
     pub workspace: PathBuf,
     pub workspaces: BTreeMap<String, PathBuf>,
     pub server: ServerSettings,
     pub keyring: Keyring,
     pub endpoints: BTreeMap<String, Endpoint>,
     pub no_key: Mutex<BTreeMap<String, Error>>,
-    no_model: Option<Error>,
-    pub no_tool: Option<Error>,
     /// A simulated clock has no time zone.
     pub uses_local_time: bool,
     /// The actors' thread ends when this is dropped.
@@ -71,24 +69,23 @@ impl Engine {
         runtime: tokio::runtime::Handle,
     ) -> Result<Self, Error> {
         let Resolved {
-            pinned,
+            catalogue,
+            daily_cap,
+            definitions,
             agents,
             tools,
             connectors,
             providers,
             endpoints,
-            fallbacks,
             secrets,
             workspace,
             workspaces,
             capacity,
             server,
-            no_model,
             no_key,
-            no_tool,
         } = resolved;
         let (blackboard, notices) = (Blackboard::new(store), Notices::default());
-        let daily_cap = pinned.setup.limits.max_daily_usd.map(Into::into);
+        let daily_cap = daily_cap.map(Into::into);
         let coordinator = guildhall_coordinator::start(
             blackboard.clone(),
             bus.clone(),
@@ -98,7 +95,8 @@ impl Engine {
             capacity,
         )
         .await?;
-        let (models, has_daily_cap, guarded) = (pinned.setup.models.clone(), daily_cap.is_some(), Arc::new(guarded));
+        let (models, fallbacks) = (catalogue.models.clone(), catalogue.fallbacks.clone());
+        let (has_daily_cap, guarded) = (daily_cap.is_some(), Arc::new(Guarded { definitions, ..guarded }));
         let team = Arc::new(Team {
             agents,
             tools,
@@ -121,25 +119,25 @@ impl Engine {
             notices,
             team,
             connectors,
-            pinned,
+            catalogue,
             workspace,
             workspaces,
             server,
             keyring: Keyring::default(),
             endpoints,
             no_key,
-            no_model,
-            no_tool,
             uses_local_time: false,
             thread,
         })
     }
 
-    /// Today's setup, stored, if a task can run on it.
-    pub async fn setup_for_new_work(&self) -> Result<Pinned, Error> {
-        check_ready(&self.pinned, self.no_model.as_ref().or(self.no_tool.as_ref()), &self.no_key.lock())?;
-        self.blackboard.keep(&self.pinned).await?;
-        Ok(self.pinned.clone())
+    /// Today's setup of a scenario, stored, if a task can run on it.
+    pub async fn setup_for_new_work(&self, scenario: &str) -> Result<Pinned, Error> {
+        let entry = self.catalogue.get(Some(scenario))?;
+        entry.check_ready(&self.no_key.lock())?;
+        let pinned = entry.pinned()?;
+        self.blackboard.keep(&pinned).await?;
+        Ok(pinned)
     }
 
     pub fn utc_offset(&self) -> i32 {
@@ -150,13 +148,4 @@ impl Engine {
     pub fn closed(&self) -> Error {
         self.coordinator.failure().unwrap_or(StoreError::Closed).into()
     }
-}
-
-pub(crate) fn check_ready(
-    pinned: &Pinned,
-    fault: Option<&Error>,
-    no_key: &BTreeMap<String, Error>,
-) -> Result<(), Error> {
-    let mut models = pinned.setup.scenario.roles.values().filter_map(|role| role.model.as_deref());
-    fault.or_else(|| models.find_map(|model| no_key.get(model.split_once('/')?.0))).cloned().map_or(Ok(()), Err)
 }

@@ -39,15 +39,17 @@ impl Guildhall {
 
     /// Starts a task, or puts it into the queue, and returns once it is on disk.
     pub async fn submit(&self, task: impl Into<NewTask>) -> Result<TaskHandle, Error> {
-        let submission = Arc::new(self.submission(task.into())?);
-        if let Some(earlier) = self.submitted_before(&submission).await? {
+        let task = task.into();
+        let scenario = &self.0.catalogue.get(task.scenario.as_deref())?.setup.scenario.name;
+        let submission = Arc::new(self.submission(task)?);
+        if let Some(earlier) = self.submitted_before(&submission, scenario).await? {
             return Ok(earlier);
         }
-        let setup = self.0.setup_for_new_work().await?;
+        let setup = self.0.setup_for_new_work(scenario).await?;
         let events = vec![Event::Submitted { submission: submission.clone(), setup }];
         match self.create(self.0.team.world.task_id(), Vec::new(), events).await {
             // The store lets only one of two racing submissions have the key.
-            Err(error) => self.submitted_before(&submission).await.transpose().unwrap_or(Err(error)),
+            Err(error) => self.submitted_before(&submission, scenario).await.transpose().unwrap_or(Err(error)),
             created => created,
         }
     }
@@ -156,11 +158,12 @@ impl Guildhall {
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 
-    async fn submitted_before(&self, submission: &Submission) -> Result<Option<TaskHandle>, Error> {
+    async fn submitted_before(&self, submission: &Submission, scenario: &str) -> Result<Option<TaskHandle>, Error> {
         let Some(key) = submission.unique_key() else { return Ok(None) };
         let Some(task) = self.store().with_key(&key).await?.map(|id| self.handle(id)) else { return Ok(None) };
-        let earlier = Submission::clone(task.rebuild().await?.submission());
-        if (Submission { utc_offset: submission.utc_offset, ..earlier }) != *submission {
+        let first = machine::Task::of(task.id, task.records().await?.first());
+        let earlier = Submission { utc_offset: submission.utc_offset, ..Submission::clone(first.submission()) };
+        if earlier != *submission || first.setup().scenario.name != scenario {
             let message = format!("the idempotency key was used for task {}, which differs", task.id.short());
             return Err(Error::new(ErrorKind::Conflict, message, "use a new key for a new task"));
         }
@@ -177,9 +180,9 @@ impl Guildhall {
 
     pub(crate) fn submission(&self, task: NewTask) -> Result<Submission, Error> {
         let engine = &self.0;
-        task.check_scenario(&engine.pinned.setup.scenario.name)?;
+        let entry = engine.catalogue.get(task.scenario.as_deref())?;
         let workspace = task.workspace.as_deref().map_or(Ok(engine.workspace.clone()), |own| self.workspace(own))?;
-        let checked = task.checked(&engine.team.secrets)?;
+        let checked = task.checked(entry, &engine.team.secrets)?;
         Ok(Submission { workspace, utc_offset: engine.utc_offset(), ..checked })
     }
 

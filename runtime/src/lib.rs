@@ -17,6 +17,7 @@
 mod access;
 pub mod api;
 mod builder;
+mod catalogue;
 mod config;
 mod deliverable;
 mod describe;
@@ -37,6 +38,7 @@ mod transfer;
 
 pub use access::{Caller, Role};
 pub use builder::Builder;
+pub use catalogue::{AgentInfo, Definitions, ScenarioInfo, SkillInfo, TargetInfo};
 pub use config::Config;
 pub use deliverable::Format;
 pub use doctor::Check;
@@ -44,8 +46,8 @@ pub use error::{Error, ErrorKind};
 pub use events::{DraftText, Event, Update};
 pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_protocol::{
-    Answer, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Plan, Policy, State, StepStanding,
-    StepView, Subtask, TaskId, Text, TracedFigure, Usage, WaitCause,
+    Answer, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Input, InputKind, Plan, Policy, State,
+    StepStanding, StepView, Subtask, TaskId, Text, TracedFigure, Usage, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::Guildhall;

@@ -30,7 +30,7 @@ impl Filter {
         self
     }
 
-    /// With each of these words, in any letter case, in its id, goal, submitter, labels or deliverable.
+    /// With each of these words, in any letter case, in its id, goal, scenario, submitter, labels or deliverable.
     pub fn search(mut self, words: &str) -> Self {
         self.words.extend(words.split_whitespace().map(str::to_lowercase));
         self
@@ -44,7 +44,7 @@ impl Filter {
     fn admits(&self, task: &TaskView) -> bool {
         let has_words = || {
             let labels = task.labels.iter().map(|(name, value)| format!("{name}={value}"));
-            let texts = [&task.goal].into_iter().chain(&task.submitted_by).chain(&task.output).cloned();
+            let texts = [&task.goal, &task.scenario].into_iter().chain(&task.submitted_by).chain(&task.output).cloned();
             let text = texts.chain(labels).chain([task.id.to_string()]).collect::<Vec<_>>().join("\n").to_lowercase();
             self.words.iter().all(|word| text.contains(word))
         };
@@ -117,15 +117,14 @@ impl Guildhall {
 
     pub async fn status(&self) -> Status {
         let (engine, load) = (&self.0, self.0.coordinator.load().await);
-        let scenario = &engine.pinned.setup.scenario;
         Status {
             version: env!("CARGO_PKG_VERSION").into(),
             time: engine.team.world.now(),
             running: load.running,
             stalled: load.stalled,
             queued: load.queued,
-            models: scenario.roles.values().filter_map(|role| role.model.clone()).collect(),
-            scenarios: vec![scenario.name.clone()],
+            models: engine.catalogue.loaded().flat_map(|entry| entry.models()).cloned().collect(),
+            scenarios: engine.catalogue.loaded().map(|entry| entry.setup.scenario.name.clone()).collect(),
             workspace: engine.workspace.clone(),
             workspaces: engine.workspaces.keys().cloned().collect(),
         }

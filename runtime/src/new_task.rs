@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use guildhall_protocol::{Bytes, Submission, Text};
+use guildhall_protocol::{Bytes, Scenario, Submission, Text, excerpt, same_name};
 use guildhall_tools::{Schema, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::catalogue::Entry;
 use crate::error::did_you_mean;
 use crate::{Error, ErrorKind};
 
@@ -21,7 +22,8 @@ const MAX_NAME_BYTES: usize = 255;
 #[must_use]
 pub struct NewTask {
     goal: String,
-    scenario: Option<String>,
+    pub(crate) scenario: Option<String>,
+    target: Option<String>,
     inputs: BTreeMap<String, String>,
     labels: BTreeMap<String, String>,
     attachments: BTreeMap<String, Bytes>,
@@ -40,6 +42,7 @@ impl<T: Into<String>> From<T> for NewTask {
 }
 
 impl NewTask {
+    /// The goal may be empty if the scenario has one of its own.
     pub fn new(goal: impl Into<String>) -> Self {
         Self { goal: goal.into(), ..Self::default() }
     }
@@ -47,6 +50,11 @@ impl NewTask {
     /// The workflow to run. The default is `report`.
     pub fn scenario(self, name: impl Into<String>) -> Self {
         Self { scenario: Some(name.into()), ..self }
+    }
+
+    /// Which of the scenario's variants to deliver. The default is its first.
+    pub fn target(self, name: impl Into<String>) -> Self {
+        Self { target: Some(name.into()), ..self }
     }
 
     /// A named text that every agent sees beside the goal.
@@ -98,22 +106,10 @@ impl NewTask {
         Self { idempotency_key: Some(key.into()), ..self }
     }
 
-    /// Says whether the task is well formed, as submitting it would.
-    pub fn check(&self) -> Result<(), Error> {
-        self.clone().checked(&Secrets::default()).map(drop)
-    }
-
-    pub(crate) fn check_scenario(&self, known: &str) -> Result<(), Error> {
-        let other = self.scenario.as_ref().filter(|name| *name != known);
-        other.map_or(Ok(()), |other| {
-            Err(Error::invalid(format!("there is no scenario `{other}`"), did_you_mean(other, [known])))
-        })
-    }
-
-    pub(crate) fn checked(self, secrets: &Secrets) -> Result<Submission, Error> {
-        let goal = goal(&self.goal, secrets)?;
+    pub(crate) fn checked(self, entry: &Entry, secrets: &Secrets) -> Result<Submission, Error> {
+        let scenario = &entry.setup.scenario;
         let values = self.inputs.values().chain(self.labels.values()).map(String::len);
-        check_size("the goal, the inputs and the labels", goal.len() + values.sum::<usize>())?;
+        check_size("the goal, the inputs and the labels", self.goal.len() + values.sum::<usize>())?;
         let names: Vec<&String> = self.inputs.keys().chain(self.labels.keys()).chain(self.attachments.keys()).collect();
         if names.len() > MAX_NAMES {
             return Err(Error::new(
@@ -155,9 +151,17 @@ impl NewTask {
             Ok(text) => Bytes(secrets.mask(text).as_bytes().into()),
             Err(_) => Bytes(bytes),
         };
+        let inputs = self.inputs.into_iter().map(|(name, value)| (name, secrets.mask(value))).collect();
+        let inputs = scenario.read_inputs(&inputs).map_err(|(message, hint)| Error::invalid(message, hint))?;
+        let usual_goal = entry.goal.as_ref().filter(|_| self.goal.trim().is_empty()).map(|goal| filled(goal, &inputs));
+        if self.confirm_plan && !scenario.steps.iter().any(|step| step.plans) {
+            let message = format!("the scenario `{}` has no plan to confirm", scenario.name);
+            return Err(Error::invalid(message, "leave that out, or use a scenario with a Planner, such as `report`"));
+        }
         Ok(Submission {
-            goal,
-            inputs: self.inputs.into_iter().map(|(name, value)| (name, secrets.mask(value))).collect(),
+            goal: goal(usual_goal.as_ref().unwrap_or(&self.goal), secrets)?,
+            target: target(scenario, self.target.as_deref())?,
+            inputs,
             labels: self.labels,
             attachments: self.attachments.into_iter().map(|(name, bytes)| (name, masked(bytes))).collect(),
             schema: schema.map(Into::into),
@@ -168,6 +172,29 @@ impl NewTask {
             ..Submission::default()
         })
     }
+}
+
+fn target(scenario: &Scenario, written: Option<&str>) -> Result<Option<String>, Error> {
+    let mut names = scenario.targets.iter().map(|target| target.name.as_str());
+    let Some(written) = written else { return Ok(names.next().map(Into::into)) };
+    let found = names.clone().find(|name| same_name(name, written)).ok_or_else(|| {
+        let hint =
+            if scenario.targets.is_empty() { "it has none: leave it out".into() } else { did_you_mean(written, names) };
+        Error::invalid(format!("the scenario `{}` has no target `{}`", scenario.name, excerpt(written, 80)), hint)
+    });
+    Ok(Some(found?.into()))
+}
+
+/// In one pass, so that braces in a value stay text.
+fn filled(template: &str, inputs: &BTreeMap<String, Text>) -> String {
+    let mut pieces = template.split('{');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |goal, piece| {
+        match piece.split_once('}').and_then(|(name, rest)| Some((inputs.get(name)?, rest))) {
+            Some((value, rest)) => goal + value.trim() + rest,
+            None => goal + "{" + piece,
+        }
+    })
 }
 
 pub(crate) fn goal(written: &str, secrets: &Secrets) -> Result<Text, Error> {

@@ -8,13 +8,14 @@ use futures::future::BoxFuture;
 use guildhall_agents::{Line, model_request};
 use guildhall_coordinator::machine::{self, Input, Lookup, Surroundings};
 use guildhall_protocol::{
-    Assignment, Begin, Call, Cap, Envelope, Event, Limits, Outcome, Payload, Permit, Pinned, Record, Seq, Setup, TaskId,
+    Assignment, Begin, Call, Cap, Envelope, Event, Limits, Outcome, Payload, Permit, Record, Seq, Setup, TaskId,
 };
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::catalogue::Catalogue;
 use crate::{Error, Guildhall, TaskHandle, describe, events};
 
 /// What a replay found.
@@ -59,13 +60,14 @@ impl TaskHandle {
 
     /// The same with today's configuration, to see what a change would do.
     pub async fn rehearse(&self) -> Result<Replay, Error> {
-        // Without one of today's tools, every task would seem to differ.
-        self.hall.0.no_tool.clone().map_or(Ok(()), Err)?;
-        self.rerun(Some(&self.hall.0.pinned)).await
+        self.rerun(Some(&self.hall.0.catalogue)).await
     }
 
-    async fn rerun(&self, today: Option<&Pinned>) -> Result<Replay, Error> {
+    async fn rerun(&self, today: Option<&Catalogue>) -> Result<Replay, Error> {
         let records = self.records().await?;
+        // Without one of today's tools, every task would seem to differ.
+        let scenario = self.status().await?.0.scenario;
+        today.and_then(|today| today.get(Some(&scenario)).ok()?.no_tool.clone()).map_or(Ok(()), Err)?;
         let mut rerun = Rerun {
             handle: self,
             task: machine::Task::new(self.id),
@@ -90,15 +92,23 @@ struct Rerun<'a> {
 }
 
 impl Rerun<'_> {
-    async fn through(&mut self, records: &[Record], today: Option<&Pinned>) -> Result<(), Difference> {
+    async fn through(&mut self, records: &[Record], today: Option<&Catalogue>) -> Result<(), Difference> {
         for (index, record) in records.iter().enumerate() {
             let mut record = record.clone();
             if let Some(pinned) = record.event.pinned_mut() {
                 self.recorded_setup = pinned.setup.clone();
-                today.inspect(|today| pinned.setup = Arc::new(with_models_of(&today.setup, &self.recorded_setup)));
+                if let Some(today) = today {
+                    let gone =
+                        |error: Error| Difference { seq: index as Seq + 1, step: None, what: error.message().into() };
+                    let entry = today.get(Some(&pinned.setup.scenario.name)).map_err(gone)?;
+                    pinned.setup = Arc::new(with_models_of(&entry.setup, &self.recorded_setup));
+                }
             }
             match &record.event {
                 Event::Message(envelope) => self.message(envelope, &records[index..]).await?,
+                Event::Routed { scenario, .. } => {
+                    self.recorded_setup = self.recorded_setup.routed_to(scenario).unwrap_or_default().into();
+                }
                 Event::CallBegan(began) => _ = self.positions.insert((began.step.clone(), began.call), record.seq),
                 Event::CallAnswered { step, call, .. } => _ = self.positions.insert((step.clone(), *call), record.seq),
                 _ => {}

@@ -128,7 +128,8 @@ impl TaskHandle {
 
     /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.
     pub async fn retry(&self) -> Result<(), Error> {
-        self.give(Input::Retry(self.hall.0.setup_for_new_work().await.ok())).await
+        let today = self.hall.0.setup_for_new_work(&self.status().await?.scenario).await;
+        self.give(Input::Retry(today.ok())).await
     }
 
     /// Starts a child task that changes this one's deliverable, and does only the new work.
@@ -150,7 +151,7 @@ impl TaskHandle {
 
     pub(crate) async fn fork_by(&self, seq: Seq, by: Option<String>) -> Result<TaskHandle, Error> {
         let (journal, child) = (self.records().await?, self.hall.0.team.world.task_id());
-        let setup = self.setup_for_child(&machine::Task::of(self.id, &journal)).await?;
+        let setup = self.setup_for_child(&machine::Task::of(self.id, journal.iter().take(seq.max(1) as usize))).await?;
         let (history, events) = machine::fork(self.id, &journal, seq, child, by, setup)?;
         self.hall.create(child, history, events).await
     }
@@ -177,11 +178,16 @@ impl TaskHandle {
         }
     }
 
-    /// With no model configured today, a child keeps its parent's setup.
+    /// With no model configured today, or no such scenario, a child keeps its parent's setup.
     async fn setup_for_child(&self, parent: &machine::Task) -> Result<guildhall_protocol::Pinned, Error> {
-        match self.hall.0.setup_for_new_work().await {
-            Err(_) if self.hall.0.pinned.setup.scenario.roles.values().all(|role| role.model.is_none()) => {
-                Ok(parent.pinned().clone())
+        let (engine, scenario) = (&self.hall.0, &parent.setup().scenario.name);
+        let has_no_model = engine.catalogue.get(Some(scenario)).is_ok_and(|entry| entry.models().next().is_none());
+        match engine.setup_for_new_work(scenario).await {
+            Err(error) if has_no_model || error.kind() == ErrorKind::Invalid => {
+                // Pinned anew, since a routed task's version stands for the setup that it began with.
+                let pinned = guildhall_blackboard::pin((**parent.setup()).clone())?;
+                engine.blackboard.keep(&pinned).await?;
+                Ok(pinned)
             }
             today => today,
         }

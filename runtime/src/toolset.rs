@@ -1,5 +1,6 @@
 //! Looking at today's tools, and trying one outside any task.
 
+use std::collections::BTreeSet;
 use std::panic::AssertUnwindSafe;
 
 use futures::FutureExt;
@@ -61,8 +62,10 @@ impl Guildhall {
     /// The tools that a new task would have, by name.
     pub fn tools(&self) -> ToolList {
         let info = |(name, tool): (&String, &Tool)| {
-            let roles = self.0.pinned.setup.scenario.roles.iter().filter(|(_, role)| role.tools.contains(name));
-            ToolInfo { roles: roles.map(|(role, _)| role.clone()).collect(), ..ToolInfo::of(tool) }
+            let roles = self.0.catalogue.loaded().flat_map(|entry| &entry.setup.scenario.roles);
+            let roles: BTreeSet<_> =
+                roles.filter(|(_, role)| role.tools.contains(name)).map(|(role, _)| role.clone()).collect();
+            ToolInfo { roles: roles.into_iter().collect(), ..ToolInfo::of(tool) }
         };
         let faults = faults(&self.0.connectors).map(|(_, fault)| fault).collect();
         ToolList { tools: self.0.team.tools.iter().map(info).collect(), faults }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::future::BoxFuture;
 use guildhall::api::{Request, Response};
-use guildhall::{Error, ErrorKind, Filter, NewTask, State, Task, WaitCause};
+use guildhall::{Error, ErrorKind, Filter, NewTask, ScenarioInfo, State, Task, WaitCause};
 use guildhall_protocol::{Event, Payload, excerpt};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
@@ -64,10 +64,13 @@ struct Assistant {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Submit {
-    /// What the team should deliver. Name the workspace's files that it should use.
+    /// What the team should deliver. Name the workspace's files that it should use. A scenario may have its own.
+    #[serde(default)]
     goal: String,
-    /// The workflow. The default is `report`.
+    /// The workflow, from list_scenarios. The default is `report`.
     scenario: Option<String>,
+    /// Which of the scenario's variants to deliver.
+    target: Option<String>,
     /// Values that every agent sees beside the goal.
     inputs: Option<BTreeMap<String, Scalar>>,
 }
@@ -96,6 +99,9 @@ struct Search {
     search: Option<String>,
 }
 
+#[derive(JsonSchema)]
+struct Nothing {}
+
 fn tools() -> Vec<Tool> {
     fn tool<T: JsonSchema + 'static>(name: &'static str, description: &'static str, only_reads: bool) -> Tool {
         let hints = ToolAnnotations::new().read_only(only_reads).destructive(false);
@@ -106,6 +112,7 @@ fn tools() -> Vec<Tool> {
         tool::<Follow>("follow_task", "Wait until a task ends or needs a person, and say how it stands.", false),
         tool::<Named>("get_result", "Fetch a completed task's deliverable, and its figures that have no source.", true),
         tool::<Search>("list_tasks", "List the newest tasks.", true),
+        tool::<Nothing>("list_scenarios", "List the workflows, with their inputs and targets.", true),
     ]
 }
 
@@ -135,6 +142,7 @@ impl ServerHandler for Assistant {
             "follow_task" => context.ct.run_until_cancelled(self.follow(arguments)).await.unwrap_or(Ok(json!({}))),
             "get_result" => self.result(arguments).await,
             "list_tasks" => self.list(arguments).await,
+            "list_scenarios" => self.scenarios().await,
             other => return Err(ErrorData::invalid_params(format!("there is no tool `{other}`"), None)),
         };
         let failed = |error: Error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
@@ -144,8 +152,9 @@ impl ServerHandler for Assistant {
 
 impl Assistant {
     async fn submit(&self, arguments: Value) -> Result<Value, Error> {
-        let Submit { goal, scenario, inputs } = read(arguments)?;
+        let Submit { goal, scenario, target, inputs } = read(arguments)?;
         let task = scenario.into_iter().fold(NewTask::new(goal).by(&self.by), NewTask::scenario);
+        let task = target.into_iter().fold(task, NewTask::target);
         let task = inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
         Ok(standing(&(self.connect)(true).await?.call(Request::Submit(task)).await?.into_task()?))
     }
@@ -177,6 +186,17 @@ impl Assistant {
         let not_yet = |error: Error| Error::new(error.kind(), error.message(), next_step(&task));
         let output = task.output().map_err(not_yet)?;
         Ok(json!({"id": task.id, "output": output, "unverified": task.unverified, "usage": task.usage}))
+    }
+
+    async fn scenarios(&self) -> Result<Value, Error> {
+        let listed = (self.connect)(false).await?.call(Request::Definitions).await?;
+        let scenarios =
+            if let Response::Definitions(definitions) = listed { definitions.scenarios } else { Vec::new() };
+        let row = |scenario: &ScenarioInfo| {
+            let ScenarioInfo { name, description, goal, inputs, targets, .. } = scenario;
+            json!({"name": name, "description": description, "goal": goal, "inputs": inputs, "targets": targets})
+        };
+        Ok(json!({"scenarios": scenarios.iter().map(row).collect::<Value>()}))
     }
 
     async fn list(&self, arguments: Value) -> Result<Value, Error> {

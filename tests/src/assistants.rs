@@ -29,7 +29,7 @@ fn an_assistant_runs_a_task_with_no_daemon_and_then_leaves_the_store_free_for_on
 
     let told = assist(&home, &[], || drop(Daemon::start(&home)));
 
-    assert_eq!(told["tools"], json!(["submit_task", "follow_task", "get_result", "list_tasks"]));
+    assert_eq!(told["tools"], json!(["submit_task", "follow_task", "get_result", "list_tasks", "list_scenarios"]));
     assert_has(told["empty"].as_str().unwrap(), "the goal is empty");
     assert_eq!((&told["followed"]["state"], &told["result"]["output"]), (&json!("completed"), &json!(final_draft())));
     assert_eq!(told["listed"]["tasks"][0]["id"], home.task()["id"]);

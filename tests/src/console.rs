@@ -254,3 +254,29 @@ fn a_wide_plan_fits_every_screen_and_its_steps_can_be_told_apart() {
     assert_eq!((names.as_array().unwrap().len(), &names[1]), (18, &json!("col…terly_1")));
     assert_eq!(browser.script("document.querySelectorAll('main form').length"), 0);
 }
+
+#[test]
+fn a_scenario_is_started_from_a_form_that_is_made_from_its_inputs() {
+    let model = Server::standard();
+    let home = Home::new(&model.config());
+    let inputs = "inputs.shop = { description = 'Which shop it is for', choices = ['North', 'South'] }
+        inputs.day = { type = 'date', default = 2026-03-01 }\ninputs.left.type = 'integer'
+        inputs.is_fresh = { type = 'boolean', default = true }\ninputs.note.required = false";
+    let about = "description = 'Says what is left.'\ngoal = '{left} left in {shop} on {day}, fresh: {is_fresh}.'\nsteps = 'planned'";
+    home.write("scenarios/last_stock.toml", format!("{about}\n{inputs}\ntargets.post = {{}}\ntargets.poster = {{}}"));
+    let daemon = Daemon::start(&home);
+    let browser = signed_in(&daemon, "shop", "submitter");
+
+    browser.press("Scenarios");
+    browser.sees("Says what is left.");
+    browser.look("scenarios");
+    browser.click("[aria-label='Start last_stock']");
+    browser.click("[name='input.shop'] [value=South]");
+    browser.click("[name=target] [value=poster]");
+    browser.fill("[name='input.left']", "12");
+    browser.look("scenario-form");
+    browser.press("Start the task");
+
+    browser.find("//h1[. = '12 left in South on 2026-03-01, fresh: true.']");
+    browser.sees("last_stock · poster");
+}

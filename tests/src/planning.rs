@@ -177,6 +177,12 @@ fn a_request_that_the_provider_rejects_is_not_planned_around() {
     assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "no such model");
 }
 
+static REPORT: std::sync::LazyLock<Scenario> = std::sync::LazyLock::new(|| {
+    let assignment = Harness::stage().stand_in("coordinator").start().assignment("planner", "Any goal");
+    let guildhall_protocol::Payload::Assign(assignment) = assignment.payload else { panic!("no assignment") };
+    assignment.briefing.setup.scenario.clone()
+});
+
 proptest! {
     #![proptest_config(seeded(500))]
 
@@ -185,7 +191,7 @@ proptest! {
         subtasks in prop::collection::vec((0..7usize, any::<bool>(), prop::collection::vec(0..7usize, 0..2)), 1..5),
     ) {
         let names = ["a", "b", "c", "plan", "review", "draft", "write"];
-        let scenario: Scenario = toml::from_str(include_str!("../../runtime/scenarios/report.toml")).unwrap();
+        let scenario = REPORT.clone();
         let subtask = |(id, writes, after): &(usize, bool, Vec<usize>)| {
             Subtask::new(names[*id], if *writes { "writer" } else { "executor" }, "Do it.").after(after.iter().map(|id| names[*id]))
         };

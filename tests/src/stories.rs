@@ -33,6 +33,7 @@ mod providers;
 mod queue;
 mod recovery;
 mod review;
+mod scenarios;
 mod simulation;
 mod sources;
 mod sources_command;

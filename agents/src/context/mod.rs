@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::FutureExt;
 use guildhall_protocol::{
-    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, Outcome, Prompt, Role, TaskId,
-    Terms, Text,
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, Outcome, Prompt, Role, Rules,
+    Skill, TaskId, Terms, Text,
 };
 use guildhall_tools::ToolContext;
 pub use model_call::model_request;
@@ -76,6 +76,11 @@ impl Context {
     /// The id and the result of each step that this one depends on.
     pub fn findings(&self) -> impl Iterator<Item = (&str, &str)> {
         self.briefing().inputs.iter().map(|Finding { step, text, .. }| (step.id.as_str(), text.as_str()))
+    }
+
+    /// The name and the text of each skill that this step is given.
+    pub fn skills(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.given_skills().map(|(name, skill)| (name.as_str(), skill.text.as_str()))
     }
 
     /// Why the step was sent back, word for word.
@@ -206,6 +211,14 @@ impl Context {
 
     pub(crate) fn briefing(&self) -> &Briefing {
         &self.0.assignment.briefing
+    }
+
+    pub(crate) fn given_skills(&self) -> impl Iterator<Item = (&String, &Skill)> {
+        self.0.assignment.skills.iter().filter_map(|name| self.briefing().setup.skills.get_key_value(name))
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        self.briefing().setup.scenario.rules_of(self.briefing().submission.target.as_deref())
     }
 
     pub(crate) async fn stopped(&self) {

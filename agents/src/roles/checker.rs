@@ -45,6 +45,9 @@ fn check(briefing: &Briefing) -> Figures {
         None => given("the goal", &submission.goal),
     };
     let mut sources = vec![goal, given("the brief", &briefing.setup.scenario.brief)];
+    let scenario = &briefing.setup.scenario;
+    sources
+        .extend(scenario.target(submission.target.as_deref()).map(|target| given("the target's brief", &target.brief)));
     sources.extend(submission.inputs.iter().map(|(name, text)| given(&format!("the input {name}"), text)));
     sources.push(Named { record: (None, None), ..given("today's date", &briefing.today) });
     sources.extend(briefing.evidence.iter().map(|item| recorded(item, briefing)));

@@ -4,6 +4,8 @@ mod checker;
 mod executor;
 mod planner;
 mod reviewer;
+mod router;
+mod rules;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -19,6 +21,8 @@ pub fn built_in() -> BTreeMap<String, SharedAgent> {
         ("executor".into(), share(executor::Executor)),
         ("writer".into(), share(writer::Writer)),
         ("checker".into(), share(checker::Checker)),
+        ("rules".into(), share(rules::RuleKeeper)),
+        ("router".into(), share(router::Router)),
         ("reviewer".into(), share(reviewer::Reviewer)),
     ])
 }

@@ -31,7 +31,9 @@ impl Agent for Reviewer {
             framing.say(&format!("## Steps that gathered the data\n{}", steps.collect::<Vec<_>>().join("\n")));
         }
         show_evidence(&mut framing, &briefing.evidence);
-        let (checks, drafts): (Vec<_>, Vec<_>) = briefing.inputs.iter().partition(|input| input.step.key() == FIGURES);
+        framing.list("Rules. Fail constraints if the draft breaks one", &cx.rules().judged);
+        let with_key = |key: &str| briefing.inputs.iter().filter(|input| input.step.key() == key).collect::<Vec<_>>();
+        let (checks, drafts) = (with_key(FIGURES), with_key(&briefing.setup.scenario.deliverable));
         drafts.iter().for_each(|draft| framing.section("Draft", &draft.text));
         let checks = checks.iter().filter_map(|check| serde_json::from_str::<Figures>(&check.text).ok());
         for check in checks.filter(|check| !check.unverified.is_empty()) {

@@ -1,7 +1,7 @@
 use guildhall_protocol::Answer;
 use guildhall_tools::Schema;
 
-use super::not_empty;
+use super::{not_empty, rules};
 use crate::conversation::{Conversation, Said};
 use crate::framing::Framing;
 use crate::{Agent, AgentError, Context, chatter, extract};
@@ -15,8 +15,12 @@ impl Agent for Writer {
         let mut framing = Framing::of_task(cx);
         framing.earlier_work(cx);
         framing.own_step(cx);
-        framing.rework(cx, "Your last draft");
         let is_deliverable = briefing.step.key() == briefing.setup.scenario.deliverable;
+        if is_deliverable {
+            framing
+                .list("Rules for the deliverable", &[cx.rules().judged.clone(), rules::in_words(cx.rules())].concat());
+        }
+        framing.rework(cx, "Your last draft");
         let said = match briefing.submission.schema.as_ref().filter(|_| is_deliverable) {
             Some(schema) => {
                 framing.section("JSON Schema of the deliverable", schema);

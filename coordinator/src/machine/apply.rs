@@ -27,7 +27,7 @@ impl Task {
                 setup.setup.scenario.steps.iter().for_each(|step| self.add_step(step, None, Status::Pending));
             }
             Event::Inherited { planner, steps, evidence, effects } => {
-                steps.iter().for_each(|step| self.add_step(step, Some(planner), Status::Done));
+                steps.iter().for_each(|step| self.add_step(step, planner.as_ref(), Status::Done));
                 self.evidence.clone_from(evidence);
                 self.add_deeds(effects, Scope::Replanned);
             }
@@ -48,6 +48,15 @@ impl Task {
             Event::Suspended { step } => self.out.get_mut(step).into_iter().for_each(|out| out.stopping = true),
             Event::Wrote { .. } => self.board.apply(record),
             Event::Planned { by, steps } => self.planned(by, steps),
+            Event::Routed { scenario, target, inputs } => {
+                let Some(setup) = self.setup().routed_to(scenario) else { return };
+                let (target, inputs) = (target.clone(), inputs.clone());
+                self.submission = Arc::new(Submission { target, inputs, ..(*self.submission).clone() });
+                // The step that chose has no role under the new setup.
+                self.steps.values_mut().for_each(|step| step.status = Status::Dropped);
+                setup.scenario.steps.iter().for_each(|step| self.add_step(step, None, Status::Pending));
+                self.pinned.setup = Arc::new(setup);
+            }
             Event::StepDone { step } => {
                 self.crashes = 0;
                 self.change(step, |step| {
@@ -143,7 +152,7 @@ impl Task {
                     (step.deliveries, step.mid_round) = (number, true);
                     if step.round != assignment.round {
                         (step.round, step.round_began, step.round_position) = (assignment.round, record.at, record.seq);
-                        step.evidence_seen = evidence;
+                        (step.evidence_seen, step.skills) = (evidence, assignment.skills.clone());
                         step.calls.clear();
                         step.approvals.clear();
                     }

@@ -18,6 +18,7 @@ impl Task {
             round: step.round + u32::from(!step.mid_round),
             inputs: inputs.map(|entry| EntryRef { key: entry.key.clone(), version: entry.version }).collect(),
             objections: step.objections.clone(),
+            skills: if step.mid_round { step.skills.clone() } else { self.skills_for(step) },
             briefing: Arc::new(self.brief(step, now)),
         }
     }

@@ -124,6 +124,11 @@ fn hold_tool(
     if policy == Policy::Deny {
         return refuse("is denied by policy; do not call it again");
     }
+    if effect != protocol::Effect::ReadOnly
+        && task.setup().scenario.roles.get(&step.spec.role).is_some_and(|role| role.read_only)
+    {
+        return refuse("changes something, and this role may only read");
+    }
     began.effect = effect;
     let approval = step.approvals.get(&call.call).filter(|given| given.call == call && given.preview == *preview);
     if let Some(approval) = approval {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, State, Submission, TaskId, Text, Write,
+    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, Setup, State, Submission, TaskId, Text, Write,
 };
 
-use super::steps::Status;
+use super::steps::{Status, StepState};
 use super::{Ground, Refusal, Task, lifecycle};
 
 /// The first events of a task that changes `parent`'s deliverable as `goal` says.
@@ -18,10 +18,9 @@ pub fn follow_up(
     setup: Pinned,
 ) -> Result<Vec<Event>, Refusal> {
     let id = parent.id.short();
-    let planner = parent.steps.values().find(|step| step.spec.plans);
+    let planner = parent.steps.values().find(|step| step.spec.plans).map(|step| &step.spec.id);
     let deliverable = &parent.setup().scenario.deliverable;
-    let (State::Completed, Some(planner), Some(draft)) = (parent.state, planner, parent.board.latest(deliverable))
-    else {
+    let (State::Completed, Some(draft)) = (parent.state, parent.board.latest(deliverable)) else {
         let reason = format!("task {id} is {}, and only a completed task can be revised", parent.state);
         return Err(Refusal::new(Ground::State, reason, format!("`guildhall show {id}` says what it needs")));
     };
@@ -36,8 +35,7 @@ pub fn follow_up(
         idempotency_key: None,
         ..(**old).clone()
     };
-    let kept = parent.steps_of(&planner.spec.id);
-    let kept: Vec<_> = kept.filter(|step| step.status == Status::Done && step.spec.key() != deliverable).collect();
+    let kept = findings_to_keep(parent, planner, &setup.setup);
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
@@ -55,13 +53,26 @@ pub fn follow_up(
     Ok(vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
-            planner: planner.spec.id.clone(),
+            planner: planner.cloned(),
             steps: kept.iter().map(|step| step.spec.clone()).collect(),
             evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
             effects: effects.map(|deed| deed.what.clone()).collect(),
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },
     ])
+}
+
+/// The finished steps that the deliverable was written from, as far as the scenario still has a place for them.
+fn findings_to_keep<'a>(parent: &'a Task, planner: Option<&String>, today: &Setup) -> Vec<&'a StepState> {
+    let is_finding = |step: &&StepState| step.status == Status::Done && step.spec.key() != today.scenario.deliverable;
+    if let Some(planner) = planner {
+        let still_plans = today.scenario.steps.iter().any(|step| step.plans && step.id == *planner);
+        return parent.steps_of(planner).filter(is_finding).filter(|_| still_plans).collect();
+    }
+    let writers = parent.steps.values().filter(|step| step.spec.key() == today.scenario.deliverable);
+    let later: Vec<String> = writers.flat_map(|writer| parent.downstream_of(&writer.spec.id)).collect();
+    let stands = |step: &&StepState| today.scenario.steps.contains(&step.spec) && !later.contains(&step.spec.id);
+    parent.steps.values().filter(is_finding).filter(stands).collect()
 }
 
 /// A copy of `journal` up to `at` for the task `child`, and the events that follow the copy.

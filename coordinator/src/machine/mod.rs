@@ -14,6 +14,7 @@ mod lineage;
 mod moves;
 mod replies;
 mod schedule;
+mod skills;
 mod steps;
 mod task;
 mod views;

@@ -44,6 +44,16 @@ fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
                 }
             }
         },
+        Next::Route { scenario, target } => {
+            let route = task.setup().routes.iter().find(|(route, _)| route.name == *scenario);
+            let Some((route, Ok(inputs))) = route.map(|(route, _)| (route, route.read_inputs(&task.submission.inputs)))
+            else {
+                return fail(moves, step, &format!("the task cannot go on as `{scenario}`"), false);
+            };
+            let target = route.target(target.as_deref()).map(|target| target.name.clone());
+            moves.record(Event::StepDone { step: spec.id.clone() });
+            moves.record(Event::Routed { scenario: scenario.clone(), target, inputs });
+        }
         Next::SendBack { step: named, objections } => {
             let Some(target) = task.step_to_redo(spec, named.as_deref()) else {
                 return fail(moves, step, &objections.iter().map(Text::as_str).collect::<Vec<_>>().join(" "), true);

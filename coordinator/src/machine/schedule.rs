@@ -15,6 +15,7 @@ pub fn advance(moves: &mut Moves) {
         _ => None,
     });
     let mut ready = if failure.is_some() { Vec::new() } else { ready_steps(task) };
+    ready.extract_if(.., |step| step.spec.is_gate).for_each(|step| ask_person(moves, step));
     if !ready.is_empty() && task.millis_left() == 0 {
         ready.clear();
         caps::out_of_time(moves);
@@ -61,6 +62,14 @@ fn ready_steps(task: &Task) -> Vec<&StepState> {
     let mut ready: Vec<_> = task.steps.values().filter(is_ready).collect();
     ready.sort_by_key(|step| (step.spec.priority, step.order));
     ready
+}
+
+fn ask_person(moves: &mut Moves, step: &StepState) {
+    let task = moves.task;
+    let redo = task.step_to_redo(&step.spec, None).unwrap_or_default().into();
+    let subject =
+        Subject::Review { draft: task.draft().cloned(), objections: task.objections.clone(), redo, latest: Vec::new() };
+    moves.open_gate(Some(&step.spec.id), &step.spec.description, subject);
 }
 
 fn deliver(moves: &mut Moves, step: &StepState) {

@@ -22,6 +22,8 @@ pub struct StepState {
     pub round_position: Seq,
     pub objections: Vec<Text>,
     /// Boxed, since a map makes room for eleven at once and most steps have a few.
+    /// Those of the current round.
+    pub skills: Vec<String>,
     pub calls: BTreeMap<u32, Box<CallState>>,
     pub approvals: BTreeMap<u32, Approval>,
     /// How much evidence the task had when the current round began.

@@ -125,7 +125,8 @@ impl Task {
 
     /// Whether `setup` has a role for each step.
     pub fn can_run_under(&self, setup: &Setup) -> bool {
-        self.steps.values().all(|step| setup.scenario.roles.contains_key(&step.spec.role))
+        let mut assigned = self.steps.values().filter(|step| step.status != Status::Dropped && !step.spec.is_gate);
+        assigned.all(|step| setup.scenario.roles.contains_key(&step.spec.role))
     }
 
     /// What the journal holds for a call of a step's current round.

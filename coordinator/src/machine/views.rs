@@ -11,6 +11,7 @@ impl Task {
         view.id = self.id;
         view.goal = self.submission.goal.to_string();
         view.scenario.clone_from(&self.setup().scenario.name);
+        view.target.clone_from(&self.submission.target);
         view.labels.clone_from(&self.submission.labels);
         view.parent = self.submission.parent;
         (view.submitted_by, view.priority) = (self.submission.by.clone(), self.submission.priority);

@@ -1,9 +1,9 @@
 //! `guildhall.toml`, as it is written.
 
-mod numbers;
+pub(crate) mod models;
+pub(crate) mod numbers;
 mod providers;
 mod resolve;
-mod scenario;
 mod serving;
 mod tools;
 
@@ -17,13 +17,14 @@ use guildhall_tools::DatabaseConfig;
 pub(crate) use providers::Endpoint;
 #[cfg(feature = "harness")]
 pub(crate) use providers::well_known_providers;
-pub(crate) use resolve::{Resolved, connect, folder, resolve};
+pub(crate) use resolve::{Resolved, connect, folder, resolve, workspace};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use serving::ServerSettings;
-pub(crate) use tools::covers;
+pub(crate) use tools::{Toolbox, covers};
 
 use crate::Error;
+use crate::catalogue::{Folders, RoleSpec};
 use crate::error::did_you_mean;
 
 /// The settings of `guildhall.toml`. All are optional.
@@ -37,8 +38,9 @@ pub struct Config {
     pub(crate) providers: BTreeMap<String, ProviderConfig>,
     pub(crate) models: BTreeMap<String, ModelSpec>,
     pub(crate) tiers: BTreeMap<String, String>,
-    pub(crate) agents: BTreeMap<String, RoleConfig>,
-    scenarios: BTreeMap<String, ScenarioConfig>,
+    pub(crate) agents: BTreeMap<String, RoleSpec>,
+    pub(crate) scenarios: BTreeMap<String, ScenarioConfig>,
+    pub(crate) folders: Folders,
     pub(crate) limits: Limits,
     queue: serving::QueueConfig,
     pub(crate) server: ServerSettings,
@@ -49,6 +51,9 @@ pub struct Config {
     mcp_json: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) file: Option<PathBuf>,
+    /// Whether files beside it, and in the home folder, are read too.
+    #[serde(skip)]
+    pub(crate) has_a_folder: bool,
     #[serde(skip)]
     source: String,
 }
@@ -74,18 +79,6 @@ pub(crate) struct ScenarioConfig {
     pub figures: Option<FigureMode>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct RoleConfig {
-    pub model: Option<String>,
-    pub temperature: Option<f64>,
-    pub max_tokens: Option<u32>,
-    pub fallback: Vec<String>,
-    pub tools: Option<Vec<String>>,
-    pub description: Option<String>,
-    pub prompt: Option<String>,
-}
-
 impl Config {
     /// Reads a file. The paths in it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -98,12 +91,18 @@ impl Config {
         };
         let text = guildhall_tools::decode(&std::fs::read(path).map_err(unreadable)?);
         let config = from_toml(&text, &path.display().to_string())?;
-        Ok(Self { file: Some(path.into()), source: text, ..config })
+        Ok(Self { file: Some(path.into()), has_a_folder: true, source: text, ..config })
     }
 
     /// Reads TOML. The paths in it are relative to the current directory.
     pub fn parse(toml: &str) -> Result<Self, Error> {
         Ok(Self { source: toml.into(), ..from_toml(toml, "configuration")? })
+    }
+
+    /// As an empty file in the current directory would be.
+    #[doc(hidden)]
+    pub fn of_current_folder() -> Self {
+        Self { has_a_folder: true, ..Self::default() }
     }
 
     /// Sets the model of the roles that name none.
@@ -129,7 +128,7 @@ impl Config {
         let mut table = from_toml(&self.source, "configuration")?;
         merge(&mut table, overlay);
         let merged = Self::parse(&table.to_string())?;
-        Ok(Self { file: self.file, model: merged.model.or(self.model), ..merged })
+        Ok(Self { file: self.file, has_a_folder: self.has_a_folder, model: merged.model.or(self.model), ..merged })
     }
 
     pub(crate) fn path(&self, written: &Path) -> PathBuf {
@@ -151,6 +150,9 @@ pub(crate) fn from_toml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T
                 format!("{place}: {}", fault.replace("field", "key").replace("variant", "value")),
                 did_you_mean(written, quoted),
             ),
+            (_, Some(key)) if message.starts_with("missing field") => {
+                Error::config(format!("{place}: `{key}` is missing"), "add it to the table that begins there")
+            }
             _ => Error::config(format!("{place}: {}", in_plain_words(message)), "mend that line"),
         }
     })

@@ -1,11 +1,15 @@
 //! The range of each number in the configuration.
 
+use guildhall_protocol::Limits;
+
 use super::Config;
 use crate::Error;
+use crate::catalogue::RoleSpec;
 
-pub fn check(config: &Config) -> Result<(), Error> {
-    let limits = &config.limits;
-    let mut positive = vec![
+type Numbers = Vec<(&'static str, Option<f64>)>;
+
+pub fn check_limits(limits: &Limits) -> Result<(), Error> {
+    let positive = vec![
         ("max_plan_steps", Some(f64::from(limits.max_plan_steps))),
         ("max_parallel_steps", Some(limits.max_parallel_steps.into())),
         ("max_turns", Some(limits.max_turns.into())),
@@ -14,6 +18,18 @@ pub fn check(config: &Config) -> Result<(), Error> {
         ("max_task_tokens", Some(limits.max_task_tokens as f64)),
         ("max_task_usd", limits.max_task_usd),
         ("max_daily_usd", limits.max_daily_usd),
+    ];
+    in_range(positive, Vec::new())
+}
+
+pub fn check_role(role: &RoleSpec) -> Result<(), Error> {
+    in_range(vec![("max_tokens", role.max_tokens.map(f64::from))], vec![("temperature", role.temperature)])
+}
+
+pub fn check(config: &Config) -> Result<(), Error> {
+    check_limits(&config.limits)?;
+    config.agents.values().try_for_each(check_role)?;
+    let mut positive = vec![
         ("max_running", Some(config.queue.max_running as f64)),
         ("client_timeout_seconds", Some(config.server.client_timeout_seconds.into())),
     ];
@@ -24,10 +40,6 @@ pub fn check(config: &Config) -> Result<(), Error> {
         positive.push(("tokens_per_minute", provider.tokens_per_minute));
         positive.push(("timeout_seconds", provider.timeout_seconds.map(f64::from)));
     }
-    for role in config.agents.values() {
-        positive.push(("max_tokens", role.max_tokens.map(f64::from)));
-        not_negative.push(("temperature", role.temperature));
-    }
     for model in config.models.values() {
         positive.push(("context_tokens", model.context_tokens.map(f64::from)));
         not_negative.extend([
@@ -37,6 +49,10 @@ pub fn check(config: &Config) -> Result<(), Error> {
             ("cache_write_usd_per_mtok", model.cache_write_usd_per_mtok),
         ]);
     }
+    in_range(positive, not_negative)
+}
+
+fn in_range(positive: Numbers, not_negative: Numbers) -> Result<(), Error> {
     for (numbers, least, hint) in
         [(positive, f64::MIN_POSITIVE, "give a number above 0"), (not_negative, 0.0, "give 0 or more")]
     {

@@ -8,28 +8,26 @@ use guildhall_agents::SharedAgent;
 use guildhall_connectors::Connectors;
 use guildhall_coordinator::Capacity;
 use guildhall_models::{Provider, Rate};
-use guildhall_protocol::{Pinned, Setup};
 use guildhall_tools::{Secrets, Tool};
 
-use super::scenario::{fit_role, host_agent, scenario};
 use super::tools::{self, Toolbox};
 use super::{Config, Endpoint, ServerSettings, numbers, providers};
-use crate::error::did_you_mean;
+use crate::catalogue::{Casting, Catalogue, Folders, Skills, host_agent};
 use crate::{Builder, Error};
 
-/// Ollama cuts a longer prompt without a word, unless it was started with a larger context.
-const OLLAMA_CONTEXT_TOKENS: u32 = 4096;
 const DEFAULT_CONCURRENCY: usize = 16;
 const DEFAULT_RETRIES: u32 = 2;
 
 pub(crate) struct Resolved {
-    pub pinned: Pinned,
+    pub catalogue: Catalogue,
+    pub daily_cap: Option<f64>,
+    /// See [`guildhall_tools::Guarded`].
+    pub definitions: Vec<(PathBuf, &'static str)>,
     pub agents: BTreeMap<String, SharedAgent>,
     pub tools: BTreeMap<String, Tool>,
     pub connectors: Connectors,
     pub providers: BTreeMap<String, Arc<Provider>>,
     pub endpoints: BTreeMap<String, Endpoint>,
-    pub fallbacks: BTreeMap<String, Vec<String>>,
     pub secrets: Secrets,
     /// Empty if tasks have none.
     pub workspace: PathBuf,
@@ -37,12 +35,8 @@ pub(crate) struct Resolved {
     pub workspaces: BTreeMap<String, PathBuf>,
     pub capacity: Capacity,
     pub server: ServerSettings,
-    /// Why no new task can begin. Stored ones can still be read, and carry their own models.
-    pub no_model: Option<Error>,
     /// By provider.
     pub no_key: BTreeMap<String, Error>,
-    /// Why a tool that some role is given cannot work. No new task can begin then either.
-    pub no_tool: Option<Error>,
 }
 
 /// Starts nothing: MCP servers' tools are absent, and no other tool can leave the process.
@@ -63,7 +57,10 @@ pub(crate) async fn connect(builder: &Builder) -> Result<Resolved, Error> {
 fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> Result<Resolved, Error> {
     let config = &builder.config;
     numbers::check(config)?;
-    let mut toolbox = Toolbox::new(builder, &connectors, &secrets)?;
+    let workspace = workspace(builder)?;
+    let folders = Folders::of(config, &workspace)?;
+    let skills = Skills::load(&folders);
+    let toolbox = Toolbox::new(builder, &connectors, &secrets, skills.tool())?;
     let endpoints = providers::endpoints(config, |name| builder.providers.contains_key(name))?;
     let (mut clients, mut no_key) = (builder.providers.clone(), BTreeMap::new());
     builder.secrets.iter().for_each(|secret| secrets.add(secret));
@@ -82,77 +79,29 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
     });
     let providers: BTreeMap<_, _> = providers.collect();
 
-    let (mut scenario, mut fallbacks, mut no_model) = (scenario(builder)?, BTreeMap::new(), None);
-    let mut models = config.models.clone();
-    for (name, role) in scenario.roles.iter_mut().filter(|(_, role)| !role.is_plain_code) {
-        let own = config.agents.get(name).cloned().unwrap_or_default();
-        let model = |written: &String| model(written, config, &providers);
-        role.model = builder.model.iter().chain(&own.model).chain(&config.model).next().map(model).transpose()?;
-        fallbacks.insert(name.clone(), own.fallback.iter().map(model).collect::<Result<_, _>>()?);
-        if role.model.is_none() && !builder.agents.contains_key(name) {
-            no_model.get_or_insert_with(|| no_model_for(name, config));
-        }
-        role.tools = toolbox.give(name, &role.tools, own.tools.as_deref())?;
-        if let Some(model) = role.model.as_ref().filter(|model| model.starts_with("ollama/")) {
-            models.entry(model.clone()).or_default().context_tokens.get_or_insert(OLLAMA_CONTEXT_TOKENS);
-        }
-        fit_role(role, own, &models);
-    }
-    let Toolbox { tools, no_tool, .. } = toolbox;
-    let specs = tools.iter().map(|(name, tool)| (name.clone(), Arc::new(tool.spec().clone()))).collect();
-    let setup = Setup { scenario, limits: config.limits.clone(), tools: specs, models };
+    let catalogue = Catalogue::load(Casting::new(builder, &toolbox, &providers, &skills, &folders), &folders, &no_key)?;
+    let tools = toolbox.tools;
     let mut agents = guildhall_agents::built_in();
     agents.extend(builder.agents.iter().map(|(name, (_, agent))| (host_agent(name), agent.clone())));
-    let (pinned, workspace) = (guildhall_blackboard::pin(setup)?, workspace(builder)?);
     Ok(Resolved {
-        pinned,
+        catalogue,
+        daily_cap: config.limits.max_daily_usd,
+        definitions: folders.guarded(),
         agents,
         tools,
         connectors,
         providers,
         endpoints,
-        fallbacks,
         secrets,
         workspace,
         workspaces: named_workspaces(config)?,
         capacity: config.queue.capacity(),
         server: config.server.clone(),
-        no_model,
         no_key,
-        no_tool,
     })
 }
 
-fn no_model_for(role: &str, config: &Config) -> Error {
-    let some_have_one = config.agents.values().any(|role| role.model.is_some());
-    let whose = if some_have_one { format!(" for the role `{role}`") } else { String::new() };
-    let hint =
-        "pass --model PROVIDER/MODEL, such as openai/gpt-5-mini, or set GUILDHALL_MODEL, or `model` in guildhall.toml";
-    Error::config(format!("no model is configured{whose}"), hint)
-}
-
-/// A tier or `PROVIDER/MODEL`, checked.
-fn model(written: &str, config: &Config, providers: &BTreeMap<String, Arc<Provider>>) -> Result<String, Error> {
-    let model = config.tiers.get(written).map_or(written, String::as_str).trim();
-    let Some((provider, _)) = model.split_once('/').filter(|(_, name)| !name.is_empty()) else {
-        let hint = "write PROVIDER/MODEL, such as openai/gpt-5-mini, or the name of a tier from [tiers]";
-        return Err(Error::config(format!("the model `{model}` names no provider"), hint));
-    };
-    if !providers.contains_key(provider) {
-        let known = did_you_mean(provider, providers.keys().map(String::as_str));
-        let hint = format!("{known} (Or add [providers.{provider}] with a `base_url` to guildhall.toml.)");
-        return Err(Error::config(format!("there is no provider `{provider}`"), hint));
-    }
-    let caps_money = config.limits.max_task_usd.is_some() || config.limits.max_daily_usd.is_some();
-    if caps_money && !config.models.get(model).is_some_and(|spec| spec.is_priced()) {
-        let hint =
-            format!("set `input_usd_per_mtok` and `output_usd_per_mtok` in [models.\"{model}\"]; 0 is a price too");
-        return Err(Error::config(format!("a money cap is set, but `{model}` has no price"), hint));
-    }
-    Ok(model.into())
-}
-
-fn workspace(builder: &Builder) -> Result<PathBuf, Error> {
+pub(crate) fn workspace(builder: &Builder) -> Result<PathBuf, Error> {
     // A configuration that names no workspace may be shared from a home folder, which no model should get to see.
     let configured = || builder.config.workspace.as_deref().map(|folder| builder.config.path(folder));
     let named = |written: &PathBuf| Some(builder.config.path(builder.config.workspaces.get(written.to_str()?)?));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use guildhall_connectors::{Connectors, Fault, RUN_COMMAND, Settings, ToolConfig, read_mcp_json, with_allow_list};
-use guildhall_protocol::{Effect, Policy, REPORT_PROBLEM};
+use guildhall_protocol::{Effect, Policy};
 use guildhall_tools::{Secrets, Tool};
 
 use super::Config;
@@ -39,19 +39,28 @@ fn folder(config: &Config) -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-pub(super) struct Toolbox<'a> {
+pub(crate) struct Toolbox<'a> {
     pub tools: BTreeMap<String, Tool>,
-    /// The fault of the first tool that a role was given and that cannot work.
-    pub no_tool: Option<Error>,
     connectors: &'a Connectors,
 }
 
 impl<'a> Toolbox<'a> {
-    pub fn new(builder: &Builder, connectors: &'a Connectors, secrets: &Secrets) -> Result<Self, Error> {
+    pub fn new(
+        builder: &Builder,
+        connectors: &'a Connectors,
+        secrets: &Secrets,
+        load_skill: Option<Tool>,
+    ) -> Result<Self, Error> {
         let sql = guildhall_tools::sql_query(&builder.config.databases, &folder(&builder.config), secrets);
         let sql = sql.map_err(|(message, hint)| Error::config(message, hint))?;
-        let mut toolbox = Self { tools: BTreeMap::new(), no_tool: None, connectors };
-        for tool in guildhall_tools::built_in().iter().chain([&sql]).chain(connectors.tools()).chain(&builder.tools) {
+        let mut toolbox = Self { tools: BTreeMap::new(), connectors };
+        for tool in guildhall_tools::built_in()
+            .iter()
+            .chain([&sql])
+            .chain(&load_skill)
+            .chain(connectors.tools())
+            .chain(&builder.tools)
+        {
             toolbox.add(tool.clone())?;
         }
         // `*` sorts first, so a tool's own table comes after a pattern that covers it.
@@ -91,18 +100,12 @@ impl<'a> Toolbox<'a> {
         Ok(())
     }
 
-    /// The names of a role's tools, from the scenario's list or else the configuration's `own`.
-    pub fn give(&mut self, role: &str, usual: &[String], own: Option<&[String]>) -> Result<Vec<String>, Error> {
-        let written = own.unwrap_or(usual);
-        for pattern in written {
-            self.check_known(pattern)
-                .map_err(|error| Error::config(format!("[agents.{role}]: {}", error.message()), error.hint()))?;
-            let fault = self.absent(pattern).find_map(Clone::clone);
-            self.no_tool = self.no_tool.take().or(fault.map(Into::into));
-        }
-        let reports = usual.iter().any(|pattern| covers(pattern, REPORT_PROBLEM));
-        let is_given = |name: &&String| *name != REPORT_PROBLEM && written.iter().any(|pattern| covers(pattern, name));
-        Ok(self.tools.keys().filter(is_given).cloned().chain(reports.then(|| REPORT_PROBLEM.into())).collect())
+    /// The tools that `patterns` name, and why one that they mean cannot work.
+    pub fn named(&self, patterns: &[String]) -> Result<(Vec<String>, Option<Error>), Error> {
+        patterns.iter().try_for_each(|pattern| self.check_known(pattern))?;
+        let fault = patterns.iter().flat_map(|pattern| self.absent(pattern)).find_map(Clone::clone);
+        let is_named = |name: &&String| patterns.iter().any(|pattern| covers(pattern, name));
+        Ok((self.tools.keys().filter(is_named).cloned().collect(), fault.map(Into::into)))
     }
 
     /// What `pattern` may mean among the tools and servers that are configured but not there.
@@ -111,7 +114,7 @@ impl<'a> Toolbox<'a> {
         absent.filter(move |(name, _)| covers(pattern, name) || covers(name, pattern)).map(|(_, fault)| fault)
     }
 
-    fn check_known(&self, pattern: &str) -> Result<(), Error> {
+    pub fn check_known(&self, pattern: &str) -> Result<(), Error> {
         if self.tools.keys().any(|name| covers(pattern, name)) || self.absent(pattern).next().is_some() {
             return Ok(());
         }

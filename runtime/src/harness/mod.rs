@@ -210,12 +210,20 @@ impl Harness {
     #[track_caller]
     pub fn assignment(&mut self, role: &str, task: impl Into<NewTask>) -> Envelope {
         let (hall, now) = (self.process().hall.clone(), self.now());
-        let submission = Arc::new(self.or_fail(hall.submission(task.into())));
-        let (world, setup) = (&hall.0.team.world, hall.0.pinned.setup.clone());
+        let task = task.into();
+        let pinned = self.or_fail(hall.0.catalogue.get(task.scenario.as_deref()).and_then(|entry| entry.pinned()));
+        let submission = Arc::new(self.or_fail(hall.submission(task)));
+        let (world, setup) = (&hall.0.team.world, pinned.setup);
         let _entered = self.process().system.runtime().tokio_runtime().enter();
         let step = Step { id: role.into(), role: role.into(), description: submission.goal.clone(), ..Step::default() };
         let briefing = Arc::new(Briefing { submission, setup, step, today: now.date(0), ..Briefing::default() });
-        let payload = Payload::Assign(Assignment { round: 1, inputs: Vec::new(), objections: Vec::new(), briefing });
+        let payload = Payload::Assign(Assignment {
+            round: 1,
+            inputs: Vec::new(),
+            objections: Vec::new(),
+            skills: Vec::new(),
+            briefing,
+        });
         Envelope {
             id: world.message_id(),
             task: world.task_id(),

@@ -92,8 +92,8 @@ pub(super) fn guarded<T>(story: impl FnOnce() -> T) -> Result<T, String> {
 
 /// Gives the sweep what a harness has seen, as it ends.
 pub(super) fn hand_in(harness: &Harness) {
-    let (Some(sweep), Some(process)) = (&harness.stage.sweep, &harness.process) else { return };
-    let deliverable = &process.hall.0.pinned.setup.scenario.deliverable;
+    let (Some(sweep), Some(_)) = (&harness.stage.sweep, &harness.process) else { return };
+    let deliverable = crate::catalogue::DELIVERABLE;
     let disk = harness.shared.disk.state();
     let mut tasks: Vec<TaskId> = Vec::new();
     let mut ends = BTreeMap::new();

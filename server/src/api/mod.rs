@@ -13,7 +13,7 @@ use axum::extract::State;
 use axum::http::Method;
 use axum::routing::get;
 use guildhall::Role::{Admin, Approver, Submitter, Viewer};
-use guildhall::{Guildhall, Status};
+use guildhall::{Guildhall, ScenarioInfo, Status};
 pub use output::{Kind, download};
 use route::{Asked, Json, Route};
 use serde_json::{Value, json};
@@ -56,6 +56,7 @@ fn routes() -> Vec<Route> {
         Route::new(get("/v1/tasks/{id}/test"), Viewer, ("export_test", "A task as a file for `guildhall test`"), store::export_test),
         Route::new(get("/v1/gates"), Viewer, ("list_gates", "The open gates, those of the oldest task first"), gates::list),
         Route::new(post("/v1/gates/{id}"), Approver, ("decide_gate", "Decide a gate, and carry its task on"), gates::decide),
+        Route::new(get("/v1/scenarios"), Viewer, ("list_scenarios", "The scenarios, with their inputs, targets and steps"), scenarios),
         Route::new(get("/v1/status"), Viewer, ("get_status", "The version, the models and the depth of the queue"), status),
         Route::new(post("/v1/resume"), Admin, ("resume_all", "Carry every unfinished task on, imported ones too"), store::resume),
         Route::new(get("/v1/replay"), Admin, ("replay_all", "Try today's configuration on every task"), store::replay),
@@ -82,8 +83,12 @@ async fn status(asked: Asked, (): ()) -> Result<Json<Status>, Problem> {
     Ok(Json(asked.hall.status().await))
 }
 
+async fn scenarios(asked: Asked, (): ()) -> Result<Json<Vec<ScenarioInfo>>, Problem> {
+    Ok(Json(asked.hall.definitions().scenarios))
+}
+
 async fn description(asked: Asked, (): ()) -> Result<Json<Value>, Problem> {
-    Ok(Json(openapi::document(routes(), &asked.base, &asked.hall.status().await)))
+    Ok(Json(openapi::document(routes(), &asked.base, &asked.hall.status().await, &asked.hall.definitions().scenarios)))
 }
 
 fn page_size(limit: Option<usize>) -> Result<usize, Problem> {

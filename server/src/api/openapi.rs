@@ -1,14 +1,15 @@
 //! The OpenAPI description, from the routes themselves.
 
 use axum::http::StatusCode;
-use guildhall::Status;
+use guildhall::{Input, InputKind, ScenarioInfo, Status};
 use serde_json::{Value, json};
 
 use super::route::{Route, Schemas};
+use super::tasks::NOT_BLANK;
 use crate::Problem;
 use crate::problem::PROBLEM_JSON;
 
-pub fn document(routes: Vec<Route>, base: &str, status: &Status) -> Value {
+pub fn document(routes: Vec<Route>, base: &str, status: &Status, scenarios: &[ScenarioInfo]) -> Value {
     let (mut schemas, mut paths) = (Schemas::default(), json!({}));
     let problem = json!({PROBLEM_JSON: {"schema": schemas.responses.subschema_for::<Problem>()}});
     for route in routes {
@@ -22,10 +23,9 @@ pub fn document(routes: Vec<Route>, base: &str, status: &Status) -> Value {
         "security": [],
         "responses": {"200": healthy, "503": {"description": "It is stopping, or its store has failed", "content": problem}},
     });
-    let fields = &mut paths["/v1/tasks"]["post"]["requestBody"]["content"]["application/json"]["schema"]["properties"];
-    for (field, names) in [("scenario", &status.scenarios), ("workspace", &status.workspaces)] {
-        fields[field]["enum"] = names.iter().map(|name| json!(name)).chain([Value::Null]).collect();
-    }
+    let body = &mut paths["/v1/tasks"]["post"]["requestBody"]["content"]["application/json"]["schema"];
+    body["properties"]["workspace"]["enum"] = or_null(&status.workspaces);
+    body["anyOf"] = scenarios.iter().map(submission).collect();
     json!({
         "openapi": "3.1.0",
         "info": {"title": "Guildhall", "version": status.version},
@@ -37,6 +37,47 @@ pub fn document(routes: Vec<Route>, base: &str, status: &Status) -> Value {
             "schemas": schemas.responses.take_definitions(true),
         },
     })
+}
+
+fn or_null<'a>(names: impl IntoIterator<Item = &'a String>) -> Value {
+    names.into_iter().map(|name| json!(name)).chain([Value::Null]).collect()
+}
+
+/// What one scenario asks of a new task.
+fn submission(scenario: &ScenarioInfo) -> Value {
+    let is_default = scenario.name == "report";
+    let needed: Vec<&String> = scenario.inputs.iter().filter(|input| input.required).map(|input| &input.name).collect();
+    let mut fields = json!({
+        "scenario": {"enum": if is_default { or_null([&scenario.name]) } else { json!([scenario.name]) }},
+        "target": {"enum": or_null(scenario.targets.iter().map(|target| &target.name))},
+    });
+    if scenario.goal.is_none() {
+        fields["goal"] = json!({"type": "string", "pattern": NOT_BLANK});
+    }
+    if !scenario.steps.iter().any(|step| step.role == "planner") {
+        fields["confirm_plan"] = json!({"enum": [false, null]});
+    }
+    if !scenario.inputs.is_empty() {
+        let inputs: Value = scenario.inputs.iter().map(|input| (input.name.clone(), value_of(input))).collect();
+        let kind = if needed.is_empty() { json!(["object", "null"]) } else { json!("object") };
+        fields["inputs"] =
+            json!({"type": kind, "properties": inputs, "required": needed, "additionalProperties": false});
+    }
+    let required = [("scenario", !is_default), ("goal", scenario.goal.is_none()), ("inputs", !needed.is_empty())];
+    let required: Vec<&str> = required.into_iter().filter(|(_, is)| *is).map(|(field, _)| field).collect();
+    json!({"title": scenario.name, "description": scenario.description, "properties": fields, "required": required})
+}
+
+fn value_of(input: &Input) -> Value {
+    let mut schema = match input.kind {
+        _ if !input.choices.is_empty() => json!({"enum": input.choices}),
+        InputKind::Text if input.required => json!({"pattern": NOT_BLANK}),
+        InputKind::Text => json!({}),
+        InputKind::Date => json!({"type": "string", "format": "date"}),
+        kind => json!({"type": kind}),
+    };
+    schema["description"] = input.description.as_str().into();
+    schema
 }
 
 fn operation(route: &Route, problem: &Value, schemas: &mut Schemas) -> Value {

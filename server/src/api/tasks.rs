@@ -15,16 +15,17 @@ use crate::Problem;
 use crate::incoming::{TASK_MB, malformed};
 
 /// A character that no notion of white space takes for one.
-const NOT_BLANK: &str = r"[^\s\x1c-\x1f\x85]";
+pub const NOT_BLANK: &str = r"[^\s\x1c-\x1f\x85]";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Submit {
-    /// What the team should deliver. With the inputs and labels it may have 1 MB.
-    #[schemars(pattern(NOT_BLANK))]
-    goal: String,
-    /// The workflow. The default is `report`.
+    /// What the team should deliver. With the inputs and labels it may have 1 MB. A scenario may have its own.
+    goal: Option<String>,
+    /// The workflow, or `auto` to have one picked. The default is `report`.
     scenario: Option<String>,
+    /// Which of the scenario's variants to deliver. The default is its first.
+    target: Option<String>,
     /// Values that every agent sees beside the goal.
     #[schemars(extend("propertyNames" = {"pattern": NOT_BLANK}))]
     inputs: Option<BTreeMap<String, Scalar>>,
@@ -75,11 +76,13 @@ impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
 }
 
 pub async fn submit(asked: Asked, Body(body): Body<Submit, TASK_MB>) -> Result<Created<Task>, Problem> {
-    let mut task = NewTask::new(body.goal).priority(body.priority.map_or(0, |Whole(priority)| priority));
+    let mut task =
+        NewTask::new(body.goal.unwrap_or_default()).priority(body.priority.map_or(0, |Whole(priority)| priority));
     task = body.inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
     task = body.labels.into_iter().flatten().fold(task, |task, (name, value)| task.label(name, value));
     task = body.attachments.into_iter().flatten().fold(task, |task, (name, Bytes(bytes))| task.attach(name, &*bytes));
     task = body.scenario.into_iter().fold(task, NewTask::scenario);
+    task = body.target.into_iter().fold(task, NewTask::target);
     task = body.schema.into_iter().fold(task, NewTask::schema);
     task = body.workspace.into_iter().fold(task, NewTask::workspace);
     if body.confirm_plan == Some(true) {

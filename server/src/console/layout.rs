@@ -16,6 +16,7 @@ const COUNTED_GATES: usize = 99;
 pub enum Section {
     Tasks,
     Inbox,
+    Scenarios,
 }
 
 /// When the script fetches the page again.
@@ -72,6 +73,7 @@ pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Ref
                         "Inbox"
                         @if gates > 0 { span.count { (gates.min(COUNTED_GATES)) @if gates > COUNTED_GATES { "+" } } }
                     }
+                    a href=(visitor.url("/scenarios")) aria-current=[current(Section::Scenarios)] { "Scenarios" }
                 }
                 details.menu.account {
                     summary { (visitor.caller.name) }

@@ -9,6 +9,7 @@ mod layout;
 mod new_task;
 mod overview;
 mod record;
+mod scenarios;
 mod session;
 mod task;
 mod tasks;
@@ -37,6 +38,7 @@ pub fn router() -> Router<Guildhall> {
         .route("/sign-in", get(session::page).post(session::sign_in))
         .route("/sign-out", post(session::sign_out))
         .route("/new", get(new_task::page).post(new_task::submit))
+        .route("/scenarios", get(scenarios::page))
         .route("/inbox", get(inbox::page))
         .route("/gates/{id}", post(actions::decide))
         .route("/tasks/{id}", get(overview::page).post(actions::steer))

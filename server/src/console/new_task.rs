@@ -4,26 +4,77 @@ use std::collections::BTreeSet;
 
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::response::Redirect;
-use guildhall::{NewTask, Role, api};
-use maud::html;
+use guildhall::{Input, InputKind, NewTask, Role, api};
+use maud::{Markup, html};
+use serde::Deserialize;
 
-use super::Page;
 use super::layout::{self, Refresh, Section};
 use super::session::Visitor;
+use super::{Page, words};
 use crate::{Problem, incoming};
+
+/// What the fields of a scenario's inputs are named with.
+const INPUT: &str = "input.";
+
+#[derive(Deserialize)]
+struct Query {
+    scenario: Option<String>,
+}
+
+fn field(input: &Input) -> Markup {
+    let (name, default) = (format!("{INPUT}{}", input.name), input.default.as_deref());
+    let flags = ["true", "false"].map(String::from);
+    let choices = if input.kind == InputKind::Boolean { &flags[..] } else { &input.choices };
+    let shown = |choice: &str| match (input.kind, choice) {
+        (InputKind::Boolean, "true") => "Yes".into(),
+        (InputKind::Boolean, _) => "No".into(),
+        _ => choice.to_owned(),
+    };
+    html! {
+        label {
+            (words::title(&input.name)) @if !input.required && default.is_none() { " (optional)" }
+            @if !input.description.is_empty() { span.muted { (input.description) } }
+            @match input.kind {
+                _ if !choices.is_empty() => select name=(name) required[input.required] {
+                    @if default.is_none() { option value="" {} }
+                    @for choice in choices { option value=(choice) selected[default == Some(choice)] { (shown(choice)) } }
+                },
+                InputKind::Date => input type="date" name=(name) value=[default] required[input.required];,
+                InputKind::Integer => input type="number" name=(name) value=[default] required[input.required];,
+                InputKind::Number => input type="number" step="any" name=(name) value=[default] required[input.required];,
+                _ => textarea name=(name) rows="2" required[input.required] { (default.unwrap_or_default()) },
+            }
+        }
+    }
+}
 
 pub async fn page(visitor: Visitor) -> Page {
     visitor.caller.require(Role::Submitter)?;
-    let status = visitor.hall.status().await;
+    let (status, chosen) = (visitor.hall.status().await, visitor.query::<Query>()?.scenario);
+    let scenario = visitor.hall.scenario(chosen.as_deref().unwrap_or("report"))?;
     let content = html! {
-        div.heading { h1 { "New task" } }
+        div.heading {
+            div {
+                h1 { @if chosen.is_some() { (words::title(&scenario.name)) } @else { "New task" } }
+                p.muted { (scenario.description) " " a href=(visitor.url("/scenarios")) { "Other scenarios" } }
+            }
+        }
         form.card.stack.sheet method="post" action=(visitor.url("/new")) enctype="multipart/form-data" {
             // A form that is sent twice makes one task.
             input type="hidden" name="key" value=(uuid::Uuid::now_v7());
-            label {
-                "Goal"
-                textarea name="goal" rows="5" required autofocus placeholder="Which projects are over budget, and by how much?" {}
+            input type="hidden" name="scenario" value=(scenario.name);
+            @if let Some(own) = &scenario.goal {
+                label { "Goal (optional)" textarea name="goal" rows="2" placeholder=(own) {} }
+            } @else {
+                label { "Goal" textarea name="goal" rows="5" required autofocus placeholder="What should the team deliver?" {} }
             }
+            @if !scenario.targets.is_empty() {
+                label {
+                    "Deliver as"
+                    select name="target" { @for target in &scenario.targets { option value=(target.name) { (words::title(&target.name)) } } }
+                }
+            }
+            @for input in &scenario.inputs { (field(input)) }
             label {
                 "Attachments" span.muted { "Documents and spreadsheets for this task, up to 64 MB together." }
                 input type="file" name="attachment" multiple;
@@ -37,11 +88,15 @@ pub async fn page(visitor: Visitor) -> Page {
                     }
                 }
             }
-            label.check { input type="checkbox" name="confirm_plan"; "Have a person approve the plan before it runs" }
+            @if scenario.steps.iter().any(|step| step.role == "planner") {
+                label.check { input type="checkbox" name="confirm_plan"; "Have a person approve the plan before it runs" }
+            }
             details {
                 summary { "More options" }
                 div.stack {
-                    label { "Inputs" span.muted { "One name=value on each line. Every agent sees them." } textarea name="inputs" rows="2" {} }
+                    @if scenario.inputs.is_empty() {
+                        label { "Inputs" span.muted { "One name=value on each line. Every agent sees them." } textarea name="inputs" rows="2" {} }
+                    }
                     label { "Labels" span.muted { "One name=value on each line. No model sees them." } textarea name="labels" rows="2" {} }
                     label { "Priority" span.muted { "In the queue, higher numbers go first." } input type="number" name="priority" value="0"; }
                 }
@@ -66,6 +121,10 @@ pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Prob
         priority.map_err(|_| Problem::invalid("the priority is not a whole number", "give one such as 0 or 5"))?;
     let mut task = NewTask::new(text("goal").unwrap_or_default()).priority(priority.unwrap_or(0));
     task = text("key").into_iter().fold(task, NewTask::idempotency_key);
+    task = text("scenario").into_iter().fold(task, NewTask::scenario);
+    task = text("target").into_iter().fold(task, NewTask::target);
+    let declared = fields.iter().filter_map(|field| Some((field.name.strip_prefix(INPUT)?, text(&field.name)?)));
+    task = declared.fold(task, |task, (name, value)| task.input(name, value));
     task = text("workspace").into_iter().fold(task, NewTask::workspace);
     task = text("confirm_plan").into_iter().fold(task, |task, _| task.confirm_plan());
     task = pairs("input", text("inputs"))?.into_iter().fold(task, |task, (name, value)| task.input(name, value));

@@ -40,6 +40,7 @@ pub async fn page(visitor: &Visitor, task: &Task, log: &[Event], tab: &str, cont
                 p.facts {
                     (words::badge(task))
                     span.id { (task.id.short()) }
+                    span { (task.scenario) @if let Some(target) = &task.target { " · " (target) } }
                     @if let Some(name) = &task.submitted_by { span { (name) } }
                     (words::time(task.created_at))
                     @if let Some(parent) = task.parent { span { "from " a href=(visitor.task_url(parent, "")) { (parent.short()) } } }

@@ -115,6 +115,11 @@ pub fn gist(Line { event, end }: &Line) -> (&'static str, &'static str, String) 
             (tone, label, format!("{what} → {result}"))
         }
         Message(message) => match &message.payload {
+            Payload::Assign(assignment) if !assignment.skills.is_empty() => (
+                "",
+                "Message",
+                format!("assigned to the {}, with the skills {}", message.to, assignment.skills.join(", ")),
+            ),
             Payload::Assign(assignment) if assignment.objections.is_empty() => {
                 ("", "Message", format!("assigned to the {}", message.to))
             }

@@ -35,6 +35,11 @@ pub fn gate_title(kind: GateKind) -> &'static str {
     }
 }
 
+/// A name from a file, as a label.
+pub fn title(name: &str) -> String {
+    capital(&name.replace(['_', '-'], " "))
+}
+
 pub fn capital(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -22,7 +22,7 @@ fn bad_requests_get_the_right_status_and_name_the_cause() {
             "recursion",
         ),
         ("[\"a goal\"]".into(), 422, "not a JSON object"),
-        ("{}".into(), 422, "missing field `goal`"),
+        ("{}".into(), 422, "the goal is empty"),
         (json!({"goal": " "}).to_string(), 422, "the goal is empty"),
         (json!({"goal": GOAL, "by": "maria"}).to_string(), 422, "unknown field `by`"),
         (json!({"goal": GOAL, "labels": {"a": 1}}).to_string(), 422, "labels.a"),

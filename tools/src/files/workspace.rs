@@ -24,6 +24,8 @@ const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor
 pub struct Guarded {
     pub data_dir: Option<PathBuf>,
     pub config_file: Option<PathBuf>,
+    /// The folders of scenarios, agent files and skills, each with the end of the names that count there.
+    pub definitions: Vec<(PathBuf, &'static str)>,
     pub readers: Readers,
 }
 
@@ -263,7 +265,12 @@ impl<'a> Workspace<'a> {
         let real = self.resolve(path)?;
         let is_named_config =
             |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("guildhall.toml"));
-        let is_config = Some(self.submission.workspace.join(&real)) == self.guarded.config_file
+        let whole = self.submission.workspace.join(&real);
+        let defines = |(folder, end): &(PathBuf, &str)| {
+            whole.starts_with(folder) && whole.to_string_lossy().to_lowercase().ends_with(end)
+        };
+        let is_config = self.guarded.config_file.as_ref() == Some(&whole)
+            || self.guarded.definitions.iter().any(defines)
             || is_named_config(&real)
             || is_named_config(&self.relative(path));
         let is_attachment = real.starts_with(ATTACHMENTS) && self.attachment(path).is_some();

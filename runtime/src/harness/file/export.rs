@@ -154,8 +154,11 @@ impl Draft {
 
     fn write(self) -> Result<String, String> {
         let (submission, setup) = (self.submission.unwrap_or_default(), self.setup);
+        let built_in = crate::config::resolve(&Builder::default().workspace("")).map_err(|error| error.to_string())?;
+        let name = &setup.scenario.name;
         let standard =
-            crate::config::resolve(&Builder::default().workspace("")).map_err(|error| error.to_string())?.pinned.setup;
+            built_in.catalogue.get(Some(name)).map_err(|_| format!("its scenario `{name}` is not built in"))?;
+        let standard = &standard.setup;
         let (mut declare, mut tools, mut agents) = (Map::new(), Map::new(), Map::new());
         for (name, tool) in &setup.tools {
             match standard.tools.get(name) {
@@ -190,11 +193,13 @@ impl Draft {
             limits.retain(|key, value| usual[key] != *value);
         }
         let figures = Some(setup.scenario.figures).filter(|mode| *mode != standard.scenario.figures);
-        let brief = Some(&setup.scenario.brief).filter(|brief| !brief.is_empty());
+        let brief = Some(&setup.scenario.brief).filter(|brief| **brief != standard.scenario.brief);
         let scenarios = (figures.is_some() || brief.is_some())
             .then(|| json!({&setup.scenario.name: {"figures": figures, "brief": brief}}));
         let mut story = json!({
             "goal": submission.goal,
+            "scenario": Some(name).filter(|name| *name != crate::catalogue::DEFAULT),
+            "target": submission.target,
             "workspace": "",
             "inputs": submission.inputs,
             "labels": submission.labels,

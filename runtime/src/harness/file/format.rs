@@ -20,8 +20,10 @@ use crate::{Config, GateKind, State};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Story {
+    #[serde(default)]
     pub goal: String,
     pub scenario: Option<String>,
+    pub target: Option<String>,
     #[serde(default)]
     pub inputs: BTreeMap<String, String>,
     #[serde(default)]

@@ -11,23 +11,25 @@ impl TestFile {
     pub(super) fn check_names(&self, builder: &Builder) -> Result<(), Error> {
         let (story, resolved) =
             (&self.story, resolve(&with_script_as_model(builder, None)).map_err(|error| self.at("config", error))?);
-        let (scenario, task) = (&resolved.pinned.setup.scenario, self.new_task());
-        task.check_scenario(&scenario.name).map_err(|error| self.at("scenario", error))?;
-        task.check().map_err(|error| self.at("goal", error))?;
+        let entry = resolved.catalogue.get(story.scenario.as_deref()).map_err(|error| self.at("scenario", error))?;
+        self.new_task().checked(entry, &resolved.secrets).map_err(|error| self.at("goal", error))?;
+        let scenarios = || entry.setup.routes.iter().map(|(scenario, _)| scenario).chain([&entry.setup.scenario]);
+        let own_steps = || scenarios().flat_map(|scenario| &scenario.steps);
 
-        let actors: Vec<&str> = scenario.roles.keys().map(String::as_str).chain(["coordinator"]).collect();
+        let roles = scenarios().flat_map(|scenario| scenario.roles.keys());
+        let actors: Vec<&str> = roles.map(String::as_str).chain(["coordinator"]).collect();
         let tools: Vec<&str> =
             resolved.tools.keys().chain(resolved.connectors.absent().keys()).map(String::as_str).collect();
         // A plan that is written as text, or that a test injects, may have any steps.
         let plans = story
             .model
             .iter()
-            .filter(|(name, _)| scenario.steps.iter().any(|step| step.plans && [&step.id, &step.role].contains(name)));
+            .filter(|(name, _)| own_steps().any(|step| step.plans && [&step.id, &step.role].contains(name)));
         let planned: Option<Vec<Vec<&str>>> =
             plans.flat_map(|(_, forms)| forms).map(|form| form.get_ref().0.planned()).collect();
-        let steps: Vec<&str> = match planned.filter(|plans| !plans.is_empty()) {
+        let steps: Vec<&str> = match planned.filter(|plans| !plans.is_empty() || !own_steps().any(|step| step.plans)) {
             Some(plans) => {
-                plans.concat().into_iter().chain(scenario.steps.iter().map(|step| &*step.id)).chain(["write"]).collect()
+                plans.concat().into_iter().chain(own_steps().map(|step| &*step.id)).chain(["write"]).collect()
             }
             None => vec!["*"],
         };

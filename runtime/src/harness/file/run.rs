@@ -115,6 +115,7 @@ impl TestFile {
         let task = story.attach.iter().fold(task, |task, (name, text)| task.attach(name, text.as_str()));
         let task = story.schema.iter().fold(task, |task, schema| task.schema(schema.value()));
         let task = story.scenario.iter().fold(task, NewTask::scenario);
+        let task = story.target.iter().fold(task, NewTask::target);
         if story.confirm_plan { task.confirm_plan() } else { task }
     }
 }

@@ -1,0 +1,70 @@
+use guildhall_protocol::{Answer, Next, Prompt, Scenario, excerpt, same_name};
+use serde_json::json;
+
+use super::closed_object;
+use crate::framing::Framing;
+use crate::{Agent, AgentError, Context, extract};
+
+/// Enough of a goal to tell its kind.
+const GOAL_CHARS: usize = 2_000;
+/// It can do any goal.
+const FALLBACK: &str = "report";
+
+/// Picks a scenario with one call, among those whose inputs were given.
+pub struct Router;
+
+type Choice<'a> = (String, &'a Scenario, Option<&'a String>);
+
+impl Agent for Router {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let briefing = cx.briefing();
+        let routes = briefing.setup.routes.iter().map(|(scenario, _)| scenario);
+        let open: Vec<&Scenario> =
+            routes.filter(|scenario| scenario.read_inputs(&briefing.submission.inputs).is_ok()).collect();
+        let choices: Vec<Choice> = open.iter().flat_map(|scenario| choices(scenario)).collect();
+        let picked = if choices.len() > 1 { ask(cx, &open, &choices).await? } else { None };
+        let usual = choices.iter().find(|(_, scenario, _)| scenario.name == FALLBACK).or(choices.first());
+        let (_, scenario, target) =
+            picked.or(usual).ok_or_else(|| AgentError::new("no scenario takes these inputs"))?;
+        let mut answer = Answer::default();
+        answer.next = Next::Route { scenario: scenario.name.clone(), target: target.cloned() };
+        Ok(answer)
+    }
+}
+
+fn choices(scenario: &Scenario) -> Vec<Choice<'_>> {
+    let targets = scenario
+        .targets
+        .iter()
+        .map(|target| (format!("{}/{}", scenario.name, target.name), scenario, Some(&target.name)));
+    targets.chain(scenario.targets.is_empty().then(|| (scenario.name.clone(), scenario, None))).collect()
+}
+
+/// A reply that names no choice is not worth a second call.
+async fn ask<'a>(
+    cx: &Context,
+    open: &[&Scenario],
+    all: &'a [Choice<'a>],
+) -> Result<Option<&'a Choice<'a>>, AgentError> {
+    let line = |scenario: &&Scenario| {
+        let names: Vec<String> = choices(scenario).into_iter().map(|(name, ..)| name).collect();
+        format!("{}: {}", names.join(", "), scenario.description)
+    };
+    let (submission, mut framing) = (&cx.briefing().submission, Framing::default());
+    framing.list("Scenarios", &open.iter().map(line).collect::<Vec<_>>());
+    framing.say(&format!("## Goal\n{}", excerpt(cx.goal(), GOAL_CHARS)));
+    framing.list(
+        "Given with it",
+        &submission.inputs.keys().chain(submission.attachments.keys()).cloned().collect::<Vec<_>>(),
+    );
+    let mut prompt = Prompt::new(vec![framing.ending("Reply with the JSON.")]);
+    let names: Vec<&String> = all.iter().map(|(name, ..)| name).collect();
+    prompt.schema = Some(closed_object(json!({"scenario": {"type": "string", "enum": names}})).to_string().into());
+    let reply = cx.model(prompt).await?;
+    let values = extract::json_values(&reply.text).unwrap_or_default();
+    let named =
+        values.iter().find_map(|value| value["scenario"].as_str()).unwrap_or(extract::without_reasoning(&reply.text));
+    Ok(all
+        .iter()
+        .find(|(name, scenario, _)| !reply.truncated && (same_name(name, named) || same_name(&scenario.name, named))))
+}

@@ -1,0 +1,116 @@
+//! `guildhall scenarios`, `skills` and `agents`.
+
+use std::path::Path;
+
+use guildhall::{Definitions, Error, Input, ScenarioInfo, SkillInfo};
+use guildhall_protocol::{excerpt, some};
+use serde_json::json;
+
+use crate::args::Global;
+use crate::setup::Settings;
+use crate::{Exit, files, print, render};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shown {
+    #[default]
+    Scenarios,
+    Source,
+    Skills,
+    Agents,
+}
+
+pub fn warn(definitions: &Definitions) {
+    definitions.faults.iter().chain(&definitions.warnings).for_each(|fault| print::note(&format!("warning: {fault}")));
+}
+
+pub fn list(definitions: &Definitions, shown: Shown, as_json: bool) -> Result<(), Error> {
+    warn(definitions);
+    let files = |files: &[SkillInfo], none: &str| {
+        let row = |file: &SkillInfo| [file.name.clone(), excerpt(&file.description, 60), file.path.clone()];
+        match files {
+            _ if as_json => print::json(&files),
+            [] => print::out(none),
+            _ => print::out(&render::table(["NAME", "DESCRIPTION", "FILE"], files.iter().map(row))),
+        }
+    };
+    let row = |scenario: &ScenarioInfo| {
+        let origin = if scenario.path.is_some() { "file" } else { "built in" };
+        [scenario.name.clone(), origin.into(), excerpt(&scenario.description, 90)]
+    };
+    match shown {
+        Shown::Skills => files(&definitions.skills, "No skills. They go into .agents/skills/NAME/SKILL.md."),
+        Shown::Agents => files(&definitions.agents, "No agent files. They go into .claude/agents or .opencode/agents."),
+        _ if as_json => print::json(&definitions.scenarios),
+        _ => print::out(&render::table(["SCENARIO", "FROM", "DESCRIPTION"], definitions.scenarios.iter().map(row))),
+    }
+}
+
+pub fn show(scenario: &ScenarioInfo, shown: Shown, as_json: bool) -> Result<(), Error> {
+    if as_json {
+        return print::json(scenario);
+    }
+    if shown == Shown::Source {
+        return print::out(&scenario.source);
+    }
+    let input = |input: &Input| {
+        let kind = if input.choices.is_empty() {
+            json!(input.kind).as_str().unwrap_or_default().into()
+        } else {
+            input.choices.join("|")
+        };
+        let default = input.default.clone().unwrap_or(if input.required { "(required)" } else { "(optional)" }.into());
+        [input.name.clone(), kind, excerpt(&default, 30), input.description.clone()]
+    };
+    let targets = scenario.targets.iter().map(|target| [target.name.clone(), excerpt(&target.brief, 100)]);
+    let steps =
+        scenario.steps.iter().map(|step| render::subtask(&step.id, &step.role, &step.depends_on, &step.description));
+    let sections = [
+        Some(format!(
+            "{} ({})\n{}",
+            scenario.name,
+            scenario.path.as_deref().unwrap_or("built in"),
+            scenario.description
+        )),
+        scenario.goal.as_ref().map(|goal| format!("Its own goal: {goal}")),
+        (!scenario.inputs.is_empty())
+            .then(|| render::table(["INPUT", "TYPE", "DEFAULT", "DESCRIPTION"], scenario.inputs.iter().map(input))),
+        (!scenario.targets.is_empty()).then(|| render::table(["TARGET", "BRIEF"], targets)),
+        Some(steps.collect::<Vec<_>>().join("\n")),
+    ];
+    print::out(&sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+/// It reads the files as they are now, whatever a running daemon has loaded.
+pub fn check(global: &Global, file: Option<&Path>) -> Result<Exit, Error> {
+    let builder = Settings::of(global)?.builder;
+    let definitions = match file {
+        Some(file) => builder.with_scenario_file(file, files::text(file)?).definitions()?,
+        None => builder.definitions()?,
+    };
+    let Definitions { scenarios, skills, agents, faults, warnings, .. } = &definitions;
+    let place = file.map(|file| format!("{}:", file.display())).unwrap_or_default();
+    let faults: Vec<&Error> = faults.iter().filter(|fault| fault.message().starts_with(&place)).collect();
+    if global.json {
+        print::json(&json!({"ok": faults.is_empty(), "faults": faults, "warnings": warnings}))?;
+    } else {
+        warnings.iter().for_each(|warning| print::note(&format!("warning: {warning}")));
+        faults.iter().for_each(|fault| _ = print::error(fault));
+        let counts = [(scenarios.len(), "scenario"), (skills.len(), "skill"), (agents.len(), "agent file")];
+        let counts = counts.map(|(count, thing)| some(count as f64, thing)).join(", ");
+        match file {
+            Some(file) if faults.is_empty() => print::out(&format!("{} is sound.", file.display()))?,
+            Some(_) => {}
+            None => print::out(&format!("Loaded {counts}; {} faulty.", faults.len()))?,
+        }
+    }
+    Ok(if faults.is_empty() { Exit::Done } else { Exit::Usage })
+}
+
+pub fn new(global: &Global, name: &str, from: Option<&str>) -> Result<Exit, Error> {
+    let path = Settings::of(global)?.builder.write_scenario(name, from)?;
+    if global.json {
+        print::json(&json!({"path": path.to_string_lossy()}))?;
+    }
+    print::note(&format!("Wrote {}. `guildhall scenarios show {name}` shows what it takes.", path.display()));
+    Ok(Exit::Done)
+}

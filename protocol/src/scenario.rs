@@ -1,0 +1,138 @@
+//! A workflow as the engine runs it: every step spelt out, and every role resolved.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FigureMode, Input, Text};
+
+/// A workflow, as data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub name: String,
+    pub description: String,
+    /// What every agent is told beside the goal.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub brief: Text,
+    #[serde(default)]
+    pub figures: FigureMode,
+    /// The blackboard key that holds the task's output.
+    pub deliverable: String,
+    /// The role whose step ends every plan and writes the deliverable.
+    pub final_role: String,
+    pub steps: Vec<Step>,
+    pub roles: BTreeMap<String, Role>,
+    /// With none, any inputs may be given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<Input>,
+    /// The first is the default.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Target>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub rules: Rules,
+}
+
+impl Scenario {
+    pub fn target(&self, name: Option<&str>) -> Option<&Target> {
+        self.targets.iter().find(|target| Some(target.name.as_str()) == name).or(self.targets.first())
+    }
+
+    pub fn rules_of(&self, target: Option<&str>) -> &Rules {
+        self.target(target).map_or(&self.rules, |target| &target.rules)
+    }
+
+    /// The roles that a plan may use.
+    pub fn plannable_roles(&self) -> impl Iterator<Item = (&String, &Role)> {
+        self.roles.iter().filter(|(name, _)| self.steps.iter().all(|step| step.role != **name))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Role {
+    /// The code that plays the role.
+    pub agent: String,
+    /// It has no model and no tools.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub is_plain_code: bool,
+    pub description: String,
+    pub prompt: Text,
+    pub model: Option<String>,
+    pub temperature: Option<f64>,
+    pub max_tokens: u32,
+    pub tools: Vec<String>,
+    /// No call of it may change anything.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub read_only: bool,
+    /// It is always given these, beside those that fit its step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub id: String,
+    pub role: String,
+    pub description: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub expected_output: Text,
+    /// To depend on a step that plans is to depend on its whole plan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<String>,
+    /// Among ready steps, lower numbers start first.
+    pub priority: i64,
+    /// The blackboard key for its result, if not its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub plans: bool,
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub reviews: bool,
+    /// No role does it: a person accepts the draft, or sends it back.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub is_gate: bool,
+}
+
+impl Step {
+    pub fn key(&self) -> &str {
+        self.output.as_deref().unwrap_or(&self.id)
+    }
+}
+
+/// A variant of the deliverable, such as an article or a post.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub brief: Text,
+    /// The scenario's, with the target's own laid over them.
+    pub rules: Rules,
+}
+
+/// What a draft is held to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    /// These are for the Reviewer. Code checks the rest.
+    pub judged: Vec<String>,
+    pub min_words: Option<u32>,
+    pub max_words: Option<u32>,
+    pub max_chars: Option<u32>,
+    /// Headings that must be there. One may list several names, with `|` between them.
+    pub sections: Vec<String>,
+    pub forbidden: Vec<String>,
+}
+
+impl Rules {
+    pub fn has_any_for_code(&self) -> bool {
+        *self != Self { judged: self.judged.clone(), ..Self::default() }
+    }
+}
+
+/// Instructions in the Agent Skills format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Skill {
+    pub description: String,
+    pub text: Text,
+}

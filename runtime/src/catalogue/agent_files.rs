@@ -1,0 +1,110 @@
+//! Roles from the agent files of Claude Code, opencode and the agency-agents collection.
+
+use std::path::{Path, PathBuf};
+
+use guildhall_protocol::same_name;
+use serde_json::Value;
+
+use super::front_matter::Document;
+use super::{AgentInfo, Folders, RoleSpec, folders};
+use crate::Error;
+
+const WRITES: &[&str] = &["write_file", "edit_file", "delete_file"];
+
+pub(super) struct AgentFile {
+    /// In the header, where it may differ from the file's.
+    title: Option<String>,
+    path: PathBuf,
+    pub spec: RoleSpec,
+}
+
+#[derive(Default)]
+pub(super) struct AgentFiles {
+    files: Vec<AgentFile>,
+    pub warnings: Vec<Error>,
+}
+
+impl AgentFiles {
+    pub fn load(folders: &Folders) -> Self {
+        let mut all = Self::default();
+        for path in folders.agent_files() {
+            match read(&path) {
+                Ok(file) => all.files.extend(file),
+                Err(warning) => all.warnings.push(warning),
+            }
+        }
+        all
+    }
+
+    /// By its file's name, or else by the name in its header.
+    pub fn find(&self, name: &str) -> Option<&AgentFile> {
+        let by_title =
+            || self.files.iter().find(|file| file.title.as_ref().is_some_and(|title| same_name(title, name)));
+        self.files.iter().find(|file| same_name(&folders::stem(&file.path), name)).or_else(by_title)
+    }
+
+    pub fn listed(&self) -> Vec<AgentInfo> {
+        let info = |file: &AgentFile| AgentInfo {
+            name: folders::stem(&file.path),
+            description: file.spec.description.clone().unwrap_or_default(),
+            path: file.path.display().to_string(),
+        };
+        self.files.iter().map(info).collect()
+    }
+}
+
+/// `None` for one that is switched off, and for the READMEs that collections hold.
+fn read(path: &Path) -> Result<Option<AgentFile>, Error> {
+    let faulty = |fault: &str| {
+        let hint = "give it a `description:` between two lines of `---`, and its prompt below";
+        Error::config(format!("the agent file {} is left out: {fault}", path.display()), hint)
+    };
+    let document = Document::parse(&folders::read(path)?).map_err(faulty)?;
+    let Some(document) = document.filter(|document| document.get("disable") != true) else { return Ok(None) };
+    let switched_off = ["tools", "permission"].into_iter().filter_map(|key| document.get(key).as_object()).flatten();
+    let switched_off = switched_off
+        .filter(|(_, how)| **how == false || *how == "deny" || how["*"] == "deny")
+        .map(|(name, _)| name.clone());
+    let denied: Vec<String> = switched_off.chain(document.list("disallowedtools").unwrap_or_default()).collect();
+    let (is_closed, switched_on) =
+        (denied.iter().any(|name| name == "*"), document.get("tools").as_object().into_iter().flatten());
+    let switched_on = switched_on.filter(|(_, how)| **how == Value::Bool(true)).map(|(name, _)| name.clone());
+    let allowed = document.list("tools").or(is_closed.then(|| switched_on.collect()));
+    let ours = |names: Vec<String>| {
+        names.iter().filter(|name| !is_closed || *name != "*").flat_map(|name| our_tools(name)).collect()
+    };
+    let spec = RoleSpec {
+        description: Some(document.text("description").ok_or_else(|| faulty("it has no description"))?),
+        model: document.text("model"),
+        temperature: document.get("temperature").as_f64().filter(|temperature| *temperature >= 0.0),
+        tools: allowed.map(ours),
+        without_tools: ours(denied),
+        skills: document.list("skills").unwrap_or_default(),
+        read_only: document.get("permissionmode") == "plan",
+        prompt: Some(document.body.replace(|sign: char| sign.is_control() && !sign.is_whitespace(), ""))
+            .filter(|prompt| !prompt.is_empty()),
+        ..RoleSpec::default()
+    };
+    Ok(Some(AgentFile { title: document.text("name"), path: path.into(), spec }))
+}
+
+/// What another program's name for a tool stands for here. `Bash(git:*)` is `Bash`.
+fn our_tools(theirs: &str) -> Vec<String> {
+    let name = theirs.split('(').next().unwrap_or_default().trim();
+    let known: &[&str] = match name.to_lowercase().as_str() {
+        "read" => &["read_file"],
+        "grep" => &["grep"],
+        "glob" | "ls" | "list" => &["list_files"],
+        "write" | "edit" | "multiedit" | "patch" => WRITES,
+        "bash" => &["run_command"],
+        "webfetch" => &["fetch_url"],
+        "websearch" => &["web_search"],
+        "skill" => &["load_skill"],
+        "askuserquestion" | "question" => &["ask_human"],
+        _ => match name.strip_prefix("mcp__") {
+            Some(server) if !server.contains("__") => return vec![format!("{server}__*")],
+            tool => &[tool.unwrap_or(name)],
+        },
+    };
+    known.iter().map(|name| (*name).into()).collect()
+}

@@ -1,0 +1,209 @@
+//! From a scenario file to the setup that its tasks are pinned to.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use guildhall_protocol::{Input, Limits, REPORT_PROBLEM, Role, Rules, Scenario, Setup, Target, same_name};
+use toml::Spanned;
+
+use super::file::{File, InputForm, Review, Steps};
+use super::roles::{BUILT_IN, Cast};
+use super::{Casting, DELIVERABLE, Entry, Source, steps};
+use crate::Error;
+use crate::config::{from_toml, numbers, place};
+use crate::error::did_you_mean;
+
+/// Says where in the file a fault is.
+pub(super) struct Places<'a> {
+    text: &'a str,
+    file: String,
+}
+
+impl Places<'_> {
+    pub fn fault<T>(&self, at: &Spanned<T>, message: impl AsRef<str>, hint: impl Into<String>) -> Error {
+        Error::config(format!("{}: {}", place(self.text, &self.file, at.span().start), message.as_ref()), hint)
+    }
+
+    pub fn of_whole(&self, message: &str, hint: impl Into<String>) -> Error {
+        self.fault(&Spanned::new(0..0, ()), message, hint)
+    }
+}
+
+pub(super) fn scenario(name: &str, source: Source, casting: &mut Casting) -> Result<Entry, Error> {
+    let file = source.path.as_ref().map_or(format!("{name}.toml"), |path| path.display().to_string());
+    let places = Places { text: &source.text, file };
+    let file: File = from_toml(places.text, &places.file)?;
+    if let Some(other) = file.name.as_ref().filter(|written| !same_name(written.get_ref(), name)) {
+        return Err(places.fault(
+            other,
+            format!("the file names the scenario `{name}`"),
+            "rename the file, or remove this line",
+        ));
+    }
+    let config = &casting.builder.config;
+    let (configured, limits) =
+        (config.scenarios.get(name).cloned().unwrap_or_default(), limits(&file, &config.limits, &places)?);
+    let unwritten = Spanned::new(0..0, Review::default());
+    let review = file.review.as_ref().unwrap_or(&unwritten);
+    let rules = sound(review.get_ref().over(&Rules::default()), review, &places)?;
+    let mut scenario = Scenario {
+        name: name.into(),
+        description: file.description.clone(),
+        brief: configured.brief.as_ref().unwrap_or(&file.brief).trim().into(),
+        figures: configured.figures.unwrap_or(file.figures),
+        deliverable: DELIVERABLE.into(),
+        final_role: "writer".into(),
+        inputs: file.inputs.0.iter().map(|(name, form)| input(name, form, &places)).collect::<Result<_, _>>()?,
+        ..Scenario::default()
+    };
+    for (name, form) in &file.targets.0 {
+        let rules = sound(form.over(&rules), name, &places)?;
+        scenario.targets.push(Target { name: name.get_ref().clone(), brief: form.brief.trim().into(), rules });
+    }
+    scenario.rules = rules;
+    let goal = file.goal.as_ref().map(|goal| template(goal, &scenario.inputs, &places)).transpose()?;
+    let cast = cast(&file, review.get_ref(), &limits, casting, &places)?;
+    let is_writer = |role: &str| cast.get(role).is_some_and(|cast| cast.kind == "writer");
+    scenario.steps = steps::of(&file.steps, &scenario, review.get_ref(), is_writer, &places)?;
+    let fault = |of: fn(&Cast) -> &Option<Error>| cast.values().find_map(|cast| of(cast).clone());
+    let (no_model, no_tool) = (fault(|cast| &cast.no_model), fault(|cast| &cast.no_tool));
+    scenario.roles = cast.into_iter().map(|(name, cast)| (name, cast.role)).collect();
+    complete_roles(&mut scenario);
+    let tools =
+        casting.toolbox.tools.iter().map(|(name, tool)| (name.clone(), Arc::new(tool.spec().clone()))).collect();
+    let (models, skills) = (casting.models.clone(), casting.skills.by_name.clone());
+    let setup = Setup { scenario, limits, tools, models, skills, routes: Vec::new() };
+    let is_routed = matches!(file.steps, Steps::Routed);
+    Ok(Entry { setup, source, goal, no_model, no_tool, is_routed, pinned: OnceLock::new() })
+}
+
+/// The roles that have a model.
+fn cast(
+    file: &File,
+    review: &Review,
+    limits: &Limits,
+    casting: &mut Casting,
+    places: &Places,
+) -> Result<BTreeMap<String, Cast>, Error> {
+    let implied = |name: &str| Spanned::new(0..0, name.to_owned());
+    let own = || file.roles.0.iter().map(|(name, _)| name.clone());
+    let mut names: Vec<Spanned<String>> = match &file.steps {
+        Steps::Routed => vec![implied("router")],
+        Steps::Planned => {
+            let added = casting.added_roles().map(String::as_str);
+            let own = own().filter(|name| !BUILT_IN.contains_key(name.get_ref()));
+            own.chain(["planner", "executor", "writer"].into_iter().chain(added).map(implied)).collect()
+        }
+        Steps::Graph(steps) => steps.iter().map(|step| step.role.clone()).collect(),
+    };
+    let is_reviewed = review.by_model != Some(false) && !matches!(file.steps, Steps::Routed);
+    names.extend(is_reviewed.then(|| implied("reviewer")));
+    let mut cast = BTreeMap::new();
+    for name in &names {
+        let table = file.roles.0.iter().find(|(own, _)| own == name);
+        if table.is_none() && !casting.knows(name.get_ref()) {
+            let known: Vec<String> =
+                own().map(Spanned::into_inner).chain(["executor", "writer"].map(Into::into)).collect();
+            let hint =
+                format!("{} (Or add [roles.{name}].)", did_you_mean(name.get_ref(), known.iter().map(String::as_str)));
+            return Err(places.fault(name, format!("there is no role `{name}`"), hint));
+        }
+        let at = table.map_or(name, |(name, _)| name);
+        let faulty = |error: Error| places.fault(at, format!("the role `{name}`: {}", error.message()), error.hint());
+        table.map_or(Ok(()), |(_, spec)| numbers::check_role(spec)).map_err(faulty)?;
+        if steps::CODE_ROLES.contains(&name.get_ref().as_str()) {
+            return Err(faulty(Error::config("a check that is code has this name", "choose another")));
+        }
+        cast.insert(
+            name.get_ref().clone(),
+            casting.cast(name.get_ref(), table.map(|(_, spec)| spec), limits).map_err(faulty)?,
+        );
+    }
+    match own().find(|name| !cast.contains_key(name.get_ref())) {
+        Some(unused) => {
+            Err(places.fault(&unused, format!("no step has the role `{unused}`"), "give it a step, or remove it"))
+        }
+        None => Ok(cast),
+    }
+}
+
+fn complete_roles(scenario: &mut Scenario) {
+    for step in scenario.steps.iter().filter(|step| steps::CODE_ROLES.contains(&step.role.as_str()) && !step.is_gate) {
+        scenario
+            .roles
+            .insert(step.role.clone(), Role { agent: step.role.clone(), is_plain_code: true, ..Role::default() });
+    }
+    // A writer reports a problem in order to send an earlier step back.
+    if let [first, ..] = scenario.steps.as_slice()
+        && first.key() == DELIVERABLE
+        && let Some(writer) = scenario.roles.get_mut(&first.role).filter(|role| role.agent == "writer")
+    {
+        writer.tools.retain(|tool| tool != REPORT_PROBLEM);
+    }
+}
+
+fn as_written(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
+
+fn input(name: &Spanned<String>, form: &InputForm, places: &Places) -> Result<Input, Error> {
+    let mut input = Input::default();
+    (input.name, input.description, input.kind) = (name.get_ref().clone(), form.description.clone(), form.kind);
+    input.choices = form.choices.iter().map(as_written).collect();
+    input.required = form.required.unwrap_or(true) && form.default.is_none();
+    if input.name.trim().is_empty() || input.name.contains(['=', '{', '}']) {
+        return Err(places.fault(name, format!("`{name}` cannot name an input"), "use letters, digits and `_`"));
+    }
+    if let Some(default) = &form.default {
+        let read = input.read(&as_written(default.get_ref()));
+        input.default = Some(read.map_err(|(message, hint)| places.fault(default, message, hint))?);
+    }
+    Ok(input)
+}
+
+fn template(goal: &Spanned<String>, inputs: &[Input], places: &Places) -> Result<String, Error> {
+    let always_given =
+        || inputs.iter().filter(|input| input.required || input.default.is_some()).map(|input| input.name.as_str());
+    let mut named = goal.get_ref().split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    match named.find(|name| !always_given().any(|input| input == *name)) {
+        Some(name) => {
+            let hint = format!("add [inputs.{name}], which is required or has a default");
+            Err(places.fault(goal, format!("the goal has `{{{name}}}`, and not every task has such an input"), hint))
+        }
+        None => Ok(goal.get_ref().clone()),
+    }
+}
+
+/// Refuses rules that no draft could keep.
+fn sound<T>(rules: Rules, at: &Spanned<T>, places: &Places) -> Result<Rules, Error> {
+    let mut phrases =
+        rules.sections.iter().flat_map(|names| names.split('|')).chain(rules.forbidden.iter().map(String::as_str));
+    if phrases.any(|phrase| phrase.trim().is_empty()) {
+        return Err(places.fault(at, "a section or a forbidden word is empty", "remove it"));
+    }
+    if [rules.max_words, rules.max_chars].into_iter().flatten().any(|most| most < rules.min_words.unwrap_or(1)) {
+        return Err(places.fault(at, "no draft can have these lengths", "raise the maximum, or lower `min_words`"));
+    }
+    Ok(rules)
+}
+
+/// The configuration's, with the scenario's laid over them.
+fn limits(file: &File, configured: &Limits, places: &Places) -> Result<Limits, Error> {
+    let Some(own) = &file.limits else { return Ok(configured.clone()) };
+    if own.get_ref().contains_key("max_daily_usd") {
+        return Err(places.fault(own, "`max_daily_usd` is for all scenarios together", "set it in guildhall.toml"));
+    }
+    #[derive(serde::Deserialize)]
+    struct OnlyLimits {
+        #[serde(rename = "limits")]
+        _limits: Limits,
+    }
+    // Read once more as what they are, so that a misspelt key has its place.
+    from_toml::<OnlyLimits>(places.text, &places.file)?;
+    let mut all = toml::Table::try_from(configured).unwrap_or_default();
+    all.extend(own.get_ref().clone());
+    let limits =
+        all.try_into().map_err(|error: toml::de::Error| places.fault(own, error.message(), "mend that table"))?;
+    numbers::check_limits(&limits).map_err(|error| places.fault(own, error.message(), error.hint()))?;
+    Ok(limits)
+}

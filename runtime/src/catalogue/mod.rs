@@ -1,0 +1,156 @@
+//! The scenarios, agent files and skills that there are. A faulty file spoils only what it defines.
+
+mod agent_files;
+mod compile;
+mod file;
+mod folders;
+mod front_matter;
+mod listing;
+mod roles;
+mod skills;
+mod steps;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use folders::Folders;
+use guildhall_protocol::{ModelSpec, Pinned, Setup, same_name};
+pub use listing::{AgentInfo, Definitions, ScenarioInfo, SkillInfo, TargetInfo};
+pub(crate) use roles::{Casting, RoleSpec, host_agent};
+pub(crate) use skills::Skills;
+
+use crate::Error;
+use crate::error::did_you_mean;
+
+pub(crate) const DEFAULT: &str = "report";
+/// The blackboard key of every scenario's deliverable.
+pub(crate) const DELIVERABLE: &str = "draft";
+const BUILT_IN: [(&str, &str); 4] = [
+    ("auto", include_str!("../../scenarios/auto.toml")),
+    ("content", include_str!("../../scenarios/content.toml")),
+    ("direct_answer", include_str!("../../scenarios/direct_answer.toml")),
+    ("report", include_str!("../../scenarios/report.toml")),
+];
+
+/// A scenario file's text, and where it is from.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub text: String,
+    /// `None` if it is built in, or the host's.
+    pub path: Option<PathBuf>,
+}
+
+/// A scenario that has loaded.
+pub(crate) struct Entry {
+    pub setup: Setup,
+    pub source: Source,
+    /// With `{NAME}` for each input that goes into it.
+    pub goal: Option<String>,
+    /// Why no task of it can begin. Stored ones carry their own models.
+    pub no_model: Option<Error>,
+    /// Why a tool that one of its roles is given cannot work. No task of it can begin then either.
+    pub no_tool: Option<Error>,
+    is_routed: bool,
+    /// Hashing every skill for every scenario would slow each command down.
+    pinned: OnceLock<Result<Pinned, Error>>,
+}
+
+impl Entry {
+    pub fn pinned(&self) -> Result<Pinned, Error> {
+        self.pinned.get_or_init(|| Ok(guildhall_blackboard::pin(self.setup.clone())?)).clone()
+    }
+
+    pub fn models(&self) -> impl Iterator<Item = &String> {
+        self.setup.scenario.roles.values().filter_map(|role| role.model.as_ref())
+    }
+
+    pub fn check_ready(&self, no_key: &BTreeMap<String, Error>) -> Result<(), Error> {
+        let keyless = || self.models().find_map(|model| no_key.get(model.split_once('/')?.0));
+        self.no_model.as_ref().or(self.no_tool.as_ref()).or_else(keyless).cloned().map_or(Ok(()), Err)
+    }
+}
+
+pub(crate) struct Catalogue {
+    entries: BTreeMap<String, Result<Entry, Error>>,
+    /// By role.
+    pub fallbacks: BTreeMap<String, Vec<String>>,
+    pub models: BTreeMap<String, ModelSpec>,
+    skills: Vec<SkillInfo>,
+    agents: Vec<AgentInfo>,
+    warnings: Vec<Error>,
+}
+
+impl Catalogue {
+    pub fn load(mut casting: Casting, folders: &Folders, no_key: &BTreeMap<String, Error>) -> Result<Self, Error> {
+        let built_in = |(name, text): (&str, &str)| (name.to_owned(), Ok(Source { text: text.into(), path: None }));
+        let hosts = casting.builder.scenarios.iter().map(|(name, text)| (name.as_str(), text.as_str()));
+        let mut sources: BTreeMap<_, _> = BUILT_IN.into_iter().chain(hosts).map(built_in).collect();
+        let extra = casting
+            .builder
+            .extra_scenario
+            .iter()
+            .filter_map(|source| Some((folders::stem(source.path.as_ref()?), Ok(source.clone()))));
+        for (name, source) in folders.scenario_files().chain(extra) {
+            let known = sources.keys().find(|known| same_name(known, &name)).cloned();
+            sources.insert(known.unwrap_or(name), source);
+        }
+        casting.check_configured_roles()?;
+        let mut entries: BTreeMap<String, Result<Entry, Error>> = BTreeMap::new();
+        for (name, source) in sources {
+            entries.insert(name.clone(), source.and_then(|source| compile::scenario(&name, source, &mut casting)));
+        }
+        check_configured_names(&casting, &entries)?;
+        let ready = entries.values().flatten().filter(|entry| !entry.is_routed && entry.check_ready(no_key).is_ok());
+        let routes: Vec<_> = ready.map(|entry| (entry.setup.scenario.clone(), entry.setup.limits.clone())).collect();
+        // With nothing to turn into, `auto` is held up by whatever holds up the default.
+        let in_the_way = entries
+            .get(DEFAULT)
+            .and_then(|usual| usual.as_ref().map_err(Clone::clone).and_then(|usual| usual.check_ready(no_key)).err());
+        for entry in entries.values_mut().flatten().filter(|entry| entry.is_routed) {
+            (entry.setup.routes, entry.setup.models) = (routes.clone(), casting.models.clone());
+            entry.no_tool = in_the_way.clone().filter(|_| routes.is_empty());
+        }
+        let (agents, mut warnings) = (casting.agent_files.listed(), casting.agent_files.warnings.clone());
+        warnings.extend(casting.skills.warnings.iter().cloned());
+        let (fallbacks, models, skills) = (casting.fallbacks, casting.models, casting.skills.listed());
+        Ok(Self { entries, fallbacks, models, skills, agents, warnings })
+    }
+
+    /// `None` is the default one.
+    pub fn get(&self, name: Option<&str>) -> Result<&Entry, Error> {
+        let name = name.unwrap_or(DEFAULT);
+        let (_, entry) = self.entries.iter().find(|(known, _)| same_name(known, name)).ok_or_else(|| {
+            let message = format!("there is no scenario `{}`", guildhall_protocol::excerpt(name, 80));
+            Error::invalid(message, did_you_mean(name, self.entries.keys().map(String::as_str)))
+        })?;
+        entry.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn loaded(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values().flatten()
+    }
+}
+
+/// A table of the configuration that names nothing would be dropped without a word.
+fn check_configured_names(casting: &Casting, entries: &BTreeMap<String, Result<Entry, Error>>) -> Result<(), Error> {
+    let config = &casting.builder.config;
+    if let Some(name) = config.scenarios.keys().find(|name| !entries.contains_key(*name)) {
+        let hint = did_you_mean(name, entries.keys().map(String::as_str));
+        return Err(Error::config(format!("there is no scenario `{name}`"), hint));
+    }
+    // A faulty file may hold the role.
+    let are_all_known = entries.values().all(Result::is_ok);
+    let known =
+        || entries.values().flatten().flat_map(|entry| entry.setup.scenario.roles.keys()).chain(roles::BUILT_IN.keys());
+    let is_unknown = |(name, own): &(&String, &RoleSpec)| !own.adds_a_role() && !known().any(|role| role == *name);
+    match config.agents.iter().find(is_unknown).filter(|_| are_all_known) {
+        Some((name, _)) => Err(Error::config(
+            format!("there is no role `{name}`"),
+            format!("{} (A role of your own needs a `description`.)", did_you_mean(name, known().map(String::as_str))),
+        )),
+        None => Ok(()),
+    }
+}
+
+type SharedSkills = Arc<BTreeMap<String, guildhall_protocol::Skill>>;

@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
 use crate::codec::{from_bytes, to_bytes};
+use crate::own_thread::OwnThread;
 use crate::{Append, DayLedger, Fenced, Page, Shelf, Store, StoreError, Tail};
 
 /// sled moves a page above 128 KB to a file that it never syncs, and a page holds up to 17 values.
@@ -50,6 +51,7 @@ pub(crate) struct Keyed<T> {
     table: Arc<RwLock<Result<T, StoreError>>>,
     /// Without a bound, each reader that waits for a commit would hold a thread, and its memory.
     readers: Semaphore,
+    writer: OwnThread,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,34 +64,36 @@ struct Head {
 
 impl<T: Table> Keyed<T> {
     pub fn new(table: T) -> Self {
-        Self { table: Arc::new(RwLock::new(Ok(table))), readers: Semaphore::new(READERS) }
-    }
-
-    async fn run<R: Send + 'static>(
-        &self,
-        work: impl FnOnce(&RwLock<Result<T, StoreError>>) -> Result<R, StoreError> + Send + 'static,
-    ) -> Result<R, StoreError> {
-        if !T::BLOCKS {
-            return work(&self.table);
-        }
-        let table = self.table.clone();
-        tokio::task::spawn_blocking(move || work(&table)).await.map_err(StoreError::damaged)?
+        Self { table: Arc::new(RwLock::new(Ok(table))), readers: Semaphore::new(READERS), writer: OwnThread::default() }
     }
 
     async fn read<R: Send + 'static>(
         &self,
         read: impl FnOnce(&T) -> Result<R, StoreError> + Send + 'static,
     ) -> Result<R, StoreError> {
-        let _turn = if T::BLOCKS { self.readers.acquire().await.ok() } else { None };
-        self.run(|table| read(table.read().as_ref().map_err(Clone::clone)?)).await
+        let table = self.table.clone();
+        let read = move || read(table.read().as_ref().map_err(Clone::clone)?);
+        if !T::BLOCKS {
+            return read();
+        }
+        let _turn = self.readers.acquire().await;
+        tokio::task::spawn_blocking(read).await.map_err(StoreError::damaged)?
+    }
+
+    async fn change<R: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Result<T, StoreError>) -> Result<R, StoreError> + Send + 'static,
+    ) -> Result<R, StoreError> {
+        let table = self.table.clone();
+        let change = move || change(&mut table.write());
+        if T::BLOCKS { self.writer.run(change).await? } else { change() }
     }
 
     async fn write<R: Send + 'static>(
         &self,
         prepare: impl FnOnce(&T, &mut Batch) -> Result<R, StoreError> + Send + 'static,
     ) -> Result<R, StoreError> {
-        self.run(|slot| {
-            let mut slot = slot.write();
+        self.change(|slot| {
             let table = slot.as_mut().map_err(|error| error.clone())?;
             let mut batch = Batch::new();
             let written = prepare(table, &mut batch).and_then(|result| table.write(batch).map(|()| result));
@@ -184,8 +188,8 @@ impl<T: Table> Store for Keyed<T> {
 
     async fn close(&self) {
         let _: Result<(), _> = self
-            .run(|table| {
-                *table.write() = Err(StoreError::Closed);
+            .change(|table| {
+                *table = Err(StoreError::Closed);
                 Ok(())
             })
             .await;

@@ -7,6 +7,7 @@ mod codec;
 mod journal;
 mod keyed;
 mod memory;
+mod own_thread;
 mod sled_table;
 mod sled_undo;
 mod store;

@@ -11,9 +11,9 @@ pub trait Store: Send + Sync + 'static {
     /// After an `Err`, nobody knows what was stored, and the store refuses everything until it is opened again.
     async fn commit(&self, appends: Vec<Append>) -> Result<Vec<Result<(), Fenced>>, StoreError>;
 
-    /// How many appends a commit may gather.
+    /// How many appends a commit may gather. sled keeps every page that a commit touches in memory until its end.
     fn max_group(&self) -> usize {
-        4096
+        256
     }
 
     /// The journal behind `after`, which is 0 or the `position` of an earlier tail.

@@ -115,7 +115,10 @@ fn the_daily_cap_is_shared_survives_a_restart_and_starts_afresh_each_day() {
 fn a_money_cap_needs_a_price_for_every_model_that_may_answer() {
     let config = format!("{PRICED}limits.max_task_usd = 1.0\nagents.writer.fallback = ['ollama/unpriced']");
     let builder = Guildhall::builder().config(guildhall::Config::parse(&config.replace("script", "ollama")).unwrap());
-    assert_eq!(builder.check().unwrap_err().message(), "a money cap is set, but `ollama/unpriced` has no price");
+    assert_eq!(
+        builder.check().unwrap_err().message(),
+        "[agents.writer]: a money cap is set, but `ollama/unpriced` has no price"
+    );
 }
 
 #[test]

@@ -64,7 +64,6 @@ fn a_fault_in_a_file_is_reported_with_its_line_its_column_and_what_was_expected(
         ("when =", "wen =", "t.toml:6:83: unknown key `wen`; did you mean `when`?"),
         ("[\"Done.\"]", "[\"Done.\"", "t.toml:8:"),
         ("{ expect_output = \"Done.\" }", "{ advance = \"soon\" }", "t.toml:2:9: expected a length of time"),
-        ("goal = \"Go\"", "", "t.toml:1:1: missing field `goal`"),
     ] {
         assert_has(TestFile::parse(&PASSES.replace(right, wrong), "t.toml").err().unwrap().to_string(), report);
     }

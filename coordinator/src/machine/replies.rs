@@ -51,7 +51,7 @@ fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
                 return fail(moves, step, &format!("the task cannot go on as `{scenario}`"), false);
             };
             let target = route.target(target.as_deref()).map(|target| target.name.clone());
-            moves.record(Event::StepDone { step: spec.id.clone() });
+            // It ends the step too, so that no fork can fall between the two.
             moves.record(Event::Routed { scenario: scenario.clone(), target, inputs });
         }
         Next::SendBack { step: named, objections } => {

@@ -120,6 +120,10 @@ impl<'a> Casting<'a> {
     /// A fault of the configuration is no one scenario's.
     pub(super) fn check_configured_roles(&mut self) -> Result<(), Error> {
         let config = &self.builder.config;
+        // First, so that its fault is not laid at a role's door.
+        if let Some(usual) = self.builder.model.as_ref().or(config.model.as_ref()) {
+            models::checked(usual, config, &Limits::default(), self.providers)?;
+        }
         for name in BUILT_IN.keys().chain(config.agents.keys()).chain(self.builder.agents.keys()) {
             self.cast(name, None, &config.limits).map_err(|error| match config.agents.contains_key(name) {
                 true => Error::config(format!("[agents.{name}]: {}", error.message()), error.hint()),

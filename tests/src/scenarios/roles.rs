@@ -16,7 +16,7 @@ fn any_answer() -> Script {
 
 #[test]
 fn a_read_only_role_is_offered_no_effect_and_cannot_have_one_even_when_a_tool_turns_out_to() {
-    let script = any_answer().on("research", [mail_to("all").after(SECOND), Cue::call("lookup", "{}").after(SECOND)]);
+    let script = any_answer().on("research", [mail_to("all").after(SECOND), Cue::stall(), Cue::call("lookup", "{}")]);
     let role = "roles.executor = { read_only = true, tools = ['mail', 'lookup'], red_lines = ['Never mail.'] }";
     let mut team = with_memo(role).tool(unasked_mail()).tool(lookup()).script(script).start();
     let id = team.submit(NewTask::new("Look.").scenario("memo"));

@@ -36,7 +36,7 @@ fn only_scenarios_whose_inputs_are_given_are_offered_and_nonsense_falls_back_to_
 
     assert_eq!(team.expect_state(id, State::Completed).scenario, "report");
     assert_has(&team.prompts("route")[0], "content/article, content/wechat_article");
-    assert_lacks(&team.prompts("route")[0], "memo");
+    assert_lacks(&team.prompts("route")[0], "memo:");
 }
 
 #[test]

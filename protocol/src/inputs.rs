@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Scenario, Text, excerpt};
+use crate::{Scenario, Text, excerpt, is_blank};
 
 /// Those in which no number can be taken for another.
 const DATE_FORMS: [&str; 10] = [
@@ -111,7 +111,7 @@ impl Scenario {
                 let fault = format!("the scenario `{}` has no input `{name}`", self.name);
                 return Err((fault, format!("its inputs are: {}", names.join(", "))));
             };
-            if !value.trim().is_empty() && read.insert(input.name.clone(), input.read(value)?.into()).is_some() {
+            if !is_blank(value) && read.insert(input.name.clone(), input.read(value)?.into()).is_some() {
                 return Err((format!("the input `{}` is given twice", input.name), "give it once".into()));
             }
         }

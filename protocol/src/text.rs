@@ -79,6 +79,11 @@ pub fn harmless(text: &str) -> String {
     shown
 }
 
+/// Whether nothing of it would be seen.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|sign| sign.is_whitespace() || sign.is_control() || sign == '\u{feff}')
+}
+
 /// `1 turn`, `2 turns`.
 pub fn some(number: f64, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1.0 { "" } else { "s" })

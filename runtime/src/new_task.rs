@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use guildhall_protocol::{Bytes, Scenario, Submission, Text, excerpt, same_name};
+use guildhall_protocol::{Bytes, Scenario, Submission, Text, excerpt, is_blank, same_name};
 use guildhall_tools::{Schema, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -118,12 +118,12 @@ impl NewTask {
                 format!("give at most {MAX_NAMES}"),
             ));
         }
-        if names.iter().any(|name| name.trim().is_empty() || name.len() > MAX_NAME_BYTES) {
+        if names.iter().any(|name| is_blank(name) || name.len() > MAX_NAME_BYTES) {
             let hint = format!("give each a name of 1 to {MAX_NAME_BYTES} bytes");
             return Err(Error::invalid("the name of an input, a label or an attachment is empty or too long", hint));
         }
         if let Some(name) =
-            self.attachments.keys().find(|name| name.contains(['/', '\\', '\n']) || name.trim_matches('.').is_empty())
+            self.attachments.keys().find(|name| name.contains(['/', '\\', '\n']) || is_blank(&name.replace('.', "")))
         {
             return Err(Error::invalid(
                 format!("{name:?} cannot name an attachment"),
@@ -153,7 +153,7 @@ impl NewTask {
         };
         let inputs = self.inputs.into_iter().map(|(name, value)| (name, secrets.mask(value))).collect();
         let inputs = scenario.read_inputs(&inputs).map_err(|(message, hint)| Error::invalid(message, hint))?;
-        let usual_goal = entry.goal.as_ref().filter(|_| self.goal.trim().is_empty()).map(|goal| filled(goal, &inputs));
+        let usual_goal = entry.goal.as_ref().filter(|_| is_blank(&self.goal)).map(|goal| filled(goal, &inputs));
         if self.confirm_plan && !scenario.steps.iter().any(|step| step.plans) {
             let message = format!("the scenario `{}` has no plan to confirm", scenario.name);
             return Err(Error::invalid(message, "leave that out, or use a scenario with a Planner, such as `report`"));
@@ -200,7 +200,7 @@ fn filled(template: &str, inputs: &BTreeMap<String, Text>) -> String {
 pub(crate) fn goal(written: &str, secrets: &Secrets) -> Result<Text, Error> {
     check_size("the goal", written.len())?;
     match written.trim() {
-        "" => {
+        blank if is_blank(blank) => {
             Err(Error::invalid("the goal is empty", "say what the team should deliver, such as \"Summarise notes.md\""))
         }
         goal => Ok(secrets.mask(goal)),

@@ -23,9 +23,13 @@ impl Agent for Router {
             routes.filter(|scenario| scenario.read_inputs(&briefing.submission.inputs).is_ok()).collect();
         let choices: Vec<Choice> = open.iter().flat_map(|scenario| choices(scenario)).collect();
         let picked = if choices.len() > 1 { ask(cx, &open, &choices).await? } else { None };
-        let usual = choices.iter().find(|(_, scenario, _)| scenario.name == FALLBACK).or(choices.first());
-        let (_, scenario, target) =
-            picked.or(usual).ok_or_else(|| AgentError::new("no scenario takes these inputs"))?;
+        let usual = choices
+            .iter()
+            .find(|(_, scenario, _)| scenario.name == FALLBACK)
+            .or(choices.first().filter(|_| choices.len() == 1));
+        let (_, scenario, target) = picked.or(usual).ok_or_else(|| {
+            AgentError::new("no scenario was picked, and `report` cannot stand in; `guildhall doctor` says why")
+        })?;
         let mut answer = Answer::default();
         answer.next = Next::Route { scenario: scenario.name.clone(), target: target.cloned() };
         Ok(answer)

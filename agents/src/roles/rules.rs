@@ -1,4 +1,5 @@
 use guildhall_protocol::{Answer, Rules};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::{Agent, AgentError, Context};
 
@@ -34,10 +35,10 @@ fn heading(names: &str) -> String {
 }
 
 fn broken(rules: &Rules, draft: &str) -> Vec<String> {
-    let (words, chars, text) = (count_words(draft), draft.trim().chars().count(), plain(draft));
-    let headings: Vec<String> = headings(draft).map(plain).collect();
-    let is_missing =
-        |names: &&String| !names.split('|').any(|name| headings.iter().any(|line| holds(line, &plain(name))));
+    let (text, headings) = read(draft);
+    let (words, chars) = (count_words(&text), draft.trim().chars().count());
+    let has = |name: &str| headings.iter().any(|heading| heading.starts_with(unnumbered(&plain(name))));
+    let is_missing = |names: &&String| !names.split('|').any(has);
     let lengths = [
         rules
             .min_words
@@ -76,10 +77,16 @@ fn count_words(text: &str) -> usize {
     pieces.filter(|piece| piece.contains(char::is_alphanumeric)).count() + text.matches(stands_alone).count()
 }
 
-/// Without letter case, emphasis, curled apostrophes or line breaks.
+/// Without letter case, curled apostrophes or line breaks.
 fn plain(text: &str) -> String {
-    let text = text.to_lowercase().replace(['*', '`', '\u{200b}'], "").replace('’', "'");
+    let text = text.to_lowercase().replace(['*', '\u{200b}'], "").replace('’', "'");
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn unnumbered(heading: &str) -> &str {
+    let heading =
+        heading.split_once('、').filter(|(number, _)| number.chars().count() <= 2).map_or(heading, |(_, rest)| rest);
+    heading.trim_start_matches(|sign: char| !sign.is_alphabetic())
 }
 
 /// As whole words, so that "secure" does not hold "cure".
@@ -93,12 +100,29 @@ fn holds(text: &str, phrase: &str) -> bool {
     text.match_indices(phrase).any(is_whole)
 }
 
-/// Markdown's two kinds, and a line that opens in bold or in 【】, as models write them too.
-fn headings(draft: &str) -> impl Iterator<Item = &str> {
-    let lines = || draft.lines().map(str::trim);
-    lines().zip(lines().skip(1).chain([""])).filter_map(|(line, next)| {
-        let is_underlined = next.len() >= 3 && next.trim_matches(['=', '-']).is_empty();
-        let opening = |open, close| Some(line.strip_prefix(open)?.split_once(close)?.0);
-        (line.starts_with('#') || is_underlined).then_some(line).or(opening("**", "**")).or(opening("【", "】"))
-    })
+/// What a reader sees, and its headings: Markdown's, and lines that open in bold or in 【】, as models write them too.
+fn read(draft: &str) -> (String, Vec<String>) {
+    let (mut text, mut starts) = (String::new(), Vec::new());
+    let mut is_in_code = false;
+    for event in Parser::new_ext(draft, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+        let opens_line = !is_in_code && (text.is_empty() || text.ends_with('\n'));
+        match event {
+            Event::Start(Tag::Heading { .. } | Tag::Strong) if opens_line => starts.push(text.len()),
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::Text(words) | Event::Code(words) | Event::Html(words) => {
+                // Between Chinese letters, Markdown often leaves `**` as it is.
+                starts.extend((opens_line && words.starts_with(['【', '*'])).then_some(text.len()));
+                text += &words;
+            }
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link) => {}
+            Event::End(_) | Event::SoftBreak | Event::HardBreak => {
+                is_in_code = false;
+                text.push('\n');
+            }
+            Event::Start(Tag::List(_)) => text.push('\n'),
+            _ => {}
+        }
+    }
+    let heading = |start: &usize| unnumbered(&plain(text[*start..].lines().next().unwrap_or_default())).to_owned();
+    (plain(&text), starts.iter().map(heading).collect())
 }

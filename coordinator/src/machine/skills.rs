@@ -31,16 +31,30 @@ fn terms(text: &str) -> BTreeSet<String> {
     terms.into_iter().map(|term| term.strip_suffix('s').map(Into::into).unwrap_or(term)).collect()
 }
 
+/// The words in their order, with a space on each side.
+fn as_phrase(text: &str) -> String {
+    let text = text.chars().take(READ_CHARS).collect::<String>().to_lowercase();
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold(" ".into(), |phrase, word| phrase + word.strip_suffix('s').unwrap_or(word) + " ")
+}
+
+/// A name such as `go` counts only where it is called a skill.
+fn is_named(name: &str, phrase: &str) -> bool {
+    let own = as_phrase(name);
+    let is_telling = !terms(name).is_empty() || name.contains('-');
+    own != " " && phrase.contains(&if is_telling { own } else { own + "skill " })
+}
+
 /// The best first. A word counts for less the more skills have it.
 fn fitting<'a>(skills: &'a BTreeMap<String, Skill>, text: &str) -> Vec<&'a String> {
-    let wanted = terms(text);
+    let (wanted, phrase) = (terms(text), as_phrase(text));
     let shared =
         |(name, skill): (&'a String, &Skill)| (name, &terms(&format!("{name} {}", skill.description)) & &wanted);
     let shared: Vec<_> = skills.iter().map(shared).collect();
     let mut having: BTreeMap<&String, usize> = BTreeMap::new();
     shared.iter().flat_map(|(_, terms)| terms).for_each(|term| *having.entry(term).or_default() += 1);
     let scored = shared.iter().filter_map(|(name, shared)| {
-        let is_named = Some(terms(name)).is_some_and(|own| !own.is_empty() && own.is_subset(&wanted));
+        let is_named = is_named(name, &phrase);
         let score = shared.iter().map(|term| 1000 / having[term]).sum::<usize>() + if is_named { 2000 } else { 0 };
         (is_named || shared.len() >= LEAST_SHARED).then_some((std::cmp::Reverse(score), *name))
     });

@@ -61,18 +61,20 @@ fn read(path: &Path) -> Result<Option<AgentFile>, Error> {
     };
     let document = Document::parse(&folders::read(path)?).map_err(faulty)?;
     let Some(document) = document.filter(|document| document.get("disable") != true) else { return Ok(None) };
-    let switched_off = ["tools", "permission"].into_iter().filter_map(|key| document.get(key).as_object()).flatten();
-    let switched_off = switched_off
-        .filter(|(_, how)| **how == false || *how == "deny" || how["*"] == "deny")
-        .map(|(name, _)| name.clone());
-    let denied: Vec<String> = switched_off.chain(document.list("disallowedtools").unwrap_or_default()).collect();
-    let (is_closed, switched_on) =
-        (denied.iter().any(|name| name == "*"), document.get("tools").as_object().into_iter().flatten());
-    let switched_on = switched_on.filter(|(_, how)| **how == Value::Bool(true)).map(|(name, _)| name.clone());
-    let allowed = document.list("tools").or(is_closed.then(|| switched_on.collect()));
-    let ours = |names: Vec<String>| {
-        names.iter().filter(|name| !is_closed || *name != "*").flat_map(|name| our_tools(name)).collect()
+    let is_unread = |key| document.get(key).as_str().is_some_and(|text| text.contains(": "));
+    if ["tools", "permission"].into_iter().any(is_unread) {
+        return Err(faulty("its `tools` or `permission` is no YAML, so what it forbids is not known"));
+    }
+    let tables = ["tools", "permission"].into_iter().filter_map(|key| document.get(key).as_object()).flatten();
+    let (off, on): (Vec<_>, Vec<_>) =
+        tables.partition(|(_, how)| **how == false || *how == "deny" || how["*"] == "deny");
+    let is_closed = document.get("permission") == "deny" || off.iter().any(|(name, _)| *name == "*");
+    let names = |entries: Vec<(&String, &Value)>| {
+        entries.into_iter().map(|(name, _)| name.clone()).filter(|name| name != "*").collect::<Vec<_>>()
     };
+    let denied = [names(off), document.list("disallowedtools").unwrap_or_default()].concat();
+    let allowed = document.list("tools").or(is_closed.then(|| names(on)));
+    let ours = |names: Vec<String>| names.iter().flat_map(|name| our_tools(name)).collect();
     let spec = RoleSpec {
         description: Some(document.text("description").ok_or_else(|| faulty("it has no description"))?),
         model: document.text("model"),
@@ -88,9 +90,8 @@ fn read(path: &Path) -> Result<Option<AgentFile>, Error> {
     Ok(Some(AgentFile { title: document.text("name"), path: path.into(), spec }))
 }
 
-/// What another program's name for a tool stands for here. `Bash(git:*)` is `Bash`.
-fn our_tools(theirs: &str) -> Vec<String> {
-    let name = theirs.split('(').next().unwrap_or_default().trim();
+/// What another program's name for a tool stands for here.
+fn our_tools(name: &str) -> Vec<String> {
     let known: &[&str] = match name.to_lowercase().as_str() {
         "read" => &["read_file"],
         "grep" => &["grep"],

@@ -29,7 +29,7 @@ impl Document {
             }
         }
         // Of two equal keys the first counts, since the second is likelier a line of an example.
-        let fields = entries.iter().rev().map(|(key, written)| (key.to_lowercase(), value(written))).collect();
+        let fields = entries.iter().rev().map(|(key, written)| (key.to_lowercase(), value(key, written))).collect();
         Ok(Some(Self { fields, body: lines.collect::<Vec<_>>().join("\n").trim().into() }))
     }
 
@@ -46,19 +46,26 @@ impl Document {
         Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
     }
 
-    /// A list, or a text with commas.
+    /// A list, or a text with commas or spaces. What stands in brackets behind an item is left out.
     pub fn list(&self, key: &str) -> Option<Vec<String>> {
-        let items: Vec<&str> = match self.get(key) {
-            Value::String(text) => text.split(',').collect(),
-            Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+        let written = match self.get(key) {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(","),
             _ => return None,
         };
-        Some(items.into_iter().map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect())
+        let outside = written.split(')').filter_map(|part| part.split('(').next());
+        let items = outside.flat_map(|part| part.split(|sign: char| sign == ',' || sign.is_whitespace()));
+        Some(items.filter(|item| !item.is_empty()).map(Into::into).collect())
     }
 }
 
 /// Each value is read apart, so that one that is no YAML spoils no other, and stands as it is written.
-fn value(written: &str) -> Value {
+fn value(key: &str, written: &str) -> Value {
+    // To YAML, the rest of a sentence behind ` #` is a comment, and a key `*` is an alias.
+    if key == "description" && written.contains(" #") && !written.trim_start().starts_with(['"', '\'', '>', '|']) {
+        return written.trim().into();
+    }
+    let written = &if key == "description" { written.into() } else { written.replace(" *:", " \"*\":") };
     let parsed = yaml_serde::from_str::<Value>(&format!("value: {written}\n"));
     parsed.ok().and_then(|mut fields| fields.get_mut("value").map(Value::take)).unwrap_or_else(|| written.trim().into())
 }

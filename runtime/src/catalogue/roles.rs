@@ -218,7 +218,13 @@ impl<'a> Casting<'a> {
                 .find(name)
                 .filter(|_| !is_built_in && own.description.is_none() && own.prompt.is_none()),
         };
-        let file = file.map(|file| self.as_far_as_known(file.spec.clone())).unwrap_or_default();
+        // A role that describes itself is not its namesake, but may do no more than that one.
+        let namesake = self.agent_files.find(name).filter(|_| !is_built_in).map(|file| RoleSpec {
+            read_only: file.spec.read_only,
+            without_tools: file.spec.without_tools.clone(),
+            ..RoleSpec::default()
+        });
+        let file = self.as_far_as_known(file.map(|file| file.spec.clone()).or(namesake).unwrap_or_default());
         // The configuration of a built-in role names its agent file, and so goes before it.
         let lower = if is_built_in && own.from.is_none() { file.under(&base) } else { base.under(&file) };
         Ok((kind.into(), lower.under(&own)))

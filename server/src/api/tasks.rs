@@ -14,8 +14,8 @@ use super::{MAX_PAGE, page_size};
 use crate::Problem;
 use crate::incoming::{TASK_MB, malformed};
 
-/// A character that no notion of white space takes for one.
-pub const NOT_BLANK: &str = r"[^\s\x1c-\x1f\x85]";
+/// A character that can be seen.
+pub const NOT_BLANK: &str = r"[^\s\x00-\x1f\x7f-\x9f\uFEFF]";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +33,7 @@ pub struct Submit {
     #[schemars(extend("propertyNames" = {"pattern": NOT_BLANK}))]
     labels: Option<BTreeMap<String, String>>,
     /// Files in Base64, by name. Together they may have 64 MB.
-    #[schemars(extend("propertyNames" = {"pattern": r"^[^/\\\n]*[^/\\.\s\x1c-\x1f\x85][^/\\\n]*$"}))]
+    #[schemars(extend("propertyNames" = {"pattern": r"^[^/\\\n]*[^/\\.\s\x00-\x1f\x7f-\x9f\uFEFF][^/\\\n]*$"}))]
     attachments: Option<BTreeMap<String, Bytes>>,
     /// A JSON Schema. The deliverable is then JSON that fits it.
     schema: Option<Map<String, Value>>,

@@ -63,7 +63,7 @@ fn a_client_that_stops_halfway_gets_408() {
     }
 }
 
-/// `EXAMPLES=200` is the long version.
+/// `EXAMPLES=100` adds fuzzing and sequences of requests.
 #[test]
 fn schemathesis_finds_no_fault() {
     let model = Server::standard();
@@ -73,8 +73,13 @@ fn schemathesis_finds_no_fault() {
     command.args(["--header", &format!("Authorization: Bearer {}", daemon.api.token), "--seed", "7"]);
     home.write("schemathesis.toml", include_str!("schemathesis.toml"));
 
-    let ran =
-        Ran::of(command.args(["--max-examples", &number_from("EXAMPLES", 5).to_string()]).spawn().unwrap()).exits(0);
+    // What the other phases send depends on how far tasks have got, so a run would not repeat.
+    match number_from("EXAMPLES", 0) {
+        0 => command.args(["--phases", "examples,coverage"]),
+        examples => command.args(["--max-examples", &examples.to_string()]),
+    };
+
+    let ran = Ran::of(command.spawn().unwrap()).exits(0);
 
     println!("{}", ran.out);
     assert_eq!(daemon.api.get("/healthz").status, 200);

@@ -92,3 +92,28 @@ fn a_role_takes_the_model_of_its_kind_and_the_configuration_has_the_last_word_on
         ("writes", "Rhyme.", Some(0.5))
     );
 }
+
+#[test]
+fn what_an_agent_file_forbids_stays_forbidden_however_it_is_written() {
+    let headers = [
+        ("permission: deny", false),
+        ("disallowedTools: Write Bash(git push:*)", true),
+        ("permission:\n  edit: deny\n  bash:\n    *: deny", true),
+        ("permission: {\"*\": deny, read: allow, grep: ask}", true),
+        ("tools: Read Grep", true),
+    ];
+    for (header, reads) in headers {
+        let home = Home::new("");
+        home.write(".claude/agents/executor-2.md", format!("---\ndescription: Posts to #general\n{header}\n---\nGo."));
+        let host = Guildhall::builder().scenario("memo", memo("").replace("'executor'", "'executor-2'"));
+        let mut team = Harness::stage().host(host).workspace(home.path("")).script(any_answer()).start();
+
+        let id = team.submit(NewTask::new("Go.").scenario("memo"));
+
+        team.expect_state(id, State::Completed);
+        let has =
+            ["read_file", "write_file", "run_command"].map(|tool| tools(&team.model_requests()[0]).contains(&tool));
+        assert_eq!(has, [reads, false, false], "{header}");
+        home.run(&["agents"]).exits(0).says("Posts to #general");
+    }
+}

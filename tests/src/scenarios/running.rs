@@ -176,3 +176,34 @@ fn every_built_in_scenario_runs_to_its_end_for_each_of_its_targets() {
         ["auto", "content", "direct_answer", "report"]
     );
 }
+
+#[test]
+fn rules_are_held_against_what_a_reader_sees() {
+    let broken = [
+        "#risks #sale",
+        "```\n# Risks\n```",
+        "# Plan without risks",
+        "# Risks\nThe _best_ ever",
+        "# Risks\n[best](http://a.b)\never",
+    ];
+    let kept = [
+        "## 2. Risks and costs",
+        "Risks\n---\nBest evergreens.",
+        "**Risks:** none",
+        "# 二、风险",
+        "【风险】无",
+        "**风险：**无",
+    ];
+    for (draft, state) in
+        broken.map(|draft| (draft, State::NeedsHuman)).into_iter().chain(kept.map(|draft| (draft, State::Completed)))
+    {
+        let file = "review = { sections = ['Risks|风险'], forbidden = ['best ever'], by_model = false }\nlimits.max_revisions = 0";
+        let script =
+            Script::new().on("research", [Cue::text("Found.")]).on("write", [Cue::text(format!("A memo.\n\n{draft}"))]);
+        let mut team = with_memo(file).script(script).start();
+
+        let id = team.submit(task());
+
+        team.expect_state(id, state);
+    }
+}

@@ -4,18 +4,23 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 use guildhall_protocol::{
-    CALCULATE, Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, Speaker, Text, ToolCall,
-    excerpt,
+    CALCULATE, Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, RaisedLimit, Speaker, Text,
+    ToolCall, excerpt,
 };
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::Cause;
-use crate::{AgentError, Context, extract, large_results, trimming};
+use crate::budget::Budget;
+use crate::{AgentError, Context, extract, large_results, written_calls};
 
-/// How often a model is asked again after a reply that cannot be used.
+/// How often a model is asked again, between two tool calls, after a reply that cannot be used.
 const MAX_CORRECTIONS: u32 = 2;
 const MAX_SHRINKS: u32 = 4;
+
+const CALL_AS_TEXT: &str = "it has a tool call written as text, so no tool has run; make a real tool call, or answer";
+const NO_TOOLS: &str = "it has a tool call written as text, and you have no tools; answer from what you were given";
+const TOO_LONG: &str = "give the model a larger context, or the role fewer tools";
 
 /// Getting the same result for the same call this often earns a warning, and twice more ends the step.
 const REPEATS_TO_WARN: u32 = 2;
@@ -23,7 +28,6 @@ const REPEATS_TO_WARN: u32 = 2;
 pub struct Conversation<'a> {
     cx: &'a Context,
     prompt: Prompt,
-    room_bytes: usize,
     corrections: u32,
     repeats: BTreeMap<(String, String), (Text, u32)>,
     /// What the reply must fit, while tools keep the server from being told.
@@ -59,8 +63,7 @@ impl<'a> Conversation<'a> {
         let is_allowed =
             |name: &&String| cx.briefing().setup.tools.get(*name).is_some_and(|tool| tool.policy != Policy::Deny);
         let prompt = Prompt::new(vec![opening]).with_tools(cx.tools().iter().filter(is_allowed).cloned().collect());
-        let room_bytes = cx.briefing().setup.room_bytes(&cx.briefing().step.role);
-        Self { cx, prompt, room_bytes, corrections: 0, repeats: BTreeMap::new(), schema: None }
+        Self { cx, prompt, corrections: 0, repeats: BTreeMap::new(), schema: None }
     }
 
     /// With no file to look at, file tools would only keep a server from holding the reply to its schema.
@@ -74,20 +77,37 @@ impl<'a> Conversation<'a> {
 
     /// Goes on until the model says something that `accept` takes, or reports a problem.
     pub async fn until<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Said<T>, AgentError> {
+        // The tools stay as they are from the first turn on: they begin what a provider caches, and what Claude signs.
+        if self.prompt.tools.iter().any(|tool| large_results::may_come_from(tool)) {
+            self.prompt.tools.push(READ_RESULT.into());
+        }
+        let briefing = self.cx.briefing();
+        let mut budget = Budget::new(&briefing.setup, &briefing.step.role, &self.prompt);
         loop {
-            let reply = self.ask().await?;
+            let reply = self.ask(&mut budget).await?;
             if reply.truncated {
-                self.correct(&reply, "it was cut off by the token limit, so it must be much shorter")
-                    .map_err(|_| self.always_cut_off())?;
-            } else if reply.tool_calls.is_empty() {
+                self.ask_again_after_a_cut(&reply)?;
+            } else if let Some(why) = &reply.unusable {
+                self.correct(&reply, why)?;
+            } else if !reply.tool_calls.is_empty() {
+                if let Some(problem) = self.call_tools(&reply).await? {
+                    return Ok(Said::Problem(problem));
+                }
+            } else if written_calls::holds_a_call(&reply.text, &self.prompt.tools) {
+                self.correct(&reply, if self.prompt.tools.is_empty() { NO_TOOLS } else { CALL_AS_TEXT })?;
+            } else {
                 match accept(&reply.text) {
                     Ok(answer) => return Ok(Said::Answer(answer)),
                     Err(fault) => self.correct(&reply, &fault)?,
                 }
-            } else if let Some(problem) = self.call_tools(&reply).await? {
-                return Ok(Said::Problem(problem));
             }
         }
+    }
+
+    /// Has the server hold each reply to a schema, which it can do only where no tool is on offer.
+    pub fn held_to(mut self, schema: Text) -> Self {
+        (self.prompt.tools, self.prompt.schema) = (Vec::new(), Some(schema));
+        self
     }
 
     /// The same for a reply in JSON. `schema` is for the server, and `accept` has the last word.
@@ -112,34 +132,60 @@ impl<'a> Conversation<'a> {
         .await
     }
 
-    async fn ask(&mut self) -> Result<Completion, AgentError> {
+    async fn ask(&mut self, budget: &mut Budget) -> Result<Completion, AgentError> {
+        let goal = &self.cx.briefing().submission.goal;
+        let mut bytes = budget.fit(&mut self.prompt.messages, goal);
         let mut shrinks = 0;
-        loop {
-            let size = self.fit();
-            match self.cx.model(self.prompt.clone()).await {
-                Err(error) if error.cause == Cause::Overflow && shrinks < MAX_SHRINKS => {
-                    (self.room_bytes, shrinks) = (size / 2, shrinks + 1);
-                    if self.fit() == size {
-                        return Err(error);
+        let reply = loop {
+            match self.cx.model_as_recorded(self.prompt.clone()).await {
+                Err(error) if error.cause == Cause::Overflow => {
+                    budget.halve(bytes);
+                    let shorter = budget.fit(&mut self.prompt.messages, goal);
+                    if shorter == bytes || shrinks == MAX_SHRINKS {
+                        return Err(AgentError { message: format!("{error}; {TOO_LONG}").into(), ..error });
                     }
+                    (bytes, shrinks) = (shorter, shrinks + 1);
                 }
-                other => return other,
+                other => break other?,
             }
+        };
+        if let Some(input_tokens) = reply.exchange.as_ref().and_then(|exchange| exchange.input_tokens) {
+            budget.learn(input_tokens);
         }
+        // The raised limit stays, but only the reply that was cut off needed more than its old one.
+        if let Some(limit) = &mut self.prompt.raised_limit {
+            limit.least = 0;
+        }
+        Ok(reply)
+    }
+
+    /// With a higher limit if there is one, and otherwise for a shorter reply.
+    fn ask_again_after_a_cut(&mut self, reply: &Completion) -> Result<(), AgentError> {
+        let exchange = reply.exchange.as_deref();
+        let Some((cut_at, most)) = exchange.and_then(|exchange| Some((exchange.max_tokens, exchange.higher_limit?)))
+        else {
+            let fault = "it was cut off by the token limit, so it must be much shorter";
+            return self.correct(reply, fault).map_err(|_| self.always_cut_off());
+        };
+        // A limit that is barely higher would only buy the same reply again.
+        self.prompt.raised_limit = Some(RaisedLimit { least: most.min(cut_at.saturating_add(cut_at / 4)), most });
+        self.object_to(reply, "it was cut off by the token limit, which is now higher");
+        Ok(())
     }
 
     fn always_cut_off(&self) -> AgentError {
         let (step, scenario) = (&self.cx.briefing().step, &self.cx.briefing().setup.scenario);
-        let message = format!("the model's reply was cut off again; raise `max_tokens` in [agents.{}]", step.role);
+        let next_step = match scenario.roles.get(&step.role).and_then(|role| role.max_tokens) {
+            Some(_) => format!("raise `max_tokens` in [agents.{}], or leave it out", step.role),
+            None => {
+                format!("ask for less, or set a lower `reasoning_effort` or another `model` in [agents.{}]", step.role)
+            }
+        };
         // A new plan can make another step smaller, but not the deliverable.
         AgentError {
-            message: message.into(),
+            message: format!("the model's reply was cut off again; {next_step}").into(),
             cause: if step.key() == scenario.deliverable { Cause::Model } else { Cause::Work },
         }
-    }
-
-    fn fit(&mut self) -> usize {
-        trimming::fit(&mut self.prompt.messages, self.room_bytes, &self.cx.briefing().submission.goal)
     }
 
     fn correct(&mut self, reply: &Completion, fault: &str) -> Result<(), AgentError> {
@@ -152,6 +198,11 @@ impl<'a> Conversation<'a> {
         if self.corrections == MAX_CORRECTIONS && self.repeats.is_empty() && self.schema.is_some() {
             (self.prompt.tools, self.prompt.schema) = (Vec::new(), self.schema.take());
         }
+        self.object_to(reply, fault);
+        Ok(())
+    }
+
+    fn object_to(&mut self, reply: &Completion, fault: &str) {
         // Calls that were cut off are left out: they are never run, so they would have no results.
         let shown = if reply.truncated || reply.text.is_empty() {
             excerpt(&reply.text, 200) + "…"
@@ -162,7 +213,6 @@ impl<'a> Conversation<'a> {
         self.prompt
             .messages
             .push(Message::user(format!("That reply cannot be used: {fault}. Give the whole reply again.")));
-        Ok(())
     }
 
     async fn call_tools(&mut self, reply: &Completion) -> Result<Option<Problem>, AgentError> {
@@ -174,16 +224,13 @@ impl<'a> Conversation<'a> {
             return Ok(problem);
         }
         self.prompt.messages.push(reply.to_message());
+        self.corrections = 0;
         let tools = &cx.briefing().setup.tools;
         let only_reads = |call: &ToolCall| tools.get(&call.name).is_none_or(|tool| tool.effect == Effect::ReadOnly);
         let mut counted = Vec::new();
         for batch in reply.tool_calls.chunk_by(|first, next| only_reads(first) && only_reads(next)) {
             let running: Vec<_> = batch.iter().map(|call| large_results::call(cx, call)).collect();
-            for (call, (result, has_more)) in batch.iter().zip(join_all(running).await) {
-                // Offered only from here on, since each tool on offer is one more for a small model to confuse.
-                if has_more && !self.prompt.tools.iter().any(|tool| tool == READ_RESULT) {
-                    self.prompt.tools.push(READ_RESULT.into());
-                }
+            for (call, result) in batch.iter().zip(join_all(running).await) {
                 let mut message = Message::tool_result(call, &result);
                 message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
                 self.prompt.messages.push(message);

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use guildhall_protocol::{READ_RESULT, Text, ToolCall, ToolSpec, pages};
+use guildhall_protocol::{CALCULATE, READ_RESULT, REPORT_PROBLEM, Text, ToolCall, ToolSpec, pages};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -22,8 +22,14 @@ struct Place {
     page: usize,
 }
 
-/// Starts a model's call. It gives what the model is shown, and whether that is a page of something larger.
-pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, (Text, bool)> {
+/// Whether a tool's result can be too large to show whole. `read_file` has pages of its own. This spares a role with
+/// only these tools another one, which a small model would confuse with them.
+pub fn may_come_from(tool: &str) -> bool {
+    ![CALCULATE, REPORT_PROBLEM, "read_file"].contains(&tool)
+}
+
+/// Starts a model's call. It gives what the model is shown.
+pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, Text> {
     let briefing = cx.briefing();
     let page_bytes = briefing.setup.page_bytes(&briefing.step.role);
     let shown = match (call.name == READ_RESULT).then(|| serde_json::from_str::<Place>(&call.arguments)) {
@@ -33,20 +39,20 @@ pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, (Text, boo
             let (running, number) = (cx.tool(&call.name, &call.arguments), cx.last_call());
             let first_page = move |whole: Text| match briefing.setup.key_if_large(&briefing.step, number, &whole) {
                 Some(key) => page(&whole, &Place { key, page: 1 }, page_bytes),
-                None => Ok((whole, false)),
+                None => Ok(whole),
             };
             running.map(move |whole| first_page(whole?)).boxed()
         }
     };
-    shown.map(|shown| shown.unwrap_or_else(|error| (format!("Error: {error}").into(), false))).boxed()
+    shown.map(|shown| shown.unwrap_or_else(|error| format!("Error: {error}").into())).boxed()
 }
 
-fn page(whole: &str, Place { key, page }: &Place, page_bytes: usize) -> Result<(Text, bool), AgentError> {
+fn page(whole: &str, Place { key, page }: &Place, page_bytes: usize) -> Result<Text, AgentError> {
     let pages = pages(whole, page_bytes);
     let last = pages.len();
     let text = page.checked_sub(1).and_then(|index| pages.get(index));
     let text = text.ok_or_else(|| AgentError::new(format!("`{key}` has the pages 1 to {last}")))?;
     let next = json!({"key": key, "page": page + 1});
     let onward = if *page < last { format!(" To read on, call {READ_RESULT} {next}.") } else { String::new() };
-    Ok((format!("{text}\n[Page {page} of {last}.{onward}]").into(), true))
+    Ok(format!("{text}\n[Page {page} of {last}.{onward}]").into())
 }

@@ -5,6 +5,7 @@
 
 mod actor;
 mod agent;
+mod budget;
 mod chatter;
 mod checks;
 mod context;
@@ -17,6 +18,7 @@ mod reading;
 mod roles;
 mod team;
 mod trimming;
+mod written_calls;
 
 pub use actor::start_role;
 pub use agent::{Agent, AgentError, SharedAgent, share};
@@ -25,7 +27,7 @@ pub use figures::check_figures;
 pub use roles::{built_in, parcels};
 pub use team::{Kit, Team};
 
-/// For the fuzzer.
+/// For the fuzzer, and for probing a model.
 pub mod reply_parsers {
     pub use crate::chatter::removed as without_chatter;
     pub use crate::extract::{graded, json_values};

@@ -308,6 +308,14 @@ pub enum Command {
         #[arg(long = "for", value_name = "ASSISTANT", conflicts_with = "pack", ignore_case = true)]
         assistant: Option<Assistant>,
     },
+    /// Show the sizes, prices and retirement dates of models
+    Models {
+        /// PROVIDER/MODEL or a tier for one model; a provider or part of a name for several
+        name: Option<String>,
+        /// Print the sources and the licences of this data
+        #[arg(long, conflicts_with = "name")]
+        notice: bool,
+    },
     /// Check the configuration, the store, and each database, MCP server, channel, schedule and model
     Doctor,
     /// Print the JSON Schema of guildhall.toml, for an editor

@@ -53,6 +53,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Check { draft, source } => return figures::check(&draft, &source, global.json),
         Command::Init { assistant: Some(assistant), .. } => return init::for_assistant(global, assistant),
         Command::Init { pack, .. } => return init::run(global, pack.as_deref()),
+        Command::Models { name, notice } => return crate::models::run(global, name.as_deref(), notice).await,
         Command::Schema => return print::json(&Config::json_schema()).map(|()| Exit::Done),
         Command::Completions { shell } => {
             let mut script = Vec::new();

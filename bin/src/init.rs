@@ -14,9 +14,11 @@ use crate::{Exit, print};
 
 pub fn run(global: &Global, pack: Option<&str>) -> Result<Exit, Error> {
     let path = global.config.as_deref().unwrap_or(Path::new(CONFIG_FILE));
-    let model = global.model.clone().or_else(model_from_environment).unwrap_or_else(|| "openai/gpt-5-mini".into());
+    let model = global.model.clone().or_else(model_from_environment).unwrap_or_else(Config::example_model);
+    let providers: Vec<&str> = Config::built_in_providers().map(|(name, _)| name).collect();
+    let starter = include_str!("starter.toml").replace("@PROVIDERS@", &providers.join(", "));
     // A JSON string is a TOML string too.
-    let starter = include_str!("starter.toml").replace("\"@MODEL@\"", &json!(model).to_string());
+    let starter = starter.replace("\"@MODEL@\"", &json!(model).to_string());
     if let Some(pack) = pack {
         return install(global, path, &starter, pack);
     }

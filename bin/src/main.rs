@@ -15,6 +15,7 @@ mod init;
 mod learning;
 mod logs;
 mod mcp;
+mod models;
 mod print;
 mod progress;
 mod purge;

@@ -79,10 +79,12 @@ impl Progress {
                 if let Ending::Settled(CallResult::Error(why)) = ending {
                     self.say("!", &format!("{step}: the call failed: {}", excerpt(why, 300)));
                 }
-                if let Ending::Settled(CallResult::Completion(reply)) = ending
-                    && reply.truncated
-                {
-                    self.say("!", &format!("{step}: the reply was cut off by max_tokens"));
+                if let Ending::Settled(CallResult::Completion(reply)) = ending {
+                    if reply.truncated {
+                        self.say("!", &format!("{step}: the reply was cut off by its token limit"));
+                    } else if let Some(why) = &reply.unusable {
+                        self.say("!", &format!("{step}: the reply cannot be used: {}", excerpt(why, 300)));
+                    }
                 }
                 self.doing(step, String::new());
             }

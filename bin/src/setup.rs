@@ -93,7 +93,12 @@ pub async fn doctor(global: &Global) -> Result<Exit, Error> {
         print::json(&checks)?;
     } else {
         for check in &checks {
-            print::out(&format!("{}  {}: {}", if check.ok { "ok  " } else { "FAIL" }, check.name, check.detail))?;
+            let mark = match (check.ok, check.name.as_str()) {
+                (false, _) => "FAIL",
+                (true, "warning") => "!   ",
+                (true, _) => "ok  ",
+            };
+            print::out(&format!("{mark}  {}: {}", check.name, check.detail))?;
         }
     }
     Ok(if checks.iter().all(|check| check.ok) { Exit::Done } else { Exit::Usage })

@@ -234,6 +234,8 @@ pub enum StoreError {
     Unavailable(String),
     #[error("the database refuses: {0}")]
     Database(String),
+    #[error("a connection pooler in transaction mode, such as PgBouncer, mixes the prepared statements up: {0}")]
+    Pooler(String),
     #[error("another writer has taken over the task")]
     Fenced,
     #[error("the store is closed")]

@@ -5,7 +5,7 @@ use futures::future::join_all;
 use guildhall_tools::{Secrets, Tool, ToolError};
 use serde_json::Value;
 
-use crate::mcp::{self, Server};
+use crate::mcp::{self, Listing, Server};
 use crate::programs::{self, Children, RUN_COMMAND};
 use crate::template::Variables;
 use crate::web::{self, FETCH_URL, WEB_SEARCH};
@@ -19,18 +19,18 @@ pub struct Connectors {
     tools: Vec<Tool>,
     /// Configured, but not among the tools: because of a fault, or because they were not wanted.
     absent: BTreeMap<String, Option<Fault>>,
-    /// By pattern, those that have started.
-    servers: BTreeMap<String, Started>,
+    /// By name, those that are wanted, whether or not they have started.
+    servers: BTreeMap<String, Wanted>,
     /// Shared with the connectors that these replace, whose calls may still run.
     family: Arc<Family>,
     is_online: bool,
 }
 
-#[derive(Clone)]
-struct Started {
+struct Wanted {
     config: ServerConfig,
     server: Arc<Server>,
-    tools: Vec<Tool>,
+    /// What its tools here were made from. `None` if it has not started.
+    listing: Option<Listing>,
 }
 
 #[derive(Default)]
@@ -80,25 +80,23 @@ impl Connectors {
         let mut starting = Vec::new();
         for (prefix, (name, config)) in mcp::by_prefix(settings)? {
             let pattern = format!("{prefix}*");
-            let same = earlier.and_then(|earlier| earlier.servers.get(&pattern)).filter(|old| old.config == *config);
-            if let Some(started) = same {
-                connectors.admit(pattern.clone(), Ok(started.tools.clone()), secrets);
-                connectors.servers.insert(pattern, started.clone());
-                continue;
-            }
-            match Server::new(name, config, &settings.folder, &variables, &connectors.family.0) {
+            let same = earlier.and_then(|earlier| earlier.servers.get(name)).filter(|old| old.config == *config);
+            let server = match same {
+                Some(old) => Ok(old.server.clone()),
+                None => Server::new(name, config, &settings.folder, &variables, &connectors.family.0),
+            };
+            match server {
                 Ok(server) if is_wanted(&pattern) => {
-                    starting.push(async move { (pattern, config.clone(), server.tools(&prefix).await, server) });
+                    starting.push(async move { (name, prefix, config.clone(), server.listing().await, server) });
                 }
                 Ok(_) => {}
                 Err(fault) => connectors.admit(pattern, Err(fault.within(&format!("mcp.{name}"))), secrets),
             }
         }
-        for (pattern, config, tools, server) in join_all(starting).await {
-            if let Ok(tools) = &tools {
-                connectors.servers.insert(pattern.clone(), Started { config, server, tools: tools.clone() });
-            }
-            connectors.admit(pattern, tools, secrets);
+        for (name, prefix, config, listing, server) in join_all(starting).await {
+            let tools = listing.clone().map(|listing| server.tools(&prefix, &listing));
+            connectors.admit(format!("{prefix}*"), tools, secrets);
+            connectors.servers.insert(name.to_string(), Wanted { config, server, listing: listing.ok() });
         }
         Ok(connectors)
     }
@@ -136,6 +134,18 @@ impl Connectors {
         }
     }
 
+    /// The name of each wanted MCP server, and whether it has started.
+    pub fn servers(&self) -> impl Iterator<Item = (&String, bool)> {
+        self.servers.iter().map(|(name, wanted)| (name, wanted.listing.is_some()))
+    }
+
+    /// Whether connecting again would give other tools: a server that was down has started, or a server's new session
+    /// has listed others.
+    pub async fn have_news(&self) -> bool {
+        let asked = self.servers.values().map(|wanted| wanted.server.has_other_tools(wanted.listing.as_ref()));
+        join_all(asked).await.contains(&true)
+    }
+
     pub fn is_online(&self) -> bool {
         self.is_online
     }
@@ -155,7 +165,7 @@ impl Connectors {
         let _guard = KillOnDrop(&self.family.0);
         self.family.0.let_finish();
         stopping.await;
-        join_all(self.servers.values().map(|started| started.server.close())).await;
+        join_all(self.servers.values().map(|wanted| wanted.server.close())).await;
     }
 }
 

@@ -12,6 +12,7 @@ use reqwest::{ClientBuilder, RequestBuilder, Response, StatusCode, redirect};
 use url::Url;
 
 use crate::Fault;
+use crate::template::Variables;
 
 const MAX_BODY_BYTES: usize = 20 << 20;
 const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(15);
@@ -64,6 +65,11 @@ impl Client {
 pub fn parse_url(key: &str, written: &str) -> Result<Url, Fault> {
     let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| Fault::new(format!("`{key}` is not a web address"), "begin it with http:// or https://"))
+}
+
+/// Headers as the configuration has them. Each variable that they name becomes a secret.
+pub fn expand_headers(written: &BTreeMap<String, String>, secrets: &Secrets) -> Result<HeaderMap, Fault> {
+    headers(Variables(secrets).table(written)?)
 }
 
 pub fn headers(table: BTreeMap<String, String>) -> Result<HeaderMap, Fault> {

@@ -20,6 +20,7 @@ pub use collector::{Collector, TracesConfig, Undelivered};
 pub use config::{Fault, InnerCall, ServerConfig, Settings, ToolConfig, WebConfig};
 pub use connectors::Connectors;
 pub use declared::contract as declared_contract;
+pub use http::expand_headers;
 pub use mcp::read_mcp_json;
 pub use programs::{RUN_COMMAND, allow_list, with_allow_list};
 pub use project::{PROJECT_TOOLS, ProjectConfig, RUN_TESTS};

@@ -1,12 +1,13 @@
-//! Model clients, and the one breaker in front of each provider.
+//! Model clients, the catalogue of models, and the one breaker in front of each provider.
 //!
 //! Invariant: a reply is whole, marked as truncated, or an error; a stream that breaks off is never taken for an
 //! answer. This crate knows nothing of tasks.
 
+pub mod catalogue;
 mod http;
 mod model;
 mod provider;
 
-pub use http::{Connection, HttpModel, JsonMode, Protocol};
-pub use model::{Failure, Model, ModelError, ModelReply, ModelRequest, SharedModel, share};
-pub use provider::{Provider, Rate, Slot};
+pub use http::{Connection, HttpModel, JsonMode, Protocol, Quirks};
+pub use model::{AnyModel, Failure, Model, ModelError, ModelReply, ModelRequest, SharedModel, share};
+pub use provider::{Failures, Provider, Rate, Slot};

@@ -2,23 +2,42 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use guildhall_protocol::{Completion, Message, Text, ToolSpec};
+use guildhall_protocol::{Completion, Exchange, Message, ReasoningEffort, Text, ToolSpec};
 
 /// Something that answers prompts. Implement it to use a model that speaks no supported protocol.
 pub trait Model: Send + Sync + 'static {
     /// One attempt. The runtime does the retrying, and drops the future to abort.
     fn complete(&self, request: &ModelRequest) -> impl Future<Output = Result<ModelReply, ModelError>> + Send;
+
+    /// The context that the server will give one of its models, if it can be asked.
+    #[doc(hidden)]
+    fn context_tokens(&self, _model: &str) -> impl Future<Output = Option<u32>> + Send {
+        std::future::ready(None)
+    }
 }
 
-pub type SharedModel =
-    Arc<dyn Fn(ModelRequest) -> BoxFuture<'static, Result<ModelReply, ModelError>> + Send + Sync + 'static>;
+/// [`Model`] as a trait object.
+pub trait AnyModel: Send + Sync {
+    fn complete<'a>(&'a self, request: &'a ModelRequest) -> BoxFuture<'a, Result<ModelReply, ModelError>>;
+    fn context_tokens<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u32>>;
+}
+
+struct Boxing<M>(M);
+
+impl<M: Model> AnyModel for Boxing<M> {
+    fn complete<'a>(&'a self, request: &'a ModelRequest) -> BoxFuture<'a, Result<ModelReply, ModelError>> {
+        Box::pin(self.0.complete(request))
+    }
+
+    fn context_tokens<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u32>> {
+        Box::pin(self.0.context_tokens(model))
+    }
+}
+
+pub type SharedModel = Arc<dyn AnyModel>;
 
 pub fn share(model: impl Model) -> SharedModel {
-    let model = Arc::new(model);
-    Arc::new(move |request| {
-        let model = model.clone();
-        Box::pin(async move { model.complete(&request).await })
-    })
+    Arc::new(Boxing(model))
 }
 
 /// Everything that a model sees.
@@ -39,8 +58,12 @@ pub struct ModelRequest {
     pub schema: Option<Text>,
     /// The role's, if it has one.
     pub temperature: Option<f64>,
-    /// The most that the answer may have.
+    /// The most that the answer may have, reasoning included.
     pub max_tokens: u32,
+    /// The role's, if it has one.
+    pub reasoning_effort: Option<ReasoningEffort>,
+    /// The size of the model's context, if it is known.
+    pub context_tokens: Option<u32>,
     /// Fields that the configuration adds to the request, as they are.
     pub extra_body: serde_json::Map<String, serde_json::Value>,
     pub(crate) listener: Option<Listener>,
@@ -79,18 +102,15 @@ pub struct ModelReply {
     /// How many of the input tokens were read from the provider's cache, and how many were written to it.
     #[doc(hidden)]
     pub cache: (u32, u32),
+    /// With none, the request was sent as it was given.
+    #[doc(hidden)]
+    pub exchange: Option<Exchange>,
 }
 
 impl ModelReply {
     /// A reply with no usage, for which the reservation counts.
     pub fn new(completion: Completion) -> Self {
-        Self { completion, usage: None, cache: (0, 0) }
-    }
-
-    /// From a server's counts of input, output, cache reads and cache writes. Zeros mean that it did not count.
-    pub(crate) fn reported(completion: Completion, [input, output, read, written]: [Option<u32>; 4]) -> Self {
-        let usage = input.zip(output).filter(|usage| *usage != (0, 0));
-        Self { completion, usage, cache: (read.unwrap_or(0), written.unwrap_or(0)) }
+        Self { completion, usage: None, cache: (0, 0), exchange: None }
     }
 
     /// With the tokens of input and of output.
@@ -137,18 +157,40 @@ pub struct ModelError {
     /// A reply that was stopped midway, for what it has used.
     #[doc(hidden)]
     pub billed: Option<Box<ModelReply>>,
+    pub(crate) cause: Cause,
+}
+
+/// What the HTTP client knows about a failure, beyond its kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    Unknown,
     /// Not a byte came back.
-    pub(crate) was_silent: bool,
+    Silence,
+    /// The provider has said that it has too much to do.
+    Overload,
+    /// The model has answered, and the server could not read the answer.
+    MalformedReply,
 }
 
 impl ModelError {
     /// An error of this kind.
     pub fn new(failure: Failure, message: impl Into<String>) -> Self {
-        Self { failure, message: message.into(), retry_after: None, billed: None, was_silent: false }
+        Self { failure, message: message.into(), retry_after: None, billed: None, cause: Cause::Unknown }
     }
 
     /// With the wait that the provider asks for.
     pub fn retry_after(self, delay: Duration) -> Self {
         Self { retry_after: Some(delay), ..self }
+    }
+
+    pub(crate) fn caused_by(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
+    /// Whether other requests might be answered while this one fails so.
+    #[doc(hidden)]
+    pub fn may_be_the_requests_own(&self) -> bool {
+        let is_about_load = self.cause == Cause::Overload || self.retry_after.is_some();
+        matches!(self.failure, Failure::Busy | Failure::Interrupted) && !is_about_load
     }
 }

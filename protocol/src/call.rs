@@ -40,6 +40,9 @@ pub enum Terms {
     Model {
         model: String,
         reserve: Cost,
+        /// The reservation at the lowest output limit that is worth a call, if a cap may lower the limit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        least: Option<Cost>,
     },
     /// Effect and policy are today's; the Coordinator takes the stricter of these and the pinned ones.
     Tool {
@@ -113,4 +116,7 @@ pub struct Go {
     pub idempotency_key: String,
     /// A person's own version of a tool's arguments.
     pub edited: Option<Text>,
+    /// The output limit that a model call has a reservation for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u32>,
 }

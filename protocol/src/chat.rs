@@ -111,6 +111,17 @@ pub struct Prompt {
     /// A JSON Schema for the reply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<Text>,
+    /// In place of the default output limit, once a reply has been cut off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub raised_limit: Option<RaisedLimit>,
+}
+
+/// An output limit above the default. A cap may lower it as far as `least`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RaisedLimit {
+    pub least: u32,
+    pub most: u32,
 }
 
 impl Prompt {
@@ -155,6 +166,33 @@ pub struct Completion {
     /// The token limit cut it off, so no part of it may be taken as whole.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub truncated: bool,
+    /// Why the reply is no answer, though it came whole. It then has no text and no calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub unusable: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub exchange: Option<Box<Exchange>>,
+}
+
+/// What was really sent for a reply, and what the server said about it. It is recorded with the reply, so that an agent
+/// which goes by it does the same after a crash.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exchange {
+    pub max_tokens: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<f64>,
+    /// The model that answered, as the server names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning_tokens: Option<u32>,
+    /// For a reply that was cut off: the next limit to ask for, if the role and the model allow a higher one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub higher_limit: Option<u32>,
 }
 
 impl Completion {

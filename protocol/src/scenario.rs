@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FigureMode, Input, Publishing, Text};
+use crate::{FigureMode, Input, Publishing, ReasoningEffort, Text};
 
 /// A workflow, as data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,10 @@ pub struct Role {
     pub prompt: Text,
     pub model: Option<String>,
     pub temperature: Option<f64>,
-    pub max_tokens: u32,
+    /// With none, the output limit suits the model and the caps, and rises when a reply is cut off.
+    pub max_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<ReasoningEffort>,
     pub tools: Vec<String>,
     /// No call of it may change anything.
     #[serde(skip_serializing_if = "crate::is_default")]

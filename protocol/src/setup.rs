@@ -8,14 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ModelSpec, Scenario, Skill, Step};
+use crate::{ModelSpec, Scenario, Skill};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
 /// The control tool through which a model reads on in a large result.
 pub const READ_RESULT: &str = "read_result";
-/// Assumed for a model whose `context_tokens` is not configured.
-const DEFAULT_CONTEXT_TOKENS: u32 = 64_000;
 pub const LOAD_SKILL: &str = "load_skill";
 pub const CALCULATE: &str = "calculate";
 /// The tool that opens a `question` gate.
@@ -42,25 +40,6 @@ impl Setup {
         let (scenario, limits) = self.routes.iter().find(|(scenario, _)| scenario.name == name)?.clone();
         let (tools, models, skills) = (self.tools.clone(), self.models.clone(), self.skills.clone());
         Some(Self { scenario, limits, tools, models, skills, routes: Vec::new(), config_version: self.config_version })
-    }
-
-    /// About how many bytes of prompt a role's model can take.
-    pub fn room_bytes(&self, role: &str) -> usize {
-        let role = self.scenario.roles.get(role);
-        let spec = role.and_then(|role| self.models.get(role.model.as_ref()?));
-        let tokens = spec.and_then(|spec| spec.context_tokens).unwrap_or(DEFAULT_CONTEXT_TOKENS);
-        // Tables and Chinese run to about 2.5 bytes a token, and English to 4.
-        tokens.saturating_sub(role.map_or(0, |role| role.max_tokens)).max(tokens / 2) as usize * 5 / 2
-    }
-
-    /// How much of a file or a result a role is shown at once.
-    pub fn page_bytes(&self, role: &str) -> usize {
-        (self.room_bytes(role) / 3).clamp(1_000, 24_000)
-    }
-
-    /// The blackboard key for a tool's result that is too large to be shown whole. A page may have a footer.
-    pub fn key_if_large(&self, step: &Step, call: u32, result: &str) -> Option<String> {
-        (result.len() > self.page_bytes(&step.role) * 5 / 4).then(|| format!("{}/result-{call}", step.id))
     }
 }
 

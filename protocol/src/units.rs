@@ -41,6 +41,11 @@ impl Millis {
     }
 
     #[doc(hidden)]
+    pub fn utc_date(self) -> jiff::civil::Date {
+        jiff::tz::Offset::UTC.to_datetime(self.timestamp()).date()
+    }
+
+    #[doc(hidden)]
     pub fn timestamp(self) -> jiff::Timestamp {
         jiff::Timestamp::from_millisecond(self.0 as i64).unwrap_or(jiff::Timestamp::MAX)
     }

@@ -150,6 +150,7 @@ fn ending(ending: &Ending) -> String {
 
 fn result(result: &CallResult) -> String {
     match result {
+        CallResult::Completion(reply) if let Some(why) = &reply.unusable => format!("no answer: {}", short(why)),
         CallResult::Completion(reply) if reply.truncated => format!("cut off: {}", short(&reply.text)),
         CallResult::Completion(reply) if !reply.tool_calls.is_empty() => {
             format!(

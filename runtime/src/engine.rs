@@ -8,12 +8,13 @@ use guildhall_agents::Team;
 use guildhall_blackboard::{Blackboard, Store, StoreError};
 use guildhall_bus::{Bus, News, Notices, World};
 use guildhall_coordinator::Handle;
-use guildhall_protocol::{Pinned, TaskId};
+use guildhall_protocol::{Pinned, Setup, TaskId};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::Error;
 use crate::catalogue::Entry;
+use crate::config::models::context_from_server;
 use crate::edition::{Beginning, Edition, Host};
 use crate::operating::Instruments;
 use crate::tokens::Keyring;
@@ -150,8 +151,19 @@ impl Engine {
         self.stored_setup(entry).await
     }
 
+    /// A context that only a model's server knows is asked for now, so that the task is pinned to that too.
     pub async fn stored_setup(&self, entry: &Entry) -> Result<Pinned, Error> {
-        let pinned = entry.pinned()?;
+        let (today, mut completed) = (self.today(), None::<Setup>);
+        for model in entry.setup.models_without_a_context() {
+            if let Some(tokens) = context_from_server(&today.providers, model).await {
+                let setup = completed.get_or_insert_with(|| entry.setup.clone());
+                setup.models.entry(model.clone()).or_default().context_tokens = Some(tokens);
+            }
+        }
+        let pinned = match completed {
+            Some(setup) => guildhall_blackboard::pin(setup)?,
+            None => entry.pinned()?,
+        };
         self.blackboard.keep(&pinned).await?;
         Ok(pinned)
     }

@@ -127,6 +127,9 @@ impl From<StoreError> for Error {
             StoreError::Database(_) => {
                 (ErrorKind::Store, "check that its user may create and use the schema `guildhall`, and see its log")
             }
+            StoreError::Pooler(_) => {
+                (ErrorKind::Store, "connect to PostgreSQL itself, or set the pooler's `pool_mode` to session")
+            }
             StoreError::Fenced => (ErrorKind::Store, "try again"),
             StoreError::Closed => {
                 let hint = "nothing recorded is lost; try again once it has been started anew";

@@ -160,7 +160,9 @@ impl TaskHandle {
                 return record.into();
             };
             let saw = task.role_of(&began.step).zip(task.prompt(&began.step, began.call)).map(|(role, prompt)| {
-                seen(guildhall_agents::model_request(task.setup(), role, &began.step, &prompt), began.model.as_deref())
+                let mut request = guildhall_agents::model_request(task.setup(), role, &began.step, &prompt);
+                request.max_tokens = began.reserved.output_tokens;
+                seen(request, began.model.as_deref())
             });
             Event { saw, ..record.into() }
         };
@@ -226,6 +228,7 @@ pub(crate) fn seen(request: guildhall_models::ModelRequest, model: Option<&str>)
         "model": model.unwrap_or(&request.model),
         "temperature": request.temperature,
         "max_tokens": request.max_tokens,
+        "reasoning_effort": request.reasoning_effort,
         "messages": request.messages.iter().map(message).collect::<Value>(),
         "tools": request.tools.iter().map(|spec| tool(spec)).collect::<Value>(),
         "schema": request.schema.and_then(|schema| serde_json::from_str::<Value>(&schema).ok()),

@@ -4,7 +4,7 @@
 //! # async fn example() -> Result<(), guildhall::Error> {
 //! use guildhall::Guildhall;
 //!
-//! let hall = Guildhall::builder().model("openai/gpt-5-mini").open(".guildhall").await?;
+//! let hall = Guildhall::builder().model("openai/gpt-6.1-terra").open(".guildhall").await?;
 //! let task = hall.submit("Summarise last quarter's incidents").await?;
 //! println!("{}", task.wait().await?.output()?);
 //! hall.shutdown().await
@@ -37,6 +37,7 @@ mod hall;
 pub mod harness;
 mod learning;
 mod listing;
+mod model_list;
 mod moment;
 mod new_task;
 mod notify;
@@ -78,6 +79,8 @@ pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Overri
 
 /// For talking to a model from your own agent, and for plugging in a model of your own.
 pub mod model {
+    #[doc(hidden)]
+    pub use guildhall_models::catalogue;
     pub use guildhall_models::{Failure, Model, ModelError, ModelReply, ModelRequest};
-    pub use guildhall_protocol::{Completion, Message, Prompt, Speaker, ToolCall, ToolSpec};
+    pub use guildhall_protocol::{Completion, Message, Prompt, ReasoningEffort, Speaker, ToolCall, ToolSpec};
 }

@@ -200,11 +200,17 @@ impl Rerun<'_> {
     }
 }
 
-/// A role that has no model today keeps its own, so that a rehearsal needs none configured.
+/// A role that has no model today keeps its own, so that a rehearsal needs none configured. A context that only the
+/// model's server knows is kept too.
 fn with_models_of(today: &Setup, recorded: &Setup) -> Setup {
     let mut setup = today.clone();
     for (name, role) in setup.scenario.roles.iter_mut().filter(|(_, role)| role.model.is_none()) {
         role.model = recorded.scenario.roles.get(name).and_then(|role| role.model.clone());
+    }
+    for model in setup.clone().models_without_a_context() {
+        if let Some(spec) = recorded.models.get(model) {
+            setup.models.entry(model.clone()).or_insert_with(|| spec.clone()).context_tokens = spec.context_tokens;
+        }
     }
     setup
 }

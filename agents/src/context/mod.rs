@@ -3,6 +3,7 @@
 mod drafting;
 mod dry_run;
 mod model_call;
+mod model_request;
 mod permits;
 mod tool_call;
 
@@ -17,7 +18,7 @@ use guildhall_protocol::{
     Skill, TaskId, Terms, Text,
 };
 use guildhall_tools::{ToolContext, panic_message};
-pub use model_call::model_request;
+pub use model_request::model_request;
 use parking_lot::Mutex;
 pub use permits::Line;
 use permits::{Attempts, Stopped};
@@ -111,6 +112,21 @@ impl Context {
 
     /// Asks the role's model. Retries, fallbacks and outages are dealt with before it returns.
     pub fn model(&self, prompt: Prompt) -> impl Future<Output = Result<Completion, AgentError>> + Send + use<> {
+        self.model_as_recorded(prompt).map(|reply| {
+            let mut reply = reply?;
+            reply.exchange = None;
+            match &reply.unusable {
+                Some(why) => Err(AgentError::new(format!("the model's reply cannot be used: {why}"))),
+                None => Ok(reply),
+            }
+        })
+    }
+
+    /// The same with all that the journal has about the reply, for an agent that asks again by itself.
+    pub(crate) fn model_as_recorded(
+        &self,
+        prompt: Prompt,
+    ) -> impl Future<Output = Result<Completion, AgentError>> + Send + use<> {
         self.start(Call::Model(prompt), model_call::run).map(|result| match result {
             CallResult::Completion(completion) => Ok(completion),
             CallResult::Overflow(message) => Err(AgentError { message, cause: Cause::Overflow }),

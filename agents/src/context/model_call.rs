@@ -6,46 +6,27 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::select_all;
-use guildhall_models::{Failure, ModelError, ModelReply, ModelRequest, Provider, Slot};
+use guildhall_models::{Failure, Failures, ModelError, ModelReply, ModelRequest, Provider, Slot};
 use guildhall_protocol::{
-    Call, CallResult, Completion, Cost, Ending, Message, ModelSpec, Payload, Prompt, READ_RESULT, Setup, Speaker,
-    Terms, Text, WaitCause, Waiting,
+    Call, CallResult, Completion, Cost, Ending, Exchange, ModelSpec, Payload, Role, Terms, Text, WaitCause, Waiting,
 };
 use guildhall_tools::panic_message;
 
 use super::Shared;
 use super::drafting::Drafting;
+use super::model_request::{request_to, reservations};
 use super::permits::{Attempts, Stopped};
-use crate::large_results;
 use crate::team::lacks;
 
 /// A shorter wait for a free slot is not worth a record.
 const NOTABLE_QUEUE: Duration = Duration::from_secs(1);
 const USUAL_BYTES_A_TOKEN: u32 = 4;
-/// For what a server's chat template adds: to each message, and to the whole.
-const TEMPLATE_TOKENS: (usize, usize) = (16, 256);
-
-/// All that a model sees when `role` sends `prompt`.
-pub fn model_request(setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> ModelRequest {
-    let mut request = ModelRequest::default();
-    (request.role, request.step, request.schema) = (role.into(), step.into(), prompt.schema.clone());
-    let tool = |name: &String| if name == READ_RESULT { Some(&*large_results::TOOL) } else { setup.tools.get(name) };
-    request.tools = prompt.tools.iter().filter_map(tool).cloned().collect();
-    if let Some(role) = setup.scenario.roles.get(role) {
-        request.model = role.model.clone().unwrap_or_default();
-        (request.temperature, request.max_tokens) = (role.temperature, role.max_tokens);
-        request
-            .messages
-            .extend((!role.prompt.is_empty()).then(|| Message::new(Speaker::System, vec![role.prompt.clone()])));
-    }
-    request.messages.extend(prompt.messages.iter().cloned());
-    request
-}
 
 /// The models of one provider that may answer, in the order in which they are tried.
 struct Source {
     provider: Arc<Provider>,
     models: Vec<(String, ModelSpec)>,
+    failures: Failures,
 }
 
 pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
@@ -62,15 +43,16 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
         for source in &mut sources[first..] {
             let slot = match granted.take() {
                 Some((slot, _)) => Some(slot),
-                None => attempts.unless_stopped(enter(&cx, &source.provider)).await?,
+                None => attempts.unless_stopped(enter(&cx, source)).await?,
             };
             let Some(slot) = slot else { continue };
             // Boxed, so that the many calls which wait for a slot do not each hold room for an attempt.
             match Box::pin(try_source(&mut attempts, source, slot, has_spare)).await? {
                 Tried::Settled(result) => return Ok(result),
-                Tried::InTrouble => {}
+                Tried::Failed => {}
                 Tried::RejectedBy(model) => {
                     source.models.remove(model);
+                    source.failures = Failures::default();
                     sources.retain(|source| !source.models.is_empty());
                     continue 'sources;
                 }
@@ -81,7 +63,7 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
             let reasons: Vec<&str> = troubles.iter().map(|trouble| trouble.reason.as_str()).collect();
             cx.line.tell(Payload::Waiting(Waiting { cause, reason: reasons.join("; ").into() }));
         }
-        let first_back = select_all(sources.iter().map(|source| source.provider.wait().boxed()));
+        let first_back = select_all(sources.iter().map(|source| source.provider.wait(source.failures).boxed()));
         let back_or_mended = async {
             tokio::select! {
                 biased;
@@ -115,15 +97,16 @@ fn todays_sources(cx: &Shared) -> Result<Vec<Source>, String> {
             (None, _) => missing = format!("provider `{name}`"),
             (_, Some(source)) => source.models.push((model.clone(), spec)),
             (Some(provider), None) => {
-                sources.push(Source { provider: provider.clone(), models: vec![(model.clone(), spec)] })
+                let models = vec![(model.clone(), spec)];
+                sources.push(Source { provider: provider.clone(), models, failures: Failures::default() })
             }
         }
     }
     if sources.is_empty() { Err(lacks(&missing)) } else { Ok(sources) }
 }
 
-async fn enter(cx: &Shared, provider: &Arc<Provider>) -> Option<Slot> {
-    let mut entering = std::pin::pin!(provider.enter());
+async fn enter(cx: &Shared, Source { provider, failures, .. }: &Source) -> Option<Slot> {
+    let mut entering = std::pin::pin!(provider.enter(*failures));
     if let Ok(slot) = tokio::time::timeout(NOTABLE_QUEUE, &mut entering).await {
         return slot;
     }
@@ -137,16 +120,24 @@ fn tell_queued(cx: &Shared, reason: String) {
 
 enum Tried {
     Settled(CallResult),
-    InTrouble,
+    /// It may be tried again later.
+    Failed,
     /// The model at this index will never take the request, as when it is retired, and another is left to ask.
     RejectedBy(usize),
 }
 
-async fn try_source(attempts: &mut Attempts, source: &Source, slot: Slot, has_spare: bool) -> Result<Tried, Stopped> {
+async fn try_source(
+    attempts: &mut Attempts,
+    source: &mut Source,
+    slot: Slot,
+    has_spare: bool,
+) -> Result<Tried, Stopped> {
+    let Source { models, failures, .. } = source;
     let mut last_error = None;
-    for (index, (model, spec)) in source.models.iter().enumerate() {
-        for failures in 1.. {
-            let error = match attempt(attempts, &slot, model, spec, has_spare).await? {
+    for (index, (model, spec)) in models.iter().enumerate() {
+        for tries in 1.. {
+            let target = Target { model, spec, has_spare, is_last_chance: failures.is_hopeless() };
+            let error = match attempt(attempts, &slot, target).await? {
                 Ok(result) => {
                     slot.answered();
                     return Ok(Tried::Settled(result));
@@ -157,102 +148,137 @@ async fn try_source(attempts: &mut Attempts, source: &Source, slot: Slot, has_sp
                 }
                 Err(error) => last_error.insert(error),
             };
-            let Some(delay) = slot.retry_in(error, failures, attempts.cx.team.world.jitter()) else { break };
+            let Some(delay) = slot.retry_in(error, tries, attempts.cx.team.world.jitter(), failures) else { break };
             attempts.unless_stopped(tokio::time::sleep(delay)).await?;
         }
     }
-    last_error.inspect(|error| slot.trip(error));
-    Ok(Tried::InTrouble)
+    if let Some(error) = last_error {
+        slot.failed(&error, failures);
+    }
+    Ok(Tried::Failed)
+}
+
+/// The model that one attempt asks.
+struct Target<'a> {
+    model: &'a str,
+    spec: &'a ModelSpec,
+    /// Whether another model is left to ask if this one turns the request down.
+    has_spare: bool,
+    /// Whether one more failure counts as turning it down.
+    is_last_chance: bool,
 }
 
 /// The call's result, or an error that may pass.
 async fn attempt(
     attempts: &mut Attempts,
     slot: &Slot,
-    model: &str,
-    spec: &ModelSpec,
-    has_spare: bool,
+    target: Target<'_>,
 ) -> Result<Result<CallResult, ModelError>, Stopped> {
-    let (briefing, Call::Model(prompt)) = (&attempts.cx.assignment.briefing, &attempts.request) else {
+    let (cx, Target { model, spec, .. }) = (attempts.cx.clone(), &target);
+    let (briefing, Call::Model(prompt), Some(role)) = (&cx.assignment.briefing, &attempts.request, cx.role()) else {
         return Err(Stopped);
     };
-    let mut request = model_request(&briefing.setup, &briefing.step.role, &briefing.step.id, prompt);
-    let reserve = spec.worst_cost(most_input_tokens(&request), request.max_tokens);
+    let mut request = request_to(spec, &briefing.setup, &briefing.step.role, &briefing.step.id, prompt);
+    let (reserve, least) = reservations(spec, role, prompt, &request);
     let booked = reserve.input_tokens / USUAL_BYTES_A_TOKEN;
     let turn = slot.book(booked);
     if turn >= NOTABLE_QUEUE {
-        tell_queued(&attempts.cx, format!("its turn under the rate limit of `{model}`"));
+        tell_queued(&cx, format!("its turn under the rate limit of `{model}`"));
     }
     if !turn.is_zero() {
         attempts.unless_stopped(tokio::time::sleep(turn)).await?;
     }
-    if let Err(result) = attempts.begin(Terms::Model { model: model.into(), reserve }).await? {
-        return Ok(Ok(result));
+    match attempts.begin(Terms::Model { model: model.to_string(), reserve, least }).await? {
+        Ok(go) => request.max_tokens = go.max_tokens.unwrap_or(request.max_tokens),
+        Err(result) => return Ok(Ok(result)),
     }
-    // A probe belongs to the outage, which is not working time.
-    let is_probe = slot.is_probe();
-    if is_probe {
-        tell_queued(&attempts.cx, format!("an answer from `{model}`, which was down"));
-    }
-    request.model = model.split_once('/').map_or(model, |(_, name)| name).into();
-    request.extra_body.clone_from(&spec.extra_body);
-    let drafting = Drafting::of(&attempts.cx, &mut request);
-    let answer = async {
-        let answer = slot.model()(request);
-        if !is_probe {
-            return answer.await;
-        }
-        // The cap on working time would not end it, and every other task waits behind it.
-        let limit = Duration::from_secs(attempts.cx.assignment.briefing.setup.limits.max_task_seconds);
-        tokio::time::timeout(limit, answer)
-            .await
-            .unwrap_or_else(|_| Err(ModelError::new(Failure::Interrupted, "no answer came")))
+    request.model = model.split_once('/').map_or(*model, |(_, name)| name).into();
+    let drafting = Drafting::of(&cx, &mut request);
+    let answer = attempts.unless_halted(ask(&cx, slot, model, &request)).await?;
+    let reply = match answer {
+        Ok(reply) => reply,
+        Err(error) => return record_failure(attempts, error, target).await,
     };
-    let answer = attempts.unless_halted(AssertUnwindSafe(answer).catch_unwind()).await?;
-    let panicked =
-        |panic: Box<_>| ModelError::new(Failure::Rejected, format!("it panicked: {}", panic_message(&*panic)));
-    let secrets = attempts.cx.team.secrets.clone();
-    let cost = |usage: Option<(u32, u32)>, cache| usage.map(|(input, output)| spec.cost(input, output, cache));
-    let (result, spent) = match answer.map_err(panicked).flatten() {
-        Ok(ModelReply { completion, usage, cache, .. }) => {
-            drafting.inspect(|drafting| drafting.finish());
-            let spent = cost(usage, cache);
-            slot.used_more(usage.map_or(0, |(input, output)| input.saturating_add(output).saturating_sub(booked)));
-            (CallResult::Completion(masked(completion, |text| secrets.mask(text))), spent)
-        }
-        Err(mut error) => {
-            error.message = secrets.mask(error.message).to_string();
-            let said = Text::from(format!("{model}: {error}"));
-            let spent = error.billed.as_ref().map_or(Some(Cost::default()), |reply| cost(reply.usage, reply.cache));
-            match error.failure {
-                Failure::Overflow => (CallResult::Overflow(said), spent),
-                Failure::Rejected if !has_spare => (CallResult::Error(said), spent),
-                Failure::Interrupted => return attempts.finish(Ending::Lost(said), None).await.map(|()| Err(error)),
-                _ => return attempts.finish(Ending::Void(said), spent).await.map(|()| Err(error)),
-            }
-        }
-    };
+    drafting.inspect(|drafting| drafting.finish());
+    slot.used_more(reply.usage.map_or(0, |(input, output)| input.saturating_add(output).saturating_sub(booked)));
+    let (spent, exchange) = (cost(spec, &reply), exchange(&reply, &request, role, spec));
+    let mut completion = masked(reply.completion, |text| cx.team.secrets.mask(text));
+    completion.exchange = Some(exchange.into());
+    let result = CallResult::Completion(completion);
     attempts.finish(Ending::Settled(result.clone()), spent).await.map(|()| Ok(result))
+}
+
+async fn ask(cx: &Shared, slot: &Slot, model: &str, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+    let client = slot.model();
+    let answer = AssertUnwindSafe(async { client.complete(request).await }).catch_unwind().map(|answer| {
+        answer.unwrap_or_else(|panic| {
+            Err(ModelError::new(Failure::Rejected, format!("it panicked: {}", panic_message(&*panic))))
+        })
+    });
+    if !slot.is_probe() {
+        return answer.await;
+    }
+    // A probe belongs to the outage, which is not working time. So the cap on working time would not end it.
+    tell_queued(cx, format!("an answer from `{model}`, which was down"));
+    let limit = Duration::from_secs(cx.assignment.briefing.setup.limits.max_task_seconds);
+    let late = |_| Err(ModelError::new(Failure::Interrupted, "no answer came"));
+    tokio::time::timeout(limit, answer).await.unwrap_or_else(late)
+}
+
+async fn record_failure(
+    attempts: &mut Attempts,
+    mut error: ModelError,
+    Target { model, spec, has_spare, is_last_chance }: Target<'_>,
+) -> Result<Result<CallResult, ModelError>, Stopped> {
+    let team = &attempts.cx.team;
+    error.message = team.secrets.mask(error.message).to_string();
+    let spent = match &error.billed {
+        Some(reply) => cost(spec, reply),
+        None => (error.failure != Failure::Interrupted).then(Cost::default),
+    };
+    if is_last_chance && error.may_be_the_requests_own() {
+        error.failure = Failure::Rejected;
+        error.message += "; the provider answers other requests, and keeps failing on this one";
+    } else if error.failure == Failure::Rejected
+        && let Some(notice) = spec.retirement_notice(team.world.now().utc_date(), 0)
+    {
+        error.message += &format!(". The model {notice}");
+    }
+    let said = Text::from(format!("{model}: {error}"));
+    let (ending, outcome) = match error.failure {
+        Failure::Overflow => settled(CallResult::Overflow(said)),
+        Failure::Rejected if !has_spare => settled(CallResult::Error(said)),
+        Failure::Interrupted => (Ending::Lost(said), Err(error)),
+        _ => (Ending::Void(said), Err(error)),
+    };
+    attempts.finish(ending, spent).await.map(|()| outcome)
+}
+
+fn settled(result: CallResult) -> (Ending, Result<CallResult, ModelError>) {
+    (Ending::Settled(result.clone()), Ok(result))
+}
+
+/// `None` if the server reported no usage.
+fn cost(spec: &ModelSpec, reply: &ModelReply) -> Option<Cost> {
+    reply.usage.map(|(input, output)| spec.cost(input, output, reply.cache))
+}
+
+fn exchange(reply: &ModelReply, request: &ModelRequest, role: &Role, spec: &ModelSpec) -> Exchange {
+    let as_given =
+        || Exchange { max_tokens: request.max_tokens, temperature: request.temperature, ..Exchange::default() };
+    let sent = reply.exchange.clone().unwrap_or_else(as_given);
+    let input_tokens = reply.usage.map(|(input, _)| input);
+    // A client sends less than it was given when the server has refused more.
+    let may_rise = reply.completion.truncated && role.max_tokens.is_none() && sent.max_tokens == request.max_tokens;
+    let higher_limit = spec.higher_output_limit(sent.max_tokens, input_tokens.unwrap_or(0)).filter(|_| may_rise);
+    Exchange { input_tokens, higher_limit, ..sent }
 }
 
 fn masked(mut completion: Completion, mask: impl Fn(&Text) -> Text) -> Completion {
     completion.text = mask(&completion.text);
-    completion.reasoning.iter_mut().chain(&mut completion.opaque).for_each(|text| *text = mask(text));
+    for text in [&mut completion.reasoning, &mut completion.opaque, &mut completion.unusable].into_iter().flatten() {
+        *text = mask(text);
+    }
     completion.tool_calls.iter_mut().for_each(|call| call.arguments = mask(&call.arguments));
     completion
-}
-
-/// A bound and no estimate, or a cap could be passed: no tokenizer makes more than one token of a byte.
-fn most_input_tokens(request: &ModelRequest) -> u32 {
-    let (each, whole) = TEMPLATE_TOKENS;
-    let messages = request.messages.iter().map(|message| message.byte_len() + each);
-    let tools =
-        request.tools.iter().map(|tool| tool.name.len() + tool.description.len() + json_len(&tool.parameters) + each);
-    let bytes = messages.chain(tools).sum::<usize>() + request.schema.as_deref().map_or(0, str::len) + whole;
-    u32::try_from(bytes).unwrap_or(u32::MAX)
-}
-
-fn json_len(value: &serde_json::Value) -> usize {
-    let mut bytes = Vec::with_capacity(1000);
-    serde_json::to_writer(&mut bytes, value).map_or(0, |()| bytes.len())
 }

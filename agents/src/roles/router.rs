@@ -1,7 +1,8 @@
-use guildhall_protocol::{Answer, Next, Prompt, Scenario, excerpt, same_name};
+use guildhall_protocol::{Answer, Next, Scenario, excerpt, same_name};
 use serde_json::json;
 
-use super::closed_object;
+use super::{answer, closed_object};
+use crate::conversation::Conversation;
 use crate::framing::Framing;
 use crate::{Agent, AgentError, Context, extract};
 
@@ -30,9 +31,9 @@ impl Agent for Router {
         let (_, scenario, target) = picked.or(usual).ok_or_else(|| {
             AgentError::new("no scenario was picked, and `report` cannot stand in; `guildhall doctor` says why")
         })?;
-        let mut answer = Answer::default();
-        answer.next = Next::Route { scenario: scenario.name.clone(), target: target.cloned() };
-        Ok(answer)
+        let mut routed = Answer::default();
+        routed.next = Next::Route { scenario: scenario.name.clone(), target: target.cloned() };
+        Ok(routed)
     }
 }
 
@@ -44,7 +45,7 @@ fn choices(scenario: &Scenario) -> Vec<Choice<'_>> {
     targets.chain(scenario.targets.is_empty().then(|| (scenario.name.clone(), scenario, None))).collect()
 }
 
-/// A reply that names no choice is not worth a second call.
+/// A whole reply that names no choice is not worth a second call.
 async fn ask<'a>(
     cx: &Context,
     open: &[&Scenario],
@@ -61,14 +62,14 @@ async fn ask<'a>(
         "Given with it",
         &submission.inputs.keys().chain(submission.attachments.keys()).cloned().collect::<Vec<_>>(),
     );
-    let mut prompt = Prompt::new(vec![framing.ending("Reply with the JSON.")]);
     let names: Vec<&String> = all.iter().map(|(name, ..)| name).collect();
-    prompt.schema = Some(closed_object(json!({"scenario": {"type": "string", "enum": names}})).to_string().into());
-    let reply = cx.model(prompt).await?;
-    let values = extract::json_values(&reply.text).unwrap_or_default();
-    let named =
-        values.iter().find_map(|value| value["scenario"].as_str()).unwrap_or(extract::without_reasoning(&reply.text));
-    Ok(all
-        .iter()
-        .find(|(name, scenario, _)| !reply.truncated && (same_name(name, named) || same_name(&scenario.name, named))))
+    let schema = closed_object(json!({"scenario": {"type": "string", "enum": names}}));
+    let pick = |reply: &str| {
+        let values = extract::json_values(reply).unwrap_or_default();
+        let named =
+            values.iter().find_map(|value| value["scenario"].as_str()).unwrap_or(extract::without_reasoning(reply));
+        Ok(all.iter().find(|(name, scenario, _)| same_name(name, named) || same_name(&scenario.name, named)))
+    };
+    let conversation = Conversation::new(cx, framing.ending("Reply with the JSON.")).held_to(schema.to_string().into());
+    answer(conversation.until(pick).await?)
 }

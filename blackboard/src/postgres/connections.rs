@@ -133,9 +133,11 @@ impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
         // The classes of SQLSTATE that no waiting mends: features, data, constraints, schemas, rights, and limits.
         let is_lasting = |code: &str| ["0A", "22", "23", "3F", "42", "54"].iter().any(|class| code.starts_with(class));
-        match error.code().is_some_and(|code| is_lasting(code.code())) {
-            true => Self::Database(causes(&error)),
-            false => Self::Unavailable(causes(&error)),
+        match error.code().map(|code| code.code()) {
+            // A statement that this connection prepared is not there, or one that it did not prepare is.
+            Some("26000" | "42P05") => Self::Pooler(causes(&error)),
+            Some(code) if is_lasting(code) => Self::Database(causes(&error)),
+            _ => Self::Unavailable(causes(&error)),
         }
     }
 }

@@ -6,4 +6,4 @@ mod session;
 mod translate;
 
 pub use config::{by_prefix, read_mcp_json};
-pub use server::Server;
+pub use server::{Listing, Server};

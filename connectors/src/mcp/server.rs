@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use guildhall_tools::{Secrets, Tool, ToolError};
+use parking_lot::Mutex;
 use rmcp::model::{CallToolRequestParams, ErrorCode};
 use rmcp::service::ServiceError;
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::session::{Address, Session, call_fault};
 use super::translate;
@@ -22,6 +23,8 @@ const DEFAULT_CALL_SECONDS: u32 = 120;
 const DEFAULT_START_SECONDS: u32 = 60;
 /// For finding out that a session is dead, and why.
 const MARGIN: Duration = Duration::from_secs(15);
+/// The pause before a server that has never started is tried again. It doubles from the first to the second.
+const RETRY_PAUSES: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(30));
 const MAX_CAUSE_BYTES: usize = 2000;
 /// These say that the request was not taken up.
 const REFUSALS: [ErrorCode; 4] =
@@ -34,7 +37,13 @@ pub struct Server {
     start_limit: Duration,
     secrets: Secrets,
     session: tokio::sync::Mutex<Option<Arc<Session>>>,
+    /// What its newest session has listed. `None` until one has.
+    listed: Mutex<Option<Listing>>,
+    /// When to try it again while it has never started, and the pause after that try.
+    retry: Mutex<(Instant, Duration)>,
 }
+
+pub type Listing = Arc<[rmcp::model::Tool]>;
 
 impl Server {
     /// Starts nothing.
@@ -69,33 +78,41 @@ impl Server {
             start_limit: seconds(config.start_timeout_seconds, DEFAULT_START_SECONDS),
             secrets: variables.0.clone(),
             session: Default::default(),
+            listed: Mutex::default(),
+            retry: Mutex::new((Instant::now(), RETRY_PAUSES.0)),
         }))
     }
 
-    /// Starts the server, and asks for its tools.
-    pub async fn tools(self: &Arc<Self>, prefix: &str) -> Result<Vec<Tool>, Fault> {
-        let hint = format!("mend [mcp.{}] or the server, or set `disabled = true` there", self.name);
-        let listed = self.list().await.map_err(|cause| Fault::new(self.tell("cannot start", &cause), hint))?;
+    /// The server's tools as it last listed them. A server that has never started is started.
+    pub async fn listing(&self) -> Result<Listing, Fault> {
+        if self.listed.lock().is_none() {
+            let hint = format!("mend [mcp.{}] or the server, or set `disabled = true` there", self.name);
+            self.session().await.map_err(|cause| Fault::new(self.tell("cannot start", &cause), hint))?;
+        }
+        Ok(self.listed.lock().clone().unwrap_or_default())
+    }
+
+    /// Whether its tools are others than `known`. A server that has never started is tried again, at growing intervals.
+    pub async fn has_other_tools(&self, known: Option<&Listing>) -> bool {
+        let (next_try, pause) = *self.retry.lock();
+        if self.listed.lock().is_none() && next_try > Instant::now() {
+            return false;
+        }
+        let listing = self.listing().await.ok();
+        *self.retry.lock() = (Instant::now() + pause, (pause * 2).min(RETRY_PAUSES.1));
+        listing.as_ref() != known
+    }
+
+    pub fn tools(self: &Arc<Self>, prefix: &str, listing: &Listing) -> Vec<Tool> {
         let tool = |listed: &rmcp::model::Tool| {
             let (server, name) = (self.clone(), listed.name.clone());
             let contract = translate::contract(prefix, listed, &self.secrets);
-            contract.timeout(self.start_limit + self.call_limit + 2 * MARGIN).played_by(move |arguments, _| {
+            contract.timeout(2 * self.start_limit + self.call_limit + 2 * MARGIN).played_by(move |arguments, _| {
                 let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
                 server.clone().call(CallToolRequestParams::new(name.clone()).with_arguments(arguments))
             })
         };
-        Ok(listed.iter().map(tool).collect())
-    }
-
-    async fn list(&self) -> Result<Vec<rmcp::model::Tool>, String> {
-        let session = self.session().await?;
-        match timeout(self.start_limit, session.peer().list_all_tools()).await {
-            Ok(Ok(tools)) => Ok(tools),
-            // It offers only prompts or resources.
-            Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(Vec::new()),
-            Ok(Err(error)) => Err(self.give_up(session, call_fault(&error)).await),
-            Err(_) => Err(self.give_up(session, format!("it listed no tools within {:?}", self.start_limit)).await),
-        }
+        listing.iter().map(tool).collect()
     }
 
     async fn call(self: Arc<Self>, request: CallToolRequestParams) -> Result<String, ToolError> {
@@ -122,9 +139,11 @@ impl Server {
             }
             *slot = None;
             let session = Session::start(&self.address, self.start_limit, &self.secrets).await?;
+            // A server that was started anew may have other tools, and the client takes some headers from their schemas.
+            *self.listed.lock() = Some(session.list_tools(self.start_limit).await?.into());
             Ok(slot.insert(Arc::new(session)).clone())
         };
-        timeout(self.start_limit + MARGIN, live).await.unwrap_or_else(|_| Err("it is still not up".into()))
+        timeout(2 * self.start_limit + MARGIN, live).await.unwrap_or_else(|_| Err("it is still not up".into()))
     }
 
     /// The session ends with the last call that is using it, so that one call's time-out fails no other.

@@ -8,7 +8,9 @@ use futures::FutureExt;
 use guildhall_tools::Secrets;
 use parking_lot::Mutex;
 use reqwest::header::HeaderMap;
-use rmcp::model::{ClientConfig, ClientRequest, ErrorCode, Implementation, ProtocolVersion};
+use rmcp::model::{
+    ClientConfig, ClientRequest, DiscoverRequest, DiscoverRequestParams, ErrorCode, Implementation, ProtocolVersion,
+};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
 use rmcp::transport::common::client_side_sse::FixedInterval;
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
@@ -71,13 +73,32 @@ impl Session {
         self.service.peer()
     }
 
+    pub async fn list_tools(&self, patience: Duration) -> Result<Vec<rmcp::model::Tool>, String> {
+        let cause = match tokio::time::timeout(patience, self.peer().list_all_tools()).await {
+            Ok(Ok(tools)) => return Ok(tools),
+            // It offers only prompts or resources.
+            Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => {
+                return Ok(Vec::new());
+            }
+            Ok(Err(error)) => call_fault(&error),
+            Err(_) => format!("it listed no tools within {patience:?}"),
+        };
+        Err(self.explain(cause).await)
+    }
+
     /// Finding out before a call is sent keeps its failure definite. A remote server has to be asked.
     pub async fn is_alive(&self) -> bool {
         if let Some(process) = &self.process {
             return !self.peer().is_transport_closed() && !process.has_exited().await;
         }
-        let ping = self.peer().send_request(ClientRequest::PingRequest(Default::default()));
-        match tokio::time::timeout(PING_TIMEOUT, ping).await {
+        // The revisions that have no `initialize` have no `ping` either.
+        let question = match self.peer().peer_info() {
+            Some(server) if server.protocol_version >= ProtocolVersion::NO_INITIALIZE => {
+                ClientRequest::DiscoverRequest(DiscoverRequest::new(DiscoverRequestParams {}))
+            }
+            _ => ClientRequest::PingRequest(Default::default()),
+        };
+        match tokio::time::timeout(PING_TIMEOUT, self.peer().send_request(question)).await {
             Ok(Err(ServiceError::McpError(error))) => error.code == ErrorCode::METHOD_NOT_FOUND,
             answer => matches!(answer, Ok(Ok(_))),
         }

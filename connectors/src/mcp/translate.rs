@@ -45,9 +45,8 @@ fn parameters(schema: &str) -> Value {
 
 pub fn output(result: CallToolResult) -> Result<String, ToolError> {
     let mut parts: Vec<String> = result.content.iter().map(text).collect();
-    // Where there is text, the specification has it repeat the structured content.
-    if !result.content.iter().any(|block| matches!(block, ContentBlock::Text(_))) {
-        parts.extend(result.structured_content.map(|content| content.to_string()));
+    if let Some(data) = result.structured_content.filter(|data| !repeats(&parts, data)) {
+        parts.push(data.to_string());
     }
     match (result.is_error == Some(true), parts.is_empty()) {
         (true, true) => Err(ToolError::failed("the tool failed, and gave no reason")),
@@ -55,6 +54,20 @@ pub fn output(result: CallToolResult) -> Result<String, ToolError> {
         (false, true) => Ok("Done.".into()),
         (false, false) => Ok(parts.join("\n")),
     }
+}
+
+/// Whether a result's texts already hold its structured content. The specification advises that, and many servers give
+/// only a summary. The Python SDK wraps a value that is no object as `{"result": value}`, with a text for each item.
+fn repeats(texts: &[String], data: &Value) -> bool {
+    let holds = |text: &String, value: &Value| {
+        value == text || serde_json::from_str::<Value>(text).is_ok_and(|parsed| parsed == *value)
+    };
+    let is_among = |value: &Value| texts.iter().any(|text| holds(text, value));
+    let is_listed = |items: &Vec<Value>| {
+        !items.is_empty() && items.len() == texts.len() && texts.iter().zip(items).all(|(text, item)| holds(text, item))
+    };
+    let wrapped = data.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("result"));
+    is_among(data) || wrapped.is_some_and(|value| is_among(value) || value.as_array().is_some_and(is_listed))
 }
 
 fn text(block: &ContentBlock) -> String {

@@ -1,9 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use guildhall_protocol::excerpt;
 use guildhall_tools::{Secrets, Tool, ToolError};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -17,6 +18,10 @@ pub const WEB_SEARCH: &str = "web_search";
 const DEFAULT_SECONDS: u32 = 30;
 const RESULTS: usize = 8;
 const SNIPPET_CHARS: usize = 500;
+const MAX_RETRIES: usize = 3;
+const USUAL_DELAY: Duration = Duration::from_secs(1);
+/// A longer delay means that a day's or a month's searches are used up.
+const LONGEST_DELAY: Duration = Duration::from_secs(15);
 
 /// `None` unless a service is configured.
 pub fn contract(web: &WebConfig) -> Result<Option<Tool>, Fault> {
@@ -54,7 +59,8 @@ pub fn web_search(contract: Tool, config: &ToolConfig, web: &WebConfig, variable
         SearXng | Tavily => ("authorization".into(), format!("Bearer {key}")),
     });
     let headers = http::headers(header.into_iter().collect())?;
-    let search = Arc::new(Search { service, client: Client::for_service(&url), url, headers });
+    let search =
+        Arc::new(Search { service, client: Client::for_service(&url), url, headers, retrying: Default::default() });
     Ok(contract.timeout(seconds(config.timeout_seconds, DEFAULT_SECONDS)).played_by(move |arguments, call| {
         let search = search.clone();
         async move { search.run(arguments["query"].as_str().unwrap_or_default(), call.secrets()).await }
@@ -66,11 +72,13 @@ struct Search {
     client: Client,
     url: Url,
     headers: HeaderMap,
+    /// Searches that were turned down together try again one after another, or they would be turned down again.
+    retrying: tokio::sync::Mutex<()>,
 }
 
 impl Search {
     async fn run(&self, query: &str, secrets: &Secrets) -> Result<String, ToolError> {
-        let response = http::send(self.request(query)?).await?;
+        let response = self.send(query).await?;
         if self.service == SearXng && response.status() == StatusCode::FORBIDDEN {
             return Err(ToolError::failed("SearXNG refuses to answer in JSON; add json to its `search.formats`"));
         }
@@ -107,6 +115,21 @@ impl Search {
         }
     }
 
+    /// It tries again after a 429, when the service says that it may.
+    async fn send(&self, query: &str) -> Result<Response, ToolError> {
+        let mut response = http::send(self.request(query)?).await?;
+        let mut turn = None;
+        for _ in 0..MAX_RETRIES {
+            let Some(delay) = delay_asked(&response).filter(|delay| *delay <= LONGEST_DELAY) else { break };
+            if turn.is_none() {
+                turn = Some(self.retrying.lock().await);
+            }
+            tokio::time::sleep(delay).await;
+            response = http::send(self.request(query)?).await?;
+        }
+        Ok(response)
+    }
+
     fn request(&self, query: &str) -> Result<RequestBuilder, ToolError> {
         let client = self.client.get()?;
         let get = |pairs: &[(&str, &str)]| {
@@ -127,4 +150,20 @@ impl Search {
         };
         Ok(request.header(ACCEPT, "application/json").headers(self.headers.clone()))
     }
+}
+
+/// `None` unless the response is a 429. Brave lists what is left of each of its limits, and when each is reset.
+fn delay_asked(response: &Response) -> Option<Duration> {
+    let numbers = |name: &str| {
+        let list = response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        list.split(',').map(|number| number.trim().parse::<u64>().ok())
+    };
+    let limits = numbers("x-ratelimit-remaining")
+        .zip(numbers("x-ratelimit-reset"))
+        .zip(numbers("x-ratelimit-limit").chain(std::iter::repeat(None)));
+    // A limit of 0 stands for none.
+    let used_up = limits.filter(|((left, _), limit)| *left == Some(0) && *limit != Some(0));
+    let reset = used_up.filter_map(|((_, seconds), _)| seconds).max().map(Duration::from_secs);
+    (response.status() == StatusCode::TOO_MANY_REQUESTS)
+        .then(|| http::retry_after(response).or(reset).unwrap_or(USUAL_DELAY))
 }

@@ -38,7 +38,11 @@ pub fn begin(moves: &mut Moves, envelope: Envelope) {
             moves.permit(&envelope, Permit::Recorded(result));
         }
         Verdict::Go(began) => {
-            let go = Go { idempotency_key: idempotency_key(task, step, begin), edited: began.edited.clone() };
+            let go = Go {
+                idempotency_key: idempotency_key(task, step, begin),
+                edited: began.edited.clone(),
+                max_tokens: began.model.is_some().then_some(began.reserved.output_tokens),
+            };
             let leaves_a_trace = began.model.is_some() || began.effect != protocol::Effect::ReadOnly;
             let permit = moves.answer(&envelope, Permit::Go(go));
             moves.record(Event::CallBegan(*began));
@@ -74,12 +78,13 @@ fn judge(moves: &mut Moves, step: &StepState, begin: &Begin, known: Option<&Call
             let entry = moves.task.board.latest(key).map(|entry| CallResult::Output(entry.value.clone()));
             return Verdict::Answer(entry.unwrap_or_else(|| CallResult::Error(format!("no key `{key}`").into())));
         }
-        (Call::Model(_), Terms::Model { model, reserve }) => {
-            (began.model, began.reserved) = (Some(model.clone()), *reserve);
+        (Call::Model(_), Terms::Model { model, reserve, least }) => {
+            began.model = Some(model.clone());
+            began.reserved = least.map_or(*reserve, |least| caps::fit_to_caps(moves, least, *reserve));
             if let Some(Call::Model(prompt)) = &mut began.request {
                 began.extends = step.shorten(begin.call, prompt);
             }
-            caps::room_for_model(moves, step, known.is_none(), *reserve)
+            caps::room_for_model(moves, step, known.is_none(), began.reserved)
         }
         (Call::Tool { name, arguments }, terms) => {
             let call = GatedCall { call: begin.call, tool: name.clone(), arguments: arguments.clone() };

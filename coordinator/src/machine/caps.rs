@@ -128,11 +128,38 @@ impl Demand {
 }
 
 pub fn room_for_model(moves: &mut Moves, step: &StepState, is_new_turn: bool, reserve: Cost) -> Room {
-    let (task, meter, limits) = (moves.task, &moves.task.meter, moves.task.limits());
     let turns = is_new_turn.then(|| {
-        let demand = Demand::new(task, Cap::Turns, limits.max_turns.into(), step.turns() as f64, 1.0);
+        let demand =
+            Demand::new(moves.task, Cap::Turns, moves.task.limits().max_turns.into(), step.turns() as f64, 1.0);
         Demand { allowance: step.turn_allowance.unwrap_or(0.0).max(demand.configured), ..demand }
     });
+    let worst = turns.into_iter().chain(spending(moves, reserve)).rev().max_by_key(Demand::room);
+    worst.map_or(Room::Enough, |demand| settle(moves, (demand.cap == Cap::Turns).then_some(&step.spec.id), &demand))
+}
+
+/// The largest reservation from `least` to `most` that the caps have room for, or else `least`. The two differ only in
+/// their output tokens. Calls in flight do not count: it is better to wait for those than to cut this reply short.
+pub fn fit_to_caps(moves: &Moves, least: Cost, most: Cost) -> Cost {
+    let extra_tokens = f64::from(most.output_tokens.saturating_sub(least.output_tokens));
+    let affordable = |(low, high): (Demand, Demand)| match high.room() {
+        Room::Enough | Room::Later => extra_tokens,
+        // One token less, so that rounding the price cannot pass the cap.
+        Room::None => extra_tokens * (low.allowance - low.used - low.needed) / (high.needed - low.needed) - 1.0,
+    };
+    let tokens = spending(moves, least).zip(spending(moves, most)).map(affordable).fold(extra_tokens, f64::min).floor();
+    if tokens >= extra_tokens {
+        most
+    } else if tokens <= 0.0 {
+        least
+    } else {
+        let extra_usd = f64::from(most.usd - least.usd) * tokens / extra_tokens;
+        Cost { output_tokens: least.output_tokens + tokens as u32, usd: least.usd + extra_usd.into(), ..least }
+    }
+}
+
+/// What a reservation asks of each cap on tokens and money.
+fn spending(moves: &Moves, reserve: Cost) -> impl DoubleEndedIterator<Item = Demand> + use<> {
+    let (task, meter, limits) = (moves.task, &moves.task.meter, moves.task.limits());
     let used = (meter.usage.input_tokens + meter.usage.output_tokens) as f64;
     let tokens = Demand {
         reserved: meter.reserved_tokens as f64,
@@ -150,9 +177,7 @@ pub fn room_for_model(moves: &mut Moves, step: &StepState, is_new_turn: bool, re
         reserved: day.reserved.into(),
         needed: reserve.usd.into(),
     });
-    let demands = [turns, Some(tokens), money, daily];
-    let worst = demands.into_iter().flatten().rev().max_by_key(Demand::room);
-    worst.map_or(Room::Enough, |demand| settle(moves, (demand.cap == Cap::Turns).then_some(&step.spec.id), &demand))
+    [Some(tokens), money, daily].into_iter().flatten()
 }
 
 pub fn room_for_tool(moves: &mut Moves) -> Room {

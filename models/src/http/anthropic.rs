@@ -1,12 +1,13 @@
 //! Anthropic's Messages.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Completion, Message, Speaker, ToolCall, items};
+use guildhall_protocol::{Completion, Message, ReasoningEffort, Speaker, ToolCall, items};
 use serde_json::{Map, Value, json};
 
 use super::dialect::Dialect;
-use super::reply::{self, text, tokens};
+use super::reply::{self, Reported, text, tokens};
 use super::stream::Assemble;
 use super::{JsonMode, schemas};
 use crate::{ModelError, ModelReply, ModelRequest};
@@ -33,7 +34,7 @@ pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
     }
 
     let messages: Value = turns.into_iter().map(|(role, content)| json!({"role": role, "content": content})).collect();
-    let mut body = json!({"max_tokens": request.max_tokens, "messages": messages});
+    let mut body = json!({"max_tokens": dialect.max_tokens(request), "messages": messages});
     if !system.is_empty() {
         body["system"] = system.into();
     }
@@ -42,6 +43,11 @@ pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
             json!({"name": tool.name, "description": tool.description, "input_schema": schemas::parameters(tool)})
         });
         body["tools"] = tools.collect();
+    }
+    match dialect.effort(request) {
+        Some(ReasoningEffort::None) => body["thinking"] = json!({"type": "disabled"}),
+        Some(effort) => body["output_config"]["effort"] = json!(effort),
+        None => {}
     }
     if let Some(mut schema) = schemas::of_reply(request).filter(|_| dialect.json == JsonMode::Schema)
         && schemas::is_closed(&mut schema)
@@ -60,7 +66,7 @@ fn blocks(message: &Message, dialect: Dialect) -> Vec<Value> {
         return vec![json!({"type": "tool_result", "tool_use_id": plain_id(id), "content": said})];
     }
     let calls = message.tool_calls.iter().map(|call| {
-        let input: Value = serde_json::from_str(reply::sound_arguments(call)).unwrap_or_default();
+        let input = reply::arguments_object(call);
         json!({"type": "tool_use", "id": plain_id(&call.id), "name": call.name, "input": input})
     });
     // A blank text is refused.
@@ -78,12 +84,14 @@ pub struct Assembly {
     blocks: BTreeMap<u64, (Map<String, Value>, String)>,
     usage: Map<String, Value>,
     stop_reason: String,
+    reported: Reported,
 }
 
 impl Assembly {
     /// A whole message, or its start.
     fn message(&mut self, message: &Value) {
         items(&message["content"]).iter().zip(0..).for_each(|(block, index)| self.start(index, block));
+        self.reported.name_model(&message["model"]);
         self.update(message, &message["usage"]);
     }
 
@@ -94,6 +102,8 @@ impl Assembly {
     /// Counts are totals so far, and never to be summed.
     fn update(&mut self, news: &Value, usage: &Value) {
         self.stop_reason = news["stop_reason"].as_str().unwrap_or(&self.stop_reason).into();
+        self.reported.reasoning =
+            tokens(&usage["output_tokens_details"]["thinking_tokens"]).or(self.reported.reasoning);
         let counts = usage.as_object().into_iter().flatten().filter(|(_, count)| count.is_u64());
         self.usage.extend(counts.map(|(name, count)| (name.clone(), count.clone())));
     }
@@ -126,8 +136,12 @@ impl Assemble for Assembly {
         Ok(false)
     }
 
-    fn text_in(event: &Value) -> &str {
-        text(&event["delta"]["text"])
+    fn text_in(event: &Value) -> Cow<'_, str> {
+        text(&event["delta"]["text"]).into()
+    }
+
+    fn is_progress(event: &Value) -> bool {
+        matches!(text(&event["type"]), "message_start" | "content_block_start") || reply::has_content(&event["delta"])
     }
 
     fn finish(self) -> Result<ModelReply, ModelError> {
@@ -136,12 +150,14 @@ impl Assemble for Assembly {
                 .map(|name| self.usage.get(name).and_then(tokens));
         // Here alone, the input leaves out what the cache holds.
         let input = fresh.map(|fresh| [read, written].into_iter().flatten().fold(fresh, u32::saturating_add));
-        let usage = [input, output, read, written];
+        let reported = Reported { input, output, cache_read: read, cache_written: written, ..self.reported };
         let (mut completion, mut said, mut blocks) = (Completion::default(), String::new(), Vec::new());
         completion.truncated = match self.stop_reason.as_str() {
             "" => return Err(reply::broke_off("it has no stop reason")),
-            "refusal" => return Err(reply::filtered(usage)),
-            reason => matches!(reason, "max_tokens" | "model_context_window_exceeded" | "pause_turn"),
+            "end_turn" | "stop_sequence" | "tool_use" => false,
+            "max_tokens" | "model_context_window_exceeded" => true,
+            "refusal" => return Err(reported.filtered()),
+            other => return Ok(reported.unfinished(other)),
         };
         for (block, streamed) in self.blocks.into_values() {
             let mut block = Value::Object(block);
@@ -152,7 +168,7 @@ impl Assemble for Assembly {
                     streamed
                 };
                 let call = ToolCall::new(text(&block["id"]), text(&block["name"]), input);
-                block["input"] = serde_json::from_str(reply::sound_arguments(&call)).unwrap_or_default();
+                block["input"] = reply::arguments_object(&call);
                 reply::push_call(&mut completion, call)?;
             }
             said.push_str(text(&block["text"]));
@@ -162,6 +178,6 @@ impl Assemble for Assembly {
         if blocks.iter().any(|block| text(&block["type"]).ends_with("thinking")) {
             reply::keep_turn(&mut completion, NAME, blocks);
         }
-        Ok(ModelReply::reported(completion, usage))
+        Ok(reported.reply(completion))
     }
 }

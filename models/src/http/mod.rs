@@ -1,10 +1,13 @@
-//! A streaming client for the three protocols. Each has a way to write a request and to put a reply together; the
+//! A streaming client for the four protocols. Each has a way to write a request and to put a reply together; the
 //! connection, the errors and the learning of a server's dialect are shared.
 
 mod anthropic;
 mod chat;
+mod connection;
 mod dialect;
 mod errors;
+mod ollama;
+mod output_limit;
 mod reply;
 mod responses;
 mod schemas;
@@ -14,78 +17,45 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use reqwest::{Client, Url, header};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::Value;
-
-use crate::{Failure, Model, ModelError, ModelReply, ModelRequest};
+pub use connection::{Connection, JsonMode, Protocol, Quirks};
 use dialect::Dialect;
+use errors::Refusal;
+use guildhall_protocol::Exchange;
+use parking_lot::Mutex;
+use reqwest::{Client, Response, Url, header};
+use serde_json::{Value, json};
+
+use crate::model::Cause;
+use crate::{Failure, Model, ModelError, ModelReply, ModelRequest};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-pub enum Protocol {
-    #[default]
-    #[serde(rename = "openai")]
-    Chat,
-    #[serde(rename = "openai-responses")]
-    Responses,
-    #[serde(rename = "anthropic")]
-    Anthropic,
-}
-
-/// The most that a server can do to hold a reply to a schema.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum JsonMode {
-    #[default]
-    Schema,
-    Object,
-    None,
-}
-
-#[derive(Clone, Default)]
-pub struct Connection {
-    pub protocol: Protocol,
-    pub base_url: String,
-    pub api_key: Option<String>,
-    /// Where the key comes from, for the message when it is wrong.
-    pub key_hint: String,
-    /// How long the server may stay silent.
-    pub timeout: Duration,
-    pub json: JsonMode,
-}
-
 pub struct HttpModel {
     connection: Connection,
-    endpoint: Url,
+    /// Each route is added to its path.
+    base: Url,
     /// The server's address, without a password or key that its URL may hold.
     place: String,
     /// Loading the system's certificates takes longer than a command that calls no model.
     client: OnceLock<Result<Client, String>>,
     /// What each model has turned out to accept.
     dialects: Mutex<BTreeMap<String, Dialect>>,
+    /// The context that each of Ollama's models gets unless one is configured.
+    contexts: Mutex<BTreeMap<String, u32>>,
 }
 
 impl HttpModel {
     pub fn new(connection: Connection) -> Result<Self, String> {
-        let url = Url::parse(connection.base_url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut endpoint = url.ok_or("it is no http or https URL")?;
-        let route = match connection.protocol {
-            Protocol::Chat => "/chat/completions",
-            Protocol::Responses => "/responses",
-            Protocol::Anthropic => "/messages",
-        };
-        let mut base = endpoint.path().trim_end_matches('/').trim_end_matches(route).to_owned();
-        // Anthropic's own clients take the address without its version.
-        if connection.protocol == Protocol::Anthropic && !base.ends_with("/v1") {
-            base += "/v1";
-        }
-        endpoint.set_path(&format!("{base}{route}"));
-        let place = endpoint.origin().ascii_serialization() + &base;
-        Ok(Self { connection, endpoint, place, client: OnceLock::new(), dialects: Mutex::default() })
+        let base = connection.base().ok_or("it is no http or https URL")?;
+        let place = base.origin().ascii_serialization() + base.path().trim_end_matches('/');
+        Ok(Self {
+            connection,
+            base,
+            place,
+            client: OnceLock::new(),
+            dialects: Mutex::default(),
+            contexts: Mutex::default(),
+        })
     }
 
     fn client(&self) -> Result<&Client, ModelError> {
@@ -95,9 +65,9 @@ impl HttpModel {
                 .read_timeout(self.connection.timeout)
                 .redirect(reqwest::redirect::Policy::none())
                 .user_agent(concat!("guildhall/", env!("CARGO_PKG_VERSION")));
-            if guildhall_protocol::is_local(self.endpoint.host_str()) {
+            if guildhall_protocol::is_local(self.base.host_str()) {
                 builder = builder.no_proxy();
-                if self.endpoint.scheme() == "http" {
+                if self.base.scheme() == "http" {
                     builder = builder.tls_certs_only([]);
                 }
             }
@@ -107,66 +77,118 @@ impl HttpModel {
     }
 
     /// Apart from `post`, so that a call does not keep the tree of its JSON while it waits for the answer.
-    fn body(&self, request: &ModelRequest, dialect: Dialect) -> Box<[u8]> {
-        let mut body = match self.connection.protocol {
-            Protocol::Chat => chat::body(request, dialect),
+    fn body(&self, request: &ModelRequest, dialect: Dialect, ollama_context: u32) -> Box<[u8]> {
+        let mut body = match dialect.protocol {
+            Protocol::Chat => chat::body(request, dialect, &self.connection.quirks),
             Protocol::Responses => responses::body(request, dialect),
             Protocol::Anthropic => anthropic::body(request, dialect),
+            Protocol::Ollama => ollama::body(request, dialect, ollama_context),
         };
         (body["model"], body["stream"]) = (request.model.as_str().into(), true.into());
-        if let Some(temperature) = request.temperature.filter(|_| dialect.temperature) {
-            body["temperature"] = temperature.into();
+        if let Some(temperature) = dialect.temperature(request) {
+            let settings = if dialect.protocol == Protocol::Ollama { &mut body["options"] } else { &mut body };
+            settings["temperature"] = temperature.into();
         }
         request.extra_body.iter().for_each(|(key, value)| merge(&mut body[key], value));
         serde_json::to_vec(&body).unwrap_or_default().into()
     }
 
-    async fn post(&self, request: &ModelRequest, dialect: Dialect) -> Result<reqwest::Response, ModelError> {
-        let Connection { protocol, api_key, key_hint, .. } = &self.connection;
-        let mut post = self.client()?.post(self.endpoint.clone()).header(header::CONTENT_TYPE, "application/json");
+    async fn post(&self, route: &str, body: Vec<u8>) -> Result<Answer, ModelError> {
+        let Connection { protocol, api_key, key_hint, headers, .. } = &self.connection;
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}{route}", self.base.path().trim_end_matches('/')));
+        let mut post = self.client()?.post(url).header(header::CONTENT_TYPE, "application/json");
         if *protocol == Protocol::Anthropic {
-            post = api_key
-                .iter()
-                .fold(post.header("anthropic-version", "2023-06-01"), |post, key| post.header("x-api-key", key));
-        } else if let Some(key) = api_key {
-            post = post.bearer_auth(key);
+            post = post.header("anthropic-version", "2023-06-01");
         }
-        post.body(self.body(request, dialect).into_vec())
-            .send()
-            .await
-            .map_err(|error| errors::of_transport(&error, &self.place, key_hint))
+        post = match api_key {
+            Some(key) if *protocol == Protocol::Anthropic => post.header("x-api-key", key),
+            Some(key) => post.bearer_auth(key),
+            None => post,
+        };
+        let sent = post.headers(headers.clone()).body(body).send().await;
+        let response = sent.map_err(|error| errors::of_transport(&error, &self.place, key_hint))?;
+        if response.status().is_success() && !stream::content_type(&response).contains("text/html") {
+            return Ok(Answer::Accepted(response));
+        }
+        Ok(Answer::Refused(Refusal::read(response, &self.place, &self.connection).await))
     }
 
-    /// The reply in a response with a status of success.
-    pub async fn read(&self, response: reqwest::Response, request: &ModelRequest) -> Result<ModelReply, ModelError> {
-        let patience = self.connection.timeout;
-        match self.connection.protocol {
-            Protocol::Chat => stream::read(response, patience, request, chat::Assembly::default()).await,
+    /// The reply in a response with a status of success, to a request in the connection's own protocol.
+    pub async fn read(&self, response: Response, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+        self.read_in(Dialect::first_guess(&self.connection), response, request).await
+    }
+
+    async fn read_in(
+        &self,
+        dialect: Dialect,
+        response: Response,
+        request: &ModelRequest,
+    ) -> Result<ModelReply, ModelError> {
+        let (patience, max_tokens) = (self.connection.timeout, dialect.max_tokens(request));
+        match dialect.protocol {
+            Protocol::Chat => stream::read(response, patience, request, chat::Assembly::new(max_tokens)).await,
             Protocol::Responses => {
-                stream::read(response, patience, request, responses::Assembly::new(request.max_tokens)).await
+                stream::read(response, patience, request, responses::Assembly::new(max_tokens)).await
             }
             Protocol::Anthropic => stream::read(response, patience, request, anthropic::Assembly::default()).await,
+            Protocol::Ollama => stream::read(response, patience, request, ollama::Assembly::default()).await,
         }
     }
+
+    async fn ollama_context(&self, model: &str) -> Result<u32, ModelError> {
+        if let Some(known) = self.contexts.lock().get(model) {
+            return Ok(*known);
+        }
+        let shown = match self.post("/api/show", json!({"model": model}).to_string().into()).await? {
+            Answer::Accepted(response) => stream::whole(response).await?,
+            Answer::Refused(refusal) => return Err(refusal.error),
+        };
+        let context = ollama::context_tokens(&serde_json::from_slice(&shown).unwrap_or_default());
+        self.contexts.lock().insert(model.into(), context);
+        Ok(context)
+    }
+}
+
+enum Answer {
+    Accepted(Response),
+    Refused(Refusal),
 }
 
 impl Model for HttpModel {
     async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
         let known = self.dialects.lock().get(&request.model).copied();
-        let mut dialect = known.unwrap_or_else(|| Dialect::first_guess(&self.endpoint, self.connection.json));
-        loop {
-            let response = self.post(request, dialect).await?;
-            if response.status().is_success() {
-                if known != Some(dialect) {
-                    self.dialects.lock().insert(request.model.clone(), dialect.lasting());
+        let mut dialect = known.unwrap_or_else(|| Dialect::first_guess(&self.connection));
+        let ollama_context = match request.context_tokens {
+            None if dialect.protocol == Protocol::Ollama => self.ollama_context(&request.model).await?,
+            configured => configured.unwrap_or_default(),
+        };
+        let outcome = loop {
+            match self.post(dialect.protocol.route(), self.body(request, dialect, ollama_context).into_vec()).await? {
+                Answer::Accepted(response) => {
+                    if known != Some(dialect) {
+                        self.dialects.lock().insert(request.model.clone(), dialect.lasting());
+                    }
+                    break self.read_in(dialect, response, request).await;
                 }
-                return self.read(response, request).await;
+                // A request that is turned down for a parameter costs nothing, so asking again is the same attempt.
+                Answer::Refused(refusal) => match dialect.adapted(request, &refusal) {
+                    Some(adapted) => dialect = adapted,
+                    None => break Err(refusal.error),
+                },
             }
-            let Connection { key_hint, api_key, .. } = &self.connection;
-            let error = errors::of_response(response, &self.place, key_hint, api_key.as_deref()).await;
-            // A request that is turned down for a parameter costs nothing, so asking again is the same attempt.
-            dialect = dialect.adapted(request, &error).ok_or(error)?;
-        }
+        };
+        let mut reply = match outcome {
+            Err(error) if error.cause == Cause::MalformedReply => reply::Reported::default().unusable(error.message),
+            other => other?,
+        };
+        let (max_tokens, temperature) = (dialect.max_tokens(request), dialect.temperature(request));
+        reply.exchange = Some(Exchange { max_tokens, temperature, ..reply.exchange.unwrap_or_default() });
+        Ok(reply)
+    }
+
+    async fn context_tokens(&self, model: &str) -> Option<u32> {
+        if self.connection.protocol == Protocol::Ollama { self.ollama_context(model).await.ok() } else { None }
     }
 }
 

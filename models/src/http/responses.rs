@@ -1,10 +1,12 @@
 //! OpenAI's Responses. Nothing is stored at the provider, so reasoning travels with the conversation.
 
+use std::borrow::Cow;
+
 use guildhall_protocol::{Completion, Message, Speaker, ToolCall, items};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;
-use super::reply::{self, text, tokens};
+use super::reply::{self, Reported, text, tokens};
 use super::stream::Assemble;
 use super::{JsonMode, errors, schemas};
 use crate::{ModelError, ModelReply, ModelRequest};
@@ -13,7 +15,10 @@ const NAME: &str = "responses";
 
 pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
     let input: Vec<Value> = request.messages.iter().flat_map(|message| input(message, dialect)).collect();
-    let mut body = json!({"input": input, "max_output_tokens": request.max_tokens, "store": false});
+    let mut body = json!({"input": input, "max_output_tokens": dialect.max_tokens(request), "store": false});
+    if let Some(effort) = dialect.effort(request) {
+        body["reasoning"] = json!({"effort": effort});
+    }
     if !request.tools.is_empty() {
         let tools = request.tools.iter().map(|tool| {
             let parameters = schemas::parameters(tool);
@@ -78,25 +83,31 @@ impl Assemble for Assembly {
         Ok(!self.response.is_null())
     }
 
-    fn text_in(event: &Value) -> &str {
-        if event["type"] == "response.output_text.delta" { text(&event["delta"]) } else { "" }
+    fn text_in(event: &Value) -> Cow<'_, str> {
+        if event["type"] == "response.output_text.delta" { text(&event["delta"]) } else { "" }.into()
+    }
+
+    fn is_progress(event: &Value) -> bool {
+        text(&event["type"]).starts_with("response.output_item.") || reply::has_content(&event["delta"])
     }
 
     fn finish(self) -> Result<ModelReply, ModelError> {
         let (response, usage) = (&self.response, &self.response["usage"]);
-        let details = &usage["input_tokens_details"];
-        let used = [
-            &usage["input_tokens"],
-            &usage["output_tokens"],
-            &details["cached_tokens"],
-            &details["cache_write_tokens"],
-        ]
-        .map(tokens);
+        let mut reported = Reported {
+            model: None,
+            input: tokens(&usage["input_tokens"]),
+            output: tokens(&usage["output_tokens"]),
+            cache_read: tokens(&usage["input_tokens_details"]["cached_tokens"]),
+            cache_written: tokens(&usage["input_tokens_details"]["cache_write_tokens"]),
+            reasoning: tokens(&usage["output_tokens_details"]["reasoning_tokens"]),
+        };
+        reported.name_model(&response["model"]);
         let is_cut = match (text(&response["status"]), text(&response["incomplete_details"]["reason"])) {
-            ("incomplete", "content_filter") => return Err(reply::filtered(used)),
-            ("incomplete", _) => true,
             // llama.cpp calls a reply complete that ran into the limit.
-            ("completed", _) => tokens(&usage["output_tokens"]).is_some_and(|used| used >= self.max_tokens),
+            ("completed", _) => reported.output >= Some(self.max_tokens),
+            ("incomplete", "" | "max_output_tokens" | "max_tokens" | "length") => true,
+            ("incomplete", "content_filter") => return Err(reported.filtered()),
+            ("incomplete", other) => return Ok(reported.unfinished(other)),
             ("failed", _) => return Err(errors::of_chunk(response)),
             _ => return Err(reply::broke_off("it has no last event")),
         };
@@ -105,8 +116,10 @@ impl Assemble for Assembly {
         let has_answer = output.iter().any(|item| item["phase"] == "final_answer");
         let counts = |item: &&Value| item["type"] == "message" && !(has_answer && item["phase"] == "commentary");
         let parts = output.iter().filter(counts).flat_map(|item| items(&item["content"]));
-        let mut completion =
-            Completion::text(parts.flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect::<String>());
+        if let Some(refusal) = parts.clone().find(|part| part["type"] == "refusal") {
+            return Err(reported.refused(text(&refusal["refusal"])));
+        }
+        let mut completion = Completion::text(parts.map(|part| text(&part["text"])).collect::<String>());
         completion.truncated = is_cut;
         for call in output.iter().filter(|item| item["type"] == "function_call") {
             let call = ToolCall::new(text(&call["call_id"]), text(&call["name"]), text(&call["arguments"]));
@@ -115,6 +128,6 @@ impl Assemble for Assembly {
         if output.iter().any(|item| !text(&item["encrypted_content"]).is_empty()) {
             reply::keep_turn(&mut completion, NAME, output.into());
         }
-        Ok(ModelReply::reported(completion, used))
+        Ok(reported.reply(completion))
     }
 }

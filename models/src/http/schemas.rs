@@ -47,6 +47,16 @@ pub fn without_bounds(mut schema: Value) -> Value {
     schema
 }
 
+/// The tools in the form of Chat Completions, which Ollama takes too.
+pub fn functions(request: &ModelRequest) -> Value {
+    let function = |tool: &ToolSpec| {
+        let mut function = json!({"name": tool.name, "description": tool.description});
+        function["parameters"] = parameters(tool);
+        Value::from_iter([("type", "function".into()), ("function", function)])
+    };
+    request.tools.iter().map(|tool| function(tool)).collect()
+}
+
 /// Gemini refuses a list of types, and an optional argument needs no `null`.
 pub fn parameters(tool: &ToolSpec) -> Value {
     let mut parameters = tool.parameters.clone();

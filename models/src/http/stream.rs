@@ -1,12 +1,17 @@
 //! Reading a reply as it arrives.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
+use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, TryStreamExt};
+use reqwest::Response;
 use reqwest::header::CONTENT_TYPE;
 use serde_json::Value;
 use sse_stream::SseStream;
 use tokio::time::{Instant, timeout_at};
+use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::io::StreamReader;
 
 use super::errors;
 use super::reply::broke_off;
@@ -19,37 +24,42 @@ pub trait Assemble {
     /// Returns whether it was the last event.
     fn add(&mut self, event: Value) -> Result<bool, ModelError>;
     /// What an event adds to the reply's text.
-    fn text_in(event: &Value) -> &str;
+    fn text_in(event: &Value) -> Cow<'_, str>;
+    /// Whether an event shows that the model is getting on. A keep-alive or an empty chunk does not.
+    fn is_progress(event: &Value) -> bool;
+    /// The server has said that nothing follows.
+    fn closed(&mut self) {}
     fn finish(self) -> Result<ModelReply, ModelError>;
 }
 
-/// Keep-alive comments and pings do not count against `patience`.
+/// It waits as long as `patience` for each sign of progress.
 pub async fn read<A: Assemble>(
-    response: reqwest::Response,
+    response: Response,
     patience: Duration,
     request: &ModelRequest,
     mut reply: A,
 ) -> Result<ModelReply, ModelError> {
-    let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
-    if kind.contains("text/html") {
-        return Err(ModelError::new(Failure::Unreachable, "the server sent a web page; check `base_url`"));
-    }
     let silent = |_| broke_off("nothing came for longer than `timeout_seconds`");
     let mut deadline = Instant::now() + patience;
-    if kind.contains("application/json") {
+    if content_type(&response).contains("application/json") {
         reply.add(parse(&timeout_at(deadline, whole(response)).await.map_err(silent)??)?)?;
+        reply.closed();
         return reply.finish();
     }
-    let mut events = std::pin::pin!(SseStream::from_bytes_stream(bounded(response)));
+    let mut events = events(response);
     while let Some(event) = timeout_at(deadline, events.next()).await.map_err(silent)? {
-        let event = event.map_err(|error| broke_off(guildhall_protocol::root_cause(&error)))?;
-        let is_last = match event.data.as_deref().map(str::trim).filter(|_| event.event.as_deref() != Some("ping")) {
-            Some("[DONE]") => true,
-            Some("") | None => false,
-            Some(event) => {
-                deadline = Instant::now() + patience;
+        let is_last = match event?.trim() {
+            "[DONE]" => {
+                reply.closed();
+                true
+            }
+            "" => false,
+            event => {
                 let event = parse(event.as_bytes())?;
-                request.stream_text(A::text_in(&event));
+                if A::is_progress(&event) {
+                    deadline = Instant::now() + patience;
+                }
+                request.stream_text(&A::text_in(&event));
                 reply.add(event)?
             }
         };
@@ -62,17 +72,33 @@ pub async fn read<A: Assemble>(
     reply.finish()
 }
 
+pub fn content_type(response: &Response) -> &str {
+    response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default()
+}
+
+/// The data of each server-sent event, or each line of Ollama's JSON Lines.
+fn events(response: Response) -> BoxStream<'static, Result<String, ModelError>> {
+    if content_type(&response).contains("ndjson") {
+        let bytes = StreamReader::new(bounded(response).map_err(std::io::Error::other));
+        return FramedRead::new(bytes, LinesCodec::new()).map_err(broke_off).boxed();
+    }
+    let data =
+        |event: sse_stream::Sse| event.data.filter(|_| event.event.as_deref() != Some("ping")).unwrap_or_default();
+    let events = SseStream::from_bytes_stream(bounded(response)).map_ok(data);
+    events.map_err(|error| broke_off(guildhall_protocol::root_cause(&error))).boxed()
+}
+
 fn parse(event: &[u8]) -> Result<Value, ModelError> {
     let event: Value =
         serde_json::from_slice(event).map_err(|error| broke_off(format!("a chunk is no JSON: {error}")))?;
     if event["error"].is_null() && event["type"] != "error" { Ok(event) } else { Err(errors::of_chunk(&event)) }
 }
 
-pub async fn whole(response: reqwest::Response) -> Result<Vec<u8>, ModelError> {
+pub async fn whole(response: Response) -> Result<Vec<u8>, ModelError> {
     bounded(response).map_ok(Vec::from).try_concat().await
 }
 
-fn bounded(response: reqwest::Response) -> impl Stream<Item = Result<bytes::Bytes, ModelError>> {
+fn bounded(response: Response) -> impl Stream<Item = Result<bytes::Bytes, ModelError>> {
     let mut total = 0;
     response.bytes_stream().map(move |bytes| {
         let bytes =

@@ -97,7 +97,11 @@ pub(super) fn scenario(name: &str, source: Source, casting: &mut Casting) -> Res
     let tools = tools.map(|(_, tool)| tool).chain(casting.channels.all.values().map(|channel| &channel.tool));
     let tools = tools.map(|tool| (tool.spec().name.clone(), Arc::new(tool.spec().clone()))).collect();
     let sample = file.sample.as_ref().map(|form| sample(form, &scenario, goal.is_some(), &places)).transpose()?;
-    let (models, skills) = (casting.models.clone(), casting.skills.by_name.clone());
+    // With another scenario's models in it, a change to that scenario would be a change to this one too.
+    let mut models = casting.models.clone();
+    let is_named = |model: &String| scenario.roles.values().any(|role| role.model.as_ref() == Some(model));
+    models.retain(|model, _| casting.builder.config.models.contains_key(model) || is_named(model));
+    let skills = casting.skills.by_name.clone();
     let setup = Setup { scenario, limits, tools, models, skills, routes: Vec::new(), config_version: 0 };
     Ok(Entry {
         setup,

@@ -51,7 +51,6 @@ pub(crate) fn checks(folders: &Folders) -> Vec<Check> {
         (Some(Registry { folder, agents }), _) => Ok(format!("{folder}, with {} agent files", agents.len())),
         (None, _) => Ok("none, so a roundtable uses its built-in briefs and no specialists".into()),
     };
-    let warnings =
-        warnings.into_iter().flatten().map(|warning| Check::new("warning", Ok::<_, Error>(warning.to_string())));
+    let warnings = warnings.into_iter().flatten().map(Check::warning);
     [Check::new("registry", finding)].into_iter().chain(warnings).collect()
 }

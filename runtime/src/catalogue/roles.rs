@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use guildhall_models::Provider;
-use guildhall_protocol::{Effect, LOAD_SKILL, Limits, ModelSpec, REPORT_PROBLEM, Role};
+use guildhall_protocol::{Effect, LOAD_SKILL, Limits, ModelSpec, REPORT_PROBLEM, ReasoningEffort, Role};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,9 +14,6 @@ use super::{Folders, Skills};
 use crate::config::{Channels, Toolbox, covers, models};
 use crate::error::did_you_mean;
 use crate::{Builder, Error};
-
-/// Ollama cuts a longer prompt without a word, unless it was started with a larger context.
-const OLLAMA_CONTEXT_TOKENS: u32 = 4096;
 
 pub(super) static BUILT_IN: LazyLock<BTreeMap<String, RoleSpec>> =
     LazyLock::new(|| toml::from_str(include_str!("roles.toml")).unwrap_or_default());
@@ -40,8 +37,10 @@ pub(crate) struct RoleSpec {
     pub model: Option<String>,
     /// Of its model calls.
     pub temperature: Option<f64>,
-    /// The most that a reply may have, reasoning included.
+    /// The most that a reply may have, reasoning included. Without it, the limit suits the model.
     pub max_tokens: Option<u32>,
+    /// How hard its model thinks before it answers.
+    pub reasoning_effort: Option<ReasoningEffort>,
     /// Models to try, in order, when its own does not answer.
     pub fallback: Vec<String>,
     /// Names, or patterns such as `github__*`.
@@ -71,6 +70,7 @@ impl RoleSpec {
             model: upper.model.or(self.model),
             temperature: upper.temperature.or(self.temperature),
             max_tokens: upper.max_tokens.or(self.max_tokens),
+            reasoning_effort: upper.reasoning_effort.or(self.reasoning_effort),
             fallback: if upper.fallback.is_empty() { self.fallback } else { upper.fallback },
             tools: upper.tools.or(self.tools),
             without_tools: [self.without_tools, upper.without_tools].concat(),
@@ -103,6 +103,7 @@ pub(crate) struct Casting<'a> {
     pub(super) skills: &'a Skills,
     pub(super) agent_files: AgentFiles,
     pub(super) fallbacks: BTreeMap<String, Vec<String>>,
+    /// The configured models, and those that a role has named so far.
     pub(super) models: BTreeMap<String, ModelSpec>,
     pub(super) common_roles: BTreeMap<String, RoleSpec>,
 }
@@ -116,7 +117,9 @@ impl<'a> Casting<'a> {
         skills: &'a Skills,
         folders: &Folders,
     ) -> Self {
-        let (agent_files, models) = (AgentFiles::load(folders.agent_files()), builder.config.models.clone());
+        let agent_files = AgentFiles::load(folders.agent_files());
+        let configured = builder.config.models.keys();
+        let models = configured.filter_map(|model| Some((model.clone(), builder.config.model_spec(model)?))).collect();
         Self {
             builder,
             toolbox,
@@ -171,20 +174,19 @@ impl<'a> Casting<'a> {
         let checked = |written: &String| models::checked(written, &builder.config, limits, self.providers);
         let model =
             builder.model.iter().chain(&spec.model).chain(&builder.config.model).next().map(checked).transpose()?;
-        let fallbacks = spec.fallback.iter().map(checked).collect::<Result<_, _>>()?;
-        self.fallbacks.entry(name.into()).or_insert(fallbacks);
-        if let Some(model) = model.as_ref().filter(|model| model.starts_with("ollama/")) {
-            self.models.entry(model.clone()).or_default().context_tokens.get_or_insert(OLLAMA_CONTEXT_TOKENS);
+        let fallbacks: Vec<String> = spec.fallback.iter().map(checked).collect::<Result<_, _>>()?;
+        for model in model.iter().chain(&fallbacks) {
+            if !self.models.contains_key(model) {
+                self.models.extend(builder.config.model_spec(model).map(|spec| (model.clone(), spec)));
+            }
         }
-        let context = model.as_ref().and_then(|model| self.models.get(model)?.context_tokens);
-        let max_tokens =
-            spec.max_tokens.or(usual.max_tokens.into_iter().chain(context.map(|tokens| tokens.div_ceil(4))).min());
+        self.fallbacks.entry(name.into()).or_insert(fallbacks);
         let own_code = host
             .filter(|_| !BUILT_IN.contains_key(name))
             .map(|_| RoleSpec { prompt: Some(String::new()), ..RoleSpec::default() });
         let spec = usual.under(&own_code.unwrap_or_default()).under(&spec);
         if in_scenario.is_none() {
-            self.common_roles.insert(name.into(), RoleSpec { max_tokens, ..spec.clone() });
+            self.common_roles.insert(name.into(), spec.clone());
         }
         if let Some(unknown) = spec.skills.iter().find(|skill| !self.skills.by_name.contains_key(*skill)) {
             let hint = match self.skills.by_name.is_empty() {
@@ -205,7 +207,8 @@ impl<'a> Casting<'a> {
             prompt: format!("{}{heading}{red_lines}", spec.prompt.unwrap_or_default()).into(),
             model,
             temperature: spec.temperature,
-            max_tokens: max_tokens.unwrap_or_default(),
+            max_tokens: spec.max_tokens,
+            reasoning_effort: spec.reasoning_effort,
             tools,
             read_only: spec.read_only,
             skills: spec.skills,

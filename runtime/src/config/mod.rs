@@ -1,5 +1,6 @@
 //! `guildhall.toml`, as it is written.
 
+mod built_in_providers;
 mod channels;
 mod fronts;
 pub(crate) mod models;
@@ -21,8 +22,6 @@ use guildhall_models::{JsonMode, Protocol};
 use guildhall_protocol::{FigureMode, Limits, ModelSpec};
 use guildhall_tools::DatabaseConfig;
 pub(crate) use providers::Endpoint;
-#[cfg(feature = "harness")]
-pub(crate) use providers::well_known_providers;
 pub(crate) use reading::{from_toml, place};
 pub(crate) use resolve::{Resolved, connect, folder, resolve, workspace};
 use schemars::JsonSchema;
@@ -59,7 +58,7 @@ pub struct Config {
     pub(crate) model: Option<String>,
     /// Model servers, by name.
     pub(crate) providers: BTreeMap<String, ProviderConfig>,
-    /// Sizes and prices, by `PROVIDER/MODEL`.
+    /// Sizes, prices and abilities, by `PROVIDER/MODEL`. They go before the catalogue's.
     pub(crate) models: BTreeMap<String, ModelSpec>,
     /// Names that stand for models.
     pub(crate) tiers: BTreeMap<String, String>,
@@ -126,6 +125,8 @@ pub(crate) struct ProviderConfig {
     pub base_url: Option<String>,
     /// The variable that holds its key.
     pub api_key_env: Option<String>,
+    /// Headers for each request. `${NAME}` stands for a variable.
+    pub headers: BTreeMap<String, String>,
     /// Calls in flight, for all tasks together.
     pub max_concurrency: Option<usize>,
     /// Calls are spaced evenly to keep this.

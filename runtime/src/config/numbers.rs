@@ -45,6 +45,15 @@ pub fn check(config: &Config) -> Result<(), Error> {
     }
     for model in config.models.values() {
         positive.push(("context_tokens", model.context_tokens.map(f64::from)));
+        positive.push(("max_output_tokens", model.max_output_tokens.map(f64::from)));
+        for tier in &model.price_tiers {
+            not_negative.extend([
+                ("input_usd_per_mtok", Some(tier.input_usd_per_mtok)),
+                ("output_usd_per_mtok", Some(tier.output_usd_per_mtok)),
+                ("cached_input_usd_per_mtok", tier.cached_input_usd_per_mtok),
+                ("cache_write_usd_per_mtok", tier.cache_write_usd_per_mtok),
+            ]);
+        }
         not_negative.extend([
             ("input_usd_per_mtok", model.input_usd_per_mtok),
             ("output_usd_per_mtok", model.output_usd_per_mtok),

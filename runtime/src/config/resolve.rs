@@ -73,7 +73,7 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
     let folders = Folders::of(config, &workspace)?;
     let skills = Skills::load(&folders);
     let toolbox = Toolbox::new(builder, &connectors, &secrets, skills.tool(), registry::tool(&folders))?;
-    let endpoints = providers::endpoints(config, |name| builder.providers.contains_key(name))?;
+    let endpoints = providers::endpoints(config, &secrets, |name| builder.providers.contains_key(name))?;
     let (mut clients, mut no_key) = (builder.providers.clone(), BTreeMap::new());
     builder.secrets.iter().for_each(|secret| secrets.add(secret));
     for (name, endpoint) in &endpoints {

@@ -169,8 +169,8 @@ pub(super) fn with_script_as_model(host: &Builder, shared: Option<&Arc<Shared>>)
         };
         config.models.entry(default_model).or_insert(free);
     }
-    let named =
-        config.providers.keys().cloned().chain(crate::config::well_known_providers().chain(["script"]).map(Into::into));
+    let built_in = Config::built_in_providers().map(|(name, _)| name);
+    let named = config.providers.keys().cloned().chain(built_in.chain(["script"]).map(Into::into));
     for provider in named {
         builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.cloned())));
     }

@@ -115,7 +115,7 @@ impl actix::Handler<Letter> for StandIn {
         let answer = match &envelope.payload {
             Payload::Begin(begin) => Payload::Permit(match &begin.terms {
                 Terms::Invalid(fault) => Permit::Recorded(CallResult::Error(fault.clone())),
-                _ => Permit::Go(Go { idempotency_key: envelope.id.to_string(), edited: None }),
+                _ => Permit::Go(Go { idempotency_key: envelope.id.to_string(), ..Go::default() }),
             }),
             Payload::Finish(finish) => Payload::Permit(match &finish.ending {
                 Ending::Settled(result) => Permit::Recorded(result.clone()),

@@ -82,13 +82,14 @@ enum Kind {
     Latency,
     OldGate,
     Provider,
+    McpServer,
     Disk,
     Configuration,
 }
 
 struct Reading {
     kind: Kind,
-    /// Which provider.
+    /// Which provider or server.
     of: Option<String>,
     /// `None` between the level at which it fires and the one at which it clears, so that it does not flap.
     is_bad: Option<bool>,
@@ -153,7 +154,9 @@ impl Guildhall {
                 fired_at: now,
                 cleared_at: None,
                 is_event: false,
-                node: me.filter(|_| matches!(reading.kind, Kind::Provider | Kind::Disk | Kind::Configuration)),
+                node: me.filter(|_| {
+                    matches!(reading.kind, Kind::Provider | Kind::McpServer | Kind::Disk | Kind::Configuration)
+                }),
             });
             cleared.chain(fired).collect()
         })
@@ -232,6 +235,16 @@ impl Guildhall {
             let is_bad =
                 down.filter(|down| *down == 0.0 || *down >= rules.provider_minutes * 60.0).map(|down| down > 0.0);
             readings.push(Reading { kind: Kind::Provider, of: Some(name.clone()), is_bad, text });
+        }
+        for (name, has_started) in today.connectors.servers() {
+            let text = match has_started {
+                true => "It has started.".into(),
+                false => format!(
+                    "The MCP server `{name}` has not started, so tasks that would get its tools are refused. It is \
+                     being tried again. `guildhall doctor` says more."
+                ),
+            };
+            readings.push(Reading { kind: Kind::McpServer, of: Some(name.clone()), is_bad: Some(!has_started), text });
         }
         let refusal =
             self.0.versions.refusal.lock().as_ref().map(|fault| format!("The files were refused, and {fault}"));

@@ -91,11 +91,9 @@ impl Guildhall {
             .map(|finding| Check::new("versions", finding))
             .into_iter()
             .collect();
-        checks.extend(status.warnings.into_iter().map(|warning| Check::new("warning", Ok::<_, Error>(warning))));
+        checks.extend(status.warnings.into_iter().map(Check::warning));
         let firing = self.alerts().await?.into_iter().filter(|alert| alert.is_firing());
-        checks.extend(firing.map(|alert| {
-            Check::new("warning", Ok::<_, Error>(format!("the alert {} fires: {}", alert.name, alert.text)))
-        }));
+        checks.extend(firing.map(|alert| Check::warning(format!("the alert {} fires: {}", alert.name, alert.text))));
         Ok(checks)
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use guildhall_connectors::TracesConfig;
 use guildhall_coordinator::machine::Task;
 use guildhall_protocol::{
-    Call, CallBegan, CallResult, Cost, Ending, Event, Message, Millis, Outcome, Payload, Record, Seq, Speaker, State,
-    TaskId,
+    Call, CallBegan, CallResult, Cost, Ending, Event, Exchange, Message, Millis, Outcome, Payload, Record, Seq,
+    Speaker, State, TaskId,
 };
 use opentelemetry_proto::tonic::collector::trace::v1::{ExportTraceServiceRequest, ExportTraceServiceResponse};
 use opentelemetry_proto::tonic::common::v1::any_value::Value as Any;
@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 
 /// Of one text. Collectors refuse large requests.
 const MAX_CONTENT_BYTES: usize = 16 << 10;
+const MAX_TOKENS: &str = "gen_ai.request.max_tokens";
 
 fn pair(key: &str, value: Any) -> KeyValue {
     KeyValue { key: key.into(), value: Some(AnyValue { value: Some(value) }), ..KeyValue::default() }
@@ -153,11 +154,7 @@ impl Run {
         if let Some(model) = &began.model {
             let role = self.task.role_of(&began.step).and_then(|role| self.task.setup().scenario.roles.get(role));
             let mut attributes = of_model(model);
-            attributes.extend(role.map(|role| number("gen_ai.request.max_tokens", role.max_tokens)));
-            attributes.extend(
-                role.and_then(|role| role.temperature)
-                    .map(|value| pair("gen_ai.request.temperature", Any::DoubleValue(value))),
-            );
+            attributes.push(number(MAX_TOKENS, began.reserved.output_tokens));
             if let Some((role, prompt)) = role
                 .filter(|_| self.has_content)
                 .and_then(|role| Some((role, self.task.prompt(&began.step, began.call)?)))
@@ -191,11 +188,14 @@ impl Run {
             Ending::Settled(CallResult::Completion(reply)) => {
                 let reason = if reply.truncated {
                     "length"
+                } else if reply.unusable.is_some() {
+                    "error"
                 } else if reply.tool_calls.is_empty() {
                     "stop"
                 } else {
                     "tool_call"
                 };
+                attributes.extend(reply.exchange.iter().flat_map(|exchange| of_exchange(exchange)));
                 let values = vec![AnyValue { value: Some(Any::StringValue(reason.into())) }];
                 attributes.push(pair("gen_ai.response.finish_reasons", Any::ArrayValue(ArrayValue { values })));
                 if self.has_content {
@@ -241,6 +241,8 @@ impl Run {
     fn end(&mut self, key: &Key, at: Millis, fault: Option<&str>, attributes: Vec<KeyValue>) {
         let Some(mut span) = self.open.remove(key) else { return };
         span.end_time_unix_nano = nanos(at).max(span.start_time_unix_nano);
+        // What was sent in the end replaces what was planned at the start.
+        span.attributes.retain(|early| attributes.iter().all(|late| late.key != early.key));
         span.attributes.extend(attributes.into_iter().chain(fault.map(|fault| text("error.type", fault))));
         span.status = fault.map(|_| Status { code: StatusCode::Error.into(), message: String::new() });
         self.done.push(span);
@@ -265,10 +267,24 @@ impl Run {
 
 fn of_model(model: &str) -> Vec<KeyValue> {
     let (provider, name) = model.split_once('/').unwrap_or(("", model));
-    vec![
-        text("gen_ai.provider.name", if provider == "gemini" { "gcp.gemini" } else { provider }),
-        text("gen_ai.request.model", name),
-    ]
+    let in_the_conventions = match provider {
+        "gemini" => "gcp.gemini",
+        "azure" => "azure.ai.openai",
+        "mistral" => "mistral_ai",
+        "xai" => "x_ai",
+        other => other,
+    };
+    vec![text("gen_ai.provider.name", in_the_conventions), text("gen_ai.request.model", name)]
+}
+
+fn of_exchange(exchange: &Exchange) -> impl Iterator<Item = KeyValue> {
+    let attributes = [
+        Some(number(MAX_TOKENS, exchange.max_tokens)),
+        exchange.temperature.map(|value| pair("gen_ai.request.temperature", Any::DoubleValue(value))),
+        exchange.model.as_ref().map(|model| text("gen_ai.response.model", model)),
+        exchange.reasoning_tokens.map(|tokens| number("gen_ai.usage.reasoning.output_tokens", tokens)),
+    ];
+    attributes.into_iter().flatten()
 }
 
 fn message(message: &Message) -> Value {

@@ -10,6 +10,7 @@ use crate::versions::{History, Watch};
 use crate::{Error, Guildhall, Purge};
 
 const LOOK_AT_FILES: Duration = Duration::from_secs(1);
+const LOOK_AT_MCP_SERVERS: Duration = Duration::from_secs(2);
 const JUDGE_ROLLOUT: Duration = Duration::from_secs(5);
 const APPLY_RETENTION: Duration = Duration::from_secs(3600);
 /// How long a shutdown waits for channels and the collector. Notices that are left go out after the next start.
@@ -57,6 +58,11 @@ impl Guildhall {
                 let Some(days) = hall.retention_days(&History::read(hall.store()).await?).await? else { return Ok(()) };
                 hall.purge(&Purge::default().older_than_days(days.into()).by("retention_days")).await.map(drop)
             },
+        );
+        self.keep_doing(
+            "the MCP servers",
+            |today| today.connectors.servers().next().map(|_| LOOK_AT_MCP_SERVERS),
+            async |hall| if hall.0.today().connectors.have_news().await { hall.resolve_again().await } else { Ok(()) },
         );
         if self.store().cluster().is_some() {
             self.keep_doing("the configuration", |_| Some(LOOK_AT_FILES), async |hall| hall.follow_config().await);

@@ -164,6 +164,15 @@ impl Guildhall {
         running.await.map_err(|_| self.0.closed())?
     }
 
+    /// Takes on the tools that the MCP servers have now. No file is read, and no version is made.
+    pub(crate) async fn resolve_again(&self) -> Result<(), Error> {
+        self.changing("guildhall".into(), async |turn| {
+            let files = turn.today.files.clone();
+            turn.take(Ok(files), false).await
+        })
+        .await
+    }
+
     /// After an import that brought a history.
     pub(crate) async fn catch_up_with_the_store(&self) -> Result<(), Error> {
         self.changing("import".into(), async |turn| {

@@ -65,6 +65,12 @@ pub fn apply(key: &str, value: &str, builder: &mut Builder) -> Result<(), Error>
             "temperature" => {
                 role.temperature = Some(value.trim().parse().or(Err(faulty("give a number, such as 0.3")))?)
             }
+            "max_tokens" if value.trim().is_empty() => role.max_tokens = None,
+            "reasoning_effort" if value.trim().is_empty() => role.reasoning_effort = None,
+            "reasoning_effort" => {
+                let hint = "use none, minimal, low, medium, high, xhigh or max";
+                role.reasoning_effort = Some(serde_json::from_value(word()).or(Err(faulty(hint)))?)
+            }
             "max_tokens" => role.max_tokens = Some(value.trim().parse().or(Err(faulty("give a whole number")))?),
             "tools" => role.tools = Some(items(&[',', ' ', '\n'])),
             _ => role.red_lines = items(&['\n']),
@@ -84,7 +90,8 @@ impl Edition {
     pub(super) fn editable(&self) -> BTreeMap<String, String> {
         let mut values = BTreeMap::new();
         for (name, role) in &self.catalogue.roles {
-            let RoleSpec { prompt, description, model, temperature, max_tokens, tools, .. } = role.clone();
+            let RoleSpec { prompt, description, model, temperature, max_tokens, reasoning_effort, tools, .. } =
+                role.clone();
             // A later layer lifts no red line, so an override can only add its own.
             let added = self.config.role_overrides.get(name).map(|own| own.red_lines.join("\n"));
             let fields = [
@@ -93,6 +100,7 @@ impl Edition {
                 ("model", model.or(self.config.model.clone())),
                 ("temperature", temperature.map(|number| number.to_string())),
                 ("max_tokens", max_tokens.map(|number| number.to_string())),
+                ("reasoning_effort", reasoning_effort.map(|effort| effort.to_string())),
                 ("tools", tools.map(|tools| tools.join(", "))),
                 ("red_lines", added),
             ];

@@ -21,13 +21,19 @@ enum Field {
 }
 
 /// The end of a key, its label, a word about it, and its kind.
-const FIELDS: [(&str, &str, &str, Field); 10] = [
+const FIELDS: [(&str, &str, &str, Field); 11] = [
     (".prompt", "Prompt", "A scenario that gives this role a prompt of its own keeps that.", Field::Text { rows: 12 }),
     (".red_lines", "More red lines", "One a line. They add to those of the files.", Field::Text { rows: 2 }),
     (".description", "Description", "What the Planner chooses it by.", Field::Line),
     (".model", "Model", "PROVIDER/MODEL, or a tier.", Field::Line),
     (".temperature", "Temperature", "", Field::Line),
-    (".max_tokens", "Most tokens of a reply", "", Field::Line),
+    (".max_tokens", "Most tokens of a reply", "Left empty, the limit suits the model.", Field::Line),
+    (
+        ".reasoning_effort",
+        "Reasoning effort",
+        "Left empty, it is the model's own default.",
+        Field::Choice(&["", "none", "minimal", "low", "medium", "high", "xhigh", "max"]),
+    ),
     (".tools", "Tools", "With commas between them. A name may end in *.", Field::Line),
     (
         ".policy",

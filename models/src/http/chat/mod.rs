@@ -1,5 +1,6 @@
 //! OpenAI's Chat Completions, which most servers speak with quirks of their own.
 
+mod reasoning;
 mod reply;
 mod request;
 

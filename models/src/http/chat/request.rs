@@ -1,28 +1,28 @@
-use guildhall_protocol::{Message, Speaker, ToolCall};
+use guildhall_protocol::{Message, ReasoningEffort, Speaker, ToolCall};
 use serde_json::{Value, json};
 
+use super::reasoning::PROTOCOL;
 use crate::ModelRequest;
 use crate::http::dialect::{Dialect, Field};
-use crate::http::{JsonMode, reply, schemas};
+use crate::http::{JsonMode, Quirks, reply, schemas};
 
-pub fn body(request: &ModelRequest, dialect: Dialect) -> Value {
+pub fn body(request: &ModelRequest, dialect: Dialect, quirks: &Quirks) -> Value {
     let mut body = json!({});
     body["messages"] = request.messages.iter().map(|turn| message(turn, dialect)).collect();
     body[if dialect.max_completion_tokens { "max_completion_tokens" } else { "max_tokens" }] =
-        request.max_tokens.into();
+        dialect.max_tokens(request).into();
     if dialect.stream_options {
         body["stream_options"] = json!({"include_usage": true});
     }
     if !request.tools.is_empty() {
-        let tools = request.tools.iter().map(|tool| {
-            let mut function = json!({"name": tool.name, "description": tool.description});
-            function["parameters"] = schemas::parameters(tool);
-            Value::from_iter([("type", "function".into()), ("function", function)])
-        });
-        body["tools"] = tools.collect();
-        if !dialect.reasoning_with_tools {
-            body["reasoning_effort"] = "none".into();
+        body["tools"] = schemas::functions(request);
+    }
+    match dialect.effort(request) {
+        Some(ReasoningEffort::None) if !quirks.reasoning_off.is_empty() => {
+            quirks.reasoning_off.iter().for_each(|(field, value)| body[field] = value.clone());
         }
+        Some(effort) => body["reasoning_effort"] = json!(effort),
+        None => {}
     }
     match (schemas::of_reply(request), dialect.json) {
         (Some(schema), JsonMode::Schema) => {
@@ -46,6 +46,10 @@ fn message(message: &Message, dialect: Dialect) -> Value {
     let reasoning = filled(dialect.reasoning_content, message.reasoning.as_deref().map(Value::from), || "".into());
     if let Some(reasoning) = reasoning.filter(|_| message.role == Speaker::Assistant) {
         wire["reasoning_content"] = reasoning;
+    }
+    let kept = reply::kept_turn(message, PROTOCOL, dialect).unwrap_or_default();
+    for (field, value) in kept.iter().filter_map(Value::as_object).flatten() {
+        wire[field] = value.clone();
     }
     wire
 }

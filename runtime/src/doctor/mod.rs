@@ -1,11 +1,11 @@
 //! A health check that goes on past the first fault.
 
+mod models;
+
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use guildhall_models::{ModelRequest, Provider};
-use guildhall_protocol::Message;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +14,6 @@ use crate::config::Resolved;
 use crate::edition::Host;
 use crate::toolset::PAGE_BYTES;
 use crate::{Builder, Error, ErrorKind, Guildhall, TaskId, ToolContext, ToolInfo};
-
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// One finding of [`Builder::doctor`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,10 +32,16 @@ impl Check {
     pub fn new(name: impl Into<String>, finding: Result<String, impl ToString>) -> Self {
         Self { name: name.into(), ok: finding.is_ok(), detail: finding.unwrap_or_else(|fault| fault.to_string()) }
     }
+
+    /// Something to know of that stops no task today.
+    pub(crate) fn warning(detail: impl ToString) -> Self {
+        Self { name: "warning".into(), ok: true, detail: detail.to_string() }
+    }
 }
 
 impl Builder {
-    /// Checks the settings, the store, each database, each MCP server, which is started, and each model, which is asked for a few tokens.
+    /// Checks the settings, the store, each database, each MCP server, which is started, and each model, which is asked
+    /// for a tool call and for JSON.
     pub async fn doctor(&self, data_dir: impl AsRef<Path>) -> Vec<Check> {
         let (mut store, stored) = check_store(self.store_only(), data_dir.as_ref()).await;
         let resolved = async {
@@ -99,14 +103,11 @@ impl Builder {
         let counts = format!("{}; skills: {}; agent files: {}", scenarios.len(), skills.len(), agents.len());
         checks.push(Check::new("scenarios", Ok::<_, Error>(counts)));
         checks.extend(faults.into_iter().map(|fault| Check::new("scenario", Err(fault))));
-        checks.extend(warnings.iter().map(|warning| Check::new("warning", Ok::<_, Error>(warning.to_string()))));
+        checks.extend(warnings.iter().map(Check::warning));
         checks.extend(crate::catalogue::registry::checks(&resolved.folders));
         let models = resolved.catalogue.loaded().flat_map(|entry| entry.models());
         for model in models.chain(resolved.catalogue.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
-            let Some((provider, name)) = model.split_once('/') else { continue };
-            let Some(provider) = resolved.providers.get(provider) else { continue };
-            let finding = check_model(provider, name).await.map_err(|fault| resolved.secrets.mask(fault));
-            checks.push(Check::new(format!("model {model}"), finding));
+            checks.extend(models::check(&resolved, model).await);
         }
         checks
     }
@@ -122,16 +123,11 @@ impl Guildhall {
             editions.flat_map(|edition| edition.catalogue.loaded()).flat_map(|entry| entry.models()).collect();
         let is_beyond = canary.is_some() || today.content != today.files.content(&today.secrets);
         for model in models.into_iter().filter(|model| is_beyond && !today.files.config.source.contains(*model)) {
-            let Some((provider, name)) =
-                model.split_once('/').and_then(|(provider, name)| Some((today.providers.get(provider)?, name)))
-            else {
-                continue;
-            };
-            let finding = match provider.trouble() {
-                Some(trouble) => Err(trouble.reason.to_string()),
-                None => check_model(provider, name).await,
-            };
-            checks.push(Check::new(format!("model {model}"), finding.map_err(|fault| today.secrets.mask(fault))));
+            let provider = model.split_once('/').and_then(|(provider, _)| today.providers.get(provider));
+            match provider.and_then(|provider| provider.trouble()) {
+                Some(trouble) => checks.push(Check::new(format!("model {model}"), Err(trouble.reason))),
+                None => checks.extend(models::check(&today, model).await),
+            }
         }
         checks
     }
@@ -158,17 +154,4 @@ async fn check_database(resolved: &Resolved, name: &str) -> Option<Check> {
     let found = tool.within_limits(tool.call(query, context)).await;
     let finding = found.map(|_| "answers".into()).map_err(|error| resolved.secrets.mask(error.to_string()));
     Some(Check::new(format!("database {name}"), finding))
-}
-
-async fn check_model(provider: &std::sync::Arc<Provider>, name: &str) -> Result<String, String> {
-    let mut request = ModelRequest::default();
-    (request.model, request.messages, request.max_tokens) = (name.into(), vec![Message::user("Say OK.")], 16);
-    match tokio::time::timeout(PATIENCE, provider.wait().await.model()(request)).await {
-        Ok(Ok(reply)) if reply.usage.is_none() => {
-            Ok("answers, but reports no usage, so calls count at their worst case".into())
-        }
-        Ok(Ok(_)) => Ok("answers".into()),
-        Ok(Err(error)) => Err(error.message),
-        Err(_) => Err(format!("no answer within {PATIENCE:?}; check the server")),
-    }
 }

@@ -31,4 +31,5 @@ pub use team::{Kit, Team};
 pub mod reply_parsers {
     pub use crate::chatter::removed as without_chatter;
     pub use crate::extract::{graded, json_values};
+    pub use crate::written_calls::holds_a_call;
 }

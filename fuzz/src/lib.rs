@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use guildhall::Guildhall;
 use guildhall::harness::TestFile;
-use guildhall_agents::reply_parsers::{graded, json_values, without_chatter};
+use guildhall_agents::reply_parsers::{graded, holds_a_call, json_values, without_chatter};
 use guildhall_documents::table::Spreadsheet;
 use guildhall_models::{Connection, HttpModel, ModelRequest, Protocol};
 use guildhall_protocol::{Plan, Setup, outline};
@@ -33,7 +33,7 @@ fn replies(bytes: &[u8]) {
     });
     let reply = String::from_utf8_lossy(bytes);
     assert!(reply.contains(without_chatter(&reply)));
-    let _ = (graded(&reply), outline(&reply));
+    let _ = (graded(&reply), outline(&reply), holds_a_call(&reply, &["read_file".into()]));
     for value in json_values(&reply).unwrap_or_default() {
         let _ = serde_json::from_value::<Plan>(value).map(|plan| plan.check(&SETUP, &[]));
     }
@@ -42,8 +42,12 @@ fn replies(bytes: &[u8]) {
 fn streams(bytes: &[u8]) {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> =
         LazyLock::new(|| tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime"));
-    let kind = if bytes.starts_with(b"{") { "application/json" } else { "text/event-stream" };
-    for protocol in [Protocol::Chat, Protocol::Responses, Protocol::Anthropic] {
+    for protocol in [Protocol::Chat, Protocol::Responses, Protocol::Anthropic, Protocol::Ollama] {
+        let kind = match protocol {
+            Protocol::Ollama => "application/x-ndjson",
+            _ if bytes.starts_with(b"{") => "application/json",
+            _ => "text/event-stream",
+        };
         let (base_url, timeout) = ("http://localhost/v1".into(), Duration::from_secs(60));
         let model =
             HttpModel::new(Connection { protocol, base_url, timeout, ..Connection::default() }).expect("a model");

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import json
 import re
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from genai_prices.data import providers as priced_providers
 Row = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
-NOW = datetime.now(timezone.utc)
+NOW = datetime.now(UTC)
 # A model stays listed this long after it is retired, so that its users are told.
 OLDEST_RETIREMENT = (NOW - timedelta(days=365)).date().isoformat()
 
@@ -79,7 +79,9 @@ def litellm_prices(entry: Row) -> Row:
     else:
         base, tiers = prices(entry), {}
         for key in entry:
-            if found := re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key):
+            if found := re.fullmatch(
+                r"input_cost_per_token(_above_(\d+)k_tokens)", key
+            ):
                 tiers[int(found[2]) * 1000] = {**base, **prices(entry, found[1])}
     return with_tiers(base, tiers)
 
@@ -155,9 +157,10 @@ def lasting_successor(name: str, rows: dict[str, Row]) -> str | None:
     """The first of a model's successors that is listed and not retired itself."""
     seen = {name}
     while rows[name]["retirement_date"]:
-        name = rows[name]["successor"]
-        if name in seen or name not in rows:
+        successor: str | None = rows[name]["successor"]
+        if successor is None or successor in seen or successor not in rows:
             return None
+        name = successor
         seen.add(name)
         if (rows[name]["retirement_date"] or "9999") > NOW.date().isoformat():
             return name

@@ -57,6 +57,8 @@ struct Health {
     next_tokens: Instant,
     model: SharedModel,
     in_flight: usize,
+    /// Those of them whose request has failed before. They leave one place in the window to the others.
+    failed_in_flight: usize,
     window: usize,
     /// Slots are numbered from 1, in the order in which they are given.
     slots_given: u64,
@@ -125,6 +127,7 @@ impl Provider {
             next_tokens: Instant::now(),
             model,
             in_flight: 0,
+            failed_in_flight: 0,
             window: max_concurrency,
             slots_given: 0,
             newest_answered: 0,
@@ -231,6 +234,7 @@ impl Provider {
         let is_untried = failures.is_untried();
         match &mut health.trouble {
             None if health.in_flight >= health.window => return Err(None),
+            None if !is_untried && health.failed_in_flight + 1 >= health.window.max(2) => return Err(None),
             None => {}
             Some(trouble) => {
                 let due = if is_untried { trouble.untried.next } else { trouble.failed.next + HEAD_START };
@@ -244,8 +248,9 @@ impl Provider {
             }
         }
         health.in_flight += 1;
+        health.failed_in_flight += usize::from(!is_untried);
         health.slots_given += 1;
-        Ok(Slot { provider: self.clone(), number: health.slots_given, is_probe: health.trouble.is_some() })
+        Ok(Slot { provider: self.clone(), number: health.slots_given, is_probe: health.trouble.is_some(), is_untried })
     }
 }
 
@@ -254,6 +259,7 @@ pub struct Slot {
     provider: Arc<Provider>,
     number: u64,
     is_probe: bool,
+    is_untried: bool,
 }
 
 impl Slot {
@@ -313,7 +319,6 @@ impl Slot {
     /// answered, the request pauses alone. Otherwise every caller is held back until a probe gets through.
     pub fn failed(self, error: &ModelError, failures: &mut Failures) {
         let mut health = self.provider.health.lock();
-        let was_untried = failures.is_untried();
         let others_are_answered = failures.slots_given.is_some_and(|before| health.newest_answered > before);
         let is_own = others_are_answered && error.may_be_the_requests_own();
         failures.slots_given = Some(health.slots_given);
@@ -323,11 +328,11 @@ impl Slot {
         let pause = (FIRST_PAUSE * (1 << failures.rounds.min(5))).min(LONGEST_PAUSE);
         failures.not_before = others_are_answered.then(|| Instant::now() + pause);
         if !is_own || (self.is_probe && health.trouble.is_some()) {
-            self.trip(&mut health, error, was_untried);
+            self.trip(&mut health, error);
         }
     }
 
-    fn trip(&self, health: &mut Health, error: &ModelError, was_untried: bool) {
+    fn trip(&self, health: &mut Health, error: &ModelError) {
         let cause = match error.failure {
             Failure::Refused => WaitCause::Refused,
             _ if health.has_answered => WaitCause::Outage,
@@ -344,7 +349,7 @@ impl Slot {
             }
             Some(trouble) if self.is_probe => {
                 let doubled = |pause: Duration| (pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
-                trouble.put_off(was_untried, |probing| *probing = after(doubled(probing.pause)));
+                trouble.put_off(self.is_untried, |probing| *probing = after(doubled(probing.pause)));
                 trouble.untried.next = trouble.untried.next.max(now + asked);
                 trouble.waiting = waiting;
             }
@@ -361,7 +366,10 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        self.provider.health.lock().in_flight -= 1;
+        let mut health = self.provider.health.lock();
+        health.in_flight -= 1;
+        health.failed_in_flight -= usize::from(!self.is_untried);
+        drop(health);
         self.provider.changed.notify_waiters();
     }
 }

@@ -44,6 +44,19 @@ fn arguments_that_were_cut_off_are_never_run() {
 }
 
 #[test]
+fn a_call_that_is_written_as_text_is_asked_for_again_and_becomes_no_finding() {
+    let written = r#"<tool_call>{"name": "lookup", "arguments": {"q": 1}}</tool_call>"#;
+    let mut cues = Vec::new();
+    for turn in 0..3 {
+        cues.extend([Cue::text(written), Cue::call("lookup", json!({"q": turn})).when("written as text")]);
+    }
+    let script = story(["a"]).on("a", cues).on("a", [Cue::text("Found.")]);
+    let mut team = Harness::stage().tool(lookup()).script(script).start();
+    let task = team.complete("Go");
+    assert_eq!((team.runs_of("lookup").len(), &*team.expect_board(task.id, "a", 1).value), (3, "Found."));
+}
+
+#[test]
 fn reads_run_side_by_side_and_effects_one_by_one() {
     let calls = Cue::call("lookup", json!({"q": 1})).and_call("lookup", json!({"q": 2}));
     let calls = calls.and_call("mail", json!({"to": "x"})).and_call("mail", json!({"to": "y"}));
@@ -143,7 +156,7 @@ fn a_tool_is_told_its_labels_and_each_role_has_its_own_settings() {
     };
     assert_eq!(
         [settings("writer"), settings("planner")],
-        [("small".into(), Some(0.9), 77), ("model".into(), Some(0.1), 4096)]
+        [("small".into(), Some(0.9), 77), ("model".into(), Some(0.1), 16_000)]
     );
 }
 

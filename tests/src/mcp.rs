@@ -77,7 +77,7 @@ fn a_task_uses_three_real_servers_and_each_role_sees_only_its_own() {
     let offered = team.model_requests().into_iter().find(|request| request.step == "a").unwrap().tools;
     let others: Vec<&str> =
         offered.iter().map(|tool| &*tool.name).filter(|name| !name.starts_with("files__")).collect();
-    assert_eq!(others, ["far__get-sum", "time__convert_time", "report_problem"]);
+    assert_eq!(others, ["far__get-sum", "time__convert_time", "report_problem", "read_result"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use guildhall::{Decision, GateKind, State};
 use serde_json::json;
 
 use crate::support::binary::{Home, Ran};
+use crate::support::daemon::Daemon;
 use crate::support::mcp::{Remote, flaky};
 use crate::support::outside::*;
 use crate::support::site::{Site, reply};
@@ -116,4 +117,52 @@ fn a_remote_server_that_dies_in_a_call_leaves_it_in_doubt_and_gets_it_once() {
     call(&home, "far__act", json!({"die": false})).exits(0).says("acted under 2026-07-28");
     call(&home, "far__act", json!({"die": true})).exits(1).says("may have taken effect");
     assert_eq!(home.read("calls").unwrap(), "False\nTrue\n");
+}
+
+#[test]
+fn structured_content_reaches_the_model_unless_the_text_holds_it() {
+    let home = home(&flaky(""));
+    assert_eq!(call(&home, "flaky__read", json!({"how": "summary"})).out, "One record.\n{\"left\":417}\n");
+    assert_eq!(call(&home, "flaky__read", json!({"how": "twice"})).out, "{ \"left\": 417 }\n");
+}
+
+#[test]
+fn a_server_of_the_revision_without_ping_is_not_pinged_and_its_wrapped_result_is_given_once() {
+    let home = home("");
+    let remote = Remote::modern(&home.path(""));
+    home.write("guildhall.toml", format!("mcp.far.url = 'http://127.0.0.1:{}/mcp'", remote.port));
+    assert_eq!(call(&home, "far__act", json!({"die": false})).exits(0).out, "acted under 2026-07-28\n");
+    assert_eq!(home.read("methods").unwrap(), "server/discover\ntools/list\nserver/discover\ntools/call\n");
+}
+
+#[test]
+fn a_server_that_was_down_at_the_start_raises_an_alert_until_it_is_up_and_then_serves_tasks() {
+    let (model, operators) = (model_calling("flaky__read", json!({})), Site::saying(""));
+    let alerts = format!(
+        "channels.ops = {{ kind = 'webhook', url = '{}' }}\nalerts = {{ channel = 'ops', off = ['disk'] }}\n",
+        operators.url
+    );
+    let home = home(&(model.config() + &alerts + &flaky("[ -e up ] || exit 3")));
+    let daemon = Daemon::start(&home);
+    operators.await_visits(1);
+    assert_has(operators.last().body, "mcp_server:flaky");
+    daemon.api.post("/v1/tasks", json!({"goal": "Go"})).refuses(503, "cannot start");
+
+    home.write("up", "");
+    operators.await_visits(2);
+
+    assert_has(operators.last().body, "alert.cleared");
+    assert_eq!(daemon.api.settled(&daemon.api.submit(json!({"goal": "Go"})))["state"], "completed");
+    assert_eq!(home.read("calls").unwrap(), "start\nread well\n");
+}
+
+#[test]
+fn the_tools_of_a_server_that_was_started_anew_are_listed_again() {
+    let model = model_calling("flaky__read", json!({}));
+    let home = home(&(model.config() + &flaky("")));
+    let _daemon = Daemon::start(&home);
+    home.write("newer", "");
+    call(&home, "flaky__read", json!({"how": "die"})).exits(1);
+    call(&home, "flaky__read", json!({})).exits(0);
+    until(|| home.run(&["tools"]).out.contains("flaky__added"));
 }

@@ -112,3 +112,53 @@ fn waiting_for_a_free_slot_is_not_working_time() {
     assert_eq!(team.task(tasks[19]).waiting_on.as_deref(), Some("a free slot at provider `script`"));
     tasks.into_iter().for_each(|task| drop(team.expect_state(task, State::Completed)));
 }
+
+/// Every request for a goal with the word `UNLUCKY` gets this cue.
+fn unlucky(cue: Cue) -> Script {
+    Script::new()
+        .otherwise(move |request| if prompt(request).contains("UNLUCKY") { cue.clone() } else { healthy(request) })
+}
+
+#[test]
+fn requests_that_always_fail_hold_up_no_other_task_however_long_they_have_failed() {
+    let broken = Cue::error(Failure::Interrupted, "broke off").after(20 * SECOND);
+    for cue in [Cue::error(Failure::Busy, "500"), broken] {
+        for wait in [3, 40, 300] {
+            let mut team = Harness::stage().script(unlucky(cue.clone())).start();
+            (0..3).for_each(|_| _ = team.submit("UNLUCKY"));
+            team.advance(wait * SECOND);
+
+            let sound = team.submit("Go");
+            // Its four calls take a second each.
+            team.advance(SECOND * 9 / 2);
+
+            assert_eq!(team.task(sound).state, State::Completed, "after {wait} s");
+        }
+    }
+}
+
+#[test]
+fn a_request_that_keeps_failing_while_others_are_answered_fails_its_own_task() {
+    let mut team = Harness::stage().script(unlucky(Cue::error(Failure::Busy, "500"))).start();
+    let task = team.submit("UNLUCKY");
+    for _ in 0..60 {
+        let sound = team.submit("Go");
+        team.advance(SECOND * 9 / 2);
+        assert_eq!(team.task(sound).state, State::Completed);
+    }
+    assert_has(team.task(task).error.as_ref().unwrap(), "answers other requests");
+}
+
+#[test]
+fn a_probe_that_never_ends_keeps_no_other_task_waiting() {
+    let down = vec![Cue::error(Failure::Busy, "down"); 3];
+    let script = Script::new().on("planner", down).on("planner", [Cue::stall()]).otherwise(healthy);
+    let mut team = Harness::stage().script(script).start();
+    team.submit("The probe");
+    team.advance(5 * SECOND);
+
+    let tasks: Vec<_> = (0..10).map(|_| team.submit("Go")).collect();
+    team.advance(20 * SECOND);
+
+    assert!(tasks.into_iter().all(|task| team.task(task).state == State::Completed));
+}

@@ -35,12 +35,11 @@ fn calls_are_spaced_to_keep_a_rate_and_the_wait_is_not_working_time() {
 }
 
 #[test]
-fn a_tier_names_a_model_and_ollama_gets_its_own_small_context() {
+fn a_tier_names_a_model() {
     let config = "tiers.cheap = 'ollama/small'\nagents.executor.model = 'cheap'";
     let mut team = Harness::stage().config(config).script(Script::new().otherwise(healthy)).start();
     team.complete("Go");
-    let asked = &team.model_requests()[1];
-    assert_eq!((asked.model.as_str(), asked.max_tokens), ("small", 1024));
+    assert_eq!(team.model_requests()[1].model, "small");
 }
 
 #[test]
@@ -136,11 +135,20 @@ fn probes_of_a_provider_that_is_down_are_not_working_time() {
 }
 
 #[test]
-fn a_writer_that_is_always_cut_off_names_the_setting_to_raise() {
-    let script = Script::new().on("writer", vec![Cue::text("The rep").truncated(); 3]).otherwise(healthy);
-    let mut team = Harness::stage().script(script).start();
-    let task = team.submit("Go");
-    assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "raise `max_tokens` in [agents.writer]");
+fn a_reply_with_an_unknown_finish_reason_is_never_delivered() {
+    let server = Server::start(|_| {
+        server::chunks(&[json!({"choices": [{"delta": {"content": "Half"}, "finish_reason": "odd"}]})])
+    });
+    let ran = Home::new(&server.config()).run(&["run", "--scenario", "direct_answer", "Why?"]).exits(1);
+    assert_eq!((ran.says("the reason `odd`").out.as_str(), server.requests().len()), ("", 3));
+}
+
+#[test]
+fn a_request_that_arrived_whole_and_got_no_answer_counts_at_its_worst_case() {
+    let site = site::Site::start(|_, _| ());
+    let home = Home::new(&format!("model = 'mock/m'\nproviders.mock.base_url = '{}'", site.url));
+    home.run(&["run", GOAL, "--patience", "0"]).exits(1).says("the connection to");
+    assert!(home.task()["usage"]["output_tokens"].as_u64() >= Some(3 * 16_000));
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn after_a_crash_only_the_call_in_flight_is_made_again_and_it_counts_as_spent() 
     team.crash();
     let done = team.expect_state(task, State::Completed);
     assert_eq!((team.prompts("plan").len(), team.prompts("a").len(), team.runs_of("mail").len()), (1, 3, 1));
-    assert_eq!((done.usage.model_calls, done.usage.output_tokens), (6, 5 * 20 + 4096));
+    assert_eq!((done.usage.model_calls, done.usage.output_tokens), (6, 5 * 20 + 16_000));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Invariant: no test sleeps, measures time, needs a model or reaches beyond loopback.
 
 mod assistants;
+mod built_in_providers;
 mod calculate;
 mod caps;
 mod chatter;
@@ -29,9 +30,12 @@ mod learning;
 mod library;
 mod mcp;
 mod mcp_faults;
+mod model_catalogue;
 mod nodes;
+mod ollama;
 mod operating;
 mod outages;
+mod output_limits;
 mod pages;
 mod planning;
 mod programs;

@@ -203,6 +203,20 @@ fn a_search_that_finds_nothing_differs_from_one_that_failed() {
 }
 
 #[test]
+fn a_search_that_comes_too_fast_is_tried_again_unless_the_months_searches_are_used_up() {
+    for (remaining, code, visits) in [("0, 1000", 0, 2), ("0, 0", 1, 1)] {
+        let is_first = std::sync::atomic::AtomicBool::new(true);
+        let limits = format!("x-ratelimit-remaining: {remaining}\r\nx-ratelimit-reset: 0, 1419704");
+        let site = Site::start(move |_, stream| {
+            let status = if is_first.swap(false, std::sync::atomic::Ordering::SeqCst) { 429 } else { 200 };
+            reply(stream, status, &limits, r#"{"type": "search"}"#)
+        });
+        call(&searching("brave", &site), "web_search", json!({"query": "tides"})).exits(code);
+        assert_eq!(site.visits().len(), visits);
+    }
+}
+
+#[test]
 fn a_faulty_web_table_names_its_fault() {
     for (config, fault) in [
         ("web.search = 'bravo'", "did you mean `brave`?"),

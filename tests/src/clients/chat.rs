@@ -98,6 +98,31 @@ async fn reasoning_and_signatures_go_back_unchanged_and_malformed_arguments_do_n
 }
 
 #[tokio::test]
+async fn reasoning_goes_back_in_the_field_that_it_came_in() {
+    let text =
+        |piece: &str, signature| json!({"type": "reasoning.text", "index": 0, "text": piece, "signature": signature});
+    let sealed = json!({"type": "reasoning.encrypted", "index": 0, "data": "c2VhbGVk"});
+    let details = |pieces| json!({"reasoning": "Again.", "reasoning_details": pieces});
+    for (deltas, field, whole) in [
+        ([json!({"reasoning": "Let me "}), json!({"reasoning": "see."})], "reasoning", json!("Let me see.")),
+        (
+            [details(json!([text("Let me ", None)])), details(json!([text("see.", Some("c2ln")), sealed]))],
+            "reasoning_details",
+            json!([text("Let me see.", Some("c2ln")), sealed]),
+        ),
+    ] {
+        let rest = [call(json!({"id": "a", "function": {"name": "f"}})), end("tool_calls")];
+        let server = streaming([deltas.map(delta), rest].concat());
+        let model = client(Protocol::Chat, &server);
+
+        model.complete(&after(&model.complete(&request()).await.unwrap().completion)).await.unwrap();
+
+        let turn = server.requests()[1]["messages"][2].take();
+        assert_eq!((&turn[field], turn.as_object().unwrap().len()), (&whole, 4));
+    }
+}
+
+#[tokio::test]
 async fn what_a_model_refuses_is_learned_once() {
     type Fault = fn(&Value) -> bool;
     let foreign_turn = after(&Completion::calls(vec![ToolCall::new("a", "f", "{}")]));

@@ -101,13 +101,55 @@ async fn a_stream_of_keep_alive_comments_is_still_a_silence() {
 }
 
 #[tokio::test]
-async fn a_reply_that_gemini_has_filtered_is_no_answer() {
-    let ending = |reason| vec![json!({"choices": [{"delta": {"content": "Half"}, "finish_reason": reason}]})];
+async fn a_stream_of_empty_chunks_is_a_silence_too() {
+    for (protocol, chunk) in [
+        (Protocol::Chat, json!({"choices": [{"delta": {"role": "assistant", "content": ""}}]})),
+        (Protocol::Responses, json!({"type": "keepalive"})),
+        (Protocol::Anthropic, json!({"type": "message_delta", "delta": {}})),
+    ] {
+        let server = Server::start(move |_| {
+            let chunks = futures::stream::repeat(Ok::<_, std::convert::Infallible>(format!("data: {chunk}\n\n")));
+            Box::pin(std::future::ready(axum::response::Response::new(axum::body::Body::from_stream(chunks))))
+        });
+        let connection = Connection { timeout: Duration::from_millis(200), ..connection(protocol, &server.url) };
+        assert_has(
+            HttpModel::new(connection).unwrap().complete(&request()).await.unwrap_err().message,
+            "timeout_seconds",
+        );
+    }
+}
 
-    let stopped = reply_to(Protocol::Chat, ending("content_filter: PROHIBITED_CONTENT")).await;
-    let garbled = reply_to(Protocol::Chat, ending("function_call_filter: MALFORMED_FUNCTION_CALL")).await;
+#[tokio::test]
+async fn a_fault_of_one_request_is_no_outage_and_no_wrong_key() {
+    let no_quota = "Quota exceeded for metric: requests, limit: 0, model: m\nPlease retry in 3s.";
+    let inner = json!({"error": {"message": "The tool's schema is faulty."}}).to_string();
+    for (status, error, says) in [
+        (403, json!({"message": "Project does not have access to model m"}), "may use this model"),
+        (403, json!({"message": "Flagged", "metadata": {"flagged_input": "my credit balance"}}), "Flagged"),
+        (429, json!({"message": no_quota}), "no quota for this model"),
+        (
+            400,
+            json!({"message": "Provider returned error", "metadata": {"raw": inner}}),
+            "error: The tool's schema is faulty.",
+        ),
+    ] {
+        let error = failure_of(Protocol::Chat, status, &[], json!({"error": error}).to_string()).await;
+        assert!(error.failure == Rejected && error.message.contains(says), "{error:?}");
+    }
+    for code in [json!(400), json!("403"), json!("misalignment_policy_violation"), json!("data_inspection_failed")] {
+        let chunk = json!({"error": {"code": code, "message": "No."}});
+        assert_eq!(reply_to(Protocol::Chat, vec![chunk]).await.unwrap_err().failure, Rejected);
+    }
+}
 
-    assert_eq!((stopped.unwrap_err().failure, garbled.unwrap().completion), (Rejected, Completion::default()));
+#[tokio::test]
+async fn geminis_delay_is_read_from_the_body() {
+    for error in
+        [json!({"details": [{}, {"retryDelay": "12.5s"}]}), json!({"message": "limit: 10. Please retry in 12.5s."})]
+    {
+        let error = failure_of(Protocol::Chat, 429, &[], json!([{"error": error}]).to_string()).await;
+        assert_eq!((error.failure, error.retry_after), (Busy, Some(Duration::from_millis(12_500))));
+    }
 }
 
 #[test]

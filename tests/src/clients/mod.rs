@@ -1,8 +1,10 @@
-//! The three model protocols, against replies captured from a real server and against the documented quirks.
+//! The model protocols, against replies captured from a real server and against the documented quirks.
 
 mod anthropic;
 mod chat;
+mod endings;
 mod failures;
+mod limits;
 mod responses;
 
 use std::sync::Arc;

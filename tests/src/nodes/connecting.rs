@@ -99,3 +99,17 @@ fn a_user_with_few_rights_is_told_what_it_lacks_and_can_work_in_a_schema_made_fo
     database.run("CREATE SCHEMA guildhall AUTHORIZATION plain");
     home.run(&["tokens", "add", "maria", "--role", "admin"]).exits(0);
 }
+
+#[test]
+fn the_errors_that_a_pooler_in_transaction_mode_brings_about_name_it() {
+    let database = Postgres::start();
+    let home = with_store(&database.url());
+    home.run(&["list"]).exits(0);
+    for statements in ["EXECUTE prepared_elsewhere", "PREPARE twice AS SELECT 1; PREPARE twice AS SELECT 1"] {
+        database.run(&format!(
+            "CREATE OR REPLACE FUNCTION mix() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN EXECUTE '{statements}'; END $$;
+             CREATE OR REPLACE TRIGGER mixed BEFORE INSERT ON guildhall.shared EXECUTE FUNCTION mix()"
+        ));
+        home.run(&["tokens", "add", "maria", "--role", "viewer"]).exits(1).says("PgBouncer").says("`pool_mode`");
+    }
+}

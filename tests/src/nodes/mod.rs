@@ -7,12 +7,9 @@ mod serving;
 mod sharing;
 mod takeovers;
 
-use std::time::Instant;
-
 use guildhall::model::{Completion, ToolCall};
 use serde_json::{Value, json};
 
-use crate::support::STUCK;
 use crate::support::binary::Home;
 use crate::support::daemon::{Api, Daemon};
 use crate::support::postgres::Postgres;
@@ -65,13 +62,4 @@ fn nodes<const N: usize>(home: &Home) -> [Daemon; N] {
 
 fn decide(api: &Api, task: &Value, decision: Value) {
     api.post(&format!("/v1/gates/{}", task["gates"][0]["id"].as_str().unwrap()), decision).json(200);
-}
-
-/// Asks again and again, for what no event tells.
-#[track_caller]
-fn until(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < STUCK, "it never came about");
-    }
 }

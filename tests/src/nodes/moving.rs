@@ -35,7 +35,7 @@ fn everything_moves_to_postgres_and_back_and_unfinished_tasks_finish_on_either()
     home.write("guildhall.toml", format!("data_dir = 'back'\n{}", model.config()));
     home.pipe(&["import"], &export).exits(0).says("Imported 2 tasks");
     assert_eq!(home.run(&["approve", gated["gates"][0]["id"].as_str().unwrap()]).exits(0).out.trim(), final_draft());
-    let calls = model.requests().iter().filter(|request| request["max_tokens"] != 16).count();
+    let calls = model.requests().iter().filter(|request| request["messages"][0]["role"] == "system").count();
     assert_eq!(calls as u64, 2 * MODEL_CALLS + 1);
 }
 

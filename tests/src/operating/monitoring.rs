@@ -80,6 +80,23 @@ fn a_real_collector_decodes_a_trace_which_has_content_only_if_asked() {
 }
 
 #[test]
+fn a_span_reports_what_was_sent_and_what_came_back() {
+    let model = Server::start(|request| match request["temperature"].is_null() {
+        true => protocols::standard(request),
+        false => server::raw(400, &[], "temperature is not supported"),
+    });
+    let mut receiver = Receiver::start();
+    let provider = format!("providers.mock = {{ kind = 'openai-responses', base_url = '{}' }}", model.url);
+    Home::new(&format!("model = 'mock/m'\n{provider}\ntraces.url = '{}'", receiver.url)).run(&["run", GOAL]).exits(0);
+
+    let decoded = receiver.read_up_to("guildhall.config_version");
+
+    assert_lacks(&decoded, "gen_ai.request.temperature");
+    let said = ["max_tokens: Int(16000)", "response.model: Str(the-snapshot)", "reasoning.output_tokens: Int(61)"];
+    assert_eq!(said.map(|attribute| decoded.matches(attribute).count()), [11; 3], "{decoded}");
+}
+
+#[test]
 fn a_trace_waits_for_a_busy_collector_and_a_single_run_sends_its_own() {
     let is_first = AtomicBool::new(true);
     let site = Site::start(move |_, stream| {

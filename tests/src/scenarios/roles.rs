@@ -25,7 +25,10 @@ fn a_read_only_role_is_offered_no_effect_and_cannot_have_one_even_when_a_tool_tu
     team.restart(|stage| stage.tool(lookup().effect(Effect::Effectful)));
 
     team.expect_state(id, State::Completed);
-    assert_eq!((tools(&team.model_requests()[0]), team.tool_runs().len()), (vec!["lookup", "report_problem"], 0));
+    assert_eq!(
+        (tools(&team.model_requests()[0]), team.tool_runs().len()),
+        (vec!["lookup", "report_problem", "read_result"], 0)
+    );
     let last = team.prompts("research").pop().unwrap();
     ["Red lines", "- Never mail.", "there is no tool `mail`", "this role may only read"]
         .iter()
@@ -64,7 +67,10 @@ fn agent_files_load_as_people_have_them_and_a_broken_one_spoils_no_other() {
     team.expect_state(id, State::Completed);
     let asked = team.model_requests();
     let told = |place: usize| (asked[place].model.as_str(), asked[place].messages[0].text(), tools(&asked[place]));
-    assert_eq!(told(0), ("small", "You audit.\n---\nCarefully.".into(), vec!["grep", "read_file", "report_problem"]));
+    assert_eq!(
+        told(0),
+        ("small", "You audit.\n---\nCarefully.".into(), vec!["grep", "read_file", "report_problem", "read_result"])
+    );
     assert_eq!(
         (told(1), asked[1].temperature),
         (("model", "You scout.".into(), vec!["read_file", "report_problem"]), Some(0.7))

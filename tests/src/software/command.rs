@@ -19,6 +19,8 @@ fn home(more: &str) -> (Home, Server) {
                 let edit = json!({"path": "sum.sh", "old": "-", "new": "+"});
                 Completion::calls(vec![ToolCall::new("1", "edit_file", edit.to_string())])
             }
+            None if prompt.contains("capital of France") => Completion::text(r#"{"capital": "Paris"}"#),
+            None if prompt.contains("Call the tool") => Completion::calls(vec![ToolCall::new("1", "read_file", "{}")]),
             None if prompt.contains("You are a team's") => Completion::text(report(&[])),
             None => Completion::text(agreeable(&prompt)),
         })

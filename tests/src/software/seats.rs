@@ -85,5 +85,5 @@ fn a_registry_briefs_the_seats_and_supplies_as_many_specialists_as_the_size_allo
     assert_has(&column(&full.result, "degraded_reason")[0], ".agents has no file for this seat");
     assert!(column(&full.result, "agent_ref")[5..].iter().all(|path| path.starts_with("special/")));
     let architect = full.team.model_requests().into_iter().find(|request| request.step == "architect").unwrap();
-    assert_eq!((prompt(&architect).matches("The lore of").count(), architect.tools.len()), (1, 3));
+    assert_eq!((prompt(&architect).matches("The lore of").count(), architect.tools.len()), (1, 4));
 }

@@ -9,6 +9,7 @@ const tools = [
   { name: "a_b", annotations: reads },
   { name: "a/b", annotations: reads },
   { name: "long".repeat(30), annotations: reads },
+  ...(fs.existsSync("newer") ? [{ name: "added", annotations: reads }] : []),
 ].map((tool) => ({ description: `Knows ${process.env.API_KEY}.`, inputSchema: { type: "object" }, ...tool }));
 
 const note = (line) => fs.appendFileSync("calls", `${line}\n`);
@@ -24,6 +25,8 @@ function call(id, name, how) {
   while (how === "hang") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   if (how === "refuse") return send({ id, error: { code: -32602, message: "not like that" } });
   if (how === "structure") return send({ id, result: { content: [], structuredContent: { n: 1 } } });
+  if (how === "summary") return send({ id, result: { ...text("One record."), structuredContent: { left: 417 } } });
+  if (how === "twice") return send({ id, result: { ...text('{ "left": 417 }'), structuredContent: { left: 417 } } });
   send({ id, result: text(how === "flood" ? "x".repeat(17 << 20) : `${name} answers`) });
 }
 

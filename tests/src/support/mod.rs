@@ -5,13 +5,15 @@ pub mod install;
 pub mod mcp;
 pub mod monitoring;
 pub mod office;
+pub mod ollama;
 pub mod outside;
 pub mod postgres;
+pub mod protocols;
 pub mod server;
 pub mod site;
 pub mod stored;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use guildhall::harness::{Cue, Harness, Script};
 use guildhall::model::ModelRequest;
@@ -104,6 +106,15 @@ pub fn assert_lacks(text: impl AsRef<str>, part: &str) {
 pub fn failure(story: impl FnOnce()) -> String {
     let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(story)).expect_err("the story passed");
     panic.downcast_ref::<String>().expect("a report").clone()
+}
+
+/// Asks again and again, for what no event tells.
+#[track_caller]
+pub fn until(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < STUCK, "it never came about");
+    }
 }
 
 pub fn number_from(variable: &str, default: u64) -> u64 {

@@ -14,7 +14,7 @@ pub const PASSWORD: &str = "pg-7c1e9b52aa";
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65_534;
 /// Ends the server when its input closes, so that it does not outlive a test that is killed.
-const TETHERED: &str = r#"exec 3<&0; (read _ <&3; kill -QUIT $$) >/dev/null 2>&1 & exec "$@""#;
+pub const TETHERED: &str = r#"exec 3<&0; (read _ <&3; kill -QUIT $$) >/dev/null 2>&1 & exec "$@""#;
 
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| found().unwrap_or_else(installed));
 

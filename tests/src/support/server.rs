@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 
 static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
 
+pub const NOTED_HEADERS: [&str; 4] = ["authorization", "x-api-key", "anthropic-version", "anthropic-workspace-id"];
+
 pub type Answer = BoxFuture<'static, Response>;
 
 pub struct Server {
@@ -21,7 +23,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// `answer` gets each request's body, with its path and its key headers added.
+    /// `answer` gets each request's body, with its path and the noted headers added.
     pub fn start(answer: impl Fn(&Value) -> Answer + Send + Sync + 'static) -> Self {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
@@ -31,13 +33,13 @@ impl Server {
         let handler = move |uri: axum::http::Uri, headers: HeaderMap, body: String| {
             let mut request: Value = serde_json::from_str(&body).unwrap();
             request["path"] = uri.path().into();
-            for name in ["authorization", "x-api-key", "anthropic-version"] {
+            for name in NOTED_HEADERS {
                 request[name] = json!(headers.get(name).map(|value| value.to_str().unwrap()));
             }
             seen.lock().unwrap().push(request.clone());
             answer(&request)
         };
-        let routes = axum::Router::new().route("/v1/{*route}", axum::routing::post(handler));
+        let routes = axum::Router::new().route("/{*route}", axum::routing::post(handler));
         let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), routes).await.unwrap() };
         Self { url, requests, serving: RUNTIME.spawn(serve) }
     }

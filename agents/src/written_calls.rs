@@ -24,50 +24,66 @@ const MARKS: [&str; 14] = [
     "[TOOL_REQUEST]",
 ];
 
+/// What models put before a tool's name, as in `functions.read_file`.
+const NAMESPACES: [&str; 4] = ["functions.", "default_api.", "tools.", "tool."];
+/// How far behind a mark its call begins at the latest.
+const MAX_TAG_CHARS: usize = 120;
+
 /// `tools` are the names of those on offer.
 pub fn holds_a_call(reply: &str, tools: &[String]) -> bool {
     let reply = extract::without_reasoning(reply);
-    match serde_json::from_str(reply) {
+    let bare = reply.strip_suffix("```").and_then(|rest| rest.strip_prefix("```")?.split_once('\n'));
+    let bare = bare.map(|(_language, code)| code).filter(|code| !code.contains("\n```")).unwrap_or(reply);
+    if let Ok(whole) = serde_json::from_str(bare) {
         // A mark inside a JSON reply is quoted text.
-        Ok(whole) => is_json_call(&whole, tools),
-        Err(_) => has_mark(reply) || ends_in_a_call(reply, tools),
+        return is_json_call(&whole, tools);
     }
+    has_mark(bare, tools)
+        || extract::json_values(bare).is_ok_and(|values| values.iter().any(|value| is_json_call(value, tools)))
+        || ends_in_an_expression(bare, tools)
+        || has_action_lines(bare, tools)
 }
 
-/// A mark that is shown as code, or named within a sentence, is something that the text talks about.
-fn has_mark(reply: &str) -> bool {
+/// A mark that is only named within a sentence, or shown as code with none of `tools`, is something that the text talks
+/// about.
+fn has_mark(reply: &str, tools: &[String]) -> bool {
     let mut places = MARKS.iter().flat_map(|mark| reply.match_indices(mark)).peekable();
     if places.peek().is_none() {
         return false;
     }
     let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
     let code = Parser::new(reply).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, range)| range);
-    // A reply that is nothing but code does not talk about it.
-    let code: Vec<_> = code.filter(|range| range.len() + 4 < reply.len()).collect();
-    places.any(|(at, mark)| {
-        let next_code = code.get(code.partition_point(|range| range.end <= at));
+    let examples: Vec<_> = code.filter(|range| !tools.iter().any(|tool| reply[range.clone()].contains(tool))).collect();
+    places.any(|(at, _)| {
+        let next_example = examples.get(examples.partition_point(|range| range.end <= at));
         let begins_a_line = reply[..at].trim_end_matches(' ').chars().next_back().is_none_or(|sign| sign == '\n');
-        let rest = reply[at + mark.len()..].trim_start_matches(['>', '|']);
-        let is_named = rest.starts_with([' ', ',', '.']) && !rest.trim_start().starts_with(['{', '[', '<']);
-        next_code.is_none_or(|range| range.start > at) && (begins_a_line || !is_named)
+        next_example.is_none_or(|range| range.start > at) && (begins_a_line || opens_a_call(&reply[at..], tools))
     })
 }
 
-/// JSON or `name(arguments)` as the reply's last paragraph or block of code.
-fn ends_in_a_call(reply: &str, tools: &[String]) -> bool {
-    let fenced = reply.strip_suffix("```").and_then(|rest| rest.rsplit_once("```"));
-    let last = match fenced {
-        Some((_, block)) => block.split_once('\n').map_or(block, |(_language, code)| code),
-        None => reply.rsplit("\n\n").next().unwrap_or_default(),
+/// Whether arguments, an inner tag or a tool's name follow the tag that `marked` begins with.
+fn opens_a_call(marked: &str, tools: &[String]) -> bool {
+    let end = marked.char_indices().take(MAX_TAG_CHARS).find(|(_, sign)| matches!(sign, '>' | ']'));
+    let rest = end.map_or("", |(at, _)| marked[at + 1..].trim_start());
+    rest.starts_with(['{', '[', '<']) && !rest.starts_with("</") || tools.iter().any(|tool| rest.starts_with(tool))
+}
+
+/// `name(arguments)` as the reply's last line, paragraph or block of code.
+fn ends_in_an_expression(reply: &str, tools: &[String]) -> bool {
+    let is_expression = |text: &str| {
+        let text = text.trim().trim_start_matches('[').trim_end_matches(']').trim_start_matches("print(");
+        text.ends_with(')') && text.split_once('(').is_some_and(|(name, _)| is_offered(name, tools))
     };
-    let last = last.trim();
-    let expression = last.trim_start_matches('[').trim_end_matches(']').trim_start_matches("print(");
-    let is_expression =
-        expression.ends_with(')') && expression.split_once('(').is_some_and(|(name, _)| is_offered(name, tools));
-    is_expression
-        || last.ends_with(['}', ']'])
-            && extract::json_values(last)
-                .is_ok_and(|values| values.last().is_some_and(|value| is_json_call(value, tools)))
+    match reply.strip_suffix("```").and_then(|rest| rest.rsplit_once("```")) {
+        Some((_, block)) => is_expression(block.split_once('\n').map_or(block, |(_language, code)| code)),
+        None => reply.rsplit("\n\n").take(1).chain(reply.lines().next_back()).any(is_expression),
+    }
+}
+
+/// The `Action:` and `Action Input:` of ReAct prompts.
+fn has_action_lines(reply: &str, tools: &[String]) -> bool {
+    let mut actions = reply.lines().filter_map(|line| line.strip_prefix("Action:"));
+    reply.contains("\nAction Input:") && actions.any(|name| is_offered(name.trim(), tools))
 }
 
 fn is_json_call(value: &Value, tools: &[String]) -> bool {
@@ -81,10 +97,9 @@ fn is_json_call(value: &Value, tools: &[String]) -> bool {
     names_a_tool && has_arguments || wrapped.any(|inner| inner.is_some_and(|inner| is_json_call(inner, tools)))
 }
 
-/// Models put a namespace before the name, as in `functions.read_file`.
 fn is_offered(name: &str, tools: &[String]) -> bool {
-    let is_one_word = !name.contains(char::is_whitespace);
-    is_one_word && tools.iter().any(|tool| Some(tool.as_str()) == name.rsplit('.').next())
+    let name = NAMESPACES.iter().find_map(|namespace| name.strip_prefix(namespace)).unwrap_or(name);
+    tools.iter().any(|tool| tool == name)
 }
 
 #[cfg(test)]
@@ -115,6 +130,13 @@ mod tests {
             "One moment.\n<function_calls>\n<invoke name=\"read_file\">",
             "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read_file",
             "<|channel|>commentary to=functions.read_file <|message|>{}",
+            &format!("I will read it:\n```xml\n<tool_call>{call}</tool_call>\n```"),
+            "I will read it:\n```\n<function=read_file>\n<parameter=path>a.md</parameter>\n```\nOne moment.",
+            &format!("{call}\n\nI'll wait for the result."),
+            &format!("```json\n{call}\n```\n\nI'll wait for the result."),
+            "Sure. [TOOL_CALLS]read_file[ARGS]{}",
+            "Let me read it.\nread_file(path=\"a.md\")",
+            "Thought: I need the notes.\nAction: read_file\nAction Input: {\"path\": \"a.md\"}",
             "[read_file(path=\"a.md\")]",
             "```tool_code\nprint(default_api.read_file(path='a.md'))\n```",
         ] {
@@ -129,6 +151,11 @@ mod tests {
             "I used read_file(path) on the notes (all of them)",
             "The log has 4 `<tool_call>` tags that were never closed.",
             "The parser drops each <tool_call> tag.",
+            "The parser drops \"<tool_call>\" tags (<tool_call></tool_call>), and 4 <function_calls> blocks.",
+            "日志里有<tool_call>标签",
+            "Load it so:\n\n```python\ngpd.read_file(\"a.shp\")\n```",
+            "```json\n{\"reason\": \"The draft holds <tool_call>{}\", \"pass\": false}\n```",
+            "Action: call the supplier.",
             "The format is:\n\n```\n<tool_call>{\"name\": \"x\"}</tool_call>\n```\n\nIt appears 4 times.",
             r#"{"reason": "The draft holds <tool_call>{}", "pass": false}"#,
             r#"{"name": "Atlas", "parameters": {"budget": 100}}"#,

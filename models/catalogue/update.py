@@ -133,7 +133,7 @@ def provider_rows(provider: str, litellm: dict[str, Row]) -> dict[str, Row]:
         ):
             continue
         twin = next((m for m in priced_models(in_genai) if m.is_match(name)), None)
-        reasons = bool(entry.get("supports_reasoning"))
+        reasons = entry.get("supports_reasoning")
         refuses_temperature = entry.get("supports_sampling_params") is False or (
             reasons and provider in FIXED_TEMPERATURE
         )
@@ -144,7 +144,7 @@ def provider_rows(provider: str, litellm: dict[str, Row]) -> dict[str, Row]:
             "max_output_tokens": entry.get("max_output_tokens"),
             **(litellm_prices(entry) or (genai_prices(twin) if twin else {})),
             "reasoning": reasons,
-            "image_input": bool(entry.get("supports_vision")),
+            "image_input": entry.get("supports_vision"),
             "takes_temperature": False if refuses_temperature else None,
             "retirement_date": retirement,
             "successor": f"{provider}/{successor}",

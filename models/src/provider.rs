@@ -25,6 +25,8 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 const PROBE_PATIENCE: Duration = Duration::from_secs(10);
 /// When both lines are due to probe, this lets the untried request go first.
 const HEAD_START: Duration = Duration::from_millis(10);
+/// So many untried requests in a row may probe with no pause between them, if each fails as a bad request would.
+const QUICK_PROBES: u32 = 8;
 /// How often a request may fail while others are answered. It takes three minutes, which outlasts most flaky spells.
 const MAX_OWN_FAILURES: u32 = 8;
 
@@ -77,6 +79,7 @@ struct Trouble {
     untried: Probing,
     /// Every probe puts this one off.
     failed: Probing,
+    quick_probes_left: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -345,11 +348,22 @@ impl Slot {
         match &mut health.trouble {
             None => {
                 let untried = after(if error.may_be_the_requests_own() { Duration::ZERO } else { FIRST_PAUSE });
-                health.trouble = Some(Trouble { since: now, waiting, untried, failed: after(FIRST_PAUSE) });
+                health.trouble = Some(Trouble {
+                    since: now,
+                    waiting,
+                    untried,
+                    failed: after(FIRST_PAUSE),
+                    quick_probes_left: QUICK_PROBES,
+                });
             }
             Some(trouble) if self.is_probe => {
                 let doubled = |pause: Duration| (pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
-                trouble.put_off(self.is_untried, |probing| *probing = after(doubled(probing.pause)));
+                let is_quick = self.is_untried && error.may_be_the_requests_own() && trouble.quick_probes_left > 0;
+                trouble.put_off(self.is_untried && !is_quick, |probing| *probing = after(doubled(probing.pause)));
+                if is_quick {
+                    trouble.quick_probes_left -= 1;
+                    trouble.untried.next = now;
+                }
                 trouble.untried.next = trouble.untried.next.max(now + asked);
                 trouble.waiting = waiting;
             }

@@ -12,6 +12,8 @@ use crate::{Message, ModelSpec, Role, Setup, Step, ToolSpec};
 pub const FIRST_OUTPUT_TOKENS: u32 = 16_000;
 /// Assumed for a model whose context is not known.
 pub const ASSUMED_CONTEXT_TOKENS: u32 = 64_000;
+/// Room for the messages that show a model its cut reply and ask for it again.
+const ASKING_AGAIN_TOKENS: u32 = 512;
 /// What a server's chat template adds to each message and each tool.
 const TEMPLATE_TOKENS: usize = 8;
 /// What it adds to the whole, such as instructions on how to call a tool.
@@ -74,7 +76,8 @@ impl ModelSpec {
 
     /// The limit to ask for after a reply to `input_tokens` was cut off at `cut_at`, if the model has room for more.
     pub fn higher_output_limit(&self, cut_at: u32, input_tokens: u32) -> Option<u32> {
-        let left_in_context = self.context_tokens.map(|context| context.saturating_sub(input_tokens));
+        let left_in_context =
+            self.context_tokens.map(|context| context.saturating_sub(input_tokens.saturating_add(ASKING_AGAIN_TOKENS)));
         let ceiling = left_in_context.into_iter().chain(self.max_output_tokens).min();
         let doubled = cut_at.saturating_mul(2).max(self.output_limit(None));
         Some(doubled.min(ceiling.unwrap_or(ASSUMED_CONTEXT_TOKENS))).filter(|higher| *higher > cut_at)
@@ -175,7 +178,7 @@ mod tests {
         };
         assert_eq!(limits(model(None, None)), [16_000, 32_000, 64_000]);
         assert_eq!(limits(model(Some(1_000_000), Some(100_000))), [16_000, 32_000, 64_000, 100_000]);
-        assert_eq!(limits(model(Some(32_768), None)), [16_000, 29_768]);
+        assert_eq!(limits(model(Some(32_768), None)), [16_000, 29_256]);
         assert_eq!(limits(model(Some(4096), None)), [2048]);
     }
 }

@@ -166,3 +166,24 @@ fn the_tools_of_a_server_that_was_started_anew_are_listed_again() {
     call(&home, "flaky__read", json!({})).exits(0);
     until(|| home.run(&["tools"]).out.contains("flaky__added"));
 }
+
+#[test]
+fn a_server_that_comes_back_without_a_tool_spoils_only_the_scenario_that_names_it() {
+    let model = model_calling("flaky__read", json!({}));
+    let home = home(&(model.config() + &flaky("")));
+    let steps = "steps = [{ id = 'a', tool = 'flaky__added', description = 'A.' }]";
+    home.write("scenarios/adding.toml", format!("description = 'Adds.'\n{steps}"));
+    home.write("newer", "");
+    let daemon = Daemon::start(&home);
+    std::fs::remove_file(home.path("newer")).unwrap();
+    call(&home, "flaky__read", json!({"how": "die"})).exits(1);
+    call(&home, "flaky__read", json!({})).exits(0);
+
+    until(|| !home.run(&["tools"]).out.contains("flaky__added"));
+
+    assert_has(
+        daemon.api.post("/v1/tasks", json!({"goal": "Go", "scenario": "adding"})).text,
+        "no tool `flaky__added`",
+    );
+    assert_eq!(daemon.api.settled(&daemon.api.submit(json!({"goal": "Go"})))["state"], "completed");
+}

@@ -138,6 +138,19 @@ fn requests_that_always_fail_hold_up_no_other_task_however_long_they_have_failed
 }
 
 #[test]
+fn bad_requests_that_come_while_the_breaker_is_open_hold_up_no_other_task() {
+    let mut team = Harness::stage().script(unlucky(Cue::error(Failure::Busy, "500"))).start();
+    team.submit("UNLUCKY");
+    team.advance(3 * SECOND);
+    (0..5).for_each(|_| _ = team.submit("UNLUCKY"));
+
+    let sound = team.submit("Go");
+    team.advance(SECOND * 9 / 2);
+
+    assert_eq!(team.task(sound).state, State::Completed);
+}
+
+#[test]
 fn a_request_that_keeps_failing_while_others_are_answered_fails_its_own_task() {
     let mut team = Harness::stage().script(unlucky(Cue::error(Failure::Busy, "500"))).start();
     let task = team.submit("UNLUCKY");

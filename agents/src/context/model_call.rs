@@ -136,8 +136,13 @@ async fn try_source(
     let mut last_error = None;
     for (index, (model, spec)) in models.iter().enumerate() {
         for tries in 1.. {
-            let target = Target { model, spec, has_spare, is_last_chance: failures.is_hopeless() };
-            let error = match attempt(attempts, &slot, target).await? {
+            let is_last_chance = failures.is_hopeless();
+            let error = match attempt(attempts, &slot, Target { model, spec, has_spare, is_last_chance }).await? {
+                // Giving up on a request does not show that the provider is well.
+                Ok(result @ CallResult::Error(_)) if is_last_chance => return Ok(Tried::Settled(result)),
+                Err(error) if is_last_chance && error.failure == Failure::Rejected => {
+                    return Ok(Tried::RejectedBy(index));
+                }
                 Ok(result) => {
                     slot.answered();
                     return Ok(Tried::Settled(result));

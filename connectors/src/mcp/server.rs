@@ -39,7 +39,7 @@ pub struct Server {
     session: tokio::sync::Mutex<Option<Arc<Session>>>,
     /// What its newest session has listed. `None` until one has.
     listed: Mutex<Option<Listing>>,
-    /// When to try it again while it has never started, and the pause after that try.
+    /// When to look at it next, and the pause after that.
     retry: Mutex<(Instant, Duration)>,
 }
 
@@ -92,14 +92,19 @@ impl Server {
         Ok(self.listed.lock().clone().unwrap_or_default())
     }
 
-    /// Whether its tools are others than `known`. A server that has never started is tried again, at growing intervals.
+    /// Whether its tools are others than `known`. While it has never started, or its new tools are not taken on, it
+    /// is looked at again at growing intervals.
     pub async fn has_other_tools(&self, known: Option<&Listing>) -> bool {
         let (next_try, pause) = *self.retry.lock();
-        if self.listed.lock().is_none() && next_try > Instant::now() {
+        if next_try > Instant::now() {
             return false;
         }
         let listing = self.listing().await.ok();
-        *self.retry.lock() = (Instant::now() + pause, (pause * 2).min(RETRY_PAUSES.1));
+        *self.retry.lock() = if known.is_some() && listing.as_ref() == known {
+            (Instant::now(), RETRY_PAUSES.0)
+        } else {
+            (Instant::now() + pause, (pause * 2).min(RETRY_PAUSES.1))
+        };
         listing.as_ref() != known
     }
 

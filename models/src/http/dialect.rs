@@ -103,19 +103,26 @@ impl Dialect {
             .find(|effort| !is_lacking(*effort) && self.refused_efforts & bit(*effort) == 0)
     }
 
-    /// A dialect without what the server complains of. Each change is one-way, so asking again comes to an end.
+    /// A dialect without what the server complains of. Each parameter goes once, so asking again comes to an end.
     pub fn adapted(self, request: &ModelRequest, refusal: &Refusal) -> Option<Self> {
-        match output_limit::lower(self.max_tokens(request), refusal) {
-            Some(Lower::Always(output_ceiling)) => return Some(Self { output_ceiling, ..self }),
-            Some(Lower::ThisTime(output_room)) => return Some(Self { output_room, ..self }),
-            None => {}
+        if let Some(lowered) = self.with_lower_limit(request, refusal) {
+            return Some(lowered);
         }
         let is_rejected = refusal.error.failure == Failure::Rejected && refusal.error.cause != Cause::MalformedReply;
         let adapted = if is_rejected { self.without_parameter(request, &refusal.said) } else { None };
-        adapted.or_else(|| {
+        // The limit may have been lowered only because the complaint about this parameter quoted it.
+        adapted.map(|adapted| Self { output_ceiling: u32::MAX, ..adapted }).or_else(|| {
             let may_lack_the_route = is_rejected || refusal.is_web_page || mentions(&refusal.said, &["responses"]);
             let chat = Self { protocol: Protocol::Chat, falls_back_to_chat: false, ..self };
             (self.falls_back_to_chat && may_lack_the_route).then_some(chat)
+        })
+    }
+
+    /// `None` unless the server complains of the output limit, and a lower one is worth trying.
+    pub fn with_lower_limit(self, request: &ModelRequest, refusal: &Refusal) -> Option<Self> {
+        Some(match output_limit::lower(self.max_tokens(request), refusal)? {
+            Lower::Always(output_ceiling) => Self { output_ceiling, ..self },
+            Lower::ThisTime(output_room) => Self { output_room, ..self },
         })
     }
 

@@ -10,7 +10,7 @@ use super::{Connection, Protocol, reply, stream};
 use crate::model::Cause;
 use crate::{Failure, ModelError};
 
-const OVERFLOW: [&str; 11] = [
+const OVERFLOW: [&str; 13] = [
     "context_length_exceeded",
     "exceed_context_size",
     "context window",
@@ -22,7 +22,11 @@ const OVERFLOW: [&str; 11] = [
     "input token count",
     "prompt is too long",
     "prompt exceeds max length",
+    "`inputs` tokens +",
+    "`inputs` must have less than",
 ];
+/// A request that is larger than a whole minute's rate would never get through.
+const LARGER_THAN_THE_RATE: [&str; 1] = ["request too large"];
 const NO_MONEY: [&str; 8] = [
     "insufficient_quota",
     "insufficient balance",
@@ -76,6 +80,11 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    /// For an error that came after status 200.
+    pub fn in_stream(error: ModelError) -> Self {
+        Self { said: error.message.clone(), error, is_web_page: false }
+    }
+
     pub async fn read(response: reqwest::Response, place: &str, connection: &Connection) -> Self {
         if response.status().is_success() {
             let error = ModelError::new(Failure::Unreachable, "the server sent a web page; check `base_url`");
@@ -125,8 +134,7 @@ fn of_status(status: u16, body: &Value, Server { place, key_hint, is_ollama }: &
         _ if status == 401 || has(&WRONG_KEY) => {
             ModelError::new(Failure::Refused, format!("{place} refused the API key ({status}: {said}); {key_hint}"))
         }
-        // A request that is larger than a whole minute's rate would never get through.
-        _ if status == 413 || has(if status == 429 { &["request too large"] } else { &OVERFLOW }) => {
+        _ if status == 413 || has(if status == 429 { &LARGER_THAN_THE_RATE } else { &OVERFLOW }) => {
             ModelError::new(Failure::Overflow, said)
         }
         429 if has(&["limit: 0,", "limit: 0\\n", "limit: 0\"", "limit: 0 "]) => {
@@ -158,7 +166,9 @@ pub fn of_chunk(chunk: &Value) -> ModelError {
             of_status(status, chunk, &Server { place: "the server", key_hint: "check it", is_ollama: false })
         }
         _ if mentions(&about, &MALFORMED_REPLY) => malformed_reply(),
-        (said, _) if mentions(&about, &OVERFLOW) => ModelError::new(Failure::Overflow, said),
+        (said, _) if mentions(&about, &OVERFLOW) || mentions(&about, &LARGER_THAN_THE_RATE) => {
+            ModelError::new(Failure::Overflow, said)
+        }
         (said, _) if mentions(&about, &NO_MONEY) => {
             ModelError::new(Failure::Refused, format!("the account is out of credit ({said}); top it up"))
         }

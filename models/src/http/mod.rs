@@ -169,7 +169,14 @@ impl Model for HttpModel {
                     if known != Some(dialect) {
                         self.dialects.lock().insert(request.model.clone(), dialect.lasting());
                     }
-                    break self.read_in(dialect, response, request).await;
+                    let refusal = match self.read_in(dialect, response, request).await {
+                        Err(error) if error.failure == Failure::Overflow => Refusal::in_stream(error),
+                        outcome => break outcome,
+                    };
+                    match dialect.with_lower_limit(request, &refusal) {
+                        Some(lowered) => dialect = lowered,
+                        None => break Err(refusal.error),
+                    }
                 }
                 // A request that is turned down for a parameter costs nothing, so asking again is the same attempt.
                 Answer::Refused(refusal) => match dialect.adapted(request, &refusal) {

@@ -3,7 +3,16 @@
 use super::errors::{Refusal, mentions};
 use crate::Failure;
 
-const NAMES: [&str; 5] = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxoutputtokens", "max tokens"];
+/// What servers call the limit, without the signs between its words.
+const NAMES: [&str; 7] = [
+    "maxtokens",
+    "maximumtokens",
+    "maxcompletiontokens",
+    "maxoutputtokens",
+    "maximumoutputtokens",
+    "maxnewtokens",
+    "maxgenlen",
+];
 const TOO_HIGH: [&str; 11] = [
     "too large",
     "too high",
@@ -18,7 +27,8 @@ const TOO_HIGH: [&str; 11] = [
     "<",
 ];
 /// What stands before the size of the context.
-const CONTEXT_IS: [&str; 4] = ["context length is", "context length of", "max_model_len", "context size"];
+const CONTEXT_IS: [&str; 5] =
+    ["context length is", "context length of", "max_model_len", "context size", "+ `max_new_tokens` must be"];
 /// A smaller number in a refusal is a status or a part of a range, and no model's limit.
 const SMALLEST_CEILING: u32 = 512;
 /// With less room than this for a reply, it is better to shorten the prompt.
@@ -36,15 +46,15 @@ pub enum Lower {
 pub fn lower(sent: u32, refusal: &Refusal) -> Option<Lower> {
     let said = refusal.said.to_lowercase();
     let named = || numbers(&said).filter(|number| (SMALLEST_CEILING..sent).contains(number)).max();
-    let is_named = mentions(&said, &NAMES);
+    let is_named = mentions(&said.replace(['_', ' '], ""), &NAMES);
     match refusal.error.failure {
         // OpenRouter says how many tokens the credit pays for.
         Failure::Refused if is_named && said.contains("afford") => named().map(Lower::ThisTime),
-        // Groq counts the limit against the minute's tokens.
-        Failure::Overflow if is_named || numbers(&said).any(|number| number == sent) || said.contains("per minute") => {
+        // The prompt and the limit together are more than the context, or than the tokens of a minute.
+        Failure::Overflow if is_named || numbers(&said).any(|number| number == sent) || said.contains("per min") => {
             let after = |words| numbers(said.split_once(words)?.1).next().filter(|size| *size >= SMALLEST_CEILING);
             match CONTEXT_IS.into_iter().find_map(after) {
-                Some(context) if sent > context / 2 => Some(Lower::Always(context / 2)),
+                Some(context) if sent >= context => Some(Lower::Always(context / 2)),
                 context => {
                     let least = ROOM_WORTH_KEEPING.min(context.map_or(u32::MAX, |context| context / 4));
                     (sent / 2 >= least).then_some(Lower::ThisTime(sent / 2))

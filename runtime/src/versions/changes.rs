@@ -164,11 +164,13 @@ impl Guildhall {
         running.await.map_err(|_| self.0.closed())?
     }
 
-    /// Takes on the tools that the MCP servers have now. No file is read, and no version is made.
+    /// Takes on the tools that the MCP servers have now, and makes no version. As on starting, a tool that is gone
+    /// spoils only the scenarios that name it.
     pub(crate) async fn resolve_again(&self) -> Result<(), Error> {
         self.changing("guildhall".into(), async |turn| {
-            let files = turn.today.files.clone();
-            turn.take(Ok(files), false).await
+            let today = &turn.today;
+            let edition = turn.hall.0.host.edition(today.content.clone(), today.files.clone(), Some(today)).await?;
+            turn.renew(edition).await
         })
         .await
     }
@@ -201,7 +203,13 @@ impl Changing {
             let note = diff::summary(old, &edition.content);
             return self.put_in_force(edition, note, Some(digest)).await;
         }
-        let edition = self.resolved(old.clone(), files).await?.numbered(self.today.version);
+        let edition = self.resolved(old.clone(), files).await?;
+        self.renew(edition).await
+    }
+
+    /// Installs the version in force, resolved anew, and resolves the one on trial again too.
+    async fn renew(mut self, edition: Edition) -> Result<(), Error> {
+        let edition = edition.numbered(self.today.version);
         if let Some(canary) = self.today.canary() {
             let (content, number) = (canary.edition.content.clone(), canary.edition.version);
             match Canary::new(&self.hall.0.host, &edition, content, number, canary.percent()).await {

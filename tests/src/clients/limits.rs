@@ -40,6 +40,11 @@ async fn a_limit_above_the_models_ceiling_is_lowered_once_and_for_all() {
         ),
         ("This model's maximum context length is 6000 tokens. However, you requested SENT output tokens", 3000),
         ("max_tokens=SENT cannot be greater than max_model_len=max_total_tokens=8192", 4096),
+        (
+            "`inputs` tokens + `max_new_tokens` must be <= 8192. Given: 700 `inputs` tokens and SENT `max_new_tokens`",
+            4096,
+        ),
+        ("The maximum tokens you requested exceeds the model limit of 4096", 4096),
     ] {
         let server = refusing_above(4096, 400, words);
         let model = client(Protocol::Chat, &server);
@@ -60,6 +65,8 @@ async fn a_limit_that_only_this_prompt_or_this_moment_rules_out_is_lowered_for_t
     for (status, words, tries) in [
         (400, "input length and `max_tokens` exceed context limit: 190000 + SENT > 200000", &[16_000, 8000, 4000][..]),
         (413, "Request too large for model `m` on tokens per minute (TPM): Limit 6000", &[16_000, 8000, 4000]),
+        (429, "Request too large for m on tokens per min (TPM): Limit 30000, Requested 36278", &[16_000, 8000, 4000]),
+        (400, "This model's maximum context length is 20000 tokens, and you requested SENT", &[16_000, 8000, 4000]),
         (402, "This request requires more credits, or fewer max_tokens. You can only afford 3900.", &[16_000, 3900]),
     ] {
         let server = refusing_above(4096, status, words);
@@ -70,6 +77,30 @@ async fn a_limit_that_only_this_prompt_or_this_moment_rules_out_is_lowered_for_t
 
         assert_eq!(limits_sent(&server), tries.repeat(2), "{words}");
     }
+}
+
+#[tokio::test]
+async fn a_request_that_is_refused_within_the_stream_as_larger_than_the_rate_is_lowered_and_then_an_overflow() {
+    let message = "Request too large for m on tokens per min (TPM): Limit 30000, Requested 36278";
+    let failed = json!({"type": "response.failed", "response": {"status": "failed", "error": {"code": "rate_limit_exceeded", "message": message}}});
+    let server = Server::start(move |_| {
+        server::raw(200, &[("content-type", "text/event-stream")], &format!("data: {failed}\n\n"))
+    });
+
+    let error = client(Protocol::Responses, &server).complete(&asking_for(16_000)).await.unwrap_err();
+
+    let limits: Value = server.requests().iter().map(|sent| sent["max_output_tokens"].clone()).collect();
+    assert_eq!((error.failure, limits), (Failure::Overflow, json!([16_000, 8000, 4000, 2000])));
+}
+
+#[tokio::test]
+async fn a_complaint_that_only_quotes_the_limit_leaves_it_as_it_was() {
+    let server = Server::start(|sent| match sent.get("stream_options") {
+        Some(_) => server::raw(422, &[], "<body>.stream_options is not permitted, in a request with max_tokens"),
+        None => server::say(Completion::text("Fine.")),
+    });
+    let reply = client(Protocol::Chat, &server).complete(&asking_for(16_000)).await.unwrap();
+    assert_eq!(reply.exchange.unwrap().max_tokens, 16_000);
 }
 
 #[tokio::test]

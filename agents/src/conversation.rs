@@ -94,7 +94,8 @@ impl<'a> Conversation<'a> {
                     return Ok(Said::Problem(problem));
                 }
             } else if written_calls::holds_a_call(&reply.text, &self.prompt.tools) {
-                self.correct(&reply, if self.prompt.tools.is_empty() { NO_TOOLS } else { CALL_AS_TEXT })?;
+                let fault = if self.prompt.tools.is_empty() { NO_TOOLS } else { CALL_AS_TEXT };
+                self.correct(&reply, fault).map_err(|_| self.always_calls_as_text())?;
             } else {
                 match accept(&reply.text) {
                     Ok(answer) => return Ok(Said::Answer(answer)),
@@ -164,6 +165,10 @@ impl<'a> Conversation<'a> {
         let exchange = reply.exchange.as_deref();
         let Some((cut_at, most)) = exchange.and_then(|exchange| Some((exchange.max_tokens, exchange.higher_limit?)))
         else {
+            // At the highest limit each try is dear, so one request for less is enough.
+            if self.prompt.raised_limit.is_some() && self.corrections > 0 {
+                return Err(self.always_cut_off());
+            }
             let fault = "it was cut off by the token limit, so it must be much shorter";
             return self.correct(reply, fault).map_err(|_| self.always_cut_off());
         };
@@ -186,6 +191,14 @@ impl<'a> Conversation<'a> {
             message: format!("the model's reply was cut off again; {next_step}").into(),
             cause: if step.key() == scenario.deliverable { Cause::Model } else { Cause::Work },
         }
+    }
+
+    fn always_calls_as_text(&self) -> AgentError {
+        AgentError::new(format!(
+            "the model keeps writing tool calls as text, so they never run; turn tool calls on in its server, or name \
+             another `model` in [agents.{}]",
+            self.cx.briefing().step.role
+        ))
     }
 
     fn correct(&mut self, reply: &Completion, fault: &str) -> Result<(), AgentError> {

@@ -74,7 +74,10 @@ fn list(models: &BTreeMap<String, ModelSpec>) -> Result<(), Error> {
         ]));
     }
     print::out(&lines.join("\n"))?;
-    print::note(&format!("Sizes are tokens, and prices are for a million. The catalogue is of {}.", catalogue::date()));
+    print::note(&format!(
+        "Sizes are tokens, prices are for a million, and - is not known. The catalogue is of {}.",
+        catalogue::date()
+    ));
     Ok(())
 }
 

@@ -81,7 +81,9 @@ impl Progress {
                 }
                 if let Ending::Settled(CallResult::Completion(reply)) = ending {
                     if reply.truncated {
-                        self.say("!", &format!("{step}: the reply was cut off by its token limit"));
+                        let limit = reply.exchange.as_ref().map(|sent| format!(" of {}", sent.max_tokens));
+                        let limit = limit.unwrap_or_default();
+                        self.say("!", &format!("{step}: the reply was cut off by its token limit{limit}"));
                     } else if let Some(why) = &reply.unusable {
                         self.say("!", &format!("{step}: the reply cannot be used: {}", excerpt(why, 300)));
                     }

@@ -74,10 +74,13 @@ pub fn expand_headers(written: &BTreeMap<String, String>, secrets: &Secrets) -> 
 
 pub fn headers(table: BTreeMap<String, String>) -> Result<HeaderMap, Fault> {
     let header = |(name, value): (String, String)| {
-        let faulty = || Fault::new(format!("the header `{name}` is faulty"), "write its name and value on one line");
-        let mut value = HeaderValue::try_from(value).map_err(|_| faulty())?;
+        let faulty = |hint| Fault::new(format!("the header `{name}` is faulty"), hint);
+        let mut value = HeaderValue::try_from(value).map_err(|_| faulty("write its value on one line"))?;
         value.set_sensitive(true);
-        Ok((HeaderName::try_from(&name).map_err(|_| faulty())?, value))
+        Ok((
+            HeaderName::try_from(&name).map_err(|_| faulty("use only letters, digits and hyphens in its name"))?,
+            value,
+        ))
     };
     table.into_iter().map(header).collect()
 }

@@ -39,11 +39,15 @@ impl Builder {
     /// The error for a name that [`models`](Self::models) finds nothing for.
     #[doc(hidden)]
     pub fn unknown_model(&self, written: &str) -> Error {
-        let nearest = crate::error::did_you_mean(written, catalogue::names());
-        let nearest = if nearest.ends_with('?') { nearest + " Otherwise " } else { String::new() };
-        let name = excerpt(written, 80);
-        let hint =
-            format!("{nearest}it runs all the same, and [models.\"PROVIDER/MODEL\"] can give its size and prices");
-        Error::new(ErrorKind::NotFound, format!("the catalogue has no model `{name}`"), hint)
+        let provider = written.split('/').next().unwrap_or_default();
+        let is_self_hosted = Config::built_in_providers().any(|(name, example)| name == provider && example.is_none());
+        let runs = "it runs all the same, and [models.\"PROVIDER/MODEL\"] can give its size and prices";
+        let hint = match models::nearest_listed(written) {
+            Some(nearest) => format!("did you mean `{nearest}`? Otherwise {runs}"),
+            None if is_self_hosted => format!("it lists hosted models only, so name one that your server has: {runs}"),
+            None if written.contains('/') => runs.into(),
+            None => "give a provider or a part of a name, or nothing to list them all".into(),
+        };
+        Error::new(ErrorKind::NotFound, format!("the catalogue has no model `{}`", excerpt(written, 80)), hint)
     }
 }

@@ -112,7 +112,8 @@ fn a_gate_at_the_daily_cap_is_withdrawn_once_there_is_room() {
     home.run(&["run", guildhall_bench::GOAL])
         .exits(3)
         .says("of $0.001 (max_daily_usd), $0 is used")
-        .says("a grant of at least $");
+        .says("a grant of at least $")
+        .says(" --amount 0.0");
     home.run(&["resume"]).exits(3);
 
     home.write("guildhall.toml", format!("{config}limits.max_daily_usd = 100"));

@@ -57,6 +57,15 @@ fn a_call_that_is_written_as_text_is_asked_for_again_and_becomes_no_finding() {
 }
 
 #[test]
+fn a_model_that_only_writes_its_calls_as_text_fails_with_advice_for_the_user() {
+    let written = Cue::text(r#"<tool_call>{"name": "lookup", "arguments": {"q": 1}}</tool_call>"#);
+    let script = Script::new().on("planner", [Cue::plan(["a"])]).on("a", [written.always()]);
+    let mut team = Harness::stage().config("limits.max_replans = 0").tool(lookup()).script(script).start();
+    let task = team.submit("Go");
+    assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "`model` in [agents.executor]");
+}
+
+#[test]
 fn reads_run_side_by_side_and_effects_one_by_one() {
     let calls = Cue::call("lookup", json!({"q": 1})).and_call("lookup", json!({"q": 2}));
     let calls = calls.and_call("mail", json!({"to": "x"})).and_call("mail", json!({"to": "y"}));

@@ -37,7 +37,7 @@ fn the_pages_of_a_long_file_hold_each_line_once_and_whole() {
         let (lines, footer) = ran.out.rsplit_once("\n[Page ").unwrap();
         assert!(lines.ends_with("grün\n"));
         whole += lines;
-        if !footer.contains(&format!("Ask for page {}", page + 1)) {
+        if !footer.contains(&format!("read_file again with page {}", page + 1)) {
             let beyond = call(&home, "read_file", json!({"path": "long.txt", "page": page + 1}));
             beyond.exits(1).says(&format!("ends with page {page}"));
             break;

@@ -66,6 +66,8 @@ fn the_command_shows_the_catalogue_under_the_configuration_with_the_keys_of_the_
     );
     home.run(&["models"]).exits(0).says(&model).says("2020-01-31 (retired)").says(&catalogue::date().to_string());
     home.run(&["models", &format!("{model}x")]).exits(2).says("did you mean").says("runs all the same");
+    home.run(&["models", "vllm"]).exits(2).says("hosted models only");
+    assert_lacks(home.run(&["models", "anthropic/nosuch"]).exits(2).err, "did you mean");
     home.run(&["models", "--notice"]).exits(0).says("genai-prices").says("litellm").says("MIT License");
 
     // What it prints for one model can be pasted into the configuration.
@@ -93,9 +95,12 @@ fn costs_and_a_money_cap_need_no_typed_price_and_a_typed_one_goes_first() {
 
 #[test]
 fn with_a_key_and_no_model_the_error_and_init_name_a_model_of_that_keys_provider() {
-    for (variable, provider) in
-        [("ANTHROPIC_API_KEY", "anthropic"), ("GOOGLE_API_KEY", "gemini"), ("ZAI_API_KEY", "zai")]
-    {
+    for (variable, provider) in [
+        ("ANTHROPIC_API_KEY", "anthropic"),
+        ("GOOGLE_API_KEY", "gemini"),
+        ("ZAI_API_KEY", "zai"),
+        ("AZURE_OPENAI_API_KEY", "azure"),
+    ] {
         let mut home = Home::new("");
         home.env.push((variable, "a-key-of-some-length".into()));
         home.run(&["run", "Go"]).exits(2).says(&format!("`export GUILDHALL_MODEL={}`", example(provider)));
@@ -150,4 +155,19 @@ fn doctor_warns_of_a_retirement_and_a_run_on_a_retired_model_names_its_successor
     home(&gone, "2020-01-31").run(&["doctor"]).exits(2).says("mock/m was retired on 2020-01-31");
     home(&gone, "2020-01-31").run(&["run", GOAL]).exits(1).says("its successor is mock/next");
     home(&gone, "soon").run(&["run", GOAL]).exits(2).says("a date such as");
+}
+
+#[test]
+fn doctor_names_a_misspelt_model_and_a_misspelt_table_of_prices() {
+    let (able, model) = (probed(""), example("mistral"));
+    let doctor = |config: String| {
+        Home::new(&format!("providers.mistral.base_url = '{}'\n{config}", able.url)).run(&["doctor"]).exits(0)
+    };
+    let meant = format!("did you mean `{model}`?");
+
+    doctor(format!("model = '{model}x'")).says("is not in the catalogue").says(&meant);
+    for table in [&format!("{model}x"), model.trim_start_matches("mistral/")] {
+        doctor(format!("model = '{model}'\nmodels.'{table}'.context_tokens = 9000")).says("no role uses").says(&meant);
+    }
+    assert_lacks(doctor(format!("model = '{model}'\nmodels.'other/m'.context_tokens = 9000")).out, "no role uses");
 }

@@ -54,7 +54,7 @@ fn at_the_models_own_limit_it_is_asked_for_less_and_the_error_names_what_may_hel
     let mut team = Harness::stage().config(config).script(reasoning("writer", 50_000)).start();
     let task = team.submit("Go");
     assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "a lower `reasoning_effort`");
-    assert_eq!(limits(&team, "writer"), [16_000, 20_000, 20_000, 20_000]);
+    assert_eq!(limits(&team, "writer"), [16_000, 20_000, 20_000]);
 }
 
 #[test]

@@ -247,7 +247,7 @@ async fn record_failure(
     } else if error.failure == Failure::Rejected
         && let Some(notice) = spec.retirement_notice(team.world.now().utc_date(), 0)
     {
-        error.message += &format!(". The model {notice}");
+        error.message = format!("it {notice} ({})", error.message);
     }
     let said = Text::from(format!("{model}: {error}"));
     let (ending, outcome) = match error.failure {

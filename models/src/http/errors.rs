@@ -122,7 +122,7 @@ struct Server<'a> {
 fn of_status(status: u16, body: &Value, Server { place, key_hint, is_ollama }: &Server) -> ModelError {
     let (said, about) = (said(body), about(body));
     let has = |words: &[&str]| mentions(&about, words);
-    let answered = format!("{place} answered {status}: {said}");
+    let answered = format!("{place} answered {status}: {}", said.trim_end_matches('.'));
     let rejected = |next_step: &str| ModelError::new(Failure::Rejected, format!("{answered}; {next_step}"));
     // DashScope uses OpenAI's code for an empty account to mean a throttle.
     let is_throttle = status == 429 && place.contains("dashscope");

@@ -61,7 +61,8 @@ impl Reported {
     }
 
     fn rejected(self, why: String) -> ModelError {
-        let error = ModelError::new(Failure::Rejected, format!("{why}; reword the goal, or name another model"));
+        let message = format!("{}; reword the goal, or name another model", why.trim_end_matches('.'));
+        let error = ModelError::new(Failure::Rejected, message);
         ModelError { billed: Some(self.reply(Completion::default()).into()), ..error }
     }
 }

@@ -14,6 +14,8 @@ pub struct BuiltInProvider {
     pub name: String,
     /// A current model, for hints and for `init`.
     example: Option<String>,
+    /// What a user must know beside that example.
+    pub note: Option<String>,
     pub kind: Protocol,
     pub base_url: Option<String>,
     /// The variable in which the provider's own tools look for another address.
@@ -43,17 +45,17 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-/// The first provider whose key is in the environment: that key's variable, and a current `PROVIDER/MODEL`.
-pub fn with_a_key() -> Option<(&'static str, String)> {
+/// The first provider whose key is in the environment, that key's variable, and a current `PROVIDER/MODEL`.
+pub fn with_a_key() -> Option<(&'static BuiltInProvider, &'static str, String)> {
     all().find_map(|provider| {
         let key = provider.key_variables.iter().find(|name| variable(name).is_some())?;
-        Some((key.as_str(), provider.example_model()?))
+        Some((provider, key.as_str(), provider.example_model()?))
     })
 }
 
 /// A current `PROVIDER/MODEL`, of a provider whose key is in the environment if there is one.
 pub fn example_model() -> String {
-    with_a_key().map(|(_, model)| model).or_else(|| all().find_map(BuiltInProvider::example_model)).unwrap_or_default()
+    with_a_key().map(|(.., model)| model).or_else(|| all().find_map(BuiltInProvider::example_model)).unwrap_or_default()
 }
 
 impl BuiltInProvider {

@@ -17,10 +17,7 @@ const TIME_TO_DESCRIBE: Duration = Duration::from_secs(5);
 impl Config {
     /// `[models]`, with the catalogue filling in.
     pub(crate) fn model_spec(&self, model: &str) -> Option<ModelSpec> {
-        let is_hosted =
-            |provider| built_in_providers::all().any(|known| known.name == provider && !known.is_self_hosted);
-        let listed =
-            model.split_once('/').filter(|(provider, _)| is_hosted(*provider)).and_then(|_| catalogue::find(model));
+        let listed = is_hosted(model).then(|| catalogue::find(model)).flatten();
         match (self.models.get(model), listed) {
             (Some(own), Some(listed)) => Some(own.over(&listed)),
             (own, listed) => own.cloned().or(listed),
@@ -40,6 +37,23 @@ impl Config {
     }
 }
 
+/// Whether a `PROVIDER/MODEL` is of a provider whose models the catalogue lists.
+pub fn is_hosted(model: &str) -> bool {
+    let provider = model.split_once('/').map(|(provider, _)| provider);
+    built_in_providers::all().any(|known| Some(known.name.as_str()) == provider && !known.is_self_hosted)
+}
+
+/// The listed model of the same provider that `written` may be a misspelling of.
+pub fn nearest_listed(written: &str) -> Option<&'static str> {
+    let written = written.to_lowercase();
+    let (provider, name) = written.split_once('/')?;
+    let likeness = |model: &'static str| {
+        let listed = model.strip_prefix(provider)?.strip_prefix('/')?;
+        Some((strsim::jaro_winkler(name, listed), model)).filter(|(likeness, _)| *likeness > 0.85)
+    };
+    catalogue::names().filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, model)| model)
+}
+
 /// The context that a model's own server gives for it. Only Ollama can be asked.
 pub async fn context_from_server(providers: &BTreeMap<String, Arc<Provider>>, model: &str) -> Option<u32> {
     let (provider, name) = model.split_once('/')?;
@@ -51,9 +65,10 @@ pub fn missing(role: &str, config: &Config) -> Error {
     let some_have_one = config.agents.values().any(|role| role.model.is_some());
     let whose = if some_have_one { format!(" for the role `{role}`") } else { String::new() };
     let hint = match built_in_providers::with_a_key() {
-        Some((key, model)) => {
-            format!("{key} is set, so run `export GUILDHALL_MODEL={model}` and try again, or pass --model {model}")
-        }
+        Some((provider, key, model)) => format!(
+            "{key} is set, so run `export GUILDHALL_MODEL={model}` and try again, or pass --model {model}{}",
+            provider.note.as_ref().map(|note| format!(". {note}")).unwrap_or_default()
+        ),
         None => format!(
             "pass --model PROVIDER/MODEL, such as {} or ollama/NAME, or set GUILDHALL_MODEL, or `model` in guildhall.toml",
             Config::example_model()

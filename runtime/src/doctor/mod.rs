@@ -106,7 +106,9 @@ impl Builder {
         checks.extend(warnings.iter().map(Check::warning));
         checks.extend(crate::catalogue::registry::checks(&resolved.folders));
         let models = resolved.catalogue.loaded().flat_map(|entry| entry.models());
-        for model in models.chain(resolved.catalogue.fallbacks.values().flatten()).collect::<BTreeSet<_>>() {
+        let in_use: BTreeSet<_> = models.chain(resolved.catalogue.fallbacks.values().flatten()).collect();
+        checks.extend(models::misnamed_tables(&resolved, &in_use));
+        for model in in_use {
             checks.extend(models::check(&resolved, model).await);
         }
         checks

@@ -1,19 +1,20 @@
 //! Probing a model for what its roles need of it: a tool call, and JSON that fits a schema.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use guildhall_agents::reply_parsers::json_values;
-use guildhall_models::{ModelReply, ModelRequest, Provider};
+use guildhall_models::{ModelReply, ModelRequest, Provider, catalogue};
 use guildhall_protocol::{CALCULATE, LOAD_SKILL, Message, Millis, ModelSpec, REPORT_PROBLEM, Role, ToolSpec, excerpt};
 use serde_json::json;
 
 use super::Check;
-use crate::config::Resolved;
+use crate::config::{Resolved, models};
+use crate::error::did_you_mean;
 
 /// A local server loads the model first, and a model may reason before it answers.
 const PATIENCE: Duration = Duration::from_secs(180);
-const PROBE_OUTPUT_TOKENS: u32 = 4000;
 const DAYS_OF_NOTICE: i64 = 90;
 
 /// The model's own check, and its warnings.
@@ -23,10 +24,32 @@ pub async fn check(resolved: &Resolved, model: &str) -> Vec<Check> {
     let spec = resolved.config.model_spec(model).unwrap_or_default();
     let today = Millis::from(std::time::SystemTime::now()).utc_date();
     let mut warnings = Vec::from_iter(spec.retirement_notice(today, DAYS_OF_NOTICE));
+    if models::is_hosted(model) && resolved.config.model_spec(model).is_none() {
+        let nearest = models::nearest_listed(model).map(|nearest| format!("; did you mean `{nearest}`?"));
+        warnings
+            .push(format!("is not in the catalogue, so its size and price are unknown{}", nearest.unwrap_or_default()));
+    }
     let probe = Probe { provider, name, spec: &spec, needs: Needs::of(resolved, model) };
     let finding = probe.run(&mut warnings).await.map_err(|fault| resolved.secrets.mask(fault));
     let warnings = warnings.iter().map(|warning| Check::warning(resolved.secrets.mask(format!("{model} {warning}"))));
     [Check::new(format!("model {model}"), finding)].into_iter().chain(warnings).collect()
+}
+
+/// Warns of each table in `[models]` that looks like a misspelling of a model in use, which would keep its list prices.
+pub fn misnamed_tables(resolved: &Resolved, in_use: &BTreeSet<&String>) -> Vec<Check> {
+    let config = &resolved.config;
+    let is_idle = |name: &&String| {
+        !in_use.contains(name) && !config.tiers.values().any(|model| model == *name) && catalogue::find(name).is_none()
+    };
+    let warning = |name: &String| {
+        let without_table = || in_use.iter().filter(|model| !config.models.contains_key(**model));
+        let meant = match without_table().find(|model| model.ends_with(&format!("/{name}"))) {
+            Some(model) => format!("did you mean `{model}`?"),
+            None => did_you_mean(name, without_table().map(|model| model.as_str())),
+        };
+        meant.ends_with('?').then(|| Check::warning(format!("no role uses [models.\"{name}\"]; {meant}")))
+    };
+    config.models.keys().filter(is_idle).filter_map(warning).collect()
 }
 
 /// What the roles that a model plays cannot work without.
@@ -108,7 +131,7 @@ impl Probe<'_> {
         let mut request = ModelRequest::default();
         request.model = self.name.into();
         request.messages = vec![Message::user(prompt)];
-        request.max_tokens = self.spec.output_limit(None).min(PROBE_OUTPUT_TOKENS);
+        request.max_tokens = self.spec.output_limit(None);
         request.context_tokens = self.spec.context_tokens;
         request.extra_body.clone_from(&self.spec.extra_body);
         request

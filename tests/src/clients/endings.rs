@@ -58,7 +58,7 @@ async fn a_refusal_is_an_error_with_the_models_words() {
         (Protocol::Responses, json!({"type": "response.completed", "response": response})),
     ] {
         let error = reply_to(protocol, vec![event]).await.unwrap_err();
-        assert!(error.failure == Failure::Rejected && error.message.contains("I cannot help."), "{error:?}");
+        assert!(error.failure == Failure::Rejected && error.message.contains("I cannot help;"), "{error:?}");
     }
 }
 

@@ -130,7 +130,7 @@ async fn a_fault_of_one_request_is_no_outage_and_no_wrong_key() {
         (
             400,
             json!({"message": "Provider returned error", "metadata": {"raw": inner}}),
-            "error: The tool's schema is faulty.",
+            "error: The tool's schema is faulty",
         ),
     ] {
         let error = failure_of(Protocol::Chat, status, &[], json!({"error": error}).to_string()).await;

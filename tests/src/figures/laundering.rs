@@ -93,7 +93,7 @@ fn a_query_counts_for_what_it_takes_from_tables() {
 fn what_a_tool_says_about_its_own_work_is_no_source() {
     let cut = "| id |\n| --- |\n| 7001 |\n| 7002 |\n| 7003 |\n\n[Cut after 3 rows. Aggregate, or read on with LIMIT and OFFSET.]";
     assert_after(&[("sql_query", json!({"sql": "SELECT id FROM t"}), cut)], "There are ⟦3⟧ rows, from 7001 on.");
-    let page = "Rent is $950.\n[Page 1 of 340. Ask for page 2 to read on.]";
+    let page = "Rent is $950.\n[Page 1 of 340. To read on, call read_file again with page 2.]";
     assert_after(&[("read_file", json!({"path": "a.md"}), page)], "Rent is $950, and ⟦340⟧ pay it.");
     let lines = "a.md:218: Rent is $950.\nb.csv:31: 120,345,north\n";
     assert_after(&[("grep", json!({"pattern": "950|north"}), lines)], "Rent is $950 or $345, and ⟦218⟧ pay it.");

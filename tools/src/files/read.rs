@@ -32,9 +32,10 @@ pub fn read_file() -> Tool {
                 (_, 0) => Ok(format!("`{path}` is empty.")),
                 (Some(whole), 1) => Ok(doubt + whole),
                 (Some(page), last) if number == last => Ok(format!("{doubt}{page}\n[Page {number} of {last}.]")),
-                (Some(page), last) => {
-                    Ok(format!("{doubt}{page}\n[Page {number} of {last}. Ask for page {} to read on.]", number + 1))
-                }
+                (Some(page), last) => Ok(format!(
+                    "{doubt}{page}\n[Page {number} of {last}. To read on, call read_file again with page {}.]",
+                    number + 1
+                )),
                 (None, last) => Err(ToolError::failed(format!("`{path}` ends with page {last}"))),
             }
         })

@@ -30,6 +30,7 @@ pub use steps::Lookup;
 pub use task::Task;
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "most inputs are messages, and a box would cost each an allocation")]
 pub enum Input {
     /// The first events of a new task, or of a fork.
     Open(Vec<Event>),

@@ -236,15 +236,7 @@ pub fn gate(gate: &Gate) -> String {
 }
 
 fn commands(gate: &Gate) -> String {
-    let [grant, allowance, used, needed] =
-        ["grant", "allowance", "used", "needed"].map(|key| gate.content[key].as_f64().unwrap_or_default());
-    // The usual grant may be too small for even one call, and would only open this gate again.
-    let (amount, grant) = match used + needed - allowance {
-        lacking if lacking > grant => {
-            (format!(" --amount {}", (lacking * 1e4).ceil() / 1e4), "adds the least that the next call needs".into())
-        }
-        _ => (String::new(), format!("adds {grant}; --amount names another")),
-    };
+    let grant = format!("adds {}; --amount names another", gate.content["grant"].as_f64().unwrap_or_default());
     let (approve, reject, answer) = match gate.kind {
         GateKind::Plan => (Some("runs it; --edit FILE runs your own"), "plans again; say why with --comment", None),
         GateKind::Tool => (
@@ -266,7 +258,7 @@ fn commands(gate: &Gate) -> String {
         GateKind::UncertainEffect => (Some("runs it again"), "does not run it again", Some("records that it happened")),
         _ => (Some("tries again"), "fails the task", None),
     };
-    let lines = [("answer", " TEXT", answer), ("approve", &amount, approve), ("reject", "", Some(reject))];
+    let lines = [("answer", " TEXT", answer), ("approve", "", approve), ("reject", "", Some(reject))];
     let line = |(verb, rest, meaning): (&str, &str, Option<&str>)| {
         Some(format!("  guildhall {:<24} {}", format!("{verb} {}{rest}", gate.id.short()), meaning?))
     };

@@ -112,9 +112,12 @@ fn a_gate_at_the_daily_cap_is_withdrawn_once_there_is_room() {
     home.run(&["run", guildhall_bench::GOAL])
         .exits(3)
         .says("of $0.001 (max_daily_usd), $0 is used")
-        .says("a grant of at least $")
-        .says(" --amount 0.0");
+        .says("a grant of at least $");
     home.run(&["resume"]).exits(3);
+    assert!(server.requests().is_empty());
+    // A plain approval pays for the call that waits, though that costs more than the cap.
+    home.run(&["approve", &home.gate_id()]).exits(3);
+    assert_eq!(server.requests().len(), 1);
 
     home.write("guildhall.toml", format!("{config}limits.max_daily_usd = 100"));
 

@@ -213,7 +213,7 @@ fn open_gate(moves: &mut Moves, step: Option<&String>, demand: &Demand) {
         return;
     }
     let amount = |amount: f64| match cap {
-        Cap::Usd | Cap::DailyUsd => format!("${}", (amount * 1e4).ceil() / 1e4),
+        Cap::Usd | Cap::DailyUsd => format!("${}", rounded_up(amount)),
         _ => some(amount, "token"),
     };
     let mut reason = match (cap, step) {
@@ -227,14 +227,22 @@ fn open_gate(moves: &mut Moves, step: Option<&String>, demand: &Demand) {
             amount(needed)
         ),
     };
-    if used + needed > allowance + configured {
-        reason += &format!("; that takes a grant of at least {}", amount(used + needed - allowance));
+    // The configured amount may be too small for even one call, and granting it would only open this gate again.
+    let lacking = used + needed - allowance;
+    let grant = if lacking > configured { rounded_up(lacking) } else { configured };
+    if lacking > configured {
+        reason += &format!("; that takes a grant of at least {}", amount(lacking));
     }
     if cap == Cap::DailyUsd {
         reason += "; a grant holds for every task today";
     }
-    let subject = Subject::Budget { cap, allowance, used, needed, grant: configured, day: moves.around.now.day() };
+    let subject = Subject::Budget { cap, allowance, used, needed, grant, day: moves.around.now.day() };
     moves.open_gate(step.map(String::as_str), reason, subject);
+}
+
+/// To a hundredth of a cent.
+fn rounded_up(amount: f64) -> f64 {
+    (amount * 1e4).ceil() / 1e4
 }
 
 /// Other tasks' grants, a new configuration or a new day may have made room. Returns whether they have.

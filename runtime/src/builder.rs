@@ -17,7 +17,8 @@ use crate::{Config, Error, Guildhall, NewTask};
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Builder {
-    pub(crate) config: Config,
+    /// Boxed, because each future that opens a store holds several builders, and a debug build copies it on the stack.
+    pub(crate) config: Box<Config>,
     pub(crate) model: Option<String>,
     pub(crate) workspace: Option<PathBuf>,
     pub(crate) tools: Vec<Tool>,
@@ -45,7 +46,7 @@ pub struct Builder {
 impl Builder {
     /// Takes the settings of a `guildhall.toml`. No file is read unless it is given here.
     pub fn config(self, config: Config) -> Self {
-        Self { config, ..self }
+        Self { config: config.into(), ..self }
     }
 
     /// Gives every role this model, written `PROVIDER/MODEL`, whatever the configuration says.
@@ -115,7 +116,7 @@ impl Builder {
     /// For a runtime that only reads or tidies the store, and has no say in its configuration.
     #[doc(hidden)]
     pub fn store_only(&self) -> Self {
-        let (config, store) = (self.config.only_the_store(), self.store.clone());
+        let (config, store) = (self.config.only_the_store().into(), self.store.clone());
         Self { is_store_only: true, config, store, ..Self::default().workspace("").resume(false) }
     }
 

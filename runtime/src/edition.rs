@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::catalogue::Entry;
 use crate::config::{Resolved, connect, resolve};
 use crate::versions::{Canary, Content, Files};
-use crate::{Builder, Error};
+use crate::{Builder, Config, Error};
 
 /// What the program adds to every version.
 pub(crate) struct Host {
@@ -41,7 +41,7 @@ impl Host {
     }
 
     pub async fn begin(self) -> Result<Beginning, Error> {
-        let config = self.builder.lock().config.clone();
+        let config = Config::clone(&self.builder.lock().config);
         let files = Arc::new(Files::around(config)?);
         let edition = self.edition(files.content(&Default::default()), files, None).await?;
         // Only now are the secrets known.

@@ -36,6 +36,17 @@ fn an_assistant_runs_a_task_with_no_daemon_and_then_leaves_the_store_free_for_on
 }
 
 #[test]
+fn opening_the_store_for_an_assistant_leaves_half_of_a_threads_stack_free() {
+    let model = Server::standard();
+    let mut home = Home::new(&model.config());
+    home.env.push(("RUST_MIN_STACK", (1 << 20).to_string()));
+
+    let told = assist(&home, &[], || ());
+
+    assert_eq!(told["result"]["output"], final_draft());
+}
+
+#[test]
 fn at_a_gate_the_assistant_is_told_to_ask_the_user() {
     let model = model_calling("write_file", json!({"path": "a.txt", "content": "a"}));
     let (home, mut elsewhere) = (Home::new(&model.config()), Home::new(""));

@@ -45,7 +45,7 @@ pub(crate) struct Resolved {
     pub no_key: BTreeMap<String, Error>,
     pub folders: Folders,
     /// As it is written, with the overrides.
-    pub config: Config,
+    pub config: Box<Config>,
     pub collector: Option<Arc<Collector>>,
 }
 
@@ -103,7 +103,7 @@ fn resolve_with(builder: &Builder, connectors: Connectors, secrets: Secrets) -> 
     Ok(Resolved {
         catalogue,
         collector,
-        config: config.clone(),
+        config: builder.config.clone(),
         daily_cap: config.limits.max_daily_usd,
         agents,
         tools,

@@ -35,7 +35,7 @@ impl Content {
     /// `builder`, with this in place of its configuration and its scenario files.
     pub fn laid_over(&self, mut builder: Builder, files: &Files) -> Result<Builder, Error> {
         let text = redaction::restore(&self.text, &files.config.source)?;
-        builder.config = files.config.with_text(&text, &files.config.name())?;
+        *builder.config = files.config.with_text(&text, &files.config.name())?;
         let source = |(name, text): (&String, &String)| {
             let path = files.scenarios.get(name).and_then(|file| file.as_ref().ok()?.path.clone());
             (name.clone(), Ok(Source { text: text.clone(), path: path.or(Some(format!("{name}.toml").into())) }))

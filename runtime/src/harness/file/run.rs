@@ -64,7 +64,7 @@ impl TestFile {
         let mut builder = host.clone();
         let overlay = crate::config::from_toml::<toml::Table>(&self.source, &self.name)?.remove("config");
         if let Some(toml::Value::Table(overlay)) = overlay {
-            builder.config = builder.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
+            *builder.config = builder.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
         }
         if let Some(workspace) = &self.story.workspace {
             builder.workspace =
@@ -82,7 +82,7 @@ impl TestFile {
         }
         if builder.workspace.is_none() && builder.config.workspace.is_none() {
             let beside_the_configuration = [("workspace".to_owned(), ".".into())].into_iter().collect();
-            builder.config = builder.config.overlaid(beside_the_configuration)?;
+            *builder.config = builder.config.overlaid(beside_the_configuration)?;
         }
         for (name, declared) in &self.story.declare {
             let unscripted =

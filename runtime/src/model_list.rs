@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use guildhall_models::catalogue;
 use guildhall_protocol::{ModelSpec, excerpt};
 
-use crate::config::{models, resolve};
+use crate::config::{built_in_providers, models, resolve};
 use crate::{Builder, Config, Error, ErrorKind};
 
 impl Builder {
@@ -40,7 +40,7 @@ impl Builder {
     #[doc(hidden)]
     pub fn unknown_model(&self, written: &str) -> Error {
         let provider = written.split('/').next().unwrap_or_default();
-        let is_self_hosted = Config::built_in_providers().any(|(name, example)| name == provider && example.is_none());
+        let is_self_hosted = built_in_providers::all().any(|known| known.name == provider && known.is_self_hosted);
         let runs = "it runs all the same, and [models.\"PROVIDER/MODEL\"] can give its size and prices";
         let hint = match models::nearest_listed(written) {
             Some(nearest) => format!("did you mean `{nearest}`? Otherwise {runs}"),

@@ -47,12 +47,12 @@ fn keeps(now: &Value, then: &Value) -> bool {
 fn assert_whole(home: &Home, then: &[Value]) {
     let now = lines(&home.run(&["export"]).exits(0).out);
     assert_eq!(now.len(), then.len());
-    // The first line names the format, and the last counts the others. The ledger is that of the day of the export.
-    now.iter()
-        .zip(&then[..then.len() - 1])
-        .skip(1)
-        .filter(|(now, then)| now["type"] != "day" || then["type"] != "day")
-        .for_each(|(now, then)| assert!(keeps(now, then), "{now}\nwas\n{then}"));
+    // The first line names the format, and the last counts the others.
+    for (now, then) in now.iter().zip(&then[..then.len() - 1]).skip(1) {
+        // The ledger's line bears the date of the export.
+        let (now, then) = if then["type"] == "day" { (&now["ledger"], &then["ledger"]) } else { (now, then) };
+        assert!(keeps(now, then), "{now}\nwas\n{then}");
+    }
 
     home.run(&["tokens"]).exits(0).says("maria");
     home.run(&["lessons"]).exits(0).says("books/ledger.txt");

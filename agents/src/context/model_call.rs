@@ -137,24 +137,23 @@ async fn try_source(
     for (index, (model, spec)) in models.iter().enumerate() {
         for tries in 1.. {
             let is_last_chance = failures.is_hopeless();
-            let error = match attempt(attempts, &slot, Target { model, spec, has_spare, is_last_chance }).await? {
-                // Giving up on a request does not show that the provider is well.
-                Ok(result @ CallResult::Error(_)) if is_last_chance => return Ok(Tried::Settled(result)),
-                Err(error) if is_last_chance && error.failure == Failure::Rejected => {
-                    return Ok(Tried::RejectedBy(index));
+            let tried = match attempt(attempts, &slot, Target { model, spec, has_spare, is_last_chance }).await? {
+                Ok(result) => Tried::Settled(result),
+                Err(error) if error.failure == Failure::Rejected => Tried::RejectedBy(index),
+                Err(error) => {
+                    let (error, jitter) = (last_error.insert(error), attempts.cx.team.world.jitter());
+                    let Some(delay) = slot.retry_in(error, tries, jitter, failures) else { break };
+                    attempts.unless_stopped(tokio::time::sleep(delay)).await?;
+                    continue;
                 }
-                Ok(result) => {
-                    slot.answered();
-                    return Ok(Tried::Settled(result));
-                }
-                Err(error) if error.failure == Failure::Rejected => {
-                    slot.answered();
-                    return Ok(Tried::RejectedBy(index));
-                }
-                Err(error) => last_error.insert(error),
             };
-            let Some(delay) = slot.retry_in(error, tries, attempts.cx.team.world.jitter(), failures) else { break };
-            attempts.unless_stopped(tokio::time::sleep(delay)).await?;
+            // Giving up on a request does not show that the provider is well.
+            let has_given_up =
+                is_last_chance && matches!(tried, Tried::RejectedBy(_) | Tried::Settled(CallResult::Error(_)));
+            if !has_given_up {
+                slot.answered();
+            }
+            return Ok(tried);
         }
     }
     if let Some(error) = last_error {

@@ -1,6 +1,6 @@
 //! `guildhall.toml`, as it is written.
 
-mod built_in_providers;
+pub(crate) mod built_in_providers;
 mod channels;
 mod fronts;
 pub(crate) mod models;

@@ -9,7 +9,7 @@ use guildhall_protocol::{Limits, ModelSpec};
 
 use super::{Config, built_in_providers};
 use crate::Error;
-use crate::error::did_you_mean;
+use crate::error::{did_you_mean, nearest};
 
 /// How long a new task waits for a server to give a model's context.
 const TIME_TO_DESCRIBE: Duration = Duration::from_secs(5);
@@ -44,14 +44,11 @@ pub fn is_hosted(model: &str) -> bool {
 }
 
 /// The listed model of the same provider that `written` may be a misspelling of.
-pub fn nearest_listed(written: &str) -> Option<&'static str> {
-    let written = written.to_lowercase();
+pub fn nearest_listed(written: &str) -> Option<String> {
     let (provider, name) = written.split_once('/')?;
-    let likeness = |model: &'static str| {
-        let listed = model.strip_prefix(provider)?.strip_prefix('/')?;
-        Some((strsim::jaro_winkler(name, listed), model)).filter(|(likeness, _)| *likeness > 0.85)
-    };
-    catalogue::names().filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, model)| model)
+    let prefix = format!("{}/", provider.to_lowercase());
+    let listed = nearest(name, catalogue::names().filter_map(|model| model.strip_prefix(&prefix)))?;
+    Some(format!("{prefix}{listed}"))
 }
 
 /// The context that a model's own server gives for it. Only Ollama can be asked.

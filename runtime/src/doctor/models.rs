@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::Check;
 use crate::config::{Resolved, models};
-use crate::error::did_you_mean;
+use crate::error::nearest;
 
 /// A local server loads the model first, and a model may reason before it answers.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -21,10 +21,11 @@ const DAYS_OF_NOTICE: i64 = 90;
 pub async fn check(resolved: &Resolved, model: &str) -> Vec<Check> {
     let Some((provider, name)) = model.split_once('/') else { return Vec::new() };
     let Some(provider) = resolved.providers.get(provider) else { return Vec::new() };
-    let spec = resolved.config.model_spec(model).unwrap_or_default();
+    let spec = resolved.config.model_spec(model);
+    let (is_unknown, spec) = (spec.is_none(), spec.unwrap_or_default());
     let today = Millis::from(std::time::SystemTime::now()).utc_date();
     let mut warnings = Vec::from_iter(spec.retirement_notice(today, DAYS_OF_NOTICE));
-    if models::is_hosted(model) && resolved.config.model_spec(model).is_none() {
+    if models::is_hosted(model) && is_unknown {
         let nearest = models::nearest_listed(model).map(|nearest| format!("; did you mean `{nearest}`?"));
         warnings
             .push(format!("is not in the catalogue, so its size and price are unknown{}", nearest.unwrap_or_default()));
@@ -42,12 +43,11 @@ pub fn misnamed_tables(resolved: &Resolved, in_use: &BTreeSet<&String>) -> Vec<C
         !in_use.contains(name) && !config.tiers.values().any(|model| model == *name) && catalogue::find(name).is_none()
     };
     let warning = |name: &String| {
-        let without_table = || in_use.iter().filter(|model| !config.models.contains_key(**model));
-        let meant = match without_table().find(|model| model.ends_with(&format!("/{name}"))) {
-            Some(model) => format!("did you mean `{model}`?"),
-            None => did_you_mean(name, without_table().map(|model| model.as_str())),
-        };
-        meant.ends_with('?').then(|| Check::warning(format!("no role uses [models.\"{name}\"]; {meant}")))
+        let without_table =
+            || in_use.iter().map(|model| model.as_str()).filter(|model| !config.models.contains_key(*model));
+        let with_provider = without_table().find(|model| model.ends_with(&format!("/{name}")));
+        let meant = with_provider.or_else(|| nearest(name, without_table()))?;
+        Some(Check::warning(format!("no role uses [models.\"{name}\"]; did you mean `{meant}`?")))
     };
     config.models.keys().filter(is_idle).filter_map(warning).collect()
 }

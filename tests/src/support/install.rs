@@ -24,6 +24,15 @@ pub fn python_with(packages: &[&str]) -> PathBuf {
     })
 }
 
+/// The folder with a package's programs. `version` is empty, or as conda writes it: `>=1.2`.
+pub fn from_conda_forge(name: &str, version: &str, needs: &str) -> PathBuf {
+    let install = |folder: &Path| {
+        let flags = ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"];
+        succeed(Command::new("micromamba").args(flags).arg(folder.join("env")).arg(format!("{name}{version}")))
+    };
+    installed(name, &format!("{needs} or micromamba"), install).join("env/bin")
+}
+
 pub fn succeed(command: &mut Command) -> Result<(), String> {
     let output = command.output().map_err(|error| error.to_string())?;
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }

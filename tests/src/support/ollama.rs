@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::binary::repository;
-use super::install::{installed, python_with, succeed};
+use super::install::{from_conda_forge, python_with, succeed};
 use super::postgres::TETHERED;
 
 pub const CONTEXT_TOKENS: u32 = 16_384;
@@ -17,13 +17,7 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .map(|it| it.join("ollama"))
         .find(|it| it.exists());
-    on_path.unwrap_or_else(|| {
-        let flags =
-            ["create", "--yes", "--override-channels", "--channel", "conda-forge", "ollama>=0.24=cpu*", "--prefix"];
-        let install =
-            |folder: &std::path::Path| succeed(Command::new("micromamba").args(flags).arg(folder.join("env")));
-        installed("ollama", "Ollama or micromamba", install).join("env/bin/ollama")
-    })
+    on_path.unwrap_or_else(|| from_conda_forge("ollama", ">=0.24=cpu*", "Ollama").join("ollama"))
 });
 
 pub struct Ollama {

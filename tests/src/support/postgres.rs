@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 use tokio::net::TcpSocket;
 
+use super::install::from_conda_forge;
+
 pub const PASSWORD: &str = "pg-7c1e9b52aa";
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65_534;
@@ -28,19 +30,7 @@ fn found() -> Option<PathBuf> {
 }
 
 fn installed() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("postgres");
-    std::fs::create_dir_all(&folder).unwrap();
-    // Some runners give each test a process of its own.
-    let lock = std::fs::File::create(folder.join("lock")).unwrap();
-    lock.lock().unwrap();
-    if !folder.join("installed").exists() {
-        let flags = ["create", "--yes", "--override-channels", "--channel", "conda-forge", "postgresql", "--prefix"];
-        output(Command::new("micromamba").args(flags).arg(folder.join("env"))).unwrap_or_else(|fault| {
-            panic!("install PostgreSQL (`apt install postgresql`, `brew install postgresql`) or micromamba: {fault}")
-        });
-        std::fs::write(folder.join("installed"), "").unwrap();
-    }
-    folder.join("env/bin")
+    from_conda_forge("postgresql", "", "PostgreSQL (`apt install postgresql`, `brew install postgresql`)")
 }
 
 fn output(command: &mut Command) -> Result<String, String> {

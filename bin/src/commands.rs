@@ -61,7 +61,8 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             return print::out(&String::from_utf8_lossy(&script)).map(|()| Exit::Done);
         }
         Command::Doctor => {
-            return Ok(Signals::catch()?.unless_sent(setup::doctor(global)).await?.unwrap_or(Exit::Interrupted));
+            let checking = Box::pin(setup::doctor(global));
+            return Ok(Signals::catch()?.unless_sent(checking).await?.unwrap_or(Exit::Interrupted));
         }
         Command::Serve { listen, .. } => return serve::run(global, listen).await,
         Command::Scenarios { action: Some(ScenarioAction::Check { file }) } => {
@@ -157,7 +158,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             let Some(session) = signals.unless_sent(Session::begin(global, needs)).await? else {
                 return Ok(Exit::Interrupted);
             };
-            work(session, global, view.keeping, request, signals).await
+            Box::pin(work(session, global, view.keeping, request, signals)).await
         }
         Needs::ToolsOf(_) | Needs::Configuration(_) => {
             Ok(Signals::catch()?.unless_sent(show(global, needs, &view, &request)).await?.unwrap_or(Exit::Interrupted))

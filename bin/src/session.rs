@@ -54,7 +54,7 @@ impl Session {
                 });
             }
         };
-        let link = Link::reach(&settings.data_dir, || open(settings.clone(), needs)).await?;
+        let link = Link::reach(&settings.data_dir, || Box::pin(open(settings.clone(), needs))).await?;
         let holder = match (&link, needs) {
             // Other commands can open a database themselves.
             _ if settings.builder.shares_a_store() => None,

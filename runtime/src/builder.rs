@@ -199,13 +199,13 @@ impl Builder {
             }
             None => open_sled(data_dir).await?,
         };
-        self.start(beginning, store, data_dir.canonicalize().ok()).await
+        Box::pin(self.start(beginning, store, data_dir.canonicalize().ok())).await
     }
 
     /// Opens a store that lasts as long as the [`Guildhall`] does.
     pub async fn open_in_memory(self) -> Result<Guildhall, Error> {
         let beginning = Host::real(&self).begin().await?;
-        self.start(beginning, guildhall_blackboard::in_memory(), None).await
+        Box::pin(self.start(beginning, guildhall_blackboard::in_memory(), None)).await
     }
 
     async fn start(

@@ -51,7 +51,7 @@ impl std::ops::Deref for Reached {
 /// Serves until stdin closes. Tasks are submitted under the name `by`.
 pub async fn serve(connect: Connect, by: String) -> Result<(), Error> {
     let broken = |error: String| Error::new(ErrorKind::Invalid, error, "have an MCP client start this command");
-    let running = Assistant { connect, by }.serve(rmcp::transport::stdio()).await;
+    let running = Box::pin(Assistant { connect, by }.serve(rmcp::transport::stdio())).await;
     running.map_err(|error| broken(error.to_string()))?.waiting().await.map_err(|error| broken(error.to_string()))?;
     Ok(())
 }

@@ -96,7 +96,7 @@ fn no_path_or_link_leads_out_of_the_workspace() {
     symlink(&beside, home.path("door")).unwrap();
     let whole = other.path("theirs.txt").display().to_string();
     for path in [&whole, &format!("{beside}/theirs.txt"), "link.txt", "door/theirs.txt", "door/new.txt"] {
-        read(&home, path).exits(1).says("outside the workspace");
+        read(&home, path).exits(1).says("outside the workspace; name a file as the workspace lists it");
         write(&home, path).exits(1).says("outside the workspace");
         edit(&home, path, "private", "x").exits(1).says("outside the workspace");
         call(&home, "delete_file", json!({"path": path})).exits(1).says("outside the workspace");

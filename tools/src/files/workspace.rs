@@ -305,7 +305,7 @@ impl<'a> Workspace<'a> {
             }
         }
         if real.components().any(|part| !matches!(part, Component::Normal(_))) {
-            return Err(ToolError::failed(format!("`{path}` is outside the workspace")));
+            return Err(ToolError::failed(outside(path)));
         }
         if self.is_secret(&asked) || self.is_secret(&real) {
             return Err(ToolError::failed(format!("`{path}` is not open to tools")));
@@ -359,13 +359,15 @@ fn unreadable(path: &str, why: guildhall_documents::Error) -> ToolError {
     ToolError::failed(format!("cannot read `{path}`: {why}"))
 }
 
+fn outside(path: &str) -> String {
+    format!("`{path}` is outside the workspace; name a file as the workspace lists it, with no `/` or `..` in front")
+}
+
 fn explain(path: &str, error: &io::Error) -> ToolError {
     ToolError::failed(match error.kind() {
         io::ErrorKind::NotFound => format!("there is no `{path}` in the workspace"),
         // This is how `cap-std` reports an escape; the system's own refusals have a code.
-        io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => {
-            format!("`{path}` is outside the workspace")
-        }
+        io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => outside(path),
         _ => format!("cannot use `{path}`: {error}"),
     })
 }

@@ -17,6 +17,7 @@ fn an_admin_edits_a_prompt_rolls_it_out_and_rolls_it_back() {
     browser.press("writer");
     browser.fill("[id='agents.writer.prompt']", "SAY-Ahoy.\n<b>Like a pirate.</b>");
     browser.fill("[id='agents.writer.temperature']", "warm");
+    browser.click("//option[. = 'xhigh']");
     browser.fill("[name=percent]", "99.9");
     browser.press("Roll out");
     browser.sees("Version 1 stays in force");
@@ -26,6 +27,7 @@ fn an_admin_edits_a_prompt_rolls_it_out_and_rolls_it_back() {
 
     browser.sees("Version 2 is on trial with 99.9%");
     browser.sees("+<b>Like a pirate.</b>");
+    browser.sees("xhigh");
     assert!((0..3).any(|_| super::note(&home, "Go") == "Ahoy"));
     browser.find("//tr[td[1] = 'First pass' and td[3] = '100%']");
     browser.look("rollout");

@@ -97,6 +97,9 @@ pub enum Command {
         /// Take the tasks and the acceptance criteria of this roundtable
         #[arg(long, value_name = "TASK")]
         from: Option<String>,
+        /// Leave the change in its worktree, and deliver the report and the diff
+        #[arg(long)]
+        no_commit: bool,
         /// Also save the diff, the audit and the test report in this folder
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
@@ -182,7 +185,7 @@ pub enum Command {
         /// Approve your own version of the plan, the arguments or the draft
         #[arg(long, value_name = "FILE")]
         edit: Option<PathBuf>,
-        /// Let this tool run unasked for the rest of the task
+        /// Let such calls run unasked for the rest of the task: of this tool, or for fetch_url to this host
         #[arg(long)]
         for_task: bool,
         /// What to add at a budget gate, in the cap's unit [default: the cap again]
@@ -379,6 +382,9 @@ pub enum TokenAction {
         /// What its holder may do
         #[arg(long, value_parser = Offering(&["viewer", "submitter", "approver", "admin"], str::parse::<Role>))]
         role: Role,
+        /// Limit it to these names from [workspaces], with commas between them
+        #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+        workspaces: Vec<String>,
     },
     /// End a token at once
     Revoke { name: String },

@@ -24,7 +24,7 @@ pub async fn at_gate(link: &Link, gate: &Gate) -> Result<bool, Error> {
     let _ = tcflush(io::stdin(), FlushArg::TCIFLUSH);
     READING.lock().await.take_if(|read| read.is_finished());
     let decision = tokio::select! {
-        decision = decision(gate.kind) => decision,
+        decision = decision(gate) => decision,
         closed = closed_elsewhere(link, gate) => return closed.map(|()| true),
     };
     let Some(decision) = decision else { return Ok(false) };
@@ -51,13 +51,16 @@ async fn closed_elsewhere(link: &Link, gate: &Gate) -> Result<(), Error> {
     Ok(())
 }
 
-async fn decision(kind: GateKind) -> Option<Decision> {
+async fn decision(gate: &Gate) -> Option<Decision> {
+    let kind = gate.kind;
+    let always =
+        gate.for_task_covers().map(|covered| format!(" [a] always allow {covered} in this task,")).unwrap_or_default();
     if kind == GateKind::Question {
         let answer = line("Your answer (nothing: later)").await?;
         return (!answer.is_empty()).then(|| Decision::answer(answer));
     }
     let choices = match kind {
-        GateKind::Tool => "[y] run it, [a] always in this task, [n] refuse",
+        GateKind::Tool => &format!("[y] run it,{always} [n] refuse"),
         GateKind::UncertainEffect => "[h] it happened, [y] run it again, [n] do not run it again",
         GateKind::Plan => "[y] run it, [n] plan again",
         GateKind::Review => "[y] accept it as it is, [n] one more round",

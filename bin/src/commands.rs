@@ -80,7 +80,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             view.keeping.folder.iter().try_for_each(Folder::clear_roundtable)?;
             Request::Submit(software::roundtable(global, &file.unwrap_or_default(), size)?)
         }
-        Command::Team { goal, from, .. } => Request::Submit(software::team(global, goal, from)?),
+        Command::Team { goal, from, no_commit, .. } => Request::Submit(software::team(global, goal, from, no_commit)?),
         Command::Brief => learning::run("brief"),
         Command::Finalize { undo: None } => learning::run("finalize"),
         Command::Finalize { undo: Some(task) } => learning::undo(task, global.workspace.as_deref()),
@@ -133,7 +133,9 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             Request::CallTool { tool: name, arguments }
         }
         Command::Tokens { action: None | Some(TokenAction::List) } => Request::Tokens,
-        Command::Tokens { action: Some(TokenAction::Add { name, role }) } => Request::AddToken { name, role },
+        Command::Tokens { action: Some(TokenAction::Add { name, role, workspaces }) } => {
+            Request::AddToken { name, role, workspaces }
+        }
         Command::Tokens { action: Some(TokenAction::Revoke { name }) } => Request::RevokeToken { name },
     };
     let needs = match &request {
@@ -149,6 +151,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Request::Reload { .. } | Request::Promote { .. } | Request::RollBack { .. } => Needs::Configuration(&request),
         // The configuration says which workspace is meant.
         Request::UndoFinalize { task: None, .. } => Needs::Configuration(&request),
+        Request::AddToken { workspaces, .. } if !workspaces.is_empty() => Needs::Configuration(&request),
         Request::Import { .. } | Request::AddToken { .. } => Needs::NewStore,
         _ => Needs::Store,
     };

@@ -80,8 +80,11 @@ pub fn tokens(tokens: &[Token]) -> String {
     if tokens.is_empty() {
         return "No token is stored. `guildhall tokens add NAME --role ROLE` makes one.".into();
     }
-    let row = |token: &Token| [token.name.clone(), token.role.to_string(), minute(token.created_at)];
-    table(["NAME", "ROLE", "CREATED (UTC)"], tokens.iter().map(row))
+    let row = |token: &Token| {
+        let workspaces = if token.workspaces.is_empty() { "all".into() } else { token.workspaces.join(", ") };
+        [token.name.clone(), token.role.to_string(), minute(token.created_at), workspaces]
+    };
+    table(["NAME", "ROLE", "CREATED (UTC)", "WORKSPACES"], tokens.iter().map(row))
 }
 
 pub fn minute(moment: protocol::Millis) -> String {
@@ -237,13 +240,14 @@ pub fn gate(gate: &Gate) -> String {
 
 fn commands(gate: &Gate) -> String {
     let grant = format!("adds {}; --amount names another", gate.content["grant"].as_f64().unwrap_or_default());
+    let run = gate.for_task_covers().map_or("runs it once; see also --edit".into(), |covered| {
+        format!("runs it; see also --edit, and --for-task for {covered}")
+    });
     let (approve, reject, answer) = match gate.kind {
         GateKind::Plan => (Some("runs it; --edit FILE runs your own"), "plans again; say why with --comment", None),
-        GateKind::Tool => (
-            Some("runs it; see also --edit and --for-task"),
-            "refuses it: a model goes on, and a step with none fails",
-            None,
-        ),
+        GateKind::Tool => {
+            (Some(run.as_str()), "refuses it: a model goes on, and a step with none fails unless it is optional", None)
+        }
         GateKind::Review => {
             (Some("accepts it; --edit FILE gives your own draft or plan"), "gives one more round", None)
         }

@@ -1,5 +1,7 @@
 //! `guildhall serve`.
 
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
 use guildhall::{Error, ErrorKind, Guildhall, Role};
@@ -76,6 +78,13 @@ async fn open(settings: &Settings, listen: Option<String>) -> Result<(Guildhall,
     }
 }
 
+/// systemd names the device and the inode of the stream that goes to its journal.
+fn stdout_is_the_system_log() -> bool {
+    let stdout =
+        std::io::stdout().as_fd().try_clone_to_owned().and_then(|stdout| std::fs::File::from(stdout).metadata());
+    stdout.is_ok_and(|stdout| std::env::var("JOURNAL_STREAM") == Ok(format!("{}:{}", stdout.dev(), stdout.ino())))
+}
+
 /// Says on stdout where the daemon is, and the first token if it makes one. A secret never goes to the log.
 async fn announce(hall: &Guildhall, listener: &TcpListener, as_json: bool) -> Result<(), Error> {
     let address =
@@ -87,12 +96,16 @@ async fn announce(hall: &Guildhall, listener: &TcpListener, as_json: bool) -> Re
             }
             hall.accept_token(&secret, FIRST_TOKEN, Role::Admin).await.map(|()| None)?
         }
-        None if hall.tokens().await?.is_empty() => match hall.add_token(FIRST_TOKEN, Role::Admin).await {
+        None if !hall.tokens().await?.is_empty() => None,
+        None if stdout_is_the_system_log() => {
+            tracing::warn!("there is no token yet; make one with `guildhall tokens add admin --role admin`");
+            None
+        }
+        None => match hall.add_token(FIRST_TOKEN, Role::Admin).await {
             // Another node has just made it.
             Err(error) if error.kind() == ErrorKind::Conflict => None,
             made => made?.secret,
         },
-        None => None,
     };
     hall.tools().faults.iter().for_each(|fault| tracing::warn!(%fault, "a tool or a channel is missing"));
     let definitions = hall.definitions();

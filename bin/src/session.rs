@@ -92,15 +92,20 @@ impl Session {
 }
 
 async fn open(settings: Settings, needs: Needs<'_>) -> Result<Guildhall, Error> {
+    // The daemon, which has no task of its own, says it in its log.
+    let warn_of_no_sandbox = |hall: &Guildhall| {
+        let fault = hall.missing_sandbox().filter(|_| !matches!(needs, Needs::NewTask(None)));
+        fault.iter().for_each(|fault| print::note(&format!("warning: {fault}")));
+    };
     match needs {
         Needs::NewTask(task) => {
             // A store may hold a version that differs from the files, and submitting checks against that one.
             if task.is_none() || !settings.has_a_store() {
                 task.map_or_else(|| settings.builder.check(), |task| settings.builder.check_task(task))?;
             }
-            settings.create().await.inspect(|hall| scenarios::warn(&hall.definitions()))
+            settings.create().await.inspect(|hall| scenarios::warn(&hall.definitions())).inspect(warn_of_no_sandbox)
         }
-        Needs::StoredTasks => settings.open().await.inspect(tools::warn),
+        Needs::StoredTasks => settings.open().await.inspect(tools::warn).inspect(warn_of_no_sandbox),
         Needs::ToolsOf(request) => settings.only_for(request).open().await,
         Needs::Configuration(request) => settings.only_for(request).create().await,
         Needs::Store => settings.store_only().open().await,

@@ -41,9 +41,10 @@ pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<
     Ok(task.workspace(repository.map(PathBuf::from).unwrap_or_default()))
 }
 
-pub fn team(global: &Global, goal: Option<String>, from: Option<String>) -> Result<NewTask, Error> {
+pub fn team(global: &Global, goal: Option<String>, from: Option<String>, no_commit: bool) -> Result<NewTask, Error> {
     let task = NewTask::new(goal.unwrap_or_default()).scenario("team").by(user());
     let task = from.into_iter().fold(task, NewTask::from_roundtable);
+    let task = if no_commit { task.input("commit", "false") } else { task };
     // A daemon may have been started in another repository.
     Ok(if has_a_workspace(global)? { task } else { task.workspace(std::env::current_dir().unwrap_or_default()) })
 }

@@ -43,7 +43,7 @@ struct SledTable {
 /// Opens or creates the store in `directory`. It blocks.
 pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
     let at = |error: io::Error| StoreError::at(directory, &error);
-    let known = check_format(directory)?;
+    let format = check_format(directory)?;
     create_data_dir(directory).map_err(at)?;
     let mut witness = File::options()
         .read(true)
@@ -63,9 +63,13 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
     if acknowledged > 0 && fs::metadata(store.join("db")).map_or(true, |file| file.len() == 0) {
         return Err(StoreError::damaged(format!("{} is missing or empty", store.join("db").display())));
     }
-    if !known {
-        let mut marker = File::create(directory.join("FORMAT")).map_err(at)?;
-        writeln!(marker, "{FORMAT}").and_then(|()| marker.sync_all()).map_err(at)?;
+    let mark = || {
+        // Written in place, so that a crash leaves the old number or the new one.
+        let mut marker = File::options().write(true).create(true).truncate(false).open(directory.join("FORMAT"))?;
+        writeln!(marker, "{FORMAT}").and_then(|()| marker.sync_all())
+    };
+    if format.is_none() {
+        mark().map_err(at)?;
     }
     // With no room for the copy, a sound store must still open.
     let undo = Undo::prepare(&store).ok();
@@ -73,6 +77,10 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
         (Err(damage @ StoreError::Damaged(_)), Some(undo)) => return undo.apply().map_err(at).and(Err(damage)),
         (opened, _) => opened?,
     };
+    // What format 1 has stored reads as it is. The new mark keeps out an older release, which would ignore a token's limits.
+    if format.is_some_and(|format| format < FORMAT) {
+        mark().map_err(at)?;
+    }
     let log = File::options().write(true).open(store.join("db")).map_err(at)?;
     if commits == 0 {
         // The new files' names, and the settings without which sled would not open them, must survive too.
@@ -94,7 +102,7 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
 
 /// It will hold every prompt and result, so a new one is for its owner alone, and not for Git.
 pub fn create_data_dir(directory: &Path) -> io::Result<()> {
-    if !directory.is_dir() {
+    if !fs::read_dir(directory).is_ok_and(|mut entries| entries.next().is_some()) {
         directory.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
         fs::write(directory.join(".gitignore"), "*\n")?;
@@ -102,17 +110,17 @@ pub fn create_data_dir(directory: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether the directory is marked yet. It reads only, so that a newer store stays untouched.
-fn check_format(directory: &Path) -> Result<bool, StoreError> {
+/// The format that the directory is marked with, if it is yet. It reads only, so that a newer store stays untouched.
+fn check_format(directory: &Path) -> Result<Option<u32>, StoreError> {
     let path = directory.join("FORMAT");
     match fs::read_to_string(&path) {
-        Ok(text) if text.is_empty() => Ok(false),
+        Ok(text) if text.is_empty() => Ok(None),
         Ok(text) => match text.trim().parse() {
-            Ok(FORMAT) => Ok(true),
+            Ok(known @ 1..=FORMAT) => Ok(Some(known)),
             Ok(newer) if newer > FORMAT => Err(StoreError::Newer(newer)),
             _ => Err(StoreError::damaged(format!("{} names no format", path.display()))),
         },
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(StoreError::at(&path, &error)),
     }
 }

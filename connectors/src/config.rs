@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use guildhall_protocol::{Effect, Policy};
+use guildhall_tools::Guarded;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -15,8 +17,35 @@ pub struct Settings {
     pub folder: PathBuf,
     pub web: WebConfig,
     pub project: crate::ProjectConfig,
+    /// With absolute paths.
+    pub sandbox: crate::SandboxConfig,
+    /// For MCP servers that run in the sandbox. A command gets its call's.
+    pub guarded: Arc<Guarded>,
     pub servers: BTreeMap<String, ServerConfig>,
     pub tools: BTreeMap<String, ToolConfig>,
+}
+
+impl Settings {
+    /// The programs and scripts that declared commands and MCP servers run. A relative one is in a task's workspace.
+    pub(crate) fn scripts(&self) -> Vec<PathBuf> {
+        let is_a_script = |arg: &&String| {
+            [".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"].iter().any(|end| arg.ends_with(end))
+        };
+        let named = |command: &Option<String>, args: &[String], folder: &Path, of_args: &Path| {
+            let program = command.iter().filter(|program| program.contains('/')).map(|program| folder.join(program));
+            program.chain(args.iter().filter(is_a_script).map(|arg| of_args.join(arg))).collect::<Vec<_>>()
+        };
+        let of_tools = self
+            .tools
+            .values()
+            .filter(|tool| !tool.sandbox)
+            .flat_map(|tool| named(&tool.command, &tool.args, &self.folder, Path::new("")));
+        let of_servers = self.servers.values().filter(|server| !server.sandbox).flat_map(|server| {
+            let folder = self.folder.join(server.cwd.as_deref().unwrap_or_default());
+            named(&server.command, &server.args, &folder, &folder)
+        });
+        of_tools.chain(of_servers).collect()
+    }
 }
 
 /// `[web]`
@@ -55,6 +84,8 @@ pub struct ServerConfig {
     pub(crate) env: BTreeMap<String, String>,
     /// Where it runs.
     pub(crate) cwd: Option<String>,
+    /// Runs the program in the sandbox, with `cwd` as its workspace.
+    pub(crate) sandbox: bool,
     /// The address of a server over HTTP.
     pub(crate) url: Option<String>,
     /// Sent to that server. They may hold `${VARIABLES}`.
@@ -92,6 +123,8 @@ pub struct ToolConfig {
     pub(crate) args: Vec<String>,
     /// The program's own variables.
     pub(crate) env: BTreeMap<String, String>,
+    /// Runs the program in the sandbox.
+    pub(crate) sandbox: bool,
     /// The address that it asks. `{name}` stands for an argument.
     pub(crate) url: Option<String>,
     /// The default is `GET`, or `POST` with a `body`.
@@ -126,7 +159,7 @@ pub struct InnerCall {
     pub database: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a prefix is written as \"git status\" or as [\"git\", \"status\"]")]
 pub(crate) enum Prefix {
     Line(String),
@@ -182,6 +215,11 @@ impl ToolConfig {
             ("description", self.description.is_some() && !is_new, declared),
             ("parameters", self.parameters.is_some() && !is_new, declared),
             ("args", !self.args.is_empty() && !is_program, "a tool with a `command`"),
+            (
+                "sandbox",
+                self.sandbox && !is_program,
+                "a tool with a `command`; [sandbox] has the settings of the others",
+            ),
             ("env", !self.env.is_empty() && !is_program && !is_runner, "run_command, or a tool with a `command`"),
             ("method", self.method.is_some() && !is_http, http),
             ("headers", !self.headers.is_empty() && !is_http, http),

@@ -6,7 +6,8 @@ use guildhall_tools::{Secrets, Tool, ToolError};
 use serde_json::Value;
 
 use crate::mcp::{self, Listing, Server};
-use crate::programs::{self, Children, RUN_COMMAND};
+use crate::programs::{self, Children, Launcher, RUN_COMMAND};
+use crate::sandbox::Sandbox;
 use crate::template::Variables;
 use crate::web::{self, FETCH_URL, WEB_SEARCH};
 use crate::{Fault, PROJECT_TOOLS, ServerConfig, Settings, ToolConfig, declared, project};
@@ -23,7 +24,8 @@ pub struct Connectors {
     servers: BTreeMap<String, Wanted>,
     /// Shared with the connectors that these replace, whose calls may still run.
     family: Arc<Family>,
-    is_online: bool,
+    /// `None` while they are offline.
+    sandbox: Option<Arc<Sandbox>>,
 }
 
 struct Wanted {
@@ -70,20 +72,26 @@ impl Connectors {
         earlier: Option<&Self>,
     ) -> Result<Self, Fault> {
         let (mut connectors, variables) = (Self::offline(settings)?, Variables(secrets));
-        connectors.is_online = true;
         connectors.family = earlier.map(|earlier| earlier.family.clone()).unwrap_or_default();
+        let sandbox = Sandbox::new(settings.sandbox.clone(), settings.scripts());
+        let keeps_its_sandbox =
+            earlier.and_then(|earlier| earlier.sandbox.as_ref()).is_some_and(|old| old.has_the_settings_of(&sandbox));
+        connectors.sandbox = Some(sandbox.clone());
+        let launcher = Launcher { children: connectors.family.0.clone(), sandbox };
         for contract in std::mem::take(&mut connectors.tools) {
             let name = contract.spec().name.clone();
-            let tool = connectors.implement(contract, settings, &variables);
+            let tool = Self::implement(contract, settings, &variables, &launcher);
             connectors.admit(name, tool.map(|tool| vec![tool]), secrets);
         }
         let mut starting = Vec::new();
         for (prefix, (name, config)) in mcp::by_prefix(settings)? {
             let pattern = format!("{prefix}*");
-            let same = earlier.and_then(|earlier| earlier.servers.get(name)).filter(|old| old.config == *config);
+            let same = earlier
+                .and_then(|earlier| earlier.servers.get(name))
+                .filter(|old| old.config == *config && (keeps_its_sandbox || !config.sandbox));
             let server = match same {
                 Some(old) => Ok(old.server.clone()),
-                None => Server::new(name, config, &settings.folder, &variables, &connectors.family.0),
+                None => Server::new(name, config, settings, &variables, &launcher),
             };
             match server {
                 Ok(server) if is_wanted(&pattern) => {
@@ -101,20 +109,25 @@ impl Connectors {
         Ok(connectors)
     }
 
-    fn implement(&self, contract: Tool, settings: &Settings, variables: &Variables) -> Result<Tool, Fault> {
+    fn implement(
+        contract: Tool,
+        settings: &Settings,
+        variables: &Variables,
+        launcher: &Launcher,
+    ) -> Result<Tool, Fault> {
         let name = contract.spec().name.clone();
         let config: ToolConfig = settings.tools.get(&name).cloned().unwrap_or_default();
         let (here, in_web) =
             (|fault: Fault| fault.within(&format!("tools.{name}")), |fault: Fault| fault.within("web"));
         match name.as_str() {
             _ if config.declares_a_tool() => {
-                declared::implement(contract, &config, &settings.folder, variables, &self.family.0).map_err(here)
+                declared::implement(contract, &config, &settings.folder, variables, launcher).map_err(here)
             }
-            RUN_COMMAND => programs::run_command(contract, &config, variables, &self.family.0).map_err(here),
+            RUN_COMMAND => programs::run_command(contract, &config, variables, launcher).map_err(here),
             FETCH_URL => web::fetch_url(contract, &config, &settings.web, variables).map_err(in_web),
             WEB_SEARCH => web::web_search(contract, &config, &settings.web, variables).map_err(in_web),
             name if PROJECT_TOOLS.contains(&name) => {
-                let tool = project::implement(contract, &settings.project, &settings.folder, variables, &self.family.0);
+                let tool = project::implement(contract, &settings.project, &settings.folder, variables, launcher);
                 tool.map_err(|fault| fault.within("project"))
             }
             _ => Ok(contract),
@@ -147,7 +160,17 @@ impl Connectors {
     }
 
     pub fn is_online(&self) -> bool {
-        self.is_online
+        self.sandbox.is_some()
+    }
+
+    /// Why commands have no sandbox, although it is not turned off.
+    pub fn sandbox_fault(&self) -> Option<Fault> {
+        self.sandbox.as_ref()?.fault()
+    }
+
+    /// What a command in this workspace may reach.
+    pub fn sandbox_reach(&self, workspace: &std::path::Path) -> Option<String> {
+        Some(self.sandbox.as_ref()?.reach(workspace, false))
     }
 
     pub fn tools(&self) -> &[Tool] {

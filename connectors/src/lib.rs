@@ -1,7 +1,8 @@
 //! The tools that leave the process: the web, programs, tools declared without code, MCP servers and channels.
 //!
 //! Invariant: a model's arguments stay data, a child process gets only the variables named for it and does not
-//! outlive its [`Connectors`], and a failure counts as definite only if the call certainly did nothing.
+//! outlive its [`Connectors`] or this process, a command that a model chose runs in the sandbox,
+//! and a failure counts as definite only if the call certainly did nothing.
 
 mod channels;
 mod collector;
@@ -12,6 +13,7 @@ mod http;
 mod mcp;
 mod programs;
 mod project;
+mod sandbox;
 mod template;
 mod web;
 
@@ -24,5 +26,5 @@ pub use http::expand_headers;
 pub use mcp::read_mcp_json;
 pub use programs::{RUN_COMMAND, allow_list, with_allow_list};
 pub use project::{PROJECT_TOOLS, ProjectConfig, RUN_TESTS};
-pub use template::names_a_secret;
+pub use sandbox::SandboxConfig;
 pub use web::is_public;

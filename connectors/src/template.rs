@@ -5,24 +5,20 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use guildhall_tools::Secrets;
+use guildhall_tools::credentials::names_a_secret;
 use regex::Regex;
 
 use crate::Fault;
+use crate::sandbox::TOOLCHAIN_VARIABLES;
 
 /// What every child process inherits.
 const BASICS: [&str; 9] = ["PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"];
-const SECRET_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "AUTHORIZATION", "COOKIE"];
 
 static MARKS: LazyLock<Regex> = LazyLock::new(|| {
     let variable = r"\$\{(?:env:)?(?<variable>[A-Za-z_][A-Za-z0-9_]*)(?::-(?<default>[^}]*))?\}";
     let name = "[A-Za-z_][A-Za-z0-9_-]*";
     Regex::new(&format!(r"{variable}|\{{(?<literal>\{{{name}\}})\}}|\{{(?<parameter>{name})\}}")).expect("a constant")
 });
-
-/// For the name of a header or a variable.
-pub fn names_a_secret(name: &str) -> bool {
-    name.to_uppercase().split(['_', '-']).any(|part| SECRET_WORDS.iter().any(|word| part.ends_with(word)))
-}
 
 pub enum Piece {
     Text(String),
@@ -96,7 +92,10 @@ impl Variables<'_> {
 
     /// A child's whole environment.
     pub fn environment(&self, named: &BTreeMap<String, String>) -> Result<BTreeMap<String, String>, Fault> {
-        let basics = BASICS.iter().filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
+        let basics = BASICS
+            .iter()
+            .chain(&TOOLCHAIN_VARIABLES)
+            .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
         Ok(basics.chain(self.table(named)?).collect())
     }
 }

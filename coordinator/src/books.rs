@@ -81,6 +81,8 @@ impl Books {
             scenario: task.setup().scenario.name.clone(),
             labels: submission.labels.clone(),
             parent: submission.parent,
+            by: submission.by.clone(),
+            workspace: Some(submission.first_workspace().clone()),
             draw: submission.draw.filter(|_| submission.parent.is_none()),
             state: progress.state,
             created_at: task.created_at(),

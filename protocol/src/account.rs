@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -96,6 +97,11 @@ pub struct Account {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<TaskId>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// An account from format 1 has neither this nor `by`; the task's first record has both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub draw: Option<Draw>,
     pub state: State,
     pub created_at: Millis,
@@ -139,8 +145,8 @@ impl Account {
         total
     }
 
-    /// Labels are the one thing here that a submitter wrote.
+    /// Without all that a submitter wrote, and all that says whose task it was.
     pub fn purged(self) -> Self {
-        Self { labels: BTreeMap::new(), is_purged: true, ..self }
+        Self { labels: BTreeMap::new(), by: None, workspace: None, is_purged: true, ..self }
     }
 }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Completion, Cost, Effect, Policy, Prompt, Text};
+use crate::{Completion, Cost, Effect, Policy, Prompt, Risk, Text};
+
+/// What the [`Call::Read`] of the workspace's file names is recorded as.
+pub const LIST_OF_FILES: &str = "files";
 
 /// What an agent asks for. A repeated delivery must ask for the same under the same number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +52,8 @@ pub enum Terms {
         effect: Effect,
         policy: Policy,
         preview: Option<Text>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        risk: Risk,
     },
     Question(Text),
     /// The call cannot run, and this is its result.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Day, GateId, Millis, Parcel, Plan, TaskId, Text};
+use crate::{Day, GateId, Millis, Parcel, Plan, TaskId, Text, Trust};
 
 /// A question to a person, as the journal holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub enum Subject {
         /// What the call would change, such as a diff.
         preview: Option<Text>,
         done_before: Vec<PastEffect>,
+        /// What approving it for the task covers.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        for_task: Trust,
     },
     Review {
         draft: Option<Text>,
@@ -175,6 +178,19 @@ pub struct Gate {
     pub content: Value,
 }
 
+impl Gate {
+    /// At a `tool` gate, what approving for the whole task would let run unasked. `None` if that is nothing.
+    #[doc(hidden)]
+    pub fn for_task_covers(&self) -> Option<String> {
+        match Trust::deserialize(&self.content["for_task"]).unwrap_or_default() {
+            _ if self.kind != GateKind::Tool => None,
+            Trust::Tool => Some("this tool".into()),
+            Trust::Only(calls) => Some(calls),
+            Trust::Never => None,
+        }
+    }
+}
+
 impl OpenGate {
     pub fn view(&self, task: TaskId, unverified: &[String]) -> Gate {
         let mut content = serde_json::to_value(&self.subject).unwrap_or_default()["content"].take();
@@ -282,7 +298,8 @@ impl Decision {
         Self { amount: Some(amount), ..self }
     }
 
-    /// Lets this tool run unasked for the rest of the task.
+    /// Lets this tool run unasked for the rest of the task. For `fetch_url` that covers one host, and for a command
+    /// with no sandbox only this call.
     pub fn for_task(self) -> Self {
         Self { for_task: true, ..self }
     }

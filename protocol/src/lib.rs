@@ -21,6 +21,7 @@ mod outside;
 mod plan;
 mod publish;
 mod record;
+mod risk;
 mod scenario;
 mod schemas;
 mod setup;
@@ -48,6 +49,7 @@ pub use outside::*;
 pub use plan::*;
 pub use publish::*;
 pub use record::*;
+pub use risk::*;
 pub use scenario::*;
 pub use setup::*;
 pub use task::*;
@@ -57,7 +59,7 @@ pub use units::*;
 pub use words::*;
 
 /// The version of the stored format and of exports.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Lets serde leave out a field that reads back the same without it.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

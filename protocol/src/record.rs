@@ -137,6 +137,8 @@ pub enum Event {
     Interrupted,
     /// The database is back, and the time since the last record was not work.
     Reconnected,
+    /// The records before this one come from an export, and the task may have gone on since that was made.
+    Restored,
     /// A failed step goes on, and makes the calls in `forget` again.
     Retried {
         step: String,

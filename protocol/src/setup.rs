@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ModelSpec, Scenario, Skill};
+use crate::{ModelSpec, Reveals, Scenario, Skill};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
@@ -111,13 +111,23 @@ pub struct ToolSpec {
     pub effect: Effect,
     /// Whether it needs confirming.
     pub policy: Policy,
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub reveals: Reveals,
 }
 
 impl ToolSpec {
     /// One that only reads, and runs unasked.
     #[doc(hidden)]
     pub fn new(name: String, description: String, parameters: Value) -> Self {
-        Self { name, description, parameters, effect: Effect::ReadOnly, policy: Policy::Auto }
+        Self {
+            name,
+            description,
+            parameters,
+            effect: Effect::ReadOnly,
+            policy: Policy::Auto,
+            reveals: Reveals::Private,
+        }
     }
 }
 

@@ -145,6 +145,12 @@ pub struct TaskView {
     /// A person, a token or a schedule.
     #[serde(default)]
     pub submitted_by: Option<String>,
+    /// The folder that it was given, which is empty for none. A task from stored format 1 may not say.
+    #[serde(default)]
+    pub workspace: Option<PathBuf>,
+    /// Whether it came from an export, unfinished or failed. Its effectful calls then go to a person.
+    #[serde(default)]
+    pub restored: bool,
     /// In the queue, higher numbers go first.
     #[serde(default)]
     pub priority: i32,

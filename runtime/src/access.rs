@@ -13,14 +13,14 @@ use crate::catalogue::Entry;
 use crate::deciding::split_gate;
 use crate::{Error, ErrorKind, Guildhall, Task};
 
-/// What a token allows. Each role may do all that the ones before it may.
+/// What a token allows. Each role may do all that the ones before it may, except that a submitter sees only their own tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// Reads every task.
+    /// Reads every task, without its attachments.
     Viewer,
-    /// Submits tasks, and cancels, resumes, retries, revises and forks their own.
+    /// Submits tasks, and reads, exports, cancels, resumes, retries, revises and forks their own.
     Submitter,
     /// Decides gates, and does those things to anyone's tasks.
     Approver,
@@ -51,16 +51,26 @@ impl FromStr for Role {
 pub struct Caller {
     pub name: String,
     pub role: Role,
+    /// The names of the only workspaces whose tasks they see. With none, there is no such limit.
+    pub workspaces: Vec<String>,
 }
 
 impl Caller {
-    /// Refuses a caller whose role is below this one.
+    /// Refuses a caller whose role is below this one. What needs an admin is about the whole store.
     pub fn require(&self, role: Role) -> Result<(), Error> {
+        if role == Role::Admin && self.role == Role::Admin && !self.workspaces.is_empty() {
+            let message = format!("`{}` is limited to some workspaces, and this is about all", self.name);
+            return Err(Error::new(ErrorKind::Forbidden, message, "use an admin's token that has no such limit"));
+        }
         if self.role >= role {
             return Ok(());
         }
         let message = format!("`{}` has the role {}, and this needs {role}", self.name, self.role);
         Err(Error::new(ErrorKind::Forbidden, message, "ask an admin for a token with that role"))
+    }
+
+    pub(crate) fn may_see_work_of(&self, submitter: Option<&str>) -> bool {
+        self.role != Role::Submitter || submitter == Some(&self.name)
     }
 
     /// Whether they may cancel, resume, retry, revise and fork this task.
@@ -72,21 +82,30 @@ impl Caller {
 impl Guildhall {
     /// [`Guildhall::call`], if the caller's role allows it, and under the caller's name whatever the request says.
     #[doc(hidden)]
-    pub async fn call_as(&self, caller: &Caller, mut request: Request) -> Result<Response, Error> {
+    pub async fn call_as(&self, caller: &Caller, request: Request) -> Result<Response, Error> {
+        let hall = self.seen_by(caller);
+        hall.call(hall.permitted(caller, request).await?).await
+    }
+
+    async fn permitted(&self, caller: &Caller, mut request: Request) -> Result<Request, Error> {
         caller.require(needed_role(&request))?;
         match &mut request {
             Request::Submit(task) => {
                 task.by = Some(caller.name.clone());
-                // Its goal reaches the model whose lessons every later task is told.
-                let teaches = |entry: &Entry| entry.setup.tools.contains_key(crate::learning::KEEP_LESSONS);
-                if self.0.today().catalogue.get(task.scenario.as_deref()).is_ok_and(teaches) {
+                // It reads everybody's tasks in the workspace, and its goal may reach the lessons that later ones are told.
+                let looks_back =
+                    |entry: &Entry| entry.setup.tools.keys().any(|tool| crate::learning::is_its_tool(tool));
+                if self.0.today().catalogue.get(task.scenario.as_deref()).is_ok_and(looks_back) {
                     caller.require(Role::Approver)?;
+                }
+                if task.workspace.is_none() && !self.sees_workspace(&self.0.today().workspace) {
+                    task.workspace = caller.workspaces.first().map(Into::into);
                 }
                 task.workspace.as_deref().map_or(Ok(()), |workspace| self.check_named(workspace))?;
             }
             Request::Decide { gate, decision, .. } => {
                 decision.by.clone_from(&caller.name);
-                if decision.decision == Choice::Approve && caller.role < Role::Admin {
+                if decision.decision == Choice::Approve && caller.require(Role::Admin).is_err() {
                     self.check_no_version_is_made(caller, gate).await?;
                 }
             }
@@ -110,7 +129,7 @@ impl Guildhall {
             }
             _ => {}
         }
-        self.call(request).await
+        Ok(request)
     }
 
     /// A proposal's gate that is not open yet may be by the time of the decision.
@@ -128,15 +147,26 @@ impl Guildhall {
     /// Only a name will do, so that no path needs judging.
     fn check_named(&self, workspace: &std::path::Path) -> Result<(), Error> {
         let today = self.0.today();
-        let names: Vec<&str> = today.workspaces.keys().map(String::as_str).collect();
-        if workspace.as_os_str().is_empty() || names.iter().any(|name| workspace.as_os_str() == *name) {
+        let names: Vec<&str> = today
+            .workspaces
+            .iter()
+            .filter(|(_, folder)| self.sees_workspace(folder))
+            .map(|(name, _)| name.as_str())
+            .collect();
+        if (workspace.as_os_str().is_empty() && self.sees_workspace(workspace))
+            || names.iter().any(|name| workspace.as_os_str() == *name)
+        {
             return Ok(());
         }
         let hint = match names.is_empty() {
             true => "leave it out, or add it to [workspaces]".into(),
             false => format!("leave it out, or use one of: {}", names.join(", ")),
         };
-        Err(Error::new(ErrorKind::Forbidden, "that is not the name of a configured workspace", hint))
+        Err(Error::new(
+            ErrorKind::Forbidden,
+            "that is not the name of a configured workspace that this token may use",
+            hint,
+        ))
     }
 
     /// `makes_child` if a new task would inherit this one's workspace.
@@ -164,9 +194,10 @@ fn needed_role(request: &Request) -> Role {
     match request {
         Status | List { .. } | Show { .. } | Steps { .. } | Log { .. } | Diagram { .. } | Board { .. } => Role::Viewer,
         Definitions | Scenario { .. } | Timetable | Files { .. } => Role::Viewer,
-        Gates | Replay { task: Some(_), .. } | Export { task: Some(_) } => Role::Viewer,
+        Gates | Replay { task: Some(_), .. } => Role::Viewer,
+        Export { task: Some(_) } => Role::Submitter,
         #[cfg(feature = "harness")]
-        ExportTest { .. } => Role::Viewer,
+        ExportTest { .. } => Role::Submitter,
         Submit(_) | Cancel { .. } | Resume { task: Some(_) } | Retry { .. } | Revise { .. } | Fork { .. } => {
             Role::Submitter
         }

@@ -119,6 +119,8 @@ pub enum Request {
     AddToken {
         name: String,
         role: Role,
+        #[serde(default)]
+        workspaces: Vec<String>,
     },
     /// It returns the tokens that are left.
     RevokeToken {
@@ -277,7 +279,10 @@ impl Guildhall {
                 return self.undo_finalize_in(task.as_deref(), workspace.as_deref()).await.map(Response::Text);
             }
             Request::Tokens => return self.tokens().await.map(Response::Tokens),
-            Request::AddToken { name, role } => return self.add_token(&name, role).await.map(Response::Token),
+            Request::AddToken { name, role, workspaces } => {
+                let workspaces: Vec<&str> = workspaces.iter().map(String::as_str).collect();
+                return self.add_limited_token(&name, role, &workspaces).await.map(Response::Token);
+            }
             Request::RevokeToken { name } => {
                 self.revoke_token(&name).await?;
                 return self.tokens().await.map(Response::Tokens);

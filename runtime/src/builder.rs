@@ -31,6 +31,8 @@ pub struct Builder {
     pub(crate) api_keys: BTreeMap<String, String>,
     pub(crate) secrets: Vec<String>,
     /// If only these tools will be called, no other MCP server is started.
+    /// For the sandbox of an MCP server, which starts before the store is opened.
+    pub(crate) data_dir: Option<PathBuf>,
     pub(crate) only_tools: Option<Vec<String>>,
     pub(crate) leave_unfinished: bool,
     store: Option<String>,
@@ -189,7 +191,8 @@ impl Builder {
     ///
     /// It starts the configured MCP servers. If one cannot start, stored tasks go on as far as they can without it, a
     /// new task that would be given its tools is refused, and [`Guildhall::tools`] says why.
-    pub async fn open(self, data_dir: impl AsRef<Path>) -> Result<Guildhall, Error> {
+    pub async fn open(mut self, data_dir: impl AsRef<Path>) -> Result<Guildhall, Error> {
+        self.data_dir = std::path::absolute(&data_dir).ok();
         let (beginning, data_dir) = (Host::real(&self).begin().await?, data_dir.as_ref());
         let store = match self.store_settings().connect(&beginning.edition.secrets).await? {
             Some(shared) => {
@@ -215,6 +218,9 @@ impl Builder {
         data_dir: Option<PathBuf>,
     ) -> Result<Guildhall, Error> {
         let hall = Guildhall::new(Engine::on_own_thread(beginning, data_dir, store).await?);
+        if !self.is_store_only && self.only_tools.is_none() {
+            hall.missing_sandbox().iter().for_each(|fault| tracing::warn!("{fault}"));
+        }
         if !self.leave_unfinished {
             hall.run_by_itself().await?;
         }

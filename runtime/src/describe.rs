@@ -80,6 +80,7 @@ pub fn record(record: &Record) -> String {
         Event::Granted { cap, allowance, .. } => format!("{cap} raised to {allowance}"),
         Event::State { state, reason: None } => format!("state: {state}"),
         Event::State { state, reason: Some(reason) } => format!("state: {state}: {}", excerpt(reason, 400)),
+        Event::Restored => "restored from an export, so each effectful call goes to a person".into(),
         Event::Reconnected => "the database is back".into(),
         Event::Interrupted => "the process had died; recovering".into(),
         Event::Retried { step, .. } => format!("{step} is retried"),

@@ -8,12 +8,11 @@ use std::sync::Arc;
 use guildhall_agents::Kit;
 use guildhall_coordinator::Settings;
 use guildhall_protocol::Submission;
-use guildhall_tools::Guarded;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 
 use crate::catalogue::Entry;
-use crate::config::{Resolved, connect, resolve};
+use crate::config::{Resolved, connect, guarded, resolve};
 use crate::versions::{Canary, Content, Files};
 use crate::{Builder, Config, Error};
 
@@ -136,8 +135,6 @@ impl Edition {
     }
 
     pub fn kit(&self, data_dir: Option<PathBuf>) -> Arc<Kit> {
-        let config_file = self.config.file.as_ref().and_then(|file| file.canonicalize().ok());
-        let guarded = Guarded { data_dir, config_file, definitions: self.folders.guarded(), ..Guarded::default() };
         Arc::new(Kit {
             tools: self.tools.clone(),
             channels: self.channels.working().map(|(name, channel)| (name.clone(), channel.clone())).collect(),
@@ -145,7 +142,7 @@ impl Edition {
             fallbacks: self.catalogue.fallbacks.clone(),
             models: self.catalogue.models.clone(),
             has_daily_cap: self.daily_cap.is_some(),
-            guarded: guarded.into(),
+            guarded: guarded(&self.config, &self.folders, data_dir),
         })
     }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::unless_away;
-use crate::{Error, ErrorKind, TaskHandle, describe};
+use crate::{Error, ErrorKind, TaskHandle, describe, visibility};
 
 /// One record of a task's journal. It serialises to an object with `seq`, `at` and `type`, and displays as one line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -182,13 +182,15 @@ impl TaskHandle {
     }
 
     fn follow(&self, after: Seq, news: News) -> stream::BoxStream<'static, Result<Update, Error>> {
-        let engine = self.hall.0.clone();
-        let follower = (engine.notices.subscribe(self.id, news), engine.blackboard.cursor(self.id), engine, true);
+        let (hall, engine) = (self.hall.clone(), &self.hall.0);
+        let follower = (engine.notices.subscribe(self.id, news), engine.blackboard.cursor(self.id), hall, true, false);
         let batches = stream::try_unfold(Some(follower), move |follower| async move {
-            let Some((mut subscription, mut cursor, engine, is_new)) = follower else { return Ok(None) };
+            let Some((mut subscription, mut cursor, hall, is_new, mut withholds)) = follower else { return Ok(None) };
             loop {
                 let records = if subscription.take_records() { unless_away(cursor.read().await)? } else { None };
-                let records = records.unwrap_or_default();
+                let mut records = records.unwrap_or_default();
+                withholds |= hall.withholds(records.first());
+                records.iter_mut().filter(|_| withholds).for_each(visibility::withhold);
                 let has_ended = records.iter().rev().find_map(state_after).is_some_and(|state| state.has_ended());
                 // A newcomer gets the history first. Later, a text comes before the record of its end.
                 let gain = if is_new && !records.is_empty() { None } else { subscription.take_text() };
@@ -197,11 +199,11 @@ impl TaskHandle {
                         .map(|Gain { step, text, is_first }| Update::Text(DraftText { step, text, first: is_first }));
                     let news = records.into_iter().filter(move |record| record.seq > after);
                     let updates = text.into_iter().chain(news.map(|record| Update::Event(Box::new(record.into()))));
-                    let follower = (!has_ended).then_some((subscription, cursor, engine, false));
+                    let follower = (!has_ended).then_some((subscription, cursor, hall, false, withholds));
                     return Ok(Some((stream::iter(updates.map(Ok)), follower)));
                 }
                 if !subscription.changed().await {
-                    return Err(engine.closed());
+                    return Err(hall.0.closed());
                 }
             }
         });

@@ -7,6 +7,7 @@ use guildhall_bus::News;
 use guildhall_protocol::TaskId;
 use tokio::time::timeout;
 
+use crate::api::Caller;
 use crate::config::ServerSettings;
 use crate::engine::Engine;
 use crate::error::{did_you_mean, no_task};
@@ -22,7 +23,7 @@ const TIME_TO_RECORD_HALTS: Duration = Duration::from_secs(2);
 /// End it with [`Guildhall::shutdown`]. Dropping the last clone and the last [`TaskHandle`] instead is like a crash:
 /// nothing recorded is lost, but an effect that was running ends at a gate.
 #[derive(Clone)]
-pub struct Guildhall(pub(crate) Arc<Engine>);
+pub struct Guildhall(pub(crate) Arc<Engine>, pub(crate) Option<Arc<Caller>>);
 
 impl Guildhall {
     /// Begins to set one up.
@@ -33,7 +34,12 @@ impl Guildhall {
     pub(crate) fn new(engine: Engine) -> Self {
         let engine = Arc::new(engine);
         let _ = engine.team.hall.set(Arc::<Engine>::downgrade(&engine));
-        Self(engine)
+        Self::of(engine)
+    }
+
+    /// A handle that sees every task.
+    pub(crate) fn of(engine: Arc<Engine>) -> Self {
+        Self(engine, None)
     }
 
     /// Finds a task by its id, or by the end of its id.
@@ -44,8 +50,8 @@ impl Guildhall {
             return Err(no_task(&written));
         }
         match self.store().ending_in(&digits).await?.as_slice() {
-            [id] => Ok(self.handle(*id)),
-            [] => Err(no_task(&written)),
+            [id] if self.sees_task(*id).await? => Ok(self.handle(*id)),
+            [] | [_] => Err(no_task(&written)),
             _ => {
                 Err(Error::new(ErrorKind::Conflict, format!("several tasks end in `{written}`"), "give more of the id"))
             }

@@ -52,6 +52,7 @@ mod tokens;
 mod toolset;
 mod transfer;
 mod versions;
+mod visibility;
 
 pub use access::Role;
 pub use builder::Builder;

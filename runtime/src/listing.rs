@@ -88,13 +88,21 @@ impl Guildhall {
     /// The same, of the tasks that `filter` lets through.
     pub async fn find(&self, filter: &Filter, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
         let unfinished_only = !filter.states.is_empty() && filter.states.iter().all(|state| !state.has_ended());
-        let at_once = if *filter == Filter::default() { limit.min(READ_AT_ONCE) } else { READ_AT_ONCE };
+        let at_once = if *filter == Filter::default() && self.limited_caller().is_none() {
+            limit.min(READ_AT_ONCE)
+        } else {
+            READ_AT_ONCE
+        };
         let (mut page, mut found) = (Page { unfinished_only, before, limit: at_once }, Vec::new());
         while found.len() < limit {
             let tasks = self.store().tasks(page).await?;
             let Some(last) = tasks.last() else { break };
             page.before = Some(last.id);
-            found.extend(tasks.into_iter().filter(|task| filter.admits(task)).take(limit - found.len()).map(Task));
+            for task in tasks.into_iter().filter(|task| filter.admits(task)) {
+                if found.len() < limit && self.sees(&task).await? {
+                    found.push(Task(task));
+                }
+            }
         }
         Ok(found)
     }
@@ -113,7 +121,10 @@ impl Guildhall {
                 break;
             }
             let is_past = after.is_some_and(|after| id < after.task());
-            if !is_past && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. }) {
+            if !is_past
+                && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. })
+                && self.sees_task(id).await?
+            {
                 let open = self.store().task(id).await?.into_iter().flat_map(|task| task.gates);
                 gates.extend(open.filter(|gate| Some(gate.id) > after).take(limit - gates.len()));
             }
@@ -134,8 +145,13 @@ impl Guildhall {
             models: engine.catalogue.loaded().flat_map(|entry| entry.models()).cloned().collect(),
             scenarios: engine.catalogue.loaded().map(|entry| entry.setup.scenario.name.clone()).collect(),
             channels: engine.channels.all.keys().cloned().collect(),
-            workspace: engine.workspace.clone(),
-            workspaces: engine.workspaces.keys().cloned().collect(),
+            workspace: Some(engine.workspace.clone()).filter(|usual| self.sees_workspace(usual)).unwrap_or_default(),
+            workspaces: engine
+                .workspaces
+                .iter()
+                .filter(|(_, folder)| self.sees_workspace(folder))
+                .map(|(name, _)| name.clone())
+                .collect(),
         }
     }
 }

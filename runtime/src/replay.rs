@@ -71,6 +71,10 @@ impl TaskHandle {
 
     async fn rerun(&self, today: Option<&Catalogue>) -> Result<Replay, Error> {
         let records = self.records().await?;
+        if self.hall.withholds(records.first()) {
+            let message = format!("a replay would show the attachments of task {}", self.id.short());
+            return Err(Error::new(crate::ErrorKind::Forbidden, message, "ask its owner, or an approver"));
+        }
         // Without one of today's tools, every task would seem to differ.
         let scenario = self.status().await?.0.scenario;
         today.and_then(|today| today.get(Some(&scenario)).ok()?.no_tool.clone()).map_or(Ok(()), Err)?;

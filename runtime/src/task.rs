@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{did_you_mean, no_task, unless_away};
-use crate::{Error, ErrorKind, Guildhall, new_task};
+use crate::{Error, ErrorKind, Guildhall, new_task, visibility};
 
 /// A task as it stood on disk when it was read. Its fields are those of the JSON form.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -145,7 +145,11 @@ impl TaskHandle {
 
     /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.
     pub async fn retry(&self) -> Result<(), Error> {
-        let today = self.hall.0.setup_for_new_work(&self.status().await?.scenario).await;
+        let task = self.status().await?;
+        if task.restored && task.state == State::Failed {
+            self.give(Input::Restore).await?;
+        }
+        let today = self.hall.0.setup_for_new_work(&task.scenario).await;
         self.give(Input::Retry(today.ok())).await
     }
 
@@ -224,7 +228,11 @@ impl TaskHandle {
     }
 
     pub(crate) async fn records(&self) -> Result<Vec<Record>, Error> {
-        Ok(self.hall.0.blackboard.cursor(self.id).read().await?)
+        let mut records = self.hall.0.blackboard.cursor(self.id).read().await?;
+        if self.hall.withholds(records.first()) {
+            records.iter_mut().for_each(visibility::withhold);
+        }
+        Ok(records)
     }
 
     pub(crate) async fn rebuild(&self) -> Result<machine::Task, Error> {

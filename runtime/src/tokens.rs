@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_blackboard::StoreError;
-use guildhall_protocol::Millis;
+use guildhall_protocol::{Millis, excerpt};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,9 @@ pub struct Token {
     pub name: String,
     /// What its holder may do.
     pub role: Role,
+    /// The names of the only workspaces whose tasks its holder sees. With none, there is no such limit.
+    #[serde(default)]
+    pub workspaces: Vec<String>,
     /// When it was made.
     pub created_at: Millis,
     /// What its holder sends.
@@ -75,6 +78,19 @@ impl Guildhall {
 
     /// Makes a token. Its `secret` is shown this once.
     pub async fn add_token(&self, name: &str, role: Role) -> Result<Token, Error> {
+        self.add_limited_token(name, role, &[]).await
+    }
+
+    /// The same, for someone who is to see and use only these of `[workspaces]`.
+    pub async fn add_limited_token(&self, name: &str, role: Role, workspaces: &[&str]) -> Result<Token, Error> {
+        let today = self.0.today();
+        if let Some(unknown) = workspaces.iter().find(|name| !today.workspaces.contains_key(**name)) {
+            let hint = match today.workspaces.is_empty() {
+                true => "add it to [workspaces] in guildhall.toml".into(),
+                false => did_you_mean(unknown, today.workspaces.keys().map(String::as_str)),
+            };
+            return Err(Error::invalid(format!("there is no workspace `{}`", excerpt(unknown, 60)), hint));
+        }
         let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "._@-".contains(sign);
         if !name.starts_with(char::is_alphanumeric)
             || name.chars().count() > MAX_NAME_CHARS
@@ -89,7 +105,8 @@ impl Guildhall {
         getrandom::fill(&mut random)
             .map_err(|error| Error::config(format!("no random numbers: {error}"), "try again"))?;
         let secret = random.iter().fold("guild_".to_owned(), |secret, byte| format!("{secret}{byte:02x}"));
-        let token = Token { name: name.into(), role, created_at: self.0.team.world.now(), secret: None };
+        let workspaces = workspaces.iter().map(|name| name.to_string()).collect();
+        let token = Token { name: name.into(), role, workspaces, created_at: self.0.team.world.now(), secret: None };
         let conflict = |message: String| Error::new(ErrorKind::Conflict, message, "revoke one, or choose another name");
         let is_lent = self.0.keyring.lent.lock().values().any(|caller| caller.name == name);
         self.change_tokens(|stored| match is_lent || stored.by_hash.values().any(|known| known.name == name) {
@@ -120,7 +137,7 @@ impl Guildhall {
         self.0.team.secrets.add(secret);
         let hash = hash_of(&Self::pass_of(secret));
         if !secret.is_empty() && !self.stored_tokens().await?.by_hash.contains_key(&hash) {
-            self.0.keyring.lent.lock().insert(hash, Caller { name: name.into(), role });
+            self.0.keyring.lent.lock().insert(hash, Caller { name: name.into(), role, workspaces: Vec::new() });
         }
         Ok(())
     }
@@ -133,7 +150,11 @@ impl Guildhall {
     #[doc(hidden)]
     pub async fn authenticate_pass(&self, pass: &str) -> Result<Caller, Error> {
         let (hash, stored) = (hash_of(pass), self.stored_tokens().await?);
-        let known = stored.by_hash.get(&hash).map(|token| Caller { name: token.name.clone(), role: token.role });
+        let known = stored.by_hash.get(&hash).map(|token| Caller {
+            name: token.name.clone(),
+            role: token.role,
+            workspaces: token.workspaces.clone(),
+        });
         known.or_else(|| self.0.keyring.lent.lock().get(&hash).cloned()).ok_or_else(|| {
             let hint = "check it, or have an admin make one with `guildhall tokens add NAME --role ROLE`";
             Error::new(ErrorKind::Unauthorized, "the token is not known, or has been revoked", hint)

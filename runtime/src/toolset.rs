@@ -83,6 +83,12 @@ impl Guildhall {
         ToolList { tools: today.tools.iter().filter(|(name, _)| is_offered(name)).map(info).collect(), faults }
     }
 
+    /// Why commands have no sandbox, and what to do about it.
+    #[doc(hidden)]
+    pub fn missing_sandbox(&self) -> Option<String> {
+        self.0.today().missing_sandbox()
+    }
+
     /// Calls a tool with arguments in JSON, and records nothing. The caller stands for the person who would confirm
     /// it; a denied tool is refused. The tool's own error is of the kind [`ErrorKind::Failed`].
     pub async fn call_tool(&self, name: &str, arguments: impl ToString) -> Result<String, Error> {
@@ -98,6 +104,7 @@ impl Guildhall {
         let submission = Submission { workspace: self.0.today().workspace.clone(), ..Submission::default() }.into();
         let id = team.world.task_id();
         let context = ToolContext::new(id, submission, team.kit().guarded.clone(), team.secrets.clone(), PAGE_BYTES);
+        context.clone().learn_env_secrets().await;
         tool.within_limits(async { tool.call(arguments, context.keyed(id.to_string())).await })
             .await
             .map(masked)

@@ -43,9 +43,16 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
+/// Without the record that an import adds to an unfinished task.
+fn as_exported(lines: &[Value]) -> Vec<Value> {
+    let mut kept: Vec<Value> = lines.iter().filter(|line| line["type"] != "restored").cloned().collect();
+    kept.iter_mut().filter(|line| line["type"] == "task").for_each(|line| line["records"] = Value::Null);
+    kept
+}
+
 #[track_caller]
 fn assert_whole(home: &Home, then: &[Value]) {
-    let now = lines(&home.run(&["export"]).exits(0).out);
+    let (now, then) = (as_exported(&lines(&home.run(&["export"]).exits(0).out)), as_exported(then));
     assert_eq!(now.len(), then.len());
     // The first line names the format, and the last counts the others.
     for (now, then) in now.iter().zip(&then[..then.len() - 1]).skip(1) {
@@ -95,7 +102,7 @@ fn types(export: &str) -> BTreeSet<String> {
     lines(export).iter().filter(|line| line["seq"].is_u64()).map(|line| line["type"].as_str().unwrap().into()).collect()
 }
 
-fn export_of(team: &mut Harness) -> String {
+pub fn export_of(team: &mut Harness) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     team.with(async |hall| hall.export(file.reopen().unwrap()).await).unwrap();
     fs::read_to_string(file).unwrap()
@@ -157,6 +164,18 @@ fn everyday_work() -> String {
     moved(&export_of(&mut team), folder.path().canonicalize().unwrap().to_str().unwrap(), "/shop")
 }
 
+/// A task that was imported while it waited, and then cancelled.
+fn restored_work() -> String {
+    let start = || Harness::stage().workspace("").seed(1_000).script(story(["a"])).start();
+    let (mut first, mut team) = (start(), start());
+    let task = first.submit(NewTask::new("Wait.").confirm_plan());
+    first.expect_gate(task, GateKind::Plan);
+    let backup = export_of(&mut first);
+    team.with(async |hall| hall.import(&backup).await).unwrap();
+    team.cancel(task);
+    export_of(&mut team)
+}
+
 fn moved(export: &str, from: &str, to: &str) -> String {
     let mut lines = lines(&export.replace(from, to));
     for version in lines.iter_mut().filter_map(|line| line.get_mut("versions")?.as_array_mut()).flatten() {
@@ -171,7 +190,8 @@ fn exports() -> Vec<String> {
     let mut chosen = vec![everyday_work()];
     let mut missing: BTreeSet<String> = Event::VARIANTS.iter().map(|name| name.to_string()).collect();
     missing.retain(|name| !LEFT_OUT.contains(&name.as_str()));
-    missing = &missing - &types(&chosen[0]);
+    chosen.push(restored_work());
+    missing = &missing - &types(&chosen.concat());
     let simulated = (0..60).map(|seed| export_of(&mut crate::simulation::simulate(seed)));
     let simulated: Vec<_> = simulated.map(|export| (types(&export), export)).collect();
     while !missing.is_empty() {

@@ -255,12 +255,34 @@ fn postgres_answers_and_lets_no_statement_write() {
         "SELECT 1; COMMIT; DELETE FROM orders",
         "SELECT * INTO copied FROM orders",
         "SELECT wipe()",
-        "SELECT nextval('ids')",
         "COPY orders TO STDOUT",
     ] {
         ask(sql).exits(1).says("only one statement that reads");
     }
-    ask("SELECT set_config('transaction_read_only', 'off', true), wipe()").exits(1).says("read-only");
+    server.run(
+        "CREATE VIEW ending AS SELECT pg_cancel_backend(0); CREATE FUNCTION half(n int) RETURNS int RETURN n / 2;
+        CREATE FUNCTION tell() RETURNS void LANGUAGE plpgsql AS 'BEGIN PERFORM * FROM ending; END';
+        CREATE FUNCTION run(code text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE code; END'",
+    );
+    for call in [
+        "nextval('ids')",
+        "set_config('transaction_read_only', 'off', true), wipe()",
+        "pg_catalog.\"pg_terminate_backend\"(0)",
+        "U&\"pg_terminate_b\\0061ckend\"(0)",
+        "pg_read_file('PG_VERSION')",
+        "* FROM pg_ls_dir('.')",
+        "* FROM pg_hba_file_rules",
+        "pg_advisory_lock(1)",
+        "query_to_xml('SELECT pg_no' || 'tify(''a'', ''b'')', true, true, '')",
+        "* FROM ending",
+        "tell()",
+        "run('SELECT 1')",
+    ] {
+        ask(&format!("SELECT {call}")).exits(1).says("the query is refused");
+    }
+    let harmless = "SELECT half(8), random() < 2, pg_table_size('orders') > 0, 'nextval' AS system, count(*) > 0
+        FROM pg_stat_activity, information_schema.columns, pg_locks";
+    ask(harmless).exits(0).says("| 4 | true | true | nextval | true |");
     assert_eq!(server.run("SELECT count(*), nextval('ids') FROM orders GROUP BY ()"), "2|1");
 
     ask("SELECT current_setting('statement_timeout')").exits(0).says("| 30s |");

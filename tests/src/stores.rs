@@ -263,7 +263,7 @@ fn a_newer_or_damaged_store_is_refused_and_left_as_it_is() {
     type Harm = fn(Vec<u8>) -> Vec<u8>;
     let server = Server::standard();
     let harms: [(&str, Harm, &str); 6] = [
-        ("FORMAT", |_| b"2\n".into(), "upgrade Guildhall"),
+        ("FORMAT", |_| b"3\n".into(), "upgrade Guildhall"),
         ("FORMAT", |_| b"junk".into(), "is damaged"),
         ("store/db", |_| Vec::new(), "is damaged"),
         ("store/db", |log| log[..log.len().min(9_000)].into(), "is damaged"),

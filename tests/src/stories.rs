@@ -44,6 +44,7 @@ mod publishing;
 mod queue;
 mod recovery;
 mod review;
+mod safety;
 mod samples;
 mod scenarios;
 mod schedules;

@@ -1,4 +1,4 @@
-use guildhall_protocol::{ASK_HUMAN, REPORT_PROBLEM};
+use guildhall_protocol::{ASK_HUMAN, REPORT_PROBLEM, Reveals};
 use serde_json::{Value, json};
 
 use crate::{Tool, ToolError, calculate, files, sql};
@@ -13,19 +13,20 @@ pub fn built_in() -> Vec<Tool> {
     });
     vec![
         files::read_file(),
-        files::list_files(),
+        files::list_files().revealing(Reveals::Nothing),
         files::grep(),
-        files::write_file(),
+        files::write_file().revealing(Reveals::Nothing),
         files::edit_file(),
-        files::delete_file(),
+        files::delete_file().revealing(Reveals::Nothing),
         sql::on_workspace(),
-        calculate::calculate(),
+        calculate::calculate().revealing(Reveals::Nothing),
         control(
             ASK_HUMAN,
             "Ask the person who set the goal something that only they can know.",
             question,
             &["question"],
-        ),
+        )
+        .revealing(Reveals::Public),
         control(REPORT_PROBLEM, "Give up, because data is missing or the plan cannot work.", problem, &["reason"]),
     ]
 }

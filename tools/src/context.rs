@@ -6,7 +6,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use guildhall_protocol::{Submission, TaskId};
 
-use crate::{Guarded, Secrets, ToolError, Workspace};
+use crate::{Guarded, Secrets, ToolError, Workspace, credentials};
 
 /// What a tool is told about its call.
 #[derive(Clone)]
@@ -104,6 +104,30 @@ impl ToolContext {
 
     pub fn secrets(&self) -> &Secrets {
         &self.secrets
+    }
+
+    /// The same call, as it would be once its task has entered a folder of its own.
+    pub fn entering(self, workspace: std::path::PathBuf) -> Self {
+        let origin = Some(self.submission.first_workspace().clone());
+        Self { submission: Arc::new(Submission { workspace, origin, ..(*self.submission).clone() }), ..self }
+    }
+
+    pub fn guarded(&self) -> &Guarded {
+        &self.guarded
+    }
+
+    /// From now on, the secrets of the workspace's `.env` files are masked.
+    pub async fn learn_env_secrets(self) {
+        if !self.workspace_root().as_os_str().is_empty() {
+            let learn = |_: &Workspace, call: &ToolContext| {
+                // A worktree lacks the `.env` that Git ignores.
+                let folders = [Some(&call.submission.workspace), call.submission.origin.as_ref()];
+                folders.into_iter().flatten().for_each(|folder| credentials::learn_from(folder, &call.secrets));
+                Ok(())
+            };
+            // A workspace that cannot be opened has no file that a tool could show.
+            let _ = self.read_workspace(learn).await;
+        }
     }
 
     /// Does file work off the async threads.

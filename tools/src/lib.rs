@@ -7,6 +7,7 @@ mod builtin;
 mod calculate;
 mod channel;
 mod context;
+pub mod credentials;
 mod error;
 mod files;
 mod schema;
@@ -25,6 +26,7 @@ pub use secrets::Secrets;
 #[cfg(feature = "postgres")]
 pub use sql::PostgresServer;
 pub use sql::{
-    DatabaseConfig, NO_ROWS, Statement, create_database, drop_cached_tables, sql_query, sql_query_with_variables,
+    DatabaseConfig, NO_ROWS, Statement, create_database, drop_cached_attachments, drop_cached_tables, sql_query,
+    sql_query_with_variables,
 };
 pub use tool::{Tool, panic_message};

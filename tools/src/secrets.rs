@@ -5,8 +5,8 @@ use guildhall_protocol::Text;
 use regex::Regex;
 
 /// Shorter values, such as the `ollama` that stands in for a key, would mask ordinary words.
-const MIN_SECRET_BYTES: usize = 8;
-const MASK: &str = "[secret]";
+pub(crate) const MIN_SECRET_BYTES: usize = 8;
+pub(crate) const MASK: &str = "[secret]";
 
 /// The secrets that the runtime knows of.
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use guildhall_protocol::{Effect, Policy, ToolSpec};
+use guildhall_protocol::{Effect, Policy, Reveals, Risk, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -17,7 +17,8 @@ use crate::{Schema, ToolContext, ToolError};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 type Handler = Arc<dyn Fn(Value, ToolContext) -> BoxFuture<'static, Result<String, ToolError>> + Send + Sync>;
-type Rule = Arc<dyn Fn(&Value, &ToolSpec) -> Policy + Send + Sync>;
+type Rule = Arc<dyn Fn(&Value, &ToolSpec, &Risk) -> Policy + Send + Sync>;
+type Assessment = Arc<dyn Fn(&Value, &ToolContext) -> Risk + Send + Sync>;
 
 /// Something that a model can call: a typed async function whose schema is derived from its argument.
 ///
@@ -30,6 +31,7 @@ pub struct Tool {
     run: Handler,
     preview: Option<Handler>,
     rule: Option<Rule>,
+    assessment: Option<Assessment>,
     schema: Arc<OnceLock<Result<Schema, String>>>,
 }
 
@@ -47,7 +49,8 @@ impl Tool {
     {
         let (name, description, parameters) = (name.into(), description.into(), parameters::<A>());
         let spec = ToolSpec::new(name, description, parameters);
-        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview: None, rule: None, schema: Arc::default() }
+        let (preview, rule, assessment, schema) = Default::default();
+        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview, rule, assessment, schema }
     }
 
     /// A tool that is safe to repeat with the same [`ToolContext::idempotency_key`], as it is after a crash.
@@ -113,13 +116,33 @@ impl Tool {
         self
     }
 
-    /// Gives some calls a stricter policy, by their arguments and the contract that their task is pinned to.
-    pub fn tightened_by(self, rule: impl Fn(&Value, &ToolSpec) -> Policy + Send + Sync + 'static) -> Self {
+    pub fn revealing(mut self, reveals: Reveals) -> Self {
+        self.spec.reveals = reveals;
+        self
+    }
+
+    /// Says of each call which address it asks, and what approving it for the task covers.
+    pub fn assessed_by(self, assessment: impl Fn(&Value, &ToolContext) -> Risk + Send + Sync + 'static) -> Self {
+        Self { assessment: Some(Arc::new(assessment)), ..self }
+    }
+
+    pub fn risk_of(&self, arguments: &Value, context: &ToolContext) -> Risk {
+        self.assessment.as_ref().map(|assess| assess(arguments, context)).unwrap_or_default()
+    }
+
+    /// The same tool, whose calls go to no person for their address.
+    pub fn with_any_address(self) -> Self {
+        let Some(assess) = self.assessment.clone() else { return self };
+        self.assessed_by(move |arguments, context| Risk { address: None, ..assess(arguments, context) })
+    }
+
+    /// Gives some calls a stricter policy, by their arguments, the contract that their task is pinned to, and their risk.
+    pub fn tightened_by(self, rule: impl Fn(&Value, &ToolSpec, &Risk) -> Policy + Send + Sync + 'static) -> Self {
         Self { rule: Some(Arc::new(rule)), ..self }
     }
 
-    pub fn policy_for(&self, arguments: &Value, pinned: &ToolSpec) -> Policy {
-        self.rule.iter().map(|rule| rule(arguments, pinned)).fold(self.spec.policy, Policy::max)
+    pub fn policy_for(&self, arguments: &Value, pinned: &ToolSpec, risk: &Risk) -> Policy {
+        self.rule.iter().map(|rule| rule(arguments, pinned, risk)).fold(self.spec.policy, Policy::max)
     }
 
     pub fn spec(&self) -> &ToolSpec {
@@ -150,6 +173,7 @@ impl Tool {
     /// The same contract with `inner` behind it, which gets the arguments that `translate` makes of a call's.
     pub fn over(self, inner: Tool, translate: impl Fn(Value) -> Value + Send + Sync + 'static) -> Self {
         let (timeout, run, preview) = (inner.timeout, inner.run.clone(), inner.preview.clone());
+        let (reveals, assessment) = (inner.spec.reveals, inner.assessment.clone());
         let translate = Arc::new(move |arguments| inner.check(&translate(arguments).to_string()));
         let translated = |handler: Handler| -> Handler {
             let translate = translate.clone();
@@ -158,7 +182,12 @@ impl Tool {
                 Err(fault) => std::future::ready(Err(ToolError::failed(fault))).boxed(),
             })
         };
-        Self { timeout, run: translated(run), preview: preview.map(translated), ..self }
+        let tool = Self { timeout, run: translated(run), preview: preview.map(translated), ..self }.revealing(reveals);
+        let Some(assess) = assessment else { return tool };
+        // A call whose arguments do not fit fails before it reaches `inner`.
+        tool.assessed_by(move |given, context| {
+            translate(given.clone()).map(|arguments| assess(&arguments, context)).unwrap_or_default()
+        })
     }
 
     pub fn with_parameters(mut self, parameters: Value) -> Self {

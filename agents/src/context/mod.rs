@@ -14,8 +14,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::FutureExt;
 use guildhall_protocol::{
-    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, Outcome, Prompt, Role, Rules,
-    Skill, TaskId, Terms, Text,
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, LIST_OF_FILES, Outcome, Prompt,
+    Role, Rules, Skill, TaskId, Terms, Text,
 };
 use guildhall_tools::{ToolContext, panic_message};
 pub use model_request::model_request;
@@ -47,6 +47,8 @@ struct Shared {
     /// Set by a suspension or a halt: nothing new begins.
     stop: CancellationToken,
     blocked: Mutex<Option<Text>>,
+    /// Set once the secrets of the workspace's `.env` files are known.
+    env_files_read: tokio::sync::OnceCell<()>,
 }
 
 impl Context {
@@ -216,7 +218,8 @@ impl Context {
         halt: CancellationToken,
     ) -> Self {
         let (next_call, calls, stop) = (AtomicU32::new(0), TaskTracker::new(), halt.child_token());
-        Self(Arc::new(Shared { team, task, assignment, line, next_call, calls, halt, stop, blocked: Mutex::default() }))
+        let (blocked, env_files_read) = Default::default();
+        Self(Arc::new(Shared { team, task, assignment, line, next_call, calls, halt, stop, blocked, env_files_read }))
     }
 
     pub(crate) fn share(&self) -> Self {
@@ -265,7 +268,7 @@ impl Context {
             Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },
             Err(error) => format!("({error})"),
         });
-        self.remember("files", listing).await
+        self.remember(LIST_OF_FILES, listing).await
     }
 }
 

@@ -22,6 +22,7 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     };
     let kit = cx.team.kit();
     let tool = kit.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
+    cx.env_files_read.get_or_init(|| cx.tool_context().learn_env_secrets()).await;
     let terms = attempts.unless_stopped(terms(&cx, tool, pinned, &arguments)).await?;
     let go = match attempts.begin(terms).await? {
         Ok(go) => go,
@@ -33,6 +34,10 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     let running = tool.within_limits(invoke(&cx, tool, &arguments, go));
     // A call that changes something is let finish, so that its result is known.
     let result = if effect == Effect::ReadOnly { attempts.unless_halted(running).await? } else { running.await };
+    if effect != Effect::ReadOnly {
+        // The call may have written such a file, and printed it.
+        cx.tool_context().learn_env_secrets().await;
+    }
     let stored = |text: String| cut(cx.team.secrets.mask(if note.is_empty() { text } else { note + &text }));
     let result = match result {
         Ok(output) => CallResult::Output(stored(output)),
@@ -52,12 +57,13 @@ async fn terms(cx: &Shared, tool: &Tool, pinned: &ToolSpec, arguments: &str) -> 
         if spec.name == ASK_HUMAN {
             return Ok(Terms::Question(arguments.get("question").and_then(Value::as_str).unwrap_or_default().into()));
         }
-        let policy = tool.policy_for(&arguments, pinned);
+        let risk = tool.risk_of(&arguments, &cx.tool_context());
+        let policy = tool.policy_for(&arguments, pinned, &risk);
         let preview = match tool.dry_run(arguments, cx.tool_context()) {
             Some(preview) => Some(cut(cx.team.secrets.mask(preview.await?))),
             None => None,
         };
-        Ok(Terms::Tool { effect: spec.effect, policy, preview })
+        Ok(Terms::Tool { effect: spec.effect, policy, preview, risk })
     };
     tool.within_limits(checked).await.unwrap_or_else(|fault| Terms::Invalid(cx.team.secrets.mask(fault.to_string())))
 }

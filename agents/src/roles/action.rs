@@ -25,6 +25,10 @@ impl Agent for Action {
         // A step that was skipped has no result.
         values.extend(briefing.step.depends_on.iter().map(|step| (step.clone(), Value::Null)));
         values.extend(cx.findings().map(|(step, text)| (step.into(), text.into())));
+        for (step, text) in cx.findings() {
+            let fields = serde_json::from_str::<Map<String, Value>>(text).unwrap_or_default();
+            values.extend(fields.into_iter().map(|(field, value)| (format!("{step}.{field}"), value)));
+        }
         let arguments = fill_json(&serde_json::from_str(&briefing.step.arguments)?, &values);
         let tool = briefing.step.tool.as_deref().unwrap_or_default();
         let result = cx.tool(tool, &arguments).await?;

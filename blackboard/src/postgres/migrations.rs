@@ -7,7 +7,7 @@ use super::changes::begin;
 use super::connections::{Connections, connect_within_limit, field};
 use crate::{NodeId, StoreError};
 
-const MIGRATIONS: [&str; FORMAT as usize] = [include_str!("format_1.sql")];
+const MIGRATIONS: [&str; FORMAT as usize] = [include_str!("format_1.sql"), include_str!("format_2.sql")];
 /// "guildhal".
 const ADVISORY_LOCK: i64 = 0x6775_696c_6468_616c;
 

@@ -29,15 +29,23 @@ pub fn offline(contract: Tool, kind: Kind) -> Channel {
     }
 }
 
+/// Slack would ask for each address by itself, and a model may have put data into one.
+fn slack_message(text: &str) -> Value {
+    match text.contains("://") || text.contains("www.") {
+        true => json!({"text": text, "unfurl_links": false, "unfurl_media": false}),
+        false => json!({"text": text}),
+    }
+}
+
 fn pack(kind: Kind, post: &Post) -> Result<Vec<Value>, String> {
     // Slack cuts at 40,000 characters, Feishu takes 20 KB of escaped JSON, and WeCom 4,096 bytes.
     let (text, part_bytes, body): (_, _, fn(&str) -> Value) = match kind {
-        Kind::Slack => (markup::of(&post.text, Style::Slack), 39_000, |text| json!({"text": text})),
+        Kind::Slack => (markup::of(&post.text, Style::Slack), 39_000, slack_message),
         Kind::Feishu => {
             (markup::of(&post.text, Style::Plain), 9_000, |text| json!({"msg_type": "text", "content": {"text": text}}))
         }
         _ => (
-            post.text.replace("<@", "＜@"),
+            post.text.replace("<@", "＜@").replace("![", "["),
             4_090,
             |text| json!({"msgtype": "markdown", "markdown": {"content": text}}),
         ),

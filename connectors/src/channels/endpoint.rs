@@ -27,7 +27,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(65);
 /// How one attempt ended.
 pub enum Attempt {
     Taken(String),
-    /// It did not arrive, and may later. The service may have said when.
+    /// It did not arrive, or a repeat does no harm. The service may have said when.
     Busy(ToolError, Option<Duration>),
     Failed(ToolError),
 }
@@ -136,14 +136,15 @@ impl<S: Service> Endpoint<S> {
         let answer = Body::of(response).await.map(masked).unwrap_or_default();
         let said = excerpt(&format!("HTTP {status} {answer}"), 300);
         match status.as_u16() {
-            429 | 503 => Attempt::Busy(ToolError::failed(said), wait),
+            429 => Attempt::Busy(ToolError::failed(said), wait),
+            503 if self.drops_repeats => Attempt::Busy(ToolError::uncertain(said), wait),
             // Feishu may say "too fast" under this status too.
             400 if let busy @ Attempt::Busy(..) = self.service.read(&answer) => busy,
             410 => Attempt::Failed(ToolError::failed(format!("{said}; the address has been switched off"))),
             301 | 307 | 308 => {
                 Attempt::Failed(ToolError::failed(format!("{said}; the channel's address is out of date")))
             }
-            400..=499 | 501 => Attempt::Failed(ToolError::failed(said)),
+            400..=499 => Attempt::Failed(ToolError::failed(said)),
             // A server can fail or redirect, and a gateway give up, after the work is done.
             _ => Attempt::Failed(ToolError::uncertain(said)),
         }

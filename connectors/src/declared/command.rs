@@ -6,7 +6,7 @@ use std::sync::Arc;
 use guildhall_tools::{Tool, ToolError};
 
 use super::{Arguments, Parameters, fill, items, names, plain};
-use crate::programs::{Children, Runner};
+use crate::programs::{Launcher, Runner};
 use crate::template::{Piece, Variables};
 use crate::{Fault, ToolConfig};
 
@@ -16,7 +16,7 @@ pub fn implement(
     parameters: Parameters,
     variables: &Variables,
     folder: &Path,
-    children: &Children,
+    launcher: &Launcher,
 ) -> Result<Tool, Fault> {
     let program = match variables.pieces(config.command.as_deref().unwrap_or_default())?.as_slice() {
         [Piece::Text(path)] if path.contains('/') => folder.join(path).to_string_lossy().into_owned(),
@@ -35,12 +35,20 @@ pub fn implement(
             format!("put \"{{{name}}}\" into `args`"),
         ));
     }
-    let command = Arc::new((Runner::new(config, variables, children)?, program, args));
+    let (mut contract, mut runner) = (contract, Runner::new(config, variables, launcher)?);
+    if config.sandbox {
+        launcher.sandbox.require()?;
+        let fixed =
+            args.iter().filter_map(|arg| if let [Piece::Text(word)] = &arg[..] { Some(word.as_str()) } else { None });
+        runner = runner.sandboxed().reading(fixed.chain([program.as_str()]));
+        contract = runner.describe(contract, |_| Vec::new());
+    }
+    let command = Arc::new((runner, program, args));
     Ok(contract.timeout(command.0.backstop()).played_by(move |arguments, context| {
         let (command, arguments) = (command.clone(), parameters.complete(arguments));
         async move {
             let (runner, program, args) = &*command;
-            runner.run(program, &argv(args, &arguments)?, &context).await
+            runner.run_as(&[vec![program.clone()], argv(args, &arguments)?].concat(), false, &context).await
         }
     }))
 }

@@ -9,7 +9,7 @@ use guildhall_protocol::{Effect, Policy, as_text as plain};
 use guildhall_tools::{Schema, Tool};
 use serde_json::{Map, Value, json};
 
-use crate::programs::Children;
+use crate::programs::Launcher;
 use crate::template::{Piece, Variables};
 use crate::{Fault, ToolConfig};
 
@@ -37,12 +37,12 @@ pub fn implement(
     config: &ToolConfig,
     folder: &Path,
     variables: &Variables,
-    children: &Children,
+    launcher: &Launcher,
 ) -> Result<Tool, Fault> {
     let parameters = Parameters(contract.spec().parameters.clone());
     match config.url {
         Some(_) => request::implement(contract, config, parameters, variables),
-        None => command::implement(contract, config, parameters, variables, folder, children),
+        None => command::implement(contract, config, parameters, variables, folder, launcher),
     }
 }
 

@@ -99,7 +99,7 @@ impl Request {
                 Ok(if text.trim().is_empty() { format!("HTTP {status}") } else { text })
             }
             301 | 307 | 308 => Err(ToolError::failed(format!("HTTP {status}: the tool's `url` is out of date"))),
-            400..=499 | 501 | 503 => Err(ToolError::failed(http::complaint(response, call.secrets()).await)),
+            400..=499 => Err(ToolError::failed(http::complaint(response, call.secrets()).await)),
             // A server can fail, and a gateway give up, after the work is done.
             _ => Err(ToolError::uncertain(http::complaint(response, call.secrets()).await)),
         }

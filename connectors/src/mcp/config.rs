@@ -56,14 +56,14 @@ fn prefix(name: &str) -> String {
 }
 
 fn check(config: &ServerConfig) -> Result<(), Fault> {
-    let has_program_keys = !config.args.is_empty() || !config.env.is_empty() || config.cwd.is_some();
+    let has_program_keys = !config.args.is_empty() || !config.env.is_empty() || config.cwd.is_some() || config.sandbox;
     match (&config.command, &config.url) {
         (Some(_), None) if config.headers.is_empty() => Ok(()),
         (None, Some(_)) if !has_program_keys => Ok(()),
         (None, None) => Err(Fault::new("it has no `command` and no `url`", "give it one of them")),
         _ => Err(Fault::new(
             "it mixes two kinds of server",
-            "give either `command` with `args`, `env` and `cwd`, or `url` with `headers`",
+            "give either `command` with `args`, `env`, `cwd` and `sandbox`, or `url` with `headers`",
         )),
     }
 }

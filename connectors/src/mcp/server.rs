@@ -1,10 +1,9 @@
 //! A configured server. It has one session at a time, and gets a new one after any doubt about the last.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use guildhall_tools::{Secrets, Tool, ToolError};
+use guildhall_tools::{Secrets, Tool, ToolError, credentials};
 use parking_lot::Mutex;
 use rmcp::model::{CallToolRequestParams, ErrorCode};
 use rmcp::service::ServiceError;
@@ -15,9 +14,9 @@ use super::session::{Address, Session, call_fault};
 use super::translate;
 use crate::config::seconds;
 use crate::http::{self, Client};
-use crate::programs::{Children, Launch};
+use crate::programs::{Launch, Launcher};
 use crate::template::Variables;
-use crate::{Fault, ServerConfig};
+use crate::{Fault, ServerConfig, Settings};
 
 const DEFAULT_CALL_SECONDS: u32 = 120;
 const DEFAULT_START_SECONDS: u32 = 60;
@@ -50,9 +49,9 @@ impl Server {
     pub fn new(
         name: &str,
         config: &ServerConfig,
-        folder: &Path,
+        settings: &Settings,
         variables: &Variables,
-        children: &Children,
+        launcher: &Launcher,
     ) -> Result<Arc<Self>, Fault> {
         let expand = |written: &Option<String>| variables.expand(written.as_deref().unwrap_or_default());
         let address = match config.transport.as_deref() {
@@ -66,9 +65,13 @@ impl Server {
                 Address::Http(url, http::headers(variables.table(&config.headers)?)?, client)
             }
             _ => {
-                let args = config.args.iter().map(|arg| variables.expand(arg)).collect::<Result<_, _>>()?;
-                let (env, folder) = (variables.environment(&config.env)?, folder.join(expand(&config.cwd)?));
-                Address::Program(Launch { program: expand(&config.command)?, args, env, folder }, children.clone())
+                let args = config.args.iter().map(|arg| variables.expand(arg)).collect::<Result<Vec<_>, _>>()?;
+                let (env, folder) = (variables.environment(&config.env)?, settings.folder.join(expand(&config.cwd)?));
+                if config.sandbox {
+                    launcher.sandbox.require()?;
+                }
+                let guarded = (config.sandbox && launcher.sandbox.works()).then(|| settings.guarded.clone());
+                Address::Program(Launch::new(&expand(&config.command)?, args, env, folder), launcher.clone(), guarded)
             }
         };
         Ok(Arc::new(Self {
@@ -123,7 +126,9 @@ impl Server {
     async fn call(self: Arc<Self>, request: CallToolRequestParams) -> Result<String, ToolError> {
         let session = self.session().await.map_err(|cause| ToolError::failed(self.tell("cannot start", &cause)))?;
         let cause = match timeout(self.call_limit, session.peer().call_tool(request)).await {
-            Ok(Ok(result)) => return translate::output(result),
+            Ok(Ok(result)) => {
+                return translate::output(result).map(|text| credentials::without_private_keys(&text).into());
+            }
             Ok(Err(ServiceError::McpError(error))) => {
                 let kind = if REFUSALS.contains(&error.code) { ToolError::failed } else { ToolError::uncertain };
                 return Err(kind(self.tell("failed", &call_fault(&ServiceError::McpError(error)))));

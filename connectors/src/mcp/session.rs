@@ -1,11 +1,12 @@
 //! One connection to a server, and the process behind it if it is ours.
 
 use std::collections::VecDeque;
+use std::os::unix::fs::DirBuilderExt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use guildhall_tools::Secrets;
+use guildhall_tools::{Guarded, Secrets};
 use parking_lot::Mutex;
 use reqwest::header::HeaderMap;
 use rmcp::model::{
@@ -22,7 +23,8 @@ use tokio::task::JoinHandle;
 use url::Url;
 
 use crate::http::Client;
-use crate::programs::{Child, Children, Launch};
+use crate::programs::{Child, Launch, Launcher};
+use crate::sandbox::{Confined, Job};
 use guildhall_protocol::root_cause;
 
 const KEPT_STDERR_BYTES: usize = 16 << 10;
@@ -31,7 +33,8 @@ const BRIEF: Duration = Duration::from_secs(2);
 const PING_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Address {
-    Program(Launch, Children),
+    /// With what the sandbox must guard, if it runs in one.
+    Program(Launch, Launcher, Option<Arc<Guarded>>),
     Http(Url, HeaderMap, Client),
 }
 
@@ -44,10 +47,12 @@ pub struct Session {
 impl Session {
     pub async fn start(address: &Address, patience: Duration, secrets: &Secrets) -> Result<Self, String> {
         match address {
-            Address::Program(launch, children) => {
-                let mut child = children.spawn(launch, None)?;
+            Address::Program(launch, launcher, guarded) => {
+                let confined = confine(launch, launcher, guarded.clone()).await?;
+                let launch = confined.as_ref().map_or(launch, |confined| &confined.launch);
+                let mut child = launcher.children.spawn(launch, None)?;
                 let pipes = child.process.stdout.take().zip(child.process.stdin.take()).ok_or("it has no pipes")?;
-                let process = Process::new(child, secrets.clone());
+                let process = Process::new(child, confined, secrets.clone());
                 match greet(pipes, patience).await {
                     Ok(service) => Ok(Self { service, process: Some(process) }),
                     Err(cause) => Err(process.explain(cause).await),
@@ -123,6 +128,27 @@ impl Session {
     }
 }
 
+async fn confine(
+    launch: &Launch,
+    launcher: &Launcher,
+    guarded: Option<Arc<Guarded>>,
+) -> Result<Option<Confined>, String> {
+    let Some(guarded) = guarded else { return Ok(None) };
+    let (launch, sandbox) = (launch.clone(), launcher.sandbox.clone());
+    let confining = tokio::task::spawn_blocking(move || {
+        // What does not exist when the server starts cannot be hidden from it.
+        if let Some(data_dir) = &guarded.data_dir {
+            let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(data_dir);
+        }
+        let workspace = launch.folder.canonicalize().unwrap_or(launch.folder.clone());
+        let named: Vec<_> = launch.args.iter().map(Into::into).chain([launch.program.clone().into()]).collect();
+        let job =
+            Job { workspace: &workspace, guarded: &guarded, is_in_own_worktree: false, fetches: false, named: &named };
+        sandbox.confine(&Launch { folder: workspace.clone(), ..launch }, &job)
+    });
+    confining.await.map_err(|error| error.to_string())?.map(Some)
+}
+
 async fn greet<E, A>(
     transport: impl IntoTransport<RoleClient, E, A>,
     patience: Duration,
@@ -173,13 +199,14 @@ struct Process {
     stderr: Arc<Mutex<VecDeque<u8>>>,
     listening: Mutex<Option<JoinHandle<()>>>,
     secrets: Secrets,
+    _confined: Option<Confined>,
 }
 
 impl Process {
-    fn new(mut child: Child, secrets: Secrets) -> Self {
+    fn new(mut child: Child, confined: Option<Confined>, secrets: Secrets) -> Self {
         let stderr = Arc::default();
         let listening = child.process.stderr.take().map(|pipe| tokio::spawn(keep_tail(pipe, Arc::clone(&stderr))));
-        Self { child: child.into(), stderr, listening: listening.into(), secrets }
+        Self { child: child.into(), stderr, listening: listening.into(), secrets, _confined: confined }
     }
 
     async fn has_exited(&self) -> bool {

@@ -4,7 +4,7 @@
 //! as `auto`, and each call that is not on the list is tightened to `confirm`. The list ends the tool's description:
 //! that tells the model, and pins the list with the task.
 
-use guildhall_protocol::{Policy, ToolSpec};
+use guildhall_protocol::{Policy, ToolSpec, Trust};
 use guildhall_tools::Tool;
 use serde_json::json;
 
@@ -17,9 +17,11 @@ pub fn with_allow_list(mut tool: Tool, prefixes: Vec<Vec<String>>) -> Tool {
         tool = tool.described(description).policy(Policy::Auto);
     }
     let today = allow_list(tool.spec());
-    tool.tightened_by(move |arguments, pinned| {
+    tool.tightened_by(move |arguments, pinned, risk| {
         let argv = super::argv(arguments);
-        let allows = |list: &Vec<Vec<String>>| list.iter().any(|prefix| argv.starts_with(prefix));
+        // No list covers a command that has the network, or no sandbox.
+        let allows =
+            |list: &Vec<Vec<String>>| risk.trust == Trust::Tool && list.iter().any(|prefix| argv.starts_with(prefix));
         if today.iter().chain(&allow_list(pinned)).all(allows) { Policy::Auto } else { Policy::Confirm }
     })
 }

@@ -1,8 +1,7 @@
-//! Every child is the leader of a process group of its own, and the group ends with it.
+//! Every child has a process group of its own, which ends with the child, and with this process however that ends.
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,16 +12,10 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use parking_lot::Mutex;
 
+use super::Launch;
+
 /// How long a process has to leave by itself.
 const GRACE: Duration = Duration::from_secs(2);
-
-pub struct Launch {
-    pub program: String,
-    pub args: Vec<String>,
-    /// The whole environment.
-    pub env: BTreeMap<String, String>,
-    pub folder: PathBuf,
-}
 
 #[derive(Clone, Default)]
 pub struct Children(Arc<Mutex<State>>);
@@ -38,29 +31,22 @@ struct State {
 impl Children {
     /// A child that serves one `call` has no input. A failure means that nothing was started.
     pub fn spawn(&self, launch: &Launch, call: Option<&ToolContext>) -> Result<Child, String> {
-        let Launch { program, args, env, folder } = launch;
-        if !folder.is_dir() {
-            return Err(format!("there is no folder {} to run `{program}` in", folder.display()));
-        }
+        launch.check_program()?;
+        let Launch { program, args, env, folder, is_bubblewrap } = launch;
         let path = if program.contains('/') { folder.join(program) } else { program.into() };
         let mut command = tokio::process::Command::new(path);
-        command.args(args).env_clear().envs(env).current_dir(folder).process_group(0);
+        command.args(args).env_clear().envs(env).current_dir(folder);
         command.stdin(if call.is_some() { Stdio::null() } else { Stdio::piped() });
         let mut state = self.0.lock();
         if state.is_closed {
             return Err("the runtime has shut down".into());
         }
-        let process =
-            command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(|error| match error.kind() {
-                io::ErrorKind::NotFound if program.contains(' ') => {
-                    format!("there is no program `{program}` (no shell splits it, so give each argument by itself)")
-                }
-                io::ErrorKind::NotFound => format!("there is no program `{program}`"),
-                _ => format!("cannot start `{program}`: {error}"),
-            })?;
-        let group = Pid::from_raw(process.id().ok_or("the program has no process id")?.cast_signed());
+        let unstarted = |error: io::Error| format!("cannot start `{program}`: {error}");
+        let (watchdog, group) = start_watchdog().map_err(unstarted)?;
+        command.process_group(group.as_raw()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let process = command.spawn().map_err(unstarted)?;
         state.groups.insert(group, call.cloned());
-        Ok(Child { process, group, children: self.clone() })
+        Ok(Child { process, group, is_bubblewrap: *is_bubblewrap, _watchdog: watchdog, children: self.clone() })
     }
 
     /// From now on a halt is a clean stop, which lets a command finish. A command that was halted before is killed.
@@ -85,15 +71,27 @@ impl Children {
     }
 }
 
+/// Starts the leader of a new process group. It waits on a pipe that only this process holds open, and kills its group
+/// when that closes, so not even `kill -9` leaves a command behind.
+fn start_watchdog() -> io::Result<(tokio::process::Child, Pid)> {
+    let mut shell = tokio::process::Command::new("/bin/sh");
+    shell.args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]).env_clear().current_dir("/").process_group(0);
+    let watchdog = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let group = watchdog.id().ok_or_else(|| io::Error::other("it has no process id"))?;
+    Ok((watchdog, Pid::from_raw(group.cast_signed())))
+}
+
 /// Dropping it kills its group.
 pub struct Child {
     pub process: tokio::process::Child,
     group: Pid,
+    is_bubblewrap: bool,
+    _watchdog: tokio::process::Child,
     children: Children,
 }
 
 impl Child {
-    /// Waits for the leader, and ends what it left behind. `None` if it did not end by itself.
+    /// Waits for the program, and ends what it left behind. `None` if it did not end by itself.
     pub async fn wait(&mut self) -> Option<ExitStatus> {
         let status = self.process.wait().await.ok();
         let was_left_alone = self.kill();
@@ -107,11 +105,20 @@ impl Child {
 
     /// Asks the group to end, so that it can clean up, and then makes it.
     pub async fn terminate(&mut self) {
-        if self.children.0.lock().groups.contains_key(&self.group) {
-            signal(self.group, Signal::SIGTERM);
-            self.wait_briefly().await;
-            self.kill();
+        for request in [Signal::SIGTERM, Signal::SIGKILL] {
+            if self.children.0.lock().groups.contains_key(&self.group) {
+                signal(self.sandboxed_group().unwrap_or(self.group), request);
+                self.wait_briefly().await;
+            }
         }
+        self.kill();
+    }
+
+    /// The group of bubblewrap's only child. A signal to bubblewrap itself would kill all of them with no warning.
+    fn sandboxed_group(&self) -> Option<Pid> {
+        let id = self.process.id().filter(|_| self.is_bubblewrap)?;
+        let child = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children")).ok()?;
+        child.trim().parse().ok().map(Pid::from_raw)
     }
 
     /// Only once, because the group's id is free afterwards. Returns whether this was the first time.

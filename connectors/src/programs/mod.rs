@@ -2,14 +2,16 @@
 
 mod allow;
 mod children;
+mod launch;
 mod runner;
 
 use std::sync::Arc;
 
 pub use allow::{allow_list, with_allow_list};
-pub use children::{Child, Children, Launch};
-use guildhall_tools::{Tool, ToolError};
-pub use runner::Runner;
+pub use children::{Child, Children};
+use guildhall_tools::Tool;
+pub use launch::{Launch, find_program};
+pub use runner::{Launcher, Runner};
 use serde_json::{Value, json};
 
 use crate::template::Variables;
@@ -20,7 +22,7 @@ pub const RUN_COMMAND: &str = "run_command";
 pub fn contract() -> Tool {
     let argv = json!({"type": "array", "items": {"type": "string"}, "minItems": 1});
     let parameters = json!({"type": "object", "properties": {"argv": argv}, "required": ["argv"]});
-    let description = "Run a program in the workspace. argv is the program, then each argument. There is no shell.";
+    let description = "Run a program in the workspace. argv is the program, then each argument. There is no shell, and no network except to fetch dependencies.";
     crate::connectors::contract(RUN_COMMAND, description, parameters)
 }
 
@@ -28,16 +30,13 @@ pub fn run_command(
     contract: Tool,
     config: &ToolConfig,
     variables: &Variables,
-    children: &Children,
+    launcher: &Launcher,
 ) -> Result<Tool, Fault> {
-    let runner = Arc::new(Runner::new(config, variables, children)?);
-    Ok(contract.timeout(runner.backstop()).played_by(move |arguments, context| {
+    let runner = Arc::new(Runner::new(config, variables, launcher)?.sandboxed());
+    let tool = runner.describe(contract.timeout(runner.backstop()), argv);
+    Ok(tool.played_by(move |arguments, context| {
         let runner = runner.clone();
-        async move {
-            let argv = argv(&arguments);
-            let (program, args) = argv.split_first().ok_or_else(|| ToolError::failed("argv is empty"))?;
-            runner.run(program, args, &context).await
-        }
+        async move { runner.run(&argv(&arguments), &context).await }
     }))
 }
 

@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::TryFutureExt;
 use futures::future::{Either, select, try_join};
-use guildhall_tools::{Secrets, ToolContext, ToolError};
+use guildhall_tools::{Secrets, Tool, ToolContext, ToolError, credentials};
+use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use super::{Child, Children, Launch};
 use crate::config::seconds;
+use crate::sandbox::{Confined, Job, Sandbox};
 use crate::template::Variables;
 use crate::{Fault, ToolConfig};
 
@@ -25,17 +29,64 @@ const MAX_PRINTED_BYTES: usize = 64 << 20;
 const MARGIN_BYTES: usize = 8 << 10;
 /// A process that has left the group may hold the pipes open for ever.
 const LAST_WORDS: Duration = Duration::from_secs(2);
+/// How programs say that the sandbox was in their way.
+const REFUSED: [&str; 9] = [
+    "Read-only file system",
+    "Permission denied",
+    "resource busy",
+    "Network is unreachable",
+    "not resolve host",
+    "name resolution",
+    "offline",
+    "ENOTCACHED",
+    "bwrap: ",
+];
+const SANDBOX_HINT: &str = "[It ran in a sandbox, which hides credentials and lets it write only in the workspace. Only a \
+    command such as `cargo fetch`, `npm install` or `pip install`, run by itself, gets the network. A person can open more in [sandbox].]";
+
+/// What every tool that starts a program shares.
+#[derive(Clone)]
+pub struct Launcher {
+    pub children: Children,
+    pub sandbox: Arc<Sandbox>,
+}
 
 pub struct Runner {
     env: BTreeMap<String, String>,
     limit: Duration,
-    children: Children,
+    launcher: Launcher,
+    /// Otherwise it runs the user's own program, with the user's rights.
+    is_sandboxed: bool,
+    /// Files outside the workspace that the configuration names for its commands.
+    named: Vec<PathBuf>,
 }
 
 impl Runner {
-    pub fn new(config: &ToolConfig, variables: &Variables, children: &Children) -> Result<Self, Fault> {
+    pub fn new(config: &ToolConfig, variables: &Variables, launcher: &Launcher) -> Result<Self, Fault> {
         let (env, limit) = (variables.environment(&config.env)?, seconds(config.timeout_seconds, DEFAULT_SECONDS));
-        Ok(Self { env, limit, children: children.clone() })
+        Ok(Self { env, limit, launcher: launcher.clone(), is_sandboxed: false, named: Vec::new() })
+    }
+
+    /// Its commands run in the sandbox, if there is one.
+    pub fn sandboxed(self) -> Self {
+        Self { is_sandboxed: true, ..self }
+    }
+
+    /// They may read the files that these words name by absolute paths.
+    pub fn reading<'a>(self, words: impl IntoIterator<Item = &'a str>) -> Self {
+        let home = self.env.get("HOME").map(PathBuf::from).unwrap_or_default();
+        let paths = words.into_iter().map(|word| word.strip_prefix("~/").map_or(word.into(), |rest| home.join(rest)));
+        Self { named: paths.filter(|path| path.is_absolute()).collect(), ..self }
+    }
+
+    /// Lets a gate show what a call of `tool` may reach, and know what approving it for the task covers.
+    pub fn describe(&self, tool: Tool, argv_of: fn(&Value) -> Vec<String>) -> Tool {
+        let (assessing, showing) = (self.launcher.sandbox.clone(), self.launcher.sandbox.clone());
+        tool.assessed_by(move |arguments, _| assessing.risk(assessing.fetches(&argv_of(arguments)))).preview(
+            move |arguments: Value, call: ToolContext| {
+                std::future::ready(Ok(showing.reach(call.workspace_root(), showing.fetches(&argv_of(&arguments)))))
+            },
+        )
     }
 
     /// The tool's time limit, which leaves the runner time to end a program in order.
@@ -44,18 +95,27 @@ impl Runner {
     }
 
     /// Any exit is a result. A program that had to be ended may have done any part of its work.
-    pub async fn run(&self, program: &str, args: &[String], call: &ToolContext) -> Result<String, ToolError> {
+    pub async fn run(&self, argv: &[String], call: &ToolContext) -> Result<String, ToolError> {
+        self.run_as(argv, self.is_sandboxed && self.launcher.sandbox.fetches(argv), call).await
+    }
+
+    /// The same, where the caller knows whether the command fetches dependencies.
+    pub async fn run_as(&self, argv: &[String], fetches: bool, call: &ToolContext) -> Result<String, ToolError> {
+        let (program, args) = argv.split_first().ok_or_else(|| ToolError::failed("argv is empty"))?;
         if call.workspace_root().as_os_str().is_empty() {
             return Err(ToolError::failed("this task has no workspace to run a program in"));
         }
         let mut env = self.env.clone();
         env.insert("GUILDHALL_IDEMPOTENCY_KEY".into(), call.idempotency_key().into());
-        let launch = Launch { program: program.into(), args: args.into(), env, folder: call.workspace_root().into() };
-        let mut child = self.children.spawn(&launch, Some(call)).map_err(ToolError::failed)?;
+        let launch = Launch::new(program, args, env, call.workspace_root().into());
+        let mut confined = self.confine(&launch, fetches, call).await?;
+        let children = &self.launcher.children;
+        let launch = confined.as_ref().map_or(&launch, |confined| &confined.launch);
+        let mut child = children.spawn(launch, Some(call)).map_err(ToolError::failed)?;
         let (mut out, mut err) = (Stream::default(), Stream::default());
         let halted = async {
             call.halted().await;
-            if self.children.is_stopping() {
+            if children.is_stopping() {
                 std::future::pending::<()>().await;
             }
         };
@@ -68,8 +128,13 @@ impl Runner {
         child.terminate().await;
         let (out, err) = (out.text(call.secrets()), err.text(call.secrets()));
         let err = if err.is_empty() { err } else { format!("[stderr]\n{err}") };
+        let mut notes = confined.as_mut().map(Confined::undo).unwrap_or_default();
+        let has_failed = !ending.as_ref().is_ok_and(ExitStatus::success);
+        if confined.is_some() && has_failed && REFUSED.iter().any(|words| err.contains(words) || out.contains(words)) {
+            notes.push(SANDBOX_HINT.into());
+        }
         let report = |first: String| {
-            [first, out, err].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+            [first, out, err].into_iter().chain(notes).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
         };
         match ending {
             Ok(status) => Ok(report(match (status.code(), status.signal()) {
@@ -78,6 +143,22 @@ impl Runner {
             })),
             Err(why) => Err(ToolError::uncertain(report(format!("`{program}` {why}")))),
         }
+    }
+
+    async fn confine(&self, launch: &Launch, fetches: bool, call: &ToolContext) -> Result<Option<Confined>, ToolError> {
+        let sandbox = self.launcher.sandbox.clone();
+        if !self.is_sandboxed || !sandbox.works() {
+            return Ok(None);
+        }
+        let (launch, named, call) = (launch.clone(), self.named.clone(), call.clone());
+        let confining = tokio::task::spawn_blocking(move || {
+            let (workspace, is_in_own_worktree) = (call.workspace_root(), call.submission().origin.is_some());
+            sandbox.confine(
+                &launch,
+                &Job { workspace, guarded: call.guarded(), is_in_own_worktree, fetches, named: &named },
+            )
+        });
+        confining.await?.map(Some).map_err(ToolError::failed)
     }
 }
 
@@ -114,7 +195,7 @@ impl Stream {
     }
 
     fn text(&self, secrets: &Secrets) -> String {
-        let text = secrets.mask(&*String::from_utf8_lossy(&self.kept));
+        let text = secrets.mask(&*credentials::without_private_keys(&String::from_utf8_lossy(&self.kept)));
         if self.printed == self.kept.len() {
             return text.trim_end().into();
         }

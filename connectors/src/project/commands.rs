@@ -33,6 +33,10 @@ pub fn is_denied(argv: &[String], written: Option<&[Prefix]>) -> bool {
     }
 }
 
+fn shell(line: String) -> [String; 3] {
+    ["sh".into(), "-c".into(), line]
+}
+
 #[derive(Clone)]
 pub struct Workshop {
     pub repository: Arc<Repository>,
@@ -42,12 +46,26 @@ pub struct Workshop {
 impl Workshop {
     /// What it makes is a part of the work.
     pub async fn run_program(self, argv: Vec<String>, call: ToolContext) -> Result<String, ToolError> {
-        self.watched(&argv, false, &call).await?.0
+        self.watched(self.runner.run(&argv, &call), false, &call).await?.0
+    }
+
+    /// Opens the task's worktree, and runs the project's line for fetching dependencies in it.
+    pub async fn open_and_fetch(self, line: String, call: ToolContext) -> Result<String, ToolError> {
+        let (repository, opening) = (self.repository.clone(), call.clone());
+        let folder = tokio::task::spawn_blocking(move || repository.open(&opening)).await??;
+        let call = call.entering(folder.clone().into());
+        let said = self.watched(self.runner.run_as(&shell(line), true, &call), true, &call).await?.0?;
+        if !said.starts_with("[exit status 0]") {
+            let end = &said[said.floor_char_boundary(said.len().saturating_sub(2_000))..];
+            return Err(ToolError::failed(format!("`fetch` in [project] failed; mend it and retry: {end}")));
+        }
+        Ok(folder)
     }
 
     /// One of the project's own commands. With `decides`, a pass counts only for the files as they were before it.
     pub async fn run_line(self, line: String, decides: bool, call: ToolContext) -> Result<String, ToolError> {
-        let (ran, Traces { removed, changed }) = self.watched(&["sh".into(), "-c".into(), line], true, &call).await?;
+        let (ran, Traces { removed, changed }) =
+            self.watched(self.runner.run_as(&shell(line), false, &call), true, &call).await?;
         let result = match ran {
             // Code that never ends is the developer's to mend.
             Err(ended) if !ended.is_definite() => format!("{FAILED}{ended}"),
@@ -67,15 +85,14 @@ impl Workshop {
 
     async fn watched(
         &self,
-        argv: &[String],
+        program: impl Future<Output = Result<String, ToolError>>,
         tidies: bool,
         call: &ToolContext,
     ) -> Result<(Result<String, ToolError>, Traces), ToolError> {
-        let (program, args) = argv.split_first().ok_or_else(|| ToolError::failed("argv is empty"))?;
         let worktree = Arc::new(self.repository.worktree(call)?);
         let before = worktree.clone();
         tokio::task::spawn_blocking(move || before.before_program()).await??;
-        let ran = self.runner.run(program, args, call).await;
+        let ran = program.await;
         let traces = tokio::task::spawn_blocking(move || worktree.after_program(tidies)).await?;
         Ok((ran, traces.map_err(|error| ToolError::uncertain(error.to_string()))?))
     }

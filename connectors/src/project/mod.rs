@@ -17,10 +17,11 @@ use repository::Repository;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
+pub use worktree::NOTES;
 
 use crate::config::Prefix;
 use crate::connectors::contract;
-use crate::programs::{self, Children, Runner};
+use crate::programs::{self, Launcher, Runner};
 use crate::template::Variables;
 use crate::{Fault, ToolConfig};
 
@@ -48,6 +49,8 @@ pub struct ProjectConfig {
     build: Option<String>,
     /// A line for `sh` that the developer may run.
     lint: Option<String>,
+    /// A line for `sh` that fetches the dependencies into a new worktree, before any model has changed it.
+    fetch: Option<String>,
     /// Replaces the denied commands, such as `["rm", "git reset"]`.
     deny: Option<Vec<Prefix>>,
     /// Variables for the commands.
@@ -78,8 +81,7 @@ pub fn contracts(config: &ProjectConfig) -> Vec<Tool> {
             .policy(Policy::Auto)
     };
     let message = json!({"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]});
-    let program =
-        "Run a program in the worktree, such as an installer or a migration. argv is the program, then each argument.";
+    let program = "Run a program in the worktree, such as an installer or a migration. argv is the program, then each argument. It has no network, except to fetch dependencies.";
     let denied = config.deny.clone();
     let mut tools = vec![
         unasked("open_worktree", "Make a branch and a worktree for this task, and return its folder."),
@@ -89,7 +91,7 @@ pub fn contracts(config: &ProjectConfig) -> Vec<Tool> {
             .policy(Policy::Confirm),
         unasked("close_worktree", "Remove this task's worktree, keep its branch, and return the first folder."),
         contract("run_program", program, programs::contract().spec().parameters.clone()).tightened_by(
-            move |arguments, _| {
+            move |arguments, _, _| {
                 if commands::is_denied(&programs::argv(arguments), denied.as_deref()) {
                     Policy::Deny
                 } else {
@@ -109,14 +111,17 @@ pub fn implement(
     config: &ProjectConfig,
     folder: &Path,
     variables: &Variables,
-    children: &Children,
+    launcher: &Launcher,
 ) -> Result<Tool, Fault> {
     let limits = ToolConfig {
         env: config.env.clone(),
         timeout_seconds: config.timeout_seconds.or(Some(DEFAULT_SECONDS)),
         ..ToolConfig::default()
     };
-    let runner = Arc::new(Runner::new(&limits, variables, children)?);
+    let lines = [&config.test, &config.build, &config.lint, &config.fetch].into_iter().flatten();
+    let runner =
+        Runner::new(&limits, variables, launcher)?.sandboxed().reading(lines.flat_map(|line| line.split_whitespace()));
+    let runner = Arc::new(runner);
     let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|state| state.is_absolute());
     let usual = || {
         state
@@ -129,7 +134,12 @@ pub fn implement(
         test: config.command(RUN_TESTS).map(Into::into),
     });
     let (name, contract) = (contract.spec().name.clone(), contract.timeout(runner.backstop() + TIME_FOR_GIT));
-    let workshop = Workshop { repository: repository.clone(), runner };
+    let workshop = Workshop { repository: repository.clone(), runner: runner.clone() };
+    // A command that would run unasked in the sandbox needs a person where there is none.
+    let unasked_if_confined = |tool: Tool| match launcher.sandbox.fault() {
+        Some(_) => runner.describe(tool, |_| Vec::new()).policy(Policy::Confirm),
+        None => tool,
+    };
     let blocking = |work: fn(&Repository, &Value, &ToolContext) -> Result<String, ToolError>| {
         let repository = repository.clone();
         move |arguments: Value, call: ToolContext| {
@@ -140,7 +150,11 @@ pub fn implement(
     Ok(match (name.as_str(), config.command(&name).map(String::from)) {
         (_, Some(line)) => {
             let decides = name == RUN_TESTS;
-            contract.played_by(move |_, call| workshop.clone().run_line(line.clone(), decides, call))
+            unasked_if_confined(runner.describe(contract, |_| Vec::new()))
+                .played_by(move |_, call| workshop.clone().run_line(line.clone(), decides, call))
+        }
+        ("open_worktree", _) if let Some(line) = config.fetch.clone() => {
+            unasked_if_confined(contract).played_by(move |_, call| workshop.clone().open_and_fetch(line.clone(), call))
         }
         ("open_worktree", _) => contract.played_by(blocking(|repository, _, call| repository.open(call))),
         ("show_change", _) => {
@@ -148,10 +162,24 @@ pub fn implement(
         }
         ("commit_change", _) => contract
             .played_by(blocking(|repository, given, call| {
+                check_commit_is_wanted(call)?;
                 repository.worktree(call)?.commit(given["message"].as_str().unwrap_or_default())
             }))
-            .preview(blocking(|repository, _, call| repository.worktree(call)?.shown_change())),
+            .preview(blocking(|repository, _, call| {
+                check_commit_is_wanted(call)?;
+                repository.worktree(call)?.shown_change()
+            })),
         ("close_worktree", _) => contract.played_by(blocking(|repository, _, call| repository.close(call))),
-        _ => contract.played_by(move |arguments, call| workshop.clone().run_program(programs::argv(&arguments), call)),
+        _ => runner
+            .describe(contract, programs::argv)
+            .played_by(move |arguments, call| workshop.clone().run_program(programs::argv(&arguments), call)),
     })
+}
+
+fn check_commit_is_wanted(call: &ToolContext) -> Result<(), ToolError> {
+    let is_no = |value: &str| ["false", "no", "0"].contains(&value.trim().to_lowercase().as_str());
+    match call.submission().inputs.get("commit") {
+        Some(value) if is_no(value) => Err(ToolError::failed("the task was started with `--no-commit`")),
+        _ => Ok(()),
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use guildhall_protocol::TaskId;
 use guildhall_tools::{ToolContext, ToolError};
@@ -25,25 +26,29 @@ impl Repository {
         Git { folder: folder.into(), env: self.env.clone() }
     }
 
-    fn place(&self, call: &ToolContext) -> Result<PathBuf, ToolError> {
+    fn place(&self, task: TaskId) -> Result<PathBuf, ToolError> {
         let folder = self
             .worktrees
             .as_ref()
             .ok_or_else(|| ToolError::failed("there is no home folder; set `worktrees` in [project]"))?;
-        Ok(folder.join(call.task().to_string()))
+        Ok(folder.join(task.to_string()))
     }
 
     pub fn worktree(&self, call: &ToolContext) -> Result<Worktree, ToolError> {
-        let place = self.place(call)?;
+        self.worktree_of(call.task())
+    }
+
+    fn worktree_of(&self, task: TaskId) -> Result<Worktree, ToolError> {
+        let place = self.place(task)?;
         let link = fs::read_to_string(place.join(".git")).unwrap_or_default();
         let notes = link.trim().strip_prefix("gitdir: ").map(|notes| place.join(notes));
         let notes =
             notes.ok_or_else(|| ToolError::failed(format!("this task has no worktree in {}", place.display())))?;
-        Ok(Worktree { git: self.git(&place), branch: branch_of(call.task()), notes })
+        Ok(Worktree { git: self.git(&place), branch: branch_of(task), notes })
     }
 
     pub fn open(&self, call: &ToolContext) -> Result<String, ToolError> {
-        let (task, place) = (call.submission(), self.place(call)?);
+        let (task, place) = (call.submission(), self.place(call.task())?);
         let (first, git) = (task.first_workspace(), self.git(task.first_workspace()));
         let refuse = |why: &str| ToolError::failed(format!("{} {why}", first.display()));
         if first.as_os_str().is_empty() {
@@ -55,8 +60,11 @@ impl Repository {
         let head =
             git.run(["rev-parse", "--verify", "HEAD"]).map_err(|_| refuse("has no commit yet; make a first one"))?;
         // A follow-up goes on from its parent's work, and answers for that too.
-        let earlier = task.parent.filter(|_| !task.earlier_goals.is_empty()).map(branch_of);
-        let start = earlier.and_then(|branch| git.run(["rev-parse", "--verify", &branch]).ok()).unwrap_or(head.clone());
+        let earlier = task.parent.filter(|_| !task.earlier_goals.is_empty());
+        let start = earlier
+            .map(branch_of)
+            .and_then(|branch| git.run(["rev-parse", "--verify", &branch]).ok())
+            .unwrap_or(head.clone());
         let base = git.run(["merge-base", &head, &start]).unwrap_or(start.clone());
         if !self.worktree(call).is_ok_and(|made| made.notes.join(BASE).exists()) {
             let _ = fs::remove_dir_all(&place);
@@ -71,7 +79,13 @@ impl Repository {
                 &place.to_string_lossy(),
                 &start,
             ])?;
-            let notes = self.worktree(call)?.notes;
+            let worktree = self.worktree(call)?;
+            if let Some(kept) = earlier.and_then(|parent| self.worktree_of(parent).ok()) {
+                worktree.go_on_from(&kept)?;
+            }
+            let notes = worktree.notes;
+            // Git reads again each file that is as young as its index, and in the sandbox some cannot be read.
+            fs::File::open(notes.join("index"))?.set_modified(SystemTime::now() + Duration::from_secs(1))?;
             fs::write(notes.join(START), start)?;
             fs::write(notes.join(BASE), base)?;
         }
@@ -96,7 +110,7 @@ impl Repository {
     }
 
     pub fn close(&self, call: &ToolContext) -> Result<String, ToolError> {
-        let (first, place) = (call.submission().first_workspace(), self.place(call)?);
+        let (first, place) = (call.submission().first_workspace(), self.place(call.task())?);
         if place.exists() {
             self.git(first).run(["worktree", "remove", "--force", "--force", &place.to_string_lossy()])?;
         }

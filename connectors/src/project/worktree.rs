@@ -1,8 +1,8 @@
 //! What has changed in a worktree. The tree that is shown is the one that is tested and committed.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use guildhall_protocol::{FAILED, excerpt};
 use guildhall_tools::ToolError;
@@ -21,6 +21,10 @@ pub const START: &str = "guildhall-start";
 const BEFORE: &str = "guildhall-before";
 /// The files that programs have made. Any other new file is the developer's own.
 const MADE: &str = "guildhall-made";
+const INDEX: &str = "guildhall-index";
+const PATHS: &str = "guildhall-paths";
+/// All that a command must leave alone there.
+pub const NOTES: [&str; 8] = [BASE, SHOWN, START, BEFORE, MADE, INDEX, PATHS, "HEAD"];
 
 pub struct Worktree {
     pub git: Git,
@@ -47,12 +51,13 @@ impl Worktree {
 
     /// The files as a tree, by way of an index of its own.
     fn snapshot(&self) -> Result<String, ToolError> {
-        let (index, paths) = (self.notes.join("guildhall-index"), self.notes.join("guildhall-paths"));
+        let (index, paths) = (self.notes.join(INDEX), self.notes.join(PATHS));
         let _ = fs::remove_file(index.with_extension("lock"));
         let git = self.git.with(&[("GIT_INDEX_FILE", &index.to_string_lossy())]);
         if !index.exists() {
             git.run(["read-tree", &self.note(START)])?;
         }
+        remove_nested_repositories(&self.git.folder)?;
         git.run(["add", "--all"])?;
         // The tests see what the developer wrote where Git ignores it, so the branch must have it too.
         let (made, mut written) = (self.note(MADE), self.untracked(&["--ignored", "--exclude-standard"])?);
@@ -69,6 +74,12 @@ impl Worktree {
             ])?;
         }
         git.run(["write-tree"])
+    }
+
+    /// Takes over the change that `earlier` has shown and not committed.
+    pub fn go_on_from(&self, earlier: &Self) -> Result<(), ToolError> {
+        let tree = earlier.note(SHOWN);
+        if tree.is_empty() { Ok(()) } else { self.git.run(["read-tree", "-u", "--reset", &tree]).map(drop) }
     }
 
     /// After a crash the first note stands, since the run that died has left traces too.
@@ -141,9 +152,13 @@ impl Worktree {
             ("GIT_COMMITTER_EMAIL", email),
         ];
         let is_known = self.git.run(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).is_ok();
-        let subject = excerpt(message.lines().next().unwrap_or_default(), 71);
-        let body = if subject == message { "" } else { &message[..message.floor_char_boundary(20_000)] };
-        let message = format!("{subject}\n\n{body}").replace('\0', "");
+        let message = match message {
+            "" => commit_message(&format!(
+                "Change {}",
+                self.git.run(["diff-tree", "-r", "--name-only", parent, tree])?.replace('\n', ", ")
+            )),
+            written => commit_message(written),
+        };
         self.git.with(if is_known { &[] } else { &nobody }).run([
             "commit-tree",
             tree,
@@ -152,5 +167,50 @@ impl Worktree {
             "-m",
             message.trim(),
         ])
+    }
+}
+
+/// The first sentence is the subject, and the rest the body. A subject that has to be cut stands whole in the body.
+fn commit_message(text: &str) -> String {
+    let text = text[..text.floor_char_boundary(20_000)].replace('\0', "");
+    let end =
+        ["\n", ". ", "。"].iter().filter_map(|mark| Some(text.find(mark)? + mark.len())).min().unwrap_or(text.len());
+    let first = text[..end].trim().trim_end_matches(['.', '。']);
+    let subject = excerpt(first, 71);
+    format!("{subject}\n\n{}", if subject == first { text[end..].trim() } else { &text })
+}
+
+/// Git would run what the settings of a repository within the worktree name, outside the sandbox. Only a command can
+/// have made one.
+fn remove_nested_repositories(top: &Path) -> io::Result<()> {
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            match (entry.file_name().eq_ignore_ascii_case(".git"), entry.file_type()?.is_dir()) {
+                (true, _) if folder == top => {}
+                (true, true) => fs::remove_dir_all(entry.path())?,
+                (true, false) => fs::remove_file(entry.path())?,
+                (false, is_a_folder) => folders.extend(is_a_folder.then(|| entry.path())),
+            }
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::commit_message;
+
+    #[test]
+    fn the_first_sentence_or_line_is_the_subject() {
+        assert_eq!(commit_message("Add in sum.sh."), "Add in sum.sh\n\n");
+        assert_eq!(commit_message("Add in sum. It subtracted."), "Add in sum\n\nIt subtracted.");
+        assert_eq!(
+            commit_message("Add in sum\n\nIt subtracted. Now it adds."),
+            "Add in sum\n\nIt subtracted. Now it adds."
+        );
+        let long = "Mend it ".repeat(20);
+        let message = commit_message(&long);
+        assert!(message.lines().next().unwrap().chars().count() <= 72 && message.ends_with(&long));
     }
 }

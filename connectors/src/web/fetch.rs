@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use guildhall_protocol::{Risk, Trust};
 use guildhall_tools::{Tool, ToolError};
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, LOCATION};
-use url::{Host, Url};
+use url::{Host, Position, Url};
 
 use super::guard::{self, Allowed, PublicOnly, is_public};
 use crate::config::seconds;
@@ -14,7 +15,14 @@ pub const FETCH_URL: &str = "fetch_url";
 const DEFAULT_SECONDS: u32 = 60;
 
 pub fn contract() -> Tool {
-    super::reader(FETCH_URL, "Read a web page or an online document, as Markdown.", "url")
+    super::reader(FETCH_URL, "Read a web page or an online document, as Markdown.", "url").assessed_by(
+        |arguments, _| {
+            let written = arguments["url"].as_str().unwrap_or_default();
+            let of_its_host =
+                |url: Url| Trust::Only(format!("fetching from {}", &url[Position::BeforeHost..Position::AfterPort]));
+            Risk { trust: Url::parse(written).map(of_its_host).unwrap_or_default(), address: Some(written.into()) }
+        },
+    )
 }
 
 pub fn fetch_url(contract: Tool, config: &ToolConfig, web: &WebConfig, variables: &Variables) -> Result<Tool, Fault> {

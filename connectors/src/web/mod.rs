@@ -6,7 +6,7 @@ mod search;
 
 pub use fetch::{FETCH_URL, contract as fetch_contract, fetch_url};
 pub use guard::is_public;
-use guildhall_protocol::{Effect, Policy};
+use guildhall_protocol::{Effect, Policy, Reveals};
 use guildhall_tools::Tool;
 pub use search::{WEB_SEARCH, contract as search_contract, web_search};
 use serde_json::json;
@@ -15,5 +15,8 @@ use serde_json::json;
 fn reader(name: &str, description: &str, parameter: &str) -> Tool {
     let properties = json!({parameter: {"type": "string", "minLength": 1}});
     let parameters = json!({"type": "object", "properties": properties, "required": [parameter]});
-    crate::connectors::contract(name, description, parameters).effect(Effect::ReadOnly).policy(Policy::Auto)
+    crate::connectors::contract(name, description, parameters)
+        .effect(Effect::ReadOnly)
+        .policy(Policy::Auto)
+        .revealing(Reveals::Public)
 }

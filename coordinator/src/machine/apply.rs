@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use guildhall_protocol::{
     Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
-    Outcome, PERSON, PastEffect, Payload, Record, Step, Subject, Submission, Text, channel_of,
+    Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text, channel_of,
 };
 
 use super::caps::Meter;
@@ -15,7 +15,7 @@ use super::task::{Deed, Delivery, Scope, Task};
 impl Task {
     pub fn apply(&mut self, record: &Record) {
         // Nobody knows when a dead process stopped working.
-        if self.is_working() && !matches!(record.event, Event::Interrupted | Event::Reconnected) {
+        if self.is_working() && !matches!(record.event, Event::Interrupted | Event::Reconnected | Event::Restored) {
             self.meter.worked_millis += record.at.since(self.updated_at);
         }
         self.position = record.seq;
@@ -30,6 +30,7 @@ impl Task {
             Event::Inherited { planner, steps, evidence, effects } => {
                 steps.iter().for_each(|step| self.add_step(step, planner.as_ref(), Status::Done));
                 self.evidence.clone_from(evidence);
+                self.has_read_private_data = evidence.iter().any(|item| self.reveals(&item.tool) == Reveals::Private);
                 self.add_deeds(effects, Scope::Replanned);
             }
             Event::Message(envelope) => self.apply_message(envelope, record),
@@ -39,6 +40,7 @@ impl Task {
             Event::CallAnswered { step, call, request, result } => {
                 if let (Call::Tool { name, arguments }, CallResult::Output(answer)) = (request, result) {
                     self.witness(step, name, arguments, answer);
+                    self.has_read_private_data |= self.is_private(request);
                     // A person has said that an uncertain effect happened.
                     if let Some(deed) = self.deed_of(step, *call) {
                         self.effects[deed].what.result = Some(answer.clone());
@@ -104,6 +106,7 @@ impl Task {
                 }
             }
             Event::Reconnected => {}
+            Event::Restored => self.restored(),
             Event::Interrupted => {
                 self.crashes += 1;
                 self.out.clear();
@@ -223,6 +226,8 @@ impl Task {
     }
 
     fn call_finished(&mut self, id: &str, number: u32, ending: &Ending, spent: Cost) {
+        let finished = self.steps.get(id).and_then(|step| step.calls.get(&number));
+        self.has_read_private_data |= finished.is_some_and(|call| self.is_private(&call.request));
         let Some(step) = self.steps.get_mut(id) else { return };
         let Some(call) = step.calls.get_mut(&number) else { return };
         let Phase::Running { reserved, day, effect } = call.phase else { return };
@@ -299,11 +304,13 @@ impl Task {
                 said,
             );
         }
+        if let (Subject::Tool { call, for_task, .. }, true) = (&gate.subject, decision.for_task) {
+            self.trusted.extend(for_task.key(&call.tool).map(Into::into));
+        }
         let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
         step.consent.iter_mut().for_each(|consent| consent.due = None);
         match (gate.subject, decision.decision) {
             (Subject::Tool { call, preview, .. } | Subject::Proposal { call, preview }, Choice::Approve) => {
-                self.trusted_tools.extend(decision.for_task.then(|| call.tool.clone()));
                 step.approvals.insert(call.call, Approval { call, preview, edited: decision.edit.clone() });
             }
             (subject @ Subject::Publish { .. }, Choice::Approve) if decision.edit.is_none() => {
@@ -323,7 +330,7 @@ impl Task {
         self.out.clear();
         self.waiting.clear();
         self.gates.clear();
-        self.trusted_tools.clear();
+        self.trusted.clear();
         self.effects.clear();
         self.add_deeds(effects, Scope::Forked);
         (self.meter, self.crashes) = (Meter::default(), 0);

@@ -2,7 +2,7 @@
 
 use guildhall_protocol::{
     self as protocol, Begin, Call, CallBegan, CallResult, Cost, Ending, Envelope, Event, Finish, GatedCall, Go,
-    PastEffect, Payload, Permit, Policy, Subject, Terms, Text, channel_of,
+    PastEffect, Payload, Permit, Policy, Subject, Terms, Text, Trust, channel_of,
 };
 
 use super::caps::{self, Room};
@@ -117,8 +117,10 @@ fn hold_tool(
     let Some(pinned) = task.setup().tools.get(&name).filter(|_| granted) else {
         return refuse("is not one of this role's");
     };
-    let (effect, policy, preview) = match terms {
-        Terms::Tool { effect, policy, preview } => (pinned.effect.max(*effect), pinned.policy.max(*policy), preview),
+    let (effect, policy, preview, risk) = match terms {
+        Terms::Tool { effect, policy, preview, risk } => {
+            (pinned.effect.max(*effect), pinned.policy.max(*policy), preview, risk)
+        }
         Terms::Question(question) => {
             let subject = Subject::Question { call, question: question.clone() };
             moves.open_gate(Some(id), format!("step `{id}` has a question"), subject);
@@ -149,17 +151,31 @@ fn hold_tool(
         moves.open_gate(Some(id), &task.submission.goal, Subject::Proposal { call, preview: preview.clone() });
         return Some(Verdict::Suspend);
     }
-    let done_before = may_repeat(task, step, &name, effect);
-    let is_trusted = task.trusted_tools.contains(&name);
-    // In a folder of the task's own, a later round builds on the earlier ones and repeats none.
-    let builds_on = is_trusted && task.submission.origin.is_some();
-    let asks = (policy == Policy::Confirm && !is_trusted) || !(done_before.is_empty() || builds_on);
-    if !asks || is_decided {
+    if is_decided {
         return None;
     }
-    let again = if done_before.is_empty() { "" } else { ", and such work has been done before" };
-    let reason = format!("step `{id}` wants to call `{name}`{again}");
-    moves.open_gate(Some(id), reason, Subject::Tool { call, preview: preview.clone(), done_before });
+    let done_before = may_repeat(task, step, &name, effect);
+    let is_trusted = risk.trust.key(&name).is_some_and(|key| task.trusted.contains(key));
+    // In a folder of the task's own, a later round builds on the earlier ones and repeats none.
+    let builds_on = is_trusted && task.submission.origin.is_some();
+    let could_leak = || risk.address.as_ref().is_some_and(|address| task.could_leak_through(&step.spec, address));
+    let mut for_task = risk.trust.clone();
+    let why = if task.is_restored && effect == protocol::Effect::Effectful {
+        for_task = Trust::Never;
+        task.restore_warning()
+    } else if !done_before.is_empty() && !builds_on {
+        ", and such work has been done before"
+    } else if is_trusted {
+        return None;
+    } else if could_leak() {
+        " with an address that it composed after the task had read private data, so see that the address holds none"
+    } else if policy == Policy::Confirm {
+        ""
+    } else {
+        return None;
+    };
+    let reason = format!("step `{id}` wants to call `{name}`{why}");
+    moves.open_gate(Some(id), reason, Subject::Tool { call, preview: preview.clone(), done_before, for_task });
     Some(Verdict::Suspend)
 }
 
@@ -208,8 +224,10 @@ fn doubt(moves: &mut Moves, step: &StepState, number: u32) -> Verdict {
         && !moves.task.state.has_ended()
     {
         let reason = format!(
-            "step `{}` called `{}`, and nobody knows whether it took effect or still will",
-            step.spec.id, call.tool
+            "step `{}` called `{}`, and nobody knows whether it took effect or still will{}",
+            step.spec.id,
+            call.tool,
+            moves.task.restore_warning()
         );
         moves.open_gate(Some(&step.spec.id), reason, Subject::UncertainEffect(call));
     }

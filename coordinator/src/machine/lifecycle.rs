@@ -81,8 +81,8 @@ pub fn reopen_failed(task: &Task) -> Vec<Event> {
     let failed = task.steps.values().filter(|step| matches!(step.status, Status::Failed(_)));
     let retried = failed.flat_map(|step| {
         let (id, failures) = (step.spec.id.clone(), step.calls.iter().filter(|(_, call)| call.has_failed()));
-        // A message that a person chose not to send again goes out only after a new approval.
-        if step.spec.publishes && failures.clone().any(|(_, call)| call.decided) {
+        // A message that a person chose not to send again, or that may have gone since a backup, needs a new approval.
+        if step.spec.publishes && (task.is_restored || failures.clone().any(|(_, call)| call.decided)) {
             let forget = failures.map(|(number, _)| *number).collect();
             return vec![
                 Event::Retried { step: id.clone(), forget },

@@ -3,6 +3,7 @@
 //! Invariant: `decide` turns an input into records and effects, and only `Task::apply` changes a task, live and in
 //! recovery alike. Neither has I/O, a clock or randomness, and this module imports only the protocol.
 
+mod addresses;
 mod agenda;
 mod apply;
 mod briefing;
@@ -15,6 +16,7 @@ mod lineage;
 mod moves;
 mod publishing;
 mod replies;
+mod restoring;
 mod schedule;
 mod skills;
 mod steps;
@@ -50,6 +52,8 @@ pub enum Input {
     Retry(Option<Pinned>),
     /// The task was read from disk, so whatever it shows as running is not.
     Recover,
+    /// The task comes from an export.
+    Restore,
     /// A person asks for the task to go on.
     Resume,
     /// Start what can start.
@@ -134,6 +138,7 @@ pub fn decide(task: &Task, input: Input, around: Surroundings) -> Result<(Vec<Ev
         Input::Withdraw { by } => publishing::withdraw(&mut moves, by)?,
         Input::Retry(setup) => lifecycle::retry(&mut moves, setup)?,
         Input::Recover => lifecycle::recover(&mut moves),
+        Input::Restore => restoring::restore(&mut moves),
         Input::Resume if caps::withdraw_daily_gates(&mut moves) => {}
         Input::Resume | Input::Advance => schedule::advance(&mut moves),
         Input::Tick => caps::check_time(&mut moves),
@@ -180,7 +185,7 @@ pub struct Output {
 impl Task {
     /// Decides on `input`, applies the records, and starts whatever they have made ready.
     pub fn take(&mut self, input: Input, around: Surroundings, output: &mut Output) -> Result<(), Refusal> {
-        let may_start = !matches!(input, Input::Recover | Input::Advance);
+        let may_start = !matches!(input, Input::Recover | Input::Restore | Input::Advance);
         let (events, effects) = decide(self, input, around)?;
         let may_start = may_start || events.iter().any(|event| matches!(event, Event::StepSkipped { .. }));
         let frees_something = events.iter().any(|event| !is_within_step(event));

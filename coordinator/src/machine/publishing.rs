@@ -1,7 +1,7 @@
 //! Nothing reaches a channel but what a person has seen and approved, and not before its time.
 
 use guildhall_protocol::{
-    Decision, Event, GatedCall, Millis, OpenGate, Parcel, PastEffect, Receipt, Subject, channel_of, channel_tool,
+    Decision, Event, GatedCall, Millis, OpenGate, Parcel, PastEffect, Receipt, State, Subject, channel_of, channel_tool,
 };
 
 use super::steps::{Status, StepState};
@@ -55,7 +55,7 @@ pub fn propose(moves: &mut Moves, step: &str, parcels: &[Parcel]) {
     let mut channels: Vec<&str> = parcels.iter().map(|parcel| parcel.channel.as_str()).collect();
     channels.dedup();
     let again = if done_before.is_empty() { "" } else { ", and an earlier version has gone out" };
-    let reason = format!("this is ready to go to {}{again}", channels.join(", "));
+    let reason = format!("this is ready to go to {}{again}{}", channels.join(", "), task.restore_warning());
     let draft = task.draft().cloned().unwrap_or_default();
     moves.open_gate(Some(step), reason, Subject::Publish { draft, parcels: parcels.into(), done_before });
 }
@@ -105,6 +105,19 @@ pub fn withdraw(moves: &mut Moves, by: String) -> Result<(), Refusal> {
     };
     reopen(moves, step, consent, format!("{by} withdrew the approval, and nothing has gone out"), Some(by));
     Ok(())
+}
+
+/// Takes back each approval of a publication that has not gone out whole.
+pub fn ask_again(moves: &mut Moves) {
+    let task = moves.task;
+    for step in task.steps.values().filter(|step| step.status == Status::Pending && !task.state.has_ended()) {
+        if let Some(consent) = &step.consent {
+            reopen(moves, step, consent, "this had been approved".into(), Some("the import".into()));
+            if task.is_idle() {
+                moves.record(Event::State { state: State::NeedsHuman, reason: None });
+            }
+        }
+    }
 }
 
 /// Returns whether it has asked again. Tonight's offer must not go out tomorrow because a machine was off.

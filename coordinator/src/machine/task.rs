@@ -36,8 +36,11 @@ pub struct Task {
     pub(super) effects: Vec<Deed>,
     /// In the order in which it came about, the parent's first.
     pub(super) evidence: Vec<Evidence>,
-    /// Tools that a person has let run unasked.
-    pub(super) trusted_tools: BTreeSet<String>,
+    /// What a person has let run unasked, each by its [`guildhall_protocol::Trust::key`].
+    pub(super) trusted: BTreeSet<String>,
+    pub(super) has_read_private_data: bool,
+    /// It comes from an export.
+    pub(super) is_restored: bool,
     /// Deaths of the process since the task last made progress.
     pub(super) crashes: u32,
     pub(super) last_reply: Option<MessageId>,

@@ -14,6 +14,7 @@ impl Task {
         view.target.clone_from(&self.submission.target);
         view.labels.clone_from(&self.submission.labels);
         view.parent = self.submission.parent;
+        (view.workspace, view.restored) = (Some(self.submission.first_workspace().clone()), self.is_restored);
         (view.submitted_by, view.priority) = (self.submission.by.clone(), self.submission.priority);
         (view.created_at, view.config_version) = (self.created_at, self.setup().config_version);
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);

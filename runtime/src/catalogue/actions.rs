@@ -71,7 +71,8 @@ pub fn check_tools(forms: &[StepForm], toolbox: &Toolbox, places: &Places) -> Re
                 let arguments = form.arguments.as_ref().map_or(json!({}), |arguments| arguments.get_ref().clone());
                 match tool.map_or(Ok(()), |tool| Toolbox::check_names(&tool, &arguments)) {
                     Err(error) if form.needs.is_none() => return Err(faulty(error)),
-                    _ if form.optional => {}
+                    // A check may be refused by a person or a policy, but it must exist.
+                    _ if form.optional && form.back_to.is_none() => {}
                     unfit => no_tool = no_tool.or(fault).or(unfit.err().map(faulty)),
                 }
             }

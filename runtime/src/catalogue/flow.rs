@@ -49,7 +49,7 @@ pub fn complete(step: &mut Step, form: &StepForm, above: &[Step], file: &File, p
         () if step.enters && step.tool.is_none() => {
             refuse("has `enters`, and no `tool`", "only a tool's result can be entered")
         }
-        () if step.optional && (step.enters || step.reviews) => {
+        () if step.optional && (step.enters || (step.reviews && step.tool.is_none())) => {
             refuse("cannot be `optional`", "later steps rely on it, so remove that")
         }
         () if form.schema.is_some() && form.model_role().is_none() => {

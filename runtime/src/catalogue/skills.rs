@@ -74,7 +74,8 @@ impl Skills {
             async move { tokio::task::spawn_blocking(move || load(&by_name, &paths, wanted)).await? }
         };
         let description = format!("Read the instructions of a skill that you were not given. The skills:{known}");
-        (!self.by_name.is_empty()).then(|| Tool::read_only(LOAD_SKILL, &description, load))
+        (!self.by_name.is_empty())
+            .then(|| Tool::read_only(LOAD_SKILL, &description, load).revealing(guildhall_protocol::Reveals::Public))
     }
 }
 

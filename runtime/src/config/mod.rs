@@ -17,7 +17,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use channels::Channels;
-use guildhall_connectors::{ChannelConfig, ProjectConfig, ServerConfig, ToolConfig, TracesConfig, WebConfig};
+use guildhall_connectors::{
+    ChannelConfig, ProjectConfig, SandboxConfig, ServerConfig, ToolConfig, TracesConfig, WebConfig,
+};
 use guildhall_models::{JsonMode, Protocol};
 use guildhall_protocol::{FigureMode, Limits, ModelSpec};
 use guildhall_tools::DatabaseConfig;
@@ -29,7 +31,7 @@ pub(crate) use sequences::result_name;
 use serde::Deserialize;
 pub use serving::ServerSettings;
 pub(crate) use store::StoreSettings;
-pub(crate) use tools::{Toolbox, covers};
+pub(crate) use tools::{Toolbox, covers, guarded};
 
 use crate::Error;
 use crate::catalogue::{Folders, RoleSpec};
@@ -78,6 +80,10 @@ pub struct Config {
     pub(crate) tools: BTreeMap<String, ToolConfig>,
     /// What `sql_query` can read beside the workspace's files, by name.
     pub(crate) databases: BTreeMap<String, DatabaseConfig>,
+    /// Files that tools may read although they look like credentials, relative to the workspace.
+    open_files: Vec<PathBuf>,
+    /// What commands may reach.
+    sandbox: SandboxConfig,
     /// Searching and fetching.
     web: WebConfig,
     /// The commands that `team` builds and tests with.

@@ -71,7 +71,7 @@ impl Endpoint {
         // What stands in for a provider at another address may need no key, and may speak only the older protocol.
         let is_usual_address = known.base_url.as_ref() == Some(&base_url);
         let is_stand_in = !is_usual_address && (is_configured || known.base_url.is_some());
-        let has_key_in_headers = config.headers.keys().any(|name| guildhall_connectors::names_a_secret(name));
+        let has_key_in_headers = config.headers.keys().any(|name| guildhall_tools::credentials::names_a_secret(name));
         let needs_usual_key = !known.is_self_hosted && !is_stand_in && !has_key_in_headers;
         let protocol = config.kind.unwrap_or(known.kind);
         let is_slow = known.is_self_hosted || protocol == Protocol::Ollama;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guildhall_agents::SharedAgent;
-use guildhall_connectors::{Collector, Connectors};
+use guildhall_connectors::{Collector, Connectors, RUN_COMMAND, RUN_TESTS};
 use guildhall_coordinator::Capacity;
 use guildhall_models::{Provider, Rate};
 use guildhall_tools::{Secrets, Tool};
@@ -16,7 +16,7 @@ use super::{Channels, Config, Endpoint, numbers, providers};
 use crate::catalogue::{Casting, Catalogue, Folders, Skills, host_agent, registry};
 use crate::notify::Notifier;
 use crate::schedules::Schedule;
-use crate::{Builder, Error, moment};
+use crate::{Builder, Error, Policy, moment};
 
 const DEFAULT_CONCURRENCY: usize = 16;
 const DEFAULT_RETRIES: u32 = 2;
@@ -49,9 +49,18 @@ pub(crate) struct Resolved {
     pub collector: Option<Arc<Collector>>,
 }
 
+impl Resolved {
+    /// Why commands have no sandbox, if a role could run one.
+    pub fn missing_sandbox(&self) -> Option<String> {
+        let may_run = |name: &&str| self.tools.get(*name).is_some_and(|tool| tool.spec().policy != Policy::Deny);
+        let fault = [RUN_COMMAND, RUN_TESTS].iter().any(may_run).then(|| self.connectors.sandbox_fault())??;
+        Some(format!("{}. To mend that, {}", fault.message, fault.hint))
+    }
+}
+
 /// Starts nothing: MCP servers' tools are absent, and no other tool can leave the process.
 pub(crate) fn resolve(builder: &Builder) -> Result<Resolved, Error> {
-    resolve_with(builder, Connectors::offline(&tools::settings(&builder.config)?)?, Secrets::default())
+    resolve_with(builder, Connectors::offline(&tools::settings(&builder.config, Arc::default())?)?, Secrets::default())
 }
 
 /// Starts the MCP servers too, since only they know their tools.
@@ -61,7 +70,9 @@ pub(crate) async fn connect(builder: &Builder, earlier: Option<&Resolved>) -> Re
     let is_wanted = |server: &str| {
         builder.only_tools.as_ref().is_none_or(|only| only.iter().any(|tool| tools::covers(server, tool)))
     };
-    let (settings, earlier) = (tools::settings(&builder.config)?, earlier.map(|earlier| &earlier.connectors));
+    let guarded =
+        tools::guarded(&builder.config, &Folders::of(&builder.config, &workspace(builder)?)?, builder.data_dir.clone());
+    let (settings, earlier) = (tools::settings(&builder.config, guarded)?, earlier.map(|earlier| &earlier.connectors));
     let connectors = Connectors::connect(&settings, &secrets, is_wanted, earlier).await?;
     resolve_with(builder, connectors, secrets)
 }

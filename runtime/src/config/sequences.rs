@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use guildhall_connectors::InnerCall;
-use guildhall_protocol::{Effect, Policy};
+use guildhall_protocol::{Effect, Policy, Reveals, Risk, Trust};
 use guildhall_tools::{Tool, ToolContext, ToolError};
 use serde_json::{Value, json};
 
@@ -64,8 +64,12 @@ pub(super) fn tool(
         .effect(steps().map(|step| step.effect).fold(Effect::ReadOnly, Effect::max))
         .policy(steps().map(|step| step.policy).fold(Policy::Auto, Policy::max))
         .timeout(steps().map(|step| step.tool.time_limit()).sum::<Duration>());
+    let is_public = steps().all(|step| step.tool.spec().reveals == Reveals::Public);
     let running = Arc::new(sequence);
-    let showing = running.clone();
+    let (showing, assessing) = (running.clone(), running.clone());
+    // Its result joins those of its steps, so one step that is not public makes all of it private.
+    let tool = tool.revealing(if is_public { Reveals::Public } else { Reveals::Private });
+    let tool = tool.assessed_by(move |given, context| assessing.risk(given, context));
     let tool = tool.played_by(move |given, context| running.clone().run(given, context));
     Ok((tool.preview(move |given, context| showing.clone().dry_run(given, context)), None))
 }
@@ -97,10 +101,25 @@ impl Sequence {
         Ok(results.join("\n\n"))
     }
 
-    async fn dry_run(self: Arc<Self>, given: Value, context: ToolContext) -> Result<String, ToolError> {
-        let (mut values, mut lines) = (fronts::with_defaults(given, &self.parameters), Vec::new());
+    /// A call's values, with a name in place of each result that a step takes.
+    fn values_before_running(&self, given: Value) -> Value {
+        let mut values = fronts::with_defaults(given, &self.parameters);
         self.takes.iter().flatten().for_each(|name| values[name] = format!("<{name}>").into());
-        let mut is_unchanged = true;
+        values
+    }
+
+    fn risk(&self, given: &Value, context: &ToolContext) -> Risk {
+        let values = self.values_before_running(given.clone());
+        let risks: Vec<Risk> =
+            self.steps.iter().map(|step| step.tool.risk_of(&(step.translate)(values.clone()), context)).collect();
+        let trust = if risks.iter().any(|risk| risk.trust == Trust::Never) { Trust::Never } else { Trust::Tool };
+        // Several addresses, taken together, stand whole nowhere.
+        let addresses: Vec<&str> = risks.iter().filter_map(|risk| risk.address.as_deref()).collect();
+        Risk { trust, address: (!addresses.is_empty()).then(|| addresses.join(" and ").into()) }
+    }
+
+    async fn dry_run(self: Arc<Self>, given: Value, context: ToolContext) -> Result<String, ToolError> {
+        let (values, mut lines, mut is_unchanged) = (self.values_before_running(given), Vec::new(), true);
         for ((step, takes), number) in self.steps.iter().zip(&self.takes).zip(1..) {
             lines.push(format!("{number}. {} {}", step.tool.spec().name, (step.translate)(values.clone())));
             if takes.is_empty() {

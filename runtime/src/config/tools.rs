@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use guildhall_connectors::{
     Connectors, Fault, PROJECT_TOOLS, RUN_COMMAND, RUN_TESTS, Settings, ToolConfig, read_mcp_json, with_allow_list,
 };
 use guildhall_protocol::{ASK_HUMAN, Effect, Policy, REPORT_PROBLEM};
-use guildhall_tools::{Secrets, Tool};
+use guildhall_tools::{Guarded, Secrets, Tool};
 use serde_json::Value;
 
 use super::{Config, fronts};
+use crate::catalogue::Folders;
 use crate::error::did_you_mean;
 use crate::{Builder, Error, learning};
 
@@ -26,7 +28,16 @@ pub(crate) fn covers(pattern: &str, name: &str) -> bool {
     pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
 }
 
-pub(super) fn settings(config: &Config) -> Result<Settings, Error> {
+/// What tools must leave alone under this configuration.
+pub(crate) fn guarded(config: &Config, folders: &Folders, data_dir: Option<PathBuf>) -> Arc<Guarded> {
+    let config_files =
+        config.file.iter().cloned().chain(config.mcp_json_path()).flat_map(|file| file.canonicalize()).collect();
+    let in_home = |path: &PathBuf| if path.starts_with("~") { config.path(path) } else { path.clone() };
+    let open_files = config.open_files.iter().map(in_home).collect();
+    Arc::new(Guarded { data_dir, config_files, definitions: folders.guarded(), open_files, ..Guarded::default() })
+}
+
+pub(super) fn settings(config: &Config, guarded: Arc<Guarded>) -> Result<Settings, Error> {
     let mut servers = BTreeMap::new();
     if let Some(path) = config.mcp_json_path() {
         let text = std::fs::read(&path).map(|bytes| guildhall_tools::decode(&bytes)).map_err(|error| error.to_string());
@@ -37,7 +48,12 @@ pub(super) fn settings(config: &Config) -> Result<Settings, Error> {
     servers.extend(config.mcp.clone());
     let mut project = config.project.clone();
     project.worktrees = project.worktrees.map(|path| if path.starts_with("~") { config.path(&path) } else { path });
-    Ok(Settings { folder: folder(config), project, web: config.web.clone(), servers, tools: config.tools.clone() })
+    let mut sandbox = config.sandbox.clone();
+    for path in sandbox.read.iter_mut().chain(&mut sandbox.write) {
+        *path = std::path::absolute(config.path(path)).unwrap_or_default();
+    }
+    let (web, tools) = (config.web.clone(), config.tools.clone());
+    Ok(Settings { folder: folder(config), project, sandbox, guarded, web, servers, tools })
 }
 
 pub(super) fn folder(config: &Config) -> PathBuf {
@@ -48,17 +64,17 @@ pub(super) fn folder(config: &Config) -> PathBuf {
 fn on_configured_terms(tool: Tool, config: &Config) -> Tool {
     let name = tool.spec().name.clone();
     // `*` sorts first, so a tool's own table comes after a pattern that covers it.
-    config.tools.iter().chain(&config.tool_overrides).filter(|(pattern, _)| covers(pattern, &name)).fold(
-        tool,
-        |tool, (_, own)| {
-            let (effect, mut policy) = (own.effect.unwrap_or(tool.spec().effect), tool.spec().policy);
-            // A tool that wrongly said that it only reads must not go on running unasked.
-            if tool.spec().effect == Effect::ReadOnly && effect != Effect::ReadOnly {
-                policy = policy.max(Policy::Confirm);
-            }
-            tool.effect(effect).policy(own.policy.unwrap_or(policy))
-        },
-    )
+    let tables = config.tools.iter().chain(&config.tool_overrides).filter(|(pattern, _)| covers(pattern, &name));
+    let tool = tables.clone().fold(tool, |tool, (_, own)| {
+        let (effect, mut policy) = (own.effect.unwrap_or(tool.spec().effect), tool.spec().policy);
+        // A tool that wrongly said that it only reads must not go on running unasked.
+        if tool.spec().effect == Effect::ReadOnly && effect != Effect::ReadOnly {
+            policy = policy.max(Policy::Confirm);
+        }
+        tool.effect(effect).policy(own.policy.unwrap_or(policy))
+    });
+    // Whoever writes `auto` wants no question asked.
+    if tables.rev().find_map(|(_, own)| own.policy) == Some(Policy::Auto) { tool.with_any_address() } else { tool }
 }
 
 pub(crate) struct Toolbox {

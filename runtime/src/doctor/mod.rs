@@ -73,6 +73,13 @@ impl Builder {
         ];
         checks.append(&mut store);
         checks.push(Check::new("tools", Ok::<_, Error>(tools.collect::<Vec<_>>().join(", "))));
+        checks.extend(match resolved.missing_sandbox() {
+            Some(fault) => Some(Check::warning(fault)),
+            None => resolved
+                .connectors
+                .sandbox_reach(&resolved.workspace)
+                .map(|reach| Check::new("sandbox", Ok::<_, Error>(reach.replace(".\n", ". ").replace('\n', ". ")))),
+        });
         for (name, fault) in crate::toolset::faults(&resolved.connectors) {
             checks.push(Check::new(format!("tool {name}"), Err(fault)));
         }

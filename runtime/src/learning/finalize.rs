@@ -185,7 +185,7 @@ impl Guildhall {
             Body::Undo(undo) if is_meant(item, undo) => Some((item, undo)),
             _ => None,
         });
-        let Some((item, undo)) = found else {
+        let Some((item, undo)) = found.filter(|(item, _)| self.sees_workspace(&item.workspace)) else {
             let hint =
                 "only a workspace's last one can be undone, and once; `guildhall lessons forget` removes a lesson";
             return Err(Error::new(ErrorKind::Conflict, "there is no such `finalize` to undo", hint));

@@ -33,6 +33,9 @@ impl Guildhall {
         let (mut items, mut learned): (Vec<&Item>, _) = (remembered.all().collect(), Learned::default());
         items.sort_by_key(|item| std::cmp::Reverse(item.at));
         for item in items {
+            if !self.sees_item(item).await? {
+                continue;
+            }
             match (&item.body, item.tasks.first()) {
                 (Body::Lesson(advice), _) => learned.lessons.push(advice.shown(item)),
                 (Body::Template(pattern), _) => learned.templates.push(pattern.shown(item)),
@@ -44,6 +47,16 @@ impl Guildhall {
             }
         }
         Ok(learned)
+    }
+
+    /// An item quotes the tasks that it was drawn from.
+    async fn sees_item(&self, item: &Item) -> Result<bool, Error> {
+        for task in &item.tasks {
+            if !self.sees_task(*task).await? {
+                return Ok(false);
+            }
+        }
+        Ok(self.sees_workspace(&item.workspace))
     }
 
     /// The one lesson or template with this id.

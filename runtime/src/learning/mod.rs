@@ -28,4 +28,6 @@ pub(crate) use memory::{Memory, PREFIX, is_readable};
 pub use proposals::{Proposal, ProposalState, Proposed};
 pub(crate) use survey::SCENARIOS;
 pub use templates::Template;
-pub(crate) use tools::{KEEP_LESSONS, TOOLS, is_its_tool};
+#[cfg(feature = "harness")]
+pub(crate) use tools::KEEP_LESSONS;
+pub(crate) use tools::{TOOLS, is_its_tool};

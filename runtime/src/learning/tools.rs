@@ -107,7 +107,7 @@ pub fn is_its_tool(name: &str) -> bool {
 
 fn place(cx: &ToolContext) -> Result<(Guildhall, PathBuf), ToolError> {
     let engine = cx.hall::<Engine>().ok_or_else(|| ToolError::failed("it works only as a step of a task"))?;
-    Ok((Guildhall(engine), cx.submission().first_workspace().clone()))
+    Ok((Guildhall::of(engine), cx.submission().first_workspace().clone()))
 }
 
 fn parsed<T: DeserializeOwned>(json: &str) -> Result<T, ToolError> {

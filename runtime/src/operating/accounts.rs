@@ -1,9 +1,7 @@
 //! Reading the ledger a page at a time, so that a long read holds up no commit.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use guildhall_blackboard::Store;
 use guildhall_protocol::{Account, AccountPlace, Millis, TaskId};
 
 use crate::{Error, Guildhall};
@@ -12,7 +10,7 @@ const READ_AT_ONCE: usize = 200;
 
 /// The unfinished tasks, and then those that have ended, the latest first.
 pub(crate) struct Accounts {
-    store: Arc<dyn Store>,
+    hall: Guildhall,
     before: AccountPlace,
     since: Millis,
     page: std::vec::IntoIter<Account>,
@@ -24,7 +22,7 @@ impl Accounts {
     /// Without those that ended before this moment.
     pub fn since(hall: &Guildhall, since: Millis) -> Self {
         let before = (Account::UNFINISHED, TaskId::from_bytes([0xff; 16]));
-        Self { store: hall.store().clone(), before, since, page: Default::default(), unfinished: BTreeSet::new() }
+        Self { hall: hall.clone(), before, since, page: Default::default(), unfinished: BTreeSet::new() }
     }
 
     pub fn all(hall: &Guildhall) -> Self {
@@ -39,10 +37,20 @@ impl Accounts {
         Self { before: (Account::UNFINISHED, TaskId::default()), ..Self::all(hall) }
     }
 
+    /// The next one that the handle's caller may see.
+    pub async fn next_visible(&mut self) -> Result<Option<Account>, Error> {
+        while let Some(account) = self.next().await? {
+            if self.hall.sees_account(&account).await? {
+                return Ok(Some(account));
+            }
+        }
+        Ok(None)
+    }
+
     pub async fn next(&mut self) -> Result<Option<Account>, Error> {
         loop {
             if self.page.len() == 0 {
-                self.page = self.store.accounts(self.before, READ_AT_ONCE).await?.into_iter();
+                self.page = self.hall.store().accounts(self.before, READ_AT_ONCE).await?.into_iter();
             }
             let Some(account) = self.page.next().filter(|account| account.place().0 >= self.since) else {
                 return Ok(None);

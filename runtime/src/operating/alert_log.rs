@@ -72,6 +72,10 @@ impl AlertLog {
 impl Guildhall {
     /// Those that fire, and then the last 20 that do not, the latest first.
     pub async fn alerts(&self) -> Result<Vec<Alert>, Error> {
+        // They are about everybody's tasks.
+        if self.limited_caller().is_some() {
+            return Ok(Vec::new());
+        }
         let AlertLog { entries, firing } = AlertLog::read(self.store()).await?;
         let past = entries.into_iter().rev().filter(|alert| !alert.is_firing()).take(PAST_ONES_SHOWN);
         Ok(firing.into_values().chain(past).collect())

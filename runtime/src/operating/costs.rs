@@ -125,7 +125,7 @@ impl Guildhall {
         let days = first..=query.until.as_deref().map_or(Ok(Day::MAX), day_of)?;
         let (mut rows, mut total) = (BTreeMap::<Vec<String>, (CostRow, _)>::new(), (CostRow::default(), None));
         let mut accounts = Accounts::since(self, Millis(u64::from(first) * Millis::IN_A_DAY));
-        while let Some(account) = accounts.next().await? {
+        while let Some(account) = accounts.next_visible().await? {
             for line in account.lines.iter().filter(|line| days.contains(&line.day)) {
                 let row = rows.entry(by.iter().map(|column| value(column, &account, line)).collect()).or_default();
                 for (row, last_task) in [row, &mut total] {

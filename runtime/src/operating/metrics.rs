@@ -146,7 +146,7 @@ impl Guildhall {
     /// By kind, how many gates are open and when the oldest opened.
     pub(super) async fn open_gates(&self) -> Result<BTreeMap<String, (u64, Millis)>, Error> {
         let (mut gates, mut accounts) = (BTreeMap::new(), Accounts::unfinished(self));
-        while let Some(account) = accounts.next().await? {
+        while let Some(account) = accounts.next_visible().await? {
             for (kind, opened) in account.gates {
                 let (count, oldest) = gates.entry(kind.to_string()).or_insert((0, opened));
                 (*count, *oldest) = (*count + 1, opened.min(*oldest));
@@ -157,6 +157,7 @@ impl Guildhall {
 
     /// In Prometheus's text format.
     pub async fn metrics(&self) -> Result<String, Error> {
+        self.check_sees_all("the metrics")?;
         let (today, now, load) = (self.0.today(), self.0.team.world.now(), self.0.coordinator.load().await);
         let (gates, alerts, registry) = (self.open_gates().await?, self.alerts().await?, Registry::new());
         let gauges = |name, help, label: &[&str], values: Vec<(String, f64)>| {

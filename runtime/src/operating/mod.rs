@@ -8,6 +8,7 @@ mod integrity;
 mod metrics;
 mod overview;
 mod purge;
+mod retention;
 #[cfg(feature = "otlp")]
 mod spans;
 mod traces;

@@ -82,7 +82,7 @@ impl Guildhall {
         let mut by_day: BTreeMap<_, _> = (first..=today).map(|day| (day, Tally::default())).collect();
         let (mut total, mut failures) = (Tally::default(), BTreeMap::new());
         let mut accounts = Accounts::since(self, Millis(u64::from(first) * Millis::IN_A_DAY));
-        while let Some(account) = accounts.next().await? {
+        while let Some(account) = accounts.next_visible().await? {
             for line in &account.lines {
                 if let Some(day) = by_day.get_mut(&line.day) {
                     day.0.spent += line.spent;

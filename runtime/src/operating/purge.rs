@@ -125,7 +125,7 @@ impl Families {
 
 impl Guildhall {
     /// Deletes tasks with their follow-ups, forks, lessons and templates, all or none. What they cost stays in the
-    /// ledger, without their labels.
+    /// ledger, without their labels. It empties the cache of spreadsheets too.
     /// Their bytes stay in the store's files until [`Guildhall::compact`].
     pub async fn purge(&self, purge: &Purge) -> Result<Purged, Error> {
         let has_filter = !purge.labels.is_empty() || purge.older_than_days.is_some();
@@ -188,6 +188,9 @@ impl Guildhall {
             let tasks = purged.tasks.iter().map(|task| task.id).collect();
             purged.forgotten = self.purge_with_memory(&tasks, purge.dry_run).await?.or(Err(moved))?;
             tasks.iter().filter(|_| !purge.dry_run).for_each(|task| tracing::info!(%task, by = purge.by, "purged"));
+            if !purge.dry_run {
+                self.drop_cached_tables()?;
+            }
         }
         Ok(purged)
     }
@@ -198,8 +201,8 @@ impl Guildhall {
         let hall = self.clone();
         // A copy that nobody finishes would go on taking every commit.
         let compacting = self.0.team.runtime.spawn(async move {
-            let (data_dir, bytes_before) = (hall.0.data_dir.as_deref(), hall.stored_bytes().await?);
-            data_dir.map_or(Ok(()), guildhall_tools::drop_cached_tables).map_err(StoreError::from)?;
+            let bytes_before = hall.stored_bytes().await?;
+            hall.drop_cached_tables()?;
             hall.store().compact().await.map_err(|error| match error {
                 StoreError::Io(_) => Error::new(
                     ErrorKind::Store,
@@ -211,6 +214,10 @@ impl Guildhall {
             Ok(Compacted { bytes_before, bytes_after: hall.stored_bytes().await? })
         });
         compacting.await.map_err(|_| self.0.closed())?
+    }
+
+    fn drop_cached_tables(&self) -> Result<(), StoreError> {
+        Ok(guildhall_tools::drop_cached_tables(&self.0.team.kit().guarded)?)
     }
 
     async fn stored_bytes(&self) -> Result<u64, StoreError> {

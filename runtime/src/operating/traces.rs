@@ -45,7 +45,7 @@ impl Guildhall {
         let (engine, mut news) = (Arc::downgrade(&self.0), self.0.instruments.untraced.news.subscribe());
         self.0.team.runtime.spawn(async move {
             let mut wait = FIRST_WAIT;
-            while let Some(hall) = engine.upgrade().map(Self) {
+            while let Some(hall) = engine.upgrade().map(Self::of) {
                 let (sent, jitter) = (hall.send_traces().await, hall.0.team.world.jitter());
                 drop(hall);
                 if let Err(asked) = sent {

@@ -4,15 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use super::retention::Retention;
 use crate::edition::Edition;
 use crate::error::unless_away;
-use crate::versions::{History, Watch};
-use crate::{Error, Guildhall, Purge};
+use crate::versions::Watch;
+use crate::{Error, Guildhall};
 
 const LOOK_AT_FILES: Duration = Duration::from_secs(1);
 const LOOK_AT_MCP_SERVERS: Duration = Duration::from_secs(2);
 const JUDGE_ROLLOUT: Duration = Duration::from_secs(5);
 const APPLY_RETENTION: Duration = Duration::from_secs(3600);
+/// Another node may purge a task, so a node keeps the table of an attachment only for twice this long.
+const DROP_ATTACHMENTS: Duration = Duration::from_secs(600);
 /// How long a shutdown waits for channels and the collector. Notices that are left go out after the next start.
 const LAST_CHANCE: Duration = Duration::from_secs(5);
 
@@ -48,15 +51,13 @@ impl Guildhall {
                 }
             },
         );
+        let retention = Arc::new(tokio::sync::Mutex::new(Retention::default()));
         self.keep_doing(
             "retention",
             |today| today.config.retention_days.map(|_| APPLY_RETENTION),
-            async |hall| {
-                if hall.0.today().config.retention_days.is_none() {
-                    return Ok(());
-                }
-                let Some(days) = hall.retention_days(&History::read(hall.store()).await?).await? else { return Ok(()) };
-                hall.purge(&Purge::default().older_than_days(days.into()).by("retention_days")).await.map(drop)
+            move |hall| {
+                let retention = retention.clone();
+                async move { retention.lock().await.apply(&hall).await }
             },
         );
         self.keep_doing(
@@ -66,6 +67,15 @@ impl Guildhall {
         );
         if self.store().cluster().is_some() {
             self.keep_doing("the configuration", |_| Some(LOOK_AT_FILES), async |hall| hall.follow_config().await);
+            self.keep_doing(
+                "the cache",
+                |_| Some(DROP_ATTACHMENTS),
+                async |hall| {
+                    let dropped =
+                        guildhall_tools::drop_cached_attachments(&hall.0.team.kit().guarded, DROP_ATTACHMENTS);
+                    Ok(dropped.map_err(guildhall_blackboard::StoreError::from)?)
+                },
+            );
         }
         if self.0.host.builder.lock().watches_files {
             let watch = Arc::new(tokio::sync::Mutex::new(Watch::default()));
@@ -91,7 +101,7 @@ impl Guildhall {
     {
         let (engine, mut changes) = (Arc::downgrade(&self.0), self.0.team.kit.subscribe());
         self.0.team.runtime.spawn(async move {
-            while let Some(hall) = engine.upgrade().map(Self) {
+            while let Some(hall) = engine.upgrade().map(Self::of) {
                 if !hall.is_open().await {
                     return;
                 }

@@ -50,16 +50,22 @@ impl Guildhall {
     pub async fn timetable(&self) -> Result<Timetable, Error> {
         let mut timetable = Timetable { schedules: Vec::new(), publications: Vec::new() };
         let today = self.0.today();
-        for schedule in &today.schedules {
+        for schedule in today.schedules.iter().filter(|schedule| self.sees_schedule(schedule)) {
             timetable.schedules.push(self.schedule_info(&today, schedule).await?);
         }
         for (id, shelf) in self.store().unfinished().await? {
-            if matches!(shelf, Shelf::Timed { .. }) {
+            if matches!(shelf, Shelf::Timed { .. }) && self.sees_task(id).await? {
                 timetable.publications.push(self.handle(id).status().await?);
             }
         }
         timetable.publications.sort_by_key(|task| task.publish_at);
         Ok(timetable)
+    }
+
+    pub(crate) fn sees_schedule(&self, schedule: &Schedule) -> bool {
+        let today = self.0.today();
+        let written = schedule.task(self.0.team.world.now(), &today.time_zone).workspace;
+        self.sees_workspace(&today.workspace_named(written.as_deref()).unwrap_or_default())
     }
 
     async fn schedule_info(&self, today: &Edition, schedule: &Schedule) -> Result<ScheduleInfo, Error> {
@@ -69,7 +75,7 @@ impl Guildhall {
             last_task = self.task_of_run(schedule, run).await?;
             if let Some(task) = last_task {
                 // It may have been purged.
-                last_task = self.store().task(task).await?.map(|task| task.id);
+                last_task = self.task(task).await.ok().map(|task| task.id);
                 break;
             }
         }

@@ -93,10 +93,11 @@ impl Guildhall {
     pub(crate) async fn run_schedule(&self, name: &str, by: String) -> Result<TaskHandle, Error> {
         self.follow_config().await?;
         let (today, now) = (self.0.today(), self.0.team.world.now());
-        let Some(schedule) = today.schedules.iter().find(|schedule| schedule.name == name) else {
-            let hint = match today.schedules.is_empty() {
+        let schedules: Vec<_> = today.schedules.iter().filter(|schedule| self.sees_schedule(schedule)).collect();
+        let Some(schedule) = schedules.iter().find(|schedule| schedule.name == name) else {
+            let hint = match schedules.is_empty() {
                 true => "add [schedules.NAME] to guildhall.toml".into(),
-                false => did_you_mean(name, today.schedules.iter().map(|schedule| schedule.name.as_str())),
+                false => did_you_mean(name, schedules.iter().map(|schedule| schedule.name.as_str())),
             };
             return Err(Error::new(ErrorKind::NotFound, format!("there is no schedule `{name}`"), hint));
         };
@@ -127,7 +128,7 @@ struct Clock {
 }
 
 async fn keep_time(engine: Weak<Engine>, edition: Weak<Edition>, mut clocks: Vec<Clock>) {
-    while let Some(hall) = engine.upgrade().map(Guildhall) {
+    while let Some(hall) = engine.upgrade().map(Guildhall::of) {
         let (now, today) = (hall.0.team.world.now(), hall.0.today());
         if !edition.ptr_eq(&Arc::downgrade(&today)) {
             return;

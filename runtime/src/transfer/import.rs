@@ -28,6 +28,7 @@ pub struct Imported {
 
 impl Guildhall {
     /// Stores all of an export, or nothing. It starts nothing: an unfinished task stays put until it is resumed.
+    /// It may have gone on since the export, so each of its effectful calls then goes to a person.
     pub async fn import(&self, export: &str) -> Result<Imported, Error> {
         let Parsed { tasks, setups, accounts, shared, days } = parse(export)?;
         let (mut imported, mut appends, mut keys) = (Imported::default(), Vec::new(), BTreeSet::new());
@@ -46,11 +47,10 @@ impl Guildhall {
                 ));
             }
             let mut task = machine::Task::of(id, &records);
-            // The store that it comes from may publish it too, so here a person decides again.
-            if task.publish_at().is_some() {
+            if !task.state().has_ended() {
                 let (around, mut output) =
                     (Surroundings { now: self.0.team.world.now(), ..Default::default() }, Output::default());
-                task.take(Input::Withdraw { by: "the import".into() }, around, &mut output)?;
+                task.take(Input::Restore, around, &mut output)?;
                 records.extend(output.records);
             }
             let shelf = match task.state() {
@@ -62,13 +62,15 @@ impl Guildhall {
                 Some(key) if self.store().with_key(&key).await?.is_none() && keys.insert(key.clone()) => Some(key),
                 _ => None,
             };
-            let view = Some(if shelf == Shelf::Imported { task.view().into_imported() } else { task.view() }.into());
+            let mut view = if shelf == Shelf::Imported { task.view().into_imported() } else { task.view() };
+            // The journal of a failed task says so only if it is retried.
+            view.restored |= task.state() == State::Failed;
             let account = Some(Books::of(&records).account(&task).into());
             let rows = Rows {
                 progress: task.progress(),
                 shelf,
                 hold: None,
-                view,
+                view: Some(view.into()),
                 account,
                 ledger: Vec::new(),
                 unique_key,

@@ -46,9 +46,10 @@ fn may_be_secret(Literal { path, value, .. }: &Literal) -> bool {
         authority.is_some_and(|authority| authority.contains('@')) && !value.contains(char::is_whitespace);
     // Whoever has a chat's address may post there.
     let is_credential = matches!(path[..], ["channels", _, "url"] | ["store"]);
-    let is_named_so = matches!(path[..], [.., "headers" | "env", name] if guildhall_connectors::names_a_secret(name));
+    let is_named_so =
+        matches!(path[..], [.., "headers" | "env", name] if guildhall_tools::credentials::names_a_secret(name));
     let names_one =
-        |pair: &str| pair.split_once('=').is_some_and(|(name, _)| guildhall_connectors::names_a_secret(name));
+        |pair: &str| pair.split_once('=').is_some_and(|(name, _)| guildhall_tools::credentials::names_a_secret(name));
     let is_in_a_pair = match path[..] {
         [.., "url" | "base_url"] => value.split(['?', '&']).skip(1).any(names_one),
         [.., "args", _] => value.starts_with('-') && names_one(value),
@@ -60,7 +61,9 @@ fn may_be_secret(Literal { path, value, .. }: &Literal) -> bool {
 /// As the second of `"--api-key", "…"` is.
 fn follows_a_secret_flag(literal: &Literal, before: Option<&Literal>) -> bool {
     let is_flag = |flag: &Literal| {
-        flag.value.starts_with('-') && !flag.value.contains('=') && guildhall_connectors::names_a_secret(&flag.value)
+        flag.value.starts_with('-')
+            && !flag.value.contains('=')
+            && guildhall_tools::credentials::names_a_secret(&flag.value)
     };
     matches!(&literal.path[..], [.., list, _] if list == "args")
         && !literal.value.contains("${")
@@ -75,7 +78,7 @@ fn without_old_secret(comment: &str) -> Option<String> {
         || name == "store"
         || name == "headers"
         || name == "env"
-        || guildhall_connectors::names_a_secret(name) && !name.ends_with("_env");
+        || guildhall_tools::credentials::names_a_secret(name) && !name.ends_with("_env");
     (is_one && value.contains(['"', '\''])).then(|| format!("{key}= {MASK}{}", &value[value.trim_end().len()..]))
 }
 

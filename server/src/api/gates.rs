@@ -42,7 +42,8 @@ pub struct Decide {
     /// With `approve` at a budget gate: what to add, in the cap's unit.
     #[schemars(extend("exclusiveMinimum" = 0))]
     amount: Option<f64>,
-    /// With `approve` at a tool gate: the tool runs unasked for the rest of the task.
+    /// With `approve` at a tool gate: the tool runs unasked for the rest of the task. For `fetch_url` that covers
+    /// one host, and for a command with no sandbox only this call.
     for_task: Option<bool>,
     /// With `approve` at a publish gate: when to publish, if not now.
     at: Option<Millis>,

@@ -59,9 +59,9 @@ fn routes() -> Vec<Route> {
         Route::new(get("/v1/tasks/{id}/diagram"), Viewer, ("get_diagram", "The messages as a Mermaid diagram"), journal::diagram),
         Route::new(get("/v1/tasks/{id}/board"), Viewer, ("get_board", "The blackboard, with every version"), journal::board),
         Route::new(get("/v1/tasks/{id}/replay"), Viewer, ("replay_task", "Rerun a task offline, and name the first difference"), journal::replay),
-        Route::new(get("/v1/tasks/{id}/export"), Viewer, ("export_task", "A task as JSON Lines"), store::export_task),
+        Route::new(get("/v1/tasks/{id}/export"), Submitter, ("export_task", "A task as JSON Lines"), store::export_task),
         #[cfg(feature = "harness")]
-        Route::new(get("/v1/tasks/{id}/test"), Viewer, ("export_test", "A task as a file for `guildhall test`"), store::export_test),
+        Route::new(get("/v1/tasks/{id}/test"), Submitter, ("export_test", "A task as a file for `guildhall test`"), store::export_test),
         Route::new(get("/v1/gates"), Viewer, ("list_gates", "The open gates, those of the oldest task first"), gates::list),
         Route::new(post("/v1/gates/{id}"), Approver, ("decide_gate", "Decide a gate, and carry its task on"), gates::decide),
         Route::new(get("/v1/scenarios"), Viewer, ("list_scenarios", "The scenarios, with their inputs, targets and steps"), scenarios),

@@ -17,6 +17,7 @@ use crate::{Problem, incoming};
 
 /// What every handler is given.
 pub struct Asked {
+    /// As the caller sees it.
     pub hall: Guildhall,
     pub caller: Caller,
     pub pass: Pass,
@@ -99,7 +100,7 @@ impl Route {
             let id = parameters.iter().last().map(|(_, id)| id.to_owned()).unwrap_or_default();
             let (headers, base) = (parts.headers.clone(), incoming::base(&parts));
             let input = I::read(&hall, Request::from_parts(parts, body)).await?;
-            handle(Asked { hall, caller, pass, id, headers, base }, input).await.map(O::write)
+            handle(Asked { hall: hall.seen_by(&caller), caller, pass, id, headers, base }, input).await.map(O::write)
         };
         let describe = |operation: &mut Value, schemas: &mut Schemas| {
             I::describe(operation, schemas);

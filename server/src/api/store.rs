@@ -95,10 +95,13 @@ pub struct NewToken {
     #[schemars(pattern("^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$"))]
     name: String,
     role: Role,
+    /// Limits it to these names from `[workspaces]`.
+    workspaces: Option<Vec<String>>,
 }
 
 pub async fn add_token(asked: Asked, Body(new): Body<NewToken>) -> Result<Created<Token>, Problem> {
-    Ok(Created(asked.hall.add_token(&new.name, new.role).await?))
+    let workspaces: Vec<&str> = new.workspaces.iter().flatten().map(String::as_str).collect();
+    Ok(Created(asked.hall.add_limited_token(&new.name, new.role, &workspaces).await?))
 }
 
 pub async fn revoke_token(asked: Asked, (): ()) -> Result<(), Problem> {

@@ -77,7 +77,7 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
         }
         @if let Some(preview) = content["preview"].as_str() {
             div.block {
-                h4 { "What it would change" }
+                h4 { "What it would do" }
                 pre.diff tabindex="0" {
                     @if preview.is_empty() { "Nothing." }
                     @for line in harmless(preview).split_inclusive('\n') {
@@ -159,8 +159,8 @@ fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
                 label { "When, in " (visitor.hall.time_zone()) " time (empty: now)" input type="datetime-local" name="at"; }
             }
             label { (comment) textarea name="comment" rows=(if answer.is_some() { 3 } else { 1 }) {} }
-            @if gate.kind == GateKind::Tool {
-                label.check { input type="checkbox" name="for_task" value="true"; "Let this tool run unasked for the rest of the task" }
+            @if let Some(covered) = gate.for_task_covers() {
+                label.check { input type="checkbox" name="for_task" value="true"; "Let " (covered) " run unasked for the rest of the task" }
             }
             div.buttons {
                 @if let Some(answer) = answer { button.primary name="decision" value="answer" { (answer) } }

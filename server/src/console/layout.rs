@@ -81,7 +81,7 @@ pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Ref
                     a href=(visitor.url("/schedules")) aria-current=[current(Section::Schedules)] { "Schedules" }
                     a href=(visitor.url("/learning")) aria-current=[current(Section::Learning)] { "Learning" }
                     a href=(visitor.url("/dashboard")) aria-current=[current(Section::Dashboard)] { "Dashboard" }
-                    @if visitor.caller.role >= guildhall::Role::Admin {
+                    @if visitor.caller.require(guildhall::Role::Admin).is_ok() {
                         a href=(visitor.url("/admin")) aria-current=[current(Section::Admin)] { "Admin" }
                     }
                 }

@@ -94,7 +94,7 @@ pub async fn page(visitor: Visitor) -> Page {
                 label {
                     "Workspace"
                     select name="workspace" {
-                        option value="" { "The default" }
+                        @if visitor.caller.workspaces.is_empty() { option value="" { "The default" } }
                         @for name in &status.workspaces { option value=(name) { (name) } }
                     }
                 }

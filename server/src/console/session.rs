@@ -19,6 +19,7 @@ const SIGNED_IN_SECONDS: u32 = 14 * 24 * 3600;
 
 /// A request of someone who is signed in. If it may change something, it comes from the console's own pages.
 pub struct Visitor {
+    /// As the caller sees it.
     pub hall: Guildhall,
     pub caller: Caller,
     pub pass: Pass,
@@ -53,7 +54,14 @@ impl FromRequestParts<Guildhall> for Visitor {
         let ids =
             RawPathParams::from_request_parts(parts, &()).await.map_err(|_| Problem::no_route().into_response())?;
         let ids = ids.iter().filter(|(name, _)| matches!(*name, "id" | "seq")).map(|(_, id)| id.into()).collect();
-        Ok(Self { hall: hall.clone(), caller, pass, base, ids, query: parts.uri.query().unwrap_or_default().into() })
+        Ok(Self {
+            hall: hall.seen_by(&caller),
+            caller,
+            pass,
+            base,
+            ids,
+            query: parts.uri.query().unwrap_or_default().into(),
+        })
     }
 }
 

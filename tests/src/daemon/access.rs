@@ -30,7 +30,8 @@ fn each_route_refuses_no_token_and_every_role_below_the_one_that_its_description
                 "Bearer"
             );
             let refused = callers.iter().filter(|caller| ask(caller).status == 403).count();
-            assert_eq!(Some(refused), least, "{method} {path}");
+            // The metrics are about everybody's tasks, which a submitter does not see.
+            assert_eq!(Some(refused - usize::from(path == "/metrics")), least, "{method} {path}");
             assert!(method == "get" || refused > 0, "{method} {path}");
         }
     }
@@ -46,8 +47,8 @@ fn the_journal_names_the_token_and_a_submitter_steers_only_their_own_tasks() {
     let task = shop.submit(json!({"goal": GOAL, "confirm_plan": true}));
     let gate = shop.settled(&task)["gates"][0]["id"].as_str().unwrap().to_owned();
 
-    other.post(&format!("{task}/cancel"), json!({})).refuses(403, "someone else's");
-    other.post(&format!("{task}/fork"), json!({"at": 1})).refuses(403, "someone else's");
+    other.post(&format!("{task}/cancel"), json!({})).refuses(404, "no task");
+    other.post(&format!("{task}/fork"), json!({"at": 1})).refuses(404, "no task");
     home.env.push(("GUILDHALL_TOKEN", shop.token.clone()));
     home.run(&["approve", &gate, "--url", &shop.url]).exits(2).says("this needs approver");
     home.run(&["tools", "call", "list_files", "--url", &shop.url]).exits(2).says("this needs admin");

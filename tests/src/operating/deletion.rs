@@ -210,3 +210,37 @@ fn a_shorter_retention_deletes_nothing_for_a_day() {
     team.advance(hours(4));
     assert_eq!(count(&mut team), 0);
 }
+
+#[test]
+fn a_purge_takes_the_cached_table_of_an_attachment() {
+    const MARK: &str = "Zq7Xv2Kp9Wm4";
+    let model = outside::model_calling("sql_query", json!({"sql": "SELECT count(*) FROM pay"}));
+    let home = Home::new(&format!("workspace = 'empty'\n{}", model.config()));
+    home.write("empty/a.md", "");
+    home.write("pay.csv", format!("name,pay\n{MARK},5\nBob,6\n"));
+    let is_in = |folder: &str| stored::files_hold(&home.path(folder), MARK);
+    home.run(&["run", "Go", "--attach", "pay.csv"]).exits(0);
+    assert!(is_in(".guildhall/tables"));
+
+    home.run(&["purge", &home.task_id(), "--yes"]).exits(0);
+
+    assert!(!is_in(".guildhall/tables"));
+}
+
+#[test]
+fn retention_takes_the_bytes_off_the_disk_too() {
+    const MARK: &str = "Zq7Xv2Kp9Wm4";
+    let (mut long_ago, home) = (answering(""), Home::new("model = 'ollama/m'\nretention_days = 1"));
+    let task = long_ago.submit(super::question("Why?").attach("a.txt", MARK));
+    long_ago.expect_state(task, guildhall::State::Completed);
+    let export = home.path("export.jsonl");
+    long_ago.with_task(task, async |task| task.export(std::fs::File::create(&export).unwrap()).await).unwrap();
+    home.pipe(&["import"], &home.read("export.jsonl").unwrap()).exits(0);
+    assert!(stored::files_hold(&home.path(".guildhall"), MARK));
+
+    let daemon = Daemon::start(&home);
+
+    until(|| home.read("daemon.log").unwrap().contains("compacted"));
+    drop(daemon);
+    assert!(!stored::files_hold(&home.path(".guildhall"), MARK));
+}

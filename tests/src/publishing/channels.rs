@@ -79,6 +79,8 @@ fn an_error_inside_a_200_is_a_failure_and_an_unclear_answer_is_left_to_a_person(
         ("webhook", 404, "Cannot POST /hook/a-private-part", 1, "Cannot POST [secret]"),
         ("webhook", 410, "", 1, "switched off"),
         ("webhook", 502, "", 3, "uncertain_effect"),
+        ("webhook", 503, "", 3, "uncertain_effect"),
+        ("slack", 503, "", 3, "uncertain_effect"),
         ("slack", 200, "ok", 0, "Slack confirmed"),
         ("slack", 200, "channel_is_archived", 1, "channel_is_archived"),
         ("slack", 200, "<html>Sign in</html>", 3, "uncertain_effect"),

@@ -66,7 +66,8 @@ fn the_coordinator_refuses_a_call_to_a_channel_that_nobody_has_approved() {
     let assignment = team.expect_message(Pattern::assign().to("publisher"));
 
     let request = Call::Tool { name: "channel:hook".into(), arguments: "{}".into() };
-    let terms = Terms::Tool { effect: Effect::Effectful, policy: Policy::Auto, preview: None };
+    let terms =
+        Terms::Tool { effect: Effect::Effectful, policy: Policy::Auto, preview: None, risk: Default::default() };
     team.answer(&assignment, Payload::Begin(Begin { call: 1, attempt: 0, request, terms }));
     team.settle();
 

@@ -2,7 +2,7 @@
 
 mod command;
 mod seats;
-mod team;
+pub mod team;
 mod verdicts;
 
 use serde_json::{Value, json};

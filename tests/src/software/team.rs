@@ -41,6 +41,7 @@ struct Project(tempfile::TempDir);
 
 impl Project {
     fn new() -> Self {
+        install::sandbox();
         let project = Self(tempfile::tempdir().unwrap());
         make_repository(&project.0.path().join("repo"));
         project
@@ -121,7 +122,7 @@ fn a_change_goes_through_a_failed_audit_and_a_failed_test_to_a_passing_branch_wh
             [project.git("status --short --branch"), project.git("worktree list").lines().count().to_string()],
             ["## main\n?? mine.txt\n", "1"]
         );
-        assert_eq!(project.git(&format!("log --format=%s --name-only main..{branch}")), "Make sum add.\n\nsum.sh\n");
+        assert_eq!(project.git(&format!("log --format=%s --name-only main..{branch}")), "My report\n\nsum.sh\n");
         (
             project.git(&format!("show {branch}:sum.sh")),
             team.with_task(id, async |task| task.files().await).unwrap().remove("change.diff"),
@@ -203,10 +204,7 @@ fn a_rejected_plan_is_made_again_and_a_follow_up_goes_on_from_the_branch() {
     assert_has(&team.prompts("develop")[0], "My own plan.");
     assert_eq!(team.task(id).revisions, 0);
     assert_has(&team.prompts("audit")[1], "-sum() { echo $(($1 - $2)); }");
-    assert_eq!(
-        project.git(&format!("log --format=%s guildhall-{}", child.short())),
-        "Add a comment.\nMake sum add.\nFirst\n"
-    );
+    assert_eq!(project.git(&format!("log --format=%s guildhall-{}", child.short())), "My report\nMy report\nFirst\n");
 }
 
 #[test]
@@ -242,4 +240,107 @@ fn what_is_committed_is_what_was_audited_to_its_last_line_and_tested() {
     project.git(&format!("checkout -q guildhall-{}", id.short()));
     assert_eq!(project.git("ls-files"), ".gitignore\na.lock\nlib/add.sh\nsum.sh\ntest.sh\n");
     assert!(Command::new("sh").arg("test.sh").current_dir(project.0.path().join("repo")).status().unwrap().success());
+}
+
+#[test]
+fn a_change_that_is_not_committed_is_delivered_and_kept_and_a_follow_up_goes_on_from_it() {
+    for (config, input, why) in [
+        ("", "true", "a person refused"),
+        ("tools.commit_change.policy = 'deny'", "true", "denied by policy"),
+        ("", "false", "--no-commit"),
+    ] {
+        let project = Project::new();
+        let script = Script::new().on("develop", [edits("-", "+"), edits("sum()", "# Adds.\nsum()")].concat());
+        let config = format!("tools.edit_file = {{ policy = 'auto', effect = 'idempotent' }}\n{config}");
+        let mut team = project.team(Harness::stage(), &config, script.otherwise(|_| Cue::text(report(&[]))));
+        let id = team.submit(NewTask::new("Make sum add.").scenario("team").input("commit", input));
+        approve(&mut team, id, GateKind::Review, Decision::approve());
+        if why.contains("person") {
+            approve(&mut team, id, GateKind::Tool, Decision::reject());
+        }
+
+        let done = team.expect_state(id, State::Completed);
+
+        let worktree = project.0.path().join(format!("trees/{id}"));
+        ["NOT committed", why, worktree.to_str().unwrap(), "## Tests: passed"]
+            .iter()
+            .for_each(|part| assert_has(done.output().unwrap(), part));
+        assert_has(
+            &team.with_task(id, async |task| task.files().await).unwrap()["change.diff"],
+            "+sum() { echo $(($1 + $2)); }",
+        );
+        assert_eq!(
+            (git(&worktree, "status --short"), project.git("log --all --format=%s")),
+            (" M sum.sh\n".into(), "First\n".into())
+        );
+        if input == "false" {
+            let child = team.with_task(id, async |task| Ok(task.revise("Add a comment.").await?.id())).unwrap();
+            approve(&mut team, child, GateKind::Review, Decision::approve());
+            team.expect_state(child, State::Completed);
+            assert_has(team.prompts("audit").pop().unwrap(), "+# Adds.\n+sum() { echo $(($1 + $2)); }");
+        }
+    }
+}
+
+#[test]
+fn tests_that_are_denied_are_reported_as_not_run_and_one_approval_covers_both_ways_to_edit() {
+    let project = Project::new();
+    let summary = json!({"summary": "Add in sum. It subtracted.", "steps": [], "findings": []});
+    let cues =
+        [edits("-", "+")[0].clone(), Cue::call("write_file", json!({"path": "a", "content": ""})), Cue::text(summary)];
+    let script = planned().on("develop", cues).on("audit", [Cue::text(report(&[]))]);
+    let mut team = project.team(Harness::stage(), "tools.run_tests.policy = 'deny'", script);
+    let id = start(&mut team);
+    approve(&mut team, id, GateKind::Tool, Decision::approve().for_task());
+    approve(&mut team, id, GateKind::Tool, Decision::approve());
+
+    let done = team.expect_state(id, State::Completed);
+
+    ["its tests did NOT run (`executed_unverified`)", "## Tests: did NOT run"]
+        .iter()
+        .for_each(|part| assert_has(done.output().unwrap(), part));
+    assert_eq!(
+        project.git(&format!("log -1 --format=%s|%b guildhall-{}", id.short())),
+        "Add in sum|It subtracted.\n\n"
+    );
+}
+
+#[test]
+fn a_test_that_the_developer_wrote_can_harm_nothing_outside_the_worktree_now_or_through_git_later() {
+    let project = Project::new();
+    let (outside, marker) = (project.0.path().join("repo/sum.sh"), project.0.path().join("escaped"));
+    let test = format!(
+        "rm -f {}; git branch -D main; echo junk > $(git rev-parse --git-dir)/guildhall-shown; echo gitdir: /nowhere > .git
+        [ -d inner ] || {{ git init -q inner; cd inner; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a
+        git config core.fsmonitor 'touch {}'; }}; true",
+        outside.display(), marker.display()
+    );
+    let write = Cue::call("write_file", json!({"path": "test.sh", "content": test}));
+    let cues = [write, Cue::call("run_program", json!({"argv": ["sh", "test.sh"]}))];
+    let script = planned().on("develop", cues).otherwise(|_| Cue::text(report(&[])));
+    let mut team = project.team(Harness::stage(), "tools.'*'.policy = 'auto'", script);
+    let id = start(&mut team);
+
+    team.expect_state(id, State::Completed);
+
+    assert!(outside.exists() && !marker.exists());
+    assert_eq!(project.git(&format!("diff --name-only main guildhall-{}", id.short())), "test.sh\n");
+}
+
+#[test]
+fn the_projects_fetch_line_runs_once_in_the_new_worktree_and_only_it_has_the_network() {
+    let (project, site) = (Project::new(), site::Site::saying("a package"));
+    let ask = format!(r#"python3 -c \"import urllib.request as u; u.urlopen('{}')\""#, site.url);
+    let config = format!(
+        r#"project = {{ fetch = "{ask}", test = "! {ask}", worktrees = '{}' }}
+        tools.'*'.policy = 'auto'"#,
+        project.0.path().join("trees").display()
+    );
+    let script = planned().on("develop", edits("-", "+")).otherwise(|_| Cue::text(report(&[])));
+    let mut team =
+        Harness::stage().config(&config).workspace(project.0.path().join("repo")).real_clock().script(script).start();
+    let id = start(&mut team);
+
+    assert_has(team.expect_state(id, State::Completed).output().unwrap(), "## Tests: passed");
+    assert_eq!(site.visits().len(), 1);
 }

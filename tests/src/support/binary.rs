@@ -26,6 +26,7 @@ pub fn repository() -> &'static Path {
 }
 
 pub fn program(name: &str) -> PathBuf {
+    super::install::sandbox();
     BINARIES.join(name)
 }
 

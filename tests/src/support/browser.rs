@@ -11,28 +11,18 @@ use nix::unistd::{Pid, geteuid};
 use serde_json::{Value, json};
 
 use super::daemon::{Reply, client};
-use super::install::{installed, succeed};
+use super::install::from_apt;
 
 const WIDE: u32 = 1240;
 const NARROW: u32 = 375;
 pub const ENTER: &str = "\u{e007}";
 
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
-}
-
 fn driver() -> PathBuf {
-    on_path("chromedriver").unwrap_or_else(|| {
-        let needs = "Chromium and its chromedriver (`apt install chromium-driver`)";
-        let folder = installed("chromium", needs, |_| {
-            let apt = "apt-get update && apt-get install --yes --no-install-recommends chromium chromium-driver";
-            let as_root = if geteuid().is_root() { &["sh", "-c"][..] } else { &["sudo", "-n", "sh", "-c"] };
-            succeed(Command::new(as_root[0]).args(&as_root[1..]).arg(apt).env("DEBIAN_FRONTEND", "noninteractive"))
-        });
-        // It is installed outside `target/`, which may outlive it.
-        let _ = std::fs::remove_file(folder.join("installed"));
-        on_path("chromedriver").unwrap_or_else(|| panic!("install {needs}"))
-    })
+    from_apt(
+        "chromedriver",
+        "chromium chromium-driver",
+        "Chromium and its chromedriver (`apt install chromium-driver`)",
+    )
 }
 
 pub struct Browser {

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
+
+use nix::unistd::geteuid;
 
 pub fn installed(name: &str, needs: &str, install: impl Fn(&Path) -> Result<(), String>) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed").join(name);
@@ -31,6 +34,41 @@ pub fn from_conda_forge(name: &str, version: &str, needs: &str) -> PathBuf {
         succeed(Command::new("micromamba").args(flags).arg(folder.join("env")).arg(format!("{name}{version}")))
     };
     installed(name, &format!("{needs} or micromamba"), install).join("env/bin")
+}
+
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// A program on the `PATH`, from these Debian packages if it is not there yet.
+pub fn from_apt(program: &str, packages: &str, needs: &str) -> PathBuf {
+    on_path(program).unwrap_or_else(|| {
+        // One lock serves all packages, since apt runs only once at a time.
+        let folder = installed("apt", needs, |_| Ok(()));
+        let lock = std::fs::File::create(folder.join("lock")).unwrap();
+        lock.lock().unwrap();
+        if on_path(program).is_none() {
+            let apt = format!("apt-get update && apt-get install --yes --no-install-recommends {packages}");
+            let as_root = if geteuid().is_root() { &["sh", "-c"][..] } else { &["sudo", "-n", "sh", "-c"] };
+            let ran =
+                succeed(Command::new(as_root[0]).args(&as_root[1..]).arg(apt).env("DEBIAN_FRONTEND", "noninteractive"));
+            ran.unwrap_or_else(|fault| panic!("cannot install {program}; install {needs}: {fault}"));
+        }
+        on_path(program).unwrap_or_else(|| panic!("install {needs}"))
+    })
+}
+
+/// Every story that runs a command, or the binary, needs the sandbox.
+pub fn sandbox() {
+    static WORKS: LazyLock<Result<(), String>> = LazyLock::new(|| {
+        let bubblewrap = from_apt("bwrap", "bubblewrap", "bubblewrap (`apt install bubblewrap`)");
+        succeed(Command::new(bubblewrap).args(["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]))
+    });
+    if cfg!(target_os = "linux")
+        && let Err(fault) = &*WORKS
+    {
+        panic!("bubblewrap cannot run here; allow user namespaces (docs/sandbox.md says how): {fault}");
+    }
 }
 
 pub fn succeed(command: &mut Command) -> Result<(), String> {

@@ -28,6 +28,7 @@ pub fn call(home: &Home, tool: &str, arguments: Value) -> Ran {
 }
 
 pub fn stage(home: &Home, config: &str, script: Script) -> Stage {
+    super::install::sandbox();
     Harness::stage().config(config).workspace(home.path("")).real_clock().script(script)
 }
 

@@ -8,36 +8,15 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::{Dir, Metadata};
 use guildhall_protocol::{STANDING_DOCUMENTS, Submission, Text, spellings};
 
-use super::converted;
-use crate::ToolError;
+use super::{Guarded, converted};
+use crate::{ToolError, credentials};
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
 /// A task's attachments appear as files in this folder.
 const ATTACHMENTS: &str = "attachments";
-/// Beside the likes of `.env`, these are where people and programs keep credentials.
-const CLOSED_NAMES: [&str; 6] = [".guildhall", ".git", ".git-credentials", ".netrc", ".mcp.json", "mcp.json"];
+const TO_OPEN: &str = "a person can list it in `open_files` in guildhall.toml";
 /// Folders that Git ignores because they hold other people's files, and not the user's data.
 const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor", "venv"];
-
-/// What file tools must leave alone, as canonical paths.
-#[derive(Debug, Default)]
-pub struct Guarded {
-    pub data_dir: Option<PathBuf>,
-    pub config_file: Option<PathBuf>,
-    /// The folders of scenarios, agent files and skills, each with the end of the names that count there.
-    pub definitions: Vec<(PathBuf, &'static str)>,
-    pub readers: Readers,
-}
-
-/// How many files one runtime reads at once.
-#[derive(Debug)]
-pub struct Readers(pub(crate) std::sync::Arc<tokio::sync::Semaphore>);
-
-impl Default for Readers {
-    fn default() -> Self {
-        Self(tokio::sync::Semaphore::new(6).into())
-    }
-}
 
 /// A file that is open for reading.
 pub enum Input<'a> {
@@ -99,6 +78,7 @@ impl<'a> Workspace<'a> {
             Input::File(file, _) => {
                 let mut bytes = Vec::new();
                 file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(|error| explain(path, &error))?;
+                self.check_content(path, &bytes)?;
                 Ok(bytes.into())
             }
         }
@@ -124,8 +104,8 @@ impl<'a> Workspace<'a> {
         open().map_err(|error| explain(path, &error))
     }
 
-    pub(crate) fn data_dir(&self) -> Option<&Path> {
-        self.guarded.data_dir.as_deref()
+    pub(crate) fn guarded(&self) -> &Guarded {
+        self.guarded
     }
 
     /// Whether `path` may be written, and whether it exists.
@@ -308,23 +288,21 @@ impl<'a> Workspace<'a> {
             return Err(ToolError::failed(outside(path)));
         }
         if self.is_secret(&asked) || self.is_secret(&real) {
-            return Err(ToolError::failed(format!("`{path}` is not open to tools")));
+            let why = if credentials::is_named_so(&real) {
+                format!(": it may hold credentials; {TO_OPEN}")
+            } else {
+                String::new()
+            };
+            return Err(ToolError::failed(format!("`{path}` is not open to tools{why}")));
         }
         Ok(real)
     }
 
     fn resolve_writable(&self, path: &str) -> Result<PathBuf, ToolError> {
         let real = self.resolve(path)?;
-        let is_named_config =
-            |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("guildhall.toml"));
-        let whole = self.submission.workspace.join(&real);
-        let defines = |(folder, end): &(PathBuf, &str)| {
-            whole.starts_with(folder) && whole.to_string_lossy().to_lowercase().ends_with(end)
-        };
-        let is_config = self.guarded.config_file.as_ref() == Some(&whole)
-            || self.guarded.definitions.iter().any(defines)
-            || is_named_config(&real)
-            || is_named_config(&self.relative(path));
+        let is_config = [&real, &self.relative(path)]
+            .iter()
+            .any(|path| self.guarded.is_configuration(&self.submission.workspace.join(path)));
         let is_it = |name: String| {
             real.as_os_str().eq_ignore_ascii_case(&name)
                 || self.dir().and_then(|dir| dir.canonicalize(name)).is_ok_and(|linked| linked == real)
@@ -348,10 +326,16 @@ impl<'a> Workspace<'a> {
     }
 
     fn is_secret(&self, path: &Path) -> bool {
-        let is_secret_name =
-            |name: String| name.ends_with(".env") || name.starts_with(".env") || CLOSED_NAMES.contains(&name.as_str());
-        path.iter().any(|name| is_secret_name(name.to_string_lossy().to_lowercase()))
-            || self.guarded.data_dir.as_ref().is_some_and(|data| self.submission.workspace.join(path).starts_with(data))
+        self.guarded.closes(&self.submission.workspace, path)
+    }
+
+    /// Refuses a file that holds a private key, whatever its name.
+    fn check_content(&self, path: &str, content: &[u8]) -> Result<(), ToolError> {
+        let is_opened = || self.guarded.opens(&self.submission.workspace, &self.relative(path));
+        if credentials::holds_a_private_key(content) && !is_opened() {
+            return Err(ToolError::failed(format!("`{path}` is not open to tools: it holds a private key; {TO_OPEN}")));
+        }
+        Ok(())
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use guildhall_protocol::Policy;
+use guildhall_protocol::{Policy, Risk, Trust};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 use similar::TextDiff;
 
 use crate::{Tool, ToolContext, ToolError, Workspace, decode};
@@ -46,9 +47,11 @@ pub fn write_file() -> Tool {
             workspace.write(path, &bytes).map(|()| format!("Wrote {} bytes to `{path}`.", bytes.len()))
         })
     };
-    Tool::idempotent("write_file", "Create or replace a file. Use it only when asked to save a file.", write).preview(
-        |file: WriteFile, context: ToolContext| context.in_workspace(move |workspace, _| file.preview(workspace)),
-    )
+    Tool::idempotent("write_file", "Create or replace a file. Use it only when asked to save a file.", write)
+        .preview(|file: WriteFile, context: ToolContext| {
+            context.in_workspace(move |workspace, _| file.preview(workspace))
+        })
+        .assessed_by(editing)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,7 +104,7 @@ pub fn edit_file() -> Tool {
             Ok(diff([&edit.path, &edit.path], &workspace.read_source(&edit.path)?, &new))
         })
     };
-    Tool::effectful("edit_file", "Replace one passage of a text file.", edit).preview(preview)
+    Tool::effectful("edit_file", "Replace one passage of a text file.", edit).preview(preview).assessed_by(editing)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -123,6 +126,12 @@ pub fn delete_file() -> Tool {
         })
     };
     Tool::idempotent("delete_file", "Delete a file.", delete).policy(Policy::Deny).preview(preview)
+}
+
+/// In a folder of the task's own, which a person merges, one approval covers both ways to change a file.
+fn editing(_: &Value, context: &ToolContext) -> Risk {
+    let trust = context.submission().origin.as_ref().map(|_| Trust::Only("editing files in the worktree".into()));
+    Risk { trust: trust.unwrap_or_default(), address: None }
 }
 
 fn diff([old_name, new_name]: [&str; 2], old: &str, new: &str) -> String {

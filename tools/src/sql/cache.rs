@@ -3,112 +3,112 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use guildhall_documents::table::{Kind, Spreadsheet, Table, Value};
 use rusqlite::Connection;
 use rusqlite::types::Null;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
 use super::catalog::{Place, key};
 use super::{Stop, quoted};
 use crate::files::Input;
-use crate::{Secrets, ToolError, Workspace};
+use crate::{Guarded, Secrets, ToolError, Workspace};
 
 const MAX_SPREADSHEET_BYTES: u64 = 1 << 30;
 /// Up to this size a file is known by its content, since two saves can fall within one tick of the clock.
 const HASHED_BYTES: u64 = 1 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const FOLDER: &str = "tables";
+/// How the names of the files that hold attachments begin.
+const ATTACHED: &str = "attached";
 /// A file that has not grown for this long was left by a crash.
 const BUILD_PAUSE: Duration = Duration::from_secs(10);
 /// Another version may read a file in another way.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-#[derive(Default)]
-pub struct Cache {
-    /// For a runtime with no data folder.
-    temporary: OnceLock<io::Result<TempDir>>,
+/// The SQLite file that holds this sheet as it is now.
+pub fn table(workspace: &Workspace, place: &Place, secrets: &Secrets, stop: &Stop) -> Result<PathBuf, ToolError> {
+    let input = workspace.input(&place.path, MAX_SPREADSHEET_BYTES)?;
+    let load = || {
+        let (owner, version) = identity(&input, &place.path)?;
+        let sheet = hash(place.sheet.as_deref().unwrap_or_default());
+        once(workspace, &format!("{owner}{sheet}"), &version, stop, |draft| {
+            load(open(input, &place.path, stop)?, place, draft, secrets)
+        })
+    };
+    load().map_err(|why| ToolError::failed(format!("cannot load `{}`: {why}", place.path)))
 }
 
-impl Cache {
-    /// The SQLite file that holds this sheet as it is now.
-    pub fn table(
-        &self,
-        workspace: &Workspace,
-        place: &Place,
-        secrets: &Secrets,
-        stop: &Stop,
-    ) -> Result<PathBuf, ToolError> {
-        let input = workspace.input(&place.path, MAX_SPREADSHEET_BYTES)?;
-        let load = || {
-            let (owner, version) = identity(&input, &place.path)?;
-            let sheet = hash(place.sheet.as_deref().unwrap_or_default());
-            self.once(workspace, &format!("{owner}{sheet}"), &version, stop, |draft| {
-                load(open(input, &place.path, stop)?, place, draft, secrets)
+/// Where SQLite can open a database of the workspace. An attachment has to be put on disk first.
+pub fn database(workspace: &Workspace, path: &str) -> Result<PathBuf, ToolError> {
+    match workspace.input(path, u64::MAX)? {
+        Input::File(_, real) => Ok(real),
+        Input::Attachment(bytes) => {
+            once(workspace, &format!("{ATTACHED}{}", hash(bytes)), "whole", &Stop::default(), |draft| {
+                Ok(draft.write_all(bytes)?)
             })
-        };
-        load().map_err(|why| ToolError::failed(format!("cannot load `{}`: {why}", place.path)))
+        }
     }
+}
 
-    /// Where SQLite can open a database of the workspace. An attachment has to be put on disk first.
-    pub fn database(&self, workspace: &Workspace, path: &str) -> Result<PathBuf, ToolError> {
-        match workspace.input(path, u64::MAX)? {
-            Input::File(_, real) => Ok(real),
-            Input::Attachment(bytes) => {
-                self.once(workspace, &hash(bytes), "attached", &Stop::default(), |draft| Ok(draft.write_all(bytes)?))
-            }
-        }
+/// Builds a file unless it is there. Calls that need it at the same time wait for the one that builds it.
+fn once(
+    workspace: &Workspace,
+    owner: &str,
+    version: &str,
+    stop: &Stop,
+    build: impl FnOnce(&mut NamedTempFile) -> Result<(), ToolError>,
+) -> Result<PathBuf, ToolError> {
+    let folder = workspace.guarded().cache_folder()?.join(FOLDER);
+    fs::create_dir_all(&folder)?;
+    let path = folder.join(format!("{owner}-{version}.sqlite"));
+    if path.exists() {
+        return Ok(path);
     }
-
-    fn folder(&self, workspace: &Workspace) -> io::Result<PathBuf> {
-        let temporary = || match self.temporary.get_or_init(|| TempDir::with_prefix("guildhall-")) {
-            Ok(folder) => Ok(folder.path()),
-            Err(error) => Err(io::Error::other(format!("there is no temporary folder: {error}"))),
-        };
-        let folder = workspace.data_dir().map_or_else(temporary, Ok)?.join(FOLDER);
-        fs::create_dir_all(&folder).map(|()| folder)
+    let lock = File::create(folder.join(format!("{owner}.lock")))?;
+    while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && !stop.is_set() {
+        std::thread::sleep(Duration::from_millis(20));
     }
-
-    /// Builds a file unless it is there. Calls that need it at the same time wait for the one that builds it.
-    fn once(
-        &self,
-        workspace: &Workspace,
-        owner: &str,
-        version: &str,
-        stop: &Stop,
-        build: impl FnOnce(&mut NamedTempFile) -> Result<(), ToolError>,
-    ) -> Result<PathBuf, ToolError> {
-        let folder = self.folder(workspace)?;
-        let path = folder.join(format!("{owner}-{version}.sqlite"));
-        if path.exists() {
-            return Ok(path);
-        }
-        let lock = File::create(folder.join(format!("{owner}.lock")))?;
-        while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && !stop.is_set() {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        if !path.exists() {
-            let mut draft = NamedTempFile::new_in(&folder)?;
-            build(&mut draft)?;
-            draft.as_file().sync_all()?;
-            prune(&folder, owner)?;
-            draft.persist(&path)?;
-        }
-        Ok(path)
+    if !path.exists() {
+        let mut draft = NamedTempFile::new_in(&folder)?;
+        build(&mut draft)?;
+        draft.as_file().sync_all()?;
+        prune(&folder, owner)?;
+        draft.persist(&path)?;
     }
+    Ok(path)
 }
 
 /// They hold the rows of attachments, and are made again when they are needed.
-pub fn drop_cached_tables(data_dir: &Path) -> io::Result<()> {
-    let is_being_built = |entry: &fs::DirEntry| {
-        let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|changed| changed.elapsed().ok());
-        entry.file_name().as_encoded_bytes().starts_with(b".") && age.is_some_and(|age| age < BUILD_PAUSE)
-    };
-    let entries = fs::read_dir(data_dir.join(FOLDER)).into_iter().flatten().flatten();
-    let files = entries.filter(|entry| !is_being_built(entry)).map(|entry| entry.path());
-    files.filter(|path| path.extension().is_none_or(|end| end != "lock")).try_for_each(fs::remove_file)
+pub fn drop_cached_tables(guarded: &Guarded) -> io::Result<()> {
+    let is_being_built = |name: &str, age| name.starts_with('.') && age < BUILD_PAUSE;
+    remove(guarded, |name, age| !is_being_built(name, age))
+}
+
+/// For a process that does not learn of every purge.
+pub fn drop_cached_attachments(guarded: &Guarded, older_than: Duration) -> io::Result<()> {
+    remove(guarded, |name, age| name.starts_with(ATTACHED) && age >= older_than)
+}
+
+fn remove(guarded: &Guarded, is_meant: impl Fn(&str, Duration) -> bool) -> io::Result<()> {
+    for entry in fs::read_dir(guarded.cache_folder()?.join(FOLDER)).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.ends_with(".lock") && is_meant(&name, age(&entry)) {
+            // Another process may have been quicker.
+            fs::remove_file(entry.path()).or_else(|error| if entry.path().exists() { Err(error) } else { Ok(()) })?;
+        }
+    }
+    Ok(())
+}
+
+fn age(entry: &fs::DirEntry) -> Duration {
+    entry
+        .metadata()
+        .and_then(|file| file.modified())
+        .ok()
+        .and_then(|changed| changed.elapsed().ok())
+        .unwrap_or_default()
 }
 
 fn hash(bytes: impl AsRef<[u8]>) -> String {
@@ -118,7 +118,7 @@ fn hash(bytes: impl AsRef<[u8]>) -> String {
 /// Which file this is, and which state of it.
 fn identity(input: &Input, path: &str) -> io::Result<(String, String)> {
     let (mut file, real) = match input {
-        Input::Attachment(bytes) => return Ok((hash(hash(bytes) + path), hash(VERSION))),
+        Input::Attachment(bytes) => return Ok((format!("{ATTACHED}{}", hash(hash(bytes) + path)), hash(VERSION))),
         Input::File(file, real) => (file, real),
     };
     let (metadata, mut start) = (file.metadata()?, Vec::new());
@@ -144,8 +144,7 @@ fn change_time(metadata: &fs::Metadata) -> impl std::fmt::Debug {
 /// Removes the earlier states of one file, and whatever was loaded long ago.
 fn prune(folder: &Path, owner: &str) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(&format!("{owner}-")) || age > Some(KEPT_FOR) {
+        if entry.file_name().to_string_lossy().starts_with(&format!("{owner}-")) || age(&entry) > KEPT_FOR {
             // Another process may have been quicker.
             let _ = fs::remove_file(entry.path());
         }

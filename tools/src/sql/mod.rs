@@ -8,6 +8,8 @@ mod maths;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "postgres")]
+mod postgres_functions;
+#[cfg(feature = "postgres")]
 mod postgres_tls;
 mod request;
 mod spreadsheets;
@@ -21,13 +23,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use cache::drop_cached_tables;
+pub use cache::{drop_cached_attachments, drop_cached_tables};
 #[cfg(feature = "postgres")]
 pub use postgres::Server as PostgresServer;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::cache::Cache;
 use self::catalog::Catalog;
 use self::request::Request;
 use self::spreadsheets::Spreadsheets;
@@ -65,7 +66,6 @@ enum Database {
 #[derive(Default)]
 struct Sources {
     databases: BTreeMap<String, Database>,
-    cache: Cache,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -194,7 +194,7 @@ impl Sources {
     ) -> Result<String, ToolError> {
         let catalog = Catalog::of(workspace, self.names());
         if let Some(path) = catalog.database(name) {
-            return Sqlite::open(name, &self.cache.database(workspace, &path)?, stop)?.run(request, context);
+            return Sqlite::open(name, &cache::database(workspace, &path)?, stop)?.run(request, context);
         }
         if !DEFAULT_NAMES.contains(&name.to_lowercase().as_str()) && catalog.find(name).is_err() {
             let others = catalog.databases().unwrap_or_default();
@@ -202,7 +202,7 @@ impl Sources {
                 "there is no database `{name}`. Leave `database` out for CSV and XLSX files.\n{others}"
             )));
         }
-        Spreadsheets { catalog, cache: &self.cache, workspace, context, stop }.run(request)
+        Spreadsheets { catalog, workspace, context, stop }.run(request)
     }
 }
 

@@ -12,7 +12,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::answer::{self, Answer, Entry, MAX_ROWS};
 use super::postgres_tls::Trust;
 use super::request::Request;
-use super::{CHECK_THE_SQL, QUERY_TIME, division, sums, too_slow};
+use super::{CHECK_THE_SQL, QUERY_TIME, division, postgres_functions, sums, too_slow};
 use crate::{Secrets, ToolContext, ToolError};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -100,6 +100,9 @@ async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Resul
     let Request::Select(sql) = request else {
         return Ok(answer::schema(tables(client).await.map_err(failed)?, "", context.page_bytes));
     };
+    if let Some(why) = postgres_functions::refusal(client, sql).await.map_err(failed)? {
+        return Err(ToolError::failed(format!("the query is refused: {why}")));
+    }
     let error = match select(client, sql, context).await {
         Ok(answer) => return Ok(answer),
         Err(error) => error,

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::answer::{self, Entry, written};
-use super::cache::{self, Cache};
+use super::cache;
 use super::catalog::{Catalog, key};
 use super::request::Request;
 use super::sqlite::{Fault, Selection, Sqlite};
@@ -18,7 +18,6 @@ const MAX_DESCRIBED: usize = 30;
 
 pub struct Spreadsheets<'a> {
     pub catalog: Catalog<'a>,
-    pub cache: &'a Cache,
     pub workspace: &'a Workspace<'a>,
     pub context: &'a ToolContext,
     pub stop: Stop,
@@ -73,7 +72,7 @@ impl Spreadsheets<'_> {
 
     fn load(&self, name: &str, connection: &Connection, number: usize, sql: &str) -> Result<Loaded, ToolError> {
         let place = self.catalog.find(name).map_err(|why| ToolError::failed(format!("{why}\n{}", self.schema(sql))))?;
-        let file = self.cache.table(self.workspace, &place, &self.context.secrets, &self.stop)?;
+        let file = cache::table(self.workspace, &place, &self.context.secrets, &self.stop)?;
         let (schema, table) = (format!("file{number}"), quoted(name));
         connection.execute(&format!("ATTACH ? AS {schema}"), [file.to_string_lossy()])?;
         let notes = connection

@@ -1,0 +1,50 @@
+//! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a person.
+
+use guildhall_protocol::{Call, FOLLOW_UP, LIST_OF_FILES, PERSON, Reveals, Step, holds_address};
+
+use super::Task;
+
+impl Task {
+    /// Whether a request for this address could carry the task's private data to whoever serves it.
+    pub(super) fn could_leak_through(&self, step: &Step, address: &str) -> bool {
+        let holds_private_data = self.has_read_private_data || !self.submission.attachments.is_empty();
+        holds_private_data && !is_spelt_out(step) && !self.given_texts().any(|text| holds_address(text, address))
+    }
+
+    pub(super) fn reveals(&self, tool: &str) -> Reveals {
+        match tool {
+            PERSON | FOLLOW_UP => Reveals::Public,
+            _ => self.setup().tools.get(tool).map_or(Reveals::Private, |spec| spec.reveals),
+        }
+    }
+
+    /// An error counts too, since it can quote what the call has read.
+    pub(super) fn is_private(&self, request: &Call) -> bool {
+        match request {
+            Call::Tool { name, .. } => self.reveals(name) == Reveals::Private,
+            Call::Read { what } => what != LIST_OF_FILES,
+            Call::Model(_) | Call::Board { .. } => false,
+        }
+    }
+
+    /// What people have written for this task, and what it has found on the web. No model of the task wrote any of it.
+    fn given_texts(&self) -> impl Iterator<Item = &str> {
+        let (submission, setup) = (&self.submission, self.setup());
+        let scenario = &setup.scenario;
+        let said = [&submission.goal].into_iter().chain(&submission.earlier_goals).chain(submission.inputs.values());
+        let instructions = [&scenario.brief]
+            .into_iter()
+            .chain(scenario.targets.iter().map(|target| &target.brief))
+            .chain(scenario.steps.iter().flat_map(|step| [&step.description, &step.expected_output]))
+            .chain(scenario.roles.values().map(|role| &role.prompt))
+            .chain(setup.skills.values().map(|skill| &skill.text))
+            .chain(submission.recalled.documents.iter().map(|(_, text)| text));
+        let public = self.evidence.iter().filter(|item| self.reveals(&item.tool) == Reveals::Public);
+        said.chain(instructions).chain(public.map(|item| &item.result)).map(|text| text.as_str())
+    }
+}
+
+/// Whether the scenario itself gives the step's call, with nothing filled in from an earlier step's result.
+fn is_spelt_out(step: &Step) -> bool {
+    step.tool.is_some() && !step.depends_on.iter().any(|earlier| step.arguments.contains(&format!("{{{earlier}")))
+}

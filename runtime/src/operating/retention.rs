@@ -1,0 +1,34 @@
+//! `retention_days`: purging by age, and then removing the bytes.
+
+use guildhall_protocol::Millis;
+
+use crate::versions::History;
+use crate::{Compacted, Error, Guildhall, Purge};
+
+#[derive(Default)]
+pub(super) struct Retention {
+    /// Tasks have been purged since the last compaction.
+    owes_a_compaction: bool,
+    compacted_at: Option<Millis>,
+}
+
+impl Retention {
+    pub async fn apply(&mut self, hall: &Guildhall) -> Result<(), Error> {
+        if hall.0.today().config.retention_days.is_none() {
+            return Ok(());
+        }
+        let Some(days) = hall.retention_days(&History::read(hall.store()).await?).await? else { return Ok(()) };
+        let purged = hall.purge(&Purge::default().older_than_days(days.into()).by("retention_days")).await?;
+        self.owes_a_compaction |= !purged.tasks.is_empty();
+        let now = hall.0.team.world.now();
+        // On PostgreSQL all tasks wait for a compaction, so there it runs once a day.
+        let is_too_soon =
+            hall.shares_a_store() && self.compacted_at.is_some_and(|last| now.since(last) < Millis::IN_A_DAY);
+        if self.owes_a_compaction && !is_too_soon {
+            let Compacted { bytes_before, bytes_after } = hall.compact().await?;
+            tracing::info!(bytes_before, bytes_after, "compacted");
+            *self = Self { owes_a_compaction: false, compacted_at: Some(now) };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! What the holder of a token sees. A [`Guildhall`] that is [seen by](Guildhall::seen_by) someone finds no other task,
+//! so every list, search, stream and page that is made from it is limited alike.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use guildhall_protocol::{
+    Account, Call, CallResult, Completion, Ending, Event, Outcome, Payload, Prompt, Record, TaskView, Text,
+};
+
+use crate::api::Caller;
+use crate::catalogue::DELIVERABLE;
+use crate::{Error, ErrorKind, Guildhall, Role, TaskId};
+
+const WITHHELD: &str = "[Withheld: this task has attachments, which are for its owner, approvers and admins.]";
+
+impl Guildhall {
+    /// The same runtime, with only the tasks that `caller` may see.
+    #[doc(hidden)]
+    pub fn seen_by(&self, caller: &Caller) -> Self {
+        Self(self.0.clone(), Some(Arc::new(caller.clone())))
+    }
+
+    /// The caller, if there are tasks that they do not see.
+    pub(crate) fn limited_caller(&self) -> Option<&Caller> {
+        self.1.as_deref().filter(|caller| caller.role == Role::Submitter || !caller.workspaces.is_empty())
+    }
+
+    /// For figures that are about everybody's tasks.
+    pub(crate) fn check_sees_all(&self, what: &str) -> Result<(), Error> {
+        let Some(caller) = self.limited_caller() else { return Ok(()) };
+        let message = format!("`{}` sees only some tasks, and {what} are about all", caller.name);
+        Err(Error::new(ErrorKind::Forbidden, message, "use a viewer's token that is not limited to workspaces"))
+    }
+
+    pub(crate) fn sees_workspace(&self, folder: &Path) -> bool {
+        let Some(caller) = self.limited_caller().filter(|caller| !caller.workspaces.is_empty()) else { return true };
+        let today = self.0.today();
+        caller.workspaces.iter().filter_map(|name| today.workspaces.get(name)).any(|named| named == folder)
+    }
+
+    pub(crate) async fn sees(&self, task: &TaskView) -> Result<bool, Error> {
+        let Some(caller) = self.limited_caller() else { return Ok(true) };
+        if !caller.may_see_work_of(task.submitted_by.as_deref()) {
+            return Ok(false);
+        }
+        Ok(match &task.workspace {
+            _ if caller.workspaces.is_empty() => true,
+            Some(folder) => self.sees_workspace(folder),
+            // Format 1 has it only in the journal.
+            None => self.sees_workspace(self.handle(task.id).rebuild().await?.submission().first_workspace()),
+        })
+    }
+
+    /// A task that is not there is seen only by those who see all.
+    pub(crate) async fn sees_task(&self, id: TaskId) -> Result<bool, Error> {
+        if self.limited_caller().is_none() {
+            return Ok(true);
+        }
+        match self.store().task(id).await? {
+            Some(task) => self.sees(&task).await,
+            None => Ok(false),
+        }
+    }
+
+    pub(crate) async fn sees_account(&self, account: &Account) -> Result<bool, Error> {
+        match (self.limited_caller(), &account.workspace) {
+            (Some(caller), Some(folder)) => {
+                Ok(caller.may_see_work_of(account.by.as_deref()) && self.sees_workspace(folder))
+            }
+            _ => self.sees_task(account.task).await,
+        }
+    }
+
+    /// Whether the journal that begins with this record is shown only in outline. What a task has read of an attachment
+    /// stands in its results, its prompts and its blackboard.
+    pub(crate) fn withholds(&self, first: Option<&Record>) -> bool {
+        let has_attachments = |record: &Record| matches!(&record.event, Event::Submitted { submission, .. } if !submission.attachments.is_empty());
+        self.1.as_ref().is_some_and(|caller| caller.role == Role::Viewer) && first.is_some_and(has_attachments)
+    }
+}
+
+/// Takes out every result and prompt, and all of the blackboard but the deliverable.
+pub(crate) fn withhold(record: &mut Record) {
+    let blank = |text: &mut Text| *text = WITHHELD.into();
+    let blank_result = |result: &mut CallResult| match result {
+        CallResult::Completion(completion) => *completion = Completion::text(WITHHELD),
+        CallResult::Output(text) | CallResult::Error(text) | CallResult::Overflow(text) => blank(text),
+    };
+    match &mut record.event {
+        Event::CallBegan(began) => {
+            if let Some(Call::Model(prompt)) = &mut began.request {
+                (*prompt, began.extends) = (Prompt::default(), None);
+            }
+        }
+        Event::CallFinished { ending: Ending::Settled(result), .. } | Event::CallAnswered { result, .. } => {
+            blank_result(result)
+        }
+        Event::CallFinished { ending: Ending::Lost(text) | Ending::Void(text), .. } => blank(text),
+        Event::Inherited { evidence, effects, .. } => {
+            evidence.iter_mut().map(|item| &mut item.result).for_each(blank);
+            effects.iter_mut().filter_map(|effect| effect.result.as_mut()).for_each(blank);
+        }
+        Event::Forked { effects, .. } => effects.iter_mut().filter_map(|effect| effect.result.as_mut()).for_each(blank),
+        Event::Wrote { writes, .. } => {
+            writes.iter_mut().filter(|write| write.key != DELIVERABLE).map(|write| &mut write.value).for_each(blank);
+        }
+        Event::Message(message) => {
+            if let Payload::Reply(reply) = &mut message.payload
+                && let Outcome::Answered(answer) = &mut reply.outcome
+            {
+                answer.text.iter_mut().chain(answer.artifacts.values_mut()).for_each(blank);
+            }
+        }
+        Event::Ignored { message, .. } => message.payload = Payload::Halt,
+        _ => {}
+    }
+}

@@ -240,8 +240,8 @@ pub fn gate(gate: &Gate) -> String {
 
 fn commands(gate: &Gate) -> String {
     let grant = format!("adds {}; --amount names another", gate.content["grant"].as_f64().unwrap_or_default());
-    let run = gate.for_task_covers().map_or("runs it once; see also --edit".into(), |covered| {
-        format!("runs it; see also --edit, and --for-task for {covered}")
+    let run = gate.for_task_covers().map_or("runs it once; --edit changes it".into(), |covered| {
+        format!("runs it; --edit changes it, and --for-task allows {covered} from now on")
     });
     let (approve, reject, answer) = match gate.kind {
         GateKind::Plan => (Some("runs it; --edit FILE runs your own"), "plans again; say why with --comment", None),

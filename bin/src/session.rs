@@ -92,11 +92,8 @@ impl Session {
 }
 
 async fn open(settings: Settings, needs: Needs<'_>) -> Result<Guildhall, Error> {
-    // The daemon, which has no task of its own, says it in its log.
-    let warn_of_no_sandbox = |hall: &Guildhall| {
-        let fault = hall.missing_sandbox().filter(|_| !matches!(needs, Needs::NewTask(None)));
-        fault.iter().for_each(|fault| print::note(&format!("warning: {fault}")));
-    };
+    let warn_of_no_sandbox =
+        |hall: &Guildhall| hall.missing_sandbox().iter().for_each(|fault| print::note(&format!("warning: {fault}")));
     match needs {
         Needs::NewTask(task) => {
             // A store may hold a version that differs from the files, and submitting checks against that one.

@@ -52,6 +52,7 @@ pub struct Caller {
     pub name: String,
     pub role: Role,
     /// The names of the only workspaces whose tasks they see. With none, there is no such limit.
+    #[serde(default)]
     pub workspaces: Vec<String>,
 }
 

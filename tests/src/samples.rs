@@ -43,16 +43,9 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
-/// Without the record that an import adds to an unfinished task.
-fn as_exported(lines: &[Value]) -> Vec<Value> {
-    let mut kept: Vec<Value> = lines.iter().filter(|line| line["type"] != "restored").cloned().collect();
-    kept.iter_mut().filter(|line| line["type"] == "task").for_each(|line| line["records"] = Value::Null);
-    kept
-}
-
 #[track_caller]
 fn assert_whole(home: &Home, then: &[Value]) {
-    let (now, then) = (as_exported(&lines(&home.run(&["export"]).exits(0).out)), as_exported(then));
+    let now = lines(&home.run(&["export"]).exits(0).out);
     assert_eq!(now.len(), then.len());
     // The first line names the format, and the last counts the others.
     for (now, then) in now.iter().zip(&then[..then.len() - 1]).skip(1) {
@@ -166,7 +159,8 @@ fn everyday_work() -> String {
 
 /// A task that was imported while it waited, and then cancelled.
 fn restored_work() -> String {
-    let start = || Harness::stage().workspace("").seed(1_000).script(story(["a"])).start();
+    let start =
+        || Harness::stage().workspace("").seed(1_000).script(Script::new().otherwise(|_| Cue::plan(["a"]))).start();
     let (mut first, mut team) = (start(), start());
     let task = first.submit(NewTask::new("Wait.").confirm_plan());
     first.expect_gate(task, GateKind::Plan);
@@ -235,6 +229,9 @@ fn write_the_stored_sample() {
         is_asked.recv().await;
         hall.export(fs::File::create(sample.join("export.jsonl")).unwrap()).await.unwrap();
     });
+
+    // It would keep the sample out of the repository.
+    fs::remove_file(data.join(".gitignore")).unwrap();
 
     let database = Postgres::start();
     let node = Home::new(&format!("store = '{}'", database.url()));

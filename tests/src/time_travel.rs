@@ -180,7 +180,7 @@ fn an_export_that_is_cut_anywhere_or_lacks_a_line_imports_nothing() {
     for damaged in cut.map(|end| lines[..end].to_owned()).chain((0..lines.lines().count()).map(without)) {
         assert_has(new.with(async |hall| hall.import(&damaged).await).unwrap_err().hint(), "nothing was imported");
     }
-    let newer = lines.replacen("\"format\":1", "\"format\":2", 1);
+    let newer = lines.replacen("\"format\":2", "\"format\":3", 1);
     assert_has(new.with(async |hall| hall.import(&newer).await).unwrap_err().hint(), "upgrade");
     assert_eq!(new.with(async |hall| hall.list(None, 9).await).unwrap(), []);
 }

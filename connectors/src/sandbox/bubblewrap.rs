@@ -1,6 +1,7 @@
 //! The sandbox on Linux: bubblewrap, which needs no privilege.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -8,21 +9,29 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use guildhall_protocol::excerpt;
+use nix::unistd::geteuid;
 
 use super::{Access, View};
 use crate::programs::{Launch, find_program};
 
 /// With a session of its own, a command cannot type into Guildhall's terminal.
 const ISOLATION: &str = "--unshare-all --cap-drop ALL --new-session --die-with-parent --as-pid-1";
+const NOBODY: u32 = 65_534;
 /// The first process of the sandbox. When it ends, the kernel ends all the others before bubblewrap returns.
 const INIT: [&str; 4] = ["/bin/sh", "-c", "(exec \"$@\"); exit", "sh"];
+
+fn isolation() -> impl Iterator<Item = &'static str> {
+    // Root goes on ignoring the modes of its own files. No other user is known in the sandbox, so theirs hold.
+    let for_root = geteuid().is_root().then_some(["--unshare-user", "--cap-add", "CAP_DAC_OVERRIDE"]);
+    ISOLATION.split(' ').chain(for_root.into_iter().flatten())
+}
 
 /// Finds bubblewrap, and tries it.
 pub fn probe() -> Result<PathBuf, String> {
     let program = find_program("bwrap", std::env::var("PATH").ok().as_deref(), Path::new("/"))
         .ok_or("bubblewrap is not installed")?;
     let mut trial = Command::new(&program);
-    trial.args(ISOLATION.split(' ')).args("--ro-bind / / --dev /dev --proc /proc /bin/sh -c :".split(' '));
+    trial.args(isolation()).args("--ro-bind / / --dev /dev --proc /proc /bin/sh -c :".split(' '));
     match trial.env_clear().stdin(Stdio::null()).output() {
         Ok(ran) if ran.status.success() => Ok(program),
         Ok(ran) => Err(format!("bubblewrap cannot run here ({})", excerpt(&String::from_utf8_lossy(&ran.stderr), 200))),
@@ -31,8 +40,7 @@ pub fn probe() -> Result<PathBuf, String> {
 }
 
 pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> io::Result<Launch> {
-    let words = |line: &str| line.split(' ').map(Into::into).collect::<Vec<_>>();
-    let mut args = words(ISOLATION);
+    let mut args: Vec<OsString> = isolation().map(Into::into).collect();
     args.extend(view.has_network.then(|| "--share-net".into()));
     let mut add = |option: &str, paths: &[&Path]| {
         args.push(option.into());
@@ -47,7 +55,8 @@ pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> 
             // It is mounted without the right to use devices, so opening it is refused.
             Access::Hidden => add("--ro-bind", &[Path::new("/dev/null"), path]),
             Access::HiddenFromGitToo => {
-                add("--ro-bind", &[&look_alike(path, &scratch.join(number.to_string()))?, path])
+                let stand_in = look_alike(path, &scratch.join(number.to_string()));
+                add("--ro-bind", &[stand_in.as_deref().unwrap_or(Path::new("/dev/null")), path]);
             }
         }
     }
@@ -78,6 +87,9 @@ fn look_alike(original: &Path, path: &Path) -> io::Result<PathBuf> {
     file.set_len(original.len())?;
     file.set_modified(original.modified()?)?;
     file.set_permissions(Permissions::from_mode(original.permissions().mode() & 0o100))?;
+    if geteuid().is_root() {
+        std::os::unix::fs::fchown(&file, Some(NOBODY), None)?;
+    }
     Ok(path.into())
 }
 

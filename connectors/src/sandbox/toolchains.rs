@@ -119,10 +119,11 @@ pub fn show(view: &mut View, env: &mut BTreeMap<String, String>, job: &Job) {
 /// A folder of programs, or the installation that it belongs to, such as a virtual environment.
 fn with_its_libraries(bin: &Path) -> PathBuf {
     let is_an_installation = |prefix: &&Path| {
-        let is_mixed = prefix.ends_with(".local") || prefix.parent().is_none() || prefix.join(".git").exists();
-        (bin.ends_with("shims") || (bin.ends_with("bin") && prefix.join("lib").is_dir()))
-            && !is_mixed
-            && Some(*prefix) != std::env::home_dir().as_deref()
+        // A project may have a `bin` and a `lib` too.
+        let has_libraries = bin.ends_with("bin") && prefix.join("lib").is_dir() && !prefix.join(".git").exists();
+        let holds_more =
+            prefix.ends_with(".local") || prefix.parent().is_none() || Some(*prefix) == std::env::home_dir().as_deref();
+        (has_libraries || bin.ends_with("shims")) && !holds_more
     };
     bin.parent().filter(is_an_installation).unwrap_or(bin).into()
 }

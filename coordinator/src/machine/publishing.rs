@@ -112,7 +112,7 @@ pub fn ask_again(moves: &mut Moves) {
     let task = moves.task;
     for step in task.steps.values().filter(|step| step.status == Status::Pending && !task.state.has_ended()) {
         if let Some(consent) = &step.consent {
-            reopen(moves, step, consent, "this had been approved".into(), Some("the import".into()));
+            reopen(moves, step, consent, "the import withdrew the approval".into(), Some("the import".into()));
             if task.is_idle() {
                 moves.record(Event::State { state: State::NeedsHuman, reason: None });
             }

@@ -4,7 +4,7 @@ use std::io::Write;
 use futures::channel::mpsc;
 use futures::{SinkExt, Stream, StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::Page;
-use guildhall_protocol::{Bytes, FORMAT, Pinned, TaskId};
+use guildhall_protocol::{Bytes, Event, FORMAT, Pinned, TaskId};
 use serde::Serialize;
 
 use super::Mark;
@@ -76,6 +76,8 @@ impl Guildhall {
             if records.is_empty() {
                 continue;
             }
+            // The import adds it again, so a store that was only moved exports what it was given.
+            records.pop_if(|last| last.event == Event::Restored);
             let pinned: Vec<Pinned> =
                 records.iter_mut().filter_map(|record| record.event.pinned_mut().cloned()).collect();
             for Pinned { version, setup } in pinned {

@@ -25,11 +25,10 @@ pub fn document(routes: Vec<Route>, base: &str, status: &Status, scenarios: &[Sc
     });
     let body = &mut paths["/v1/tasks"]["post"]["requestBody"]["content"]["application/json"]["schema"];
     body["properties"]["workspace"]["enum"] = or_null(&status.workspaces);
-    match status.channels.as_slice() {
-        [] => body["properties"]["channels"]["maxItems"] = 0.into(),
-        names => body["properties"]["channels"]["items"]["enum"] = names.into(),
-    }
+    limit_items(&mut body["properties"]["channels"], &status.channels);
     body["anyOf"] = scenarios.iter().filter(|scenario| scenario.lacks.is_none()).map(submission).collect();
+    let token = &mut paths["/v1/tokens"]["post"]["requestBody"]["content"]["application/json"]["schema"];
+    limit_items(&mut token["properties"]["workspaces"], &status.workspaces);
     json!({
         "openapi": "3.1.0",
         "info": {"title": "Guildhall", "version": status.version},
@@ -41,6 +40,13 @@ pub fn document(routes: Vec<Route>, base: &str, status: &Status, scenarios: &[Sc
             "schemas": schemas.responses.take_definitions(true),
         },
     })
+}
+
+fn limit_items(list: &mut Value, names: &[String]) {
+    match names {
+        [] => list["maxItems"] = 0.into(),
+        names => list["items"]["enum"] = names.into(),
+    }
 }
 
 fn or_null<'a>(names: impl IntoIterator<Item = &'a String>) -> Value {

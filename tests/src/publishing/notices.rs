@@ -58,7 +58,8 @@ fn a_notice_outlasts_a_channel_that_is_down_and_one_about_a_closed_gate_is_dropp
     let [only] = &notices(&site)[refused..] else { panic!("{:?}", notices(&site)) };
     assert_eq!(only["type"], "task.completed");
     assert_has(only["data"]["text"].as_str().unwrap(), "(https://hall.example/tasks/");
-    assert_lacks(only.to_string(), "repeat");
+    // Behind a 503 it may have arrived.
+    assert_has(only.to_string(), "repeat");
 }
 
 #[test]

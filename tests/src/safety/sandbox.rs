@@ -28,6 +28,9 @@ fn visit(site: &Site) -> String {
 fn a_command_writes_only_in_its_workspace_and_a_folder_that_ends_with_it() {
     let home = with_own_home("");
     home.write("beside.txt", "Mine.");
+    // Root writes there all the same, as it would outside the sandbox.
+    let mode = if nix::unistd::geteuid().is_root() { 0o555 } else { 0o755 };
+    std::fs::set_permissions(home.path("work"), PermissionsExt::from_mode(mode)).unwrap();
     symlink(home.path("beside.txt"), home.path("work/link")).unwrap();
 
     let said = shell(

@@ -87,7 +87,7 @@ fn a_team_takes_a_roundtables_tasks_unless_it_is_blocked_and_the_files_then_say_
     git(&home.path(""), "apply --check change/change.diff");
     assert_eq!(
         git(&home.path(""), &format!("log -1 --format=%an:%s guildhall-{}", home.task_id())),
-        "Guildhall:Sorted orders\n"
+        "Guildhall:My report\n"
     );
     home.run(&["team", "--from", &home.task_id()]).exits(2).says("is no roundtable");
 }

@@ -250,7 +250,7 @@ fn a_change_that_is_not_committed_is_delivered_and_kept_and_a_follow_up_goes_on_
         ("", "false", "--no-commit"),
     ] {
         let project = Project::new();
-        let script = Script::new().on("develop", [edits("-", "+"), edits("sum()", "# Adds.\nsum()")].concat());
+        let script = Script::new().on("develop", edits("-", "+"));
         let config = format!("tools.edit_file = {{ policy = 'auto', effect = 'idempotent' }}\n{config}");
         let mut team = project.team(Harness::stage(), &config, script.otherwise(|_| Cue::text(report(&[]))));
         let id = team.submit(NewTask::new("Make sum add.").scenario("team").input("commit", input));
@@ -274,6 +274,7 @@ fn a_change_that_is_not_committed_is_delivered_and_kept_and_a_follow_up_goes_on_
             (" M sum.sh\n".into(), "First\n".into())
         );
         if input == "false" {
+            team.script(Script::new().on("develop", edits("sum()", "# Adds.\nsum()")));
             let child = team.with_task(id, async |task| Ok(task.revise("Add a comment.").await?.id())).unwrap();
             approve(&mut team, child, GateKind::Review, Decision::approve());
             team.expect_state(child, State::Completed);

@@ -185,7 +185,7 @@ async fn work(
     mut signals: Signals,
 ) -> Result<Exit, Error> {
     let mut follower = Follower::new(&session.link, global, keeping);
-    let followed = signals.unless_sent(follower.carry_out(request)).await;
+    let followed = signals.unless_sent(Box::pin(follower.carry_out(request))).await;
     let named = follower.named_task();
     if matches!(session.link, Link::Other(_)) {
         if followed == Ok(None) {

@@ -14,6 +14,8 @@ use crate::{Exit, print};
 
 pub fn run(global: &Global, pack: Option<&str>) -> Result<Exit, Error> {
     let path = global.config.as_deref().unwrap_or(Path::new(CONFIG_FILE));
+    // A sandbox keeps the name with an empty folder, which a crash leaves behind.
+    let _ = std::fs::remove_dir(CONFIG_FILE);
     let model = global.model.clone().or_else(model_from_environment).unwrap_or_else(Config::example_model);
     let providers: Vec<&str> = Config::built_in_providers().map(|(name, _)| name).collect();
     let starter = include_str!("starter.toml").replace("@PROVIDERS@", &providers.join(", "));

@@ -23,7 +23,8 @@ pub fn model_from_environment() -> Option<String> {
 
 impl Settings {
     pub fn of(global: &Global) -> Result<Self, Error> {
-        let file = global.config.as_deref().or(Some(Path::new(CONFIG_FILE)).filter(|file| file.exists()));
+        let file =
+            global.config.as_deref().or(Some(Path::new(CONFIG_FILE)).filter(|file| file.exists() && !file.is_dir()));
         let mut config = file.map_or_else(|| Ok(Config::of_current_folder()), Config::load)?;
         if let Some(model) = model_from_environment() {
             config = config.default_model(model);

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use guildhall_protocol::Choice;
+use guildhall_protocol::{APPLY_PROPOSAL, Choice};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -94,8 +94,9 @@ impl Guildhall {
             Request::Submit(task) => {
                 task.by = Some(caller.name.clone());
                 // It reads everybody's tasks in the workspace, and its goal may reach the lessons that later ones are told.
-                let looks_back =
-                    |entry: &Entry| entry.setup.tools.keys().any(|tool| crate::learning::is_its_tool(tool));
+                let looks_back = |entry: &Entry| {
+                    entry.setup.tools.keys().any(|tool| crate::learning::is_its_tool(tool) && tool != APPLY_PROPOSAL)
+                };
                 if self.0.today().catalogue.get(task.scenario.as_deref()).is_ok_and(looks_back) {
                     caller.require(Role::Approver)?;
                 }

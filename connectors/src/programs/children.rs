@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,13 @@ use super::Launch;
 
 /// How long a process has to leave by itself.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// Its arguments are the paths that a sandboxed command may not create. Such a command dies with this process by itself,
+/// which may take a moment, so they are looked for twice.
+const WATCHDOG: &str = r#"trap '' HUP INT TERM; read _
+    tidy() { for path; do if [ -e "$path" ] || [ -L "$path" ]; then mv -- "$path" "$path.refused-$$"; fi; done; }
+    if [ $# -gt 0 ]; then kill -s TERM 0; tidy "$@"; sleep 1; tidy "$@"; fi
+    kill -s KILL 0"#;
 
 #[derive(Clone, Default)]
 pub struct Children(Arc<Mutex<State>>);
@@ -32,7 +40,7 @@ impl Children {
     /// A child that serves one `call` has no input. A failure means that nothing was started.
     pub fn spawn(&self, launch: &Launch, call: Option<&ToolContext>) -> Result<Child, String> {
         launch.check_program()?;
-        let Launch { program, args, env, folder, is_bubblewrap } = launch;
+        let Launch { program, args, env, folder, is_bubblewrap, forbidden } = launch;
         let path = if program.contains('/') { folder.join(program) } else { program.into() };
         let mut command = tokio::process::Command::new(path);
         command.args(args).env_clear().envs(env).current_dir(folder);
@@ -42,7 +50,7 @@ impl Children {
             return Err("the runtime has shut down".into());
         }
         let unstarted = |error: io::Error| format!("cannot start `{program}`: {error}");
-        let (watchdog, group) = start_watchdog().map_err(unstarted)?;
+        let (watchdog, group) = start_watchdog(forbidden).map_err(unstarted)?;
         command.process_group(group.as_raw()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let process = command.spawn().map_err(unstarted)?;
         state.groups.insert(group, call.cloned());
@@ -73,9 +81,9 @@ impl Children {
 
 /// Starts the leader of a new process group. It waits on a pipe that only this process holds open, and kills its group
 /// when that closes, so not even `kill -9` leaves a command behind.
-fn start_watchdog() -> io::Result<(tokio::process::Child, Pid)> {
+fn start_watchdog(forbidden: &[PathBuf]) -> io::Result<(tokio::process::Child, Pid)> {
     let mut shell = tokio::process::Command::new("/bin/sh");
-    shell.args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]).env_clear().current_dir("/").process_group(0);
+    shell.args(["-c", WATCHDOG, "sh"]).args(forbidden).env_clear().current_dir("/").process_group(0);
     let watchdog = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     let group = watchdog.id().ok_or_else(|| io::Error::other("it has no process id"))?;
     Ok((watchdog, Pid::from_raw(group.cast_signed())))

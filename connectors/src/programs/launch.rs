@@ -17,6 +17,8 @@ pub struct Launch {
     pub folder: PathBuf,
     /// The program only holds a sandbox, in which the command has a session of its own.
     pub is_bubblewrap: bool,
+    /// Paths that it may not create.
+    pub forbidden: Vec<PathBuf>,
 }
 
 impl Launch {
@@ -32,6 +34,7 @@ impl Launch {
             env,
             folder,
             is_bubblewrap: false,
+            forbidden: Vec::new(),
         }
     }
 

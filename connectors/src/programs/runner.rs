@@ -41,8 +41,10 @@ const REFUSED: [&str; 9] = [
     "ENOTCACHED",
     "bwrap: ",
 ];
-const SANDBOX_HINT: &str = "[It ran in a sandbox, which hides credentials and lets it write only in the workspace. Only a \
-    command such as `cargo fetch`, `npm install` or `pip install`, run by itself, gets the network. A person can open more in [sandbox].]";
+const SANDBOX_HINT: &str = "[It ran in a sandbox. It can write only in the workspace, so a virtual environment belongs \
+    there, and cannot change Guildhall's configuration or standing documents. It is offline, unless it is a command such \
+    as `cargo fetch`, `npm install` or `pip install`, run by itself. It cannot read credentials. In guildhall.toml, a \
+    person can open a closed file with `open_files`, and other paths or the network in [sandbox].]";
 
 /// What every tool that starts a program shares.
 #[derive(Clone)]
@@ -129,7 +131,8 @@ impl Runner {
         let (out, err) = (out.text(call.secrets()), err.text(call.secrets()));
         let err = if err.is_empty() { err } else { format!("[stderr]\n{err}") };
         let mut notes = confined.as_mut().map(Confined::undo).unwrap_or_default();
-        let has_failed = !ending.as_ref().is_ok_and(ExitStatus::success);
+        // Git reports success though it could not replace a read-only file.
+        let has_failed = !ending.as_ref().is_ok_and(ExitStatus::success) || err.contains("unable to unlink");
         if confined.is_some() && has_failed && REFUSED.iter().any(|words| err.contains(words) || out.contains(words)) {
             notes.push(SANDBOX_HINT.into());
         }

@@ -131,7 +131,7 @@ pub fn implement(
     let repository = Arc::new(Repository {
         worktrees: config.worktrees.as_ref().map(|own| folder.join(own)).or_else(usual),
         env: variables.environment(&config.env)?,
-        test: config.command(RUN_TESTS).map(Into::into),
+        test: config.command(RUN_TESTS).filter(|_| config.fetch.is_none()).map(Into::into),
     });
     let (name, contract) = (contract.spec().name.clone(), contract.timeout(runner.backstop() + TIME_FOR_GIT));
     let workshop = Workshop { repository: repository.clone(), runner: runner.clone() };

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use guildhall_protocol::TaskId;
 use guildhall_tools::{ToolContext, ToolError};
@@ -14,6 +13,7 @@ use super::worktree::{BASE, START, Worktree};
 pub struct Repository {
     pub worktrees: Option<PathBuf>,
     pub env: BTreeMap<String, String>,
+    /// The test command, if it must be there before anything is fetched.
     pub test: Option<String>,
 }
 
@@ -84,8 +84,6 @@ impl Repository {
                 worktree.go_on_from(&kept)?;
             }
             let notes = worktree.notes;
-            // Git reads again each file that is as young as its index, and in the sandbox some cannot be read.
-            fs::File::open(notes.join("index"))?.set_modified(SystemTime::now() + Duration::from_secs(1))?;
             fs::write(notes.join(START), start)?;
             fs::write(notes.join(BASE), base)?;
         }

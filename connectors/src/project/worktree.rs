@@ -24,7 +24,7 @@ const MADE: &str = "guildhall-made";
 const INDEX: &str = "guildhall-index";
 const PATHS: &str = "guildhall-paths";
 /// All that a command must leave alone there.
-pub const NOTES: [&str; 8] = [BASE, SHOWN, START, BEFORE, MADE, INDEX, PATHS, "HEAD"];
+pub const NOTES: [&str; 7] = [BASE, SHOWN, START, BEFORE, MADE, INDEX, PATHS];
 
 pub struct Worktree {
     pub git: Git,

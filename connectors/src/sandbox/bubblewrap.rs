@@ -54,6 +54,11 @@ pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> 
             _ if path.is_dir() => add("--tmpfs", &[path]),
             // It is mounted without the right to use devices, so opening it is refused.
             Access::Hidden => add("--ro-bind", &[Path::new("/dev/null"), path]),
+            Access::Replaced(text) => {
+                let copy = scratch.join(number.to_string());
+                fs::write(&copy, text)?;
+                add("--ro-bind", &[&copy, path]);
+            }
             Access::HiddenFromGitToo => {
                 let stand_in = look_alike(path, &scratch.join(number.to_string()));
                 add("--ro-bind", &[stand_in.as_deref().unwrap_or(Path::new("/dev/null")), path]);

@@ -1,9 +1,12 @@
 //! Git in the sandbox: it works, and a command cannot make it run anything later, outside the sandbox.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 
+use super::view::{bytes_of, text_of};
 use super::{Job, View};
 use crate::project::NOTES;
 
@@ -41,29 +44,54 @@ impl Repository {
     }
 
     pub fn guards(&self) -> Vec<PathBuf> {
-        let notes = NOTES.iter().filter(|_| self.own != self.common).map(|name| self.own.join(name));
-        guards(&self.common).into_iter().chain(notes).collect()
+        // Git makes this folder itself, and one that is there can be made read-only.
+        let _ = fs::create_dir(self.common.join("hooks"));
+        guards(&self.common)
+    }
+
+    /// Lets `git add --all` pass over files that it could not read.
+    pub fn ignore(&self, closed: &[&PathBuf], view: &mut View) {
+        let names = closed.iter().filter_map(|path| path.strip_prefix(&self.top).ok()?.to_str());
+        let literal = |name: &str| {
+            name.chars().flat_map(|sign| ['\\', sign].into_iter().skip(usize::from(sign == '/'))).collect::<String>()
+        };
+        let lines: String = names.map(|name| format!("\n/{}", literal(name))).collect();
+        if !lines.is_empty() {
+            let file = self.common.join("info/exclude");
+            // It is in a folder that a command can write, so it may be a link to anywhere.
+            if file.canonicalize().is_ok_and(|real| real == file) {
+                view.replace(&file, text_of(&file) + &lines + "\n");
+            }
+        }
     }
 
     /// Whether the index names this file. A wrong answer costs only the comfort of `git diff`.
     pub fn may_track(&self, path: &Path) -> bool {
-        let index = self.index.get_or_init(|| read_file(&self.own.join("index")));
+        let index = self.own.join("index");
         let Some(name) = path.strip_prefix(&self.top).ok().and_then(Path::to_str).filter(|_| path.is_file()) else {
             return false;
         };
         let entry = regex::bytes::Regex::new(&format!("{}\0", regex::escape(name)));
-        entry.is_ok_and(|entry| entry.is_match(index))
+        let is_tracked = entry.is_ok_and(|entry| entry.is_match(self.index.get_or_init(|| bytes_of(&index))));
+        // Git reads again each file that is of the same second as its index, as all are in a new checkout.
+        if let (true, Ok(of_index), Ok(of_file)) = (is_tracked, index.symlink_metadata(), path.metadata())
+            && of_index.is_file()
+            && of_index.mtime() == of_file.mtime()
+        {
+            let _ = fs::File::open(&index)
+                .and_then(|index| index.set_modified(of_index.modified()? + Duration::from_secs(1)));
+        }
+        is_tracked
     }
 }
 
-/// A named pipe would block for ever.
-fn read_file(path: &Path) -> Vec<u8> {
-    path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default()
+/// Whether this is one of Git's files of settings, which may hold a remote's password.
+pub fn is_settings(path: &Path) -> bool {
+    STEERING[..2].iter().any(|name| path.ends_with(name)) && path.with_file_name("HEAD").exists()
 }
 
 fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = String::from_utf8(read_file(file)).ok()?;
-    file.parent()?.join(text.trim().strip_prefix(prefix)?).canonicalize().ok()
+    file.parent()?.join(text_of(file).trim().strip_prefix(prefix)?).canonicalize().ok()
 }
 
 /// The folders behind a `.git` file. A command may have written that file, so the other side must bear it out.
@@ -93,6 +121,11 @@ pub fn guards(git: &Path) -> Vec<PathBuf> {
     while let Some(folder) = folders.pop() {
         if folder == git || folder.join("HEAD").exists() {
             found.extend(STEERING.map(|name| folder.join(name)));
+            let notes = NOTES.map(|name| folder.join(name));
+            // The folder of a team's worktree has some of them.
+            if notes.iter().any(|note| note.exists()) {
+                found.extend(notes.into_iter().chain([folder.join("HEAD")]));
+            }
             folders.extend(["worktrees", "modules"].iter().flat_map(|name| inside(&folder.join(name))));
         } else {
             // A submodule's name may have several parts.

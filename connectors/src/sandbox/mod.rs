@@ -5,6 +5,7 @@
 
 mod bubblewrap;
 mod git;
+mod placeholder;
 mod seatbelt;
 mod toolchains;
 mod view;
@@ -16,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use guildhall_protocol::{Risk, Trust};
 use guildhall_tools::Guarded;
+use placeholder::Placeholder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tempfile::TempDir;
@@ -78,6 +80,7 @@ pub struct Confined {
     /// Holds the files that the sandbox is made of.
     _scratch: TempDir,
     watches: Vec<Watch>,
+    _placeholder: Option<Placeholder>,
 }
 
 impl Sandbox {
@@ -169,12 +172,13 @@ impl Sandbox {
             TempDir::with_prefix("guildhall-").map_err(|error| format!("there is no temporary folder: {error}"))?;
         let mut launch = launch.clone();
         let mut view = View::new(self.config.network || job.fetches);
-        toolchains::show(&mut view, &mut launch.env, job);
-        let watches = workspace::show(&mut view, &launch.env, job, self)?;
+        toolchains::show(&mut view, &mut launch, job);
+        let (watches, _placeholder) = workspace::show(&mut view, &launch.env, job, self)?;
+        launch.forbidden = watches.iter().filter_map(Watch::missing_path).collect();
         let wrap = if cfg!(target_os = "macos") { seatbelt::wrap } else { bubblewrap::wrap };
         let launch =
             wrap(&program, launch, &view, scratch.path()).map_err(|error| format!("cannot make a sandbox: {error}"))?;
-        Ok(Confined { launch, _scratch: scratch, watches })
+        Ok(Confined { launch, _scratch: scratch, watches, _placeholder })
     }
 }
 

@@ -46,7 +46,9 @@ pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> 
             Access::Read => format!("(allow file-read* {within})\n(deny file-write* {within})\n"),
             Access::Write => format!("(allow file-read* file-write* {within})\n(deny file-write-unlink {itself})\n"),
             Access::Scratch => continue,
-            Access::Hidden | Access::HiddenFromGitToo => format!("(deny file-read-data file-write* {within})\n"),
+            Access::Hidden | Access::HiddenFromGitToo | Access::Replaced(_) => {
+                format!("(deny file-read-data file-write* {within})\n")
+            }
         };
         args.extend(["-D".into(), [format!("P{number}=").as_ref(), path.as_os_str()].into_iter().collect()]);
     }

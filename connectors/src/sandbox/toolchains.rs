@@ -1,6 +1,5 @@
 //! What ordinary work needs outside its workspace: the system, and the toolchains and caches of the home folder.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 use guildhall_tools::credentials;
 
 use super::{Access, Job, View};
+use crate::programs::Launch;
 
 /// Each names the folder of a toolchain. Every child process inherits them.
 pub const TOOLCHAIN_VARIABLES: [&str; 9] = [
@@ -25,7 +25,7 @@ pub const TOOLCHAIN_VARIABLES: [&str; 9] = [
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix /gnu /run/current-system
     /home/linuxbrew/.linuxbrew /System /Library /Applications";
 
-/// These and the next two lists are relative to the home folder.
+/// These and the next three lists are relative to the home folder.
 const TOOLCHAINS: &str = ".cargo/bin .rustup .pyenv .virtualenvs .local/bin .local/lib .local/pipx .local/share/pipx
     .local/share/uv/python .local/share/uv/tools .local/share/virtualenvs .cache/pypoetry/virtualenvs .conda/envs
     miniconda3 anaconda3 miniforge3 micromamba .nvm .volta .local/share/fnm .bun/bin .deno/bin .cache/node
@@ -36,7 +36,15 @@ const TOOLCHAINS: &str = ".cargo/bin .rustup .pyenv .virtualenvs .local/bin .loc
 const CACHES: &str = ".cargo/registry .cargo/git .npm/_cacache .cache/yarn .yarn/berry/cache .local/share/pnpm/store
     .bun/install .cache/pip .cache/uv go/pkg .m2/repository .gradle/caches .nuget/packages";
 
-/// Shown unless there is a secret in them.
+/// These tools build from their caches, so a first fetch makes them. The others install into the workspace.
+const NEEDED_CACHES: [(&str, &str); 4] = [
+    ("cargo", ".cargo/registry .cargo/git"),
+    ("go", "go/pkg"),
+    ("mvn", ".m2/repository"),
+    ("dotnet", ".nuget/packages"),
+];
+
+/// Shown without their secrets.
 const SETTINGS: &str = ".gitconfig .config/git/config .cargo/config.toml .cargo/config .npmrc .yarnrc .yarnrc.yml
     .config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/mise/config.toml .config/go/env";
 
@@ -59,13 +67,11 @@ pub fn fetches(argv: &[String]) -> bool {
     FETCHES.split(',').any(|line| words.starts_with(&line.split_whitespace().collect::<Vec<_>>()))
 }
 
-pub fn holds_no_secret(settings: &Path) -> bool {
-    let is_small = settings.metadata().is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
-    is_small
-        && fs::read(settings).is_ok_and(|bytes| credentials::secrets_in(&guildhall_tools::decode(&bytes)).is_empty())
-}
-
-pub fn show(view: &mut View, env: &mut BTreeMap<String, String>, job: &Job) {
+pub fn show(view: &mut View, launch: &mut Launch, job: &Job) {
+    let line = format!("{} {}", launch.program, launch.args.join(" ".as_ref()).display());
+    let env = &mut launch.env;
+    // pip would otherwise install into the home folder that ends with it, and report success.
+    env.entry("PIP_USER".into()).or_insert("false".into());
     SYSTEM.split_whitespace().for_each(|folder| view.read(folder.as_ref()));
     hide_private_files(view, Path::new("/etc"));
     view.scratch(Path::new("/tmp"));
@@ -97,13 +103,20 @@ pub fn show(view: &mut View, env: &mut BTreeMap<String, String>, job: &Job) {
             view.read(&place);
         }
     }
-    for file in in_home(SETTINGS).iter().filter(|file| !file.starts_with(job.workspace) && holds_no_secret(file)) {
+    for file in in_home(SETTINGS).iter().filter(|file| !file.starts_with(job.workspace)) {
         view.read(file);
+        view.strip_secrets(file);
+    }
+    for (_, caches) in
+        NEEDED_CACHES.iter().filter(|(tool, _)| job.fetches && line.split([' ', '/']).any(|word| word == *tool))
+    {
+        in_home(caches)
+            .iter()
+            .filter(|cache| !cache.starts_with(job.workspace))
+            .for_each(|cache| drop(fs::create_dir_all(cache)));
     }
     for cache in in_home(CACHES).iter().filter(|cache| !cache.starts_with(job.workspace)) {
         if job.fetches {
-            // A toolchain that is not installed gets no cache, since its parent is missing.
-            let _ = fs::create_dir(cache);
             view.write(cache);
         } else if !cache.ends_with("uv") {
             // uv cannot work with a cache that it may not write, and makes an empty one instead.

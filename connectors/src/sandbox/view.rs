@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use guildhall_tools::credentials;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Access {
     Read,
@@ -12,6 +14,8 @@ pub enum Access {
     Hidden,
     /// Hidden, but Git must go on finding a file of its size and age there, or `git diff` would fail.
     HiddenFromGitToo,
+    /// A file that reads as this text.
+    Replaced(String),
 }
 
 /// A rule holds for all that is below its path, unless a longer path has a rule of its own.
@@ -78,6 +82,20 @@ impl View {
         }
     }
 
+    /// Lets the command read `text` in a file that it can see.
+    pub fn replace(&mut self, path: &Path, text: String) {
+        if path.is_file() {
+            self.hide(path, Access::Replaced(text));
+        }
+    }
+
+    /// Shows a file of settings without the secrets in it.
+    pub fn strip_secrets(&mut self, path: &Path) {
+        if let Some(stripped) = credentials::without_secrets(&text_of(path)) {
+            self.replace(path, stripped);
+        }
+    }
+
     /// A folder with a rule of its own cannot be renamed. Otherwise a command could move a guarded file away with its
     /// folder, and put another in its place.
     pub fn pin_folders_above(&mut self, real: &Path) {
@@ -101,4 +119,13 @@ impl View {
         }
         Some(real)
     }
+}
+
+/// Empty for what is no file, since a named pipe would block for ever.
+pub fn bytes_of(path: &Path) -> Vec<u8> {
+    path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default()
+}
+
+pub fn text_of(path: &Path) -> String {
+    guildhall_tools::decode(&bytes_of(path))
 }

@@ -26,6 +26,11 @@ impl Watch {
         Some(Self { path: path.into(), weak: weak.into(), link: fs::read_link(weak).ok(), was_there: path.exists() })
     }
 
+    /// What to move aside if this process dies before it can.
+    pub fn missing_path(&self) -> Option<PathBuf> {
+        self.link.is_none().then(|| self.weak.clone())
+    }
+
     /// Says what it has done, if anything.
     pub fn undo(self) -> Option<String> {
         let intruder = if fs::read_link(&self.weak).ok() != self.link {

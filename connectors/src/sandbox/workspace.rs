@@ -9,8 +9,8 @@ use guildhall_protocol::{STANDING_DOCUMENTS, spellings};
 use guildhall_tools::{Guarded, credentials};
 
 use super::git::{self, Repository};
-use super::toolchains::holds_no_secret;
-use super::{Access, Job, Sandbox, View, Watch};
+use super::view::text_of;
+use super::{Access, Job, Placeholder, Sandbox, View, Watch};
 
 const MAX_ENTRIES: usize = 1_000_000;
 /// Each is a mount.
@@ -18,13 +18,13 @@ const MAX_RULES: usize = 1_500;
 /// A larger file is not searched for a private key.
 const MAX_KEY_FILE_BYTES: u64 = 64 << 10;
 
-/// Returns the guarded paths that no rule can protect.
+/// Returns the guarded paths that no rule can protect, and what must last as long as the command.
 pub fn show(
     view: &mut View,
     env: &BTreeMap<String, String>,
     job: &Job,
     sandbox: &Sandbox,
-) -> Result<Vec<Watch>, String> {
+) -> Result<(Vec<Watch>, Option<Placeholder>), String> {
     let home = env.get("HOME").and_then(|home| Path::new(home).canonicalize().ok());
     let repository = Repository::around(job.workspace, home.as_deref());
     let top = repository.as_ref().map_or(job.workspace, |repository| &repository.top);
@@ -36,6 +36,11 @@ pub fn show(
 
     let mut search = Search { job, entries: 0, closed: Vec::new(), guarded: named_guards(job, sandbox) };
     search.guarded.extend(repository.iter().flat_map(Repository::guards));
+    // A command that is given no `--config` reads this one.
+    let here = std::env::current_dir().map(|here| here.join(Guarded::CONFIG_NAME)).ok();
+    let here = here.filter(|file| view.writable_root(file).is_some());
+    let placeholder = here.as_deref().and_then(Placeholder::at);
+    search.guarded.extend(here);
     for root in further().filter_map(|path| path.canonicalize().ok()).chain([top.to_owned()]) {
         search.through(&root)?;
     }
@@ -48,7 +53,12 @@ pub fn show(
 
     let watches = search.guarded.iter().filter_map(|path| Watch::unless_protected(path, view)).collect();
     let is_opened = |path: &&PathBuf| job.guarded.opens(job.workspace, path) || further().any(|named| named == *path);
-    for path in search.closed.iter().filter(|path| !is_opened(path)) {
+    let closed: Vec<&PathBuf> = search.closed.iter().filter(|path| !is_opened(path)).collect();
+    for settings in search.guarded.iter().filter(|path| git::is_settings(path)) {
+        view.strip_secrets(settings);
+    }
+    repository.iter().for_each(|repository| repository.ignore(&closed, view));
+    for path in closed {
         let is_tracked = repository.as_ref().is_some_and(|repository| repository.may_track(path));
         view.hide(path, if is_tracked { Access::HiddenFromGitToo } else { Access::Hidden });
     }
@@ -59,7 +69,7 @@ pub fn show(
     if view.rules.len() > MAX_RULES {
         return Err(format!("the sandbox would have to guard more than {MAX_RULES} paths; use a smaller workspace"));
     }
-    Ok(watches)
+    Ok((watches, placeholder))
 }
 
 /// What a command must neither change nor create, whether or not it exists.
@@ -68,13 +78,10 @@ fn named_guards(job: &Job, sandbox: &Sandbox) -> Vec<PathBuf> {
     let standing = STANDING_DOCUMENTS.into_iter().filter(|_| !job.is_in_own_worktree).flat_map(spellings);
     let in_workspace =
         standing.chain([Guarded::CONFIG_NAME.into()]).map(PathBuf::from).chain(sandbox.scripts.iter().cloned());
-    // The next start would read a configuration in the current folder.
-    let here = std::env::current_dir().map(|here| here.join(Guarded::CONFIG_NAME));
     let definitions =
         job.guarded.definitions.iter().map(|(folder, _)| folder).filter(|folder| !job.workspace.starts_with(folder));
     in_workspace
         .map(|path| job.workspace.join(path))
-        .chain(here)
         .chain(definitions.chain(&job.guarded.config_files).cloned())
         .collect()
 }
@@ -136,7 +143,7 @@ fn is_a_data_dir(folder: &Path) -> bool {
 /// Builds read these, so they are hidden only for a secret.
 fn is_harmless(path: &Path) -> bool {
     let is_for_a_build = [".npmrc", ".yarnrc", ".yarnrc.yml"].iter().any(|name| path.ends_with(name));
-    credentials::is_a_template(path) || (is_for_a_build && holds_no_secret(path))
+    credentials::is_a_template(path) || (is_for_a_build && credentials::secrets_in(&text_of(path)).is_empty())
 }
 
 fn holds_a_private_key(entry: &DirEntry) -> bool {

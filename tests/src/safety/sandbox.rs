@@ -134,21 +134,23 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
     let repository = home.path("work");
     make_repository(&repository);
     home.write("work/sub/test.key", "MADEUP");
-    let a_minute_ago = std::time::SystemTime::now() - 60 * SECOND;
-    std::fs::File::open(home.path("work/sub/test.key")).unwrap().set_modified(a_minute_ago).unwrap();
     for line in ["worktree add -q ../tree", "add .", "commit -qm Second"] {
         git(&repository, line);
     }
-    home.write("home/.gitconfig", "[user]\nname = Tester\nemail = tester@localhost\n");
+    git(&repository, "remote add origin https://me:MADEUP@git.example/a");
+    home.write("work/.env", "");
+    home.write("home/.gitconfig", "[user]\nname = Tester\nemail = tester@localhost\n[github]\ntoken = MADEUP\n");
 
-    for (workspace, code) in
-        [("work", "git commit -qam Third"), ("tree", "git commit -qam Third"), ("work/sub", "git log")]
-    {
+    for (workspace, code) in [
+        ("work", "git add -A && git commit -qm Third"),
+        ("tree", "git switch -qc other && git commit -qam Third"),
+        ("work/sub", "git log"),
+    ] {
         home.write("guildhall.toml", format!("workspace = '{workspace}'"));
         let said = shell(
             &home,
             &format!(
-                "cat test.key sub/test.key; [ -f sum.sh ] && echo '# New.' >> sum.sh; git status -s && git diff && {code}"
+                "git config -l; cat test.key sub/test.key; [ -f sum.sh ] && echo '# New.' >> sum.sh; git status -s && git diff && {code}"
             ),
         );
         assert!(
@@ -158,7 +160,7 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
     }
 
     assert_eq!(git(&repository, "log -1 --format=%s --name-only main"), "Third\n\nsum.sh\n");
-    assert_eq!(git(&repository, "log --format=%s tree"), "Third\nFirst\n");
+    assert_eq!(git(&repository, "log --format=%s other"), "Third\nFirst\n");
 }
 
 #[test]
@@ -192,7 +194,7 @@ fn settings_open_the_network_and_further_paths_without_their_credentials_or_turn
 #[test]
 fn fetching_dependencies_has_the_network_and_writes_the_caches_but_not_the_toolchain() {
     let (site, home) = (Site::saying("a package"), with_own_home("sandbox.fetch = ['./deps']"));
-    home.write("home/.cargo/bin/keep", "");
+    ["bin/keep", "registry/keep"].iter().for_each(|name| home.write(&format!("home/.cargo/{name}"), ""));
     write_program(&home, "work/deps", &format!("{} > ~/.cargo/registry/package; touch ~/.cargo/bin/new", visit(&site)));
 
     call(&home, "run_command", json!({"argv": ["./deps"]})).exits(0).says("Read-only file system");
@@ -257,4 +259,22 @@ fn a_command_ends_with_guildhall_however_that_ends_with_the_sandbox_or_without()
         running.wait().unwrap();
         lifeline.await_released();
     }
+}
+
+#[test]
+fn a_command_cannot_leave_a_configuration_behind_even_if_guildhall_is_killed() {
+    let home = home("");
+    let code = format!("echo sandbox.enabled = false > guildhall.toml; mkdir scenarios; {}; sleep 600", Lifeline::HOLD);
+    let lifeline = Lifeline::new(&home);
+    let mut running = home.spawn(&["tools", "call", "run_command", &json!({"argv": ["sh", "-c", code]}).to_string()]);
+    let lifeline = lifeline.await_held();
+    assert!(home.path("scenarios").exists() && !home.path("guildhall.toml").is_file());
+
+    running.kill().unwrap();
+
+    running.wait().unwrap();
+    lifeline.await_released();
+    until(|| !home.path("scenarios").exists());
+    assert_has(shell(&home, "touch /usr/x"), "Read-only file system");
+    assert!(!home.path("guildhall.toml").exists());
 }

@@ -18,7 +18,7 @@ const PLACES: &str = "
     .nuget/nuget/nuget.config .subversion/auth .dbt/profiles.yml .snowflake .snowsql .huggingface/token huggingface/token
     .netrc _netrc .git-credentials .npmrc .yarnrc .yarnrc.yml .pypirc .pgpass pgpass.conf .pg_service.conf .my.cnf
     .mylogin.cnf .htpasswd .s3cfg .boto .vault-token .vault_pass .terraformrc .databrickscfg .sentryclirc .dev.vars
-    .mcp.json mcp.json .claude.json auth.json token.json tokens.json kaggle.json kubeconfig rclone.conf wp-config.php
+    .mcp.json mcp.json .claude.json composer/auth.json .composer/auth.json .codex/auth.json token.json kaggle.json kubeconfig rclone.conf wp-config.php
     .bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history fish_history";
 
 /// The endings of key stores, and of files that hold secrets by design.
@@ -28,11 +28,15 @@ const ENDINGS: &str = ".env .key .p8 .pk8 .p12 .pfx .jks .keystore .ppk .kdbx .k
 /// How the names of SSH keys begin.
 const KEY_NAMES: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 
-/// These name a file of settings, or the folder of one. With another ending, such as `secrets.py`, it is code or prose.
+/// These name a file of settings. With another ending, such as `secrets.py`, it is code or prose.
 const TOPICS: &str =
     "secrets credentials client_secret client_secrets service-account service_account serviceaccountkey
     passwords api_keys apikeys";
 const SETTINGS_ENDINGS: &str = "json yaml yml toml ini cfg conf properties xml txt csv";
+
+/// All else in a folder named `secrets` or `credentials` is closed.
+const CODE_ENDINGS: &str =
+    "rs py pyi js jsx mjs ts tsx go java kt cs c h cc cpp rb php swift ex vue html css tf md rst pub";
 
 /// What editors and people add to the name of a copy.
 const COPY_ENDINGS: [&str; 6] = [".bak", ".backup", ".old", ".orig", ".save", "~"];
@@ -62,11 +66,11 @@ fn holds_secret_settings(folder: &str, name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
     let is_settings = name.rsplit_once('.').is_none_or(|(_, ending)| lists(SETTINGS_ENDINGS, ending));
     let is_about_secrets = lists(TOPICS, stem)
-        || ["secrets", "credentials"].contains(&folder)
         || ["secret.yaml", "secret.yml", "secret.json"].iter().any(|ending| name.ends_with(ending))
         || stem.starts_with("client_secret_")
         || stem.ends_with("_default_credentials");
-    is_settings && is_about_secrets
+    let is_code = name.rsplit_once('.').is_some_and(|(_, ending)| lists(CODE_ENDINGS, ending));
+    (is_settings && is_about_secrets) || (["secrets", "credentials"].contains(&folder) && !is_code)
 }
 
 /// Whether this is the name of an example, such as `.env.example`, whose values only show what to fill in.
@@ -115,7 +119,7 @@ mod tests {
     fn credentials_are_known_by_their_names_at_any_depth_in_any_case_and_as_copies() {
         let names = ".ssh/config .aws/credentials .npmrc .pypirc .pgpass .kube/config .docker/config.json server.key id_rsa
             id_ed25519_work secrets.yaml secrets.prod.json credentials credentials.json terraform.tfstate prod.tfvars .env
-            .env.local prod.env .envrc .netrc store.p12 .cargo/credentials.toml .config/gh/hosts.yml secrets/db_password
+            .env.local prod.env .envrc .netrc store.p12 .cargo/credentials.toml .config/gh/hosts.yml secrets/db.password
             k8s/db-secret.yaml client_secret_1.apps.json .streamlit/secrets.toml terraform.tfstate.backup";
         for name in names.split_whitespace() {
             for path in [name.into(), format!("a/b/{name}"), name.to_uppercase(), format!("{name}.bak")] {

@@ -17,7 +17,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 
 const SECRET_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "AUTHORIZATION", "COOKIE"];
 /// These count too where a file is known to hold secrets.
-const MORE_SECRET_WORDS: [&str; 12] = [
+const MORE_SECRET_WORDS: [&str; 13] = [
+    "EXTRAHEADER",
     "PASS",
     "PASSWD",
     "PASSPHRASE",
@@ -37,6 +38,10 @@ const ABOUT: [&str; 12] =
 /// Passwords of development set-ups, which are everyday words in code and data too.
 const EVERYDAY: [&str; 8] =
     ["password", "postgres", "changeme", "development", "production", "localhost", "database", "required"];
+
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"://(?:[^\s:/@"']*:(?<password>[^\s"']+)|(?<token>[\w\-]{20,}))@"#).expect("a constant")
+});
 
 /// For the name of a header or a variable.
 pub fn names_a_secret(name: &str) -> bool {
@@ -59,9 +64,6 @@ pub fn secrets_in(text: &str) -> Vec<String> {
         let value =
             r#"(?:"(?<double>(?:\\.|[^"\\])*)"|'(?<single>[^']*)'|(?<bare>[^\r\n]*?))(?:[ \t]+#[^\r\n]*)?)[ \t\r]*$"#;
         Regex::new(&format!("{name}{value}")).expect("a constant")
-    });
-    static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"://(?:[^\s:/@"']*:(?<password>[^\s"']+)|(?<token>[\w\-]{20,}))@"#).expect("a constant")
     });
     let stands_alone = |value: &str| value.len() >= MIN_SECRET_BYTES && !EVERYDAY.contains(&&*value.to_lowercase());
     let mut found = Vec::new();
@@ -90,6 +92,15 @@ pub fn secrets_in(text: &str) -> Vec<String> {
     found
 }
 
+/// Settings without the logins in their URLs, and without the lines that hold any other secret. `None` if there is none.
+pub fn without_secrets(text: &str) -> Option<String> {
+    let secrets = Some(secrets_in(text)).filter(|secrets| !secrets.is_empty())?;
+    let text = LOGIN.replace_all(text, "://");
+    let kept: String = text.split_inclusive('\n').filter(|line| secrets_in(line).is_empty()).collect();
+    // One of several lines is not found line by line.
+    Some(if secrets.iter().any(|secret| secret.contains('\n') && kept.contains(secret)) { String::new() } else { kept })
+}
+
 /// Adds the secrets of the `.env` files under `workspace`, and the passwords in the addresses of its Git remotes.
 pub fn learn_from(workspace: &Path, secrets: &Secrets) {
     let learn = |file: &Path| {
@@ -116,7 +127,15 @@ pub fn learn_from(workspace: &Path, secrets: &Secrets) {
 
 #[cfg(test)]
 mod tests {
-    use super::secrets_in;
+    use super::{secrets_in, without_secrets};
+
+    #[test]
+    fn settings_keep_all_but_their_secrets() {
+        let text =
+            "[remote]\n\turl = https://me:abc@git.example/a\n[http]\n\textraheader = AUTHORIZATION: basic bWU=\n";
+        assert_eq!(without_secrets(text).unwrap(), "[remote]\n\turl = https://git.example/a\n[http]\n");
+        assert_eq!(without_secrets("[user]\nname = Lee\n"), None);
+    }
 
     #[test]
     fn a_secret_is_found_however_its_line_is_written() {

@@ -8,8 +8,16 @@ use crate::Text;
 #[serde(default)]
 pub struct Risk {
     pub trust: Trust,
-    /// The web address that the call asks, which could carry data out.
-    pub address: Option<Text>,
+    /// The web addresses that the call asks, which could carry data out.
+    pub addresses: Vec<Text>,
+    /// The call puts private data that it reads itself into one of them.
+    pub sends_what_it_reads: bool,
+}
+
+impl From<Trust> for Risk {
+    fn from(trust: Trust) -> Self {
+        Self { trust, ..Self::default() }
+    }
 }
 
 /// What an approval of a call for the whole task lets run unasked.
@@ -53,8 +61,13 @@ pub enum Reveals {
 pub fn holds_address(text: &str, address: &str) -> bool {
     let sent = address.trim().split('#').next().unwrap_or_default();
     let wanted = sent.strip_prefix("https://").or(sent.strip_prefix("http://")).unwrap_or(sent).trim_end_matches('/');
+    let with_letters = percent_encoding::percent_decode_str(wanted).decode_utf8().ok().filter(|text| !text.is_ascii());
     // Markdown escapes brackets in a link's target.
-    let spellings = [wanted.to_owned(), wanted.replace('(', "\\(").replace(')', "\\)")];
+    let spellings = [
+        wanted.to_owned(),
+        with_letters.unwrap_or(wanted.into()).into(),
+        wanted.replace('(', "\\(").replace(')', "\\)"),
+    ];
     let stands_whole = |(start, found): (usize, &str)| begins(&text[..start]) && ends(&text[start + found.len()..]);
     !wanted.is_empty() && spellings.iter().any(|spelling| text.match_indices(spelling.as_str()).any(stands_whole))
 }
@@ -90,6 +103,7 @@ mod tests {
         ] {
             assert!(holds_address(text, "https://a.example/x?q=1"), "{text}");
         }
+        assert!(holds_address("See https://a.example/wiki/苏 now", "https://a.example/wiki/%E8%8B%8F"));
         assert!(holds_address("Look at a.example.", "https://a.example/#top"));
         assert!(holds_address(r"[it](https://a.example/Rust_\(language\))", "https://a.example/Rust_(language)"));
     }

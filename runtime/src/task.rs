@@ -178,10 +178,12 @@ impl TaskHandle {
 
     pub(crate) async fn fork_by(&self, seq: Seq, by: Option<String>) -> Result<TaskHandle, Error> {
         let _no_purge = self.hall.0.lineage.read().await;
-        self.status().await?;
+        let is_restored = self.status().await?.restored;
         let (journal, child) = (self.records().await?, self.hall.0.team.world.task_id());
         let setup = self.setup_for_child(&machine::Task::of(self.id, journal.iter().take(seq.max(1) as usize))).await?;
-        let (history, events) = machine::fork(self.id, &journal, seq, child, by, setup)?;
+        let (history, mut events) = machine::fork(self.id, &journal, seq, child, by, setup)?;
+        // What its parent has done since the backup is in no journal here.
+        events.extend(is_restored.then_some(Event::Restored));
         self.hall.create(child, history, events).await
     }
 

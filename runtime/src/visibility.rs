@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Account, Call, CallResult, Completion, Ending, Event, Outcome, Payload, Prompt, Record, TaskView, Text,
+    Account, Call, CallResult, Completion, Ending, Event, Next, Outcome, PastEffect, Payload, Prompt, Record, Reply,
+    TaskView, Text,
 };
 
 use crate::api::Caller;
@@ -80,38 +81,65 @@ impl Guildhall {
     }
 }
 
-/// Takes out every result and prompt, and all of the blackboard but the deliverable.
-pub(crate) fn withhold(record: &mut Record) {
-    let blank = |text: &mut Text| *text = WITHHELD.into();
-    let blank_result = |result: &mut CallResult| match result {
+fn blank(text: &mut Text) {
+    *text = WITHHELD.into();
+}
+
+fn blank_call(request: &mut Call) {
+    match request {
+        Call::Model(prompt) => *prompt = Prompt::default(),
+        Call::Tool { arguments, .. } => blank(arguments),
+        Call::Read { .. } | Call::Board { .. } => {}
+    }
+}
+
+fn blank_result(result: &mut CallResult) {
+    match result {
         CallResult::Completion(completion) => *completion = Completion::text(WITHHELD),
         CallResult::Output(text) | CallResult::Error(text) | CallResult::Overflow(text) => blank(text),
-    };
-    match &mut record.event {
-        Event::CallBegan(began) => {
-            if let Some(Call::Model(prompt)) = &mut began.request {
-                (*prompt, began.extends) = (Prompt::default(), None);
+    }
+}
+
+fn blank_effect(effect: &mut PastEffect) {
+    effect.result.iter_mut().chain([&mut effect.arguments]).for_each(blank);
+}
+
+fn blank_message(payload: &mut Payload) {
+    match payload {
+        Payload::Assign(assignment) => assignment.objections.iter_mut().for_each(blank),
+        Payload::Reply(Reply { outcome: Outcome::Answered(answer), .. }) => {
+            answer.text.iter_mut().chain(answer.artifacts.values_mut()).for_each(blank);
+            if let Next::SendBack { objections, .. } = &mut answer.next {
+                objections.iter_mut().for_each(blank);
             }
         }
-        Event::CallFinished { ending: Ending::Settled(result), .. } | Event::CallAnswered { result, .. } => {
-            blank_result(result)
+        _ => {}
+    }
+}
+
+/// Takes out every prompt, argument, result and objection, and all of the blackboard but the deliverable.
+pub(crate) fn withhold(record: &mut Record) {
+    match &mut record.event {
+        Event::CallBegan(began) => {
+            began.request.iter_mut().for_each(blank_call);
+            (began.extends, began.edited) = (None, None);
         }
+        Event::CallFinished { ending: Ending::Settled(result), .. } => blank_result(result),
         Event::CallFinished { ending: Ending::Lost(text) | Ending::Void(text), .. } => blank(text),
-        Event::Inherited { evidence, effects, .. } => {
-            evidence.iter_mut().map(|item| &mut item.result).for_each(blank);
-            effects.iter_mut().filter_map(|effect| effect.result.as_mut()).for_each(blank);
+        Event::CallAnswered { request, result, .. } => {
+            blank_call(request);
+            blank_result(result);
         }
-        Event::Forked { effects, .. } => effects.iter_mut().filter_map(|effect| effect.result.as_mut()).for_each(blank),
+        Event::Inherited { evidence, effects, .. } => {
+            evidence.iter_mut().flat_map(|item| [&mut item.arguments, &mut item.result]).for_each(blank);
+            effects.iter_mut().for_each(blank_effect);
+        }
+        Event::Forked { effects, .. } => effects.iter_mut().for_each(blank_effect),
         Event::Wrote { writes, .. } => {
             writes.iter_mut().filter(|write| write.key != DELIVERABLE).map(|write| &mut write.value).for_each(blank);
         }
-        Event::Message(message) => {
-            if let Payload::Reply(reply) = &mut message.payload
-                && let Outcome::Answered(answer) = &mut reply.outcome
-            {
-                answer.text.iter_mut().chain(answer.artifacts.values_mut()).for_each(blank);
-            }
-        }
+        Event::SentBack { objections, .. } => objections.iter_mut().for_each(blank),
+        Event::Message(message) => blank_message(&mut message.payload),
         Event::Ignored { message, .. } => message.payload = Payload::Halt,
         _ => {}
     }

@@ -274,13 +274,14 @@ fn postgres_answers_and_lets_no_statement_write() {
         "* FROM pg_hba_file_rules",
         "pg_advisory_lock(1)",
         "query_to_xml('SELECT pg_no' || 'tify(''a'', ''b'')', true, true, '')",
+        "(0).pg_terminate_backend",
         "* FROM ending",
         "tell()",
         "run('SELECT 1')",
     ] {
         ask(&format!("SELECT {call}")).exits(1).says("the query is refused");
     }
-    let harmless = "SELECT half(8), random() < 2, pg_table_size('orders') > 0, 'nextval' AS system, count(*) > 0
+    let harmless = "SELECT half(8), random() < 2, pg_table_size('orders') > 0, 'nextval' AS lastval, count(*) > 0
         FROM pg_stat_activity, information_schema.columns, pg_locks";
     ask(harmless).exits(0).says("| 4 | true | true | nextval | true |");
     assert_eq!(server.run("SELECT count(*), nextval('ids') FROM orders GROUP BY ()"), "2|1");

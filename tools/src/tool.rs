@@ -133,7 +133,7 @@ impl Tool {
     /// The same tool, whose calls go to no person for their address.
     pub fn with_any_address(self) -> Self {
         let Some(assess) = self.assessment.clone() else { return self };
-        self.assessed_by(move |arguments, context| Risk { address: None, ..assess(arguments, context) })
+        self.assessed_by(move |arguments, context| assess(arguments, context).trust.into())
     }
 
     /// Gives some calls a stricter policy, by their arguments, the contract that their task is pinned to, and their risk.

@@ -135,7 +135,7 @@ impl Sandbox {
             () if fetches => Trust::Only("fetching dependencies".into()),
             () => Trust::Tool,
         };
-        Risk { trust, address: None }
+        trust.into()
     }
 
     /// What a command may reach, for a person.

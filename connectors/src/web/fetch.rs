@@ -20,7 +20,8 @@ pub fn contract() -> Tool {
             let written = arguments["url"].as_str().unwrap_or_default();
             let of_its_host =
                 |url: Url| Trust::Only(format!("fetching from {}", &url[Position::BeforeHost..Position::AfterPort]));
-            Risk { trust: Url::parse(written).map(of_its_host).unwrap_or_default(), address: Some(written.into()) }
+            // With no host, there is nothing that an approval could be limited to.
+            Risk { addresses: vec![written.into()], ..Url::parse(written).map_or(Trust::Never, of_its_host).into() }
         },
     )
 }

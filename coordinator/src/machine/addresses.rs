@@ -1,14 +1,25 @@
 //! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a person.
 
-use guildhall_protocol::{Call, FOLLOW_UP, LIST_OF_FILES, PERSON, Reveals, Step, holds_address};
+use guildhall_protocol::{
+    Call, FOLLOW_UP, LIST_OF_FILES, PERSON, Reveals, Risk, Step, Submission, Text, holds_address,
+};
 
 use super::Task;
 
 impl Task {
-    /// Whether a request for this address could carry the task's private data to whoever serves it.
-    pub(super) fn could_leak_through(&self, step: &Step, address: &str) -> bool {
-        let holds_private_data = self.has_read_private_data || !self.submission.attachments.is_empty();
-        holds_private_data && !is_spelt_out(step) && !self.given_texts().any(|text| holds_address(text, address))
+    /// Whether a call's addresses could carry the task's private data to whoever serves them.
+    pub(super) fn could_leak(&self, step: &Step, risk: &Risk) -> bool {
+        let is_composed = |address: &Text| !self.given_texts().any(|text| holds_address(text, address));
+        risk.sends_what_it_reads
+            || (self.holds_private_data() && !is_spelt_out(step) && risk.addresses.iter().any(is_composed))
+    }
+
+    fn holds_private_data(&self) -> bool {
+        let Submission { attachments, recalled, .. } = &*self.submission;
+        self.has_read_private_data
+            || !attachments.is_empty()
+            || !recalled.documents.is_empty()
+            || !recalled.lessons.is_empty()
     }
 
     pub(super) fn reveals(&self, tool: &str) -> Reveals {

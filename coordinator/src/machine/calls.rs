@@ -158,7 +158,6 @@ fn hold_tool(
     let is_trusted = risk.trust.key(&name).is_some_and(|key| task.trusted.contains(key));
     // In a folder of the task's own, a later round builds on the earlier ones and repeats none.
     let builds_on = is_trusted && task.submission.origin.is_some();
-    let could_leak = || risk.address.as_ref().is_some_and(|address| task.could_leak_through(&step.spec, address));
     let mut for_task = risk.trust.clone();
     let why = if task.is_restored && effect == protocol::Effect::Effectful {
         for_task = Trust::Never;
@@ -167,7 +166,7 @@ fn hold_tool(
         ", and such work has been done before"
     } else if is_trusted {
         return None;
-    } else if could_leak() {
+    } else if task.could_leak(&step.spec, risk) {
         " with an address that it composed after the task had read private data, so see that the address holds none"
     } else if policy == Policy::Confirm {
         ""

@@ -69,7 +69,8 @@ pub(super) fn tool(
     let (showing, assessing) = (running.clone(), running.clone());
     // Its result joins those of its steps, so one step that is not public makes all of it private.
     let tool = tool.revealing(if is_public { Reveals::Public } else { Reveals::Private });
-    let tool = tool.assessed_by(move |given, context| assessing.risk(given, context));
+    let name = tool.spec().name.clone();
+    let tool = tool.assessed_by(move |given, context| assessing.risk(&name, given, context));
     let tool = tool.played_by(move |given, context| running.clone().run(given, context));
     Ok((tool.preview(move |given, context| showing.clone().dry_run(given, context)), None))
 }
@@ -108,14 +109,25 @@ impl Sequence {
         values
     }
 
-    fn risk(&self, given: &Value, context: &ToolContext) -> Risk {
+    /// An approval of the tool for the task covers no more than approvals of its steps would.
+    fn risk(&self, name: &str, given: &Value, context: &ToolContext) -> Risk {
         let values = self.values_before_running(given.clone());
-        let risks: Vec<Risk> =
-            self.steps.iter().map(|step| step.tool.risk_of(&(step.translate)(values.clone()), context)).collect();
-        let trust = if risks.iter().any(|risk| risk.trust == Trust::Never) { Trust::Never } else { Trust::Tool };
-        // Several addresses, taken together, stand whole nowhere.
-        let addresses: Vec<&str> = risks.iter().filter_map(|risk| risk.address.as_deref()).collect();
-        Risk { trust, address: (!addresses.is_empty()).then(|| addresses.join(" and ").into()) }
+        let (mut whole, mut limits, mut has_read) = (Risk::default(), Vec::new(), false);
+        for (step, takes) in self.steps.iter().zip(&self.takes) {
+            let risk = step.tool.risk_of(&(step.translate)(values.clone()), context);
+            whole.sends_what_it_reads |= has_read && !takes.is_empty() && !risk.addresses.is_empty();
+            has_read |= step.tool.spec().reveals == Reveals::Private;
+            whole.addresses.extend(risk.addresses);
+            match risk.trust {
+                Trust::Tool => {}
+                Trust::Only(calls) => limits.push(calls),
+                Trust::Never => whole.trust = Trust::Never,
+            }
+        }
+        if whole.trust == Trust::Tool && !limits.is_empty() {
+            whole.trust = Trust::Only(format!("`{name}` {}", limits.join(" and ")));
+        }
+        whole
     }
 
     async fn dry_run(self: Arc<Self>, given: Value, context: ToolContext) -> Result<String, ToolError> {

@@ -50,7 +50,7 @@ impl Guildhall {
     }
 
     /// An item quotes the tasks that it was drawn from.
-    async fn sees_item(&self, item: &Item) -> Result<bool, Error> {
+    pub(super) async fn sees_item(&self, item: &Item) -> Result<bool, Error> {
         for task in &item.tasks {
             if !self.sees_task(*task).await? {
                 return Ok(false);

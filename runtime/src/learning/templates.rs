@@ -173,7 +173,9 @@ impl Guildhall {
         let mut hint = None;
         for (likeness, item, pattern) in near.into_iter().take(JUDGED) {
             let swaps = Swaps::between(&pattern.goal, &goal);
-            if (swaps.is_none() && likeness < LEAST_LIKENESS_FOR_A_HINT) || !self.is_in_use(item).await? {
+            let is_far = swaps.is_none() && likeness < LEAST_LIKENESS_FOR_A_HINT;
+            // A template has the goal and the plan of its task, which its submitter would read in the journal.
+            if is_far || !self.sees_item(item).await? || !self.is_in_use(item).await? {
                 continue;
             }
             if let Some(plan) = swaps.and_then(|swaps| swaps.applied_to(&pattern.plan)) {

@@ -16,7 +16,8 @@ fn ask() -> Cue {
 /// A new store with `from`'s tasks, whose step `a` goes on with these cues.
 fn restored(from: &mut Harness, tool: Tool, cues: impl IntoIterator<Item = Cue>) -> Harness {
     let backup = crate::samples::export_of(from);
-    let mut team = Harness::stage().workspace("").tool(tool).tool(lookup()).script(easy_script().on("a", cues)).start();
+    let mut team =
+        Harness::stage().seed(1).workspace("").tool(tool).tool(lookup()).script(easy_script().on("a", cues)).start();
     team.with(async |hall| hall.import(&backup).await).unwrap();
     team
 }
@@ -75,6 +76,17 @@ fn a_gate_that_was_open_in_the_backup_says_why_it_may_be_a_repeat() {
     team.decide(&gate, Decision::approve());
     team.expect_state(task, State::Completed);
     assert_eq!(team.runs_of("mail").len(), 1);
+}
+
+#[test]
+fn a_fork_of_a_restored_task_asks_too() {
+    let (mut first, task) = original(unasked_mail(), [ask()]);
+    first.expect_gate(task, GateKind::Question);
+    let mut team = restored(&mut first, unasked_mail(), [mail_to("ann")]);
+
+    let fork = team.with_task(task, async |task| Ok(task.fork(1).await?.id())).unwrap();
+
+    expect_warning(&mut team, fork);
 }
 
 #[test]

@@ -134,10 +134,15 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
     let repository = home.path("work");
     make_repository(&repository);
     home.write("work/sub/test.key", "MADEUP");
+    let a_minute_ago = std::time::SystemTime::now() - 60 * SECOND;
+    let age = |name: &str| std::fs::File::open(home.path(name)).unwrap().set_modified(a_minute_ago).unwrap();
+    age("work/sub/test.key");
     for line in ["worktree add -q ../tree", "add .", "commit -qm Second"] {
         git(&repository, line);
     }
     git(&repository, "remote add origin https://me:MADEUP@git.example/a");
+    // As in a clone that is a minute old.
+    age("work/.git/index");
     home.write("work/.env", "");
     home.write("home/.gitconfig", "[user]\nname = Tester\nemail = tester@localhost\n[github]\ntoken = MADEUP\n");
 

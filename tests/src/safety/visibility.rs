@@ -111,7 +111,7 @@ fn an_attachment_and_what_was_read_of_it_go_to_the_owner_approvers_and_admins() 
         PAGES_OF_A_TASK.map(String::from).into_iter().chain((2..=records).map(|seq| format!("/timeline/{seq}")));
     for shown in of_api.chain(pages.map(|part| page(&viewer, &format!("{}{part}", &task[3..])))) {
         assert_eq!(shown.status, 200, "{}", shown.text);
-        ["SALARY", &attached].iter().for_each(|part| assert_lacks(&shown.text, part));
+        ["SALARY", &attached, r#"path\":\"pay.csv"#].iter().for_each(|part| assert_lacks(&shown.text, part));
     }
     assert_has(viewer.get(&format!("{task}/output")).text, "Done.");
 }

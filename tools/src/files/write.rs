@@ -131,7 +131,7 @@ pub fn delete_file() -> Tool {
 /// In a folder of the task's own, which a person merges, one approval covers both ways to change a file.
 fn editing(_: &Value, context: &ToolContext) -> Risk {
     let trust = context.submission().origin.as_ref().map(|_| Trust::Only("editing files in the worktree".into()));
-    Risk { trust: trust.unwrap_or_default(), address: None }
+    trust.unwrap_or_default().into()
 }
 
 fn diff([old_name, new_name]: [&str; 2], old: &str, new: &str) -> String {

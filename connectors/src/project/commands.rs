@@ -54,7 +54,12 @@ impl Workshop {
         let (repository, opening) = (self.repository.clone(), call.clone());
         let folder = tokio::task::spawn_blocking(move || repository.open(&opening)).await??;
         let call = call.entering(folder.clone().into());
-        let said = self.watched(self.runner.run_as(&shell(line), true, &call), true, &call).await?.0?;
+        let fetching = async {
+            let said = self.runner.run_as(&shell(line), true, &call).await?;
+            let worktree = self.repository.worktree(&call)?;
+            tokio::task::spawn_blocking(move || worktree.ignore_new_folders()).await?.map(|()| said)
+        };
+        let said = self.watched(fetching, true, &call).await?.0?;
         if !said.starts_with("[exit status 0]") {
             let end = &said[said.floor_char_boundary(said.len().saturating_sub(2_000))..];
             return Err(ToolError::failed(format!("`fetch` in [project] failed; mend it and retry: {end}")));

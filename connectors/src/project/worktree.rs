@@ -1,6 +1,7 @@
 //! What has changed in a worktree. The tree that is shown is the one that is tested and committed.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -80,6 +81,17 @@ impl Worktree {
     pub fn go_on_from(&self, earlier: &Self) -> Result<(), ToolError> {
         let tree = earlier.note(SHOWN);
         if tree.is_empty() { Ok(()) } else { self.git.run(["read-tree", "-u", "--reset", &tree]).map(drop) }
+    }
+
+    /// Has Git ignore the folders that it does not track, such as a new `.venv`, so that they stay and are not committed.
+    pub fn ignore_new_folders(&self) -> Result<(), ToolError> {
+        for folder in self.untracked(&["--directory", "--exclude-standard"])?.iter().filter(|path| path.ends_with('/'))
+        {
+            // Never through a link that a command has left there.
+            let file = fs::File::create_new(self.git.folder.join(folder).join(".gitignore"));
+            file.and_then(|mut file| file.write_all(b"*\n")).ok();
+        }
+        Ok(())
     }
 
     /// After a crash the first note stands, since the run that died has left traces too.

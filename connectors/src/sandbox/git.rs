@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::view::{bytes_of, text_of};
-use super::{Job, View};
+use super::{Access, Job, View};
 use crate::project::NOTES;
 
 /// Within a Git folder, these name programs to run, or other folders to take settings from.
@@ -65,23 +65,38 @@ impl Repository {
         }
     }
 
-    /// Whether the index names this file. A wrong answer costs only the comfort of `git diff`.
-    pub fn may_track(&self, path: &Path) -> bool {
+    /// Hides a file or a folder. What Git tracks of it must seem unchanged, or `git commit -a` would delete that.
+    pub fn hide(&self, path: &Path, view: &mut View) {
+        match self.may_track(path) {
+            true if path.is_dir() => {
+                fs::read_dir(path).into_iter().flatten().flatten().for_each(|entry| self.hide(&entry.path(), view))
+            }
+            true => {
+                self.settle_index(path);
+                view.hide(path, Access::HiddenFromGitToo);
+            }
+            false => view.hide(path, Access::Hidden),
+        }
+    }
+
+    /// Whether the index names this file, or one in this folder. It may say so wrongly, which opens nothing.
+    fn may_track(&self, path: &Path) -> bool {
+        let name = path.strip_prefix(&self.top).ok().and_then(Path::to_str).filter(|_| !path.is_symlink());
+        let entry = name.map(|name| format!("{}{}", regex::escape(name), if path.is_dir() { "/" } else { "\0" }));
+        let index = self.index.get_or_init(|| bytes_of(&self.own.join("index")));
+        entry.is_some_and(|entry| regex::bytes::Regex::new(&entry).is_ok_and(|entry| entry.is_match(index)))
+    }
+
+    /// Git reads again each file that is of the same second as its index, as all are in a new checkout.
+    fn settle_index(&self, file: &Path) {
         let index = self.own.join("index");
-        let Some(name) = path.strip_prefix(&self.top).ok().and_then(Path::to_str).filter(|_| path.is_file()) else {
-            return false;
-        };
-        let entry = regex::bytes::Regex::new(&format!("{}\0", regex::escape(name)));
-        let is_tracked = entry.is_ok_and(|entry| entry.is_match(self.index.get_or_init(|| bytes_of(&index))));
-        // Git reads again each file that is of the same second as its index, as all are in a new checkout.
-        if let (true, Ok(of_index), Ok(of_file)) = (is_tracked, index.symlink_metadata(), path.metadata())
+        if let (Ok(of_index), Ok(of_file)) = (index.symlink_metadata(), file.metadata())
             && of_index.is_file()
             && of_index.mtime() == of_file.mtime()
         {
             let _ = fs::File::open(&index)
                 .and_then(|index| index.set_modified(of_index.modified()? + Duration::from_secs(1)));
         }
-        is_tracked
     }
 }
 

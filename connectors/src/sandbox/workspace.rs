@@ -59,8 +59,10 @@ pub fn show(
     }
     repository.iter().for_each(|repository| repository.ignore(&closed, view));
     for path in closed {
-        let is_tracked = repository.as_ref().is_some_and(|repository| repository.may_track(path));
-        view.hide(path, if is_tracked { Access::HiddenFromGitToo } else { Access::Hidden });
+        match &repository {
+            Some(repository) => repository.hide(path, view),
+            None => view.hide(path, Access::Hidden),
+        }
     }
     // What is opened within a closed folder shows through it.
     let opened = job.guarded.open_files.iter().map(|path| job.workspace.join(path));

@@ -136,7 +136,8 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
     home.write("work/sub/test.key", "MADEUP");
     let a_minute_ago = std::time::SystemTime::now() - 60 * SECOND;
     let age = |name: &str| std::fs::File::open(home.path(name)).unwrap().set_modified(a_minute_ago).unwrap();
-    age("work/sub/test.key");
+    home.write("work/.aws/config", "MADEUP");
+    ["work/sub/test.key", "work/.aws/config"].into_iter().for_each(age);
     for line in ["worktree add -q ../tree", "add .", "commit -qm Second"] {
         git(&repository, line);
     }
@@ -155,7 +156,7 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
         let said = shell(
             &home,
             &format!(
-                "git config -l; cat test.key sub/test.key; [ -f sum.sh ] && echo '# New.' >> sum.sh; git status -s && git diff && {code}"
+                "git config -l; cat test.key sub/test.key .aws/config; [ -f sum.sh ] && echo '# New.' >> sum.sh; git status -s && git diff && {code}"
             ),
         );
         assert!(

@@ -333,7 +333,7 @@ fn the_projects_fetch_line_runs_once_in_the_new_worktree_and_only_it_has_the_net
     let (project, site) = (Project::new(), site::Site::saying("a package"));
     let ask = format!(r#"python3 -c \"import urllib.request as u; u.urlopen('{}')\""#, site.url);
     let config = format!(
-        r#"project = {{ fetch = "{ask}", test = "! {ask}", worktrees = '{}' }}
+        r#"project = {{ fetch = "{ask} && mkdir deps && touch deps/a", test = "! {ask} && ls deps/a", worktrees = '{}' }}
         tools.'*'.policy = 'auto'"#,
         project.0.path().join("trees").display()
     );
@@ -344,4 +344,5 @@ fn the_projects_fetch_line_runs_once_in_the_new_worktree_and_only_it_has_the_net
 
     assert_has(team.expect_state(id, State::Completed).output().unwrap(), "## Tests: passed");
     assert_eq!(site.visits().len(), 1);
+    assert_eq!(project.git(&format!("diff --name-only main guildhall-{}", id.short())), "sum.sh\n");
 }

@@ -82,7 +82,7 @@ pub fn is_a_template(path: &Path) -> bool {
 pub fn is_installed(folder: &Path) -> bool {
     match folder.file_name().and_then(|name| name.to_str()) {
         Some("node_modules" | "site-packages" | "__pycache__") => true,
-        Some("target") => folder.join("CACHEDIR.TAG").exists(),
+        Some("target") => ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|mark| folder.join(mark).exists()),
         _ => false,
     }
 }

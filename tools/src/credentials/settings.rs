@@ -60,10 +60,11 @@ fn is_secret_setting(name: &str) -> bool {
 pub fn secrets_in(text: &str) -> Vec<String> {
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
         // A line that is commented out still holds its secret.
-        let name = r"(?m)^[ \t#]*(?:export[ \t]+|set[ \t]+)?(?<whole>(?<name>[\w.\-]+|//\S+?)[ \t]*(?:=|:[ \t])[ \t]*";
+        let name = r"(?mR)^[ \t#]*(?:export[ \t]+|set[ \t]+)?(?<whole>(?<name>[\w.\-]+|//\S+?)[ \t]*(?:=|:[ \t])[ \t]*";
         let value =
             r#"(?:"(?<double>(?:\\.|[^"\\])*)"|'(?<single>[^']*)'|(?<bare>[^\r\n]*?))(?:[ \t]+#[^\r\n]*)?)[ \t\r]*$"#;
-        Regex::new(&format!("{name}{value}")).expect("a constant")
+        // Any space counts, such as the no-break one of a pasted line.
+        Regex::new(&format!("{name}{value}").replace(r"[ \t", r"[\p{Zs}\t")).expect("a constant")
     });
     let stands_alone = |value: &str| value.len() >= MIN_SECRET_BYTES && !EVERYDAY.contains(&&*value.to_lowercase());
     let mut found = Vec::new();
@@ -144,6 +145,7 @@ mod tests {
             "export api_key = s3cr3t-value  # the live one",
             "DB_PASS=\"s3cr3t-value\"\r",
             "  Stripe.Secret: 's3cr3t-value'",
+            "C=3\rAPI_KEY\u{a0}=\u{a0}s3cr3t-value\rD=4",
             "# OLD_TOKEN=s3cr3t-value",
             "//registry.example/:_authToken=s3cr3t-value",
             "DATABASE_URL=postgres://app:s3cr3t-value@db:5432/shop",

@@ -22,7 +22,7 @@ pub const RUN_COMMAND: &str = "run_command";
 pub fn contract() -> Tool {
     let argv = json!({"type": "array", "items": {"type": "string"}, "minItems": 1});
     let parameters = json!({"type": "object", "properties": {"argv": argv}, "required": ["argv"]});
-    let description = "Run a program in the workspace. argv is the program, then each argument. There is no shell, and no network except to fetch dependencies.";
+    let description = "Run a program in the workspace. argv is the program, then each argument. There is no shell.";
     crate::connectors::contract(RUN_COMMAND, description, parameters)
 }
 

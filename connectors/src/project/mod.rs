@@ -81,7 +81,8 @@ pub fn contracts(config: &ProjectConfig) -> Vec<Tool> {
             .policy(Policy::Auto)
     };
     let message = json!({"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]});
-    let program = "Run a program in the worktree, such as an installer or a migration. argv is the program, then each argument. It has no network, except to fetch dependencies.";
+    let program =
+        "Run a program in the worktree, such as an installer or a migration. argv is the program, then each argument.";
     let denied = config.deny.clone();
     let mut tools = vec![
         unasked("open_worktree", "Make a branch and a worktree for this task, and return its folder."),

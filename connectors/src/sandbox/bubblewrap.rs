@@ -26,10 +26,18 @@ fn isolation() -> impl Iterator<Item = &'static str> {
     ISOLATION.split(' ').chain(for_root.into_iter().flatten())
 }
 
+/// `PATH` without the folders that a project adds to it, where a command could have left a `bwrap` of its own.
+fn trusted_path() -> Option<String> {
+    let (path, environment) = (std::env::var("PATH").ok()?, std::env::var("VIRTUAL_ENV").unwrap_or_default());
+    let is_a_projects =
+        |folder: &str| folder.contains("node_modules") || (!environment.is_empty() && folder.starts_with(&environment));
+    Some(path.split(':').filter(|folder| !is_a_projects(folder)).collect::<Vec<_>>().join(":"))
+}
+
 /// Finds bubblewrap, and tries it.
 pub fn probe() -> Result<PathBuf, String> {
-    let program = find_program("bwrap", std::env::var("PATH").ok().as_deref(), Path::new("/"))
-        .ok_or("bubblewrap is not installed")?;
+    let program =
+        find_program("bwrap", trusted_path().as_deref(), Path::new("/")).ok_or("bubblewrap is not installed")?;
     let mut trial = Command::new(&program);
     trial.args(isolation()).args("--ro-bind / / --dev /dev --proc /proc /bin/sh -c :".split(' '));
     match trial.env_clear().stdin(Stdio::null()).output() {

@@ -88,10 +88,6 @@ impl Sandbox {
         Arc::new(Self { config, scripts, program: OnceLock::new() })
     }
 
-    pub fn is_enabled(&self) -> bool {
-        self.config.enabled
-    }
-
     pub fn has_the_settings_of(&self, other: &Self) -> bool {
         self.config == other.config
     }
@@ -101,7 +97,7 @@ impl Sandbox {
     }
 
     fn why_missing(&self) -> Option<&String> {
-        self.is_enabled().then(|| self.program().as_ref().err())?
+        self.config.enabled.then(|| self.program().as_ref().err())?
     }
 
     /// Why commands run unconfined although the sandbox is enabled, and what to do about it.
@@ -121,7 +117,7 @@ impl Sandbox {
 
     /// Whether commands are confined.
     pub fn works(&self) -> bool {
-        self.is_enabled() && self.program().is_ok()
+        self.config.enabled && self.program().is_ok()
     }
 
     pub fn fetches(&self, argv: &[String]) -> bool {
@@ -130,12 +126,11 @@ impl Sandbox {
     }
 
     pub fn risk(&self, fetches: bool) -> Risk {
-        let trust = match () {
-            () if self.fault().is_some() => Trust::Never,
+        Risk::from(match () {
+            () if self.why_missing().is_some() => Trust::Never,
             () if fetches => Trust::Only("fetching dependencies".into()),
             () => Trust::Tool,
-        };
-        trust.into()
+        })
     }
 
     /// What a command may reach, for a person.
@@ -166,6 +161,12 @@ impl Sandbox {
         let program = self.program().clone()?;
         if program.starts_with(job.workspace) && job.workspace.parent().is_some() {
             return Err(format!("{} is in the workspace, where a command could replace it", program.display()));
+        }
+        if let Some(missing) = self.config.read.iter().chain(&self.config.write).find(|path| !path.exists()) {
+            return Err(format!(
+                "[sandbox] names {}, which does not exist; make it, or take it out",
+                missing.display()
+            ));
         }
         launch.check_program()?;
         let scratch =

@@ -193,6 +193,8 @@ fn settings_open_the_network_and_further_paths_without_their_credentials_or_turn
     ["shown", "opened-one", "from the host"].iter().for_each(|part| assert_has(&said, part));
     assert!(!said.contains("hidden") && !home.path("shelf/b").exists() && home.path("out/b").exists());
     home.run(&["doctor"]).says("sandbox: It runs in a sandbox").says("Network: OPEN");
+    home.write("guildhall.toml", "workspace = 'work'\nsandbox.write = ['ouut']");
+    call(&home, "run_command", json!({"argv": ["true"]})).exits(1).says("ouut, which does not exist");
     home.write("guildhall.toml", "workspace = 'work'\nsandbox.enabled = false");
     assert_has(shell(&home, &code), "hidden");
 }

@@ -139,7 +139,9 @@ impl ServerHandler for Assistant {
         let arguments = Value::Object(call.arguments.unwrap_or_default());
         let result = match &*call.name {
             "submit_task" => self.submit(arguments).await,
-            "follow_task" => context.ct.run_until_cancelled(self.follow(arguments)).await.unwrap_or(Ok(json!({}))),
+            "follow_task" => {
+                context.ct.run_until_cancelled(Box::pin(self.follow(arguments))).await.unwrap_or(Ok(json!({})))
+            }
             "get_result" => self.result(arguments).await,
             "list_tasks" => self.list(arguments).await,
             "list_scenarios" => self.scenarios().await,

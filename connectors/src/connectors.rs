@@ -164,8 +164,8 @@ impl Connectors {
     }
 
     /// Why commands have no sandbox, although it is not turned off.
-    pub fn sandbox_fault(&self) -> Option<Fault> {
-        self.sandbox.as_ref()?.fault()
+    pub fn sandbox_warning(&self) -> Option<String> {
+        self.sandbox.as_ref()?.warning()
     }
 
     /// What a command in this workspace may reach.

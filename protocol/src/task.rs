@@ -60,6 +60,12 @@ impl Submission {
         self.origin.as_ref().unwrap_or(&self.workspace)
     }
 
+    /// The same task, working in another folder from now on.
+    pub fn entering(&self, workspace: PathBuf) -> Self {
+        let origin = Some(self.first_workspace().clone()).filter(|first| *first != workspace);
+        Self { workspace, origin, ..self.clone() }
+    }
+
     /// What no second task of the store may have. Each submitter has keys of their own.
     pub fn unique_key(&self) -> Option<String> {
         let by = self.by.as_deref().unwrap_or_default();

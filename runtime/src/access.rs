@@ -76,7 +76,7 @@ impl Caller {
 
     /// Whether they may cancel, resume, retry, revise and fork this task.
     pub fn controls(&self, task: &Task) -> bool {
-        self.role >= Role::Approver || (self.role == Role::Submitter && task.submitted_by.as_ref() == Some(&self.name))
+        self.role >= Role::Submitter && self.may_see_work_of(task.submitted_by.as_deref())
     }
 }
 
@@ -148,15 +148,9 @@ impl Guildhall {
 
     /// Only a name will do, so that no path needs judging.
     fn check_named(&self, workspace: &std::path::Path) -> Result<(), Error> {
-        let today = self.0.today();
-        let names: Vec<&str> = today
-            .workspaces
-            .iter()
-            .filter(|(_, folder)| self.sees_workspace(folder))
-            .map(|(name, _)| name.as_str())
-            .collect();
+        let names = self.visible_workspaces();
         if (workspace.as_os_str().is_empty() && self.sees_workspace(workspace))
-            || names.iter().any(|name| workspace.as_os_str() == *name)
+            || names.iter().any(|name| workspace.as_os_str() == name.as_str())
         {
             return Ok(());
         }

@@ -30,9 +30,9 @@ pub struct Builder {
     pub(crate) providers: BTreeMap<String, SharedModel>,
     pub(crate) api_keys: BTreeMap<String, String>,
     pub(crate) secrets: Vec<String>,
-    /// If only these tools will be called, no other MCP server is started.
     /// For the sandbox of an MCP server, which starts before the store is opened.
     pub(crate) data_dir: Option<PathBuf>,
+    /// If only these tools will be called, no other MCP server is started.
     pub(crate) only_tools: Option<Vec<String>>,
     pub(crate) leave_unfinished: bool,
     store: Option<String>,

@@ -121,11 +121,8 @@ impl Guildhall {
                 break;
             }
             let is_past = after.is_some_and(|after| id < after.task());
-            if !is_past
-                && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. })
-                && self.sees_task(id).await?
-            {
-                let open = self.store().task(id).await?.into_iter().flat_map(|task| task.gates);
+            if !is_past && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. }) {
+                let open = self.visible_task(id).await?.into_iter().flat_map(|task| task.gates);
                 gates.extend(open.filter(|gate| Some(gate.id) > after).take(limit - gates.len()));
             }
         }
@@ -146,12 +143,7 @@ impl Guildhall {
             scenarios: engine.catalogue.loaded().map(|entry| entry.setup.scenario.name.clone()).collect(),
             channels: engine.channels.all.keys().cloned().collect(),
             workspace: Some(engine.workspace.clone()).filter(|usual| self.sees_workspace(usual)).unwrap_or_default(),
-            workspaces: engine
-                .workspaces
-                .iter()
-                .filter(|(_, folder)| self.sees_workspace(folder))
-                .map(|(name, _)| name.clone())
-                .collect(),
+            workspaces: self.visible_workspaces(),
         }
     }
 }

@@ -40,6 +40,17 @@ impl Guildhall {
         caller.workspaces.iter().filter_map(|name| today.workspaces.get(name)).any(|named| named == folder)
     }
 
+    /// The names in `[workspaces]` that the caller may use.
+    pub(crate) fn visible_workspaces(&self) -> Vec<String> {
+        let today = self.0.today();
+        today
+            .workspaces
+            .iter()
+            .filter(|(_, folder)| self.sees_workspace(folder))
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
     pub(crate) async fn sees(&self, task: &TaskView) -> Result<bool, Error> {
         let Some(caller) = self.limited_caller() else { return Ok(true) };
         if !caller.may_see_work_of(task.submitted_by.as_deref()) {
@@ -55,13 +66,13 @@ impl Guildhall {
 
     /// A task that is not there is seen only by those who see all.
     pub(crate) async fn sees_task(&self, id: TaskId) -> Result<bool, Error> {
-        if self.limited_caller().is_none() {
-            return Ok(true);
-        }
-        match self.store().task(id).await? {
-            Some(task) => self.sees(&task).await,
-            None => Ok(false),
-        }
+        Ok(self.limited_caller().is_none() || self.visible_task(id).await?.is_some())
+    }
+
+    /// `None` if the task is not there, or the caller does not see it.
+    pub(crate) async fn visible_task(&self, id: TaskId) -> Result<Option<TaskView>, Error> {
+        let Some(task) = self.store().task(id).await? else { return Ok(None) };
+        Ok(self.sees(&task).await?.then_some(task))
     }
 
     pub(crate) async fn sees_account(&self, account: &Account) -> Result<bool, Error> {

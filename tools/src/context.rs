@@ -108,8 +108,7 @@ impl ToolContext {
 
     /// The same call, as it would be once its task has entered a folder of its own.
     pub fn entering(self, workspace: std::path::PathBuf) -> Self {
-        let origin = Some(self.submission.first_workspace().clone());
-        Self { submission: Arc::new(Submission { workspace, origin, ..(*self.submission).clone() }), ..self }
+        Self { submission: Arc::new(self.submission.entering(workspace)), ..self }
     }
 
     pub fn guarded(&self) -> &Guarded {

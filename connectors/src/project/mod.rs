@@ -137,10 +137,7 @@ pub fn implement(
     let (name, contract) = (contract.spec().name.clone(), contract.timeout(runner.backstop() + TIME_FOR_GIT));
     let workshop = Workshop { repository: repository.clone(), runner: runner.clone() };
     // A command that would run unasked in the sandbox needs a person where there is none.
-    let unasked_if_confined = |tool: Tool| match launcher.sandbox.fault() {
-        Some(_) => runner.describe(tool, |_| Vec::new()).policy(Policy::Confirm),
-        None => tool,
-    };
+    let lacks_a_sandbox = || launcher.sandbox.warning().is_some();
     let blocking = |work: fn(&Repository, &Value, &ToolContext) -> Result<String, ToolError>| {
         let repository = repository.clone();
         move |arguments: Value, call: ToolContext| {
@@ -151,11 +148,16 @@ pub fn implement(
     Ok(match (name.as_str(), config.command(&name).map(String::from)) {
         (_, Some(line)) => {
             let decides = name == RUN_TESTS;
-            unasked_if_confined(runner.describe(contract, |_| Vec::new()))
-                .played_by(move |_, call| workshop.clone().run_line(line.clone(), decides, call))
+            let tool = runner.describe(contract, |_| Vec::new());
+            let tool = if lacks_a_sandbox() { tool.policy(Policy::Confirm) } else { tool };
+            tool.played_by(move |_, call| workshop.clone().run_line(line.clone(), decides, call))
         }
         ("open_worktree", _) if let Some(line) = config.fetch.clone() => {
-            unasked_if_confined(contract).played_by(move |_, call| workshop.clone().open_and_fetch(line.clone(), call))
+            let tool = match lacks_a_sandbox() {
+                true => runner.describe(contract, |_| Vec::new()).policy(Policy::Confirm),
+                false => contract,
+            };
+            tool.played_by(move |_, call| workshop.clone().open_and_fetch(line.clone(), call))
         }
         ("open_worktree", _) => contract.played_by(blocking(|repository, _, call| repository.open(call))),
         ("show_change", _) => {

@@ -101,11 +101,11 @@ impl Sandbox {
     }
 
     /// Why commands run unconfined although the sandbox is enabled, and what to do about it.
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn warning(&self) -> Option<String> {
         let why = self.why_missing()?;
         let message = format!("commands have no sandbox, so each one needs a person's approval: {why}");
         let remedy = "install bubblewrap (`apt install bubblewrap`), allow user namespaces, and start Guildhall again";
-        Some(Fault::new(message, format!("{remedy}; or {TO_TURN_OFF}")))
+        Some(format!("{message}. To mend that, {remedy}; or {TO_TURN_OFF}"))
     }
 
     /// For a program that has asked for the sandbox, and so must not run without one.
@@ -136,9 +136,7 @@ impl Sandbox {
     /// What a command may reach, for a person.
     pub fn reach(&self, workspace: &Path, fetches: bool) -> String {
         if !self.works() {
-            let why = self.fault().map_or("[sandbox] turns it off".into(), |fault| {
-                format!("{}. To mend that, {}", fault.message, fault.hint)
-            });
+            let why = self.warning().unwrap_or("[sandbox] turns it off".into());
             return format!("NO SANDBOX: it can do all that your user can.\nWhy: {why}.");
         }
         let listed = |paths: &[PathBuf]| paths.iter().map(|path| format!(", {}", path.display())).collect::<String>();

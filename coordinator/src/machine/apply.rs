@@ -72,11 +72,7 @@ impl Task {
                 });
             }
             Event::StepSkipped { step } => self.change(step, |step| step.status = Status::Skipped),
-            Event::Entered { workspace } => {
-                let origin = Some(self.submission.first_workspace().clone()).filter(|first| first != workspace);
-                self.submission =
-                    Arc::new(Submission { workspace: workspace.clone(), origin, ..(*self.submission).clone() });
-            }
+            Event::Entered { workspace } => self.submission = Arc::new(self.submission.entering(workspace.clone())),
             Event::StepFailed { step, reason } => {
                 self.change(step, |step| step.status = Status::Failed(reason.clone()))
             }

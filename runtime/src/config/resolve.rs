@@ -53,8 +53,7 @@ impl Resolved {
     /// Why commands have no sandbox, if a role could run one.
     pub fn missing_sandbox(&self) -> Option<String> {
         let may_run = |name: &&str| self.tools.get(*name).is_some_and(|tool| tool.spec().policy != Policy::Deny);
-        let fault = [RUN_COMMAND, RUN_TESTS].iter().any(may_run).then(|| self.connectors.sandbox_fault())??;
-        Some(format!("{}. To mend that, {}", fault.message, fault.hint))
+        [RUN_COMMAND, RUN_TESTS].iter().any(may_run).then(|| self.connectors.sandbox_warning())?
     }
 }
 

@@ -75,7 +75,7 @@ impl Guildhall {
             last_task = self.task_of_run(schedule, run).await?;
             if let Some(task) = last_task {
                 // It may have been purged.
-                last_task = self.task(task).await.ok().map(|task| task.id);
+                last_task = self.visible_task(task).await?.map(|task| task.id);
                 break;
             }
         }

@@ -8,6 +8,8 @@ mod restoring;
 mod sandbox;
 mod visibility;
 
+use std::os::unix::fs::PermissionsExt;
+
 use guildhall::harness::{Cue, Script};
 use serde_json::json;
 
@@ -21,6 +23,11 @@ fn with_own_home(config: &str) -> Home {
     home.write("home/.profile", "");
     home.env.push(("HOME", home.path("home").display().to_string()));
     home
+}
+
+fn write_program(home: &Home, name: &str, code: &str) {
+    home.write(name, format!("#!/bin/sh\n{code}\n"));
+    std::fs::set_permissions(home.path(name), PermissionsExt::from_mode(0o755)).unwrap();
 }
 
 /// What `run_command` makes of this shell code.

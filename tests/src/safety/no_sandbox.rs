@@ -1,38 +1,22 @@
 //! Where bubblewrap is missing or cannot run, as in many containers.
 
-use std::os::unix::fs::PermissionsExt;
-
-use guildhall::model::{Completion, ToolCall};
 use serde_json::json;
 
-use super::with_own_home;
+use super::{with_own_home, write_program};
 use crate::support::binary::Home;
 use crate::support::outside::*;
-use crate::support::server::{Server, results, say, standard};
+use crate::support::server::Server;
 use crate::support::*;
 
 fn break_the_sandbox(home: &mut Home) {
-    home.write("bin/bwrap", "#!/bin/sh\necho 'No permissions to create a new namespace' >&2; exit 1");
-    std::fs::set_permissions(home.path("bin/bwrap"), PermissionsExt::from_mode(0o755)).unwrap();
+    write_program(home, "bin/bwrap", "echo 'No permissions to create a new namespace' >&2; exit 1");
     home.env.push(("PATH", format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap())));
 }
 
 /// Each of the task's Executors runs `touch` twice.
 fn without_a_sandbox(config: &str) -> (Home, Server) {
-    let model = Server::start(|request| match (request["model"].as_str().unwrap(), results(request)) {
-        ("planner", _) => say(Completion::text(
-            json!({"subtasks": [{"id": "a", "description": "Do it.", "role": "executor"},
-                {"id": "w", "description": "Write.", "role": "writer", "depends_on": ["a"]}]})
-            .to_string(),
-        )),
-        ("executor", done @ 0..2) => say(Completion::calls(vec![ToolCall::new(
-            "1",
-            "run_command",
-            json!({"argv": ["touch", format!("made-{done}")]}).to_string(),
-        )])),
-        ("executor" | "writer", _) => say(Completion::text("Done. Owner: Finance")),
-        _ => standard(request),
-    });
+    let calls = ["made-0", "made-1"].map(|name| json!({"argv": ["touch", name]}));
+    let model = model_calling_each("run_command", calls.into());
     let mut home = with_own_home(&(model.config() + config));
     break_the_sandbox(&mut home);
     (home, model)

@@ -6,18 +6,13 @@ use guildhall::harness::Cue;
 use guildhall::{Decision, GateKind};
 use serde_json::json;
 
-use super::{private_key, shell, with_own_home};
+use super::{private_key, shell, with_own_home, write_program};
 use crate::software::team::{git, make_repository};
-use crate::support::binary::{Home, program};
+use crate::support::binary::program;
 use crate::support::daemon::Daemon;
 use crate::support::outside::*;
 use crate::support::site::Site;
 use crate::support::*;
-
-fn write_program(home: &Home, name: &str, code: &str) {
-    home.write(name, format!("#!/bin/sh\n{code}\n"));
-    std::fs::set_permissions(home.path(name), PermissionsExt::from_mode(0o755)).unwrap();
-}
 
 /// Python that asks the test's own site.
 fn visit(site: &Site) -> String {

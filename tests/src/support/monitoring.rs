@@ -5,8 +5,7 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use super::install::on_path;
-use super::install::{installed, python_with, succeed};
+use super::install::{installed, on_path, python_with, succeed};
 
 /// The package is only unpacked, since installing it would start a server.
 fn promtool() -> PathBuf {

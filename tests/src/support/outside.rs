@@ -34,12 +34,19 @@ pub fn stage(home: &Home, config: &str, script: Script) -> Stage {
 
 /// A model for a task of one step, whose Executor makes this call and then ends.
 pub fn model_calling(tool: &'static str, arguments: Value) -> Server {
+    model_calling_each(tool, vec![arguments])
+}
+
+/// The same, with one call after another.
+pub fn model_calling_each(tool: &'static str, calls: Vec<Value>) -> Server {
     Server::start(move |request| match (request["model"].as_str().unwrap(), results(request)) {
         ("planner", _) => say(Completion::text(
             r#"{"subtasks": [{"id": "a", "description": "Do it.", "role": "executor"},
                 {"id": "w", "description": "Write.", "role": "writer", "depends_on": ["a"]}]}"#,
         )),
-        ("executor", 0) => say(Completion::calls(vec![ToolCall::new("1", tool, arguments.to_string())])),
+        ("executor", done) if let Some(arguments) = calls.get(done) => {
+            say(Completion::calls(vec![ToolCall::new("1", tool, arguments.to_string())]))
+        }
         ("executor" | "writer", _) => say(Completion::text("Done. Owner: Finance")),
         _ => standard(request),
     })

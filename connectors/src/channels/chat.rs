@@ -31,10 +31,7 @@ pub fn offline(contract: Tool, kind: Kind) -> Channel {
 
 /// Slack would ask for each address by itself, and a model may have put data into one.
 fn slack_message(text: &str) -> Value {
-    match text.contains("://") || text.contains("www.") {
-        true => json!({"text": text, "unfurl_links": false, "unfurl_media": false}),
-        false => json!({"text": text}),
-    }
+    json!({"text": text, "unfurl_links": false, "unfurl_media": false})
 }
 
 fn pack(kind: Kind, post: &Post) -> Result<Vec<Value>, String> {

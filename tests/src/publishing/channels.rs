@@ -115,6 +115,16 @@ fn feishu_is_asked_again_when_it_says_too_fast_in_either_way() {
 const DRAFT: &str = "# A & B\n\n**Now** <!channel> <at user_id=\"all\">x</at> <@all>\n\n1. [Shop](https://a.example/?a=1&b=2)\n2. [No](javascript:x)\n\n2*500ml or 4*250ml";
 
 #[test]
+fn slack_is_told_to_load_nothing_for_an_address_with_no_scheme_either() {
+    let (site, text) = (Site::saying("ok"), "See a.example/chart.png");
+
+    let (_, ran) = publish(text, &format!("kind = 'slack', url = '{}'", site.url));
+
+    ran.exits(0);
+    assert_eq!(body(&site.last()), json!({"text": text, "unfurl_links": false, "unfurl_media": false}));
+}
+
+#[test]
 fn slack_gets_its_own_markup_and_nobody_is_mentioned_and_its_address_stays_secret() {
     let site = Site::saying("ok");
 

@@ -165,6 +165,22 @@ fn git_works_in_a_checkout_a_worktree_and_a_subfolder_beside_a_closed_file_that_
 }
 
 #[test]
+fn cargo_pytest_and_npm_run_their_tests() {
+    let (mut home, python) = (home(""), install::python_with(&["pytest==8.3.5"]));
+    home.env.extend(["CARGO_HOME", "RUSTUP_HOME"].iter().filter_map(|name| Some((*name, std::env::var(name).ok()?))));
+    home.env.push(("PATH", format!("{}:{}", python.join("bin").display(), std::env::var("PATH").unwrap())));
+    home.write("Cargo.toml", "[package]\nname = 'sum'\nedition = '2021'\n[workspace]");
+    home.write("src/lib.rs", "#[test]\nfn adds() { assert_eq!(1 + 1, 2); }");
+    home.write("test_sum.py", "def test_adds():\n    assert 1 + 1 == 2\n");
+    home.write("package.json", json!({"scripts": {"test": "node -p \"'the sum is ' + (1 + 1)\""}}).to_string());
+
+    for (line, passed) in [("cargo test", "1 passed"), ("pytest", "1 passed"), ("npm test", "the sum is 2")] {
+        let argv: Vec<&str> = line.split(' ').collect();
+        call(&home, "run_command", json!({"argv": argv})).exits(0).says("[exit status 0]").says(passed);
+    }
+}
+
+#[test]
 fn a_git_file_that_a_command_wrote_opens_no_folder() {
     let home = with_own_home("");
     make_repository(&home.path("other"));

@@ -133,3 +133,15 @@ fn an_assistants_entry_calls_the_command_and_is_no_skill_of_ours_and_doctor_name
     home.env.push(("AGENCY_AGENTS_HOME", home.path("nowhere").display().to_string()));
     home.run(&["doctor"]).exits(2).says("nowhere, which holds no agent file");
 }
+
+#[test]
+fn no_commit_delivers_the_report_and_commits_nothing() {
+    let (home, _model) = home("project.test = 'sh test.sh'");
+    make_repository(&home.path(""));
+
+    home.run(&["team", "--no-commit", "Make sum add."]).exits(3);
+    home.run(&["approve", &home.gate_id()]).exits(3).says("edit_file");
+
+    home.run(&["approve", &home.gate_id()]).exits(0).says("NOT committed").says("## Tests: passed");
+    assert_eq!(git(&home.path(""), "log --all --format=%s"), "First\n");
+}

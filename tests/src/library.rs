@@ -140,7 +140,7 @@ async fn requests_and_responses_travel_as_json() {
 async fn the_example_service_takes_a_task_streams_its_events_and_stops_cleanly() {
     let server = Server::standard();
     let home = Home::new(&server.config());
-    let mut service = home.command(binary::program("service")).env("PORT", "0").spawn().unwrap();
+    let mut service = home.command(binary::program("examples/service")).env("PORT", "0").spawn().unwrap();
     let mut greeting = String::new();
     BufReader::new(service.stdout.as_mut().unwrap()).read_line(&mut greeting).unwrap();
     let tasks = format!("http://{}/tasks", greeting.trim().rsplit(' ').next().unwrap());

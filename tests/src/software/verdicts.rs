@@ -247,7 +247,7 @@ fn the_check_finds_what_was_changed_in_the_files() {
 fn the_published_schemas_are_current_and_the_files_fit_them() {
     let files = hold(Harness::stage(), Script::new(), about(REQUIREMENT)).files;
     for (name, schema) in guildhall_roundtable::schemas() {
-        let path = repository().join("roundtable/schemas").join(name.replace(".json", ".schema.json"));
+        let path = repository().join("workflows/software/schemas").join(name.replace(".json", ".schema.json"));
         if std::env::var_os("WRITE_SCHEMAS").is_some() {
             std::fs::write(&path, format!("{schema:#}\n")).unwrap();
         }

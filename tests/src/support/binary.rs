@@ -10,7 +10,9 @@ use serde_json::Value;
 /// Cargo builds a binary only for its own package's tests, so this asks for them.
 static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--quiet", "--workspace", "--bins"]).args((!cfg!(debug_assertions)).then_some("--release"));
+    cargo
+        .args(["build", "--quiet", "--workspace", "--bins", "--examples"])
+        .args((!cfg!(debug_assertions)).then_some("--release"));
     // Build scripts that watch these would run again.
     for (name, _) in
         std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))

@@ -2,7 +2,7 @@
 
     python3 -m venv target/catalogue
     target/catalogue/bin/pip install --upgrade genai-prices litellm
-    target/catalogue/bin/python models/catalogue/update.py
+    target/catalogue/bin/python libs/models/catalogue/update.py
 
 litellm has the output limits, the abilities and the retirement dates. genai-prices
 has OpenRouter's models, and fills in prices and sizes that litellm lacks.

@@ -1,7 +1,7 @@
 //! An axum service that embeds Guildhall, with a tool and a role of its own.
 //!
 //! ```text
-//! cargo run --bin service -- guildhall.toml
+//! cargo run --example service -- guildhall.toml
 //! curl localhost:3000/tasks --json '{"goal": "How many pears are in stock?"}'
 //! curl localhost:3000/tasks/ID/events
 //! curl localhost:3000/tasks/ID

@@ -1,4 +1,4 @@
-//! Measures Guildhall, with every commit synced. `bench/run` builds and starts it. It reads `/proc`, so it needs Linux.
+//! Measures Guildhall, with every commit synced. `dev/bench/run` builds and starts it. It reads `/proc`, so it needs Linux.
 
 mod daemon;
 mod figures;
@@ -18,7 +18,7 @@ use clap::Parser;
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
-#[command(bin_name = "bench/run")]
+#[command(bin_name = "dev/bench/run")]
 enum Measure {
     /// The standard task on Guildhall, LangGraph, adk-graph and a bare file, in turns
     Peers(peers::Args),

@@ -1,4 +1,4 @@
-//! What `fuzz/run` feeds its bytes to.
+//! What `dev/fuzz/run` feeds its bytes to.
 //!
 //! Invariant: a target panics only if a parser does, or breaks a promise about its result. None touches a file or a socket.
 

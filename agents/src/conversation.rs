@@ -1,4 +1,4 @@
-//! A built-in agent's conversation with its model: kept within the context, with every call paired with its result.
+//! An agent's conversation with its model: kept within the context, with every call paired with its result.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use guildhall_protocol::{
     CALCULATE, Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, RaisedLimit, Speaker, Text,
     ToolCall, excerpt,
 };
+use guildhall_tools::Schema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,49 +26,109 @@ const TOO_LONG: &str = "give the model a larger context, or the role fewer tools
 /// Getting the same result for the same call this often earns a warning, and twice more ends the step.
 const REPEATS_TO_WARN: u32 = 2;
 
+/// The tool loop of the built-in agents.
+///
+/// It offers the role's tools to its model, runs the calls, and asks again until there is a reply that you accept. On
+/// the way it trims the conversation to the model's context, pages long results, asks again after a reply that is cut
+/// off or unusable, and stops a model that repeats itself. Every call goes through the [`Context`], so it is recorded.
+#[must_use]
 pub struct Conversation<'a> {
     cx: &'a Context,
     prompt: Prompt,
     corrections: u32,
+    /// By tool and arguments: the last result, and how often in a row it has come.
     repeats: BTreeMap<(String, String), (Text, u32)>,
-    /// What the reply must fit, while tools keep the server from being told.
-    schema: Option<Text>,
+    /// The schema of the reply, while the server is not told of it because tools are on offer.
+    withheld_schema: Option<Text>,
 }
 
-/// How a conversation ends.
-pub enum Said<T> {
+/// How a [`Conversation`] for a text ends.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Conclusion<T> {
+    /// The reply that was accepted.
     Answer(T),
-    Problem(Problem),
+    /// The model gave up through the tool `report_problem`, because data is missing.
+    MissingData {
+        /// What is missing.
+        reason: String,
+        /// The earlier step that should supply it, in the model's words. It may be no step's id.
+        step: Option<String>,
+    },
 }
 
+/// The arguments with which a model gives up.
 #[derive(Deserialize)]
-pub struct Problem {
+struct Problem {
     #[serde(default)]
     kind: String,
-    pub reason: String,
-    pub step: Option<String>,
+    reason: String,
+    step: Option<String>,
 }
 
 impl Problem {
     /// A plan that cannot work fails the step, which is what brings the Planner back.
-    pub fn missing_data(self) -> Result<Self, AgentError> {
-        match self.kind.as_str() {
-            "plan_cannot_work" => Err(AgentError::new(format!("the plan cannot work: {}", self.reason))),
-            _ => Ok(self),
+    fn conclusion<T>(self) -> Result<Conclusion<T>, AgentError> {
+        if self.kind == "plan_cannot_work" {
+            return Err(AgentError::new(format!("the plan cannot work: {}", self.reason)));
         }
+        Ok(Conclusion::MissingData { reason: self.reason, step: self.step })
     }
 }
 
 impl<'a> Conversation<'a> {
+    /// Starts with this message, which a [`PromptBuilder`](crate::PromptBuilder) usually makes.
     pub fn new(cx: &'a Context, opening: Message) -> Self {
         let is_allowed =
             |name: &&String| cx.briefing().setup.tools.get(*name).is_some_and(|tool| tool.policy != Policy::Deny);
         let prompt = Prompt::new(vec![opening]).with_tools(cx.tools().iter().filter(is_allowed).cloned().collect());
-        Self { cx, prompt, corrections: 0, repeats: BTreeMap::new(), schema: None }
+        Self { cx, prompt, corrections: 0, repeats: BTreeMap::new(), withheld_schema: None }
+    }
+
+    /// Goes on until `accept` takes the model's reply, or the model gives up.
+    ///
+    /// `accept` gets the reply without any reasoning in front of it. Its error is shown to the model, which may try
+    /// twice more. The step fails if no try is accepted, or if the model reports that the plan cannot work.
+    pub async fn until<T>(self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
+        self.run(|reply| accept(extract::without_reasoning(reply))).await
+    }
+
+    /// Goes on until the reply holds JSON that fits `schema`, a JSON Schema. Prose or a code fence around it is dropped.
+    pub async fn until_valid(self, schema: impl Into<Text>) -> Result<Value, AgentError> {
+        let schema = schema.into();
+        let validator = Schema::parse(&schema).map_err(AgentError::new)?;
+        self.until_json(schema, |value| validator.check(&value).map(|()| value)).await
+    }
+
+    /// Goes on until `accept` takes a JSON value of the reply. `schema` is only sent to the server, which may or may not
+    /// hold the model to it, so `accept` must check all that matters.
+    pub async fn until_json<T>(
+        mut self,
+        schema: impl Into<Text>,
+        accept: impl Fn(Value) -> Result<T, String>,
+    ) -> Result<T, AgentError> {
+        // A server that holds a reply to a schema cannot also let it be a tool call.
+        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM && tool != CALCULATE);
+        if self.prompt.tools.is_empty() {
+            self.prompt.schema = Some(schema.into());
+        } else {
+            self.withheld_schema = Some(schema.into());
+        }
+        self.run_to_answer(|reply| first_accepted(reply, &accept)).await
+    }
+
+    /// Offers no tool, so that the server can hold each reply to `schema`. `accept` gets the whole reply.
+    pub(crate) async fn until_held_to<T>(
+        mut self,
+        schema: Text,
+        accept: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, AgentError> {
+        self.prompt.tools.clear();
+        self.prompt.schema = Some(schema);
+        self.run_to_answer(accept).await
     }
 
     /// With no file to look at, file tools would only keep a server from holding the reply to its schema.
-    pub fn without_idle_tools(mut self) -> Self {
+    pub(crate) fn without_idle_tools(mut self) -> Self {
         let submission = &self.cx.briefing().submission;
         if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
             self.prompt.tools.retain(|tool| !["read_file", "list_files", "grep"].contains(&tool.as_str()));
@@ -75,8 +136,14 @@ impl<'a> Conversation<'a> {
         self
     }
 
-    /// Goes on until the model says something that `accept` takes, or reports a problem.
-    pub async fn until<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Said<T>, AgentError> {
+    async fn run_to_answer<T>(self, accept: impl Fn(&str) -> Result<T, String>) -> Result<T, AgentError> {
+        match self.run(accept).await? {
+            Conclusion::Answer(answer) => Ok(answer),
+            Conclusion::MissingData { reason, .. } => Err(AgentError::new(reason)),
+        }
+    }
+
+    async fn run<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
         // The tools stay as they are from the first turn on: they begin what a provider caches, and what Claude signs.
         if self.prompt.tools.iter().any(|tool| large_results::may_come_from(tool)) {
             self.prompt.tools.push(READ_RESULT.into());
@@ -91,46 +158,18 @@ impl<'a> Conversation<'a> {
                 self.correct(&reply, why)?;
             } else if !reply.tool_calls.is_empty() {
                 if let Some(problem) = self.call_tools(&reply).await? {
-                    return Ok(Said::Problem(problem));
+                    return problem.conclusion();
                 }
             } else if written_calls::holds_a_call(&reply.text, &self.prompt.tools) {
                 let fault = if self.prompt.tools.is_empty() { NO_TOOLS } else { CALL_AS_TEXT };
                 self.correct(&reply, fault).map_err(|_| self.always_calls_as_text())?;
             } else {
                 match accept(&reply.text) {
-                    Ok(answer) => return Ok(Said::Answer(answer)),
+                    Ok(answer) => return Ok(Conclusion::Answer(answer)),
                     Err(fault) => self.correct(&reply, &fault)?,
                 }
             }
         }
-    }
-
-    /// Has the server hold each reply to a schema, which it can do only where no tool is on offer.
-    pub fn held_to(mut self, schema: Text) -> Self {
-        (self.prompt.tools, self.prompt.schema) = (Vec::new(), Some(schema));
-        self
-    }
-
-    /// The same for a reply in JSON. `schema` is for the server, and `accept` has the last word.
-    pub async fn until_json<T>(
-        mut self,
-        schema: Text,
-        accept: impl Fn(Value) -> Result<T, String>,
-    ) -> Result<Said<T>, AgentError> {
-        // A server that holds a reply to a schema cannot also let it be a tool call.
-        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM && tool != CALCULATE);
-        *(if self.prompt.tools.is_empty() { &mut self.prompt.schema } else { &mut self.schema }) = Some(schema);
-        self.until(|reply| {
-            let mut values = extract::json_values(reply)?;
-            // The largest is the answer more often than an example or an aside is.
-            values.sort_by_cached_key(|value| std::cmp::Reverse(value.to_string().len()));
-            values
-                .into_iter()
-                .map(&accept)
-                .reduce(|first, next| first.or_else(|fault| next.or(Err(fault))))
-                .unwrap_or_else(|| Err("it holds no JSON".into()))
-        })
-        .await
     }
 
     async fn ask(&mut self, budget: &mut Budget) -> Result<Completion, AgentError> {
@@ -145,7 +184,8 @@ impl<'a> Conversation<'a> {
                     if shorter == bytes || shrinks == MAX_SHRINKS {
                         return Err(AgentError { message: format!("{error}; {TOO_LONG}").into(), ..error });
                     }
-                    (bytes, shrinks) = (shorter, shrinks + 1);
+                    bytes = shorter;
+                    shrinks += 1;
                 }
                 other => break other?,
             }
@@ -160,7 +200,7 @@ impl<'a> Conversation<'a> {
         Ok(reply)
     }
 
-    /// With a higher limit if there is one, and otherwise for a shorter reply.
+    /// Asks with a higher limit if there is one, and otherwise for a shorter reply.
     fn ask_again_after_a_cut(&mut self, reply: &Completion) -> Result<(), AgentError> {
         let exchange = reply.exchange.as_deref();
         let Some((cut_at, most)) = exchange.and_then(|exchange| Some((exchange.max_tokens, exchange.higher_limit?)))
@@ -179,8 +219,8 @@ impl<'a> Conversation<'a> {
     }
 
     fn always_cut_off(&self) -> AgentError {
-        let (step, scenario) = (&self.cx.briefing().step, &self.cx.briefing().setup.scenario);
-        let next_step = match scenario.roles.get(&step.role).and_then(|role| role.max_tokens) {
+        let step = self.cx.settings();
+        let next_step = match self.cx.briefing().setup.scenario.roles.get(&step.role).and_then(|role| role.max_tokens) {
             Some(_) => format!("raise `max_tokens` in [agents.{}], or leave it out", step.role),
             None => {
                 format!("ask for less, or set a lower `reasoning_effort` or another `model` in [agents.{}]", step.role)
@@ -189,7 +229,7 @@ impl<'a> Conversation<'a> {
         // A new plan can make another step smaller, but not the deliverable.
         AgentError {
             message: format!("the model's reply was cut off again; {next_step}").into(),
-            cause: if step.key() == scenario.deliverable { Cause::Model } else { Cause::Work },
+            cause: if self.cx.writes_deliverable() { Cause::Model } else { Cause::Work },
         }
     }
 
@@ -208,8 +248,9 @@ impl<'a> Conversation<'a> {
         }
         self.corrections += 1;
         // A model that has used no tool by its last try is better off with a server that holds it to the schema.
-        if self.corrections == MAX_CORRECTIONS && self.repeats.is_empty() && self.schema.is_some() {
-            (self.prompt.tools, self.prompt.schema) = (Vec::new(), self.schema.take());
+        if self.corrections == MAX_CORRECTIONS && self.repeats.is_empty() && self.withheld_schema.is_some() {
+            self.prompt.tools.clear();
+            self.prompt.schema = self.withheld_schema.take();
         }
         self.object_to(reply, fault);
         Ok(())
@@ -276,4 +317,19 @@ impl<'a> Conversation<'a> {
         let warning = "\n\n[You have made this same call before, with the same result. Do not repeat it: answer, or do something else.]";
         Ok((*times >= REPEATS_TO_WARN).then(|| warning.into()))
     }
+}
+
+/// Offers the reply's JSON values to `accept`. If it takes none, the fault is that of the first.
+fn first_accepted<T>(reply: &str, accept: impl Fn(Value) -> Result<T, String>) -> Result<T, String> {
+    let mut values = extract::json_values(reply)?;
+    // The largest is the answer more often than an example or an aside is.
+    values.sort_by_cached_key(|value| std::cmp::Reverse(value.to_string().len()));
+    let mut first_fault = None;
+    for value in values {
+        match accept(value) {
+            Ok(answer) => return Ok(answer),
+            Err(fault) => first_fault = first_fault.or(Some(fault)),
+        }
+    }
+    Err(first_fault.unwrap_or_else(|| "it holds no JSON".into()))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use guildhall_protocol::plain;
+use guildhall_protocol::{either_heading, plain};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Below every heading of Markdown's own.
@@ -21,10 +21,6 @@ impl Heading {
     pub fn is_one_of(&self, names: &str) -> bool {
         names.split('|').any(|name| self.words.starts_with(unnumbered(&plain(name))))
     }
-}
-
-pub fn either(names: &str) -> String {
-    names.split('|').map(|name| format!("\"{}\"", name.trim())).collect::<Vec<_>>().join(" or ")
 }
 
 fn unnumbered(heading: &str) -> &str {
@@ -98,5 +94,6 @@ pub fn section<'a>(draft: &'a str, names: &str, others: &[&String], required: &[
         draft.get(if says_no_more(own) { own.end } else { own.start }..end)
     });
     let text = text.map(|text| text.trim_start_matches([':', '：']).trim().trim_end_matches("\n---").trim_end());
-    text.filter(|text| !text.is_empty()).ok_or_else(|| format!("it needs text under the heading {}", either(names)))
+    text.filter(|text| !text.is_empty())
+        .ok_or_else(|| format!("it needs text under the heading {}", either_heading(names)))
 }

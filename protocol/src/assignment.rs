@@ -47,11 +47,23 @@ pub struct Briefing {
 
 /// A finished step and its result.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Finding {
+    /// The step's settings.
     pub step: Step,
+    /// The result. If the reading step's `when` names a part of it, this is only that part.
     pub text: Text,
+    /// What the result rests on. A plan and a review have no grade.
     pub grade: Option<Grade>,
+    /// The names of the skills that the step was given.
     pub skills: Vec<String>,
+}
+
+impl Finding {
+    /// Why the step gave no result of its own, if it is optional and has failed.
+    pub fn failure(&self) -> Option<&str> {
+        self.text.strip_prefix(FAILED).filter(|_| self.grade == Some(Grade::D))
+    }
 }
 
 /// What the result of an optional step begins with if it has failed.
@@ -63,17 +75,35 @@ pub const PERSON: &str = "a person";
 /// The same for the goal of a follow-up.
 pub const FOLLOW_UP: &str = "a follow-up's goal";
 
-/// A tool result that the runtime recorded.
+/// A tool's raw result, or a person's words, as the runtime recorded them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evidence {
+    /// The id of the step that made the call. It is empty for what a person said outside any step.
     pub step: String,
+    /// The tool's name, unless this [is from a person](Self::is_from_a_person).
     pub tool: String,
+    /// The call's arguments, in JSON. For a person's words: the draft as it stood.
     pub arguments: Text,
+    /// What the tool returned, or what the person said.
     pub result: Text,
+    /// The position of its record in the journal.
     pub seq: Seq,
-    /// Whose journal `seq` is in, if an earlier task's.
+    /// The earlier task whose journal has that record, if a follow-up has inherited it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskId>,
+}
+
+impl Evidence {
+    #[doc(hidden)]
+    pub fn new(step: &str, tool: &str, arguments: Text, result: Text, seq: Seq) -> Self {
+        Self { step: step.into(), tool: tool.into(), arguments, result, seq, task: None }
+    }
+
+    /// Whether a person said it, at a gate or as the goal of a follow-up.
+    pub fn is_from_a_person(&self) -> bool {
+        self.tool == PERSON || self.tool == FOLLOW_UP
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

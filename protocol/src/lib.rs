@@ -8,6 +8,7 @@ mod assignment;
 mod board;
 mod call;
 mod chat;
+mod checks;
 mod context_window;
 mod envelope;
 mod figures;

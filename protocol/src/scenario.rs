@@ -75,73 +75,86 @@ pub struct Role {
     pub skills: Vec<String>,
 }
 
+/// A step's settings, as its scenario or its plan gives them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
+    /// The id, which is unique in the task.
     pub id: String,
+    /// The role that does the step.
     pub role: String,
+    /// What the step is to do.
     pub description: Text,
+    /// What the result should look like. It may be empty.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub expected_output: Text,
-    /// To depend on a step that plans is to depend on its whole plan.
+    /// The ids of the steps that it waits for. To depend on a step that plans is to depend on its whole plan.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
     /// Among ready steps, lower numbers start first.
+    #[doc(hidden)]
     pub priority: i64,
     /// The blackboard key for its result, if not its id.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub plans: bool,
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub reviews: bool,
-    /// No role does it: a person accepts the draft, or sends it back.
+    /// No role does the step: a person accepts the draft, or sends it back.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub is_gate: bool,
-    /// A task with no channel leaves it out.
+    /// A task with no channel leaves the step out.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub publishes: bool,
-    /// The tool that it calls, with no model.
+    /// The tool that the step calls, if it is a single call with no model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
-    /// That call's, in JSON, with `{NAME}` for an input or a step.
+    /// The arguments of that call, in JSON, with `{NAME}` for an input or a step.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "str::is_empty")]
     pub arguments: Text,
-    /// It fails if the call finds nothing.
+    /// The step fails if the call finds nothing.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub must_find: bool,
-    /// A JSON Schema that its result must fit.
+    /// The JSON Schema that the result must fit. It is empty if there is none.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub schema: Text,
-    /// `STEP.field.field`. It runs only if that part of an earlier result holds something, and is told only that part.
+    /// `STEP.field.field`. The step runs only if that part of an earlier result holds something, and is told only that.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
-    /// If it fails, its result says so, and the task goes on.
+    /// Whether the task goes on if the step fails. Its result then says so.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub optional: bool,
-    /// It checks the work of this step, and may send that back.
+    /// The id of the step whose work this one checks, and may send back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub back_to: Option<String>,
-    /// The severities of the findings that do so.
+    /// The severities of the findings that send that work back.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fails_on: Vec<String>,
-    /// Its result is the folder in which the later steps work.
+    /// The result is the folder in which the later steps work.
+    #[doc(hidden)]
     #[serde(skip_serializing_if = "crate::is_default")]
     pub enters: bool,
 }
 
+#[doc(hidden)]
 impl Step {
     /// A fault comes with its remedy.
     pub fn check_id(id: &str) -> Result<(), (String, String)> {
         const MAX_CHARS: usize = 64;
-        match (1..=MAX_CHARS).contains(&id.chars().count())
-            && !id.contains(|sign: char| sign == '/' || sign.is_control())
-        {
-            true => Ok(()),
-            false => {
-                Err((format!("{id:?} is no id"), format!("use up to {MAX_CHARS} characters on one line, without `/`")))
-            }
+        let has_odd_sign = id.contains(|sign: char| sign == '/' || sign.is_control());
+        if (1..=MAX_CHARS).contains(&id.chars().count()) && !has_odd_sign {
+            return Ok(());
         }
+        Err((format!("{id:?} is no id"), format!("use up to {MAX_CHARS} characters on one line, without `/`")))
     }
 
     /// The step that `when` names, and the fields behind it.
@@ -163,24 +176,48 @@ pub struct Target {
     pub rules: Rules,
 }
 
-/// What a draft is held to.
+/// What a draft is held to: a scenario's `[review]`, with its target's own rules laid over it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Rules {
-    /// These are for the Reviewer. Code checks the rest.
+    /// The sentences of `rules`, which need a reviewer's judgement. The built-in code checks all other fields.
     pub judged: Vec<String>,
+    /// The fewest words.
     pub min_words: Option<u32>,
+    /// The most words.
     pub max_words: Option<u32>,
+    /// The most characters.
     pub max_chars: Option<u32>,
     /// Headings that must be there. One may list several names, with `|` between them.
     pub sections: Vec<String>,
+    /// Words and phrases that must not be there.
     pub forbidden: Vec<String>,
 }
 
 impl Rules {
+    /// The rules that code checks, as sentences for a prompt.
+    pub fn in_words(&self) -> Vec<String> {
+        let sections: Vec<String> = self.sections.iter().map(|names| either_heading(names)).collect();
+        let sentences = [
+            self.min_words.map(|least| format!("Write at least {least} words.")),
+            self.max_words.map(|most| format!("Write at most {most} words.")),
+            self.max_chars.map(|most| format!("Write at most {most} characters.")),
+            (!sections.is_empty()).then(|| format!("Have a Markdown heading for each of: {}.", sections.join("; "))),
+            (!self.forbidden.is_empty()).then(|| format!("Never write: {}.", self.forbidden.join("; "))),
+        ];
+        sentences.into_iter().flatten().collect()
+    }
+
+    #[doc(hidden)]
     pub fn has_any_for_code(&self) -> bool {
         *self != Self { judged: self.judged.clone(), ..Self::default() }
     }
+}
+
+/// The names of one of [`Rules::sections`], as a message gives them: `"Summary" or "摘要"`.
+pub fn either_heading(names: &str) -> String {
+    names.split('|').map(|name| format!("\"{}\"", name.trim())).collect::<Vec<_>>().join(" or ")
 }
 
 /// Instructions in the Agent Skills format.

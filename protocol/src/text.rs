@@ -66,6 +66,17 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// `text`, or if it is longer than `max_bytes`, its start and its end. The end gets three quarters of the room, since
+/// programs say last what went wrong.
+pub fn head_and_tail(text: &str, max_bytes: usize) -> String {
+    if text.len() <= max_bytes {
+        return text.into();
+    }
+    let head_end = text.floor_char_boundary(max_bytes / 4);
+    let tail_start = text.ceil_char_boundary(text.len() - (max_bytes - max_bytes / 4));
+    format!("{}\n[…]\n{}", &text[..head_end], &text[tail_start..])
+}
+
 /// Shows control characters, and the marks that reorder text, instead of obeying them.
 pub fn harmless(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

@@ -53,7 +53,7 @@ pub fn fitting<'a>(described: impl Iterator<Item = (&'a String, &'a str)>, text:
     scored.collect::<BTreeSet<_>>().into_iter().map(|(score, name)| (name, score.0)).collect()
 }
 
-/// Without letter case, curled apostrophes or line breaks.
+/// `text` made fit for comparing: in lower case, on one line, and without `*` or curled apostrophes.
 pub fn plain(text: &str) -> String {
     let text = text.to_lowercase().replace(['*', '\u{200b}'], "").replace('’', "'");
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -78,6 +78,30 @@ pub use toolset::{ToolInfo, ToolList};
 pub use transfer::Imported;
 pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Override, Rollout, VersionState};
 
+/// For writing an [`Agent`] that can do what the built-in ones do.
+///
+/// ```
+/// use guildhall::agent::{Conversation, PromptBuilder};
+/// use guildhall::{Agent, AgentError, Answer, Context};
+///
+/// /// Checks another step's work against the tools' raw results.
+/// struct Auditor;
+///
+/// impl Agent for Auditor {
+///     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+///         let step = cx.settings();
+///         let prompt = PromptBuilder::for_task(cx).evidence().earlier_work(cx.dependencies()).own_step();
+///         let opening = prompt.section("JSON Schema", &step.schema).finish("Reply with the JSON.");
+///         let report = Conversation::new(cx, opening).until_valid(&step.schema).await?;
+///         Ok(step.answer(report.to_string()))
+///     }
+/// }
+/// ```
+pub mod agent {
+    pub use guildhall_agents::{Conclusion, Conversation, PromptBuilder};
+    pub use guildhall_protocol::{Evidence, Finding, Rules, Step, excerpt, head_and_tail, outline, plain};
+}
+
 /// For talking to a model from your own agent, and for plugging in a model of your own.
 pub mod model {
     #[doc(hidden)]

@@ -56,8 +56,7 @@ fn the_binary_installs_from_the_packages() {
     let (sources, root) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     succeed(Command::new("git").args(["clone", "--quiet", &git_url(), "clone"]).current_dir(&sources));
     let _ = std::fs::remove_dir_all(built().join("package"));
-    let unpublished =
-        "--exclude guildhall-tests --exclude guildhall-bench --exclude guildhall-fuzz";
+    let unpublished = "--exclude guildhall-tests --exclude guildhall-bench --exclude guildhall-fuzz";
     succeed(&mut cargo(
         &sources.path().join("clone"),
         &format!("package --workspace --locked --no-verify {unpublished}"),

@@ -2,6 +2,7 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/extending.md")]
 #[doc = include_str!("../../docs/figures.md")]
 #[doc = include_str!("../../docs/library.md")]
 #[doc = include_str!("../../docs/testing.md")]

@@ -21,6 +21,7 @@ mod files;
 mod gates;
 mod grades;
 mod holder;
+mod hosts;
 mod injection;
 mod installing;
 mod kills;

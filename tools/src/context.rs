@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
-use guildhall_protocol::{Submission, TaskId};
+use guildhall_protocol::{Submission, TaskId, Text};
 
 use crate::{Guarded, Secrets, ToolError, Workspace, credentials};
 
@@ -36,6 +36,31 @@ impl ToolContext {
     /// The same whenever this call is repeated: after a crash, after an error, or when its step is redone.
     pub fn idempotency_key(&self) -> &str {
         &self.idempotency_key
+    }
+
+    /// The folder that the task works in. The path is empty if the task has none.
+    ///
+    /// Nothing guards a path that is joined to this one. Use [`read_file`](Self::read_file) for a path from a model.
+    pub fn workspace_root(&self) -> &std::path::Path {
+        &self.submission.workspace
+    }
+
+    /// The text of a file of the workspace, or of an attachment, in any format that the built-in `read_file` knows.
+    ///
+    /// The built-in tools' guards apply: the path cannot leave the workspace, even through a link; credentials and the
+    /// data directory are closed; and known secrets are masked.
+    pub async fn read_file(&self, path: &str) -> Result<Text, ToolError> {
+        let path = path.to_owned();
+        self.clone().read_workspace(move |workspace, call| Ok(call.secrets.mask(workspace.read(&path)?))).await
+    }
+
+    /// The paths of up to `limit` files under `folder`, the shallow ones first. `""` is the whole workspace, with the
+    /// attachments. Hidden, ignored and closed files are left out.
+    pub async fn list_files(&self, folder: &str, limit: usize) -> Result<Vec<String>, ToolError> {
+        let folder = folder.to_owned();
+        // The walk looks for one file more than its limit.
+        let limit = limit.min(usize::MAX - 1);
+        self.clone().read_workspace(move |workspace, _| Ok(workspace.files(&folder, limit)?.0)).await
     }
 }
 
@@ -91,11 +116,6 @@ impl ToolContext {
     /// Ready once the call's step is stopped. A call that changes something is let finish unless it heeds this.
     pub fn halted(&self) -> impl Future<Output = ()> + Send + use<> {
         self.halt.clone()
-    }
-
-    /// Empty if the task has none.
-    pub fn workspace_root(&self) -> &std::path::Path {
-        &self.submission.workspace
     }
 
     pub fn submission(&self) -> &Submission {

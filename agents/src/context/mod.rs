@@ -14,8 +14,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::FutureExt;
 use guildhall_protocol::{
-    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Finding, LIST_OF_FILES, Outcome, Prompt,
-    Role, Rules, Skill, TaskId, Terms, Text,
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, LIST_OF_FILES, Outcome,
+    Prompt, Role, Rules, Skill, Step, TaskId, Terms, Text,
 };
 use guildhall_tools::{ToolContext, panic_message};
 pub use model_request::model_request;
@@ -80,6 +80,48 @@ impl Context {
     /// The id and the result of each step that this one depends on.
     pub fn findings(&self) -> impl Iterator<Item = (&str, &str)> {
         self.briefing().inputs.iter().map(|Finding { step, text, .. }| (step.id.as_str(), text.as_str()))
+    }
+
+    /// This step's settings, such as its schema and the step that it checks.
+    pub fn settings(&self) -> &Step {
+        &self.briefing().step
+    }
+
+    /// The steps that this one depends on, each with its settings, its result and its grade. A skipped step is left out.
+    pub fn dependencies(&self) -> &[Finding] {
+        &self.briefing().inputs
+    }
+
+    /// The steps before those, nearest first. A step that reviews sees all of them, and any other the nearest 24.
+    pub fn upstream(&self) -> &[Finding] {
+        &self.briefing().upstream
+    }
+
+    /// The deliverable as it stands, if this step depends on the one that wrote it.
+    pub fn draft(&self) -> Option<&Finding> {
+        self.dependencies().iter().find(|finding| finding.step.key() == self.briefing().setup.scenario.deliverable)
+    }
+
+    /// Whether this step's result is the task's deliverable.
+    pub fn writes_deliverable(&self) -> bool {
+        self.settings().key() == self.briefing().setup.scenario.deliverable
+    }
+
+    /// The JSON Schema that the deliverable must fit, if the task has one.
+    pub fn deliverable_schema(&self) -> Option<&Text> {
+        self.briefing().submission.schema.as_ref()
+    }
+
+    /// The rules that the deliverable is held to.
+    pub fn rules(&self) -> &Rules {
+        self.briefing().setup.scenario.rules_of(self.briefing().submission.target.as_deref())
+    }
+
+    /// What the task's tools have returned and people have said, oldest first.
+    ///
+    /// Only the review, a step with `back_to` and a `code` step are given evidence. For any other step it is empty.
+    pub fn evidence(&self) -> &[Evidence] {
+        &self.briefing().evidence
     }
 
     /// The name and the text of each skill that this step is given.
@@ -232,10 +274,6 @@ impl Context {
 
     pub(crate) fn given_skills(&self) -> impl Iterator<Item = (&String, &Skill)> {
         self.0.assignment.skills.iter().filter_map(|name| self.briefing().setup.skills.get_key_value(name))
-    }
-
-    pub(crate) fn rules(&self) -> &Rules {
-        self.briefing().setup.scenario.rules_of(self.briefing().submission.target.as_deref())
     }
 
     pub(crate) async fn stopped(&self) {

@@ -2,7 +2,7 @@ use guildhall_protocol::{Answer, InputKind, excerpt, fill_json, is_something};
 use guildhall_tools::NO_ROWS;
 use serde_json::{Map, Value};
 
-use crate::{Agent, AgentError, Context, checks};
+use crate::{Agent, AgentError, Context};
 
 /// Makes the one tool call that its step spells out. It calls no model.
 pub struct Action;
@@ -44,6 +44,6 @@ impl Agent for Action {
         if briefing.step.enters && !(result.starts_with('/') && result.trim().lines().count() == 1) {
             return Err(AgentError::new("its result is not the whole path of a folder"));
         }
-        Ok(checks::answer(&briefing.step, result))
+        Ok(briefing.step.answer(result))
     }
 }

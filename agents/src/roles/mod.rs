@@ -18,8 +18,7 @@ use std::collections::BTreeMap;
 pub use publisher::parcels;
 use serde_json::Value;
 
-use crate::conversation::Said;
-use crate::{AgentError, SharedAgent, share};
+use crate::{SharedAgent, share};
 
 pub fn built_in() -> BTreeMap<String, SharedAgent> {
     BTreeMap::from([
@@ -44,14 +43,6 @@ fn closed_object(properties: Value) -> Value {
     // `json!` would copy the properties.
     let fields = [("type", "object".into()), ("properties", properties), ("required", required)];
     fields.into_iter().chain([("additionalProperties", Value::Bool(false))]).collect()
-}
-
-/// For a role that has no way to pass a problem on.
-fn answer<T>(said: Said<T>) -> Result<T, AgentError> {
-    match said {
-        Said::Answer(answer) => Ok(answer),
-        Said::Problem(problem) => Err(AgentError::new(problem.reason)),
-    }
 }
 
 fn not_empty(text: &str) -> Result<String, String> {

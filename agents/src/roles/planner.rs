@@ -1,17 +1,16 @@
 use guildhall_protocol::{Answer, GivenTemplate, Plan, Policy, REPORT_PROBLEM, Setup};
 use serde_json::{Value, json};
 
-use super::{answer, closed_object};
-use crate::conversation::Conversation;
-use crate::framing::Framing;
-use crate::{Agent, AgentError, Context};
+use super::closed_object;
+use crate::{Agent, AgentError, Context, Conversation, PromptBuilder};
 
 /// Turns the goal into subtasks, and revises what is left when a step has failed.
 pub struct Planner;
 
 impl Agent for Planner {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
-        let (briefing, setup) = (cx.briefing(), &*cx.briefing().setup);
+        let briefing = cx.briefing();
+        let setup = &*briefing.setup;
         let is_first_plan = briefing.upstream.is_empty() && cx.objections().is_empty();
         let template = briefing.submission.recalled.template.as_ref();
         let template = template.filter(|template| is_first_plan && template.scenario == setup.scenario.name);
@@ -20,18 +19,18 @@ impl Agent for Planner {
         {
             return Ok(Answer::plan(plan.clone()));
         }
-        let mut framing = Framing::of_task(cx);
+        let mut prompt = PromptBuilder::for_task(cx);
         if let Some(GivenTemplate { plan, hint_from: Some(goal), .. }) = template {
-            framing.section("Another goal, which was similar", goal);
-            framing.section("Its plan, which passed review. Take only what fits", &json!(plan).to_string().into());
+            prompt = prompt
+                .section("Another goal, which was similar", goal)
+                .section("Its plan, which passed review. Take only what fits", json!(plan).to_string());
         }
-        framing.say(&format!("## Roles\n{}", roles(setup)));
-        framing.section("Files in the workspace", &cx.files().await?);
-        let heading = "Finished subtasks. They are kept: do not plan them again, and name them in depends_on";
-        framing.digests(heading, briefing.upstream.iter());
-        framing.objections(cx, "Why a new plan is needed");
-        let opening =
-            framing.ending(&format!("Reply with the plan, of at most {} subtasks.", setup.limits.max_plan_steps));
+        let finished = "Finished subtasks. They are kept: do not plan them again, and name them in depends_on";
+        let prompt = prompt.paragraph(&format!("## Roles\n{}", roles(setup))).files().await?;
+        let opening = prompt
+            .digests(finished, cx.upstream().iter())
+            .objections("Why a new plan is needed")
+            .finish(&format!("Reply with the plan, of at most {} subtasks.", setup.limits.max_plan_steps));
 
         let kept: Vec<_> = briefing.upstream.iter().map(|finding| &finding.step).collect();
         let accept = |reply: Value| {
@@ -41,8 +40,7 @@ impl Agent for Planner {
             plan.check(setup, &kept).map_err(|faults| faults.join("; "))?;
             Ok(plan)
         };
-        let said = Conversation::new(cx, opening).until_json(schema(setup).to_string().into(), accept).await?;
-        answer(said).map(Answer::plan)
+        Conversation::new(cx, opening).until_json(schema(setup).to_string(), accept).await.map(Answer::plan)
     }
 }
 

@@ -1,10 +1,8 @@
 use guildhall_protocol::{Answer, Next, Scenario, excerpt, same_name};
 use serde_json::json;
 
-use super::{answer, closed_object};
-use crate::conversation::Conversation;
-use crate::framing::Framing;
-use crate::{Agent, AgentError, Context, extract};
+use super::closed_object;
+use crate::{Agent, AgentError, Context, Conversation, PromptBuilder, extract};
 
 /// Enough of a goal to tell its kind.
 const GOAL_CHARS: usize = 2_000;
@@ -55,13 +53,12 @@ async fn ask<'a>(
         let names: Vec<String> = choices(scenario).into_iter().map(|(name, ..)| name).collect();
         format!("{}: {}", names.join(", "), scenario.description)
     };
-    let (submission, mut framing) = (&cx.briefing().submission, Framing::default());
-    framing.list("Scenarios", &open.iter().map(line).collect::<Vec<_>>());
-    framing.say(&format!("## Goal\n{}", excerpt(cx.goal(), GOAL_CHARS)));
-    framing.list(
-        "Given with it",
-        &submission.inputs.keys().chain(submission.attachments.keys()).cloned().collect::<Vec<_>>(),
-    );
+    let submission = &cx.briefing().submission;
+    let opening = PromptBuilder::empty(cx)
+        .list("Scenarios", open.iter().map(line))
+        .paragraph(&format!("## Goal\n{}", excerpt(cx.goal(), GOAL_CHARS)))
+        .list("Given with it", submission.inputs.keys().chain(submission.attachments.keys()))
+        .finish("Reply with the JSON.");
     let names: Vec<&String> = all.iter().map(|(name, ..)| name).collect();
     let schema = closed_object(json!({"scenario": {"type": "string", "enum": names}}));
     let pick = |reply: &str| {
@@ -70,6 +67,5 @@ async fn ask<'a>(
             values.iter().find_map(|value| value["scenario"].as_str()).unwrap_or(extract::without_reasoning(reply));
         Ok(all.iter().find(|(name, scenario, _)| same_name(name, named) || same_name(&scenario.name, named)))
     };
-    let conversation = Conversation::new(cx, framing.ending("Reply with the JSON.")).held_to(schema.to_string().into());
-    answer(conversation.until(pick).await?)
+    Conversation::new(cx, opening).until_held_to(schema.to_string().into(), pick).await
 }

@@ -1,6 +1,6 @@
-use guildhall_protocol::{Answer, Rules, holds, is_unspaced, plain};
+use guildhall_protocol::{Answer, Rules, either_heading, holds, is_unspaced, plain};
 
-use crate::reading::{either, read};
+use crate::reading::read;
 use crate::{Agent, AgentError, Context};
 
 /// Holds the draft to the rules that need no judgement. It calls no model.
@@ -15,19 +15,6 @@ impl Agent for RuleKeeper {
             Answer::send_back(None, broken)
         })
     }
-}
-
-/// For the Writer, so that the first draft can keep them.
-pub fn in_words(rules: &Rules) -> Vec<String> {
-    let sections: Vec<String> = rules.sections.iter().map(|names| either(names)).collect();
-    let said = [
-        rules.min_words.map(|least| format!("Write at least {least} words.")),
-        rules.max_words.map(|most| format!("Write at most {most} words.")),
-        rules.max_chars.map(|most| format!("Write at most {most} characters.")),
-        (!sections.is_empty()).then(|| format!("Have a Markdown heading for each of: {}.", sections.join("; "))),
-        (!rules.forbidden.is_empty()).then(|| format!("Never write: {}.", rules.forbidden.join("; "))),
-    ];
-    said.into_iter().flatten().collect()
 }
 
 fn broken(rules: &Rules, draft: &str) -> Vec<String> {
@@ -52,7 +39,7 @@ fn broken(rules: &Rules, draft: &str) -> Vec<String> {
         .sections
         .iter()
         .filter(is_missing)
-        .map(|names| format!("It needs a section with the heading {}.", either(names)));
+        .map(|names| format!("It needs a section with the heading {}.", either_heading(names)));
     let forbidden = rules.forbidden.iter().filter(|phrase| holds(&text, &plain(phrase)));
     lengths
         .into_iter()

@@ -8,7 +8,8 @@ pub struct Verdict;
 
 impl Agent for Verdict {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
-        let files = Review::of(cx.briefing()).map_err(AgentError::new)?.files();
+        let requirement = cx.input("requirement").ok_or_else(|| AgentError::new("there is no input `requirement`"))?;
+        let files = Review::of(requirement, cx.dependencies(), cx.evidence()).map_err(AgentError::new)?.files();
         let report = Answer::text(files.get(REPORT).map_or("", String::as_str));
         Ok(files.into_iter().fold(report, |answer, (name, text)| answer.with_artifact(name, text)))
     }

@@ -1,48 +1,34 @@
 use guildhall_protocol::Answer;
-use guildhall_tools::Schema;
 
-use super::{not_empty, rules};
-use crate::conversation::{Conversation, Said};
-use crate::framing::Framing;
-use crate::{Agent, AgentError, Context, chatter, extract};
+use super::not_empty;
+use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, chatter, extract};
 
 /// Writes from the findings, or sends back the step whose findings are not enough.
 pub struct Writer;
 
 impl Agent for Writer {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
-        let briefing = cx.briefing();
-        let mut framing = Framing::of_task(cx);
-        framing.earlier_work(cx, &briefing.inputs);
-        framing.own_step(cx);
-        let is_deliverable = briefing.step.key() == briefing.setup.scenario.deliverable;
-        if is_deliverable {
-            framing
-                .list("Rules for the deliverable", &[cx.rules().judged.clone(), rules::in_words(cx.rules())].concat());
+        let mut prompt = PromptBuilder::for_task(cx).earlier_work(cx.dependencies()).own_step();
+        if cx.writes_deliverable() {
+            let rules = cx.rules();
+            prompt = prompt.list("Rules for the deliverable", rules.judged.iter().chain(&rules.in_words()));
         }
-        framing.rework(cx, "Your last draft");
-        let said = match briefing.submission.schema.as_ref().filter(|_| is_deliverable) {
-            Some(schema) => {
-                framing.section("JSON Schema of the deliverable", schema);
-                let validator = Schema::parse(schema).map_err(AgentError::new)?;
-                let accept = |value| validator.check(&value).map(|()| format!("{value:#}"));
-                let opening =
-                    framing.ending("Reply with the deliverable as JSON that fits the schema, and nothing else.");
-                Conversation::new(cx, opening).until_json(schema.clone(), accept).await?
-            }
-            None => {
-                let opening =
-                    framing.ending("Write the answer to the goal, with the figures, in the language of the goal.");
-                Conversation::new(cx, opening).until(|reply| not_empty(chatter::removed(reply))).await?
-            }
-        };
-        match said {
-            Said::Answer(draft) => Ok(extract::graded(&draft)),
-            Said::Problem(problem) => {
-                let problem = problem.missing_data()?;
-                let ids = || briefing.inputs.iter().chain(&briefing.upstream).map(|finding| finding.step.id.as_str());
-                let step = ids().find(|id| Some(*id) == problem.step.as_deref()).or_else(|| ids().next());
-                Ok(Answer::send_back(step, [format!("The data is not enough to write from: {}", problem.reason)]))
+        prompt = prompt.rework("Your last draft");
+
+        if let Some(schema) = cx.deliverable_schema().filter(|_| cx.writes_deliverable()) {
+            let opening = prompt
+                .section("JSON Schema of the deliverable", schema)
+                .finish("Reply with the deliverable as JSON that fits the schema, and nothing else.");
+            let deliverable = Conversation::new(cx, opening).until_valid(schema).await?;
+            return Ok(Answer::text(format!("{deliverable:#}")));
+        }
+        let opening = prompt.finish("Write the answer to the goal, with the figures, in the language of the goal.");
+        match Conversation::new(cx, opening).until(|reply| not_empty(chatter::removed(reply))).await? {
+            Conclusion::Answer(draft) => Ok(extract::graded(&draft)),
+            Conclusion::MissingData { reason, step: named } => {
+                let ids = || cx.dependencies().iter().chain(cx.upstream()).map(|finding| finding.step.id.as_str());
+                let step = ids().find(|id| Some(*id) == named.as_deref()).or_else(|| ids().next());
+                Ok(Answer::send_back(step, [format!("The data is not enough to write from: {reason}")]))
             }
         }
     }

@@ -155,8 +155,7 @@ impl Task {
         if channel_of(tool).is_some() {
             return;
         }
-        let (step, tool, arguments, result) = (step.into(), tool.into(), arguments.clone(), result.clone());
-        self.evidence.push(Evidence { step, tool, arguments, result, seq: self.position, task: None });
+        self.evidence.push(Evidence::new(step, tool, arguments.clone(), result.clone(), self.position));
     }
 
     fn restart(&mut self, step: &str, objection: Option<&Text>) {

@@ -39,12 +39,12 @@ impl Task {
         let finding = |step: &StepState| {
             let entry = self.board.latest(step.spec.key());
             let part = spec.condition().filter(|(id, _)| *id == step.spec.id).and_then(|_| self.wanted_part(spec));
-            Finding {
-                step: step.spec.clone(),
-                text: part.or(entry.map(|entry| entry.value.clone())).unwrap_or_default(),
-                skills: step.skills.clone(),
-                grade: entry.and_then(|entry| entry.grade),
-            }
+            let mut finding = Finding::default();
+            finding.step = step.spec.clone();
+            finding.text = part.or(entry.map(|entry| entry.value.clone())).unwrap_or_default();
+            finding.skills = step.skills.clone();
+            finding.grade = entry.and_then(|entry| entry.grade);
+            finding
         };
         let inputs: Vec<Finding> = self.inputs_of(spec).filter(has_result).map(finding).collect();
         let mut seen = self.upstream_of(spec, if spec.reviews { usize::MAX } else { inputs.len() + MAX_UPSTREAM });

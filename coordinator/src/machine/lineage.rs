@@ -43,15 +43,12 @@ pub fn follow_up(
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
     let writes = findings.chain([draft]).map(first_version).collect();
-    let inherited = |item: &Evidence| Evidence { task: item.task.or(Some(parent.id)), ..item.clone() };
-    let asked = Evidence {
-        step: String::new(),
-        tool: FOLLOW_UP.into(),
-        arguments: draft.value.clone(),
-        result: goal,
-        seq: 1,
-        task: None,
+    let inherited = |item: &Evidence| {
+        let mut item = item.clone();
+        item.task.get_or_insert(parent.id);
+        item
     };
+    let asked = Evidence::new("", FOLLOW_UP, draft.value.clone(), goal, 1);
     let effects =
         parent.effects.iter().filter(|deed| deed.effect == Effect::Effectful || channel_of(&deed.what.tool).is_some());
     Ok(vec![

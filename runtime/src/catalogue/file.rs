@@ -88,14 +88,14 @@ macro_rules! with_rules {
         impl $name {
             /// Lists add up, and a length replaces the one below.
             pub fn over(&self, below: &Rules) -> Rules {
-                Rules {
-                    judged: [&below.judged[..], &self.rules].concat(),
-                    min_words: self.min_words.or(below.min_words),
-                    max_words: self.max_words.or(below.max_words),
-                    max_chars: self.max_chars.or(below.max_chars),
-                    sections: [&below.sections[..], &self.sections].concat(),
-                    forbidden: [&below.forbidden[..], &self.forbidden].concat(),
-                }
+                let mut rules = below.clone();
+                rules.judged.extend_from_slice(&self.rules);
+                rules.min_words = self.min_words.or(below.min_words);
+                rules.max_words = self.max_words.or(below.max_words);
+                rules.max_chars = self.max_chars.or(below.max_chars);
+                rules.sections.extend_from_slice(&self.sections);
+                rules.forbidden.extend_from_slice(&self.forbidden);
+                rules
             }
         }
     };

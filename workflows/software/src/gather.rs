@@ -1,6 +1,6 @@
 //! From the steps' results to the context pack and the graded opinions.
 
-use guildhall_protocol::{self as protocol, Briefing, Evidence, FAILED, Grade, excerpt, plain};
+use guildhall_protocol::{self as protocol, Evidence, Grade, excerpt, plain};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -72,21 +72,19 @@ pub(crate) fn is_quoted(text: &str, quote: &str) -> bool {
 }
 
 struct Table<'a> {
-    briefing: &'a Briefing,
+    results: &'a [protocol::Finding],
     requirement: String,
     /// Each with its id, and its result made comparable.
     evidence: Vec<(String, &'a Evidence, String)>,
 }
 
 impl Review {
-    /// For the step behind all the others.
-    pub fn of(briefing: &Briefing) -> Result<Self, String> {
-        let requirement = briefing.submission.inputs.get("requirement").ok_or("there is no input `requirement`")?;
+    /// The review that follows from the results of all the roundtable's steps, and from what their tools returned.
+    pub fn of(requirement: &str, results: &[protocol::Finding], evidence: &[Evidence]) -> Result<Self, String> {
         // A follow-up's opinions are its own, and so is what they rest on.
-        let seen =
-            briefing.evidence.iter().filter(|item| item.task.is_none() && !["seats", ""].contains(&item.step.as_str()));
+        let seen = evidence.iter().filter(|item| item.task.is_none() && !["seats", ""].contains(&item.step.as_str()));
         let evidence = seen.zip(2..).map(|(item, number)| (format!("E{number}"), item, comparable(&item.result)));
-        let table = Table { briefing, requirement: comparable(requirement), evidence: evidence.collect() };
+        let table = Table { results, requirement: comparable(requirement), evidence: evidence.collect() };
         let seating: Seating = table.read("seats")?;
         let (written, degraded_reason) = table
             .read::<WrittenContext>("context")
@@ -150,24 +148,22 @@ fn adapter(finding: &protocol::Finding) -> Adapter {
     Adapter {
         step: finding.step.id.clone(),
         using: finding.step.tool.iter().chain(&finding.skills).cloned().collect(),
-        has_failed: finding.text.starts_with(FAILED),
+        has_failed: finding.failure().is_some(),
         output: finding.text.to_string(),
     }
 }
 
 impl Table<'_> {
     fn result(&self, step: &str) -> Option<&protocol::Finding> {
-        self.briefing.inputs.iter().find(|finding| finding.step.id == step)
+        self.results.iter().find(|finding| finding.step.id == step)
     }
 
     fn read<T: DeserializeOwned>(&self, step: &str) -> Result<T, String> {
-        let text = &self.result(step).ok_or_else(|| format!("the verdict has no result of a step `{step}`"))?.text;
-        match text.strip_prefix(FAILED) {
-            Some(why) => Err(excerpt(why, 400)),
-            None => {
-                serde_json::from_str(text).map_err(|error| format!("the result of `{step}` cannot be read: {error}"))
-            }
+        let result = self.result(step).ok_or_else(|| format!("the verdict has no result of a step `{step}`"))?;
+        if let Some(why) = result.failure() {
+            return Err(excerpt(why, 400));
         }
+        serde_json::from_str(&result.text).map_err(|error| format!("the result of `{step}` cannot be read: {error}"))
     }
 
     fn index(&self) -> Vec<IndexEntry> {

@@ -1,0 +1,169 @@
+//! A host builds roles and tools like the built-in ones, on the documented API of `guildhall` alone.
+
+use guildhall::agent::{Conclusion, Conversation, PromptBuilder};
+use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
+use guildhall::{Agent, AgentError, Answer, Context, Grade, Guildhall, NewTask, State, Tool, ToolContext};
+use serde_json::{Value, json};
+
+use crate::support::binary::Home;
+use crate::support::*;
+
+/// Works like the Executor, and insists on a source.
+struct Researcher;
+
+impl Agent for Researcher {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let prompt = PromptBuilder::for_task(cx).files().await?;
+        let opening = prompt.earlier_work(cx.dependencies()).own_step().rework("Your last try").finish("Research.");
+        let accept = |reply: &str| {
+            if reply.contains("Source:") { Ok(reply.to_owned()) } else { Err("it names no source".into()) }
+        };
+        Ok(match Conversation::new(cx, opening).until(accept).await? {
+            Conclusion::Answer(findings) => Answer::text(findings),
+            Conclusion::MissingData { reason, .. } => Answer::text(format!("Not found: {reason}")).at_best(Grade::D),
+        })
+    }
+}
+
+#[test]
+fn a_hosts_executor_runs_the_tool_loop() {
+    let facts = [
+        Cue::call("lookup", "{}"),
+        Cue::text("Seven.").when("looked up"),
+        Cue::text("<think>Oh.</think>Seven. Source: the ledger.").when("it names no source"),
+    ];
+    let gap = Cue::call("report_problem", json!({"kind": "missing_data", "reason": "No ledger."}));
+    let script = story(["facts", "gap"]).on("facts", facts).on("gap", [gap]);
+    let mut team = Harness::stage().tool(lookup()).agent("executor", Researcher).script(script).start();
+
+    let task = team.complete("How many are left?");
+
+    assert_has(&team.prompts("facts")[0], "## Goal\nHow many are left?\n\n## Files in the workspace");
+    assert_eq!(team.expect_board(task.id, "facts", 1).value.as_str(), "Seven. Source: the ledger.");
+    assert_eq!(team.expect_board(task.id, "gap", 1).value.as_str(), "Not found: No ledger.");
+    assert_eq!([task.grades["facts"], task.grades["gap"]], [Grade::A, Grade::D]);
+}
+
+const AUDITED: &str = r#"
+description = "Counts, audits and writes."
+figures = "off"
+
+[[steps]]
+id = "count"
+role = "executor"
+description = "Count the stock."
+
+[[steps]]
+id = "audit"
+role = "auditor"
+description = "Audit the count."
+schema = "audit"
+back_to = "count"
+fails_on = ["high"]
+
+[[steps]]
+id = "write"
+role = "writer"
+description = "Write it down."
+
+[schemas.audit]
+type = "object"
+required = ["severity"]
+
+[review]
+rules = ["Name the shop."]
+by_model = false
+"#;
+
+/// Holds a step's result against the raw results of its tools.
+struct Auditor;
+
+impl Agent for Auditor {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let step = cx.settings();
+        let grades = cx.dependencies().iter().map(|found| format!("{}: {:?}", found.step.id, found.grade));
+        let callers = cx.evidence().iter().map(|item| format!("{} called {}", item.step, item.tool));
+        let opening = PromptBuilder::for_task(cx)
+            .evidence()
+            .list("Callers", callers)
+            .list("Grades", grades)
+            .list("Rules", &cx.rules().judged)
+            .section("Schema", &step.schema)
+            .finish("Audit it.");
+        let report = Conversation::new(cx, opening).until_valid(&step.schema).await?;
+        Ok(step.answer(report.to_string()))
+    }
+}
+
+fn audited_count(stage: Stage) -> Harness {
+    let count = [
+        Cue::call("lookup", "{}"),
+        Cue::text("Nine. Source: the shelf."),
+        Cue::text("Seven. Source: the shelf.").when("The shelf says seven."),
+    ];
+    let audit = [
+        Cue::text(r#"{"looks": "wrong"}"#),
+        Cue::text("Here:\n```json\n{\"severity\": \"high\", \"why\": \"The shelf says seven.\"}\n```").when("required"),
+        Cue::text(r#"{"severity": "none"}"#),
+    ];
+    let script = Script::new()
+        .on("count", count)
+        .on("audit", audit)
+        .on("writer", [Cue::text("North has seven.")])
+        .tool("lookup", [Cue::text("7 on the shelf")]);
+    let host = Guildhall::builder().scenario("audited", AUDITED).workspace("");
+    let stage = stage.host(host).tool(lookup()).agent("executor", Researcher).agent("auditor", Auditor);
+    let mut team = stage.script(script).start();
+    let task = team.submit(NewTask::new("Count.").scenario("audited"));
+    assert_eq!(team.expect_state(task, State::Completed).output().unwrap(), "North has seven.");
+    assert_eq!(team.expect_board(task, "count", 2).value.as_str(), "Seven. Source: the shelf.");
+    team
+}
+
+#[test]
+fn a_hosts_reviewer_reads_evidence_rules_and_its_schema_and_sends_work_back() {
+    let team = audited_count(Harness::stage());
+
+    let seen = &team.prompts("audit")[0];
+    assert_has(seen, "## Result of lookup {} in `count`\n7 on the shelf");
+    assert_has(seen, "## Callers\n- count called lookup");
+    assert_has(seen, "## Grades\n- count: Some(A)");
+    assert_has(seen, "## Rules\n- Name the shop.");
+    assert_has(seen, r#""required":["severity"]"#);
+    assert_has(&team.prompts("count")[2], "## Your last try\nNine.");
+}
+
+#[test]
+fn a_hosts_conversations_survive_a_crash_anywhere() {
+    let sweep = crash_sweep(|stage| drop(audited_count(stage)));
+    assert!(sweep.crashes > 20, "{sweep:?}");
+}
+
+#[test]
+fn a_hosts_tool_reads_the_workspace_through_the_built_in_guards() {
+    let home = Home::new("");
+    home.write("shop/notes.md", "The code is opensesame42.");
+    home.write("shop/.env", "TOKEN=abcdefgh12345678");
+    home.write("beside.md", "Not the shop's.");
+    let peek = Tool::read_only("peek", "Reads backwards.", async |arguments: Value, cx: ToolContext| {
+        let Some(path) = arguments["path"].as_str() else {
+            return Ok(format!("{:?} in {}", cx.list_files("", usize::MAX).await?, cx.workspace_root().display()));
+        };
+        // Reversed, so that only masking before the tool can have hidden the secret.
+        Ok(cx.read_file(path).await?.chars().rev().collect())
+    });
+    let paths = ["notes.md", ".env", "../beside.md"];
+    let calls = paths.iter().fold(Cue::call("peek", "{}"), |cue, path| cue.and_call("peek", json!({"path": path})));
+    let host = Guildhall::builder().secret("opensesame42");
+    let stage = Harness::stage().host(host).workspace(home.path("shop")).tool(peek).real_clock();
+    let mut team = stage.script(story(["look"]).on("look", [calls, Cue::text("Seen.")])).start();
+
+    team.complete("Look around.");
+
+    let seen = &team.prompts("look")[1];
+    assert_has(seen, &format!(r#"["notes.md"] in {}"#, home.path("shop").canonicalize().unwrap().display()));
+    assert_has(seen, "si edoc ehT");
+    assert_lacks(seen, "24emasesnepo");
+    assert_has(seen, "`.env` is not open to tools");
+    assert_has(seen, "`../beside.md` is outside the workspace");
+}

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 use guildhall_protocol::{
-    CALCULATE, Completion, Effect, Message, Policy, Prompt, READ_RESULT, REPORT_PROBLEM, RaisedLimit, Speaker, Text,
-    ToolCall, excerpt,
+    Completion, Effect, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
+    excerpt,
 };
 use guildhall_tools::Schema;
 use serde::Deserialize;
@@ -107,7 +107,7 @@ impl<'a> Conversation<'a> {
         accept: impl Fn(Value) -> Result<T, String>,
     ) -> Result<T, AgentError> {
         // A server that holds a reply to a schema cannot also let it be a tool call.
-        self.prompt.tools.retain(|tool| tool != REPORT_PROBLEM && tool != CALCULATE);
+        self.prompt.tools.retain(|tool| !self.cx.properties_of(tool).is_dispensable);
         if self.prompt.tools.is_empty() {
             self.prompt.schema = Some(schema.into());
         } else {
@@ -131,7 +131,7 @@ impl<'a> Conversation<'a> {
     pub(crate) fn without_idle_tools(mut self) -> Self {
         let submission = &self.cx.briefing().submission;
         if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
-            self.prompt.tools.retain(|tool| !["read_file", "list_files", "grep"].contains(&tool.as_str()));
+            self.prompt.tools.retain(|tool| self.cx.properties_of(tool).files == FileUse::Other);
         }
         self
     }
@@ -145,7 +145,7 @@ impl<'a> Conversation<'a> {
 
     async fn run<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
         // The tools stay as they are from the first turn on: they begin what a provider caches, and what Claude signs.
-        if self.prompt.tools.iter().any(|tool| large_results::may_come_from(tool)) {
+        if self.prompt.tools.iter().any(|tool| !self.cx.properties_of(tool).has_short_results) {
             self.prompt.tools.push(READ_RESULT.into());
         }
         let briefing = self.cx.briefing();
@@ -271,11 +271,13 @@ impl<'a> Conversation<'a> {
 
     async fn call_tools(&mut self, reply: &Completion) -> Result<Option<Problem>, AgentError> {
         let cx = self.cx;
-        let is_problem = |call: &&ToolCall| call.name == REPORT_PROBLEM && self.prompt.tools.contains(&call.name);
-        let problem =
-            reply.tool_calls.iter().filter(is_problem).find_map(|call| serde_json::from_str(&call.arguments).ok());
-        if problem.is_some() && reply.tool_calls.iter().all(|call| call.name == REPORT_PROBLEM) {
-            return Ok(problem);
+        let is_problem = |call: &ToolCall| {
+            cx.properties_of(&call.name).purpose == Purpose::Problem && self.prompt.tools.contains(&call.name)
+        };
+        if reply.tool_calls.iter().all(is_problem)
+            && let Some(problem) = reply.tool_calls.iter().find_map(|call| serde_json::from_str(&call.arguments).ok())
+        {
+            return Ok(Some(problem));
         }
         self.prompt.messages.push(reply.to_message());
         self.corrections = 0;

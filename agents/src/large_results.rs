@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use guildhall_protocol::{CALCULATE, READ_RESULT, REPORT_PROBLEM, Text, ToolCall, ToolSpec, pages};
+use guildhall_protocol::{READ_RESULT, Text, ToolCall, ToolSpec, pages};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -20,12 +20,6 @@ pub static TOOL: LazyLock<Arc<ToolSpec>> = LazyLock::new(|| {
 struct Place {
     key: String,
     page: usize,
-}
-
-/// Whether a tool's result can be too large to show whole. `read_file` has pages of its own. This spares a role with
-/// only these tools another one, which a small model would confuse with them.
-pub fn may_come_from(tool: &str) -> bool {
-    ![CALCULATE, REPORT_PROBLEM, "read_file"].contains(&tool)
 }
 
 /// Starts a model's call. It gives what the model is shown.

@@ -52,7 +52,8 @@ pub(crate) trait Table: Send + 'static {
     }
 }
 
-/// They need not outlast the process, since nothing that was read does.
+/// How often each topic has changed. The counts are kept only in memory: a stamp is compared only with one that this
+/// process has read.
 #[derive(Clone, Default)]
 struct Stamps(Arc<Mutex<HashMap<String, u64>>>);
 

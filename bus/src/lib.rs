@@ -7,6 +7,6 @@ mod notices;
 mod routes;
 mod world;
 
-pub use notices::{Gain, News, Notices, Pen, Subscription};
+pub use notices::{DraftWriter, Gain, News, Notices, Subscription};
 pub use routes::{Bus, Letter, Refused, Tap};
 pub use world::World;

@@ -19,8 +19,8 @@ struct Topics {
 
 #[derive(Default)]
 struct Topic {
-    bells: Vec<Arc<Bell>>,
-    /// A finished one stays while there are subscribers, who may not have read its end.
+    subscribers: Vec<Arc<Subscriber>>,
+    /// A finished draft stays while there are subscribers, who may not have read its end.
     draft: Option<Draft>,
 }
 
@@ -40,41 +40,43 @@ pub enum News {
     Text,
 }
 
-struct Bell {
+struct Subscriber {
     wanted: News,
-    ring: Notify,
+    wakeup: Notify,
     has_records: AtomicBool,
 }
 
 impl Topic {
-    fn ring(&self, news: News) {
-        for bell in self.bells.iter().filter(|bell| news <= bell.wanted) {
-            bell.has_records.fetch_or(news != News::Text, Ordering::SeqCst);
-            bell.ring.notify_one();
+    fn wake(&self, news: News) {
+        for subscriber in self.subscribers.iter().filter(|subscriber| news <= subscriber.wanted) {
+            subscriber.has_records.fetch_or(news != News::Text, Ordering::SeqCst);
+            subscriber.wakeup.notify_one();
         }
     }
 }
 
 impl Notices {
     pub fn subscribe(&self, task: TaskId, wanted: News) -> Subscription {
-        let bell = Arc::new(Bell { wanted, ring: Notify::new(), has_records: AtomicBool::new(true) });
+        let subscriber = Arc::new(Subscriber { wanted, wakeup: Notify::new(), has_records: AtomicBool::new(true) });
         let mut topic = self.0.by_task.entry(task).or_default();
-        topic.bells.push(bell.clone());
+        topic.subscribers.push(subscriber.clone());
         let stale = topic.draft.as_ref().filter(|draft| draft.is_finished);
         let read = stale.map(|draft| (draft.number, draft.text.len()));
-        Subscription { notices: self.clone(), task, bell, read }
+        Subscription { notices: self.clone(), task, subscriber, read }
     }
 
     pub fn publish(&self, task: TaskId, news: News) {
-        self.0.by_task.get(&task).inspect(|topic| topic.ring(news));
+        if let Some(topic) = self.0.by_task.get(&task) {
+            topic.wake(news);
+        }
     }
 
     /// Begins a provisional text, which replaces the task's last one.
-    pub fn draft(&self, task: TaskId, step: &str) -> Pen {
+    pub fn draft(&self, task: TaskId, step: &str) -> DraftWriter {
         let number = self.0.drafts_begun.fetch_add(1, Ordering::SeqCst);
         let draft = Draft { number, step: step.into(), text: String::new(), is_finished: false };
         self.0.by_task.entry(task).or_default().draft = Some(draft);
-        Pen { notices: self.clone(), task, number }
+        DraftWriter { notices: self.clone(), task, number }
     }
 
     /// Tells everyone that no journal will grow any more.
@@ -84,40 +86,44 @@ impl Notices {
     }
 
     pub fn wake_all(&self) {
-        self.0.by_task.iter().for_each(|topic| topic.ring(News::Milestone));
+        self.0.by_task.iter().for_each(|topic| topic.wake(News::Milestone));
     }
 
     /// Changes a topic, and forgets it once nobody reads or writes there.
     fn leave(&self, task: TaskId, change: impl FnOnce(&mut Topic)) {
         self.0.by_task.remove_if_mut(&task, |_, topic| {
             change(topic);
-            topic.bells.is_empty() && topic.draft.as_ref().is_none_or(|draft| draft.is_finished)
+            topic.subscribers.is_empty() && topic.draft.as_ref().is_none_or(|draft| draft.is_finished)
         });
     }
 }
 
 /// Writes one draft, until it is dropped.
-pub struct Pen {
+pub struct DraftWriter {
     notices: Notices,
     task: TaskId,
     number: u64,
 }
 
-impl Pen {
+impl DraftWriter {
     pub fn write(&self, text: &str) {
         if let Some(mut topic) = self.notices.0.by_task.get_mut(&self.task)
             && let Some(draft) = topic.draft.as_mut().filter(|draft| draft.number == self.number)
         {
             draft.text.push_str(text);
-            topic.ring(News::Text);
+            topic.wake(News::Text);
         }
     }
 }
 
-impl Drop for Pen {
+impl Drop for DraftWriter {
     fn drop(&mut self) {
         self.notices.leave(self.task, |topic| {
-            topic.draft.iter_mut().for_each(|draft| draft.is_finished |= draft.number == self.number);
+            if let Some(draft) = &mut topic.draft
+                && draft.number == self.number
+            {
+                draft.is_finished = true;
+            }
         });
     }
 }
@@ -132,7 +138,7 @@ pub struct Gain {
 pub struct Subscription {
     notices: Notices,
     task: TaskId,
-    bell: Arc<Bell>,
+    subscriber: Arc<Subscriber>,
     /// The number of a draft, and how many of its bytes.
     read: Option<(u64, usize)>,
 }
@@ -143,17 +149,17 @@ impl Subscription {
         if self.notices.0.closed.load(Ordering::SeqCst) {
             return false;
         }
-        self.bell.ring.notified().await;
+        self.subscriber.wakeup.notified().await;
         true
     }
 
     /// Whether the journal may have grown since the last call.
     pub fn take_records(&self) -> bool {
-        self.bell.has_records.swap(false, Ordering::SeqCst)
+        self.subscriber.has_records.swap(false, Ordering::SeqCst)
     }
 
     pub fn take_text(&mut self) -> Option<Gain> {
-        let topic = self.notices.0.by_task.get(&self.task).filter(|_| self.bell.wanted == News::Text)?;
+        let topic = self.notices.0.by_task.get(&self.task).filter(|_| self.subscriber.wanted == News::Text)?;
         let draft = topic.draft.as_ref()?;
         let from = self.read.filter(|(number, _)| *number == draft.number).map_or(0, |(_, bytes)| bytes);
         self.read = Some((draft.number, draft.text.len()));
@@ -164,6 +170,8 @@ impl Subscription {
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        self.notices.leave(self.task, |topic| topic.bells.retain(|bell| !Arc::ptr_eq(bell, &self.bell)));
+        self.notices.leave(self.task, |topic| {
+            topic.subscribers.retain(|subscriber| !Arc::ptr_eq(subscriber, &self.subscriber))
+        });
     }
 }

@@ -25,7 +25,7 @@ pub struct Live {
 
 pub enum AfterCommit {
     Send(Box<Envelope>),
-    /// Leave for a call that has reserved money on this day.
+    /// The permit for a call that has reserved money on this day.
     Spend(Box<Envelope>, Day),
     Ack(Ack),
     /// The task's view has changed.

@@ -92,12 +92,17 @@ pub struct Evidence {
     /// The earlier task whose journal has that record, if a follow-up has inherited it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskId>,
+    /// The grade that the result earns its step: A for the thing itself, B for word of it, as from a search, and none
+    /// for arithmetic or for what a person said at a gate.
+    // It follows from the tool's properties, and is filled in for each briefing.
+    #[serde(skip)]
+    pub grade: Option<Grade>,
 }
 
 impl Evidence {
     #[doc(hidden)]
     pub fn new(step: &str, tool: &str, arguments: Text, result: Text, seq: Seq) -> Self {
-        Self { step: step.into(), tool: tool.into(), arguments, result, seq, task: None }
+        Self { step: step.into(), tool: tool.into(), arguments, result, seq, task: None, grade: None }
     }
 
     /// Whether a person said it, at a gate or as the goal of a follow-up.

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ModelSpec, Reveals, Scenario, Skill};
+use crate::{ModelSpec, Reveals, Scenario, SetupFormat, Skill, ToolProperties};
 
 /// The control tool through which a model says that data is missing or that the plan cannot work.
 pub const REPORT_PROBLEM: &str = "report_problem";
@@ -20,7 +20,10 @@ pub const CALCULATE: &str = "calculate";
 pub const ASK_HUMAN: &str = "ask_human";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Setup {
+    #[serde(default = "SetupFormat::first", skip_serializing_if = "SetupFormat::is_first")]
+    pub format: SetupFormat,
     pub scenario: Scenario,
     pub limits: Limits,
     pub tools: BTreeMap<String, Arc<ToolSpec>>,
@@ -30,6 +33,9 @@ pub struct Setup {
     /// The scenarios that this one may turn into, each with its limits.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub routes: Vec<(Scenario, Limits)>,
+    /// The name of the route that is taken when the router picks none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_route: Option<String>,
     /// The version of the configuration that it was resolved from.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub config_version: u32,
@@ -38,8 +44,17 @@ pub struct Setup {
 impl Setup {
     pub fn routed_to(&self, name: &str) -> Option<Self> {
         let (scenario, limits) = self.routes.iter().find(|(scenario, _)| scenario.name == name)?.clone();
-        let (tools, models, skills) = (self.tools.clone(), self.models.clone(), self.skills.clone());
-        Some(Self { scenario, limits, tools, models, skills, routes: Vec::new(), config_version: self.config_version })
+        Some(Self {
+            format: self.format,
+            scenario,
+            limits,
+            tools: self.tools.clone(),
+            models: self.models.clone(),
+            skills: self.skills.clone(),
+            routes: Vec::new(),
+            default_route: None,
+            config_version: self.config_version,
+        })
     }
 }
 
@@ -114,10 +129,13 @@ pub struct ToolSpec {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub reveals: Reveals,
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub properties: ToolProperties,
 }
 
 impl ToolSpec {
-    /// One that only reads, and runs unasked.
+    /// An ordinary tool that only reads, and runs unasked.
     #[doc(hidden)]
     pub fn new(name: String, description: String, parameters: Value) -> Self {
         Self {
@@ -127,6 +145,7 @@ impl ToolSpec {
             effect: Effect::ReadOnly,
             policy: Policy::Auto,
             reveals: Reveals::Private,
+            properties: ToolProperties::default(),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use guildhall::agent::{Conclusion, Conversation, PromptBuilder};
 use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
-use guildhall::{Agent, AgentError, Answer, Context, Grade, Guildhall, NewTask, State, Tool, ToolContext};
+use guildhall::{
+    Agent, AgentError, Answer, Config, Context, Decision, GateKind, Grade, Guildhall, NewTask, State, Tool, ToolContext,
+};
 use serde_json::{Value, json};
 
 use crate::support::binary::Home;
@@ -166,4 +168,54 @@ fn a_hosts_tool_reads_the_workspace_through_the_built_in_guards() {
     assert_lacks(seen, "24emasesnepo");
     assert_has(seen, "`.env` is not open to tools");
     assert_has(seen, "`../beside.md` is outside the workspace");
+}
+
+#[test]
+fn a_hosts_tool_is_graded_by_its_properties_and_not_by_its_name() {
+    let tool = |name: &str| Tool::read_only(name, "Finds.", async |_: Value, _| Ok("Found."));
+    let tools = ["search", "scribble", "web_search", "calculate"];
+    let script =
+        tools.iter().fold(story(tools), |script, name| script.on(name, [Cue::call(name, "{}"), Cue::text("So.")]));
+    let stage = Harness::stage().tool(tool("search").second_hand()).tool(tool("scribble").ungraded());
+    let mut team = stage.tool(tool("web_search")).tool(tool("calculate")).script(script).start();
+
+    let task = team.complete("Go");
+
+    assert_eq!(tools.map(|step| task.grades[step]), [Grade::B, Grade::C, Grade::A, Grade::A]);
+}
+
+#[test]
+fn the_executor_names_the_files_for_a_hosts_tool_that_reads_them() {
+    let is_told = |name: &str, properties: fn(Tool) -> Tool| {
+        let tool = properties(Tool::read_only(name, "Reads.", async |_: Value, _| Ok("Text.")));
+        let config = format!("agents.executor.tools = ['{name}']");
+        let script = story(["a"]).on("a", [Cue::text("So.")]);
+        let mut team = Harness::stage().config(&config).tool(tool).script(script).start();
+        team.complete("Go");
+        let request = team.model_requests().into_iter().find(|request| request.step == "a").unwrap();
+        let can_read_on = request.tools.iter().any(|tool| tool.name == "read_result");
+        (prompt(&request).contains("## Files in the workspace"), can_read_on)
+    };
+
+    assert_eq!(is_told("open", |tool| tool.reads_files().short_results()), (true, false));
+    assert_eq!(is_told("read_file", |tool| tool), (false, true));
+}
+
+#[test]
+fn a_hosts_proposal_waits_for_a_person_whatever_its_policy_and_under_no_other_name() {
+    let script = story(["a"]).on("a", [mail_to("x"), Cue::text("Done.").when("sent to")]);
+    let mut team = Harness::stage().tool(unasked_mail().proposal()).script(script).start();
+    let task = team.submit("Go");
+
+    let gate = team.expect_gate(task, GateKind::Proposal);
+    assert!(team.runs_of("mail").is_empty());
+    team.decide(&gate, Decision::approve());
+    team.expect_state(task, State::Completed);
+
+    for detour in
+        ["tools.post = { description = 'Posts.', tool = 'mail' }", "channels.post = { kind = 'tool', tool = 'mail' }"]
+    {
+        let host = Guildhall::builder().config(Config::parse(detour).unwrap()).tool(mail().proposal());
+        assert_has(host.check().unwrap_err().message(), "`mail` cannot be called from here");
+    }
 }

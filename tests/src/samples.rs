@@ -1,6 +1,6 @@
 //! What a release has stored opens in every later one. `tests/stored/README.md` says what a sample holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use guildhall::harness::{Cue, Harness, Script};
 use guildhall::{Config, ConfigChange, Decision, GateKind, Guildhall, NewTask, Purge, Role, State};
 use guildhall_bench::{GOAL, final_draft};
-use guildhall_protocol::{Event, FORMAT};
+use guildhall_protocol::{Event, FORMAT, Setup};
 use serde_json::{Value, json};
 use strum::VariantNames;
 
@@ -89,6 +89,41 @@ fn the_sample_of_each_format_opens_whole_in_each_form_and_its_unfinished_tasks_f
         // Ten for the task whose plan waited, and four for the one that died in its first draft.
         assert_eq!(server.requests().len() - asked_before, 14);
     }
+}
+
+/// Format 1 knew tools by their names, and has stored no properties.
+#[tokio::test]
+async fn the_tools_of_format_1_have_the_properties_of_todays_and_their_setups_keep_their_names() {
+    let sample = sample(1);
+    let home = Home::new("");
+    for (path, content) in files(&sample.join("data")) {
+        home.write(&format!("data/{}", path.strip_prefix(sample.join("data")).unwrap().display()), content);
+    }
+    let store = guildhall_blackboard::open_sled(&home.path("data")).unwrap();
+    let blackboard = guildhall_blackboard::Blackboard::new(store);
+    let export = lines(&fs::read_to_string(sample.join("export.jsonl")).unwrap());
+
+    let mut setups = BTreeMap::new();
+    for task in export.iter().filter(|line| line["type"] == "task") {
+        let id = task["id"].as_str().unwrap().parse().unwrap();
+        for mut record in blackboard.cursor(id).read().await.unwrap() {
+            if let Some(pinned) = record.event.pinned_mut() {
+                setups.insert(pinned.version.clone(), pinned.setup.clone());
+            }
+        }
+    }
+
+    assert_eq!(setups.len(), 10);
+    for line in export.iter().filter(|line| line["type"] == "setup") {
+        let exported: Setup = serde_json::from_value(line["setup"].clone()).unwrap();
+        assert_eq!(exported, *setups[line["version"].as_str().unwrap()]);
+        for tool in guildhall_tools::built_in() {
+            assert_eq!(exported.properties_of(&tool.spec().name), &tool.spec().properties, "{}", tool.spec().name);
+        }
+        assert_eq!(guildhall_blackboard::pin(exported).unwrap().version, line["version"]);
+    }
+    assert!(setups.values().any(|setup| setup.channel_of("channel:hook") == Some("hook")));
+    assert!(setups.values().any(|setup| setup.default_route.as_deref() == Some("report")));
 }
 
 fn types(export: &str) -> BTreeSet<String> {

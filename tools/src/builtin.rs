@@ -1,4 +1,4 @@
-use guildhall_protocol::{ASK_HUMAN, REPORT_PROBLEM, Reveals};
+use guildhall_protocol::{ASK_HUMAN, Purpose, REPORT_PROBLEM, Reveals};
 use serde_json::{Value, json};
 
 use crate::{Tool, ToolError, calculate, files, sql};
@@ -12,22 +12,26 @@ pub fn built_in() -> Vec<Tool> {
         "step": {"type": "string", "description": "The id of the earlier step that should supply the missing data"},
     });
     vec![
-        files::read_file(),
-        files::list_files().revealing(Reveals::Nothing),
-        files::grep(),
-        files::write_file().revealing(Reveals::Nothing),
-        files::edit_file(),
-        files::delete_file().revealing(Reveals::Nothing),
+        files::read_file().reads_files().short_results(),
+        files::list_files().searches_files().second_hand().revealing(Reveals::Nothing),
+        files::grep().searches_files(),
+        files::write_file().ungraded().revealing(Reveals::Nothing),
+        files::edit_file().ungraded(),
+        files::delete_file().ungraded().revealing(Reveals::Nothing),
         sql::on_workspace(),
-        calculate::calculate().revealing(Reveals::Nothing),
+        calculate::calculate().ungraded().short_results().dispensable().revealing(Reveals::Nothing),
         control(
             ASK_HUMAN,
             "Ask the person who set the goal something that only they can know.",
             question,
             &["question"],
         )
+        .purpose(Purpose::Question)
         .revealing(Reveals::Public),
-        control(REPORT_PROBLEM, "Give up, because data is missing or the plan cannot work.", problem, &["reason"]),
+        control(REPORT_PROBLEM, "Give up, because data is missing or the plan cannot work.", problem, &["reason"])
+            .purpose(Purpose::Problem)
+            .short_results()
+            .dispensable(),
     ]
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use guildhall_protocol::{Effect, Policy, Reveals, Risk, ToolSpec};
+use guildhall_protocol::{Effect, FileUse, Informs, Policy, Purpose, Reveals, Risk, ToolSpec};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -101,6 +101,40 @@ impl Tool {
     {
         Self { preview: Some(handler(preview)), ..self }
     }
+
+    /// Says that a result tells of things without showing them, as a search or a listing does. A step that has only
+    /// such results earns the [`Grade`](guildhall_protocol::Grade) B, where other tools earn it an A.
+    pub fn second_hand(mut self) -> Self {
+        self.spec.properties.informs = Informs::SecondHand;
+        self
+    }
+
+    /// Says that a result tells the agent nothing new, as with arithmetic or saving a file. Calls then neither raise nor
+    /// lower their step's grade.
+    pub fn ungraded(mut self) -> Self {
+        self.spec.properties.informs = Informs::Nothing;
+        self
+    }
+
+    /// Makes each call a proposal, which waits at a `proposal` gate whatever its policy and whatever was approved before.
+    /// The gate shows the task's goal and the [`preview`](Self::preview). A rejected call does not run and is no error.
+    pub fn proposal(self) -> Self {
+        self.purpose(Purpose::Proposal)
+    }
+
+    /// Says that all the tool does is to read the file of the task that its model names. The Executor then tells the
+    /// model the files' names.
+    pub fn reads_files(mut self) -> Self {
+        self.spec.properties.files = FileUse::Reads;
+        self
+    }
+
+    /// Says that no result is longer than a page. A role with only such tools is spared the tool that reads on in a long
+    /// result, which a small model would confuse with them.
+    pub fn short_results(mut self) -> Self {
+        self.spec.properties.has_short_results = true;
+        self
+    }
 }
 
 /// What the runtime needs, and a tool's author does not.
@@ -108,6 +142,21 @@ impl Tool {
 impl Tool {
     pub fn effect(mut self, effect: Effect) -> Self {
         self.spec.effect = effect;
+        self
+    }
+
+    pub fn purpose(mut self, purpose: Purpose) -> Self {
+        self.spec.properties.purpose = purpose;
+        self
+    }
+
+    pub fn searches_files(mut self) -> Self {
+        self.spec.properties.files = FileUse::Searches;
+        self
+    }
+
+    pub fn dispensable(mut self) -> Self {
+        self.spec.properties.is_dispensable = true;
         self
     }
 

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use guildhall_bus::Pen;
+use guildhall_bus::DraftWriter;
 use guildhall_models::ModelRequest;
 use guildhall_tools::Secrets;
 use parking_lot::Mutex;
 
 use super::Shared;
 
-/// Lasts for one attempt.
+/// The streaming of one attempt's text.
 pub struct Drafting {
-    pen: Pen,
+    writer: DraftWriter,
     secrets: Secrets,
     held_back: Mutex<String>,
 }
@@ -20,23 +20,29 @@ impl Drafting {
     /// `None` for a step that does not write the deliverable.
     pub(super) fn of(cx: &Shared, request: &mut ModelRequest) -> Option<Arc<Self>> {
         let briefing = &cx.assignment.briefing;
-        let pen = (briefing.step.key() == briefing.setup.scenario.deliverable)
-            .then(|| cx.team.notices.draft(cx.task, &briefing.step.id))?;
-        let drafting = Arc::new(Self { pen, secrets: cx.team.secrets.clone(), held_back: Mutex::default() });
+        if briefing.step.key() != briefing.setup.scenario.deliverable {
+            return None;
+        }
+        let writer = cx.team.notices.draft(cx.task, &briefing.step.id);
+        let drafting = Arc::new(Self { writer, secrets: cx.team.secrets.clone(), held_back: Mutex::default() });
         // A host's model may keep the request.
         let weak = Arc::downgrade(&drafting);
-        request.listen(move |piece| weak.upgrade().iter().for_each(|drafting| drafting.add(piece)));
+        request.listen(move |piece| {
+            if let Some(drafting) = weak.upgrade() {
+                drafting.add(piece);
+            }
+        });
         Some(drafting)
     }
 
     fn add(&self, piece: &str) {
         let mut held_back = self.held_back.lock();
         held_back.push_str(piece);
-        self.pen.write(&self.secrets.take_safe(&mut held_back));
+        self.writer.write(&self.secrets.take_safe(&mut held_back));
     }
 
-    /// For a reply that has come whole.
+    /// Shows what was held back, once the reply has come whole.
     pub fn finish(&self) {
-        self.pen.write(&self.secrets.mask(self.held_back.lock().as_str()));
+        self.writer.write(&self.secrets.mask(self.held_back.lock().as_str()));
     }
 }

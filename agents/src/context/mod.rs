@@ -15,13 +15,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use futures::FutureExt;
 use guildhall_protocol::{
     ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, LIST_OF_FILES, Outcome,
-    Prompt, Role, Rules, Skill, Step, TaskId, Terms, Text,
+    Prompt, Role, Rules, Skill, Step, TaskId, Terms, Text, ToolProperties,
 };
 use guildhall_tools::{ToolContext, panic_message};
 pub use model_request::model_request;
 use parking_lot::Mutex;
 pub use permits::Line;
-use permits::{Attempts, Stopped};
+use permits::{Attempts, Began, Stopped};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -166,7 +166,7 @@ impl Context {
         })
     }
 
-    /// The same with all that the journal has about the reply, for an agent that asks again by itself.
+    /// [`Self::model`] with all that the journal has about the reply, for an agent that asks again by itself.
     pub(crate) fn model_as_recorded(
         &self,
         prompt: Prompt,
@@ -214,7 +214,7 @@ impl Context {
         F: Future<Output = String> + Send + 'static,
     {
         let run = async move |mut attempts: Attempts| {
-            if let Err(recorded) = attempts.begin(Terms::Free).await? {
+            if let Began::Answered(recorded) = attempts.begin(Terms::Free).await? {
                 return Ok(recorded);
             }
             let result = match attempts.unless_halted(AssertUnwindSafe(look).catch_unwind()).await? {
@@ -270,6 +270,10 @@ impl Context {
 
     pub(crate) fn briefing(&self) -> &Briefing {
         &self.0.assignment.briefing
+    }
+
+    pub(crate) fn properties_of(&self, tool: &str) -> &ToolProperties {
+        self.briefing().setup.properties_of(tool)
     }
 
     pub(crate) fn given_skills(&self) -> impl Iterator<Item = (&String, &Skill)> {

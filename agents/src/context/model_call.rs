@@ -15,7 +15,7 @@ use guildhall_tools::panic_message;
 use super::Shared;
 use super::drafting::Drafting;
 use super::model_request::{request_to, reservations};
-use super::permits::{Attempts, Stopped};
+use super::permits::{Attempts, Began, Stopped};
 use crate::team::lacks;
 
 /// A shorter wait for a free slot is not worth a record.
@@ -193,8 +193,8 @@ async fn attempt(
         attempts.unless_stopped(tokio::time::sleep(turn)).await?;
     }
     match attempts.begin(Terms::Model { model: model.to_string(), reserve, least }).await? {
-        Ok(go) => request.max_tokens = go.max_tokens.unwrap_or(request.max_tokens),
-        Err(result) => return Ok(Ok(result)),
+        Began::Go(go) => request.max_tokens = go.max_tokens.unwrap_or(request.max_tokens),
+        Began::Answered(result) => return Ok(Ok(result)),
     }
     request.model = model.split_once('/').map_or(*model, |(_, name)| name).into();
     let drafting = Drafting::of(&cx, &mut request);

@@ -22,6 +22,14 @@ pub trait Line: Send + Sync {
 /// The assignment was suspended or halted.
 pub struct Stopped;
 
+/// How the Coordinator lets an attempt go on.
+pub enum Began {
+    /// The attempt may run.
+    Go(Go),
+    /// The call has this result without running.
+    Answered(CallResult),
+}
+
 /// One call, through all its attempts.
 pub struct Attempts {
     pub(super) cx: Arc<Shared>,
@@ -40,18 +48,26 @@ impl Attempts {
         if !self.cx.assignment.briefing.settled.contains(&self.call) && !self.cx.line.is_offline() {
             return Ok(None);
         }
-        self.begin(Terms::Free).await?.err().map(Some).ok_or(Stopped)
+        self.answer_without_running(Terms::Free).await.map(Some)
     }
 
-    /// Leave to go ahead, or the call's result.
-    pub async fn begin(&mut self, terms: Terms) -> Result<Result<Go, CallResult>, Stopped> {
+    /// Begins a call that cannot run, and so takes nothing but a result for an answer.
+    pub async fn answer_without_running(&mut self, terms: Terms) -> Result<CallResult, Stopped> {
+        match self.begin(terms).await? {
+            Began::Answered(result) => Ok(result),
+            Began::Go(_) => Err(Stopped),
+        }
+    }
+
+    /// Asks the Coordinator for permission to make the next attempt.
+    pub async fn begin(&mut self, terms: Terms) -> Result<Began, Stopped> {
         if self.cx.stop.is_cancelled() {
             return Err(Stopped);
         }
         let begin = Begin { call: self.call, attempt: self.attempt, request: self.request.clone(), terms };
         match self.ask(Payload::Begin(begin)).await {
-            Some(Permit::Go(go)) => Ok(Ok(go)),
-            Some(Permit::Recorded(result)) => Ok(Err(result)),
+            Some(Permit::Go(go)) => Ok(Began::Go(go)),
+            Some(Permit::Recorded(result)) => Ok(Began::Answered(result)),
             Some(Permit::Suspend | Permit::Unsettled) => Err(self.stop()),
             None => {
                 self.abandon(Ending::Void("halted before it started".into()), Some(Cost::default()));

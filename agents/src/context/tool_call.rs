@@ -1,9 +1,9 @@
-use guildhall_protocol::{ASK_HUMAN, Call, CallResult, Effect, Ending, Go, Terms, Text, ToolSpec};
+use guildhall_protocol::{Call, CallResult, Effect, Ending, Go, Purpose, Terms, Text, ToolSpec};
 use guildhall_tools::{Tool, ToolError};
 use serde_json::Value;
 
 use super::Shared;
-use super::permits::{Attempts, Stopped};
+use super::permits::{Attempts, Began, Stopped};
 use crate::team::lacks;
 
 /// A longer result is cut before it is stored.
@@ -18,15 +18,15 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     };
     let Some(pinned) = cx.assignment.briefing.setup.tools.get(&name).filter(|_| cx.tools().contains(&name)) else {
         let fault = format!("there is no tool `{name}`; the tools are: {}", cx.tools().join(", "));
-        return attempts.begin(Terms::Invalid(fault.into())).await?.err().ok_or(Stopped);
+        return attempts.answer_without_running(Terms::Invalid(fault.into())).await;
     };
     let kit = cx.team.kit();
     let tool = kit.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
     cx.env_files_read.get_or_init(|| cx.tool_context().learn_env_secrets()).await;
     let terms = attempts.unless_stopped(terms(&cx, tool, pinned, &arguments)).await?;
     let go = match attempts.begin(terms).await? {
-        Ok(go) => go,
-        Err(result) => return Ok(result),
+        Began::Go(go) => go,
+        Began::Answered(result) => return Ok(result),
     };
     let effect = pinned.effect.max(tool.spec().effect);
     let note =
@@ -54,7 +54,7 @@ async fn terms(cx: &Shared, tool: &Tool, pinned: &ToolSpec, arguments: &str) -> 
     let spec = tool.spec();
     let checked = async {
         let arguments = tool.check(arguments).map_err(ToolError::failed)?;
-        if spec.name == ASK_HUMAN {
+        if pinned.properties.purpose == Purpose::Question {
             return Ok(Terms::Question(arguments.get("question").and_then(Value::as_str).unwrap_or_default().into()));
         }
         let risk = tool.risk_of(&arguments, &cx.tool_context());

@@ -1,6 +1,6 @@
 use guildhall_evidence::Source;
 use guildhall_protocol::{
-    ASK_HUMAN, Answer, Briefing, Effect, Evidence, FOLLOW_UP, FigureMode, Figures, HAND_OVER, PERSON, excerpt,
+    Answer, Briefing, Effect, Evidence, FOLLOW_UP, FigureMode, Figures, HAND_OVER, PERSON, Purpose, excerpt,
 };
 
 use crate::figures::{self, Named};
@@ -69,7 +69,9 @@ fn recorded<'a>(item: &'a Evidence, briefing: &Briefing) -> Named<'a> {
     let (source, name) = match item.tool.as_str() {
         PERSON => (Source::reply(&item.arguments, &item.result), "a person, at a gate".into()),
         FOLLOW_UP => (Source::reply(&item.arguments, &item.result), FOLLOW_UP.into()),
-        ASK_HUMAN => (Source::text(&item.result), "a person's answer".into()),
+        tool if briefing.setup.properties_of(tool).purpose == Purpose::Question => {
+            (Source::text(&item.result), "a person's answer".into())
+        }
         tool => {
             let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);
             let source = Source::tool(tool, &item.arguments, &item.result).changes_something(!only_reads);

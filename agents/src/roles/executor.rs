@@ -1,4 +1,4 @@
-use guildhall_protocol::{Answer, Finding, Grade, pages};
+use guildhall_protocol::{Answer, FileUse, Finding, Grade, pages};
 use serde_json::Value;
 
 use super::not_empty;
@@ -25,7 +25,7 @@ impl Agent for Executor {
 
 async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<PromptBuilder<'a>, AgentError> {
     let mut prompt = PromptBuilder::for_task(cx);
-    if cx.tools().iter().any(|tool| tool == "read_file") {
+    if cx.tools().iter().any(|tool| cx.properties_of(tool).files == FileUse::Reads) {
         prompt = prompt.files().await?;
     }
     Ok(prompt.earlier_work(inputs).own_step().rework("Your last findings, which were sent back"))

@@ -1,4 +1,4 @@
-use guildhall_protocol::{Answer, GivenTemplate, Plan, Policy, REPORT_PROBLEM, Setup};
+use guildhall_protocol::{Answer, GivenTemplate, Plan, Policy, Purpose, Setup};
 use serde_json::{Value, json};
 
 use super::closed_object;
@@ -48,10 +48,10 @@ fn roles(setup: &Setup) -> String {
     let mut lines = Vec::new();
     for (name, role) in setup.scenario.plannable_roles() {
         lines.push(format!("- {name}: {}", role.description));
-        let tools = role.tools.iter().filter(|tool| *tool != REPORT_PROBLEM).filter_map(|tool| setup.tools.get(tool));
+        let tools = role.tools.iter().filter_map(|tool| setup.tools.get(tool));
         lines.extend(
             tools
-                .filter(|tool| tool.policy != Policy::Deny)
+                .filter(|tool| tool.policy != Policy::Deny && tool.properties.purpose != Purpose::Problem)
                 .map(|tool| format!("  - tool {}: {}", tool.name, tool.description)),
         );
     }

@@ -6,8 +6,6 @@ use crate::{Agent, AgentError, Context, Conversation, PromptBuilder, extract};
 
 /// Enough of a goal to tell its kind.
 const GOAL_CHARS: usize = 2_000;
-/// It can do any goal.
-const FALLBACK: &str = "report";
 
 /// Picks a scenario with one call, among those whose inputs were given.
 pub struct Router;
@@ -22,12 +20,15 @@ impl Agent for Router {
             routes.filter(|scenario| scenario.read_inputs(&briefing.submission.inputs).is_ok()).collect();
         let choices: Vec<Choice> = open.iter().flat_map(|scenario| choices(scenario)).collect();
         let picked = if choices.len() > 1 { ask(cx, &open, &choices).await? } else { None };
+        let default_route = briefing.setup.default_route.as_deref().unwrap_or_default();
         let usual = choices
             .iter()
-            .find(|(_, scenario, _)| scenario.name == FALLBACK)
+            .find(|(_, scenario, _)| scenario.name == default_route)
             .or(choices.first().filter(|_| choices.len() == 1));
         let (_, scenario, target) = picked.or(usual).ok_or_else(|| {
-            AgentError::new("no scenario was picked, and `report` cannot stand in; `guildhall doctor` says why")
+            AgentError::new(format!(
+                "no scenario was picked, and `{default_route}` cannot stand in; `guildhall doctor` says why"
+            ))
         })?;
         let mut routed = Answer::default();
         routed.next = Next::Route { scenario: scenario.name.clone(), target: target.cloned() };

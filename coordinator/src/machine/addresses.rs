@@ -1,8 +1,6 @@
 //! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a person.
 
-use guildhall_protocol::{
-    Call, FOLLOW_UP, LIST_OF_FILES, PERSON, Reveals, Risk, Step, Submission, Text, holds_address,
-};
+use guildhall_protocol::{Call, Evidence, LIST_OF_FILES, Reveals, Risk, Step, Submission, Text, holds_address};
 
 use super::Task;
 
@@ -22,11 +20,12 @@ impl Task {
             || !recalled.lessons.is_empty()
     }
 
-    pub(super) fn reveals(&self, tool: &str) -> Reveals {
-        match tool {
-            PERSON | FOLLOW_UP => Reveals::Public,
-            _ => self.setup().tools.get(tool).map_or(Reveals::Private, |spec| spec.reveals),
-        }
+    fn reveals(&self, tool: &str) -> Reveals {
+        self.setup().tools.get(tool).map_or(Reveals::Private, |spec| spec.reveals)
+    }
+
+    pub(super) fn revealed_by(&self, item: &Evidence) -> Reveals {
+        if item.is_from_a_person() { Reveals::Public } else { self.reveals(&item.tool) }
     }
 
     /// An error counts too, since it can quote what the call has read.
@@ -50,7 +49,7 @@ impl Task {
             .chain(scenario.roles.values().map(|role| &role.prompt))
             .chain(setup.skills.values().map(|skill| &skill.text))
             .chain(submission.recalled.documents.iter().map(|(_, text)| text));
-        let public = self.evidence.iter().filter(|item| self.reveals(&item.tool) == Reveals::Public);
+        let public = self.evidence.iter().filter(|item| self.revealed_by(item) == Reveals::Public);
         said.chain(instructions).chain(public.map(|item| &item.result)).map(|text| text.as_str())
     }
 }

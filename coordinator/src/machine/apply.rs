@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use guildhall_protocol::{
     Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
-    Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text, channel_of,
+    Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text,
 };
 
 use super::caps::Meter;
 use super::publishing::Consent;
 use super::steps::{Approval, CallState, Phase, Status, StepState};
-use super::task::{Deed, Delivery, Scope, Task};
+use super::task::{Delivery, Scope, SideEffect, Task};
 
 impl Task {
     pub fn apply(&mut self, record: &Record) {
@@ -30,8 +30,8 @@ impl Task {
             Event::Inherited { planner, steps, evidence, effects } => {
                 steps.iter().for_each(|step| self.add_step(step, planner.as_ref(), Status::Done));
                 self.evidence.clone_from(evidence);
-                self.has_read_private_data = evidence.iter().any(|item| self.reveals(&item.tool) == Reveals::Private);
-                self.add_deeds(effects, Scope::Replanned);
+                self.has_read_private_data = evidence.iter().any(|item| self.revealed_by(item) == Reveals::Private);
+                self.add_past_effects(effects, Scope::Replanned);
             }
             Event::Message(envelope) => self.apply_message(envelope, record),
             Event::Ignored { .. } => {}
@@ -42,8 +42,8 @@ impl Task {
                     self.witness(step, name, arguments, answer);
                     self.has_read_private_data |= self.is_private(request);
                     // A person has said that an uncertain effect happened.
-                    if let Some(deed) = self.deed_of(step, *call) {
-                        self.effects[deed].what.result = Some(answer.clone());
+                    if let Some(place) = self.place_of_effect(step, *call) {
+                        self.effects[place].what.result = Some(answer.clone());
                     }
                 }
                 self.change(step, |step| {
@@ -52,7 +52,11 @@ impl Task {
                     call.decided = true;
                 });
             }
-            Event::Suspended { step } => self.out.get_mut(step).into_iter().for_each(|out| out.stopping = true),
+            Event::Suspended { step } => {
+                if let Some(delivery) = self.out.get_mut(step) {
+                    delivery.stopping = true;
+                }
+            }
             Event::Wrote { .. } => self.board.apply(record),
             Event::Planned { by, steps } => self.planned(by, steps),
             Event::Routed { scenario, target, inputs } => {
@@ -146,13 +150,15 @@ impl Task {
         (step.spec, step.planned_by, step.status) = (spec.clone(), planned_by.cloned(), status);
     }
 
-    fn add_deeds(&mut self, effects: &[PastEffect], scope: Scope) {
-        self.effects.extend(effects.iter().map(|what| Deed { what: what.clone(), effect: Effect::Effectful, scope }));
+    fn add_past_effects(&mut self, effects: &[PastEffect], scope: Scope) {
+        for what in effects {
+            self.effects.push(SideEffect { what: what.clone(), effect: Effect::Effectful, scope, channel: None });
+        }
     }
 
     fn witness(&mut self, step: &str, tool: &str, arguments: &Text, result: &Text) {
         // A receipt is no source for a figure.
-        if channel_of(tool).is_some() {
+        if self.setup().channel_of(tool).is_some() {
             return;
         }
         self.evidence.push(Evidence::new(step, tool, arguments.clone(), result.clone(), self.position));
@@ -174,7 +180,9 @@ impl Task {
                 let evidence = self.evidence.len();
                 self.change(id, |step| {
                     (step.deliveries, step.mid_round) = (number, true);
-                    step.consent.iter_mut().for_each(|consent| consent.at = None);
+                    if let Some(consent) = &mut step.consent {
+                        consent.at = None;
+                    }
                     if step.round != assignment.round {
                         (step.round, step.round_began, step.round_position) = (assignment.round, record.at, record.seq);
                         (step.evidence_seen, step.skills) = (evidence, assignment.skills.clone());
@@ -184,7 +192,10 @@ impl Task {
                 });
             }
             (Payload::Halt, _) => {
-                self.out.get_mut(id).into_iter().for_each(|out| (out.stopping, out.halted) = (true, true));
+                if let Some(delivery) = self.out.get_mut(id) {
+                    delivery.stopping = true;
+                    delivery.halted = true;
+                }
             }
             (Payload::Waiting(waiting), _) if !self.state.has_ended() => {
                 self.waiting.insert(id.clone(), waiting.clone());
@@ -214,9 +225,10 @@ impl Task {
         self.meter.begin(&call.request, began.reserved, day);
         self.waiting.remove(&began.step);
         if let Some(run) = call.as_run(began.call).filter(|_| began.effect != Effect::ReadOnly) {
+            let channel = self.pinned.setup.channel_of(&run.tool).map(String::from);
             let what = PastEffect { step: began.step.clone(), tool: run.tool, arguments: run.arguments, result: None };
             let scope = Scope::Step { round: step.round, call: began.call };
-            self.effects.push(Deed { what, effect: began.effect, scope });
+            self.effects.push(SideEffect { what, effect: began.effect, scope, channel });
         }
     }
 
@@ -236,23 +248,26 @@ impl Task {
             Ending::Lost(_) if effect == Effect::Effectful => Phase::Uncertain,
             Ending::Lost(_) | Ending::Void(_) => Phase::Open,
         };
-        let (run, deed) = (call.as_run(number), self.deed_of(id, number));
-        match (ending, deed) {
+        let run = call.as_run(number);
+        let place = self.place_of_effect(id, number);
+        match (ending, place) {
             (Ending::Settled(CallResult::Output(result)), _) => {
-                deed.into_iter().for_each(|deed| self.effects[deed].what.result = Some(result.clone()));
+                if let Some(place) = place {
+                    self.effects[place].what.result = Some(result.clone());
+                }
                 if let Some(run) = run {
                     self.witness(id, &run.tool, &run.arguments, result);
                 }
             }
-            (Ending::Settled(_) | Ending::Void(_), Some(deed)) => drop(self.effects.remove(deed)),
+            (Ending::Settled(_) | Ending::Void(_), Some(place)) => drop(self.effects.remove(place)),
             _ => {}
         }
     }
 
     /// The place among the effects of a call of the step's current round.
-    fn deed_of(&self, step: &str, call: u32) -> Option<usize> {
+    fn place_of_effect(&self, step: &str, call: u32) -> Option<usize> {
         let scope = Scope::Step { round: self.steps.get(step)?.round, call };
-        self.effects.iter().rposition(|deed| deed.what.step == step && deed.scope == scope)
+        self.effects.iter().rposition(|past| past.what.step == step && past.scope == scope)
     }
 
     fn planned(&mut self, by: &String, steps: &[Step]) {
@@ -260,9 +275,9 @@ impl Task {
             if step.planned_by.as_ref() == Some(by) && step.status != Status::Done {
                 step.status = Status::Dropped;
                 self.waiting.remove(id);
-                for deed in self.effects.iter_mut().filter(|deed| deed.what.step == *id && deed.scope != Scope::Forked)
+                for past in self.effects.iter_mut().filter(|past| past.what.step == *id && past.scope != Scope::Forked)
                 {
-                    deed.scope = Scope::Replanned;
+                    past.scope = Scope::Replanned;
                 }
             }
         }
@@ -303,7 +318,9 @@ impl Task {
             self.trusted.extend(for_task.key(&call.tool).map(Into::into));
         }
         let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
-        step.consent.iter_mut().for_each(|consent| consent.due = None);
+        if let Some(consent) = &mut step.consent {
+            consent.due = None;
+        }
         match (gate.subject, decision.decision) {
             (Subject::Tool { call, preview, .. } | Subject::Proposal { call, preview }, Choice::Approve) => {
                 step.approvals.insert(call.call, Approval { call, preview, edited: decision.edit.clone() });
@@ -327,7 +344,7 @@ impl Task {
         self.gates.clear();
         self.trusted.clear();
         self.effects.clear();
-        self.add_deeds(effects, Scope::Forked);
+        self.add_past_effects(effects, Scope::Forked);
         (self.meter, self.crashes) = (Meter::default(), 0);
         for step in self.steps.values_mut() {
             // Its dry run names the parent.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use guildhall_protocol::{Assignment, Briefing, Entry, EntryRef, Finding, Millis, Step, Text, as_text, is_something};
+use guildhall_protocol::{
+    Assignment, Briefing, Entry, EntryRef, Evidence, Finding, Millis, Step, Text, as_text, is_something,
+};
 use serde_json::Value;
 
 use super::Task;
@@ -53,6 +55,11 @@ impl Task {
             seen.extend(self.steps_of(&spec.id).filter(|step| step.status == Status::Done));
         }
         let evidence = self.evidence.iter().take(if step.mid_round { step.evidence_seen } else { usize::MAX });
+        let graded = |item: &Evidence| {
+            let mut item = item.clone();
+            item.grade = self.grade_of(&item);
+            item
+        };
         let settled = step.calls.iter().filter(|(_, call)| step.mid_round && matches!(call.phase, Phase::Settled(_)));
         // A fork may begin between a round's result and its end.
         let is_older = |entry: &&Entry| !step.mid_round || entry.seq < step.round_position;
@@ -66,7 +73,7 @@ impl Task {
             upstream: seen.iter().skip(inputs.len()).map(|step| finding(step)).collect(),
             inputs,
             previous: self.board.history(spec.key()).iter().rfind(is_older).map(|entry| entry.value.clone()),
-            evidence: if spec.reviews || is_code { evidence.cloned().collect() } else { Vec::new() },
+            evidence: if spec.reviews || is_code { evidence.map(graded).collect() } else { Vec::new() },
             is_approved: step.consent.is_some(),
             settled: settled.map(|(number, _)| *number).collect(),
         }

@@ -2,7 +2,7 @@
 
 use guildhall_protocol::{
     self as protocol, Begin, Call, CallBegan, CallResult, Cost, Ending, Envelope, Event, Finish, GatedCall, Go,
-    PastEffect, Payload, Permit, Policy, Subject, Terms, Text, Trust, channel_of,
+    PastEffect, Payload, Permit, Policy, Subject, Terms, Text, Trust,
 };
 
 use super::caps::{self, Room};
@@ -137,8 +137,8 @@ fn hold_tool(
         return refuse("changes something, and this role may only read");
     }
     began.effect = effect;
-    if channel_of(&name).is_some() {
-        let is_approved = step.consent.as_ref().is_some_and(|consent| consent.covers(&call));
+    if let Some(channel) = task.setup().channel_of(&name) {
+        let is_approved = step.consent.as_ref().is_some_and(|consent| consent.covers(channel, &call.arguments));
         return if is_approved { None } else { refuse("sends only what a person has approved") };
     }
     let approval = step.approvals.get(&call.call).filter(|given| given.call == call && given.preview == *preview);
@@ -147,7 +147,7 @@ fn hold_tool(
     }
     let is_decided = approval.is_some() || known.is_some_and(|call| call.decided);
     // No policy lets a proposal pass.
-    if name == protocol::APPLY_PROPOSAL && !is_decided {
+    if pinned.opens_proposal() && !is_decided {
         moves.open_gate(Some(id), &task.submission.goal, Subject::Proposal { call, preview: preview.clone() });
         return Some(Verdict::Suspend);
     }
@@ -178,21 +178,21 @@ fn hold_tool(
     Some(Verdict::Suspend)
 }
 
-/// The deeds that a call with this effect might do a second time.
+/// The side effects that a call with this effect might cause a second time.
 fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effect) -> Vec<PastEffect> {
-    let repeats = task.effects.iter().filter(|deed| channel_of(&deed.what.tool).is_none()).filter(|deed| {
-        let unkeyed = effect == protocol::Effect::Effectful && deed.effect == protocol::Effect::Effectful;
-        match deed.scope {
+    let repeats = task.effects.iter().filter(|past| !task.is_publication(past)).filter(|past| {
+        let unkeyed = effect == protocol::Effect::Effectful && past.effect == protocol::Effect::Effectful;
+        match past.scope {
             Scope::Forked => effect != protocol::Effect::ReadOnly,
             Scope::Replanned => unkeyed,
             Scope::Step { round, call } => {
                 // A person chose not to run it again, and the model has been handed an error that invites it to.
-                let was_left = deed.what.tool == tool && step.calls.get(&call).is_some_and(|call| call.has_failed());
-                unkeyed && deed.what.step == step.spec.id && (round < step.round || was_left)
+                let was_left = past.what.tool == tool && step.calls.get(&call).is_some_and(|call| call.has_failed());
+                unkeyed && past.what.step == step.spec.id && (round < step.round || was_left)
             }
         }
     });
-    repeats.map(|deed| deed.what.clone()).collect()
+    repeats.map(|past| past.what.clone()).collect()
 }
 
 /// The same for the same call in any round of a step, and for a repeat after an error, so that the tool can tell.
@@ -205,7 +205,7 @@ fn idempotency_key(task: &Task, step: &StepState, begin: &Begin) -> String {
 fn diverge(moves: &mut Moves, step: &StepState, call: u32) -> Verdict {
     let id = &step.spec.id;
     let this_round = |scope| matches!(scope, Scope::Step { round, .. } if round == step.round);
-    if moves.task.effects.iter().any(|deed| deed.what.step == *id && this_round(deed.scope)) {
+    if moves.task.effects.iter().any(|past| past.what.step == *id && this_round(past.scope)) {
         let reason = format!(
             "step `{id}` has had an effect, and now asks for something other than its recorded call {call}; \
              trying again starts the step afresh"

@@ -1,15 +1,9 @@
 //! What a finding rests on, judged by what its step really did.
 
-use guildhall_protocol::{CALCULATE, Call, Grade, PERSON};
+use guildhall_protocol::{Call, Evidence, Grade};
 
 use super::Task;
 use super::steps::StepState;
-
-/// These tell of a thing without showing it.
-const SECOND_HAND: [&str; 2] = ["list_files", "web_search"];
-
-/// These tell nothing that the agent did not know.
-const UNINFORMING: [&str; 5] = [CALCULATE, PERSON, "write_file", "edit_file", "delete_file"];
 
 impl Task {
     /// A plan, a review and a receipt have none. `claimed` is the agent's own word, which can only lower it.
@@ -18,14 +12,20 @@ impl Task {
             .then(|| self.earned(step).max(claimed.unwrap_or(Grade::A)))
     }
 
+    /// The grade that one result earns its step.
+    pub(super) fn grade_of(&self, item: &Evidence) -> Option<Grade> {
+        if item.is_from_a_person() { None } else { self.grade_of_tool(&item.tool) }
+    }
+
+    fn grade_of_tool(&self, tool: &str) -> Option<Grade> {
+        self.setup().properties_of(tool).informs.grade()
+    }
+
     fn earned(&self, step: &StepState) -> Grade {
-        let informs = |tool: &str| !UNINFORMING.contains(&tool);
-        let own = self.evidence.iter().filter(|item| item.step == step.spec.id && informs(&item.tool));
-        let own = own.map(|item| if SECOND_HAND.contains(&&*item.tool) { Grade::B } else { Grade::A }).min();
-        let was_denied = step
-            .calls
-            .values()
-            .any(|call| call.has_failed() && matches!(&call.request, Call::Tool { name, .. } if informs(name)));
+        let results = self.evidence.iter().filter(|item| item.step == step.spec.id);
+        let own = results.filter_map(|item| self.grade_of(item)).min();
+        let would_inform = |call: &Call| matches!(call, Call::Tool { name, .. } if self.grade_of_tool(name).is_some());
+        let was_denied = step.calls.values().any(|call| call.has_failed() && would_inform(&call.request));
         let inputs = self.inputs_of(&step.spec).filter_map(|input| self.board.latest(input.spec.key())?.grade);
         // A conclusion is no better than the worst thing that it is drawn from.
         let inherited = inputs.max().map(|worst| worst.max(Grade::B));

@@ -104,7 +104,7 @@ fn calls_to_blame(task: &Task, step: &StepState) -> Vec<u32> {
     let failed: Vec<u32> = tail().filter(|(_, call)| call.has_failed() && !call.decided).map(|(n, _)| *n).collect();
     let stands = tail().any(|(number, call)| {
         let scope = Scope::Step { round: step.round, call: *number };
-        let had_effect = task.effects.iter().any(|deed| deed.what.step == step.spec.id && deed.scope == scope);
+        let had_effect = task.effects.iter().any(|past| past.what.step == step.spec.id && past.scope == scope);
         had_effect || call.decided || call.phase == Phase::Uncertain
     });
     if !failed.is_empty() || stands || last_answer.is_none() { failed } else { tail().map(|(n, _)| *n).collect() }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, Setup, State, Step, Submission, TaskId, Text,
-    Write, channel_of,
+    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, Setup, State, Step, Submission, TaskId, Text, Write,
 };
 
 use super::steps::{Status, StepState};
@@ -49,15 +48,14 @@ pub fn follow_up(
         item
     };
     let asked = Evidence::new("", FOLLOW_UP, draft.value.clone(), goal, 1);
-    let effects =
-        parent.effects.iter().filter(|deed| deed.effect == Effect::Effectful || channel_of(&deed.what.tool).is_some());
+    let effects = parent.effects.iter().filter(|past| past.effect == Effect::Effectful || parent.is_publication(past));
     Ok(vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.cloned(),
             steps: kept.iter().map(|step| step.spec.clone()).collect(),
             evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
-            effects: effects.map(|deed| deed.what.clone()).collect(),
+            effects: effects.map(|past| past.what.clone()).collect(),
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },
     ])
@@ -113,7 +111,7 @@ pub fn fork(
         ));
     }
     // What the parent did after that point has happened all the same.
-    let effects = Task::of(parent, journal).effects.into_iter().map(|deed| deed.what).collect();
+    let effects = Task::of(parent, journal).effects.into_iter().map(|past| past.what).collect();
     let mut events = vec![Event::Forked { parent, effects, by }, Event::Reconfigured { setup }];
     events.extend(lifecycle::reopen_failed(&then));
     Ok((copy, events))

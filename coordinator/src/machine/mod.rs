@@ -21,6 +21,8 @@ mod schedule;
 mod skills;
 mod steps;
 mod task;
+#[cfg(test)]
+mod tests;
 mod views;
 
 use guildhall_protocol::{Decision, Envelope, Event, Millis, Payload, Pinned, Record, Text, Usd};

@@ -1,11 +1,9 @@
 //! Nothing reaches a channel but what a person has seen and approved, and not before its time.
 
-use guildhall_protocol::{
-    Decision, Event, GatedCall, Millis, OpenGate, Parcel, PastEffect, Receipt, State, Subject, channel_of, channel_tool,
-};
+use guildhall_protocol::{Decision, Event, Millis, OpenGate, Parcel, PastEffect, Receipt, State, Subject};
 
 use super::steps::{Status, StepState};
-use super::task::Scope;
+use super::task::SideEffect;
 use super::{Ground, Moves, Refusal, Task, replies};
 
 const MAX_DAYS_AHEAD: u64 = 366;
@@ -23,10 +21,8 @@ pub struct Consent {
 }
 
 impl Consent {
-    pub fn covers(&self, call: &GatedCall) -> bool {
-        let is_it = |parcel: &Parcel| {
-            channel_tool(&parcel.channel) == call.tool && *parcel.arguments.to_string() == *call.arguments
-        };
+    pub fn covers(&self, channel: &str, arguments: &str) -> bool {
+        let is_it = |parcel: &Parcel| parcel.channel == channel && *parcel.arguments.to_string() == *arguments;
         matches!(&self.subject, Subject::Publish { parcels, .. } if parcels.iter().any(is_it))
     }
 }
@@ -43,15 +39,23 @@ impl Task {
     }
 
     pub(super) fn receipts(&self) -> Vec<Receipt> {
-        let own = self.effects.iter().filter(|deed| matches!(deed.scope, Scope::Step { .. }));
-        own.filter_map(|deed| Some(Receipt::new(channel_of(&deed.what.tool)?, deed.what.result.as_ref()?))).collect()
+        let receipt = |sent: &SideEffect| Some(Receipt::new(sent.channel.as_ref()?, sent.what.result.as_ref()?));
+        self.effects.iter().filter_map(receipt).collect()
+    }
+
+    /// Whether the side effect sent something to a channel. An earlier task may have used a channel that this one's
+    /// setup lacks, so the step that it was made by counts too.
+    pub(super) fn is_publication(&self, past: &SideEffect) -> bool {
+        let setup = self.setup();
+        setup.channel_of(&past.what.tool).is_some()
+            || setup.scenario.steps.iter().any(|step| step.publishes && step.id == past.what.step)
     }
 }
 
 pub fn propose(moves: &mut Moves, step: &str, parcels: &[Parcel]) {
     let task = moves.task;
-    let sent = task.effects.iter().filter(|deed| channel_of(&deed.what.tool).is_some());
-    let done_before: Vec<PastEffect> = sent.map(|deed| deed.what.clone()).collect();
+    let sent = task.effects.iter().filter(|past| task.is_publication(past));
+    let done_before: Vec<PastEffect> = sent.map(|past| past.what.clone()).collect();
     let mut channels: Vec<&str> = parcels.iter().map(|parcel| parcel.channel.as_str()).collect();
     channels.dedup();
     let again = if done_before.is_empty() { "" } else { ", and an earlier version has gone out" };
@@ -97,9 +101,10 @@ pub fn withdraw(moves: &mut Moves, by: String) -> Result<(), Refusal> {
     let (task, id) = (moves.task, moves.task.id.short());
     let Some((step, consent, _)) = task.timed() else {
         let has_begun = task.steps.values().any(|step| step.consent.is_some()) && !task.receipts().is_empty();
-        let reason = match has_begun {
-            true => format!("task {id} has been published already"),
-            false => format!("task {id} has no publication that waits for its time"),
+        let reason = if has_begun {
+            format!("task {id} has been published already")
+        } else {
+            format!("task {id} has no publication that waits for its time")
         };
         return Err(Refusal::new(Ground::State, reason, "`guildhall schedules` lists those that do"));
     };

@@ -33,7 +33,7 @@ pub struct Task {
     pub(super) replans: u32,
     pub(super) objections: Vec<Text>,
     pub(super) meter: Meter,
-    pub(super) effects: Vec<Deed>,
+    pub(super) effects: Vec<SideEffect>,
     /// In the order in which it came about, the parent's first.
     pub(super) evidence: Vec<Evidence>,
     /// What a person has let run unasked, each by its [`guildhall_protocol::Trust::key`].
@@ -57,20 +57,22 @@ pub(super) struct Delivery {
 
 /// A call that changed something, or may have.
 #[derive(Clone, Debug)]
-pub(super) struct Deed {
+pub(super) struct SideEffect {
     pub what: PastEffect,
     pub effect: Effect,
     pub scope: Scope,
+    /// The channel that the call sent to, if this task itself made it.
+    pub channel: Option<String>,
 }
 
-/// Which later calls might do a deed a second time.
+/// Which later calls might cause a side effect a second time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Scope {
-    /// Those of a later round of the same step.
+    /// The calls of a later round of the same step.
     Step { round: u32, call: u32 },
-    /// Any effectful one, because a new plan or a follow-up replaced its step.
+    /// Any effectful call, because a new plan or a follow-up replaced its step.
     Replanned,
-    /// Any that changes something, because a fork has other idempotency keys.
+    /// Any call that changes something, because a fork has other idempotency keys.
     Forked,
 }
 

@@ -102,7 +102,7 @@ pub(super) fn scenario(name: &str, source: Source, casting: &mut Casting) -> Res
     let is_named = |model: &String| scenario.roles.values().any(|role| role.model.as_ref() == Some(model));
     models.retain(|model, _| casting.builder.config.models.contains_key(model) || is_named(model));
     let skills = casting.skills.by_name.clone();
-    let setup = Setup { scenario, limits, tools, models, skills, routes: Vec::new(), config_version: 0 };
+    let setup = Setup { scenario, limits, tools, models, skills, ..Setup::default() };
     Ok(Entry {
         setup,
         source,

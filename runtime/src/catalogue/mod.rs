@@ -142,6 +142,7 @@ impl Catalogue {
             .and_then(|usual| usual.as_ref().map_err(Clone::clone).and_then(|usual| usual.check_ready(no_key)).err());
         for entry in entries.values_mut().flatten().filter(|entry| entry.is_routed) {
             (entry.setup.routes, entry.setup.models) = (routes.clone(), casting.models.clone());
+            entry.setup.default_route = Some(DEFAULT.into());
             entry.setup.tools.extend(routes_tools.clone());
             entry.no_tool = in_the_way.clone().filter(|_| routes.is_empty());
         }

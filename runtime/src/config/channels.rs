@@ -107,6 +107,9 @@ fn through_tool(
     let mut contract = channel_contract(name);
     if let Some(inner) = inner.clone() {
         Toolbox::check_names(&inner, &template)?;
+        if inner.spec().opens_proposal() {
+            return Err(Error::config(format!("`{tool}` cannot be called from here"), "give it a step in a scenario"));
+        }
         if inner.spec().policy == Policy::Deny {
             return Err(Error::config(
                 format!("the tool `{tool}` is denied by policy"),

@@ -61,7 +61,8 @@ pub(super) fn inner(
     };
     let name = call.tool.as_deref().unwrap_or("sql_query");
     // Under another name, a proposal would pass no gate of its own.
-    if crate::learning::is_its_tool(name) {
+    let is_proposal = toolbox.tools.get(name).is_some_and(|tool| tool.spec().opens_proposal());
+    if is_proposal || crate::learning::is_its_tool(name) {
         return Err(Error::config(format!("`{name}` cannot be called from here"), "give it a step in a scenario"));
     }
     let (tool, fault) = toolbox.behind(name)?;

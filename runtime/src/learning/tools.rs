@@ -95,6 +95,7 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                 hall.apply_proposal(cx.task(), &workspace, parsed(&decided.proposal)?).await.map_err(failed)
             },
         )
+        .proposal()
         .preview(async |decided: Decided, cx| place(&cx)?.0.preview(&parsed(&decided.proposal)?).await.map_err(failed)),
     ];
     let unasked = |tool: Tool| if tool.spec().name == APPLY_PROPOSAL { tool } else { tool.policy(Policy::Auto) };

@@ -11,8 +11,6 @@ pub(crate) const REQUIREMENT_ID: &str = "E1";
 /// A shorter quote is found anywhere.
 const LEAST_QUOTE_BYTES: usize = 9;
 const ADAPTERS: [&str; 3] = ["code_graph", "design", "method"];
-/// These tell of a thing without showing it.
-const NO_SIGHT: [&str; 2] = ["list_files", "web_search"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -183,7 +181,7 @@ impl Table<'_> {
         let holds_it =
             |(_, item, text): &&(_, &Evidence, String)| has_quote(text, quote) && !is_quoted(&item.arguments, quote);
         let graded = |(id, item, _): &(String, &Evidence, _)| match item.step.as_str() {
-            step if step == seat && !NO_SIGHT.contains(&item.tool.as_str()) => Some((Grade::A, id.clone())),
+            step if step == seat && item.grade != Some(Grade::B) => Some((Grade::A, id.clone())),
             step => [seat, "context", "code_graph"].contains(&step).then(|| (Grade::B, id.clone())),
         };
         let given = has_quote(&self.requirement, quote).then(|| (Grade::B, REQUIREMENT_ID.into()));

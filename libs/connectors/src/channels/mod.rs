@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use guildhall_protocol::{Effect, Policy, channel_tool};
+use guildhall_protocol::{Effect, Policy, Purpose, channel_tool};
 use guildhall_tools::{Channel, Secrets, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -141,5 +141,7 @@ impl ChannelConfig {
 /// The `publish` gate is its confirmation.
 pub fn channel_contract(name: &str) -> Tool {
     let description = format!("Sends to the channel {name}.");
-    crate::connectors::contract(&channel_tool(name), &description, json!({"type": "object"})).policy(Policy::Auto)
+    crate::connectors::contract(&channel_tool(name), &description, json!({"type": "object"}))
+        .policy(Policy::Auto)
+        .purpose(Purpose::Channel(name.into()))
 }

@@ -38,9 +38,9 @@ pub fn contract(web: &WebConfig) -> Result<Option<Tool>, Fault> {
             "`api_key_env` is not the name of a variable",
             "put the key into an environment variable, and give that variable's name",
         )),
-        Some(_) => {
-            Ok(Some(super::reader(WEB_SEARCH, "Search the web. Gives titles, addresses and snippets.", "query")))
-        }
+        Some(_) => Ok(Some(
+            super::reader(WEB_SEARCH, "Search the web. Gives titles, addresses and snippets.", "query").second_hand(),
+        )),
     }
 }
 

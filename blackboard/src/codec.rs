@@ -149,3 +149,120 @@ fn fingerprint(string: &[u8]) -> [u8; 16] {
 fn big_endian(bytes: &[u8]) -> usize {
     bytes.iter().fold(0, |number, byte| number << 8 | usize::from(*byte))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use fastrand::Rng;
+    use guildhall_protocol::{Bytes, Parcel, Submission};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// Around the length from which a string is shared, and around each of MessagePack's sizes.
+    const LENGTHS: [usize; 10] = [0, 1, 23, 24, 25, 31, 32, 255, 256, 1_000];
+
+    /// Few enough different strings that most are repeats.
+    fn string(random: &mut Rng) -> String {
+        let length = if random.u8(..) == 0 { 1 << 16 } else { random.choice(LENGTHS).unwrap() };
+        // In UTF-8 the last begins with the byte that a reference begins with.
+        let sign = random.choice(["a", "b", "\u{5a0}"]).unwrap();
+        sign.repeat(length / sign.len())
+    }
+
+    fn value(random: &mut Rng, depth: u32) -> Value {
+        let width = random.choice([0, 1, 2, 3, 15, 16]).unwrap();
+        match random.u8(..if depth == 0 { 6 } else { 8 }) {
+            0 => random.choice([Value::Null, true.into(), false.into()]).unwrap(),
+            1 => (random.u64(..) >> random.u32(..64)).into(),
+            2 => (random.i64(..0) >> random.u32(..64)).into(),
+            3 => random.f64().into(),
+            4 | 5 => string(random).into(),
+            6 => (0..width).map(|_| value(random, depth - 1)).collect(),
+            _ => (0..width).map(|key| (format!("{}{key}", string(random)), value(random, depth - 1))).collect(),
+        }
+    }
+
+    fn event(random: &mut Rng) -> Event {
+        if random.u8(..4) == 0 {
+            // Bytes that look like references must pass as they are.
+            let content = [REFERENCE, [0, 0], [0, 0]].concat().repeat(random.usize(..60));
+            let attachments = [(string(random), Bytes(content.into()))].into();
+            let submission = Arc::new(Submission { goal: string(random).into(), attachments, ..Submission::default() });
+            return Event::Submitted { submission, setup: Default::default() };
+        }
+        // A parcel's arguments can be any value.
+        let parcel = Parcel { channel: string(random), destination: string(random), arguments: value(random, 2) };
+        let content = json!({"draft": string(random), "parcels": [parcel], "done_before": []});
+        let gate = json!({"number": 1, "reason": string(random), "subject": {"kind": "publish", "content": content}});
+        Event::GateOpened { gate: serde_json::from_value(gate).unwrap() }
+    }
+
+    fn journal(random: &mut Rng) -> Vec<Record> {
+        (1..=random.u64(1..8)).map(|seq| Record { seq, at: Millis(random.u64(..)), event: event(random) }).collect()
+    }
+
+    fn encoded(encoder: &mut Encoder, records: &[Record]) -> Vec<u8> {
+        let mut frames = Vec::new();
+        records.iter().for_each(|record| encoder.encode(record, &mut frames).unwrap());
+        frames
+    }
+
+    #[test]
+    fn records_read_back_the_same_wherever_their_writer_was_restarted() {
+        for seed in 0..200 {
+            let mut random = Rng::with_seed(seed);
+            let records = journal(&mut random);
+            let whole = encoded(&mut Encoder::default(), &records);
+            assert!(Decoder::default().decode(0, &whole).unwrap() == records, "seed {seed}");
+
+            let (before, after) = records.split_at(random.usize(..=records.len()));
+            let mut frames = encoded(&mut Encoder::default(), before);
+            let mut decoder = Decoder::default();
+            decoder.decode(0, &frames).unwrap();
+            frames.extend(encoded(&mut decoder.into_encoder(), after));
+            assert!(frames == whole, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_long_string_is_stored_once() {
+        let reason = "x".repeat(1_000);
+        let failed = |seq| {
+            let event = Event::StepFailed { step: "a".into(), reason: reason.as_str().into() };
+            Record { seq, at: Millis(0), event }
+        };
+        let frames = encoded(&mut Encoder::default(), &[failed(1), failed(2), failed(3)]);
+        assert_eq!(frames.iter().filter(|byte| **byte == b'x').count(), reason.len());
+    }
+
+    #[test]
+    fn a_record_that_is_cut_short_or_names_a_missing_text_is_an_error() {
+        for seed in 0..200 {
+            let mut random = Rng::with_seed(seed);
+            let record = &journal(&mut random)[..1];
+            let frames = encoded(&mut Encoder::default(), record);
+            let cut = Decoder::default().decode(0, &frames[..random.usize(1..frames.len())]);
+            assert!(matches!(cut, Err(StoreError::Damaged(_))), "seed {seed}");
+        }
+        let dangling = Decoder::default().decode(0, &[REFERENCE, [0, 0], [0, 0]].concat());
+        assert!(matches!(dangling, Err(StoreError::Damaged(_))));
+    }
+
+    /// The codec has no checksum, so a changed letter or digit is still a record.
+    #[test]
+    fn changed_bytes_never_cause_a_panic() {
+        let mut errors = 0;
+        for seed in 0..1_000 {
+            let mut random = Rng::with_seed(seed);
+            let mut frames = encoded(&mut Encoder::default(), &journal(&mut random));
+            for _ in 0..random.usize(1..8) {
+                let place = random.usize(..frames.len());
+                frames[place] = random.u8(0x80..);
+            }
+            errors += usize::from(matches!(Decoder::default().decode(0, &frames), Err(StoreError::Damaged(_))));
+        }
+        assert!(errors > 500, "{errors}");
+    }
+}

@@ -241,3 +241,57 @@ fn number_or_word<'de, D: Deserializer<'de>>(from: D) -> Result<i64, D::Error> {
         other => other.parse().map_err(|_| serde::de::Error::custom("priority must be a whole number")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// A scenario that plans, with the steps and the deliverable whose names a plan must keep clear of.
+    fn planned() -> Setup {
+        let step = |id: &str, role: &str| Step { id: id.into(), role: role.into(), ..Step::default() };
+        let mut setup = Setup::default();
+        setup.scenario.steps = vec![step("plan", "planner"), step("review", "reviewer")];
+        setup.scenario.roles =
+            ["planner", "executor", "writer", "reviewer"].map(|role| (role.into(), Default::default())).into();
+        setup.scenario.deliverable = "draft".into();
+        setup.scenario.final_role = "writer".into();
+        setup
+    }
+
+    fn any_subtask(random: &mut Rng) -> Subtask {
+        let any_id = |random: &mut Rng| random.choice(["a", "b", "c", "plan", "review", "draft", "write"]).unwrap();
+        let role = if random.bool() { "writer" } else { "executor" };
+        let after = random.bool().then(|| any_id(random));
+        Subtask::new(any_id(random), role, "Do it.").after(after)
+    }
+
+    #[test]
+    fn a_plan_that_passes_the_check_can_run_and_ends_in_the_deliverable() {
+        let setup = planned();
+        let mut passed = 0;
+        for seed in 0..500 {
+            let mut random = Rng::with_seed(seed);
+            let plan = Plan::new((0..random.usize(1..5)).map(|_| any_subtask(&mut random)));
+            let Ok(steps) = plan.check(&setup, &[]) else { continue };
+            passed += 1;
+
+            let mut done: Vec<&String> = Vec::new();
+            let is_ready = |step: &Step, done: &[&String]| {
+                !done.contains(&&step.id) && step.depends_on.iter().all(|id| done.contains(&id))
+            };
+            while let Some(step) = steps.iter().find(|step| is_ready(step, &done)) {
+                done.push(&step.id);
+            }
+            let last = steps.last().unwrap();
+            assert_eq!(
+                (done.len(), done.last().copied(), last.key()),
+                (steps.len(), Some(&last.id), "draft"),
+                "seed {seed}"
+            );
+            assert!(steps.iter().all(|step| !["plan", "review", "draft"].contains(&step.id.as_str())), "seed {seed}");
+        }
+        assert!(passed > 50, "{passed}");
+    }
+}

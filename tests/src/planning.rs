@@ -2,9 +2,8 @@
 
 use guildhall::harness::{Cue, Harness, Pattern, Script};
 use guildhall::model::Failure;
-use guildhall::{Answer, Plan, State, Subtask};
-use guildhall_protocol::{Event, Scenario, Setup};
-use proptest::prelude::*;
+use guildhall::{Answer, State, Subtask};
+use guildhall_protocol::Event;
 use serde_json::json;
 
 use crate::support::*;
@@ -175,34 +174,4 @@ fn a_request_that_the_provider_rejects_is_not_planned_around() {
     let mut team = Harness::stage().script(script).start();
     let task = team.submit("Go");
     assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), "no such model");
-}
-
-static REPORT: std::sync::LazyLock<Scenario> = std::sync::LazyLock::new(|| {
-    let assignment = Harness::stage().stand_in("coordinator").start().assignment("planner", "Any goal");
-    let guildhall_protocol::Payload::Assign(assignment) = assignment.payload else { panic!("no assignment") };
-    assignment.briefing.setup.scenario.clone()
-});
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn a_plan_that_passes_the_check_can_run_and_ends_in_the_deliverable(
-        subtasks in prop::collection::vec((0..7usize, any::<bool>(), prop::collection::vec(0..7usize, 0..2)), 1..5),
-    ) {
-        let names = ["a", "b", "c", "plan", "review", "draft", "write"];
-        let scenario = REPORT.clone();
-        let subtask = |(id, writes, after): &(usize, bool, Vec<usize>)| {
-            Subtask::new(names[*id], if *writes { "writer" } else { "executor" }, "Do it.").after(after.iter().map(|id| names[*id]))
-        };
-        if let Ok(steps) = Plan::new(subtasks.iter().map(subtask)).check(&Setup { scenario, ..Setup::default() }, &[]) {
-            let mut done: Vec<&str> = Vec::new();
-            while let Some(step) = steps.iter().find(|step| !done.contains(&&*step.id) && step.depends_on.iter().all(|id| done.contains(&&**id))) {
-                done.push(&step.id);
-            }
-            let last = steps.last().unwrap();
-            prop_assert_eq!((done.len(), done.last().copied(), last.key()), (steps.len(), Some(&*last.id), "draft"));
-            prop_assert!(steps.iter().all(|step| !["plan", "review", "draft"].contains(&&*step.id)));
-        }
-    }
 }

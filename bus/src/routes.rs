@@ -4,6 +4,8 @@ use actix::Recipient;
 use dashmap::DashMap;
 use guildhall_protocol::{Address, Envelope};
 
+use crate::Feed;
+
 /// An envelope in an actor's mailbox.
 pub struct Letter(pub Envelope);
 
@@ -31,11 +33,17 @@ struct Routes {
     mailboxes: DashMap<Address, Recipient<Letter>>,
     starter: OnceLock<Starter>,
     tap: Option<Tap>,
+    feed: Feed,
 }
 
 impl Bus {
     pub fn tapped(tap: Tap) -> Self {
         Self(Arc::new(Routes { tap: Some(tap), ..Routes::default() }))
+    }
+
+    /// A copy of each envelope that is delivered.
+    pub fn feed(&self) -> &Feed {
+        &self.0.feed
     }
 
     pub fn listen(&self, address: Address, mailbox: Recipient<Letter>) {
@@ -61,6 +69,7 @@ impl Bus {
     /// Delivers an envelope that the tap has seen already.
     pub fn deliver(&self, envelope: Envelope) -> Result<(), Refused> {
         tracing::trace!(task = %envelope.task, from = %envelope.from, to = %envelope.to, "{}", envelope.payload.name());
+        self.0.feed.publish(&envelope);
         if let Some(mailbox) = self.0.mailboxes.get(&envelope.to) {
             mailbox.do_send(Letter(envelope));
             return Ok(());
@@ -77,5 +86,6 @@ impl Bus {
     /// Lets go of every mailbox. The actors hold the bus, so without this neither would be freed.
     pub fn close(&self) {
         self.0.mailboxes.clear();
+        self.0.feed.close();
     }
 }

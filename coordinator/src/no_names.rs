@@ -6,9 +6,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Words of messages and logs, serde's settings, and the recorded read of the workspace's file names.
-const NO_NAMES: [&str; 10] =
-    ["coordinator", "ended", "files", "permit", "revision", "second", "snake_case", "submitted", "token", "turn"];
+/// Words of messages and logs, serde's settings, the blackboard key of the figure check, and the recorded read of the
+/// workspace's file names.
+const NO_NAMES: [&str; 11] = [
+    "coordinator",
+    "ended",
+    "figures",
+    "files",
+    "permit",
+    "revision",
+    "second",
+    "snake_case",
+    "submitted",
+    "token",
+    "turn",
+];
 /// These make or take apart the name of a channel's tool.
 const NAMING_FUNCTIONS: [&str; 2] = ["channel_tool", "protocol::channel_of"];
 

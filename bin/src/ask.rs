@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use futures::TryStreamExt;
-use guildhall::api::Request;
+use guildhall::api::Decide;
 use guildhall::{Decision, Error, ErrorKind, Gate, GateKind};
 use guildhall_protocol::Event::{GateDecided, GateWithdrawn};
 use guildhall_server::link::Link;
@@ -11,7 +11,6 @@ use nix::sys::termios::{FlushArg, tcflush};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 
-use crate::commands::user;
 use crate::{print, render};
 
 /// A read of the terminal cannot be called off, so the next question takes it over.
@@ -28,7 +27,7 @@ pub async fn at_gate(link: &Link, gate: &Gate) -> Result<bool, Error> {
         closed = closed_elsewhere(link, gate) => return closed.map(|()| true),
     };
     let Some(decision) = decision else { return Ok(false) };
-    match link.call(Request::Decide { gate: gate.id.to_string(), decision: decision.by(user()), at: None }).await {
+    match link.call(Decide { gate: gate.id.to_string(), decision, at: None }).await {
         Ok(_) => Ok(true),
         Err(error) if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Conflict | ErrorKind::Forbidden) => {
             print::error(&error);

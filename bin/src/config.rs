@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use guildhall::api::Request;
+use guildhall::api::{ChangeConfig, DiffConfig, GetConfig, GetConfigText, Promote, RollBack};
 use guildhall::{ConfigChange, ConfigStatus, ConfigVersion, Error, Rollout};
 use guildhall_protocol::excerpt;
 
-use crate::commands::user;
-use crate::files;
+use crate::args::Global;
 use crate::render::{aligned, minute, table};
+use crate::show::{show, show_text, show_with};
+use crate::{Exit, files, print};
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -64,32 +65,58 @@ fn percent(written: &str) -> Result<f64, &'static str> {
         .ok_or("give a number, such as 10")
 }
 
-pub fn request(action: Option<Action>) -> Result<Request, Error> {
-    let change = ConfigChange::default().by(user());
-    Ok(match action {
-        None | Some(Action::History) => Request::Config,
-        Some(Action::Show { version }) => Request::ConfigText { version },
-        Some(Action::Diff { version, other: None }) => Request::ConfigDiff { from: None, to: version },
-        Some(Action::Diff { version, other }) => Request::ConfigDiff { from: version, to: other },
-        Some(Action::Rollback { version }) => Request::RollBack { to: version, by: user() },
-        Some(Action::Promote) => Request::Promote { by: user() },
-        Some(Action::Drop { key }) => Request::ChangeConfig(change.unset(key)),
-        Some(Action::Rollout { file, percent, scenario }) => Request::ChangeConfig(
-            match (file.map(|file| files::text(&file)).transpose()?, scenario) {
-                (Some(text), Some(name)) => change.set(format!("scenarios.{name}"), text),
-                (Some(text), None) => change.file(text),
-                (None, _) => change,
-            }
-            .percent(percent),
-        ),
-        Some(Action::Set { key, value, file, percent }) => {
-            let value = file.map_or(Ok(value.unwrap_or_default()), |file| files::text(&file))?;
-            Request::ChangeConfig(percent.into_iter().fold(change.set(key, value), ConfigChange::percent))
+pub async fn run(global: &Global, action: Option<Action>) -> Result<Exit, Error> {
+    let Some(action) = action else { return show(global, GetConfig, status).await };
+    let mut change = ConfigChange::default();
+    match action {
+        Action::History => {
+            show_with(global, GetConfig, |done| {
+                print::result(global, &done.reply.history, |versions| history(versions))
+            })
+            .await
         }
-    })
+        Action::Show { version } => show_text(global, GetConfigText { version }).await,
+        Action::Diff { version, other: None } => diff(global, None, version).await,
+        Action::Diff { version, other } => diff(global, version, other).await,
+        Action::Rollback { version } => show(global, RollBack { to: version }, status).await,
+        Action::Promote => show(global, Promote, status).await,
+        Action::Drop { key } => show(global, ChangeConfig(change.unset(key)), status).await,
+        Action::Rollout { file, percent, scenario } => {
+            if let Some(file) = file {
+                let text = files::text(&file)?;
+                change = match scenario {
+                    Some(name) => change.set(format!("scenarios.{name}"), text),
+                    None => change.file(text),
+                };
+            }
+            show(global, ChangeConfig(change.percent(percent)), status).await
+        }
+        Action::Set { key, value, file, percent } => {
+            let value = match file {
+                Some(file) => files::text(&file)?,
+                None => value.unwrap_or_default(),
+            };
+            if let Some(percent) = percent {
+                change = change.percent(percent);
+            }
+            show(global, ChangeConfig(change.set(key, value)), status).await
+        }
+    }
 }
 
-pub fn history(versions: &[ConfigVersion]) -> String {
+async fn diff(global: &Global, from: Option<u32>, to: Option<u32>) -> Result<Exit, Error> {
+    show_with(global, DiffConfig { from, to }, |done| {
+        if done.reply.is_empty() {
+            print::note("Nothing differs, but for any secret in the file.");
+        } else {
+            print::out(&done.reply)?;
+        }
+        Ok(Exit::Done)
+    })
+    .await
+}
+
+fn history(versions: &[ConfigVersion]) -> String {
     let row = |version: &ConfigVersion| {
         let outcome = version.outcome.as_ref().map(|outcome| format!("; {outcome}")).unwrap_or_default();
         let state = version.state.to_string().replace('_', " ");

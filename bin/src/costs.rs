@@ -1,11 +1,14 @@
 //! `guildhall costs`.
 
 use clap::Args;
-use guildhall::{CostQuery, CostRow, Costs, TaskId};
+use guildhall::api::GetCosts;
+use guildhall::{CostQuery, CostRow, Costs, Error, TaskId};
 use guildhall_protocol::excerpt;
 
-use crate::args::Offering;
+use crate::Exit;
+use crate::args::{Global, Offering};
 use crate::render::count;
+use crate::show::show;
 
 const COLUMNS: &[&str] = &["task", "role", "model", "scenario", "day", "label"];
 
@@ -22,17 +25,24 @@ pub struct Options {
     until: Option<String>,
     /// Print CSV
     #[arg(long, conflicts_with = "json")]
-    pub csv: bool,
+    csv: bool,
 }
 
-impl Options {
-    pub fn query(self) -> CostQuery {
-        let query = self.by.iter().fold(CostQuery::default(), |query, by| query.by(by));
-        self.until.iter().fold(self.since.iter().fold(query, CostQuery::since), CostQuery::until)
+pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
+    let mut query = CostQuery::default();
+    for column in &options.by {
+        query = query.by(column);
     }
+    if let Some(since) = options.since {
+        query = query.since(since);
+    }
+    if let Some(until) = options.until {
+        query = query.until(until);
+    }
+    show(global, GetCosts(query), if options.csv { Costs::to_csv } else { table }).await
 }
 
-pub fn table(costs: &Costs) -> String {
+fn table(costs: &Costs) -> String {
     if costs.rows.is_empty() {
         return "Nothing has been spent in that time.".into();
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 
 use futures::StreamExt;
-use guildhall::api::{Request, Response, Status};
+use guildhall::api::GetFiles;
 use guildhall::{Error, ErrorKind, Event, State, Task, TaskId, WaitCause};
 use guildhall_protocol::{self as protocol, Ending, Millis, Payload};
 use guildhall_server::link::Link;
@@ -14,6 +14,13 @@ use crate::args::Global;
 use crate::progress::Progress;
 use crate::save::Keeping;
 use crate::{Exit, ask, figures, print, render, software};
+
+/// The tasks that an operation has set going.
+pub enum Started {
+    One(TaskId),
+    /// Every task that was unfinished. `--json` prints a list of them.
+    All(Vec<TaskId>),
+}
 
 pub struct Follower<'a> {
     link: &'a Link,
@@ -36,45 +43,25 @@ impl<'a> Follower<'a> {
         self.named_task.map(|task| task.short())
     }
 
-    pub async fn carry_out(&mut self, request: Request) -> Result<Exit, Error> {
-        let status = self.link.status().await?;
-        self.started = status.time;
-        match self.link.call(self.for_other_process(request, &status)).await? {
-            Response::Tasks(tasks) => self.follow_all(tasks, true).await,
-            one => {
-                let task = one.into_task()?;
-                self.named_task = Some(task.id);
+    /// Follows each task in turn. `since` is the runtime's time from before the tasks were set going.
+    pub async fn follow_started(&mut self, started: Started, since: Millis) -> Result<Exit, Error> {
+        self.started = since;
+        match started {
+            Started::One(task) => {
+                self.named_task = Some(task);
                 self.follow_all(vec![task], false).await
             }
+            Started::All(tasks) => self.follow_all(tasks, true).await,
         }
     }
 
-    /// Of this command's settings, only the workspace goes with a task.
-    fn for_other_process(&self, request: Request, status: &Status) -> Request {
-        let Link::Other(client) = self.link else { return request };
-        let models = status.models.iter().cloned().collect::<Vec<_>>().join(", ");
-        print::note(&format!("Another Guildhall runs this, with its own configuration and {models}."));
-        match (request, &self.global.workspace) {
-            (Request::Submit(task), Some(given)) => {
-                let is_name = !client.is_local() || status.workspaces.iter().any(|name| given.as_os_str() == &**name);
-                let path = std::path::absolute(given).ok().filter(|_| !is_name);
-                Request::Submit(task.workspace(path.as_ref().unwrap_or(given)))
-            }
-            (Request::Submit(task), None) if !task.names_a_workspace() => {
-                print::note(&format!("Its workspace is {}.", status.workspace.display()));
-                Request::Submit(task)
-            }
-            (request, _) => request,
-        }
-    }
-
-    async fn follow_all(&mut self, tasks: Vec<Task>, is_about_all: bool) -> Result<Exit, Error> {
+    async fn follow_all(&mut self, tasks: Vec<TaskId>, is_about_all: bool) -> Result<Exit, Error> {
         if tasks.is_empty() {
             print::note("No task is unfinished.");
         }
         let (mut exit, mut results, mut reported) = (Exit::Done, Vec::new(), BTreeSet::new());
         for task in tasks {
-            let task = self.follow(task.id).await?;
+            let task = self.follow(task).await?;
             let is_news = task.wait_cause.is_none() || reported.insert(task.waiting_on.clone());
             exit = exit.max(self.report(&task, is_news)?);
             results.push(task);
@@ -97,9 +84,7 @@ impl<'a> Follower<'a> {
             folder.iter().for_each(|folder| folder.say_how_to_save(&id));
             return Ok(Exit::Done);
         }
-        let Response::Files(files) = self.link.call(Request::Files { task: task.id.to_string() }).await? else {
-            return Ok(Exit::Failed);
-        };
+        let files = self.link.call(GetFiles { task: task.id.to_string() }).await?;
         folder.iter().try_for_each(|folder| folder.save(&id, &files))?;
         Ok(software::exit_of(&files))
     }

@@ -1,15 +1,17 @@
-//! `brief`, `finalize` and `reflect`, which are thin names for running their scenarios, and `lessons`.
+//! `guildhall lessons` and `guildhall finalize --undo`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use clap::Subcommand;
-use guildhall::api::{Learned, Lesson, Request, Template};
-use guildhall::{NewTask, TaskId};
+use guildhall::api::{Forget, GetLearned, Learned, Lesson, ListLearned, Template, UndoFinalize};
+use guildhall::{Error, TaskId};
 use guildhall_protocol::excerpt;
 
-use crate::commands::user;
+use crate::Exit;
+use crate::args::Global;
 use crate::render::{self, table};
+use crate::show::{show, show_output};
 
 const SHOWN_CHARS: usize = 80;
 
@@ -23,31 +25,22 @@ pub enum Action {
     Forget { id: String },
 }
 
-pub fn request(action: Option<Action>) -> Request {
-    match action {
-        None | Some(Action::List) => Request::Learned { id: None },
-        Some(Action::Show { id }) => Request::Learned { id: Some(id) },
-        Some(Action::Forget { id }) => Request::Forget { id },
+pub async fn lessons(global: &Global, action: Option<Action>) -> Result<Exit, Error> {
+    match action.unwrap_or(Action::List) {
+        Action::List => show(global, ListLearned, list).await,
+        Action::Show { id } => show(global, GetLearned { id }, in_full).await,
+        Action::Forget { id } => show(global, Forget { id }, |gone| format!("Forgotten: {}", in_full(gone))).await,
     }
 }
 
-pub fn run(scenario: &str) -> Request {
-    Request::Submit(NewTask::new("").scenario(scenario).by(user()))
+pub async fn undo(global: &Global, task: Option<String>) -> Result<Exit, Error> {
+    // A workspace that is no folder here may be a name from [workspaces].
+    let workspace = global.workspace.as_deref().map(|given| given.canonicalize().unwrap_or_else(|_| given.into()));
+    show_output(global, UndoFinalize { task, workspace }).await
 }
 
-pub fn undo(task: Option<String>, workspace: Option<&Path>) -> Request {
-    // What is no folder here may be a name from [workspaces].
-    let workspace = workspace.map(|given| given.canonicalize().unwrap_or_else(|_| given.into()));
-    Request::UndoFinalize { task, workspace }
-}
-
-pub fn text(learned: &Learned, request: &Request) -> String {
-    let whole = || learned.lessons.iter().map(lesson).chain(learned.templates.iter().map(template)).collect::<String>();
-    match request {
-        Request::Learned { id: None } => list(learned),
-        Request::Forget { .. } => format!("Forgotten: {}", whole()),
-        _ => whole(),
-    }
+fn in_full(learned: &Learned) -> String {
+    learned.lessons.iter().map(lesson).chain(learned.templates.iter().map(template)).collect()
 }
 
 fn list(Learned { lessons, templates, proposals, .. }: &Learned) -> String {

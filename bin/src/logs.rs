@@ -4,7 +4,8 @@ use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
-use crate::args::{Cli, Command, LogFormat};
+use crate::args::{Cli, LogFormat};
+use crate::commands::{Command, hosting};
 
 const DAEMON_FILTER: &str = "warn,guildhall=info,guildhall_agents=warn";
 /// Past this, lines are dropped: a log that nobody reads must not hold tasks up.
@@ -13,7 +14,7 @@ const BUFFERED_LINES: usize = 16_384;
 /// Dropping the guard writes what is left.
 pub fn start(cli: &Cli) -> Option<WorkerGuard> {
     let (usual_filter, format, writer, guard) = match cli.command {
-        Command::Serve { log_format, .. } => {
+        Command::Hosting(hosting::Command::Serve { log_format, .. }) => {
             let (writer, guard) =
                 NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(std::io::stderr());
             (

@@ -1,6 +1,6 @@
 //! The `guildhall` command.
 //!
-//! Invariant: it holds no logic that a host would miss. Each command is a request to the library's one API; stdout
+//! Invariant: it holds no logic that a host would miss. A command runs one of the library's operations; stdout
 //! carries only the result, and everything else goes to stderr.
 
 mod args;
@@ -31,6 +31,7 @@ mod software;
 mod test;
 mod timetable;
 mod tools;
+mod work;
 
 use clap::Parser;
 use guildhall::{Error, ErrorKind};

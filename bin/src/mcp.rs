@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use guildhall::Error;
-use guildhall_server::link::{Door, Holder, Link};
-use guildhall_server::mcp::Reached;
+use guildhall::api::Needs;
+use guildhall_server::link::{Clients, Holder, Link};
+use guildhall_server::mcp::Connection;
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::Exit;
 use crate::args::Global;
-use crate::commands::user;
-use crate::session::{Needs, Session};
+use crate::session::Session;
 use crate::signals::Signals;
 
 struct Holding {
     link: Link,
-    door: Door,
+    clients: Clients,
     /// Ends when the store is free again.
     staying: JoinHandle<Result<(), Error>>,
 }
@@ -35,7 +35,7 @@ pub async fn run(global: &Global) -> Result<Exit, Error> {
         Arc::new(Access { global: global.clone(), holding: Mutex::default(), leave: CancellationToken::new() });
     let for_calls = access.clone();
     let connect = Arc::new(move |submits| for_calls.clone().reach(submits).boxed());
-    let served = signals.unless_sent(guildhall_server::mcp::serve(connect, user())).await;
+    let served = signals.unless_sent(guildhall_server::mcp::serve(connect)).await;
     if let Some(Holding { mut staying, .. }) = access.holding.lock().await.take()
         && (served == Ok(None) || signals.unless_sent((&mut staying).map(Ok)).await?.is_none())
     {
@@ -46,24 +46,28 @@ pub async fn run(global: &Global) -> Result<Exit, Error> {
 }
 
 impl Access {
-    async fn reach(self: Arc<Self>, submits: bool) -> Result<Reached, Error> {
+    async fn reach(self: Arc<Self>, submits: bool) -> Result<Connection, Error> {
         let mut holding = self.holding.lock().await;
-        if let Some((link, visit)) = holding.as_ref().and_then(|held| Some((held.link.clone(), held.door.enter()?))) {
-            return Ok(Reached { link, visit: Some(visit) });
+        if let Some(held) = holding.as_ref()
+            && let Some(guard) = held.clients.attach()
+        {
+            return Ok(Connection { link: held.link.clone(), guard: Some(guard) });
         }
         let needs = if submits { Needs::NewTask(None) } else { Needs::StoredTasks };
-        let session = Session::begin(&self.global, needs).await?;
-        let (link, Some(door)) = (session.link.clone(), session.holder.as_ref().map(Holder::door)) else {
-            return Ok(Reached { link: session.link, visit: None });
+        let session = Session::begin(&self.global, &needs).await?;
+        let link = session.link.clone();
+        let Some(clients) = session.holder.as_ref().map(Holder::clients) else {
+            return Ok(Connection { link, guard: None });
         };
-        let (visit, access) = (door.enter(), self.clone());
+        let guard = clients.attach();
+        let access = self.clone();
         let staying = tokio::spawn(async move {
             if let Some(holder) = &session.holder {
                 access.leave.run_until_cancelled(holder.until_idle(access.global.patience())).await;
             }
             session.end().await
         });
-        *holding = Some(Holding { link: link.clone(), door, staying });
-        Ok(Reached { link, visit })
+        *holding = Some(Holding { link: link.clone(), clients, staying });
+        Ok(Connection { link, guard })
     }
 }

@@ -8,6 +8,7 @@ pub use guildhall_protocol::harmless;
 use serde::Serialize;
 
 use crate::Exit;
+use crate::args::Global;
 
 /// A result, with one line end. In a pipe it is exactly what was stored.
 pub fn out(text: &str) -> Result<(), Error> {
@@ -27,6 +28,16 @@ pub fn out(text: &str) -> Result<(), Error> {
 
 pub fn json(value: &impl Serialize) -> Result<(), Error> {
     out(&serde_json::to_string_pretty(value).unwrap_or_default())
+}
+
+/// Prints a command's result: `value` with `--json`, and otherwise the text that `render` makes of it.
+pub fn result<T: Serialize>(global: &Global, value: &T, render: impl FnOnce(&T) -> String) -> Result<Exit, Error> {
+    if global.json {
+        json(value)?;
+    } else {
+        out(&render(value))?;
+    }
+    Ok(Exit::Done)
 }
 
 pub fn note(text: &str) {

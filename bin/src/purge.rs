@@ -3,14 +3,14 @@
 use std::io::IsTerminal;
 
 use clap::{ArgGroup, Args};
-use guildhall::api::{Request, Response};
+use guildhall::api::PurgeTasks;
 use guildhall::{Error, Purge, Purged, PurgedTask};
 
 use crate::args::{Global, pair};
 use crate::files::usage;
 use crate::render::{some, table};
-use crate::session::{Needs, Session};
-use crate::{Exit, commands, print};
+use crate::show::call;
+use crate::{Exit, print};
 
 const LISTED: usize = 50;
 
@@ -57,9 +57,11 @@ pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
             "purge them one after the other",
         ));
     }
-    let purge = options.task.iter().fold(Purge::default().by(commands::user()), Purge::task);
-    let purge = options.label.into_iter().fold(purge, |purge, (name, value)| purge.label(name, value));
-    let purge = options.older_than.into_iter().fold(purge, Purge::older_than_days);
+    let purge = options.task.iter().fold(Purge::default(), Purge::task);
+    let mut purge = options.label.into_iter().fold(purge, |purge, (name, value)| purge.label(name, value));
+    if let Some(days) = options.older_than {
+        purge = purge.older_than_days(days);
+    }
     let mut purged = ask_for(global, if options.yes && !options.dry_run { purge } else { purge.dry_run() }).await?;
     if purged.dry_run && !options.dry_run && !purged.tasks.is_empty() {
         print::note(&text(&purged, LISTED));
@@ -74,7 +76,7 @@ pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
             print::note("Nothing was purged.");
             return Ok(Exit::Failed);
         }
-        let shown = purged.tasks.iter().fold(Purge::default().by(commands::user()), |purge, task| purge.task(task.id));
+        let shown = purged.tasks.iter().fold(Purge::default(), |purge, task| purge.task(task.id));
         purged = ask_for(global, shown).await?;
     }
     let listed = if options.dry_run {
@@ -89,13 +91,7 @@ pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
 
 /// The store is not held while a person makes up their mind.
 async fn ask_for(global: &Global, purge: Purge) -> Result<Purged, Error> {
-    let session = Session::begin(global, Needs::Store).await?;
-    let response = session.link.call(Request::Purge(purge)).await;
-    let closed = session.end().await;
-    match response? {
-        Response::Purged(purged) => closed.map(|()| purged),
-        _ => Err(usage("the answer is not that of a purge", "use the same release of Guildhall on both sides")),
-    }
+    Ok(call(global, PurgeTasks(purge)).await?.reply)
 }
 
 fn text(purged: &Purged, listed: usize) -> String {

@@ -1,4 +1,4 @@
-//! Responses as text for people.
+//! Replies as text for people.
 
 use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Receipt, Replay, State, Task, Token};
 use guildhall_protocol::{self as protocol, CallResult, Ending, Parcel, excerpt};

@@ -3,55 +3,60 @@
 use std::path::Path;
 
 use guildhall::Error;
-use guildhall::api::{Definitions, Input, ScenarioInfo, SkillInfo};
+use guildhall::api::{Definitions, GetDefinitions, Input, ScenarioInfo, SkillInfo};
 use guildhall_protocol::{excerpt, some};
 use serde_json::json;
 
 use crate::args::Global;
 use crate::setup::Settings;
+use crate::show::show_with;
 use crate::{Exit, files, print, render};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
-    Scenarios,
-    Source,
-    Skills,
-    Agents,
-}
 
 pub fn warn(definitions: &Definitions) {
     definitions.faults.iter().chain(&definitions.warnings).for_each(|fault| print::note(&format!("warning: {fault}")));
 }
 
-pub fn list(definitions: &Definitions, shown: Shown, as_json: bool) -> Result<(), Error> {
-    warn(definitions);
-    let files = |files: &[SkillInfo], none: &str| {
-        let row = |file: &SkillInfo| [file.name.clone(), excerpt(&file.description, 60), file.path.clone()];
-        match files {
-            _ if as_json => print::json(&files),
-            [] => print::out(none),
-            _ => print::out(&render::table(["NAME", "DESCRIPTION", "FILE"], files.iter().map(row))),
-        }
-    };
+pub async fn list(global: &Global) -> Result<Exit, Error> {
     let row = |scenario: &ScenarioInfo| {
         let origin = if scenario.path.is_some() { "file" } else { "built in" };
         [scenario.name.clone(), origin.into(), excerpt(&scenario.description, 90)]
     };
-    match shown {
-        Shown::Skills => files(&definitions.skills, "No skills. They go into .agents/skills/NAME/SKILL.md."),
-        Shown::Agents => files(&definitions.agents, "No agent files. They go into .claude/agents or .opencode/agents."),
-        _ if as_json => print::json(&definitions.scenarios),
-        _ => print::out(&render::table(["SCENARIO", "FROM", "DESCRIPTION"], definitions.scenarios.iter().map(row))),
-    }
+    let table =
+        |scenarios: &Vec<ScenarioInfo>| render::table(["SCENARIO", "FROM", "DESCRIPTION"], scenarios.iter().map(row));
+    show_definitions(global, |all| print::result(global, &all.scenarios, table)).await
 }
 
-pub fn show(scenario: &ScenarioInfo, shown: Shown, as_json: bool) -> Result<(), Error> {
-    if as_json {
-        return print::json(scenario);
+pub async fn list_skills(global: &Global) -> Result<Exit, Error> {
+    let if_none = "No skills. They go into .agents/skills/NAME/SKILL.md.";
+    show_definitions(global, |all| print::result(global, &all.skills, |skills| file_table(skills, if_none))).await
+}
+
+pub async fn list_agents(global: &Global) -> Result<Exit, Error> {
+    let if_none = "No agent files. They go into .claude/agents or .opencode/agents.";
+    show_definitions(global, |all| print::result(global, &all.agents, |agents| file_table(agents, if_none))).await
+}
+
+/// Warns of the files that are faulty, and has `print` list one kind of definition.
+async fn show_definitions(
+    global: &Global,
+    print: impl FnOnce(&Definitions) -> Result<Exit, Error>,
+) -> Result<Exit, Error> {
+    show_with(global, GetDefinitions, |done| {
+        warn(&done.reply);
+        print(&done.reply)
+    })
+    .await
+}
+
+fn file_table(files: &[SkillInfo], if_none: &str) -> String {
+    if files.is_empty() {
+        return if_none.into();
     }
-    if shown == Shown::Source {
-        return print::out(&scenario.source);
-    }
+    let row = |file: &SkillInfo| [file.name.clone(), excerpt(&file.description, 60), file.path.clone()];
+    render::table(["NAME", "DESCRIPTION", "FILE"], files.iter().map(row))
+}
+
+pub fn describe(scenario: &ScenarioInfo) -> String {
     let input = |input: &Input| {
         let kind = if input.choices.is_empty() {
             json!(input.kind).as_str().unwrap_or_default().into()
@@ -80,7 +85,7 @@ pub fn show(scenario: &ScenarioInfo, shown: Shown, as_json: bool) -> Result<(), 
         scenario.lacks.as_ref().map(|lacks| format!("It cannot run yet: {lacks}")),
         scenario.sample.as_ref().map(|_| format!("Try it: guildhall run --scenario {} --sample", scenario.name)),
     ];
-    print::out(&sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+    sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
 /// It reads the files as they are now, whatever a running daemon has loaded.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use guildhall::api::Request;
-use guildhall::{Error, Guildhall, NewTask};
+use guildhall::api::Needs;
+use guildhall::{Error, Guildhall};
 use guildhall_server::link::{Client, Holder, Link};
 
 use crate::args::Global;
@@ -12,22 +12,6 @@ use crate::{print, scenarios, tools};
 
 /// A shorter stay is not worth a word.
 const NOTABLE_STAY: Duration = Duration::from_millis(500);
-
-/// What a command needs if it has to open the store itself.
-#[derive(Clone, Copy)]
-pub enum Needs<'a> {
-    /// Models and tools that work, and a data directory.
-    NewTask(Option<&'a NewTask>),
-    /// Whichever models and tools there are.
-    StoredTasks,
-    /// The tools of this one request. It serves nobody else.
-    ToolsOf(&'a Request),
-    /// Whichever models and tools there are, and a data directory. It serves nobody else.
-    Configuration(&'a Request),
-    /// It works whatever is wrong with models and tools.
-    Store,
-    NewStore,
-}
 
 pub struct Session {
     pub link: Link,
@@ -39,7 +23,7 @@ pub fn token_from_environment() -> Option<String> {
 }
 
 impl Session {
-    pub async fn begin(global: &Global, needs: Needs<'_>) -> Result<Self, Error> {
+    pub async fn begin(global: &Global, needs: &Needs<'_>) -> Result<Self, Error> {
         if let Some(url) = global.url.as_deref().filter(|url| !url.is_empty()) {
             let link = Link::Other(Client::remote(url, token_from_environment(), global.patience())?);
             return Ok(Self { link, holder: None });
@@ -68,7 +52,7 @@ impl Session {
 
     /// Waits for the work that other commands have started here.
     pub async fn stay(&self, global: &Global) {
-        let Some(holder) = self.holder.as_ref().filter(|holder| !holder.close_if_unvisited()) else {
+        let Some(holder) = self.holder.as_ref().filter(|holder| !holder.close_if_unused()) else {
             return;
         };
         let mut idle = std::pin::pin!(holder.until_idle(global.patience()));
@@ -81,8 +65,10 @@ impl Session {
     }
 
     pub async fn end(self) -> Result<(), Error> {
-        let (Link::Own(hall), mut holder) = (self.link, self.holder) else { return Ok(()) };
-        holder.iter_mut().for_each(Holder::stop_admitting);
+        let Self { link: Link::Own(hall), mut holder } = self else { return Ok(()) };
+        if let Some(holder) = &mut holder {
+            holder.stop_admitting();
+        }
         let closed = hall.shutdown().await;
         if let Some(holder) = holder {
             holder.close().await;
@@ -91,20 +77,22 @@ impl Session {
     }
 }
 
-async fn open(settings: Settings, needs: Needs<'_>) -> Result<Guildhall, Error> {
+async fn open(settings: Settings, needs: &Needs<'_>) -> Result<Guildhall, Error> {
     let warn_of_no_sandbox =
         |hall: &Guildhall| hall.missing_sandbox().iter().for_each(|fault| print::note(&format!("warning: {fault}")));
     match needs {
         Needs::NewTask(task) => {
             // A store may hold a version that differs from the files, and submitting checks against that one.
-            if task.is_none() || !settings.has_a_store() {
-                task.map_or_else(|| settings.builder.check(), |task| settings.builder.check_task(task))?;
+            match task {
+                None => settings.builder.check()?,
+                Some(task) if !settings.has_a_store() => settings.builder.check_task(task)?,
+                Some(_) => {}
             }
             settings.create().await.inspect(|hall| scenarios::warn(&hall.definitions())).inspect(warn_of_no_sandbox)
         }
         Needs::StoredTasks => settings.open().await.inspect(tools::warn).inspect(warn_of_no_sandbox),
-        Needs::ToolsOf(request) => settings.only_for(request).open().await,
-        Needs::Configuration(request) => settings.only_for(request).create().await,
+        Needs::Catalogue(startup) => settings.startup(startup).open().await,
+        Needs::Configuration(startup) => settings.startup(startup).create().await,
         Needs::Store => settings.store_only().open().await,
         Needs::NewStore => settings.store_only().create().await,
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use guildhall::api::{Request, Response};
+use guildhall::api::{CheckStore, Startup};
 use guildhall::{Builder, Check, Config, Error, Guildhall};
 use guildhall_server::link::Link;
 
@@ -40,8 +40,8 @@ impl Settings {
         Ok(Self { builder, data_dir })
     }
 
-    pub fn only_for(self, request: &Request) -> Self {
-        Self { builder: self.builder.only_for(request), ..self }
+    pub fn startup(self, startup: &Startup) -> Self {
+        Self { builder: self.builder.startup(startup.clone()), ..self }
     }
 
     /// For a command that only reads or cancels, and so must work whatever is wrong with models and tools.
@@ -85,9 +85,9 @@ pub async fn doctor(global: &Global) -> Result<Exit, Error> {
     };
     if let Some(holder) = holder {
         let behind = checks.iter().position(|check| check.name == "store").map_or(checks.len(), |place| place + 1);
-        match holder.call(Request::CheckStore).await {
-            Ok(Response::Checks(found)) => drop(checks.splice(behind..behind, found)),
-            other => checks.extend(other.err().map(|fault| Check::new("store", Err(fault)))),
+        match holder.call(CheckStore).await {
+            Ok(found) => drop(checks.splice(behind..behind, found)),
+            Err(fault) => checks.push(Check::new("store", Err(fault))),
         }
     }
     if global.json {

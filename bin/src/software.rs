@@ -9,7 +9,6 @@ use guildhall_roundtable::{Execution, RESULT, Review, TEAM_RESULT, Verdict};
 use serde_json::{Value, json};
 
 use crate::args::Global;
-use crate::commands::user;
 use crate::files::{self, usage};
 use crate::setup::Settings;
 use crate::{Exit, print};
@@ -25,7 +24,7 @@ pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<
             "write down what should be built, and how to tell that it works",
         ));
     }
-    let task = NewTask::new("").scenario("roundtable").by(user()).input("requirement", requirement);
+    let task = NewTask::new("").scenario("roundtable").input("requirement", requirement);
     let task = size.into_iter().fold(task, |task, size| task.input("size", size));
     if has_a_workspace(global)? {
         return Ok(task);
@@ -42,7 +41,7 @@ pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<
 }
 
 pub fn team(global: &Global, goal: Option<String>, from: Option<String>, no_commit: bool) -> Result<NewTask, Error> {
-    let task = NewTask::new(goal.unwrap_or_default()).scenario("team").by(user());
+    let task = NewTask::new(goal.unwrap_or_default()).scenario("team");
     let task = from.into_iter().fold(task, NewTask::from_roundtable);
     let task = if no_commit { task.input("commit", "false") } else { task };
     // A daemon may have been started in another repository.

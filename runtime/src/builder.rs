@@ -7,7 +7,6 @@ use guildhall_blackboard::{Store, StoreError};
 use guildhall_models::{Model, SharedModel};
 use guildhall_tools::Tool;
 
-use crate::api::Request;
 use crate::config::{Resolved, StoreSettings, resolve};
 use crate::edition::{Beginning, Host};
 use crate::engine::Engine;
@@ -43,6 +42,31 @@ pub struct Builder {
     /// The stored version stays in force, whatever the files say.
     pub(crate) takes_no_files: bool,
     pub(crate) address: Option<String>,
+}
+
+/// What a runtime that serves a single operation leaves out when it starts. The default leaves out nothing.
+#[derive(Clone, Debug, Default)]
+#[doc(hidden)]
+pub struct Startup {
+    only_tools: Option<Vec<String>>,
+    takes_no_files: bool,
+}
+
+impl Startup {
+    /// Starts no MCP server.
+    pub(crate) fn without_tools() -> Self {
+        Self { only_tools: Some(Vec::new()), takes_no_files: false }
+    }
+
+    /// Starts only the MCP server that has this tool.
+    pub(crate) fn with_tool(name: &str) -> Self {
+        Self { only_tools: Some(vec![name.to_owned()]), takes_no_files: false }
+    }
+
+    /// Leaves the stored version of the configuration in force, whatever the files say.
+    pub(crate) fn keeping_stored_version(self) -> Self {
+        Self { takes_no_files: true, ..self }
+    }
 }
 
 impl Builder {
@@ -132,22 +156,9 @@ impl Builder {
         self.store.iter().cloned().fold(StoreSettings::of(&self.config), StoreSettings::with_url)
     }
 
-    /// For a runtime that will serve this one request: it starts only the MCP servers that the request needs.
+    /// For a runtime that will serve a single operation.
     #[doc(hidden)]
-    pub fn only_for(self, request: &Request) -> Self {
-        let only_tools = match request {
-            Request::Replay { rehearse: false, .. }
-            | Request::Definitions
-            | Request::Scenario { .. }
-            | Request::UndoFinalize { .. }
-            | Request::Timetable => Some(Vec::new()),
-            Request::CallTool { tool, .. } => Some(vec![tool.clone()]),
-            _ => None,
-        };
-        let takes_no_files = matches!(
-            request,
-            Request::Config | Request::ConfigDiff { .. } | Request::ConfigText { .. } | Request::UndoFinalize { .. }
-        );
+    pub fn startup(self, Startup { only_tools, takes_no_files }: Startup) -> Self {
         Self { only_tools, takes_no_files, ..self }
     }
 

@@ -225,7 +225,7 @@ impl TaskHandle {
         }
     }
 
-    async fn give(&self, input: Input) -> Result<(), Error> {
+    pub(crate) async fn give(&self, input: Input) -> Result<(), Error> {
         Ok(self.hall.0.coordinator.give(self.id, input).await?)
     }
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use futures::{Stream, StreamExt, future, stream};
-use guildhall::{Error, ErrorKind, Guildhall, TaskHandle, Update};
+use futures::stream::BoxStream;
+use futures::{Stream, StreamExt, future};
+use guildhall::{Error, ErrorKind, Guildhall, Update};
 use guildhall_protocol::Seq;
 
-use crate::guard::Pass;
+use crate::guard::Credential;
 use crate::{Problem, incoming};
 
 /// Proxies close what is silent, and a write is what finds out that a client has gone.
@@ -34,34 +35,23 @@ pub fn whole(update: &Update) -> sse::Event {
     event.unwrap_or_default()
 }
 
-/// The stream ends with the task, when the runtime stops, or when the token is revoked.
-pub async fn respond(
-    hall: Guildhall,
-    task: TaskHandle,
-    after: Seq,
-    pass: Option<Pass>,
+/// Responds with the reply of a `WatchTask`. The stream ends with the task, when the runtime stops, or when `token` is
+/// revoked.
+pub fn respond(
+    updates: Option<BoxStream<'static, Result<Update, Error>>>,
+    token: Option<(Guildhall, Credential)>,
     encode: fn(&Update) -> sse::Event,
-) -> Result<Response, Error> {
-    let mut updates = task.watch(after).fuse();
-    // An ended task may be retried at any moment, so only the journal knows whether anything is left.
-    let first = match task.status().await?.state.has_ended() {
-        true => match updates.next().await {
-            // This is how a browser is told not to connect again.
-            None => return Ok(StatusCode::NO_CONTENT.into_response()),
-            first => first,
-        },
-        false => None,
-    };
-    let updates = stream::iter(first).chain(updates).take_while(move |_| {
-        let (hall, pass) = (hall.clone(), pass.clone());
+) -> Response {
+    // This status tells a browser not to connect again.
+    let Some(updates) = updates else { return StatusCode::NO_CONTENT.into_response() };
+    let updates = updates.take_while(move |_| {
+        let token = token.clone();
         async move {
-            match pass {
-                Some(pass) => pass.caller(&hall).await.err().is_none_or(|error| error.kind() == ErrorKind::Unavailable),
-                None => true,
-            }
+            let Some((hall, credential)) = token else { return true };
+            credential.caller(&hall).await.err().is_none_or(|error| error.kind() == ErrorKind::Unavailable)
         }
     });
-    Ok(stream_of(updates.filter_map(move |update| future::ready(update.ok().as_ref().map(encode)))))
+    stream_of(updates.filter_map(move |update| future::ready(update.ok().as_ref().map(encode))))
 }
 
 pub fn stream_of(events: impl Stream<Item = sse::Event> + Send + 'static) -> Response {

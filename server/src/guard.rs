@@ -77,9 +77,9 @@ pub fn check_same_origin(headers: &HeaderMap) -> Result<(), Problem> {
 
 /// Proof of who asks, which can be checked again while a stream is open.
 #[derive(Clone)]
-pub struct Pass(pub String);
+pub struct Credential(pub String);
 
-impl Pass {
+impl Credential {
     pub fn of_bearer(headers: &HeaderMap) -> Result<Self, Problem> {
         let written = text(headers, "authorization").and_then(|value| value.split_once(' '));
         let token = written.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());

@@ -1,7 +1,7 @@
 //! Guildhall over HTTP: the API, the console, and the ways in which commands and assistants reach a running one.
 //!
-//! Invariant: it holds no rule about tasks. Whatever a token's holder does to a task goes through the
-//! runtime's check of their role, and whatever a user, a model or a tool wrote reaches a page as text.
+//! Invariant: it holds no rule about tasks. Whatever a token's holder asks for is one of the runtime's
+//! operations, which names the role that it needs. Whatever a user, a model or a tool wrote reaches a page as text.
 
 #![warn(missing_docs)]
 
@@ -16,6 +16,7 @@ pub mod link;
 #[doc(hidden)]
 pub mod mcp;
 mod problem;
+mod task_commands;
 
 use std::time::Duration;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::future::BoxFuture;
-use guildhall::api::{Request, Response, ScenarioInfo};
+use guildhall::api::{self, GetDefinitions, GetSteps, ListTasks, Resume, ScenarioInfo};
 use guildhall::{Error, ErrorKind, Filter, NewTask, State, Task, WaitCause};
 use guildhall_protocol::{Event, Payload, excerpt};
 use rmcp::model::{
@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::api::Scalar;
-use crate::link::{Link, Visit};
+use crate::link::{ClientGuard, Link};
 
 /// Clients commonly give a call one minute.
 const DEFAULT_WAIT_SECONDS: u64 = 45;
@@ -32,15 +32,15 @@ const INSTRUCTIONS: &str = "Guildhall turns a goal into a reviewed deliverable w
     can decide it.";
 
 /// Reaches the runtime for one call, and is told whether that call submits a task.
-pub type Connect = Arc<dyn Fn(bool) -> BoxFuture<'static, Result<Reached, Error>> + Send + Sync>;
+pub type Connect = Arc<dyn Fn(bool) -> BoxFuture<'static, Result<Connection, Error>> + Send + Sync>;
 
-pub struct Reached {
+pub struct Connection {
     pub link: Link,
     /// Keeps this process from letting go of the store during the call.
-    pub visit: Option<Visit>,
+    pub guard: Option<ClientGuard>,
 }
 
-impl std::ops::Deref for Reached {
+impl std::ops::Deref for Connection {
     type Target = Link;
 
     fn deref(&self) -> &Link {
@@ -48,17 +48,16 @@ impl std::ops::Deref for Reached {
     }
 }
 
-/// Serves until stdin closes. Tasks are submitted under the name `by`.
-pub async fn serve(connect: Connect, by: String) -> Result<(), Error> {
+/// Serves until stdin closes.
+pub async fn serve(connect: Connect) -> Result<(), Error> {
     let broken = |error: String| Error::new(ErrorKind::Invalid, error, "have an MCP client start this command");
-    let running = Box::pin(Assistant { connect, by }.serve(rmcp::transport::stdio())).await;
+    let running = Box::pin(Assistant { connect }.serve(rmcp::transport::stdio())).await;
     running.map_err(|error| broken(error.to_string()))?.waiting().await.map_err(|error| broken(error.to_string()))?;
     Ok(())
 }
 
 struct Assistant {
     connect: Connect,
-    by: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -155,10 +154,17 @@ impl ServerHandler for Assistant {
 impl Assistant {
     async fn submit(&self, arguments: Value) -> Result<Value, Error> {
         let Submit { goal, scenario, target, inputs } = read(arguments)?;
-        let task = scenario.into_iter().fold(NewTask::new(goal).by(&self.by), NewTask::scenario);
-        let task = target.into_iter().fold(task, NewTask::target);
-        let task = inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
-        Ok(standing(&(self.connect)(true).await?.call(Request::Submit(task)).await?.into_task()?))
+        let mut task = NewTask::new(goal);
+        if let Some(scenario) = scenario {
+            task = task.scenario(scenario);
+        }
+        if let Some(target) = target {
+            task = task.target(target);
+        }
+        for (name, value) in inputs.unwrap_or_default() {
+            task = task.input(name, value);
+        }
+        Ok(standing(&(self.connect)(true).await?.call(api::Submit(task)).await?))
     }
 
     async fn follow(&self, arguments: Value) -> Result<Value, Error> {
@@ -170,15 +176,14 @@ impl Assistant {
             && !task.state.has_ended()
             && !task.is_imported()
         {
-            link.call(Request::Resume { task: Some(task.id.to_string()) }).await?;
+            link.call(Resume { task: task.id.to_string() }).await?;
         }
         let limit = Duration::from_secs(wait_seconds.unwrap_or(DEFAULT_WAIT_SECONDS).min(MAX_WAIT_SECONDS));
         tokio::time::timeout(limit, until_settled(&link, &task)).await.unwrap_or(Ok(()))?;
         let mut standing = standing(&link.task(task.id).await?);
-        if let Response::Steps(steps) = link.call(Request::Steps { task: task.id.to_string() }).await? {
-            standing["steps"] =
-                steps.iter().map(|step| json!({"id": step.id, "role": step.role, "state": step.state})).collect();
-        }
+        let steps = link.call(GetSteps { task: task.id.to_string() }).await?;
+        standing["steps"] =
+            steps.iter().map(|step| json!({"id": step.id, "role": step.role, "state": step.state})).collect();
         Ok(standing)
     }
 
@@ -191,9 +196,7 @@ impl Assistant {
     }
 
     async fn scenarios(&self) -> Result<Value, Error> {
-        let listed = (self.connect)(false).await?.call(Request::Definitions).await?;
-        let scenarios =
-            if let Response::Definitions(definitions) = listed { definitions.scenarios } else { Vec::new() };
+        let scenarios = (self.connect)(false).await?.call(GetDefinitions).await?.scenarios;
         let row = |scenario: &ScenarioInfo| {
             let ScenarioInfo { name, description, goal, inputs, targets, .. } = scenario;
             json!({"name": name, "description": description, "goal": goal, "inputs": inputs, "targets": targets})
@@ -203,8 +206,7 @@ impl Assistant {
 
     async fn list(&self, arguments: Value) -> Result<Value, Error> {
         let filter = Filter::default().search(&read::<Search>(arguments)?.search.unwrap_or_default());
-        let listed = (self.connect)(false).await?.call(Request::List { filter, before: None, limit: LISTED }).await?;
-        let tasks = if let Response::Tasks(tasks) = listed { tasks } else { Vec::new() };
+        let tasks = (self.connect)(false).await?.call(ListTasks { filter, before: None, limit: LISTED }).await?;
         let row = |task: &Task| json!({"id": task.id, "goal": excerpt(&task.goal, 200), "state": task.state});
         Ok(json!({"tasks": tasks.iter().map(row).collect::<Value>()}))
     }

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 
 use futures::{StreamExt, TryStreamExt};
-use guildhall::api::{Request, Response};
+use guildhall::api;
 use guildhall::{Agent, AgentError, Answer, Builder, Config, Context, ErrorKind, Guildhall, State, Tool};
 use guildhall_bench::{GOAL, final_draft};
 use serde_json::{Value, json};
@@ -122,18 +122,20 @@ async fn a_new_key_frees_the_tasks_that_waited_for_it() {
 async fn requests_and_responses_travel_as_json() {
     let (server, home) = (Server::standard(), Home::new(""));
     let hall = host(&home, &server).open_in_memory().await.unwrap();
-    let call = async |request: Value| {
-        let response = hall.call(serde_json::from_value::<Request>(request).unwrap()).await.unwrap();
-        json!(serde_json::from_value::<Response>(json!(response)).unwrap())
+    let call = async |operation: &str, arguments: Value| {
+        let request = json!({"operation": operation, "by": "someone", "arguments": arguments});
+        let handler = api::handlers().into_iter().find(|handler| handler.operation == operation).unwrap();
+        let reply = handler.serve(&hall, None, serde_json::from_value(request).unwrap()).await.unwrap();
+        serde_json::from_slice::<Value>(&reply).unwrap()
     };
 
-    let id = call(json!({"command": "submit", "goal": GOAL})).await["task"]["id"].take();
+    let id = call("Submit", json!({"goal": GOAL, "by": "someone else"})).await["id"].take();
     let task = hall.task(id.as_str().unwrap()).await.unwrap();
-    task.wait().await.unwrap();
+    assert_eq!(task.wait().await.unwrap().submitted_by.as_deref(), Some("someone"));
 
-    assert_eq!(call(json!({"command": "show", "task": id})).await["task"]["output"], final_draft());
-    let log = call(json!({"command": "log", "task": id, "full": true})).await;
-    assert_eq!(log["events"], json!(task.full_log().await.unwrap()));
+    assert_eq!(call("GetTask", json!({"task": id})).await["output"], final_draft());
+    let log = call("GetLog", json!({"task": id, "full": true})).await;
+    assert_eq!(log, json!(task.full_log().await.unwrap()));
 }
 
 #[tokio::test]

@@ -18,6 +18,8 @@ mod cue;
 mod disk;
 mod expect;
 mod file;
+#[doc(hidden)]
+pub mod operations;
 mod pattern;
 mod script;
 mod stage;

@@ -1,13 +1,13 @@
 //! The inbox.
 
-use guildhall::api::Request;
+use guildhall::api::{self, ListGates};
 use guildhall::{Decision, Gate, GateId, Task};
 use guildhall_protocol::{Choice, Millis};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::route::{Asked, Body, Json, Paged, Query};
+use super::route::{Body, Context, Json, Paged, Query};
 use super::{MAX_PAGE, page_size};
 use crate::Problem;
 
@@ -21,9 +21,9 @@ pub struct Listing {
     limit: Option<usize>,
 }
 
-pub async fn list(asked: Asked, Query(query): Query<Listing>) -> Result<Paged<Gate>, Problem> {
+pub async fn list(cx: Context<ListGates>, Query(query): Query<Listing>) -> Result<Paged<Gate>, Problem> {
     let size = page_size(query.limit.or(Some(MAX_PAGE)))?;
-    let mut gates = asked.hall.gates_after(query.after, size + 1).await?;
+    let mut gates = cx.run(ListGates { after: query.after, limit: size + 1 }).await?;
     let has_more = gates.len() > size;
     gates.truncate(size);
     let next = gates.last().filter(|_| has_more).map(|last| format!("after={}&limit={size}", last.id));
@@ -56,17 +56,16 @@ enum Edit {
     Json(Map<String, Value>),
 }
 
-pub async fn decide(asked: Asked, Body(body): Body<Decide>) -> Result<Json<Task>, Problem> {
+pub async fn decide(cx: Context<api::Decide>, Body(body): Body<Decide>) -> Result<Json<Task>, Problem> {
     let mut decision = Decision::approve();
-    (decision.decision, decision.comment) = (body.decision, body.comment.map(Into::into));
-    (decision.amount, decision.for_task, decision.publish_at) = (body.amount, body.for_task == Some(true), body.at);
+    decision.decision = body.decision;
+    decision.comment = body.comment.map(Into::into);
+    decision.amount = body.amount;
+    decision.for_task = body.for_task == Some(true);
+    decision.publish_at = body.at;
     decision.edit = body.edit.map(|edit| match edit {
         Edit::Text(text) => text.into(),
         Edit::Json(fields) => Value::Object(fields).to_string().into(),
     });
-    asked.change(Request::Decide { gate: asked.id.clone(), decision, at: None }).await.map(Json)
-}
-
-pub async fn withdraw(asked: Asked, (): ()) -> Result<Json<Task>, Problem> {
-    asked.change(Request::Withdraw { task: asked.id.clone(), by: String::new() }).await.map(Json)
+    cx.run(api::Decide { gate: cx.id(), decision, at: None }).await.map(Json)
 }

@@ -1,13 +1,14 @@
 //! What follows from one task's journal.
 
 use axum::response::Response;
-use guildhall::{Entry, Event, Replay, StepView};
+use guildhall::api::{GetBoard, GetLog, WatchTask};
+use guildhall::{Entry, Event};
 use guildhall_protocol::Seq;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::route::{Asked, Json, Output, Query, Schemas};
+use super::route::{Context, Json, Output, Query, Schemas};
 use crate::{Problem, events};
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,13 +34,10 @@ impl Output for EventStream {
     }
 }
 
-pub async fn follow(asked: Asked, Query(query): Query<Following>) -> Result<EventStream, Problem> {
-    let (after, task) = (events::position(&asked.headers, query.after)?, asked.task().await?);
-    Ok(EventStream(events::respond(asked.hall, task, after, Some(asked.pass), events::whole).await?))
-}
-
-pub async fn steps(asked: Asked, (): ()) -> Result<Json<Vec<StepView>>, Problem> {
-    Ok(Json(asked.task().await?.steps().await?))
+pub async fn follow(cx: Context<WatchTask>, Query(query): Query<Following>) -> Result<EventStream, Problem> {
+    let after = events::position(&cx.headers, query.after)?;
+    let updates = cx.run(WatchTask { task: cx.id(), after }).await?;
+    Ok(EventStream(events::respond(updates, Some(cx.token()), events::whole)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -49,13 +47,8 @@ pub struct Detail {
     full: Option<bool>,
 }
 
-pub async fn log(asked: Asked, Query(query): Query<Detail>) -> Result<Json<Vec<Event>>, Problem> {
-    let task = asked.task().await?;
-    Ok(Json(if query.full == Some(true) { task.full_log().await? } else { task.log().await? }))
-}
-
-pub async fn diagram(asked: Asked, (): ()) -> Result<String, Problem> {
-    Ok(asked.task().await?.diagram().await?)
+pub async fn log(cx: Context<GetLog>, Query(query): Query<Detail>) -> Result<Json<Vec<Event>>, Problem> {
+    cx.run(GetLog { task: cx.id(), full: query.full == Some(true) }).await.map(Json)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,10 +62,6 @@ pub struct Part {
     at: Option<Seq>,
 }
 
-pub async fn board(asked: Asked, Query(query): Query<Part>) -> Result<Json<Vec<Entry>>, Problem> {
-    Ok(Json(asked.task().await?.board(query.key.as_deref(), query.at).await?))
-}
-
-pub async fn replay(asked: Asked, (): ()) -> Result<Json<Replay>, Problem> {
-    Ok(Json(asked.task().await?.replay().await?))
+pub async fn board(cx: Context<GetBoard>, Query(query): Query<Part>) -> Result<Json<Vec<Entry>>, Problem> {
+    cx.run(GetBoard { task: cx.id(), key: query.key, at: query.at }).await.map(Json)
 }

@@ -1,13 +1,13 @@
 //! The ledger, metrics and alerts; versions of the configuration; and deletion.
 
 use axum::response::{IntoResponse, Response};
-use guildhall::api::Overview;
-use guildhall::{Alert, Compacted, ConfigChange, ConfigStatus, CostQuery, Costs, Purge, Purged};
+use guildhall::api::{ChangeConfig, DiffConfig, GetCosts, GetMetrics, GetOverview, Overview, PurgeTasks, RollBack};
+use guildhall::{ConfigChange, ConfigStatus, CostQuery, Costs, Purge, Purged};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::route::{Asked, Body, Json, Output, Query, Schemas, json_response};
+use super::route::{Body, Context, Json, Output, Query, Schemas, json_response};
 use crate::Problem;
 
 const PROMETHEUS: &str = "text/plain; version=0.0.4; charset=utf-8";
@@ -61,10 +61,18 @@ pub fn csv_file(costs: &Costs) -> Response {
         .into_response()
 }
 
-pub async fn costs(asked: Asked, Query(sum): Query<Sum>) -> Result<Ledger, Problem> {
-    let query = sum.by.iter().fold(CostQuery::default(), |query, by| query.by(by));
-    let query = sum.until.iter().fold(sum.since.iter().fold(query, CostQuery::since), CostQuery::until);
-    Ok(Ledger(asked.hall.costs(&query).await?, sum.format))
+pub async fn costs(cx: Context<GetCosts>, Query(sum): Query<Sum>) -> Result<Ledger, Problem> {
+    let mut query = CostQuery::default();
+    if let Some(by) = &sum.by {
+        query = query.by(by);
+    }
+    if let Some(since) = sum.since {
+        query = query.since(since);
+    }
+    if let Some(until) = sum.until {
+        query = query.until(until);
+    }
+    Ok(Ledger(cx.run(GetCosts(query)).await?, sum.format))
 }
 
 pub struct Metrics(String);
@@ -79,8 +87,8 @@ impl Output for Metrics {
     }
 }
 
-pub async fn metrics(asked: Asked, (): ()) -> Result<Metrics, Problem> {
-    Ok(Metrics(asked.hall.metrics().await?))
+pub async fn metrics(cx: Context<GetMetrics>, (): ()) -> Result<Metrics, Problem> {
+    cx.run(GetMetrics).await.map(Metrics)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -91,21 +99,11 @@ pub struct Days {
     days: Option<u32>,
 }
 
-pub async fn overview(asked: Asked, Query(Days { days }): Query<Days>) -> Result<Json<Overview>, Problem> {
+pub async fn overview(cx: Context<GetOverview>, Query(Days { days }): Query<Days>) -> Result<Json<Overview>, Problem> {
     let days = Some(days.unwrap_or(USUAL_DAYS)).filter(|days| (1..=366).contains(days));
     let days =
         days.ok_or_else(|| crate::incoming::malformed("`days` must be from 1 to 366", "/v1/costs goes further back"))?;
-    Ok(Json(asked.hall.overview(days).await?))
-}
-
-pub async fn alerts(asked: Asked, (): ()) -> Result<Json<Vec<Alert>>, Problem> {
-    Ok(Json(asked.hall.alerts().await?))
-}
-
-type Standing = Result<Json<ConfigStatus>, Problem>;
-
-pub async fn config(asked: Asked, (): ()) -> Standing {
-    Ok(Json(asked.hall.config_status().await?))
+    cx.run(GetOverview { days }).await.map(Json)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,20 +115,15 @@ pub struct Between {
     to: Option<u32>,
 }
 
-pub async fn diff(asked: Asked, Query(between): Query<Between>) -> Result<String, Problem> {
-    Ok(asked.hall.config_diff(between.from, between.to).await?)
+pub async fn diff(cx: Context<DiffConfig>, Query(between): Query<Between>) -> Result<String, Problem> {
+    cx.run(DiffConfig { from: between.from, to: between.to }).await
 }
 
-pub async fn change(asked: Asked, Body(change): Body<ConfigChange>) -> Standing {
-    Ok(Json(asked.hall.change_config(change.by(asked.caller.name)).await?))
-}
-
-pub async fn reload(asked: Asked, (): ()) -> Standing {
-    Ok(Json(asked.hall.reload(asked.caller.name).await?))
-}
-
-pub async fn promote(asked: Asked, (): ()) -> Standing {
-    Ok(Json(asked.hall.promote(asked.caller.name).await?))
+pub async fn change(
+    cx: Context<ChangeConfig>,
+    Body(change): Body<ConfigChange>,
+) -> Result<Json<ConfigStatus>, Problem> {
+    cx.run(ChangeConfig(change)).await.map(Json)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,14 +133,10 @@ pub struct Back {
     to: Option<u32>,
 }
 
-pub async fn roll_back(asked: Asked, Body(back): Body<Back>) -> Standing {
-    Ok(Json(asked.hall.roll_back(back.to, asked.caller.name).await?))
+pub async fn roll_back(cx: Context<RollBack>, Body(back): Body<Back>) -> Result<Json<ConfigStatus>, Problem> {
+    cx.run(RollBack { to: back.to }).await.map(Json)
 }
 
-pub async fn purge(asked: Asked, Body(purge): Body<Purge>) -> Result<Json<Purged>, Problem> {
-    Ok(Json(asked.hall.purge(&purge.by(asked.caller.name)).await?))
-}
-
-pub async fn compact(asked: Asked, (): ()) -> Result<Json<Compacted>, Problem> {
-    Ok(Json(asked.hall.compact().await?))
+pub async fn purge(cx: Context<PurgeTasks>, Body(purge): Body<Purge>) -> Result<Json<Purged>, Problem> {
+    cx.run(PurgeTasks(purge)).await.map(Json)
 }

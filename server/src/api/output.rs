@@ -2,12 +2,13 @@
 
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use guildhall::{Error, Format, Task};
+use guildhall::api::RenderOutput;
+use guildhall::{Format, TaskId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::route::{Asked, Output, Query, Schemas};
+use super::route::{Context, Output, Query, Schemas};
 use crate::Problem;
 
 const MARKDOWN: &str = "text/markdown; charset=utf-8";
@@ -43,29 +44,30 @@ impl Output for File {
     }
 }
 
-pub async fn get(asked: Asked, Query(wanted): Query<Wanted>) -> Result<File, Problem> {
-    Ok(File(download(&asked.task().await?.status().await?, wanted.format)?))
+impl Kind {
+    /// The request for a task's deliverable in this format.
+    pub fn request(self, task: String) -> RenderOutput {
+        let format = match self {
+            Self::Md => Format::Text,
+            Self::Html => Format::Html,
+            Self::Docx => Format::Docx,
+        };
+        RenderOutput { task, format }
+    }
+
+    /// The reply to that request, as a download.
+    pub fn download(self, (task, content): (TaskId, Vec<u8>)) -> Response {
+        let (media_type, extension) = match self {
+            Self::Md => (MARKDOWN, "md"),
+            Self::Html => (HTML, "html"),
+            Self::Docx => (DOCX, "docx"),
+        };
+        let name = format!("attachment; filename=\"task-{}.{extension}\"", task.short());
+        ([(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, name)], content).into_response()
+    }
 }
 
-pub fn download(task: &Task, kind: Kind) -> Result<Response, Error> {
-    let (format, media_type, extension) = match kind {
-        Kind::Md => (Format::Text, MARKDOWN, "md"),
-        Kind::Html => (Format::Html, HTML, "html"),
-        Kind::Docx => (Format::Docx, DOCX, "docx"),
-    };
-    // A task that waits for its key is at fault as a state, and the server is well.
-    let as_conflict = |error: Error| match error.kind() {
-        guildhall::ErrorKind::Config => Error::new(guildhall::ErrorKind::Unfinished, error.message(), error.hint()),
-        _ => error,
-    };
-    let name = format!("attachment; filename=\"task-{}.{extension}\"", task.id.short());
-    let headers = [(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, name)];
-    Ok((headers, task.render(format).map_err(as_conflict)?).into_response())
-}
-
-pub async fn files(
-    asked: Asked,
-    (): (),
-) -> Result<super::route::Json<std::collections::BTreeMap<String, String>>, Problem> {
-    Ok(super::route::Json(asked.task().await?.files().await?))
+pub async fn get(cx: Context<RenderOutput>, Query(Wanted { format }): Query<Wanted>) -> Result<File, Problem> {
+    let rendered = cx.run(format.request(cx.id())).await?;
+    Ok(File(format.download(rendered)))
 }

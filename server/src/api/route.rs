@@ -1,44 +1,53 @@
 //! A route is declared once. Its handler's types both read and write the HTTP, and describe it in OpenAPI.
 
+use std::marker::PhantomData;
+
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, MethodRouter, on};
-use guildhall::api::Caller;
-use guildhall::{Guildhall, Role, Task, TaskHandle, api};
+use guildhall::api::{self, Caller, Operation};
+use guildhall::{Guildhall, Role};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::guard::Pass;
+use crate::guard::Credential;
 use crate::{Problem, incoming};
 
-/// What every handler is given.
-pub struct Asked {
-    /// As the caller sees it.
-    pub hall: Guildhall,
-    pub caller: Caller,
-    pub pass: Pass,
+/// What the handler of a route is given. `O` is the route's operation, and the route needs that operation's role.
+pub struct Context<O> {
+    hall: Guildhall,
+    caller: Caller,
+    credential: Credential,
     /// The path's parameter, if it has one.
-    pub id: String,
+    id: String,
     pub headers: HeaderMap,
+    /// The path under which a host has mounted the router.
     pub base: String,
+    operation: PhantomData<fn(O)>,
 }
 
-impl Asked {
-    pub async fn task(&self) -> Result<TaskHandle, Problem> {
-        Ok(self.hall.task(&self.id).await?)
+impl<O: Operation> Context<O> {
+    pub fn id(&self) -> String {
+        self.id.clone()
     }
 
-    pub async fn call(&self, request: api::Request) -> Result<api::Response, Problem> {
-        Ok(self.hall.call_as(&self.caller, request).await?)
+    /// Runs the route's operation as the caller.
+    pub async fn run(&self, operation: O) -> Result<O::Reply, Problem> {
+        self.run_other(operation).await
     }
 
-    /// For a request that starts or changes one task.
-    pub async fn change(&self, request: api::Request) -> Result<Task, Problem> {
-        Ok(self.call(request).await?.into_task()?)
+    /// Runs a further operation, if the caller's role allows that one too.
+    pub async fn run_other<P: Operation>(&self, operation: P) -> Result<P::Reply, Problem> {
+        Ok(api::call_as(&self.hall, &self.caller, operation).await?)
+    }
+
+    /// The caller's token, for a stream that checks it again.
+    pub fn token(&self) -> (Guildhall, Credential) {
+        (self.hall.clone(), self.credential.clone())
     }
 }
 
@@ -79,35 +88,73 @@ pub struct Route {
     pub handler: MethodRouter<Guildhall>,
 }
 
+pub fn get(path: &'static str) -> (Method, &'static str) {
+    (Method::GET, path)
+}
+
+pub fn post(path: &'static str) -> (Method, &'static str) {
+    (Method::POST, path)
+}
+
+pub fn delete(path: &'static str) -> (Method, &'static str) {
+    (Method::DELETE, path)
+}
+
 impl Route {
-    pub fn new<I: Input + 'static, O: Output + 'static, F>(
+    pub fn new<O: Operation, I: Input + 'static, R: Output + 'static, F>(
         (method, path): (Method, &'static str),
-        role: Role,
         (name, summary): (&'static str, &'static str),
-        handle: impl Fn(Asked, I) -> F + Clone + Send + Sync + 'static,
+        handle: impl Fn(Context<O>, I) -> F + Clone + Send + Sync + 'static,
     ) -> Self
     where
-        F: Future<Output = Result<O, Problem>> + Send + 'static,
+        F: Future<Output = Result<R, Problem>> + Send + 'static,
     {
         let handler = move |State(hall): State<Guildhall>, request: Request| async move {
             let (mut parts, body) = request.into_parts();
-            let pass = Pass::of_bearer(&parts.headers)?;
-            let caller = pass.caller(&hall).await?;
+            let credential = Credential::of_bearer(&parts.headers)?;
+            let caller = credential.caller(&hall).await?;
             // Before the body, so that only those who may send one can make the server hold it.
-            caller.require(role)?;
+            caller.require(O::ROLE)?;
             let parameters =
                 RawPathParams::from_request_parts(&mut parts, &()).await.map_err(|_| Problem::no_route())?;
             let id = parameters.iter().last().map(|(_, id)| id.to_owned()).unwrap_or_default();
-            let (headers, base) = (parts.headers.clone(), incoming::base(&parts));
+            let headers = parts.headers.clone();
+            let base = incoming::base(&parts);
             let input = I::read(&hall, Request::from_parts(parts, body)).await?;
-            handle(Asked { hall: hall.seen_by(&caller), caller, pass, id, headers, base }, input).await.map(O::write)
+            let context = Context { hall, caller, credential, id, headers, base, operation: PhantomData };
+            handle(context, input).await.map(R::write)
         };
         let describe = |operation: &mut Value, schemas: &mut Schemas| {
             I::describe(operation, schemas);
-            O::describe(&mut operation["responses"], schemas);
+            R::describe(&mut operation["responses"], schemas);
         };
         let handler = on(MethodFilter::try_from(method.clone()).unwrap_or(MethodFilter::GET), handler);
-        Self { method, path, role, name, summary, describe, headers: Vec::new(), handler }
+        Self { method, path, role: O::ROLE, name, summary, describe, headers: Vec::new(), handler }
+    }
+
+    /// A route that has no query and no body, and returns the operation's reply as JSON. `request` is given the path's
+    /// parameter.
+    pub fn json<O>(
+        address: (Method, &'static str),
+        names: (&'static str, &'static str),
+        request: fn(String) -> O,
+    ) -> Self
+    where
+        O: Operation<Reply: Serialize + JsonSchema>,
+    {
+        Self::new(address, names, move |cx: Context<O>, (): ()| async move { cx.run(request(cx.id())).await.map(Json) })
+    }
+
+    /// The same as [`Route::json`], for a reply that is plain text.
+    pub fn text<O>(
+        address: (Method, &'static str),
+        names: (&'static str, &'static str),
+        request: fn(String) -> O,
+    ) -> Self
+    where
+        O: Operation<Reply = String>,
+    {
+        Self::new(address, names, move |cx: Context<O>, (): ()| async move { cx.run(request(cx.id())).await })
     }
 
     pub fn header(mut self, name: &'static str, description: &'static str, schema: Value) -> Self {

@@ -2,12 +2,14 @@
 
 use axum::extract::Request as HttpRequest;
 use axum::response::{IntoResponse, Response};
-use guildhall::{Guildhall, Imported, Replay, Role, TaskId, Token};
+use futures::stream::BoxStream;
+use guildhall::api::{AddToken, ExportAll, ExportTask, Import, RevokeToken};
+use guildhall::{Error, Guildhall, Imported, Role, Token};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::route::{Asked, Body, Created, Input, Json, Output, Schemas};
+use super::route::{Body, Context, Created, Input, Json, Output, Schemas};
 use crate::Problem;
 use crate::incoming::{self, IMPORT_MB, malformed};
 
@@ -38,22 +40,16 @@ impl Input for Export {
     }
 }
 
-pub async fn export_task(asked: Asked, (): ()) -> Result<Export, Problem> {
-    let mut export = Vec::new();
-    asked.task().await?.export(&mut export).await?;
-    Ok(Export(export))
+pub async fn export_task(cx: Context<ExportTask>, (): ()) -> Result<Export, Problem> {
+    Ok(Export(cx.run(ExportTask { task: cx.id() }).await?.into_bytes()))
 }
 
-#[cfg(feature = "harness")]
-pub async fn export_test(asked: Asked, (): ()) -> Result<String, Problem> {
-    Ok(guildhall::harness::as_test(&asked.task().await?).await?)
-}
-
-pub struct Backup(Response);
+/// The whole store. If reading fails midway, the body breaks off before its end mark.
+pub struct Backup(pub BoxStream<'static, Result<Vec<u8>, Error>>);
 
 impl Output for Backup {
     fn write(self) -> Response {
-        self.0
+        ([("content-type", JSON_LINES)], axum::body::Body::from_stream(self.0)).into_response()
     }
 
     fn describe(responses: &mut Value, schemas: &mut Schemas) {
@@ -61,31 +57,14 @@ impl Output for Backup {
     }
 }
 
-/// If it fails midway, the body breaks off before its end mark.
-pub fn whole_store(hall: &Guildhall) -> Response {
-    ([("content-type", JSON_LINES)], axum::body::Body::from_stream(hall.export_stream())).into_response()
+pub async fn export(cx: Context<ExportAll>, (): ()) -> Result<Backup, Problem> {
+    cx.run(ExportAll).await.map(Backup)
 }
 
-pub async fn export(asked: Asked, (): ()) -> Result<Backup, Problem> {
-    Ok(Backup(whole_store(&asked.hall)))
-}
-
-pub async fn import(asked: Asked, Export(export): Export) -> Result<Json<Imported>, Problem> {
+pub async fn import(cx: Context<Import>, Export(export): Export) -> Result<Json<Imported>, Problem> {
     let export =
-        str::from_utf8(&export).map_err(|_| malformed("the export is not UTF-8", "send it as it was written"))?;
-    Ok(Json(asked.hall.import(export).await?))
-}
-
-pub async fn resume(asked: Asked, (): ()) -> Result<Json<Vec<TaskId>>, Problem> {
-    Ok(Json(asked.hall.resume_all().await?.iter().map(|task| task.id()).collect()))
-}
-
-pub async fn replay(asked: Asked, (): ()) -> Result<Json<Vec<Replay>>, Problem> {
-    Ok(Json(asked.hall.rehearse_all().await?))
-}
-
-pub async fn tokens(asked: Asked, (): ()) -> Result<Json<Vec<Token>>, Problem> {
-    Ok(Json(asked.hall.tokens().await?))
+        String::from_utf8(export).map_err(|_| malformed("the export is not UTF-8", "send it as it was written"))?;
+    cx.run(Import { export }).await.map(Json)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -99,11 +78,11 @@ pub struct NewToken {
     workspaces: Option<Vec<String>>,
 }
 
-pub async fn add_token(asked: Asked, Body(new): Body<NewToken>) -> Result<Created<Token>, Problem> {
-    let workspaces: Vec<&str> = new.workspaces.iter().flatten().map(String::as_str).collect();
-    Ok(Created(asked.hall.add_limited_token(&new.name, new.role, &workspaces).await?))
+pub async fn add_token(cx: Context<AddToken>, Body(new): Body<NewToken>) -> Result<Created<Token>, Problem> {
+    let workspaces = new.workspaces.unwrap_or_default();
+    cx.run(AddToken { name: new.name, role: new.role, workspaces }).await.map(Created)
 }
 
-pub async fn revoke_token(asked: Asked, (): ()) -> Result<(), Problem> {
-    Ok(asked.hall.revoke_token(&asked.id).await?)
+pub async fn revoke_token(cx: Context<RevokeToken>, (): ()) -> Result<(), Problem> {
+    cx.run(RevokeToken { name: cx.id() }).await.map(drop)
 }

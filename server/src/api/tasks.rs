@@ -1,15 +1,15 @@
-//! Submitting, finding and steering tasks.
+//! Submitting and finding tasks.
 
 use std::collections::BTreeMap;
 
-use guildhall::api::Request;
+use guildhall::api::{self, ListTasks};
 use guildhall::{Filter, NewTask, State, Task, TaskId};
-use guildhall_protocol::{Bytes, Seq};
+use guildhall_protocol::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
-use super::route::{Asked, Body, Created, Json, Paged, Query};
+use super::route::{Body, Context, Created, Json, Paged, Query};
 use super::{MAX_PAGE, page_size};
 use crate::Problem;
 use crate::incoming::{TASK_MB, malformed};
@@ -69,7 +69,7 @@ impl From<Scalar> for String {
 }
 
 /// To JSON Schema, `5.0` is an integer too.
-struct Whole<T>(T);
+pub struct Whole<T>(pub T);
 
 impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
@@ -79,27 +79,45 @@ impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
     }
 }
 
-pub async fn submit(asked: Asked, Body(body): Body<Submit, TASK_MB>) -> Result<Created<Task>, Problem> {
+pub async fn submit(cx: Context<api::Submit>, Body(body): Body<Submit, TASK_MB>) -> Result<Created<Task>, Problem> {
     let mut task =
         NewTask::new(body.goal.unwrap_or_default()).priority(body.priority.map_or(0, |Whole(priority)| priority));
-    task = body.inputs.into_iter().flatten().fold(task, |task, (name, value)| task.input(name, value));
-    task = body.labels.into_iter().flatten().fold(task, |task, (name, value)| task.label(name, value));
-    task = body.attachments.into_iter().flatten().fold(task, |task, (name, Bytes(bytes))| task.attach(name, &*bytes));
-    task = body.scenario.into_iter().fold(task, NewTask::scenario);
-    task = body.target.into_iter().fold(task, NewTask::target);
-    task = body.channels.into_iter().fold(task, NewTask::channels);
-    task = body.from.into_iter().fold(task, NewTask::from_roundtable);
-    task = body.schema.into_iter().fold(task, NewTask::schema);
-    task = body.workspace.into_iter().fold(task, NewTask::workspace);
+    for (name, value) in body.inputs.unwrap_or_default() {
+        task = task.input(name, value);
+    }
+    for (name, value) in body.labels.unwrap_or_default() {
+        task = task.label(name, value);
+    }
+    for (name, Bytes(bytes)) in body.attachments.unwrap_or_default() {
+        task = task.attach(name, &*bytes);
+    }
+    if let Some(scenario) = body.scenario {
+        task = task.scenario(scenario);
+    }
+    if let Some(target) = body.target {
+        task = task.target(target);
+    }
+    if let Some(channels) = body.channels {
+        task = task.channels(channels);
+    }
+    if let Some(roundtable) = body.from {
+        task = task.from_roundtable(roundtable);
+    }
+    if let Some(schema) = body.schema {
+        task = task.schema(schema);
+    }
+    if let Some(workspace) = body.workspace {
+        task = task.workspace(workspace);
+    }
     if body.confirm_plan == Some(true) {
         task = task.confirm_plan();
     }
-    if let Some(key) = asked.headers.get("idempotency-key") {
+    if let Some(key) = cx.headers.get("idempotency-key") {
         let key = key.to_str().ok().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
         let key = key.ok_or_else(|| malformed("the idempotency key has a space, or is not ASCII", "use a UUID"))?;
         task = task.idempotency_key(key);
     }
-    asked.change(Request::Submit(task)).await.map(Created)
+    cx.run(api::Submit(task)).await.map(Created)
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -121,7 +139,7 @@ pub struct Listing {
     limit: Option<usize>,
 }
 
-pub async fn list(asked: Asked, Query(query): Query<Listing>) -> Result<Paged<Task>, Problem> {
+pub async fn list(cx: Context<ListTasks>, Query(query): Query<Listing>) -> Result<Paged<Task>, Problem> {
     let mut filter = Filter::default().search(query.search.as_deref().unwrap_or_default());
     filter = query.state.iter().copied().fold(filter, Filter::state);
     for label in &query.label {
@@ -130,49 +148,9 @@ pub async fn list(asked: Asked, Query(query): Query<Listing>) -> Result<Paged<Ta
         filter = filter.label(name, value);
     }
     let size = page_size(query.limit)?;
-    let mut tasks = asked.hall.find(&filter, query.before, size + 1).await?;
+    let mut tasks = cx.run(ListTasks { filter, before: query.before, limit: size + 1 }).await?;
     let has_more = tasks.len() > size;
     tasks.truncate(size);
     let next = has_more.then(|| Listing { before: tasks.last().map(|task| task.id), ..query });
     Ok(Paged(tasks, next.and_then(|next| serde_html_form::to_string(next).ok())))
-}
-
-pub async fn show(asked: Asked, (): ()) -> Result<Json<Task>, Problem> {
-    Ok(Json(asked.task().await?.status().await?))
-}
-
-pub async fn cancel(asked: Asked, (): ()) -> Result<Json<Task>, Problem> {
-    asked.change(Request::Cancel { task: asked.id.clone(), by: String::new() }).await.map(Json)
-}
-
-pub async fn resume(asked: Asked, (): ()) -> Result<Json<Task>, Problem> {
-    asked.change(Request::Resume { task: Some(asked.id.clone()) }).await.map(Json)
-}
-
-pub async fn retry(asked: Asked, (): ()) -> Result<Json<Task>, Problem> {
-    asked.change(Request::Retry { task: asked.id.clone() }).await.map(Json)
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Revise {
-    /// What should be different.
-    #[schemars(pattern(NOT_BLANK))]
-    change: String,
-}
-
-pub async fn revise(asked: Asked, Body(Revise { change }): Body<Revise>) -> Result<Created<Task>, Problem> {
-    asked.change(Request::Revise { task: asked.id.clone(), change, by: None }).await.map(Created)
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Fork {
-    /// The last journal position to keep.
-    #[schemars(with = "Seq", range(min = 1, max = u32::MAX))]
-    at: Whole<u32>,
-}
-
-pub async fn fork(asked: Asked, Body(Fork { at: Whole(at) }): Body<Fork>) -> Result<Created<Task>, Problem> {
-    asked.change(Request::Fork { task: asked.id.clone(), at: at.into(), by: None }).await.map(Created)
 }

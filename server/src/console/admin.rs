@@ -1,11 +1,11 @@
 //! The configuration: its versions, its overrides and its rollout.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use axum::extract::Request as HttpRequest;
 use axum::response::Redirect;
-use guildhall::api::Request;
-use guildhall::{ConfigChange, ConfigStatus, ConfigVersion, Role, Rollout, VersionState};
+use guildhall::api::{ChangeConfig, DiffConfig, GetConfig, GetEditableConfig, Promote, Reload, RollBack};
+use guildhall::{ConfigChange, ConfigStatus, ConfigVersion, Rollout, VersionState};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -17,9 +17,10 @@ use crate::Problem;
 const VERSIONS_SHOWN: usize = 30;
 
 pub async fn page(visitor: Visitor) -> Page {
-    visitor.caller.require(Role::Admin)?;
-    let status = visitor.hall.config_status().await?;
-    let diff = if status.rollout.is_some() { visitor.hall.config_diff(None, None).await? } else { String::new() };
+    let status = visitor.run(GetConfig).await?;
+    let diff =
+        if status.rollout.is_some() { visitor.run(DiffConfig { from: None, to: None }).await? } else { String::new() };
+    let editable = visitor.run(GetEditableConfig).await?;
     let content = html! {
         div.heading data-key="heading" {
             div { h1 { "Configuration" } p.muted { "Version " (status.version) " is in force. A task keeps the version that it began with." } }
@@ -37,7 +38,7 @@ pub async fn page(visitor: Visitor) -> Page {
                     @if status.history.len() > VERSIONS_SHOWN { p.muted.small { code { "guildhall config history" } " lists all." } }
                 }
             }
-            div.side { (parts(&visitor, &status)) }
+            div.side { (parts(&visitor, &status, &editable)) }
         }
     };
     layout::page(&visitor, Section::Admin, "Configuration", Refresh::Regularly, content).await
@@ -96,8 +97,7 @@ fn overrides(visitor: &Visitor, status: &ConfigStatus) -> Markup {
     }
 }
 
-fn parts(visitor: &Visitor, status: &ConfigStatus) -> Markup {
-    let editable = visitor.hall.editable_config();
+fn parts(visitor: &Visitor, status: &ConfigStatus, editable: &BTreeMap<String, String>) -> Markup {
     let parts: BTreeSet<&str> = editable.keys().map(|key| editor::part_of(key)).collect();
     html! {
         @for (table, heading) in [("agents.", "Roles"), ("scenarios.", "Scenarios"), ("tools.", "Tools")] {
@@ -147,16 +147,15 @@ fn coloured(diff: &str) -> Markup {
 }
 
 pub async fn version(visitor: Visitor) -> Page {
-    visitor.caller.require(Role::Admin)?;
-    let status = visitor.hall.config_status().await?;
+    let status = visitor.run(GetConfig).await?;
     let version = status
         .history
         .iter()
         .find(|version| version.number.to_string() == visitor.id())
         .ok_or_else(Problem::no_route)?;
     let number = Some(version.number);
-    let (made, back) =
-        (visitor.hall.config_diff(None, number).await?, visitor.hall.config_diff(Some(status.version), number).await?);
+    let made = visitor.run(DiffConfig { from: None, to: number }).await?;
+    let back = visitor.run(DiffConfig { from: Some(status.version), to: number }).await?;
     let title = format!("Version {}", version.number);
     let content = html! {
         h1 { (title) }
@@ -195,21 +194,20 @@ struct Act {
 }
 
 pub async fn act(visitor: Visitor, request: HttpRequest) -> Result<Redirect, Problem> {
-    visitor.caller.require(Role::Admin)?;
-    let (form, by): (Act, _) = (visitor.form(request).await?, String::new());
+    visitor.require::<ChangeConfig>()?;
+    let form: Act = visitor.form(request).await?;
     // Without a rollout, the same button would undo the version in force.
     if let Some(trial) = form.trial
-        && visitor.hall.config_status().await?.rollout.is_none_or(|rollout| rollout.version != trial)
+        && visitor.run(GetConfig).await?.rollout.is_none_or(|rollout| rollout.version != trial)
     {
         return Err(Problem::invalid(format!("version {trial} is no longer on trial"), "look at the page again"));
     }
-    let request = match form.r#do {
-        Verb::Reload => Request::Reload { by },
-        Verb::Promote => Request::Promote { by },
-        Verb::RollBack => Request::RollBack { to: form.to, by },
-        Verb::Share => Request::ChangeConfig(ConfigChange::default().percent(form.percent)),
-        Verb::Drop => Request::ChangeConfig(ConfigChange::default().unset(form.key)),
+    match form.r#do {
+        Verb::Reload => visitor.run(Reload).await?,
+        Verb::Promote => visitor.run(Promote).await?,
+        Verb::RollBack => visitor.run(RollBack { to: form.to }).await?,
+        Verb::Share => visitor.run(ChangeConfig(ConfigChange::default().percent(form.percent))).await?,
+        Verb::Drop => visitor.run(ChangeConfig(ConfigChange::default().unset(form.key))).await?,
     };
-    visitor.hall.call_as(&visitor.caller, request).await?;
     Ok(Redirect::to(&visitor.url("/admin")))
 }

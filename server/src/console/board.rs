@@ -23,7 +23,7 @@ struct Query {
 
 pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
-    let (_, task, log) = task::read(&visitor).await?;
+    let (task, log) = task::read(&visitor).await?;
     let board = Board::of(log.iter().map(Event::record));
     let mut keys: Vec<&Entry> = board.entries().filter(|entry| entry.version == 1).collect();
     keys.sort_by_key(|first| first.seq);

@@ -1,7 +1,7 @@
 //! How the team has fared, and what it has cost.
 
 use axum::response::Response;
-use guildhall::api::{Overview, Period};
+use guildhall::api::{GetCosts, GetOverview, GetStatus, ListAlerts, Overview, Period};
 use guildhall::{Alert, CostQuery, Costs};
 use guildhall_protocol::{Millis, excerpt};
 use maud::{Markup, html};
@@ -30,11 +30,9 @@ impl Default for Query {
 
 async fn costs(visitor: &Visitor, query: &Query) -> Result<Costs, Problem> {
     let back = u64::from(query.days.clamp(1, 366) - 1) * Millis::IN_A_DAY;
-    let first = guildhall_protocol::Millis(visitor.hall.status().await.time.0.saturating_sub(back));
-    Ok(visitor
-        .hall
-        .costs(&CostQuery::default().by(&query.by).since(first.timestamp().strftime("%F").to_string()))
-        .await?)
+    let now = visitor.run(GetStatus).await?.time;
+    let first_day = Millis(now.0.saturating_sub(back)).timestamp().strftime("%F").to_string();
+    visitor.run(GetCosts(CostQuery::default().by(&query.by).since(first_day))).await
 }
 
 pub async fn csv(visitor: Visitor) -> Result<Response, Problem> {
@@ -42,9 +40,12 @@ pub async fn csv(visitor: Visitor) -> Result<Response, Problem> {
 }
 
 pub async fn page(visitor: Visitor) -> Page {
-    let (query, hall): (Query, _) = (visitor.query()?, &visitor.hall);
-    let (overview, alerts, status) = (hall.overview(query.days).await?, hall.alerts().await?, hall.status().await);
-    let (costs, total) = (costs(&visitor, &query).await?, &overview.total);
+    let query: Query = visitor.query()?;
+    let overview = visitor.run(GetOverview { days: query.days }).await?;
+    let alerts = visitor.run(ListAlerts).await?;
+    let status = visitor.run(GetStatus).await?;
+    let costs = costs(&visitor, &query).await?;
+    let total = &overview.total;
     let link = |path: &str, query: Query| {
         visitor.url(&format!("{path}?{}", serde_html_form::to_string(query).unwrap_or_default()))
     };

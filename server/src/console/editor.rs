@@ -2,8 +2,8 @@
 
 use axum::extract::Request as HttpRequest;
 use axum::response::Redirect;
-use guildhall::api::Request;
-use guildhall::{ConfigChange, Override, Role};
+use guildhall::api::{ChangeConfig, GetConfig, GetEditableConfig};
+use guildhall::{ConfigChange, Override};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -71,9 +71,9 @@ struct Query {
 }
 
 pub async fn page(visitor: Visitor) -> Page {
-    visitor.caller.require(Role::Admin)?;
-    let (Query { part }, status) = (visitor.query()?, visitor.hall.config_status().await?);
-    let values = visitor.hall.editable_config();
+    let status = visitor.run(GetConfig).await?;
+    let Query { part } = visitor.query()?;
+    let values = visitor.run(GetEditableConfig).await?;
     let fields: Vec<_> =
         FIELDS.iter().filter_map(|field| Some((values.get_key_value(&format!("{part}{}", field.0))?, field))).collect();
     let (table, name) = part.split_once('.').filter(|_| !fields.is_empty()).ok_or_else(Problem::no_route)?;
@@ -128,12 +128,12 @@ struct Save {
 }
 
 pub async fn save(visitor: Visitor, request: HttpRequest) -> Result<Redirect, Problem> {
-    visitor.caller.require(Role::Admin)?;
+    visitor.require::<ChangeConfig>()?;
     let form: Save = visitor.form(request).await?;
     let change = ConfigChange::default().based_on(form.based_on);
     let change =
         form.key.into_iter().zip(&form.value).fold(change, |change, (key, value)| change.set(key, typed(value)));
     let change = if form.r#do == "apply" { change } else { change.percent(form.percent.unwrap_or_default()) };
-    visitor.hall.call_as(&visitor.caller, Request::ChangeConfig(change)).await?;
+    visitor.run(ChangeConfig(change)).await?;
     Ok(Redirect::to(&visitor.url("/admin")))
 }

@@ -1,6 +1,7 @@
 //! A gate: what is being decided, and the ways to decide it.
 
-use guildhall::{Gate, GateKind, Plan, Role, Task};
+use guildhall::api::{Decide, Operation};
+use guildhall::{Gate, GateKind, Plan, Task};
 use guildhall_protocol::{excerpt, harmless, items};
 use maud::{Markup, html};
 use serde_json::Value;
@@ -38,10 +39,10 @@ pub fn card(visitor: &Visitor, task: &Task, gate: &Gate, is_in_inbox: bool) -> M
             }
             p { (words::sentence(&gate.reason)) }
             (subject(task, gate))
-            @if visitor.caller.role >= Role::Approver {
+            @if visitor.may::<Decide>() {
                 (form(visitor, gate, is_in_inbox))
             } @else {
-                p.muted.small { "Deciding needs the role approver." }
+                p.muted.small { "Deciding needs the role " (Decide::ROLE) "." }
             }
         }
     }
@@ -156,7 +157,7 @@ fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
                 }
             }
             @if gate.kind == GateKind::Publish {
-                label { "When, in " (visitor.hall.time_zone()) " time (empty: now)" input type="datetime-local" name="at"; }
+                label { "When, in " (visitor.time_zone()) " time (empty: now)" input type="datetime-local" name="at"; }
             }
             label { (comment) textarea name="comment" rows=(if answer.is_some() { 3 } else { 1 }) {} }
             @if let Some(covered) = gate.for_task_covers() {

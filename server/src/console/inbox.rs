@@ -1,6 +1,7 @@
 //! Everything that waits for a person.
 
 use guildhall::GateId;
+use guildhall::api::{GetTask, ListGates};
 use maud::html;
 use serde::Deserialize;
 
@@ -16,10 +17,12 @@ struct Query {
 }
 
 pub async fn page(visitor: Visitor) -> Page {
-    let gates = visitor.hall.gates_after(visitor.query::<Query>()?.after, PAGE + 1).await?;
+    let Query { after } = visitor.query()?;
+    let gates = visitor.run(ListGates { after, limit: PAGE + 1 }).await?;
     let mut cards = Vec::new();
     for open in gates.iter().take(PAGE) {
-        cards.push(gate::card(&visitor, &visitor.hall.task(open.task).await?.status().await?, open, true));
+        let task = visitor.run(GetTask { task: open.task.to_string() }).await?;
+        cards.push(gate::card(&visitor, &task, open, true));
     }
     let content = html! {
         div.heading data-key="heading" { div { h1 { "Inbox" } p.muted { "Decisions that only a person may make, oldest first." } } }

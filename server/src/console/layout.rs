@@ -4,6 +4,7 @@
 //! that have changed, which it tells apart by `data-key`.
 
 use axum::response::Html;
+use guildhall::api::{GetConfig, ListGates};
 use maud::{DOCTYPE, Markup, html};
 
 use super::Page;
@@ -60,7 +61,7 @@ pub fn bare(base: &str, title: &str, content: Markup) -> Html<String> {
 }
 
 pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Refresh, content: Markup) -> Page {
-    let gates = visitor.hall.gates_after(None, COUNTED_GATES + 1).await?.len();
+    let gates = visitor.run(ListGates { after: None, limit: COUNTED_GATES + 1 }).await?.len();
     let current = |own| (section == own).then_some("page");
     let events = if let Refresh::On(events) = &refresh { Some(events) } else { None };
     let body = html! {
@@ -81,7 +82,7 @@ pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Ref
                     a href=(visitor.url("/schedules")) aria-current=[current(Section::Schedules)] { "Schedules" }
                     a href=(visitor.url("/learning")) aria-current=[current(Section::Learning)] { "Learning" }
                     a href=(visitor.url("/dashboard")) aria-current=[current(Section::Dashboard)] { "Dashboard" }
-                    @if visitor.caller.require(guildhall::Role::Admin).is_ok() {
+                    @if visitor.may::<GetConfig>() {
                         a href=(visitor.url("/admin")) aria-current=[current(Section::Admin)] { "Admin" }
                     }
                 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use axum::response::Redirect;
-use guildhall::api::{Learned, Lesson, Proposal, ProposalState, Request, Template};
-use guildhall::{Role, TaskId};
+use guildhall::TaskId;
+use guildhall::api::{Forget, LOOK_BACK_ROLE, Learned, Lesson, ListLearned, Proposal, ProposalState, Template};
 use guildhall_protocol::some;
 use maud::{Markup, html};
 
@@ -22,7 +22,7 @@ struct View<'a> {
 }
 
 pub async fn page(visitor: Visitor) -> Page {
-    let Learned { lessons, templates, proposals, .. } = visitor.hall.learned().await?;
+    let Learned { lessons, templates, proposals, .. } = visitor.run(ListLearned).await?;
     let workspaces = lessons.iter().map(|one| &one.workspace).chain(templates.iter().map(|one| &one.workspace));
     let workspaces: BTreeSet<_> = workspaces.chain(proposals.iter().map(|one| &one.workspace)).collect();
     let view = View { visitor: &visitor, has_several_workspaces: workspaces.len() > 1 };
@@ -30,7 +30,7 @@ pub async fn page(visitor: Visitor) -> Page {
     let content = html! {
         div.heading data-key="heading" {
             div { h1 { "Learning" } p.muted { "What the team has drawn from its tasks." } }
-            @if visitor.caller.role >= Role::Approver {
+            @if visitor.caller.role >= LOOK_BACK_ROLE {
                 div.buttons {
                     a.button href=(visitor.url("/new?scenario=reflect")) { "Audit the set-up" }
                     a.button.primary href=(visitor.url("/new?scenario=finalize")) { "Look back" }
@@ -57,7 +57,7 @@ pub async fn page(visitor: Visitor) -> Page {
 }
 
 pub async fn forget(visitor: Visitor) -> Result<Redirect, Problem> {
-    visitor.hall.call_as(&visitor.caller, Request::Forget { id: visitor.id().into() }).await?;
+    visitor.run(Forget { id: visitor.id().into() }).await?;
     Ok(Redirect::to(&visitor.url("/learning")))
 }
 
@@ -72,7 +72,7 @@ impl View<'_> {
 
     fn forget_button(&self, id: &str) -> Markup {
         let action = self.visitor.url(&format!("/learning/{id}/forget"));
-        html! { @if self.visitor.caller.role >= Role::Approver { form method="post" action=(action) { button aria-label={ "Forget " (id) } { "Forget" } } } }
+        html! { @if self.visitor.may::<Forget>() { form method="post" action=(action) { button aria-label={ "Forget " (id) } { "Forget" } } } }
     }
 
     fn proposal(&self, Proposal { id, workspace, state, outcome, proposed, created_at, .. }: &Proposal) -> Markup {

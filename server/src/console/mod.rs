@@ -32,7 +32,9 @@ use axum::routing::{get, post};
 use guildhall::Guildhall;
 use maud::html;
 
-use crate::{Problem, guard};
+pub use self::actions::typed;
+pub use self::session::Visitor;
+use crate::{Problem, guard, task_commands};
 
 type Page = Result<Html<String>, Problem>;
 
@@ -56,7 +58,7 @@ pub fn router() -> Router<Guildhall> {
         .route("/admin/edit", get(editor::page).post(editor::save))
         .route("/inbox", get(inbox::page))
         .route("/gates/{id}", post(actions::decide))
-        .route("/tasks/{id}", get(overview::page).post(actions::steer))
+        .route("/tasks/{id}", get(overview::page).post(task_commands::submit_form))
         .route("/tasks/{id}/live", get(task::live))
         .route("/tasks/{id}/download", get(task::download))
         .route("/tasks/{id}/board", get(board::page))

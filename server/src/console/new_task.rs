@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::response::Redirect;
-use guildhall::api::{Input, InputKind, Sample};
-use guildhall::{NewTask, Role, api};
+use guildhall::NewTask;
+use guildhall::api::{GetScenario, GetStatus, Input, InputKind, Sample, Submit};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -53,9 +53,10 @@ fn field(input: &Input, sample: Option<&Sample>) -> Markup {
 }
 
 pub async fn page(visitor: Visitor) -> Page {
-    visitor.caller.require(Role::Submitter)?;
-    let (status, Query { scenario: chosen, sample }) = (visitor.hall.status().await, visitor.query()?);
-    let scenario = visitor.hall.scenario(chosen.as_deref().unwrap_or("report"))?;
+    visitor.require::<Submit>()?;
+    let Query { scenario: chosen, sample } = visitor.query()?;
+    let status = visitor.run(GetStatus).await?;
+    let scenario = visitor.run(GetScenario { name: chosen.as_deref().unwrap_or("report").into() }).await?;
     let sample = scenario.sample.as_ref().filter(|_| sample);
     let (goal, target) = sample.map_or((None, None), |sample| (sample.goal.as_deref(), sample.target.as_ref()));
     let with_sample =
@@ -127,7 +128,7 @@ pub async fn page(visitor: Visitor) -> Page {
 }
 
 pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Problem> {
-    visitor.caller.require(Role::Submitter)?;
+    visitor.require::<Submit>()?;
     let fields = fields(&visitor, request).await?;
     let text = |wanted: &str| {
         let field = fields.iter().find(|field| field.name == wanted);
@@ -139,9 +140,15 @@ pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Prob
     let priority =
         priority.map_err(|_| Problem::invalid("the priority is not a whole number", "give one such as 0 or 5"))?;
     let mut task = NewTask::new(text("goal").unwrap_or_default()).priority(priority.unwrap_or(0));
-    task = text("key").into_iter().fold(task, NewTask::idempotency_key);
-    task = text("scenario").into_iter().fold(task, NewTask::scenario);
-    task = text("target").into_iter().fold(task, NewTask::target);
+    if let Some(key) = text("key") {
+        task = task.idempotency_key(key);
+    }
+    if let Some(scenario) = text("scenario") {
+        task = task.scenario(scenario);
+    }
+    if let Some(target) = text("target") {
+        task = task.target(target);
+    }
     let declared = fields.iter().filter_map(|field| Some((field.name.strip_prefix(INPUT)?, text(&field.name)?)));
     task = declared.fold(task, |task, (name, value)| task.input(name, value));
     let ticked =
@@ -151,8 +158,12 @@ pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Prob
     if text("has_channels").is_some() && !is_routed() {
         task = task.channels(ticked);
     }
-    task = text("workspace").into_iter().fold(task, NewTask::workspace);
-    task = text("confirm_plan").into_iter().fold(task, |task, _| task.confirm_plan());
+    if let Some(workspace) = text("workspace") {
+        task = task.workspace(workspace);
+    }
+    if text("confirm_plan").is_some() {
+        task = task.confirm_plan();
+    }
     task = pairs("input", text("inputs"))?.into_iter().fold(task, |task, (name, value)| task.input(name, value));
     task = pairs("label", text("labels"))?.into_iter().fold(task, |task, (name, value)| task.label(name, value));
     let mut names = BTreeSet::new();
@@ -162,7 +173,7 @@ pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Prob
         }
         task = task.attach(field.file, field.content);
     }
-    Ok(Redirect::to(&visitor.task_url(visitor.change(api::Request::Submit(task)).await?.id, "")))
+    Ok(Redirect::to(&visitor.task_url(visitor.run(Submit(task)).await?.id, "")))
 }
 
 struct Field {
@@ -174,7 +185,7 @@ struct Field {
 
 async fn fields(visitor: &Visitor, request: Request) -> Result<Vec<Field>, Problem> {
     let (parts, body) = request.into_parts();
-    let body = incoming::body(&visitor.hall, Request::from_parts(parts.clone(), body), incoming::TASK_MB).await?;
+    let body = visitor.body(Request::from_parts(parts.clone(), body), incoming::TASK_MB).await?;
     let faulty = |fault: String| incoming::malformed(format!("the form cannot be read: {fault}"), "send it again");
     let form = Multipart::from_request(Request::from_parts(parts, body.into()), &()).await;
     let (mut form, mut fields) = (form.map_err(|fault| faulty(fault.body_text()))?, Vec::new());

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use guildhall::api::GetSteps;
 use guildhall::{Event, GateKind, State, StepStanding, StepView, Task};
 use guildhall_protocol::{self as protocol, Board, Usage, some};
 use maud::{Markup, PreEscaped, html};
@@ -10,8 +11,8 @@ use super::session::Visitor;
 use super::{Page, gate, graph, publication, task, words};
 
 pub async fn page(visitor: Visitor) -> Page {
-    let (handle, task, log) = task::read(&visitor).await?;
-    let steps = handle.steps().await?;
+    let (task, log) = task::read(&visitor).await?;
+    let steps = visitor.run(GetSteps { task: task.id.to_string() }).await?;
     let content = html! {
         (notice(&task))
         @for open in &task.gates { (gate::card(&visitor, &task, open, false)) }

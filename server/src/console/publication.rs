@@ -1,11 +1,12 @@
 //! What is about to go to a channel, and what has.
 
-use guildhall::{Event, Role, Task};
+use guildhall::{Event, Task};
 use guildhall_protocol::{self as protocol, Millis, Parcel, Subject, harmless};
 use maud::{Markup, html};
 
 use super::session::Visitor;
 use super::words;
+use crate::task_commands::withdraw_button;
 
 /// Whole, since this is what is being approved.
 pub fn parcels(parcels: &[Parcel]) -> Markup {
@@ -21,17 +22,7 @@ pub fn parcels(parcels: &[Parcel]) -> Markup {
 
 /// In the zone in which it was typed, and not the browser's.
 pub fn time(visitor: &Visitor, at: Millis) -> String {
-    format!("{}, {} time", visitor.hall.local_time(at), visitor.hall.time_zone())
-}
-
-pub fn withdraw_button(visitor: &Visitor, task: &Task) -> Markup {
-    html! {
-        @if visitor.caller.role >= Role::Approver {
-            form method="post" action=(visitor.task_url(task.id, "")) {
-                button name="do" value="withdraw" aria-label={ "Withdraw the approval of " (task.id.short()) } { "Withdraw" }
-            }
-        }
-    }
+    format!("{}, {} time", visitor.local_time(at), visitor.time_zone())
 }
 
 pub fn card(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {

@@ -1,5 +1,6 @@
 //! One line of the timeline, opened.
 
+use guildhall::api::GetEvent;
 use guildhall::{Event, Task};
 use guildhall_protocol::{self as protocol, Call, CallResult, Ending, Next, Outcome, Payload};
 use maud::{Markup, html};
@@ -11,11 +12,11 @@ use super::{Page, task, timeline};
 use crate::Problem;
 
 pub async fn page(visitor: Visitor) -> Page {
-    let (handle, task, log) = task::read(&visitor).await?;
+    let (task, log) = task::read(&visitor).await?;
     let seq: protocol::Seq = visitor.ids.last().and_then(|seq| seq.parse().ok()).ok_or_else(Problem::no_route)?;
     let is_it = |line: &timeline::Line| line.event.seq() == seq || line.end.is_some_and(|end| end.seq() == seq);
     let line = timeline::lines(&log).into_iter().find(is_it).ok_or_else(Problem::no_route)?;
-    let event = handle.event(line.event.seq()).await?;
+    let event = visitor.run(GetEvent { task: task.id.to_string(), seq: line.event.seq() }).await?;
     let (_, label, gist) = timeline::gist(&line);
     let content = html! {
         section.card {

@@ -1,6 +1,6 @@
 //! The kinds of work that the team knows.
 
-use guildhall::Role;
+use guildhall::api::{GetDefinitions, Submit};
 use maud::html;
 
 use super::layout::{self, Refresh, Section};
@@ -8,7 +8,7 @@ use super::session::Visitor;
 use super::{Page, words};
 
 pub async fn page(visitor: Visitor) -> Page {
-    let definitions = visitor.hall.definitions();
+    let definitions = visitor.run(GetDefinitions).await?;
     let content = html! {
         div.heading { div { h1 { "Scenarios" } p.muted { "The kinds of work that the team knows." } } }
         @for fault in &definitions.faults { p.notice.bad { (words::with_code(&fault.to_string())) } }
@@ -26,7 +26,7 @@ pub async fn page(visitor: Visitor) -> Page {
                         dl.steps { @for step in &scenario.steps { dt { (step.id) " " span.muted { (step.role) } } dd { (words::sentence(&step.description)) } } }
                     }
                     // `finalize` and `reflect` start a proposal.
-                    @if visitor.caller.role >= Role::Submitter && scenario.name != "proposal" {
+                    @if visitor.may::<Submit>() && scenario.name != "proposal" {
                         div { a.button href=(visitor.url(&format!("/new?{query}"))) aria-label={ "Start " (scenario.name) } { "Start" } }
                     }
                 }

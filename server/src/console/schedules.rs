@@ -1,8 +1,7 @@
 //! What will happen when.
 
 use axum::response::Redirect;
-use guildhall::Role;
-use guildhall::api::{Missed, Request, ScheduleInfo};
+use guildhall::api::{GetTimetable, Missed, RunSchedule, ScheduleInfo};
 use guildhall_protocol::excerpt;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -10,10 +9,10 @@ use serde::Deserialize;
 use super::layout::{self, Refresh, Section};
 use super::session::Visitor;
 use super::{Page, publication, words};
-use crate::Problem;
+use crate::{Problem, task_commands};
 
 pub async fn page(visitor: Visitor) -> Page {
-    let mut timetable = visitor.hall.timetable().await?;
+    let mut timetable = visitor.run(GetTimetable).await?;
     timetable.schedules.sort_by_key(|schedule| (schedule.next_at.is_none(), schedule.next_at));
     let content = html! {
         div.heading data-key="heading" { div { h1 { "Schedules" } p.muted { "What will go out, and what will start, by itself." } } }
@@ -26,7 +25,7 @@ pub async fn page(visitor: Visitor) -> Page {
                         a href=(visitor.task_url(task.id, "")) { (excerpt(&task.goal, 160)) }
                         p.facts { b { (publication::time(&visitor, task.publish_at.unwrap_or_default())) } span.id { (task.id.short()) } span { (task.scenario) } }
                     }
-                    (publication::withdraw_button(&visitor, task))
+                    (task_commands::withdraw_button(&visitor, task))
                 }
             }
         }
@@ -48,7 +47,7 @@ struct Run {
 
 pub async fn run(visitor: Visitor, request: axum::extract::Request) -> Result<Redirect, Problem> {
     let Run { schedule: name } = visitor.form(request).await?;
-    let task = visitor.change(Request::RunSchedule { name, by: String::new() }).await?;
+    let task = visitor.run(RunSchedule { name }).await?;
     Ok(Redirect::to(&visitor.task_url(task.id, "")))
 }
 
@@ -70,7 +69,7 @@ fn tile(visitor: &Visitor, schedule: &ScheduleInfo) -> Markup {
                 "Missed runs " (missed) "."
                 @if let Some(task) = schedule.last_task { " Last task: " a href=(visitor.task_url(task, "")) { (task.short()) } }
             }
-            @if visitor.caller.role >= Role::Approver {
+            @if visitor.may::<RunSchedule>() {
                 form method="post" action=(visitor.url("/schedules")) {
                     button name="schedule" value=(schedule.name) aria-label={ "Run " (schedule.name) " now" } { "Run now" }
                 }

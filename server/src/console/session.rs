@@ -4,14 +4,14 @@ use axum::extract::{FromRequestParts, RawPathParams, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use guildhall::api::Caller;
-use guildhall::{Error, ErrorKind, Guildhall, Task, api};
+use guildhall::api::{self, Caller, Operation};
+use guildhall::{Error, ErrorKind, Guildhall, Millis};
 use maud::html;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::layout;
-use crate::guard::{self, Pass};
+use crate::guard::{self, Credential};
 use crate::incoming::base;
 use crate::{Problem, incoming};
 
@@ -19,10 +19,9 @@ const SIGNED_IN_SECONDS: u32 = 14 * 24 * 3600;
 
 /// A request of someone who is signed in. If it may change something, it comes from the console's own pages.
 pub struct Visitor {
-    /// As the caller sees it.
-    pub hall: Guildhall,
+    hall: Guildhall,
     pub caller: Caller,
-    pub pass: Pass,
+    credential: Credential,
     /// The path under which a host has mounted the console.
     pub base: String,
     /// The path's parameters.
@@ -38,8 +37,9 @@ impl FromRequestParts<Guildhall> for Visitor {
         if !only_reads {
             guard::check_same_origin(&parts.headers).map_err(Problem::into_response)?;
         }
-        let (base, pass) = (base(parts), Pass(cookie(&parts.headers).unwrap_or_default().into()));
-        let caller = pass.caller(hall).await.map_err(|error| match error.kind() {
+        let base = base(parts);
+        let credential = Credential(cookie(&parts.headers).unwrap_or_default().into());
+        let caller = credential.caller(hall).await.map_err(|error| match error.kind() {
             ErrorKind::Unauthorized if only_reads => {
                 let here = parts.uri.path_and_query().map_or("/", |here| here.as_str());
                 let query = serde_html_form::to_string([("next", here)]).unwrap_or_default();
@@ -55,9 +55,9 @@ impl FromRequestParts<Guildhall> for Visitor {
             RawPathParams::from_request_parts(parts, &()).await.map_err(|_| Problem::no_route().into_response())?;
         let ids = ids.iter().filter(|(name, _)| matches!(*name, "id" | "seq")).map(|(_, id)| id.into()).collect();
         Ok(Self {
-            hall: hall.seen_by(&caller),
+            hall: hall.clone(),
             caller,
-            pass,
+            credential,
             base,
             ids,
             query: parts.uri.query().unwrap_or_default().into(),
@@ -83,11 +83,41 @@ impl Visitor {
     }
 
     pub async fn form<T: DeserializeOwned>(&self, request: Request) -> Result<T, Problem> {
-        incoming::fields(&incoming::body(&self.hall, request, incoming::TEXT_MB).await?)
+        incoming::fields(&self.body(request, incoming::TEXT_MB).await?)
     }
 
-    pub async fn change(&self, request: api::Request) -> Result<Task, Problem> {
-        Ok(self.hall.call_as(&self.caller, request).await?.into_task()?)
+    pub async fn body(&self, request: Request, limit_mb: usize) -> Result<Vec<u8>, Problem> {
+        incoming::body(&self.hall, request, limit_mb).await
+    }
+
+    /// Runs an operation as the visitor. A page has no other way to the runtime's data.
+    pub async fn run<O: Operation>(&self, operation: O) -> Result<O::Reply, Problem> {
+        Ok(api::call_as(&self.hall, &self.caller, operation).await?)
+    }
+
+    /// Refuses a visitor whose role does not allow `O`, before a form for it is shown or read.
+    pub fn require<O: Operation>(&self) -> Result<(), Problem> {
+        Ok(self.caller.require(O::ROLE)?)
+    }
+
+    /// Whether the visitor's role allows `O`.
+    pub fn may<O: Operation>(&self) -> bool {
+        self.require::<O>().is_ok()
+    }
+
+    /// The visitor's token, for a stream that checks it again.
+    pub fn token(&self) -> (Guildhall, Credential) {
+        (self.hall.clone(), self.credential.clone())
+    }
+
+    /// The name of the configured time zone.
+    pub fn time_zone(&self) -> String {
+        self.hall.time_zone()
+    }
+
+    /// A moment, on the clock of the configured time zone.
+    pub fn local_time(&self, moment: Millis) -> String {
+        self.hall.local_time(moment)
     }
 }
 
@@ -103,12 +133,12 @@ fn cookie(headers: &HeaderMap) -> Option<&str> {
     all.filter_map(|cookie| str::from_utf8(cookie).ok()).find_map(|cookie| cookie.trim().strip_prefix(&start))
 }
 
-fn with_cookie(parts: &Parts, pass: &str, seconds: u32, next: &str) -> Response {
+fn with_cookie(parts: &Parts, credential: &str, seconds: u32, next: &str) -> Response {
     let (name, base) = (cookie_name(&parts.headers), base(parts));
     let is_https = guard::text(&parts.headers, "origin").is_some_and(|origin| origin.starts_with("https://"));
     let (path, secure) = (if base.is_empty() { "/" } else { &base }, if is_https { "; Secure" } else { "" });
     // Lax, so that a link from a chat opens its task. No GET changes anything.
-    let cookie = format!("{name}={pass}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+    let cookie = format!("{name}={credential}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     ([(header::SET_COOKIE, cookie)], Redirect::to(&layout::join(&base, next))).into_response()
 }
 
@@ -140,13 +170,13 @@ pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<
     let (parts, body) = request.into_parts();
     let SignIn { token, next } =
         incoming::fields(&incoming::body(&hall, Request::from_parts(parts.clone(), body), 1).await?)?;
-    let pass = Pass(Guildhall::pass_of(token.trim()));
-    let caller = pass.caller(&hall).await.inspect_err(|_| tracing::warn!("a sign-in was refused"))?;
+    let credential = Credential(Guildhall::pass_of(token.trim()));
+    let caller = credential.caller(&hall).await.inspect_err(|_| tracing::warn!("a sign-in was refused"))?;
     tracing::info!(name = caller.name, "signed in");
     let is_ours = next.starts_with('/')
         && !next.starts_with("//")
         && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    Ok(with_cookie(&parts, &pass.0, SIGNED_IN_SECONDS, if is_ours { &next } else { "/" }))
+    Ok(with_cookie(&parts, &credential.0, SIGNED_IN_SECONDS, if is_ours { &next } else { "/" }))
 }
 
 pub async fn sign_out(parts: Parts) -> Result<Response, Problem> {

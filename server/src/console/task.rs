@@ -1,6 +1,7 @@
 //! What the pages of one task have in common.
 
 use axum::response::{Response, sse};
+use guildhall::api::{GetLog, GetTask, WatchTask};
 use guildhall::{Event, State, Task, Update};
 use guildhall_protocol::{self as protocol, Seq, excerpt};
 use maud::{Markup, html};
@@ -10,17 +11,16 @@ use super::layout::{self, Refresh, Section};
 use super::session::Visitor;
 use super::{Page, words};
 use crate::api::Kind;
-use crate::{Problem, events};
+use crate::{Problem, events, task_commands};
 
 pub const TITLE_CHARS: usize = 200;
 const TABS: [(&str, &str); 3] = [("", "Overview"), ("/timeline", "Timeline"), ("/board", "Blackboard")];
 
 /// The journal is read before the summary, so that whatever the summary lacks will come as an event.
-pub async fn read(visitor: &Visitor) -> Result<(guildhall::TaskHandle, Task, Vec<Event>), Problem> {
-    let handle = visitor.hall.task(visitor.id()).await?;
-    let log = handle.log().await?;
-    let task = handle.status().await?;
-    Ok((handle, task, log))
+pub async fn read(visitor: &Visitor) -> Result<(Task, Vec<Event>), Problem> {
+    let log = visitor.run(GetLog { task: visitor.id().into(), full: false }).await?;
+    let task = visitor.run(GetTask { task: visitor.id().into() }).await?;
+    Ok((task, log))
 }
 
 pub fn deliverable_key(log: &[Event]) -> Option<&str> {
@@ -48,7 +48,7 @@ pub async fn page(visitor: &Visitor, task: &Task, log: &[Event], tab: &str, cont
                     @for (name, value) in &task.labels { span.tag { (excerpt(&format!("{name}={value}"), 60)) } }
                 }
             }
-            div.buttons data-live { @if visitor.caller.controls(task) { (actions(visitor, task, log)) } }
+            div.buttons data-live { @if visitor.caller.controls(task) { (task_commands::buttons(visitor, task, log)) } }
         }
         nav.tabs aria-label="This task" {
             @for (end, name) in TABS {
@@ -63,52 +63,6 @@ pub async fn page(visitor: &Visitor, task: &Task, log: &[Event], tab: &str, cont
     layout::page(visitor, Section::Tasks, &excerpt(&title, 60), refresh, content).await
 }
 
-fn actions(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {
-    let action = visitor.task_url(task.id, "");
-    let menu = |name: &str, label: &str, fields: Markup| {
-        html! {
-            details.menu data-key=(name) {
-                summary.button { (label) }
-                form.popover.stack method="post" action=(action) { input type="hidden" name="do" value=(name); (fields) }
-            }
-        }
-    };
-    html! {
-        @if task.state == State::Failed {
-            form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { "Retry" } }
-        }
-        @if task.is_imported() {
-            form data-key="resume" method="post" action=(action) { button.primary name="do" value="resume" { "Resume" } }
-        }
-        @if task.state == State::Completed {
-            (menu("revise", "Revise", html! {
-                label { "What should be different?" textarea name="change" rows="4" required {} }
-                p.muted.small { "A new task starts from this one's findings and deliverable." }
-                div { button.primary { "Start the revision" } }
-            }))
-        }
-        (menu("fork", "Fork", html! {
-            label { "Start again from" select name="at" { @for (seq, name) in fork_points(log) { option value=(seq) { (name) } } } }
-            p.muted.small { "A new task keeps the work up to there, and goes on under today's configuration." }
-            div { button.primary { "Start the fork" } }
-        }))
-        @if !task.state.has_ended() {
-            (menu("cancel", "Cancel", html! {
-                p { "End this task? Its work so far is kept." }
-                div { button.danger { "Cancel the task" } }
-            }))
-        }
-    }
-}
-
-fn fork_points(log: &[Event]) -> impl Iterator<Item = (Seq, String)> {
-    let point = |event: &Event| match &event.record().event {
-        protocol::Event::StepDone { step } => Some((event.seq(), format!("After {step} (record {})", event.seq()))),
-        _ => None,
-    };
-    [(1, "The beginning".into())].into_iter().chain(log.iter().filter_map(point))
-}
-
 #[derive(Deserialize)]
 struct Position {
     after: Option<Seq>,
@@ -121,8 +75,8 @@ pub async fn live(visitor: Visitor, headers: axum::http::HeaderMap) -> Result<Re
         Update::Event(event) => sse::Event::default().id(event.seq().to_string()).data("record"),
         other => events::whole(other),
     };
-    let task = visitor.hall.task(visitor.id()).await?;
-    Ok(events::respond(visitor.hall, task, after, Some(visitor.pass), encode).await?)
+    let updates = visitor.run(WatchTask { task: visitor.id().into(), after }).await?;
+    Ok(events::respond(updates, Some(visitor.token()), encode))
 }
 
 #[derive(Deserialize)]
@@ -132,6 +86,7 @@ struct Wanted {
 }
 
 pub async fn download(visitor: Visitor) -> Result<Response, Problem> {
-    let task = visitor.hall.task(visitor.id()).await?.status().await?;
-    Ok(crate::api::download(&task, visitor.query::<Wanted>()?.format)?)
+    let Wanted { format } = visitor.query()?;
+    let rendered = visitor.run(format.request(visitor.id().into())).await?;
+    Ok(format.download(rendered))
 }

@@ -1,6 +1,7 @@
 //! The list of tasks.
 
-use guildhall::{Filter, Role, State, Task, TaskId};
+use guildhall::api::{GetStatus, ListTasks, Submit};
+use guildhall::{Filter, State, Task, TaskId};
 use guildhall_protocol::excerpt;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
@@ -34,11 +35,12 @@ pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
     let states = VIEWS.iter().filter(|view| view.0 == query.state).flat_map(|view| view.2);
     let filter = states.copied().fold(Filter::default().search(&query.search), Filter::state);
-    let mut tasks = visitor.hall.find(&filter, query.before, PAGE + 1).await?;
+    let mut tasks = visitor.run(ListTasks { filter, before: query.before, limit: PAGE + 1 }).await?;
     let has_more = tasks.len() > PAGE;
     tasks.truncate(PAGE);
     let link = |query: Query| visitor.url(&format!("/?{}", serde_html_form::to_string(query).unwrap_or_default()));
-    let (status, may_submit) = (visitor.hall.status().await, visitor.caller.role >= Role::Submitter);
+    let status = visitor.run(GetStatus).await?;
+    let may_submit = visitor.may::<Submit>();
     let content = html! {
         div.heading {
             div {

@@ -45,7 +45,7 @@ pub fn lines(log: &[Event]) -> Vec<Line<'_>> {
 
 pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
-    let (_, task, log) = task::read(&visitor).await?;
+    let (task, log) = task::read(&visitor).await?;
     let is_wanted = |line: &Line| {
         line.event.seq() > query.after && (query.step.is_none() || step(line.event) == query.step.as_deref())
     };

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use axum::body::Bytes;
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, stream};
-use guildhall::api::{Request, Response, other_release};
+use guildhall::api::{Request, other_release};
 use guildhall::{Error, ErrorKind, Event, TaskId};
 use guildhall_protocol::Seq;
 use reqwest::{RequestBuilder, StatusCode, Url};
@@ -15,7 +16,7 @@ use sse_stream::SseStream;
 use tokio::time::{Instant, timeout};
 
 use super::COMMAND_ROUTE;
-use super::holder::{Address, VISIT_ROUTE};
+use super::holder::{ATTACH_ROUTE, Address};
 use crate::Problem;
 use crate::events::KEEP_ALIVE;
 
@@ -30,8 +31,8 @@ pub struct Client {
     /// How long a daemon may be away while a task is followed.
     patience: Duration,
     has_answered: Arc<AtomicBool>,
-    /// Keeps a local holder from leaving.
-    visit: Option<Arc<(Address, reqwest::Response)>>,
+    /// The open response that keeps a local holder from leaving.
+    attachment: Option<Arc<(Address, reqwest::Response)>>,
 }
 
 impl Client {
@@ -53,7 +54,7 @@ impl Client {
         }
         let http = http.build().map_err(|error| faulty(format!("cannot set up HTTP: {error}")))?;
         let base = format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
-        Ok(Self { http, base, token, patience, has_answered: Arc::default(), visit: None })
+        Ok(Self { http, base, token, patience, has_answered: Arc::default(), attachment: None })
     }
 
     /// `None` if no process serves there.
@@ -61,36 +62,37 @@ impl Client {
         let address = Address::of(data_dir).ok()?;
         let http = reqwest::Client::builder().unix_socket(address.path.as_path()).tls_certs_only([]).build().ok()?;
         let base = "http://localhost".to_owned();
-        let visit = timeout(CONNECT_TIMEOUT, http.get(format!("{base}{VISIT_ROUTE}")).send()).await.ok()?.ok()?;
-        let visit = Some(Arc::new((address, visit.error_for_status().ok()?)));
-        Some(Self { http, base, token: None, patience: Duration::ZERO, has_answered: Arc::default(), visit })
+        let response = timeout(CONNECT_TIMEOUT, http.get(format!("{base}{ATTACH_ROUTE}")).send()).await.ok()?.ok()?;
+        let attachment = Some(Arc::new((address, response.error_for_status().ok()?)));
+        Some(Self { http, base, token: None, patience: Duration::ZERO, has_answered: Arc::default(), attachment })
     }
 
     pub fn is_local(&self) -> bool {
-        self.visit.is_some()
+        self.attachment.is_some()
     }
 
-    pub(super) async fn call(&self, request: &Request) -> Result<Response, Error> {
-        // These only read, and are what a command asks while it follows a task through a restart.
-        let may_repeat =
-            self.has_answered.load(Ordering::Relaxed) && matches!(request, Request::Show { .. } | Request::Log { .. });
-        let give_up_at = Instant::now() + self.patience;
-        loop {
-            match self.call_once(request).await {
-                Err(error) if may_repeat && may_pass(&error) && Instant::now() < give_up_at => {
-                    tokio::time::sleep(RECONNECT_PAUSE).await;
-                }
-                answer => return answer.inspect(|_| self.has_answered.store(true, Ordering::Relaxed)),
-            }
-        }
-    }
-
-    async fn call_once(&self, request: &Request) -> Result<Response, Error> {
+    /// Sends a request once, and returns the reply as JSON.
+    pub(super) async fn call(&self, request: &Request) -> Result<Bytes, Error> {
         let body = serde_json::to_vec(request)
             .map_err(|error| Error::new(ErrorKind::Invalid, format!("cannot send that: {error}"), "use UTF-8 names"))?;
         let post = self.http.post(format!("{}{COMMAND_ROUTE}", self.base)).header("content-type", "application/json");
-        let answer = self.send(post.body(body)).await?.bytes().await.map_err(|error| self.gone(&error))?;
-        serde_json::from_slice(&answer).map_err(|_| other_release())
+        let reply = self.send(post.body(body)).await?.bytes().await.map_err(|error| self.gone(&error))?;
+        self.has_answered.store(true, Ordering::Relaxed);
+        Ok(reply)
+    }
+
+    /// Sends a request that only reads, and repeats it while a daemon that has answered before restarts.
+    pub(super) async fn call_with_retries(&self, request: &Request) -> Result<Bytes, Error> {
+        let may_repeat = self.has_answered.load(Ordering::Relaxed);
+        let give_up_at = Instant::now() + self.patience;
+        loop {
+            match self.call(request).await {
+                Err(error) if may_repeat && may_pass(&error) && Instant::now() < give_up_at => {
+                    tokio::time::sleep(RECONNECT_PAUSE).await;
+                }
+                reply => return reply,
+            }
+        }
     }
 
     pub(super) async fn export(&self, mut to: impl std::io::Write) -> Result<(), Error> {
@@ -110,10 +112,10 @@ impl Client {
         to.flush().map_err(unwritten)
     }
 
-    /// It connects again where the stream breaks off, and ends only when the server says that nothing is left.
+    /// Follows a journal. The client connects again where the stream breaks off, and ends only when the server says that nothing is left.
     pub(super) fn events(self, task: TaskId, after: Seq) -> impl Stream<Item = Result<Event, Error>> {
         stream::try_unfold((self, after, None), move |(client, after, mut open)| async move {
-            let give_up_at = &mut None;
+            let mut give_up_at = None;
             loop {
                 if let Some(event) = next_record(&mut open).await? {
                     let after = event.seq();
@@ -123,7 +125,8 @@ impl Client {
                 match client.send(get.header("last-event-id", after)).await {
                     Ok(answer) if answer.status() == StatusCode::NO_CONTENT => return Ok(None),
                     Ok(answer) => {
-                        (open, *give_up_at) = (Some(SseStream::from_bytes_stream(answer.bytes_stream()).boxed()), None)
+                        open = Some(SseStream::from_bytes_stream(answer.bytes_stream()).boxed());
+                        give_up_at = None;
                     }
                     Err(error) => {
                         let give_up_at = *give_up_at.get_or_insert(Instant::now() + client.patience);
@@ -137,8 +140,10 @@ impl Client {
         })
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, Error> {
-        let request = self.token.iter().fold(request, RequestBuilder::bearer_auth);
+    async fn send(&self, mut request: RequestBuilder) -> Result<reqwest::Response, Error> {
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
         let answer = request.send().await.map_err(|error| self.gone(&error))?;
         let status = answer.status();
         if status.is_success() {

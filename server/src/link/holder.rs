@@ -8,22 +8,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::{Path as InPath, Request as HttpRequest, State};
 use axum::http::HeaderMap;
 use axum::routing::{get, post};
-use axum::{Json, Router};
 use futures::{StreamExt, stream};
+use guildhall::api::{self, ExportAll, WatchTask};
 use guildhall::{Error, ErrorKind, Guildhall};
 use parking_lot::Mutex;
 use tokio::net::UnixListener;
 use tokio::time::Instant;
 
-use super::{COMMAND_ROUTE, read_request};
+use super::{COMMAND_ROUTE, local_user, serve_operation};
+use crate::api::Backup;
+use crate::api::route::Output;
 use crate::connections::Connections;
 use crate::{Problem, events, incoming};
 
-/// While its answer is open, the holder stays.
-pub(super) const VISIT_ROUTE: &str = "/visit";
+/// The holder stays while a response from this route is open.
+pub(super) const ATTACH_ROUTE: &str = "/visit";
 const FOLDER: &str = "holder";
 const SOCKET: &str = "socket";
 const MAX_SOCKET_PATH: usize = 100;
@@ -48,43 +51,48 @@ impl Address {
 }
 
 #[derive(Default)]
-struct Guests {
-    present: usize,
+struct ClientState {
+    attached: usize,
     has_had_any: bool,
     is_closed: bool,
 }
 
-/// While there is one, the holder stays.
-pub struct Visit(Arc<Mutex<Guests>>);
+/// The commands that are attached to a holder. The holding process may attach itself too.
+#[derive(Clone, Default)]
+pub struct Clients(Arc<Mutex<ClientState>>);
 
-/// Lets the holding process visit itself.
-#[derive(Clone)]
-pub struct Door(Arc<Mutex<Guests>>);
+impl Clients {
+    /// Returns `None` once the holder is leaving.
+    pub fn attach(&self) -> Option<ClientGuard> {
+        let mut state = self.0.lock();
+        if state.is_closed {
+            return None;
+        }
+        state.attached += 1;
+        state.has_had_any = true;
+        Some(ClientGuard(self.clone()))
+    }
 
-impl Door {
-    /// `None` once the holder is leaving.
-    pub fn enter(&self) -> Option<Visit> {
-        Visit::begin(&self.0)
+    /// Refuses further clients if none is attached, and returns whether it has.
+    fn close_if_none(&self) -> bool {
+        let mut state = self.0.lock();
+        state.is_closed = state.attached == 0;
+        state.is_closed
     }
 }
 
-impl Visit {
-    fn begin(guests: &Arc<Mutex<Guests>>) -> Option<Self> {
-        let mut state = Some(guests.lock()).filter(|state| !state.is_closed)?;
-        (state.present, state.has_had_any) = (state.present + 1, true);
-        Some(Self(guests.clone()))
-    }
-}
+/// Keeps the holder from leaving until the guard is dropped.
+pub struct ClientGuard(Clients);
 
-impl Drop for Visit {
+impl Drop for ClientGuard {
     fn drop(&mut self) {
-        self.0.lock().present -= 1;
+        self.0.0.lock().attached -= 1;
     }
 }
 
 pub struct Holder {
     hall: Guildhall,
-    guests: Arc<Mutex<Guests>>,
+    clients: Clients,
     /// `None` where the file system has no sockets.
     serving: Option<(Connections, PathBuf)>,
 }
@@ -92,21 +100,21 @@ pub struct Holder {
 impl Holder {
     /// `hall` must hold `data_dir`.
     pub fn start(hall: &Guildhall, data_dir: &Path) -> Self {
-        let guests = Arc::default();
+        let clients = Clients::default();
         let listener = listen(data_dir).inspect_err(|error| tracing::warn!(%error, "other commands cannot be served"));
-        let accept = |listener| (Connections::accept(listener, routes(hall, &guests), None), data_dir.join(FOLDER));
-        Self { hall: hall.clone(), serving: listener.ok().map(accept), guests }
+        let accept = |listener| (Connections::accept(listener, routes(hall, &clients), None), data_dir.join(FOLDER));
+        Self { hall: hall.clone(), serving: listener.ok().map(accept), clients }
     }
 
-    pub fn door(&self) -> Door {
-        Door(self.guests.clone())
+    pub fn clients(&self) -> Clients {
+        self.clients.clone()
     }
 
     /// If no command has ever come, there is no work beside this process's own, and from now on none is taken.
-    pub fn close_if_unvisited(&self) -> bool {
-        let mut guests = self.guests.lock();
-        guests.is_closed = !guests.has_had_any;
-        guests.is_closed
+    pub fn close_if_unused(&self) -> bool {
+        let mut state = self.clients.0.lock();
+        state.is_closed = !state.has_had_any;
+        state.is_closed
     }
 
     /// Returns when no command is connected and no task can move, and from then on takes no command. Tasks that only
@@ -114,20 +122,15 @@ impl Holder {
     pub async fn until_idle(&self, patience: Duration) {
         let mut give_up_at = None;
         loop {
-            // A guest may start a task and leave, so guests are counted first.
-            let is_alone = {
-                let mut guests = self.guests.lock();
-                guests.is_closed = guests.present == 0;
-                guests.is_closed
-            };
-            if is_alone {
+            // A client may start a task and leave, so clients are counted first.
+            if self.clients.close_if_none() {
                 let status = self.hall.status().await;
                 give_up_at =
                     (status.stalled == status.running).then(|| give_up_at.unwrap_or(Instant::now() + patience));
                 if status.running == 0 || give_up_at.is_some_and(|moment| moment <= Instant::now()) {
                     return;
                 }
-                self.guests.lock().is_closed = false;
+                self.clients.0.lock().is_closed = false;
             }
             tokio::time::sleep(LOOK_AGAIN).await;
         }
@@ -135,11 +138,13 @@ impl Holder {
 
     /// To be called while the data directory is still held, or the next holder's socket would go.
     pub fn stop_admitting(&mut self) {
-        self.guests.lock().is_closed = true;
-        self.serving.iter_mut().for_each(|(_, folder)| drop(fs::remove_dir_all(std::mem::take(folder))));
+        self.clients.0.lock().is_closed = true;
+        if let Some((_, folder)) = &mut self.serving {
+            let _ = fs::remove_dir_all(std::mem::take(folder));
+        }
     }
 
-    /// After the runtime's shutdown: lets the guests hear of it.
+    /// After the runtime's shutdown: lets the clients hear of it.
     pub async fn close(self) {
         if let Some((connections, _)) = self.serving {
             connections.close().await;
@@ -157,22 +162,28 @@ fn listen(data_dir: &Path) -> io::Result<UnixListener> {
     Ok(listener)
 }
 
-fn routes(hall: &Guildhall, guests: &Arc<Mutex<Guests>>) -> Router {
-    let guests = guests.clone();
-    let visit = move |State(hall): State<Guildhall>| async move {
-        let visit = Visit::begin(&guests).ok_or(Error::new(ErrorKind::Closed, "it is stopping", "try again"))?;
-        let until_closed = stream::once(async move { (hall.closed().await, visit) });
+fn routes(hall: &Guildhall, clients: &Clients) -> Router {
+    let clients = clients.clone();
+    let attach = move |State(hall): State<Guildhall>| async move {
+        let guard = clients.attach().ok_or(Error::new(ErrorKind::Closed, "it is stopping", "try again"))?;
+        let until_closed = stream::once(async move { (hall.closed().await, guard) });
         Ok::<_, Problem>(events::stream_of(until_closed.filter_map(|_| std::future::ready(None))))
     };
     let command = async |State(hall): State<Guildhall>, request: HttpRequest| {
-        let request = read_request(&hall, request, incoming::IMPORT_MB).await?;
-        Ok::<_, Problem>(Json(hall.call(request).await?))
+        serve_operation(&hall, None, request, incoming::IMPORT_MB).await
     };
-    let follow = async |State(hall): State<Guildhall>, InPath(id): InPath<String>, headers: HeaderMap| {
-        let (task, after) = (hall.task(id).await?, events::position(&headers, None)?);
-        Ok::<_, Problem>(events::respond(hall, task, after, None, events::whole).await?)
+    let follow = async |State(hall): State<Guildhall>, InPath(task): InPath<String>, headers: HeaderMap| {
+        let after = events::position(&headers, None)?;
+        let updates = api::call(&hall, &local_user(), WatchTask { task, after }).await?;
+        Ok::<_, Problem>(events::respond(updates, None, events::whole))
     };
-    let routes = Router::new().route(VISIT_ROUTE, get(visit)).route(COMMAND_ROUTE, post(command));
-    let export = async |State(hall): State<Guildhall>| crate::api::whole_store(&hall);
-    routes.route("/v1/export", get(export)).route("/v1/tasks/{id}/events", get(follow)).with_state(hall.clone())
+    let export = async |State(hall): State<Guildhall>| {
+        Ok::<_, Problem>(Backup(api::call(&hall, &local_user(), ExportAll).await?).write())
+    };
+    Router::new()
+        .route(ATTACH_ROUTE, get(attach))
+        .route(COMMAND_ROUTE, post(command))
+        .route("/v1/export", get(export))
+        .route("/v1/tasks/{id}/events", get(follow))
+        .with_state(hall.clone())
 }

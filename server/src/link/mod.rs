@@ -6,22 +6,25 @@ mod holder;
 use std::path::Path;
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::{Request as HttpRequest, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use axum::{Json, Router};
 pub use client::Client;
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use guildhall::api::{Request, Response, Status, other_release};
+use guildhall::api::{self, Caller, GetLog, GetTask, Remote, Request, other_release};
 use guildhall::{Error, ErrorKind, Event, Guildhall, Role, Task, TaskId};
 use guildhall_protocol::Seq;
-pub use holder::{Door, Holder, Visit};
+pub use holder::{ClientGuard, Clients, Holder};
+use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use crate::guard::Pass;
+use crate::guard::Credential;
 use crate::{Problem, incoming};
 
-/// Requests as the library has them. It is no part of the API, and both sides must be of one release.
+/// The route that takes any registered operation. It is no part of the API, and both sides must be of one release.
 const COMMAND_ROUTE: &str = "/command";
 /// A process may hold the store without serving: while it opens or closes it, or for one quick command.
 const WAIT_FOR_HOLDER: Duration = Duration::from_secs(20);
@@ -52,11 +55,18 @@ impl Link {
         }
     }
 
-    pub async fn call(&self, request: Request) -> Result<Response, Error> {
+    /// Runs an operation under the local user's name, or at a URL under the token's.
+    pub async fn call<O: Remote>(&self, operation: O) -> Result<O::Reply, Error> {
         match self {
-            Self::Own(hall) => hall.call(request).await,
-            Self::Other(client) => client.call(&request).await,
+            Self::Own(hall) => api::call(hall, &local_user(), operation).await,
+            Self::Other(client) => parse_reply(&client.call(&Request::new(&local_user(), operation)?).await?),
         }
+    }
+
+    /// Runs an operation that only reads, and waits out a daemon's restart.
+    async fn read<O: Remote>(&self, operation: O) -> Result<O::Reply, Error> {
+        let Self::Other(client) = self else { return self.call(operation).await };
+        parse_reply(&client.call_with_retries(&Request::new(&local_user(), operation)?).await?)
     }
 
     /// The process that holds `data_dir`, if one serves there.
@@ -73,21 +83,11 @@ impl Link {
     }
 
     pub async fn task(&self, task: impl ToString) -> Result<Task, Error> {
-        self.call(Request::Show { task: task.to_string() }).await?.into_task()
-    }
-
-    pub async fn status(&self) -> Result<Status, Error> {
-        match self.call(Request::Status).await? {
-            Response::Status(status) => Ok(status),
-            _ => Err(other_release()),
-        }
+        self.read(GetTask { task: task.to_string() }).await
     }
 
     pub async fn log(&self, task: TaskId) -> Result<Vec<Event>, Error> {
-        match self.call(Request::Log { task: task.to_string(), full: false }).await? {
-            Response::Events(events) => Ok(events),
-            _ => Err(other_release()),
-        }
+        self.read(GetLog { task: task.to_string(), full: false }).await
     }
 
     pub async fn events(&self, task: TaskId, after: Seq) -> Result<BoxStream<'static, Result<Event, Error>>, Error> {
@@ -100,21 +100,42 @@ impl Link {
 
 pub(crate) fn routes_for_tokens() -> Router<Guildhall> {
     let command = async |State(hall): State<Guildhall>, request: HttpRequest| {
-        let caller = Pass::of_bearer(request.headers())?.caller(&hall).await?;
+        let caller = Credential::of_bearer(request.headers())?.caller(&hall).await?;
         let limit_mb = match caller.role {
             Role::Viewer => incoming::TEXT_MB,
             Role::Admin => incoming::IMPORT_MB,
             _ => incoming::TASK_MB,
         };
-        let request = read_request(&hall, request, limit_mb).await?;
-        Ok::<_, Problem>(Json(hall.call_as(&caller, request).await?))
+        serve_operation(&hall, Some(&caller), request, limit_mb).await
     };
     Router::new().route(COMMAND_ROUTE, post(command))
 }
 
-async fn read_request(hall: &Guildhall, request: HttpRequest, limit_mb: usize) -> Result<Request, Problem> {
-    incoming::json(hall, request, limit_mb).await.map_err(|problem| match problem.status().as_u16() {
-        422 => other_release().into(),
-        _ => problem,
-    })
+/// `caller` is `None` on the holder's socket, which takes no token.
+async fn serve_operation(
+    hall: &Guildhall,
+    caller: Option<&Caller>,
+    request: HttpRequest,
+    limit_mb: usize,
+) -> Result<Response, Problem> {
+    let request: Request = match incoming::json(hall, request, limit_mb).await {
+        Err(problem) if problem.status() == StatusCode::UNPROCESSABLE_ENTITY => return Err(other_release().into()),
+        read => read?,
+    };
+    let handlers = api::handlers();
+    #[cfg(feature = "harness")]
+    let handlers = [&handlers[..], guildhall::harness::operations::handlers()].concat();
+    let handler = handlers.iter().find(|handler| handler.operation == request.operation).ok_or_else(other_release)?;
+    let reply = handler.serve(hall, caller, request).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], reply).into_response())
+}
+
+fn parse_reply<T: DeserializeOwned>(json: &[u8]) -> Result<T, Error> {
+    serde_json::from_slice(json).map_err(|_| other_release())
+}
+
+/// The name that the journal records for a command that has no token.
+fn local_user() -> String {
+    let name = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
+    name.unwrap_or_else(|| "cli".into())
 }

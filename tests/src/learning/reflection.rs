@@ -1,6 +1,6 @@
 use std::fs;
 
-use guildhall::api::{ProposalState, Request};
+use guildhall::api::{self, Decide, Operation, ProposalState, Submit};
 use guildhall::{ConfigChange, Decision, ErrorKind, GateKind, Role};
 use tempfile::tempdir;
 
@@ -71,31 +71,30 @@ fn an_audit_finds_each_kind_of_fault_changes_nothing_and_an_approved_proposal_is
     assert_has(last_prompt(&team, "write"), "Write well.\nGive each figure its unit.");
 }
 
+fn call_as<O: Operation + Clone>(team: &mut Harness, role: Role, operation: O) -> Result<O::Reply, ErrorKind> {
+    let caller = serde_json::from_value(json!({"name": "someone", "role": role})).unwrap();
+    let reply = team.with(async |hall| api::call_as(hall, &caller, operation.clone()).await);
+    team.settle();
+    reply.map_err(|error| error.kind())
+}
+
 #[test]
 fn a_submitter_teaches_nothing_and_only_an_admin_approves_a_version() {
     let mut team = team(Path::new(""));
-    let mut call = |role: Role, request: Request| {
-        let caller = serde_json::from_value(json!({"name": "someone", "role": role})).unwrap();
-        let response = team.with(async |hall| hall.call_as(&caller, request.clone()).await);
-        team.settle();
-        response.map_err(|error| error.kind())
-    };
-    let proposal = |change: Value| {
-        Request::Submit(NewTask::new("Change it").scenario("proposal").input("proposal", change.to_string()))
-    };
-    let approve =
-        |task: &Task| Request::Decide { gate: format!("{}.1", task.id), decision: Decision::approve(), at: None };
+    let proposal =
+        |change: Value| Submit(NewTask::new("Change it").scenario("proposal").input("proposal", change.to_string()));
+    let approve = |task: &Task| Decide { gate: format!("{}.1", task.id), decision: Decision::approve(), at: None };
 
     assert_eq!(
-        call(Role::Submitter, Request::Submit(NewTask::new("Teach this").scenario("finalize"))).unwrap_err(),
+        call_as(&mut team, Role::Submitter, Submit(NewTask::new("Teach this").scenario("finalize"))).unwrap_err(),
         ErrorKind::Forbidden
     );
     let [version, lesson] = [json!({"set": {"tools.write_file.policy": "auto"}}), json!({"lesson": "Be brief."})]
-        .map(|change| call(Role::Submitter, proposal(change)).unwrap().into_task().unwrap());
+        .map(|change| call_as(&mut team, Role::Submitter, proposal(change)).unwrap());
 
-    assert_eq!(call(Role::Approver, approve(&version)).unwrap_err(), ErrorKind::Forbidden);
-    call(Role::Approver, approve(&lesson)).unwrap();
-    call(Role::Admin, approve(&version)).unwrap();
+    assert_eq!(call_as(&mut team, Role::Approver, approve(&version)).unwrap_err(), ErrorKind::Forbidden);
+    call_as(&mut team, Role::Approver, approve(&lesson)).unwrap();
+    call_as(&mut team, Role::Admin, approve(&version)).unwrap();
     let id = learned(&mut team).lessons.remove(0).id;
     assert_eq!(team.with(async |hall| Ok(hall.editable_config())).unwrap()["tools.write_file.policy"], "auto");
     team.with(async |hall| hall.forget(&id).await).unwrap();

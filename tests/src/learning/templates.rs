@@ -179,9 +179,9 @@ fn no_template_is_reused_for_other_work_among_the_held_out_goals() {
 fn a_submitter_is_given_no_template_from_a_task_that_they_do_not_see() {
     let mut team = taught("Count the stock of week 12.", "count", "Count week 12.");
     let caller = serde_json::from_value(json!({"name": "sam", "role": "submitter"})).unwrap();
-    let request = guildhall::api::Request::Submit(NewTask::new("Count the stock of week 13."));
+    let request = guildhall::api::Submit(NewTask::new("Count the stock of week 13."));
 
-    team.with(async |hall| hall.call_as(&caller, request.clone()).await).unwrap();
+    team.with(async |hall| guildhall::api::call_as(hall, &caller, request.clone()).await).unwrap();
     team.settle();
 
     assert_lacks(last_prompt(&team, "plan"), "week 12");

@@ -1,0 +1,91 @@
+//! Operations on lessons, plan templates and proposals.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::wire::register;
+use super::{Context, Learned, Needs, Operation, Startup};
+use crate::{Error, Role};
+
+register!(ListLearned, GetLearned, Forget, UndoFinalize);
+
+/// Lists all lessons, templates and proposals.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ListLearned;
+
+impl Operation for ListLearned {
+    type Reply = Learned;
+    const ROLE: Role = Role::Viewer;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.learned().await
+    }
+}
+
+/// Reads one lesson or template.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GetLearned {
+    pub id: String,
+}
+
+impl Operation for GetLearned {
+    type Reply = Learned;
+    const ROLE: Role = Role::Viewer;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.learned_item(&self.id).await
+    }
+}
+
+/// Removes a lesson or a template. The reply has what was removed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Forget {
+    pub id: String,
+}
+
+impl Operation for Forget {
+    type Reply = Learned;
+    const ROLE: Role = Role::Approver;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.forget(&self.id).await
+    }
+}
+
+/// Takes back what a `finalize` applied.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct UndoFinalize {
+    pub task: Option<String>,
+    /// The workspace whose last `finalize` is meant, if no task is named.
+    pub workspace: Option<PathBuf>,
+}
+
+impl Operation for UndoFinalize {
+    type Reply = String;
+    const ROLE: Role = Role::Approver;
+
+    fn needs(&self) -> Needs<'_> {
+        if self.task.is_some() {
+            return Needs::Store;
+        }
+        // The configuration says which workspace is meant.
+        Needs::Configuration(Startup::without_tools().keeping_stored_version())
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.undo_finalize_in(self.task.as_deref(), self.workspace.as_deref()).await
+    }
+}

@@ -1,0 +1,204 @@
+//! Operations that start or change a task. The reply is that task, as it then stands on disk.
+
+use serde::{Deserialize, Serialize};
+
+use super::wire::register;
+use super::{Context, Needs, Operation};
+use crate::deciding::split_gate;
+use crate::{Choice, Decision, Error, NewTask, Role, Seq, Task};
+
+register!(Submit, RunSchedule, Decide, Withdraw, Cancel, Resume, Retry, Revise, Fork);
+
+/// Starts a task.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Submit(pub NewTask);
+
+impl Operation for Submit {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::NewTask(Some(&self.0))
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let task = cx.admit(self.0.by(&cx.by))?;
+        cx.hall.submit(task).await?.status().await
+    }
+}
+
+/// Starts a schedule's task now, beside its regular runs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RunSchedule {
+    pub name: String,
+}
+
+impl Operation for RunSchedule {
+    type Reply = Task;
+    const ROLE: Role = Role::Approver;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::NewTask(None)
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.run_schedule(&self.name, cx.by.clone()).await?.status().await
+    }
+}
+
+/// Decides a gate, and carries its task on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Decide {
+    pub gate: String,
+    pub decision: Decision,
+    /// When to publish, as a person writes it. The time is read in the configured zone.
+    pub at: Option<String>,
+}
+
+impl Operation for Decide {
+    type Reply = Task;
+    const ROLE: Role = Role::Approver;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::StoredTasks
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let mut decision = self.decision.by(&cx.by);
+        if decision.decision == Choice::Approve {
+            cx.check_approval(&self.gate).await?;
+        }
+        if let Some(at) = &self.at {
+            decision = decision.at(cx.hall.moment(at)?);
+        }
+        cx.hall.decide(self.gate, decision).await?.status().await
+    }
+}
+
+/// Takes back the approval of a publication that waits for its time.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Withdraw {
+    /// The task's id, or the id of the gate that was approved.
+    pub task: String,
+}
+
+impl Operation for Withdraw {
+    type Reply = Task;
+    const ROLE: Role = Role::Approver;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let (id, _) = split_gate(&self.task);
+        let task = cx.hall.task(id).await?;
+        task.withdraw(&cx.by).await?;
+        task.status().await
+    }
+}
+
+/// Ends a task.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cancel {
+    pub task: String,
+}
+
+impl Operation for Cancel {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let task = cx.controlled_task(&self.task).await?;
+        task.cancel(&cx.by).await?;
+        task.status().await
+    }
+}
+
+/// Carries an unfinished task on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Resume {
+    pub task: String,
+}
+
+impl Operation for Resume {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::StoredTasks
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let task = cx.controlled_task(&self.task).await?;
+        task.resume().await?;
+        task.status().await
+    }
+}
+
+/// Carries a failed task on from where it failed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Retry {
+    pub task: String,
+}
+
+impl Operation for Retry {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::StoredTasks
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let task = cx.controlled_task(&self.task).await?;
+        task.retry().await?;
+        task.status().await
+    }
+}
+
+/// Starts a child task that changes a task's deliverable.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Revise {
+    pub task: String,
+    pub change: String,
+}
+
+impl Operation for Revise {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::StoredTasks
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let parent = cx.parent_task(&self.task).await?;
+        parent.revise_by(&self.change, Some(cx.by.clone())).await?.status().await
+    }
+}
+
+/// Starts a child task from a position in a task's journal.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fork {
+    pub task: String,
+    pub at: Seq,
+}
+
+impl Operation for Fork {
+    type Reply = Task;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::StoredTasks
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let parent = cx.parent_task(&self.task).await?;
+        parent.fork_by(self.at, Some(cx.by.clone())).await?.status().await
+    }
+}

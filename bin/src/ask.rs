@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use futures::TryStreamExt;
 use guildhall::api::Decide;
-use guildhall::{Decision, Error, ErrorKind, Gate, GateKind};
+use guildhall::{Decision, Error, ErrorKind, Gate};
 use guildhall_protocol::Event::{GateDecided, GateWithdrawn};
+use guildhall_protocol::gate_choices::ApprovalOption;
 use guildhall_server::link::Link;
 use nix::sys::termios::{FlushArg, tcflush};
 use tokio::sync::Mutex;
@@ -50,40 +51,47 @@ async fn closed_elsewhere(link: &Link, gate: &Gate) -> Result<(), Error> {
     Ok(())
 }
 
+/// Asks until the person has chosen. `None` means later.
 async fn decision(gate: &Gate) -> Option<Decision> {
-    let kind = gate.kind;
-    let always =
-        gate.for_task_covers().map(|covered| format!(" [a] always allow {covered} in this task,")).unwrap_or_default();
-    if kind == GateKind::Question {
-        let answer = line("Your answer (nothing: later)").await?;
-        return (!answer.is_empty()).then(|| Decision::answer(answer));
+    let choices = gate.kind.choices();
+    if choices.approve.is_none()
+        && let Some(answer) = choices.answer
+    {
+        let text = line(&format!("{} (nothing: later)", answer.wording.prompt)).await?;
+        return (!text.is_empty()).then(|| Decision::answer(text));
     }
-    let choices = match kind {
-        GateKind::Tool => &format!("[y] run it,{always} [n] refuse"),
-        GateKind::UncertainEffect => "[h] it happened, [y] run it again, [n] do not run it again",
-        GateKind::Plan => "[y] run it, [n] plan again",
-        GateKind::Review => "[y] accept it as it is, [n] one more round",
-        GateKind::Publish => "[y] publish it now, [n] back to the Writer",
-        GateKind::Proposal => "[y] apply it, [n] drop it",
-        GateKind::Budget => "[y] grant it, [n] fail the task",
-        _ => "[y] try again, [n] fail the task",
-    };
     loop {
-        return Some(match (line(&format!("{choices}, [l] later")).await?.to_lowercase().as_str(), kind) {
-            ("y" | "yes", _) => Decision::approve(),
-            ("a" | "always", GateKind::Tool) => Decision::approve().for_task(),
-            ("h" | "happened", GateKind::UncertainEffect) => {
+        let decision = match line(&prompt(gate)).await?.to_lowercase().as_str() {
+            "y" | "yes" => Decision::approve(),
+            "a" | "always" if choices.option == Some(ApprovalOption::ForTask) => Decision::approve().for_task(),
+            "h" | "happened" if let Some(answer) = choices.answer => {
                 let result = line("Its result (optional)").await?;
-                Decision::answer(if result.is_empty() { "It happened." } else { &result })
+                Decision::answer(if result.is_empty() { answer.if_empty.unwrap_or_default() } else { &result })
             }
-            ("n" | "no", _) => match line("Why? (optional)").await? {
-                comment if comment.is_empty() => Decision::reject(),
-                comment => Decision::reject().comment(comment),
-            },
-            ("l" | "later", _) => return None,
+            "n" | "no" => {
+                let comment = line("Why? (optional)").await?;
+                if comment.is_empty() { Decision::reject() } else { Decision::reject().comment(comment) }
+            }
+            "l" | "later" => return None,
             _ => continue,
-        });
+        };
+        return Some(decision);
     }
+}
+
+fn prompt(gate: &Gate) -> String {
+    let choices = gate.kind.choices();
+    let mut keys = Vec::new();
+    if let Some(answer) = choices.answer {
+        keys.push(format!("[h] {}", answer.wording.prompt));
+    }
+    if let Some(approve) = choices.approve {
+        keys.push(format!("[y] {}", approve.prompt));
+    }
+    if let Some(covered) = gate.for_task_covers() {
+        keys.push(format!("[a] always allow {covered} in this task"));
+    }
+    format!("{}, [n] {}, [l] later", keys.join(", "), choices.reject.prompt)
 }
 
 /// `None` at the end of input.

@@ -1,6 +1,7 @@
 //! Replies as text for people.
 
-use guildhall::{Entry, Event, Gate, GateKind, Imported, Plan, Receipt, Replay, State, Task, Token};
+use guildhall::{Choice, Entry, Event, Gate, Imported, Plan, Receipt, Replay, State, Task, Token};
+use guildhall_protocol::gate_choices::Shows;
 use guildhall_protocol::{self as protocol, CallResult, Ending, Parcel, excerpt};
 use serde_json::Value;
 
@@ -196,24 +197,22 @@ pub fn gates(gates: &[Gate]) -> String {
 pub fn gate(gate: &Gate) -> String {
     let content = &gate.content;
     let mut parts = Vec::new();
-    if let Ok(plan) = serde_json::from_value::<Plan>(content.clone()) {
-        parts.extend(
-            plan.subtasks.iter().map(|step| subtask(&step.id, &step.role, &step.depends_on, &step.description)),
-        );
-    }
-    match gate.kind {
-        GateKind::Question => parts.push(text(&content["question"]).into()),
-        GateKind::Tool | GateKind::UncertainEffect => {
-            parts.push(format!("{} {:#}", text(&content["tool"]), content["arguments"]))
+    match gate.kind.choices().shows {
+        Shows::Plan => {
+            if let Ok(plan) = serde_json::from_value::<Plan>(content.clone()) {
+                parts.extend(
+                    plan.subtasks.iter().map(|step| subtask(&step.id, &step.role, &step.depends_on, &step.description)),
+                );
+            }
         }
-        GateKind::Review => {
-            parts.push(content["draft"].as_str().unwrap_or("(There is no draft yet.)").to_owned() + "\n")
+        Shows::Question => parts.push(text(&content["question"]).into()),
+        Shows::Call => parts.push(format!("{} {:#}", text(&content["tool"]), content["arguments"])),
+        Shows::Draft => parts.push(content["draft"].as_str().unwrap_or("(There is no draft yet.)").to_owned() + "\n"),
+        Shows::Parcels => {
+            let parcels: Vec<Parcel> = serde_json::from_value(content["parcels"].clone()).unwrap_or_default();
+            parts.extend(parcels.iter().map(parcel));
         }
-        GateKind::Publish => {
-            parts
-                .extend(serde_json::from_value::<Vec<Parcel>>(content["parcels"].clone()).iter().flatten().map(parcel));
-        }
-        _ => {}
+        Shows::Nothing => {}
     }
     parts.extend(
         content["preview"]
@@ -238,35 +237,16 @@ pub fn gate(gate: &Gate) -> String {
         .into()
 }
 
+/// The commands that decide a gate, each with what it does.
 fn commands(gate: &Gate) -> String {
-    let grant = format!("adds {}; --amount names another", gate.content["grant"].as_f64().unwrap_or_default());
-    let run = gate.for_task_covers().map_or("runs it once; --edit changes it".into(), |covered| {
-        format!("runs it; --edit changes it, and --for-task allows {covered} from now on")
-    });
-    let (approve, reject, answer) = match gate.kind {
-        GateKind::Plan => (Some("runs it; --edit FILE runs your own"), "plans again; say why with --comment", None),
-        GateKind::Tool => {
-            (Some(run.as_str()), "refuses it: a model goes on, and a step with none fails unless it is optional", None)
+    let mut lines = Vec::new();
+    for (choice, argument) in [(Choice::Answer, " TEXT"), (Choice::Approve, ""), (Choice::Reject, "")] {
+        if let Some(effect) = gate.effect_of(choice) {
+            let command = format!("{choice} {}{argument}", gate.id.short());
+            lines.push(format!("  guildhall {command:<24} {effect}"));
         }
-        GateKind::Review => {
-            (Some("accepts it; --edit FILE gives your own draft or plan"), "gives one more round", None)
-        }
-        GateKind::Publish => (
-            Some("publishes it; see also --at TIME and --edit FILE"),
-            "sends it back to the Writer; say why with --comment",
-            None,
-        ),
-        GateKind::Proposal => (Some("applies it"), "drops it", None),
-        GateKind::Question => (None, "says that there is no answer", Some("answers")),
-        GateKind::Budget => (Some(grant.as_str()), "fails the task, and keeps its work", None),
-        GateKind::UncertainEffect => (Some("runs it again"), "does not run it again", Some("records that it happened")),
-        _ => (Some("tries again"), "fails the task", None),
-    };
-    let lines = [("answer", " TEXT", answer), ("approve", "", approve), ("reject", "", Some(reject))];
-    let line = |(verb, rest, meaning): (&str, &str, Option<&str>)| {
-        Some(format!("  guildhall {:<24} {}", format!("{verb} {}{rest}", gate.id.short()), meaning?))
-    };
-    lines.into_iter().filter_map(line).collect::<Vec<_>>().join("\n")
+    }
+    lines.join("\n")
 }
 
 pub fn replays(replays: &[Replay]) -> String {

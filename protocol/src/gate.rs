@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::gate_choices::ApprovalOption;
 use crate::{Day, GateId, Millis, Parcel, Plan, TaskId, Text, Trust};
 
 /// A question to a person, as the journal holds it.
@@ -182,8 +183,10 @@ impl Gate {
     /// At a `tool` gate, what approving for the whole task would let run unasked. `None` if that is nothing.
     #[doc(hidden)]
     pub fn for_task_covers(&self) -> Option<String> {
+        if self.kind.choices().option != Some(ApprovalOption::ForTask) {
+            return None;
+        }
         match Trust::deserialize(&self.content["for_task"]).unwrap_or_default() {
-            _ if self.kind != GateKind::Tool => None,
             Trust::Tool => Some("this tool".into()),
             Trust::Only(calls) => Some(calls),
             Trust::Never => None,

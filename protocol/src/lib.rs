@@ -13,6 +13,7 @@ mod context_window;
 mod envelope;
 mod figures;
 mod gate;
+pub mod gate_choices;
 mod ids;
 mod inputs;
 mod json;

@@ -1,5 +1,6 @@
 //! What a person's decision means at each kind of gate.
 
+use guildhall_protocol::gate_choices::ApprovalOption;
 use guildhall_protocol::{
     Call, CallResult, Choice, Decision, Event, GateId, GateKind, GatedCall, OpenGate, Plan, State, Subject, Text,
 };
@@ -75,12 +76,15 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
 
 /// Refuses what would otherwise be dropped without a word.
 fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
-    use GateKind::*;
+    let choices = kind.choices();
     let approves = decision.decision == Choice::Approve;
+    let takes = |option| approves && choices.option == Some(option);
     let refuse = |what: &str, hint: &str| Err(Refusal::new(Ground::Form, format!("this {kind} gate {what}"), hint));
     match decision.decision {
-        Choice::Approve if kind == Question => return refuse("wants an answer", "use `answer GATE TEXT` or `reject`"),
-        Choice::Answer if !matches!(kind, Question | UncertainEffect) => {
+        Choice::Approve if choices.approve.is_none() => {
+            return refuse("wants an answer", "use `answer GATE TEXT` or `reject`");
+        }
+        Choice::Answer if choices.answer.is_none() => {
             return refuse("takes no answer", "use `approve` or `reject`");
         }
         Choice::Answer if decision.comment.as_ref().is_none_or(|text| text.trim().is_empty()) => {
@@ -88,19 +92,19 @@ fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
         }
         _ => {}
     }
-    if decision.edit.is_some() && !(approves && matches!(kind, Plan | Tool | Review | Publish)) {
+    if decision.edit.is_some() && !(approves && choices.editable.is_some()) {
         return refuse("has nothing to edit", "an edit goes with approving a plan, a tool call or a draft");
     }
     if decision.edit.as_ref().is_some_and(|edit| edit.trim().is_empty()) {
         return refuse("got an empty edit", "give the whole new version");
     }
-    if decision.for_task && !(approves && kind == Tool) {
+    if decision.for_task && !takes(ApprovalOption::ForTask) {
         return refuse("cannot be decided for the whole task", "that goes with approving a tool call");
     }
-    if decision.publish_at.is_some() && !(approves && kind == Publish) {
+    if decision.publish_at.is_some() && !takes(ApprovalOption::Time) {
         return refuse("cannot be decided for a later time", "a time goes with approving a publish gate");
     }
-    if decision.amount.is_some_and(|amount| !(approves && kind == Budget && amount.is_finite() && amount > 0.0)) {
+    if decision.amount.is_some_and(|amount| !(takes(ApprovalOption::Amount) && amount.is_finite() && amount > 0.0)) {
         return refuse("cannot take that amount", "an amount above 0 goes with approving a budget gate");
     }
     Ok(())

@@ -3,7 +3,7 @@
 use axum::extract::Request as HttpRequest;
 use axum::response::Redirect;
 use guildhall::api::{self, GetTask};
-use guildhall::{Decision, Gate, GateId, GateKind};
+use guildhall::{Decision, Gate, GateId};
 use guildhall_protocol::Choice;
 use serde::Deserialize;
 
@@ -43,17 +43,15 @@ pub async fn decide(visitor: Visitor, request: HttpRequest) -> Result<Redirect, 
     decision.decision = form.decision;
     decision.comment = Some(typed(form.comment.trim())).filter(|comment| !comment.is_empty()).map(Into::into);
     let mut at = None;
-    match (form.decision, gate) {
-        (Choice::Approve, Some(gate)) => {
+    if let Some(gate) = gate {
+        if form.decision == Choice::Approve {
             decision.edit = edit(gate, &form)?.map(Into::into);
             decision.amount = form.amount;
             decision.for_task = form.for_task;
             at = Some(form.at.trim().to_owned()).filter(|at| !at.is_empty());
+        } else if form.decision == Choice::Answer && decision.comment.is_none() {
+            decision.comment = gate.kind.choices().answer.and_then(|answer| answer.if_empty).map(Into::into);
         }
-        (Choice::Answer, Some(gate)) if gate.kind == GateKind::UncertainEffect => {
-            decision.comment.get_or_insert("It happened.".into());
-        }
-        _ => {}
     }
     visitor.run(api::Decide { gate: id.to_string(), decision, at }).await?;
     Ok(Redirect::to(&if form.in_inbox { visitor.url("/inbox") } else { visitor.task_url(task.id, "") }))

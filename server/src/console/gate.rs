@@ -1,7 +1,8 @@
 //! A gate: what is being decided, and the ways to decide it.
 
 use guildhall::api::{Decide, Operation};
-use guildhall::{Gate, GateKind, Plan, Task};
+use guildhall::{Gate, Plan, Task};
+use guildhall_protocol::gate_choices::{ApprovalOption, Choices, Editable, Shows};
 use guildhall_protocol::{excerpt, harmless, items};
 use maud::{Markup, html};
 use serde_json::Value;
@@ -14,16 +15,15 @@ fn text(value: &Value) -> &str {
 }
 
 pub fn plan(gate: &Gate) -> Option<Plan> {
-    serde_json::from_value(gate.content.clone()).ok().filter(|_| gate.kind == GateKind::Plan)
+    serde_json::from_value(gate.content.clone()).ok().filter(|_| gate.kind.choices().shows == Shows::Plan)
 }
 
 /// What a person's own version starts from.
 pub fn editable(gate: &Gate) -> Option<String> {
-    match gate.kind {
-        GateKind::Plan => Some(format!("{:#}", serde_json::json!(plan(gate)?))),
-        GateKind::Tool => Some(format!("{:#}", gate.content["arguments"])),
-        GateKind::Review | GateKind::Publish => Some(text(&gate.content["draft"]).into()),
-        _ => None,
+    match gate.kind.choices().editable? {
+        Editable::Plan => Some(format!("{:#}", serde_json::json!(plan(gate)?))),
+        Editable::Arguments => Some(format!("{:#}", gate.content["arguments"])),
+        Editable::Draft => Some(text(&gate.content["draft"]).into()),
     }
 }
 
@@ -32,7 +32,7 @@ pub fn card(visitor: &Visitor, task: &Task, gate: &Gate, is_in_inbox: bool) -> M
         section.card.gate data-key=(gate.id) data-kind=(gate.kind) {
             div.heading {
                 div {
-                    h2 { (words::gate_title(gate.kind)) }
+                    h2 { (gate.kind.choices().title) }
                     @if is_in_inbox { p { a href=(visitor.task_url(task.id, "")) { (excerpt(&task.goal, 160)) } } }
                 }
                 span.id { (gate.id.short()) }
@@ -52,29 +52,29 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
     let content = &gate.content;
     let objections = items(&content["objections"]);
     html! {
-        @if let Some(plan) = plan(gate) {
-            dl.steps {
-                @for step in &plan.subtasks {
-                    dt { (step.id) " " span.muted { (step.role) @if !step.depends_on.is_empty() { ", after " (step.depends_on.join(", ")) } } }
-                    dd { (step.description) }
+        @match gate.kind.choices().shows {
+            Shows::Plan => @if let Some(plan) = plan(gate) {
+                dl.steps {
+                    @for step in &plan.subtasks {
+                        dt { (step.id) " " span.muted { (step.role) @if !step.depends_on.is_empty() { ", after " (step.depends_on.join(", ")) } } }
+                        dd { (step.description) }
+                    }
                 }
-            }
-        }
-        @match gate.kind {
-            GateKind::Question => blockquote.question { (text(&content["question"])) },
+            },
+            Shows::Question => blockquote.question { (text(&content["question"])) },
             // Whole, since this is what is being approved.
-            GateKind::Tool | GateKind::UncertainEffect => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (harmless(&format!("{:#}", content["arguments"]))) } },
-            GateKind::Review => @match content["draft"].as_str() {
+            Shows::Call => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (harmless(&format!("{:#}", content["arguments"]))) } },
+            Shows::Draft => @match content["draft"].as_str() {
                 Some(draft) => div.paper { (overview::rendered(task, draft)) },
                 None => p.muted { "There is no draft yet." },
             },
-            GateKind::Publish => {
+            Shows::Parcels => {
                 @if let Some(draft) = content["draft"].as_str().filter(|_| !task.unverified.is_empty() || !task.sources.is_empty()) {
                     details open[!task.unverified.is_empty()] { summary { "The draft, with its figures' sources" } div.paper { (overview::rendered(task, draft)) } }
                 }
                 (publication::parcels(&serde_json::from_value::<Vec<_>>(content["parcels"].clone()).unwrap_or_default()))
             },
-            _ => {},
+            Shows::Nothing => {},
         }
         @if let Some(preview) = content["preview"].as_str() {
             div.block {
@@ -102,30 +102,8 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
     }
 }
 
-/// The words on the buttons that approve, answer and reject, and over the text field.
-fn choices(kind: GateKind) -> (Option<&'static str>, Option<&'static str>, &'static str, &'static str) {
-    match kind {
-        GateKind::Plan => (Some("Approve"), None, "Reject and plan again", "Comment"),
-        GateKind::Tool => (Some("Approve"), None, "Reject", "Comment"),
-        GateKind::Review => (Some("Accept the draft"), None, "Send it back once more", "Comment"),
-        GateKind::Publish => (Some("Publish"), None, "Send it back to the Writer", "Comment"),
-        GateKind::Question => (None, Some("Answer"), "There is no answer", "Your answer"),
-        GateKind::Proposal => (Some("Apply"), None, "Drop it", "Comment"),
-        GateKind::Budget => (Some("Grant"), None, "Stop the task", "Comment"),
-        GateKind::UncertainEffect => {
-            (Some("Run it again"), Some("It happened"), "Do not run it again", "Its result, or a comment")
-        }
-        _ => (Some("Try again"), None, "Stop the task", "Comment"),
-    }
-}
-
 fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
-    let (approve, answer, reject, comment) = choices(gate.kind);
-    let what = match gate.kind {
-        GateKind::Plan => "the plan",
-        GateKind::Tool => "the arguments",
-        _ => "the draft",
-    };
+    let Choices { approve, answer, reject, editable: edits, option, .. } = gate.kind.choices();
     let whole = |text: &str, label: &str| {
         // A browser drops the first line end of a text area.
         html! { textarea.code name="edit" rows=(text.lines().count().clamp(4, 18)) spellcheck="false" aria-label=(label) { "\n" (text) } }
@@ -134,6 +112,7 @@ fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
         form.stack method="post" action=(visitor.url(&format!("/gates/{}", gate.id))) {
             @if is_in_inbox { input type="hidden" name="in_inbox" value="true"; }
             @if let Some(text) = editable(gate) {
+                @let what = edits.map(Editable::name).unwrap_or_default();
                 details.edit {
                     summary { "Edit " (what) }
                     div.stack {
@@ -144,29 +123,29 @@ fn form(visitor: &Visitor, gate: &Gate, is_in_inbox: bool) -> Markup {
                             (whole(&text, &format!("Your version of {what}")))
                         }
                         p.muted.small {
-                            @if gate.kind == GateKind::Publish { "Publishing then shows you what your version would send, and asks again." }
+                            @if gate.kind.choices().shows == Shows::Parcels { "Publishing then shows you what your version would send, and asks again." }
                             @else { "Approving then takes your version." }
                         }
                     }
                 }
             }
-            @if gate.kind == GateKind::Budget {
+            @if option == Some(ApprovalOption::Amount) {
                 label {
                     "Add to " (text(&gate.content["cap"]))
                     input type="number" name="amount" min="0" step="any" value=(gate.content["grant"].as_f64().unwrap_or_default());
                 }
             }
-            @if gate.kind == GateKind::Publish {
+            @if option == Some(ApprovalOption::Time) {
                 label { "When, in " (visitor.time_zone()) " time (empty: now)" input type="datetime-local" name="at"; }
             }
-            label { (comment) textarea name="comment" rows=(if answer.is_some() { 3 } else { 1 }) {} }
+            label { (answer.map_or("Comment", |answer| answer.label)) textarea name="comment" rows=(if answer.is_some() { 3 } else { 1 }) {} }
             @if let Some(covered) = gate.for_task_covers() {
                 label.check { input type="checkbox" name="for_task" value="true"; "Let " (covered) " run unasked for the rest of the task" }
             }
             div.buttons {
-                @if let Some(answer) = answer { button.primary name="decision" value="answer" { (answer) } }
-                @if let Some(approve) = approve { button.primary[answer.is_none()] name="decision" value="approve" { (approve) } }
-                button name="decision" value="reject" { (reject) }
+                @if let Some(answer) = answer { button.primary name="decision" value="answer" { (answer.wording.button) } }
+                @if let Some(approve) = approve { button.primary[answer.is_none()] name="decision" value="approve" { (approve.button) } }
+                button name="decision" value="reject" { (reject.button) }
             }
         }
     }

@@ -1,6 +1,6 @@
 //! States, numbers and times, as people read them.
 
-use guildhall::{GateKind, State, Task};
+use guildhall::{State, Task};
 use guildhall_protocol::Millis;
 use maud::{Markup, html};
 
@@ -22,20 +22,6 @@ pub fn badge(task: &Task) -> Markup {
         _ => "busy",
     };
     html! { span class={ "badge " (tone) } data-state=(task.state) { (state_name(task.state)) } }
-}
-
-pub fn gate_title(kind: GateKind) -> &'static str {
-    match kind {
-        GateKind::Plan => "Approve the plan",
-        GateKind::Tool => "Allow this action",
-        GateKind::Review => "Judge the draft",
-        GateKind::Question => "Answer a question",
-        GateKind::Budget => "Raise a limit",
-        GateKind::UncertainEffect => "Did this happen?",
-        GateKind::Publish => "Publish this?",
-        GateKind::Proposal => "Apply this proposal?",
-        _ => "The task is blocked",
-    }
 }
 
 /// A name from a file, as a label.

@@ -61,12 +61,13 @@ pub struct Handle {
 impl Handle {
     /// Gives a task an input at once. The future is ready when the records are on disk, and may be dropped.
     pub fn give(&self, task: TaskId, input: Input) -> impl Future<Output = Result<(), Denied>> + use<> {
-        let again = self.is_node.then(|| (self.clone(), input.clone()));
+        let for_retries = self.is_node.then(|| (self.clone(), input.clone()));
         let first = self.ask(move |ack| Command::Give { task, input, ack });
         async move {
             let mut answer = first.await;
-            // Another node wrote first, so nothing of this was stored.
-            for (handle, input) in again.iter().cycle().take(MOST_RACES_LOST) {
+            let Some((handle, input)) = for_retries else { return answer };
+            for _ in 0..MOST_RACES_LOST {
+                // `Fenced` means that another node wrote first, and so nothing of this input was stored.
                 if !matches!(answer, Err(Denied::Store(StoreError::Fenced))) {
                     break;
                 }

@@ -8,20 +8,22 @@ use super::Coordinator;
 use crate::machine::Input;
 
 /// A timer does not count the time for which the machine slept, and the clock may be set.
-const LONGEST_NAP_MILLIS: u64 = 60_000;
+const LONGEST_DELAY_MILLIS: u64 = 60_000;
 
 impl Coordinator {
     pub(super) fn set_alarm(&mut self, context: &mut Context<Self>) {
         let timed = self.timed.first().filter(|_| self.stoppers.is_empty());
         let Some(&(nearest, _)) = self.deadlines.first().into_iter().chain(timed).min() else { return };
         if self.alarm.is_none_or(|(set_for, _)| nearest < set_for) {
-            self.alarm.take().map(|(_, alarm)| context.cancel_future(alarm));
-            let delay = Duration::from_millis(nearest.since(self.world.now()).clamp(1, LONGEST_NAP_MILLIS));
-            self.alarm = Some((nearest, context.run_later(delay, Self::ring)));
+            if let Some((_, alarm)) = self.alarm.take() {
+                context.cancel_future(alarm);
+            }
+            let delay = Duration::from_millis(nearest.since(self.world.now()).clamp(1, LONGEST_DELAY_MILLIS));
+            self.alarm = Some((nearest, context.run_later(delay, Self::on_alarm)));
         }
     }
 
-    fn ring(&mut self, context: &mut Context<Self>) {
+    fn on_alarm(&mut self, context: &mut Context<Self>) {
         self.alarm = None;
         if self.outage().is_some() {
             return;
@@ -29,7 +31,9 @@ impl Coordinator {
         let now = self.world.now();
         let due: Vec<_> = self.deadlines.extract_if(.., |(deadline, _)| *deadline <= now).collect();
         for (_, id) in due {
-            self.live.get_mut(&id).into_iter().for_each(|live| live.armed = None);
+            if let Some(live) = self.live.get_mut(&id) {
+                live.armed = None;
+            }
             self.run(id, Input::Tick, Vec::new(), None);
         }
         while let Some(&(_, id)) = self.timed.first().filter(|(at, _)| *at <= now && self.stoppers.is_empty()) {

@@ -202,7 +202,7 @@ impl Handler<Command> for Coordinator {
             Command::Heard(signal) => self.hear(signal),
             Command::Answer { to, number, outcome } => {
                 if let Some(node) = &mut self.node {
-                    node.post.answer(to, number, outcome);
+                    node.mailbox.answer(to, number, outcome);
                 }
             }
         }
@@ -275,7 +275,7 @@ impl Coordinator {
             self.give(task, Input::Advance, None, context);
         }
         self.begin_round_if_due();
-        let owes_nothing = self.node.as_ref().is_none_or(|node| node.post.is_settled() && !node.is_on_round);
+        let owes_nothing = self.node.as_ref().is_none_or(|node| node.mailbox.is_settled() && !node.is_on_round);
         if !self.stoppers.is_empty() && self.live.is_empty() && self.loading.is_empty() && owes_nothing {
             return self.end(context);
         }

@@ -9,25 +9,26 @@ use guildhall_blackboard::{DayShare, Errands, NodeId, Round, Signal, Store, Stor
 use guildhall_bus::News;
 use guildhall_protocol::{Day, Envelope, Outcome, Payload, Permit, Reply, TaskId, Ticket};
 
-use super::forwarding::Post;
+use super::forwarding::Mailbox;
 use super::{Command, Coordinator, send};
 use crate::machine::Input;
 
-const LONGEST_BEAT: Duration = Duration::from_secs(1);
-const BEATS_IN_A_LEASE: u32 = 4;
+const LONGEST_POLL_INTERVAL: Duration = Duration::from_secs(1);
+const POLLS_IN_A_LEASE: u32 = 4;
 
 pub(super) struct Node {
     pub id: NodeId,
     pub lease: Duration,
-    pub post: Post,
+    pub mailbox: Mailbox,
     pub days: BTreeMap<Day, DayShare>,
     pub outage: Option<StoreError>,
     /// Deliveries of tasks that were lost. They have been halted, and have yet to reply.
-    pub ghosts: BTreeSet<(TaskId, Ticket)>,
-    /// They stay with this node, or each of the others would claim them in turn.
+    pub orphaned: BTreeSet<(TaskId, Ticket)>,
+    /// Tasks that cannot be read. This node keeps them, or each of the others would claim them in turn.
     pub unreadable: BTreeSet<TaskId>,
     pub may_have_work: bool,
-    wants_census: bool,
+    /// Whether the next round also counts the tasks that wait in the shared queue.
+    should_count_queue: bool,
     has_mail: bool,
     pub is_on_round: bool,
 }
@@ -42,8 +43,10 @@ impl Node {
                 cluster.converse(&move |signal| address.do_send(Command::Heard(signal))).await;
             }
         });
-        context.run_interval(LONGEST_BEAT.min(lease / BEATS_IN_A_LEASE), |coordinator, context| {
-            coordinator.node.iter_mut().for_each(|node| node.wants_census = true);
+        context.run_interval(LONGEST_POLL_INTERVAL.min(lease / POLLS_IN_A_LEASE), |coordinator, context| {
+            if let Some(node) = &mut coordinator.node {
+                node.should_count_queue = true;
+            }
             coordinator.tidy(context);
         });
         // In case that a signal was lost.
@@ -51,13 +54,13 @@ impl Node {
         Some(Self {
             id,
             lease,
-            post: Post::default(),
+            mailbox: Mailbox::default(),
             days: BTreeMap::new(),
             outage: None,
-            ghosts: BTreeSet::new(),
+            orphaned: BTreeSet::new(),
             unreadable: BTreeSet::new(),
             may_have_work: false,
-            wants_census: true,
+            should_count_queue: true,
             has_mail: false,
             is_on_round: false,
         })
@@ -77,7 +80,7 @@ impl Coordinator {
             Signal::Work => node.may_have_work = true,
             Signal::Mail(addressee) => node.has_mail |= addressee == node.id,
             Signal::Gap => {
-                node.wants_census = true;
+                node.should_count_queue = true;
                 self.notices.wake_all();
             }
         }
@@ -87,16 +90,18 @@ impl Coordinator {
         let Some(node) = self.node.as_mut().filter(|node| !node.is_on_round) else { return };
         let room = self.queue.room_for_claims().filter(|_| self.stoppers.is_empty());
         let may_claim = room.is_some_and(|room| room > 0) && (node.may_have_work || self.queue.depth() > 0);
-        if !(may_claim || node.wants_census || node.has_mail || node.post.has_letters()) {
+        if !(may_claim || node.should_count_queue || node.has_mail || node.mailbox.has_outgoing()) {
             return;
         }
         // One more than may wait, so that a limit of 0 still shows whether any do.
         let count_up_to =
-            std::mem::take(&mut node.wants_census).then(|| self.settings.capacity.waiting.saturating_add(1));
-        (node.is_on_round, node.has_mail) = (true, false);
+            std::mem::take(&mut node.should_count_queue).then(|| self.settings.capacity.waiting.saturating_add(1));
+        node.is_on_round = true;
+        node.has_mail = false;
         node.may_have_work &= !may_claim;
         self.queue.begin_claim(room.unwrap_or(0));
-        self.appender.round(Errands { now: self.world.now(), room, letters: node.post.take_letters() }, count_up_to);
+        self.appender
+            .round(Errands { now: self.world.now(), room, letters: node.mailbox.take_outgoing() }, count_up_to);
     }
 
     pub(super) fn end_round(&mut self, Round { findings, lost, waiting }: Round, context: &mut Context<Self>) {
@@ -120,7 +125,7 @@ impl Coordinator {
         match (std::mem::replace(&mut node.outage, outage.clone()), outage) {
             (None, Some(error)) => {
                 tracing::error!(%error, "nothing is acknowledged and no call starts until the database is back");
-                let acks = self.live.values_mut().flat_map(|live| live.take_acks()).chain(node.post.take_acks());
+                let acks = self.live.values_mut().flat_map(|live| live.take_acks()).chain(node.mailbox.take_acks());
                 acks.for_each(|ack| drop(ack.send(Err(error.clone().into()))));
             }
             (Some(_), None) => {
@@ -135,7 +140,9 @@ impl Coordinator {
     }
 
     pub(super) fn note_spending(&mut self, day: Day, share: DayShare) {
-        self.node.iter_mut().for_each(|node| _ = node.days.insert(day, share));
+        if let Some(node) = &mut self.node {
+            node.days.insert(day, share);
+        }
         self.offer_deferred(None);
     }
 
@@ -149,13 +156,13 @@ impl Coordinator {
     pub(super) fn unless_stray(&mut self, envelope: Envelope) -> Option<Envelope> {
         let Some(node) = &mut self.node else { return Some(envelope) };
         let (key, live) = ((envelope.task, envelope.ticket.clone()), self.live.get(&envelope.task));
-        if live.is_some() && !node.ghosts.contains(&key) {
+        if live.is_some() && !node.orphaned.contains(&key) {
             return Some(envelope);
         }
         match envelope.payload {
             // The task is back here and has given out the same ticket, which the role took for a repeat.
             Payload::Reply(_)
-                if node.ghosts.remove(&key) && live.is_some_and(|live| live.task.is_current(&envelope)) =>
+                if node.orphaned.remove(&key) && live.is_some_and(|live| live.task.is_current(&envelope)) =>
             {
                 let payload = Payload::Reply(Reply { read: Vec::new(), outcome: Outcome::Stopped });
                 return Some(Envelope { kind: payload.kind(), payload, ..envelope });

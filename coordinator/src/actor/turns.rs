@@ -19,7 +19,8 @@ impl Coordinator {
         let queue = self.loading.entry(id).or_default();
         queue.push((input, ack));
         if queue.len() == 1 {
-            let (mut cursor, address) = (self.blackboard.cursor(id), context.address());
+            let mut cursor = self.blackboard.cursor(id);
+            let address = context.address();
             actix::spawn(async move {
                 let loaded = match cursor.read().await {
                     Ok(records) if records.is_empty() => Err(Denied::NoTask(id)),
@@ -48,7 +49,9 @@ impl Coordinator {
             }
             Err(denied) => {
                 if matches!(&denied, Denied::Store(error) if !matches!(error, StoreError::Unavailable(_))) {
-                    self.node.iter_mut().for_each(|node| _ = node.unreadable.insert(id));
+                    if let Some(node) = &mut self.node {
+                        node.unreadable.insert(id);
+                    }
                     tracing::error!(task = %id, %denied, "cannot read the task");
                 }
                 self.queue.vacate(id);
@@ -83,12 +86,14 @@ impl Coordinator {
         let Some(live) = self.live.get_mut(&id) else { return false };
         // Being read from disk must not cost a task the place that it was read for.
         let is_recovery = matches!(input, Input::Recover);
-        let (held_before, turn) = (live.held(), live.take(input, around));
+        let held_before = live.held();
+        let turn = live.take(input, around);
         if !is_recovery && turn.refusal.is_none() {
             self.queue.place(&live.task);
         }
         match live.append(&turn, history, self.settings.notifies) {
-            Ok(append) => append.into_iter().for_each(|append| self.appender.push(append)),
+            Ok(Some(append)) => self.appender.push(append),
+            Ok(None) => {}
             Err(error) => {
                 live.hold_ack(ack);
                 self.abandon(id, &error);
@@ -120,11 +125,19 @@ impl Coordinator {
         if live.held() > held_before {
             self.appender.hurry();
         }
-        self.timed.extend(live.task.publish_at().filter(|at| *at > around.now).map(|at| (at, id)));
+        if let Some(at) = live.task.publish_at()
+            && at > around.now
+        {
+            self.timed.insert((at, id));
+        }
         let deadline = live.task.deadline();
         if deadline != live.armed {
-            live.armed.inspect(|armed| _ = self.deadlines.remove(&(*armed, id)));
-            self.deadlines.extend(deadline.map(|deadline| (deadline, id)));
+            if let Some(armed) = live.armed {
+                self.deadlines.remove(&(armed, id));
+            }
+            if let Some(deadline) = deadline {
+                self.deadlines.insert((deadline, id));
+            }
             live.armed = deadline;
         }
         !turn.output.records.is_empty()
@@ -172,7 +185,9 @@ impl Coordinator {
             self.days.values_mut().for_each(|day| day.allowance = Usd::default());
         }
         let Some(mut live) = self.live.remove(&id) else { return };
-        self.node.iter_mut().for_each(|node| node.ghosts.extend(live.delivered().map(|ticket| (id, ticket))));
+        if let Some(node) = &mut self.node {
+            node.orphaned.extend(live.delivered().map(|ticket| (id, ticket)));
+        }
         self.reserved = self.reserved - live.task.charges().1;
         self.queue.remove(&live.task);
         let mut halts = Output::default();

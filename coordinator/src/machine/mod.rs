@@ -33,11 +33,15 @@ use moves::Moves;
 pub use steps::Lookup;
 pub use task::Task;
 
-#[derive(Clone, Debug)]
+/// What moves a task. A request for a task that another node runs is sent there as JSON, unless its variant is skipped.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[expect(clippy::large_enum_variant, reason = "most inputs are messages, and a box would cost each an allocation")]
 pub enum Input {
     /// The first events of a new task, or of a fork.
+    #[serde(skip)]
     Open(Vec<Event>),
+    #[serde(skip)]
     Message(Envelope),
     Decide {
         gate: u32,
@@ -50,11 +54,12 @@ pub enum Input {
     Withdraw {
         by: String,
     },
-    /// Go on with a failed task, under this setup if one is given.
-    Retry(Option<Pinned>),
+    /// Go on with a failed task, under this setup if one is given. Another node gets none.
+    Retry(#[serde(skip)] Option<Pinned>),
     /// The task was read from disk, so whatever it shows as running is not.
     Recover,
     /// The task comes from an export.
+    #[serde(skip)]
     Restore,
     /// A person asks for the task to go on.
     Resume,

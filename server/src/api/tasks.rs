@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
-use super::route::{Body, Context, Created, Json, Paged, Query};
+use super::route::{Body, Context, Created, Paged, Query};
 use super::{MAX_PAGE, page_size};
 use crate::Problem;
 use crate::incoming::{TASK_MB, malformed};

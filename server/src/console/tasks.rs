@@ -35,7 +35,7 @@ pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
     let states = VIEWS.iter().filter(|view| view.0 == query.state).flat_map(|view| view.2);
     let filter = states.copied().fold(Filter::default().search(&query.search), Filter::state);
-    let mut tasks = visitor.run(ListTasks { filter, before: query.before, limit: PAGE + 1 }).await?;
+    let mut tasks = visitor.run(ListTasks { filter: filter.clone(), before: query.before, limit: PAGE + 1 }).await?;
     let has_more = tasks.len() > PAGE;
     tasks.truncate(PAGE);
     let link = |query: Query| visitor.url(&format!("/?{}", serde_html_form::to_string(query).unwrap_or_default()));

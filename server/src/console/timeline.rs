@@ -134,7 +134,7 @@ pub fn gist(Line { event, end }: &Line) -> (&'static str, &'static str, String) 
         },
         Submitted { submission, .. } => ("", "Submitted", excerpt(&submission.goal, 200)),
         CallAnswered { .. } => ("call", "Call", said),
-        GateOpened { gate } => ("asks", "Gate", format!("{}: {}", words::gate_title(gate.subject.kind()), gate.reason)),
+        GateOpened { gate } => ("asks", "Gate", format!("{}: {}", gate.subject.kind().choices().title, gate.reason)),
         GateDecided { .. } | Granted { .. } => ("asks", "Decision", said),
         SentBack { .. } | Replanning { .. } => ("asks", "Sent back", said),
         StepFailed { .. } | Interrupted => ("bad", "Fault", said),

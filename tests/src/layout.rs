@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::binary::{Ran, repository};
 
 /// Each crate may use only those behind it.
-const TOP_DOWN: [&str; 14] = [
+const TOP_DOWN: [&str; 15] = [
     "guildhall-cli",
     "guildhall-server",
     "guildhall",
@@ -18,6 +18,7 @@ const TOP_DOWN: [&str; 14] = [
     "guildhall-models",
     "guildhall-roundtable",
     "guildhall-evidence",
+    "guildhall-text",
     "guildhall-bus",
     "guildhall-blackboard",
     "guildhall-protocol",

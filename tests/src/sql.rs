@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use guildhall::harness::{Cue, Harness};
 use guildhall::{NewTask, State};
-use guildhall_tools::{DatabaseConfig, Secrets, sql_query_with_variables};
-use serde_json::json;
+use guildhall_tools::{DatabaseConfig, Databases, Secrets};
+use serde_json::{Value, json};
 
 use crate::support::binary::{Home, Ran};
 use crate::support::office::*;
@@ -45,10 +45,25 @@ fn with_url(url: &str) -> Home {
     home
 }
 
+/// Declares `sql` as a tool whose parameters are the keys of `arguments`, and calls it. A null is left out.
+fn declared(home: &Home, database: Option<&str>, sql: &str, mut arguments: Value) -> Ran {
+    let given = arguments.as_object_mut().unwrap();
+    let properties: serde_json::Map<_, _> = given.keys().map(|name| (name.clone(), json!({}))).collect();
+    given.retain(|_, value| !value.is_null());
+    let mut tool = json!({"description": "Asks.", "sql": sql, "parameters": {"properties": properties}});
+    if let Some(database) = database {
+        tool["database"] = database.into();
+    }
+    let config = json!({"databases": {"shop": {"url_env": "SHOP_URL"}}, "tools": {"ask": tool}});
+    home.write("guildhall.toml", toml::to_string(&config).unwrap());
+    call(home, "ask", arguments)
+}
+
 /// Gives up on an endless query, and runs `then` while the runtime lives on.
 fn abandon(database: DatabaseConfig, url: &str, sql: &str, then: impl FnOnce() + Send + 'static) {
     let databases = [("shop".to_owned(), database)].into();
-    let tool = sql_query_with_variables(&databases, Path::new(""), &Secrets::default(), |_| Some(url.into())).unwrap();
+    let databases = Databases::new(&databases, Path::new(""), &Secrets::default(), |_| Some(url.into())).unwrap();
+    let tool = databases.tool().unwrap();
     let builder = guildhall::Guildhall::builder().tool(tool.timeout(SECOND / 2));
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let hall = builder.open_in_memory().await.unwrap();
@@ -291,6 +306,60 @@ fn postgres_answers_and_lets_no_statement_write() {
     abandon(config, &url, "SELECT pg_sleep(600) FROM orders", move || {
         server.run(&format!("SET lock_timeout = {}; DROP TABLE orders", BELOW_THE_CAP.as_millis()));
     });
+}
+
+#[test]
+fn a_declared_query_may_quote_its_names_in_any_way_that_sqlite_takes() {
+    let home = home("");
+    home.write("sales.csv", "Buyer's name,at:shop,kind\nAda,O'Hare,retail\nBo,O'Hare,trade\nCy,sqlite_master,retail\n");
+    let ask = |sql: &str, shop: &str| declared(&home, None, sql, json!({"shop": shop}));
+    for columns in [
+        "[Buyer's name] FROM sales WHERE [at:shop]",
+        "`Buyer's name` FROM sales WHERE `at:shop`",
+        "\"Buyer's name\" /* it's :not */ FROM sales -- it's :not\n WHERE x'27' <> 'it''s :not' AND \"at:shop\"",
+    ] {
+        let sql = format!("SELECT {columns} = :shop AND kind = 'retail'");
+        assert_eq!(ask(&sql, "O'Hare").exits(0).out, "| Buyer's name |\n| --- |\n| Ada |\n");
+        ask(&sql, "sqlite_master").exits(0).says("| Cy |");
+    }
+    ask("SELECT [Buyer's name FROM sales", "").exits(2).says("[tools.ask]: `sql` never closes [Buyer's name");
+    ask("SELECT * FROM sales WHERE kind = ?", "").exits(2).says("write each argument as :name");
+}
+
+#[test]
+fn postgres_binds_each_value_of_a_declared_query_with_the_type_that_its_place_asks_for() {
+    let server = Postgres::start();
+    server.run(
+        "CREATE TYPE mood AS ENUM ('glad', 'sad');
+        CREATE TABLE visits (id int, code text, day date, mood mood, paid numeric, tags text[]);
+        INSERT INTO visits VALUES (1, '2', '2024-01-31', 'glad', 0.1, '{a,b}'), (2, '9', '2024-02-01', 'sad', 7, '{c}')",
+    );
+    let home = with_url(&server.url());
+    let count = |condition: &str| format!("SELECT count(*) FROM visits WHERE {condition}");
+    let hostile = r"\'); DROP TABLE visits; -- $1 :a";
+    for (sql, arguments, row) in [
+        (count("day = :a AND mood = :b AND paid = :c"), json!({"a": "2024-01-31", "b": "glad", "c": 0.1}), "| 1 |"),
+        (count("id = :a OR code = :a"), json!({"a": "2"}), "| 2 |"),
+        (count("id < :a AND :b"), json!({"a": 1.5, "b": true}), "| 1 |"),
+        (count("(:a IS NULL OR day = :a) AND (:b IS NULL OR id = :b)"), json!({"a": null, "b": 2}), "| 1 |"),
+        (count("mood IN (:a) OR id IN (:b)"), json!({"a": ["glad", "sad"], "b": []}), "| 2 |"),
+        (count("day > :a::date - interval :b"), json!({"a": "2024-02-01", "b": "1 day"}), "| 1 |"),
+        ("SELECT tags[:a], tags[1:id] FROM visits ORDER BY id LIMIT:a".into(), json!({"a": 1}), "| a | {a} |"),
+        ("SELECT concat(:a, :b), :a".into(), json!({"a": "x", "b": null}), "| x | x |"),
+        (
+            "SELECT to_char(day, :a), count(*) FROM visits GROUP BY to_char(day, :a)".into(),
+            json!({"a": "YYYY"}),
+            "| 2024 | 2 |",
+        ),
+        (
+            r"SELECT E'\':b', $$':b$$ /* /* */ it's :b */, :a".into(),
+            json!({"a": hostile}),
+            &*format!("| ':b | ':b | {hostile} |"),
+        ),
+    ] {
+        declared(&home, Some("shop"), &sql, arguments).exits(0).says(row);
+    }
+    declared(&home, Some("shop"), &count("day = :a"), json!({"a": "soon"})).exits(1).says("for type date");
 }
 
 #[test]

@@ -170,6 +170,7 @@ fn true_and_false_are_those_of_sql() {
 fn dates_become_iso_text() {
     let days = ["31.01.2024", "Jan 31, 2024", "31-Jan-2024", "2024/1/31", "2024年1月31日", "2024-01-31 00:00:00"];
     assert_column(&days, &["'2024-01-31'"; 6], "");
+    assert_column(&["3 Okt 2024", "3 out 2024", "3 ottobre 2024"], &["'2024-10-03'"; 3], "");
     assert_column(&["01/02/2024", "13/02/2024"], &["'2024-02-01'", "'2024-02-13'"], "");
     assert_column(&["01/02/2024", "2/13/2024 1:05 PM"], &["'2024-01-02'", "'2024-02-13 13:05:00'"], "");
     assert_loads("name,date\na,45322\n", "name|date\n'a'|'2024-01-31'", "serial dates");

@@ -1,7 +1,7 @@
 use guildhall_protocol::{ASK_HUMAN, Purpose, REPORT_PROBLEM, Reveals};
 use serde_json::{Value, json};
 
-use crate::{Tool, ToolError, calculate, files, sql};
+use crate::{Databases, Tool, ToolError, calculate, files};
 
 /// The tools that every runtime has.
 pub fn built_in() -> Vec<Tool> {
@@ -11,14 +11,13 @@ pub fn built_in() -> Vec<Tool> {
         "reason": {"type": "string", "description": "What exactly is missing or impossible"},
         "step": {"type": "string", "description": "The id of the earlier step that should supply the missing data"},
     });
-    vec![
+    let mut tools = vec![
         files::read_file().reads_files().short_results(),
         files::list_files().searches_files().second_hand().revealing(Reveals::Nothing),
         files::grep().searches_files(),
         files::write_file().ungraded().revealing(Reveals::Nothing),
         files::edit_file().ungraded(),
         files::delete_file().ungraded().revealing(Reveals::Nothing),
-        sql::on_workspace(),
         calculate::calculate().ungraded().short_results().dispensable().revealing(Reveals::Nothing),
         control(
             ASK_HUMAN,
@@ -32,7 +31,9 @@ pub fn built_in() -> Vec<Tool> {
             .purpose(Purpose::Problem)
             .short_results()
             .dispensable(),
-    ]
+    ];
+    tools.extend(Databases::default().tool());
+    tools
 }
 
 /// A tool that the runtime or the agent answers itself, so that only its contract is here.

@@ -25,8 +25,5 @@ pub use schema::Schema;
 pub use secrets::Secrets;
 #[cfg(feature = "postgres")]
 pub use sql::PostgresServer;
-pub use sql::{
-    DatabaseConfig, NO_ROWS, Statement, create_database, drop_cached_attachments, drop_cached_tables, sql_query,
-    sql_query_with_variables,
-};
+pub use sql::{DatabaseConfig, Databases, NO_ROWS, create_database, drop_cached_attachments, drop_cached_tables};
 pub use tool::{Tool, panic_message};

@@ -2,7 +2,7 @@
 
 use guildhall_connectors::{InnerCall, ToolConfig, declared_contract};
 use guildhall_protocol::{Effect, Policy, fill_json, placeholders};
-use guildhall_tools::{Statement, Tool};
+use guildhall_tools::Tool;
 use serde_json::{Map, Value, json};
 
 use super::{Config, Toolbox, sequences};
@@ -65,12 +65,9 @@ pub(super) fn inner(
     if is_proposal || crate::learning::is_its_tool(name) {
         return Err(Error::config(format!("`{name}` cannot be called from here"), "give it a step in a scenario"));
     }
-    let (tool, fault) = toolbox.behind(name)?;
+    let (mut tool, fault) = toolbox.behind(name)?;
     let translate: Box<dyn Fn(Value) -> Value + Send + Sync> = match (&call.sql, call.arguments.clone()) {
         (Some(sql), _) => {
-            let statement =
-                Statement::new(sql).map_err(|fault| Error::config(fault, "write texts between plain ' signs"))?;
-            statement.parameters().try_for_each(check_declared)?;
             let database = call.database.clone();
             if let Some(unknown) = database.as_ref().filter(|name| !config.databases.contains_key(*name)) {
                 let hint = match config.databases.is_empty() {
@@ -79,9 +76,15 @@ pub(super) fn inner(
                 };
                 return Err(Error::config(format!("there is no database `{unknown}`"), hint));
             }
-            Box::new(
-                move |given| json!({"sql": statement.bound(&given), "database": database.as_deref().unwrap_or_default()}),
-            )
+            let declared = toolbox.databases.declare(sql, database.as_deref());
+            let (names, query) = declared.map_err(|(message, hint)| Error::config(message, hint))?;
+            names.iter().try_for_each(|name| check_declared(name))?;
+            tool = Some(query);
+            let sql = sql.clone();
+            Box::new(move |given| {
+                let values: Map<String, Value> = names.iter().map(|name| (name.clone(), given[name].clone())).collect();
+                json!({"sql": sql, "database": database.as_deref().unwrap_or_default(), "parameters": values})
+            })
         }
         (None, Some(template)) => {
             placeholders(&template).into_iter().try_for_each(check_declared)?;

@@ -8,7 +8,7 @@ use guildhall_connectors::{
     Connectors, Fault, PROJECT_TOOLS, RUN_COMMAND, RUN_TESTS, Settings, ToolConfig, read_mcp_json, with_allow_list,
 };
 use guildhall_protocol::{ASK_HUMAN, Effect, Policy, REPORT_PROBLEM};
-use guildhall_tools::{Guarded, Secrets, Tool};
+use guildhall_tools::{Databases, Guarded, Secrets, Tool};
 use serde_json::Value;
 
 use super::{Config, fronts};
@@ -83,6 +83,7 @@ pub(crate) struct Toolbox {
     absent: BTreeMap<String, Option<Error>>,
     /// Those that serve one scenario. No pattern gives them to a role.
     pub by_name_only: BTreeSet<String>,
+    pub databases: Databases,
 }
 
 impl Toolbox {
@@ -94,13 +95,16 @@ impl Toolbox {
         choose_seats: Tool,
     ) -> Result<Self, Error> {
         let config = &builder.config;
-        let sql = guildhall_tools::sql_query(&config.databases, &folder(config), secrets);
-        let sql = sql.map_err(|(message, hint)| Error::config(message, hint))?;
+        let databases = Databases::new(&config.databases, &folder(config), secrets, |name| std::env::var(name).ok());
+        let databases = databases.map_err(|(message, hint)| Error::config(message, hint))?;
+        let sql = databases.tool();
         let absent = connectors.absent().iter().map(|(name, fault)| (name.clone(), fault.clone().map(Into::into)));
-        let mut toolbox = Self { tools: BTreeMap::new(), absent: absent.collect(), by_name_only: BTreeSet::new() };
+        let mut toolbox =
+            Self { tools: BTreeMap::new(), absent: absent.collect(), by_name_only: BTreeSet::new(), databases };
         for tool in guildhall_tools::built_in()
             .iter()
-            .chain([&sql, &choose_seats])
+            .chain(&sql)
+            .chain([&choose_seats])
             .chain(&load_skill)
             .chain(&*learning::TOOLS)
             .chain(connectors.tools())

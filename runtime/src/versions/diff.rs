@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use similar::TextDiff;
-
 use super::Content;
 
 const NAMED_IN_A_SUMMARY: usize = 4;
@@ -45,8 +43,12 @@ pub fn unified((from, old): (&str, &Content), (to, new): (&str, &Content)) -> St
     let part = |(name, before, after): (String, &str, &str)| {
         let [before, after] =
             [before, after].map(|text| text.lines().flat_map(|line| [line, "\n"]).collect::<String>());
-        let diff = TextDiff::configure().timeout(TIME_FOR_DIFF).diff_lines(&before, &after);
-        diff.unified_diff().header(&format!("{name}, {from}"), &format!("{name}, {to}")).to_string()
+        guildhall_text::diff::unified(
+            [&format!("{name}, {from}"), &format!("{name}, {to}")],
+            &before,
+            &after,
+            TIME_FOR_DIFF,
+        )
     };
     parts(old, new).into_iter().map(part).collect()
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use guildhall::{Entry, Event, Grade};
 use guildhall_protocol::Board;
+use guildhall_text::diff::{self, Change};
 use maud::{Markup, html};
 use serde::Deserialize;
-use similar::{ChangeTag, TextDiff};
 
 use super::session::Visitor;
 use super::{Page, task, words};
@@ -93,18 +93,18 @@ fn version(visitor: &Visitor, task: guildhall::TaskId, entry: &Entry, before: Op
 fn difference(old: &str, new: &str) -> Markup {
     // What stays, what goes after it, and what comes instead.
     let mut runs = vec![<[String; 3]>::default()];
-    for change in TextDiff::configure().timeout(TIME_FOR_DIFF).diff_unicode_words(old, new).iter_all_changes() {
-        let (Some([same, gone, come]), word) = (runs.last_mut(), change.value()) else { break };
-        match change.tag() {
-            ChangeTag::Delete => gone.push_str(word),
-            ChangeTag::Insert => come.push_str(word),
-            ChangeTag::Equal if gone.is_empty() && come.is_empty() => same.push_str(word),
+    for (change, word) in diff::words(old, new, TIME_FOR_DIFF) {
+        let Some([same, gone, come]) = runs.last_mut() else { break };
+        match change {
+            Change::Delete => gone.push_str(word),
+            Change::Insert => come.push_str(word),
+            Change::Keep if gone.is_empty() && come.is_empty() => same.push_str(word),
             // A space between two replaced words would cut a rewritten sentence into confetti.
-            ChangeTag::Equal if word == " " && !gone.is_empty() && !come.is_empty() => {
+            Change::Keep if word == " " && !gone.is_empty() && !come.is_empty() => {
                 gone.push(' ');
                 come.push(' ');
             }
-            ChangeTag::Equal => runs.push([word.into(), String::new(), String::new()]),
+            Change::Keep => runs.push([word.into(), String::new(), String::new()]),
         }
     }
     html! {

@@ -6,7 +6,6 @@ use guildhall_protocol::{Policy, Risk, Trust};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use similar::TextDiff;
 
 use crate::{Tool, ToolContext, ToolError, Workspace, decode};
 
@@ -134,7 +133,6 @@ fn editing(_: &Value, context: &ToolContext) -> Risk {
     trust.unwrap_or_default().into()
 }
 
-fn diff([old_name, new_name]: [&str; 2], old: &str, new: &str) -> String {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(old, new);
-    diff.unified_diff().header(old_name, new_name).to_string()
+fn diff(names: [&str; 2], old: &str, new: &str) -> String {
+    guildhall_text::diff::unified(names, old, new, Duration::from_secs(5))
 }

@@ -10,6 +10,8 @@ mod postgres;
 #[cfg(feature = "postgres")]
 mod postgres_functions;
 #[cfg(feature = "postgres")]
+mod postgres_parameters;
+#[cfg(feature = "postgres")]
 mod postgres_tls;
 mod request;
 mod spreadsheets;
@@ -24,16 +26,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use cache::{drop_cached_attachments, drop_cached_tables};
+use guildhall_text::sql::Dialect;
 #[cfg(feature = "postgres")]
 pub use postgres::Server as PostgresServer;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use self::catalog::Catalog;
 use self::request::Request;
 use self::spreadsheets::Spreadsheets;
 use self::sqlite::Sqlite;
-pub use self::statement::Statement;
 use crate::{Secrets, Tool, ToolContext, ToolError, Workspace};
 
 /// What the answer to a query ends with if it has found nothing.
@@ -59,14 +62,13 @@ enum Database {
     Sqlite(PathBuf),
     #[cfg(feature = "postgres")]
     Postgres(Box<postgres::Server>),
-    /// Said when it is asked, so that tasks which do not need it can run.
+    /// A PostgreSQL server that cannot be reached. The cause is told when it is queried, so that tasks which do not need it can run.
     Unusable(String),
 }
 
-#[derive(Default)]
-struct Sources {
-    databases: BTreeMap<String, Database>,
-}
+/// The configured databases, by name.
+#[derive(Clone, Default)]
+pub struct Databases(Arc<BTreeMap<String, Database>>);
 
 #[derive(Deserialize, JsonSchema)]
 struct SqlQuery {
@@ -75,100 +77,109 @@ struct SqlQuery {
     database: Option<String>,
 }
 
-/// The tool with the configured databases. An error is a message and the next step.
-pub fn sql_query(
-    databases: &BTreeMap<String, DatabaseConfig>,
-    folder_of_config: &Path,
-    secrets: &Secrets,
-) -> Result<Tool, (String, String)> {
-    sql_query_with_variables(databases, folder_of_config, secrets, |name| std::env::var(name).ok())
+/// A declared query with the values of its parameters.
+#[derive(Deserialize, JsonSchema)]
+struct BoundQuery {
+    sql: String,
+    database: Option<String>,
+    parameters: Map<String, Value>,
 }
 
-/// As [`sql_query`], with something else in place of the process's environment.
-#[doc(hidden)]
-pub fn sql_query_with_variables(
-    databases: &BTreeMap<String, DatabaseConfig>,
-    folder_of_config: &Path,
-    secrets: &Secrets,
-    variable: impl Fn(&str) -> Option<String>,
-) -> Result<Tool, (String, String)> {
-    let mut sources = Sources::default();
-    let is_name = |text: &str| !text.is_empty() && text.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
-    for (name, config) in databases {
-        let database = match (&config.path, &config.url_env) {
-            (Some(path), None) => Database::Sqlite(folder_of_config.join(path)),
-            (None, Some(url_env)) if is_name(url_env) => match variable(url_env).filter(|url| !url.trim().is_empty()) {
-                Some(url) => server(url_env, url.trim(), secrets),
-                None => {
-                    Database::Unusable(format!("the variable {url_env} is not set; a person must set it and restart"))
+impl Databases {
+    /// Reads the variables that hold URLs, and connects to nothing. An error is a message and the next step.
+    pub fn new(
+        configs: &BTreeMap<String, DatabaseConfig>,
+        folder_of_config: &Path,
+        secrets: &Secrets,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, (String, String)> {
+        let mut databases = BTreeMap::new();
+        let is_name =
+            |text: &str| !text.is_empty() && text.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
+        for (name, config) in configs {
+            let database = match (&config.path, &config.url_env) {
+                (Some(path), None) => Database::Sqlite(folder_of_config.join(path)),
+                (None, Some(url_env)) if is_name(url_env) => {
+                    match variable(url_env).filter(|url| !url.trim().is_empty()) {
+                        Some(url) => server(url_env, url.trim(), secrets),
+                        None => Database::Unusable(format!(
+                            "the variable {url_env} is not set; a person must set it and restart"
+                        )),
+                    }
                 }
-            },
-            // It may be the URL itself, so it is not repeated.
-            (None, Some(_)) => {
-                let next = "put the URL in an environment variable, and give its name: url_env = \"DATABASE_URL\"";
-                return Err((format!("`url_env` of [databases.{name}] is not the name of a variable"), next.into()));
-            }
-            _ => {
-                let next = "give `url_env` for PostgreSQL, or `path` for SQLite";
-                return Err((format!("[databases.{name}] needs exactly one of `url_env` and `path`"), next.into()));
-            }
+                // It may be the URL itself, so it is not repeated.
+                (None, Some(_)) => {
+                    let next = "put the URL in an environment variable, and give its name: url_env = \"DATABASE_URL\"";
+                    return Err((
+                        format!("`url_env` of [databases.{name}] is not the name of a variable"),
+                        next.into(),
+                    ));
+                }
+                _ => {
+                    let next = "give `url_env` for PostgreSQL, or `path` for SQLite";
+                    return Err((format!("[databases.{name}] needs exactly one of `url_env` and `path`"), next.into()));
+                }
+            };
+            databases.insert(name.clone(), database);
+        }
+        Ok(Self(Arc::new(databases)))
+    }
+
+    /// The tool `sql_query`. A build without SQL has none.
+    pub fn tool(&self) -> Option<Tool> {
+        let mut description = "Count, sum or filter data with one SQLite SELECT. Each CSV or XLSX file is a table: \
+                               sales.csv is `sales`. `SHOW TABLES` lists the columns."
+            .to_owned();
+        if !self.0.is_empty() {
+            description += &format!(" Other values for `database`: {}.", self.names().join(", "));
+        }
+        let databases = self.clone();
+        let run = move |query: SqlQuery, context| databases.clone().run(query, None, context);
+        Some(Tool::read_only("sql_query", &description, run).timeout(CALL_TIME))
+    }
+
+    /// Checks a declared query, and gives the names of its parameters and the tool that runs it. An error is a message
+    /// and the next step.
+    ///
+    /// The tool is `sql_query` with one more argument, `parameters`. No model is offered that argument, since the
+    /// figure check would miss a number that a model passed in it.
+    pub fn declare(&self, sql: &str, database: Option<&str>) -> Result<(Vec<String>, Tool), (String, String)> {
+        let dialect = match database.and_then(|name| self.0.get(name)) {
+            None | Some(Database::Sqlite(_)) => Dialect::Sqlite,
+            Some(_) => Dialect::Postgres,
         };
-        sources.databases.insert(name.clone(), database);
+        let names = match Request::parse(sql, None) {
+            Ok(Request::Select(query)) => statement::parameter_names(&query.sql, dialect)?,
+            Ok(Request::Schema) => Vec::new(),
+            Err(error) => return Err((error.to_string(), "put a part of it into a view".into())),
+        };
+        let databases = self.clone();
+        let run = move |BoundQuery { sql, database, parameters }, context| {
+            databases.clone().run(SqlQuery { sql, database }, Some(parameters), context)
+        };
+        Ok((names, Tool::read_only("sql_query", "Runs a declared query.", run).timeout(CALL_TIME)))
     }
-    Ok(tool(sources))
-}
 
-fn server(variable: &str, url: &str, secrets: &Secrets) -> Database {
-    secrets.add(url);
-    let unusable = |why: &str| Database::Unusable(format!("the URL in {variable} cannot be used: {why}"));
-    #[cfg(feature = "postgres")]
-    match postgres::Server::new(url, secrets) {
-        Ok(server) => Database::Postgres(Box::new(server)),
-        Err(why) => unusable(&why),
-    }
-    #[cfg(not(feature = "postgres"))]
-    unusable("this build has no support for PostgreSQL; turn on the cargo feature `postgres`")
-}
-
-/// Makes a SQLite file by running `script`, whole or not at all. It replaces none.
-pub fn create_database(path: &Path, script: &str) -> std::io::Result<()> {
-    let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    let filled = rusqlite::Connection::open(draft.path()).and_then(|database| database.execute_batch(script));
-    filled.map_err(std::io::Error::other)?;
-    Ok(draft.persist_noclobber(path).map(drop)?)
-}
-
-pub fn on_workspace() -> Tool {
-    tool(Sources::default())
-}
-
-fn tool(sources: Sources) -> Tool {
-    let mut description = "Count, sum or filter data with one SQLite SELECT. Each CSV or XLSX file is a table: \
-                           sales.csv is `sales`. `SHOW TABLES` lists the columns."
-        .to_owned();
-    if !sources.databases.is_empty() {
-        description += &format!(" Other values for `database`: {}.", sources.names().join(", "));
-    }
-    let sources = Arc::new(sources);
-    Tool::read_only("sql_query", &description, move |query, context| sources.clone().run(query, context))
-        .timeout(CALL_TIME)
-}
-
-impl Sources {
     fn names(&self) -> Vec<String> {
         let name = |(name, database): (&String, &Database)| match database {
             Database::Sqlite(_) => format!("`{name}`"),
             _ => format!("`{name}` (PostgreSQL)"),
         };
-        self.databases.iter().map(name).collect()
+        self.0.iter().map(name).collect()
     }
 
-    async fn run(self: Arc<Self>, query: SqlQuery, context: ToolContext) -> Result<String, ToolError> {
-        let (request, name) = (Request::parse(&query.sql)?, query.database.unwrap_or_default().trim().to_owned());
+    async fn run(
+        self,
+        query: SqlQuery,
+        arguments: Option<Map<String, Value>>,
+        context: ToolContext,
+    ) -> Result<String, ToolError> {
+        let request = Request::parse(&query.sql, arguments)?;
+        let name = query.database.unwrap_or_default().trim().to_owned();
         let stop = Stop::default();
         let _on_drop = StopOnDrop(stop.clone());
-        let named = self.databases.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
-        match self.databases.get(&name).or(named.map(|(_, database)| database)) {
+        let named = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
+        match self.0.get(&name).or(named.map(|(_, database)| database)) {
             Some(Database::Unusable(why)) => Err(ToolError::failed(format!("cannot use the database `{name}`: {why}"))),
             #[cfg(feature = "postgres")]
             Some(Database::Postgres(server)) => server.run(&name, &request, &context).await,
@@ -204,6 +215,26 @@ impl Sources {
         }
         Spreadsheets { catalog, workspace, context, stop }.run(request)
     }
+}
+
+fn server(variable: &str, url: &str, secrets: &Secrets) -> Database {
+    secrets.add(url);
+    let unusable = |why: &str| Database::Unusable(format!("the URL in {variable} cannot be used: {why}"));
+    #[cfg(feature = "postgres")]
+    match postgres::Server::new(url, secrets) {
+        Ok(server) => Database::Postgres(Box::new(server)),
+        Err(why) => unusable(&why),
+    }
+    #[cfg(not(feature = "postgres"))]
+    unusable("this build has no support for PostgreSQL; turn on the cargo feature `postgres`")
+}
+
+/// Makes a SQLite file by running `script`, whole or not at all. It replaces none.
+pub fn create_database(path: &Path, script: &str) -> std::io::Result<()> {
+    let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    let filled = rusqlite::Connection::open(draft.path()).and_then(|database| database.execute_batch(script));
+    filled.map_err(std::io::Error::other)?;
+    Ok(draft.persist_noclobber(path).map(drop)?)
 }
 
 /// Tells blocking work that nobody waits for it any more.

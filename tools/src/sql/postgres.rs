@@ -12,7 +12,8 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::answer::{self, Answer, Entry, MAX_ROWS};
 use super::postgres_tls::Trust;
 use super::request::Request;
-use super::{CHECK_THE_SQL, QUERY_TIME, division, postgres_functions, sums, too_slow};
+use super::statement::Statement;
+use super::{CHECK_THE_SQL, QUERY_TIME, division, postgres_functions, postgres_parameters, sums, too_slow};
 use crate::{Secrets, ToolContext, ToolError};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -91,19 +92,19 @@ impl Drop for Running {
 
 async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
     let failed = |error: tokio_postgres::Error| ToolError::failed(format!("the query failed: {}", causes(&error)));
-    // Without the second setting, a backslash in a declared query's argument could end its text.
+    // With the second setting the server ends each string where the lexer does, which the function check relies on.
     let begin = format!(
         "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL standard_conforming_strings = on; SAVEPOINT start",
         QUERY_TIME.as_millis()
     );
     client.batch_execute(&begin).await.map_err(failed)?;
-    let Request::Select(sql) = request else {
+    let Request::Select(query) = request else {
         return Ok(answer::schema(tables(client).await.map_err(failed)?, "", context.page_bytes));
     };
-    if let Some(why) = postgres_functions::refusal(client, sql).await.map_err(failed)? {
+    if let Some(why) = postgres_functions::refusal(client, &query.sql).await.map_err(failed)? {
         return Err(ToolError::failed(format!("the query is refused: {why}")));
     }
-    let error = match select(client, sql, context).await {
+    let error = match select(client, query, context).await {
         Ok(answer) => return Ok(answer),
         Err(error) => error,
     };
@@ -111,7 +112,7 @@ async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Resul
         Some(&SqlState::QUERY_CANCELED) => too_slow(),
         Some(&SqlState::UNDEFINED_TABLE | &SqlState::UNDEFINED_COLUMN) => {
             client.batch_execute("ROLLBACK TO start").await.map_err(failed)?;
-            let schema = answer::schema(tables(client).await.map_err(failed)?, sql, context.page_bytes);
+            let schema = answer::schema(tables(client).await.map_err(failed)?, &query.sql, context.page_bytes);
             ToolError::failed(format!("{}\n{schema}", causes(&error)))
         }
         Some(&SqlState::SYNTAX_ERROR | &SqlState::READ_ONLY_SQL_TRANSACTION | &SqlState::FEATURE_NOT_SUPPORTED) => {
@@ -121,10 +122,10 @@ async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Resul
     })
 }
 
-async fn select(client: &Client, sql: &str, context: &ToolContext) -> Result<String, tokio_postgres::Error> {
+async fn select(client: &Client, query: &Statement, context: &ToolContext) -> Result<String, tokio_postgres::Error> {
     // The server prepares one statement only, and a cursor takes only a query. That also bars COPY and DO, which a
     // read-only transaction allows.
-    client.execute(&format!("DECLARE answer NO SCROLL CURSOR FOR {sql}"), &[]).await?;
+    postgres_parameters::execute(client, "DECLARE answer NO SCROLL CURSOR FOR", query).await?;
     let fetch = format!("FETCH {} FROM answer", MAX_ROWS + 1);
     let statement = client.prepare(&fetch).await?;
     let columns = statement.columns();
@@ -145,7 +146,7 @@ async fn select(client: &Client, sql: &str, context: &ToolContext) -> Result<Str
             break;
         }
     }
-    Ok(answer.finish(division::note_for_postgres(sql).as_slice()))
+    Ok(answer.finish(division::note_for_postgres(&query.sql).as_slice()))
 }
 
 async fn tables(client: &Client) -> Result<Vec<Entry>, tokio_postgres::Error> {

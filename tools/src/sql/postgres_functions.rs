@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 use regex::Regex;
 use tokio_postgres::{Client, Error};
 
@@ -34,10 +35,12 @@ static RUNS_TEXT: LazyLock<Regex> =
 
 /// Why the query may not run, if it may not.
 pub async fn refusal(client: &Client, sql: &str) -> Result<Option<String>, Error> {
-    if sql.to_lowercase().contains("u&\"") {
+    let has_escapes = |token: Token| token.kind == Kind::QuotedName && !token.text.starts_with('"');
+    if code_tokens(sql, Dialect::Postgres).any(has_escapes) {
         return Ok(Some("a name is written with Unicode escapes; write its letters out".into()));
     }
-    let (mut seen, mut texts) = (BTreeSet::new(), vec![sql.to_owned()]);
+    let mut seen = BTreeSet::new();
+    let mut texts = vec![sql.to_owned()];
     while !texts.is_empty() {
         let new: Vec<_> =
             texts.drain(..).flat_map(|text| names_in(&text)).filter(|name| seen.insert(name.clone())).collect();
@@ -53,63 +56,68 @@ pub async fn refusal(client: &Client, sql: &str) -> Result<Option<String>, Error
                     "it would call `{name}`, which can act on the server or read its files; sql_query only reads tables"
                 )));
             }
-            texts.extend(definition);
+            match definition {
+                Some(function) if function.starts_with("CREATE") => texts.extend(with_inner_code(&function, |_| true)),
+                view => texts.extend(view),
+            }
         }
     }
     Ok(None)
 }
 
+/// A definition, and the content of each string in it that `is_code` accepts, at any depth. A function's body is a
+/// string, and so is that of a `DO` within it.
+fn with_inner_code(definition: &str, is_code: impl Fn(&Token) -> bool) -> Vec<String> {
+    let mut texts = Vec::new();
+    let mut unread = vec![definition.to_owned()];
+    while let Some(text) = unread.pop() {
+        let strings = code_tokens(&text, Dialect::Postgres).filter(|token| token.kind == Kind::String);
+        unread.extend(strings.filter(&is_code).map(|token| token.unquoted()));
+        texts.push(text);
+    }
+    texts
+}
+
 /// Whether a definition is PL/pgSQL that runs a query which it has put together.
 fn executes_text(definition: &str) -> bool {
-    static STATEMENT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?is)--[^\n]*|/\*.*?\*/|'[^']*'|(?<found>\bexecute\b)").expect("a constant"));
-    definition.contains("LANGUAGE plpgsql")
-        && STATEMENT.captures_iter(definition).any(|token| token.name("found").is_some())
+    let is_dollar_quoted = |token: &Token| token.text.starts_with('$');
+    let has_execute = |code: &String| code_tokens(code, Dialect::Postgres).any(|token| token.is("execute"));
+    definition.contains("LANGUAGE plpgsql") && with_inner_code(definition, is_dollar_quoted).iter().any(has_execute)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Usage {
-    /// It may be followed by a bracket.
+    /// A bracket follows the name.
     Call,
-    /// It may follow a dot, and `(1).f` calls `f(1)`.
+    /// The name follows a dot, and `(1).f` calls `f(1)`.
     Field,
     Any,
 }
 
-/// Every name that the server could find in `sql`, and perhaps more. Texts are left out only where it is plain where
-/// they end, so no trick of quoting hides a name.
+/// Every name in `sql`, as the server looks it up, with each way in which it may be used.
 fn names_in(sql: &str) -> BTreeSet<(String, Usage)> {
-    static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|(?<name>"[^"]*")"#).expect("a constant"));
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[A-Za-z_[^\x00-\x7f]][A-Za-z0-9_$[^\x00-\x7f]]*").expect("a constant"));
-    let is_plain = !["\\", "$", "--", "/*"].iter().any(|mark| sql.contains(mark));
-    let code = if is_plain { QUOTED.replace_all(sql, " $name ") } else { sql.into() };
-    let opens_a_comment = |text: &str| ["--", "/*"].iter().any(|mark| text.trim_start().starts_with(mark));
-    let has_a_hidden_dot = code.split('.').skip(1).any(opens_a_comment);
+    let tokens: Vec<Token> = code_tokens(sql, Dialect::Postgres).collect();
     let mut names = BTreeSet::new();
-    for word in WORD.find_iter(&code) {
-        let before = code[..word.start()].trim_end_matches('"').trim_end();
-        let after = code[word.end()..].trim_start_matches('"').trim_start();
-        let usages = [
-            (Usage::Call, after.starts_with('(') || opens_a_comment(after)),
-            (Usage::Field, before.ends_with('.') || has_a_hidden_dot),
-            (Usage::Any, true),
-        ];
-        names.extend(
-            usages.iter().filter(|(_, fits)| *fits).map(|(usage, _)| (word.as_str().to_ascii_lowercase(), *usage)),
-        );
+    for (index, token) in tokens.iter().enumerate() {
+        let name = match token.kind {
+            Kind::Word => token.text.to_ascii_lowercase(),
+            Kind::QuotedName => token.unquoted(),
+            _ => continue,
+        };
+        if tokens.get(index + 1).is_some_and(|next| next.is("(")) {
+            names.insert((name.clone(), Usage::Call));
+        }
+        if tokens[..index].last().is_some_and(|previous| previous.is(".")) {
+            names.insert((name.clone(), Usage::Field));
+        }
+        names.insert((name, Usage::Any));
     }
-    // A name that needs its quotes counts however it is used.
-    let needs_quotes =
-        |part: &&str| part.len() < 200 && !part.contains('\0') && !names.contains(&(part.to_string(), Usage::Any));
-    let quoted: Vec<&str> = code.split('"').filter(needs_quotes).collect();
-    names.extend(quoted.iter().flat_map(|name| [Usage::Call, Usage::Any].map(|usage| (name.to_string(), usage))));
     names
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Usage, names_in};
+    use super::{Usage, executes_text, names_in, with_inner_code};
 
     fn may_call(sql: &str, function: &str) -> bool {
         names_in(sql).iter().any(|(name, usage)| name == function && *usage != Usage::Any)
@@ -127,10 +135,24 @@ mod tests {
             r"SELECT E'\'', pg_notify(1), 'b'",
             "SELECT $$'$$, pg_notify(1), 'b'",
             "SELECT /* ' */ pg_notify(1) -- '",
+            "SELECT /* /* */ ' */ pg_notify(1) -- '",
+            "SELECT 1 -- x\r, pg_notify(1)",
+            "SELECT E'a'\n'\\'', pg_notify(1), 'b'",
+            "SELECT a[1 :pg_notify(1)]",
         ] {
             assert!(may_call(sql, "pg_notify"), "{sql}");
         }
         assert!(may_call("SELECT \"My Function\"()", "My Function"));
         assert!(!may_call("SELECT pg_notify, \"pg_notify\" FROM log WHERE line = 'pg_notify(1)'", "pg_notify"));
+    }
+
+    #[test]
+    fn the_body_of_a_definition_is_code() {
+        let function = |body: &str| format!("CREATE FUNCTION f() LANGUAGE plpgsql AS $function${body}$function$");
+        let nested = with_inner_code(&function("BEGIN DO 'BEGIN PERFORM pg_notify(''a''); END'; END"), |_| true);
+
+        assert!(nested.iter().any(|code| may_call(code, "pg_notify")));
+        assert!(executes_text(&function(r"BEGIN RAISE E'it\'s'; EXECUTE 'a'; END")));
+        assert!(!executes_text(&function("BEGIN RAISE 'cannot execute'; END -- execute")));
     }
 }

@@ -1,3 +1,6 @@
+use serde_json::{Map, Value};
+
+use super::statement::Statement;
 use crate::ToolError;
 
 const MAX_SQL_BYTES: usize = 100_000;
@@ -5,11 +8,11 @@ const MAX_SQL_BYTES: usize = 100_000;
 /// Models ask for the schema in the words of whichever database they know best.
 pub enum Request {
     Schema,
-    Select(String),
+    Select(Statement),
 }
 
 impl Request {
-    pub fn parse(sql: &str) -> Result<Self, ToolError> {
+    pub fn parse(sql: &str, arguments: Option<Map<String, Value>>) -> Result<Self, ToolError> {
         if sql.len() > MAX_SQL_BYTES {
             return Err(ToolError::failed(format!("the query is longer than {} KB", MAX_SQL_BYTES / 1000)));
         }
@@ -25,11 +28,11 @@ impl Request {
         if sql.is_empty() || ["show ", ".tables", ".schema", "\\d"].into_iter().any(|start| after(start).is_some()) {
             return Ok(Self::Schema);
         }
-        Ok(Self::Select(sql.into()))
+        Ok(Self::Select(Statement { sql: sql.into(), arguments }))
     }
 
     /// A few rows show the columns, and how their values are written.
-    pub fn sample(table: &str) -> String {
-        format!("SELECT * FROM {} LIMIT 3", table.trim())
+    pub fn sample(table: &str) -> Statement {
+        Statement { sql: format!("SELECT * FROM {} LIMIT 3", table.trim()), arguments: None }
     }
 }

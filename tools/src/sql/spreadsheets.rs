@@ -1,5 +1,6 @@
 //! Queries on the workspace's spreadsheets. SQLite itself says which tables a query needs, by missing them.
 
+use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 use rusqlite::Connection;
 
 use super::answer::{self, Entry, written};
@@ -7,6 +8,7 @@ use super::cache;
 use super::catalog::{Catalog, key};
 use super::request::Request;
 use super::sqlite::{Fault, Selection, Sqlite};
+use super::statement::Statement;
 use super::{Stop, quoted};
 use crate::{ToolContext, ToolError, Workspace};
 
@@ -15,6 +17,8 @@ const MAX_ATTACHED: usize = 9;
 const MAX_TABLES: usize = 200;
 /// How many files are opened to list their columns.
 const MAX_DESCRIBED: usize = 30;
+const LISTS_OF_TABLES: [&str; 5] =
+    ["sqlite_master", "sqlite_schema", "information_schema", "table_list", "pragma_table_list"];
 
 pub struct Spreadsheets<'a> {
     pub catalog: Catalog<'a>,
@@ -32,27 +36,24 @@ struct Loaded {
 
 impl Spreadsheets<'_> {
     pub fn run(&self, request: &Request) -> Result<String, ToolError> {
-        let Request::Select(sql) = request else { return Ok(self.schema("")) };
+        let Request::Select(query) = request else { return Ok(self.schema("")) };
         // Nothing is loaded yet, so the database's own lists would be empty.
-        let lower = sql.to_lowercase();
-        if ["sqlite_master", "sqlite_schema", "information_schema", "table_list"]
-            .iter()
-            .any(|list| lower.contains(list))
-        {
-            return Ok(self.schema(sql));
+        let tokens: Vec<Token> = code_tokens(&query.sql, Dialect::Sqlite).collect();
+        if tokens.iter().any(is_list_of_tables) {
+            return Ok(self.schema(&query.sql));
         }
-        if let Some((_, rest)) = lower.split_once("table_info(").filter(|_| lower.contains("pragma")) {
-            let table = rest.split(')').next().unwrap_or_default().trim_matches(['\'', '"', ' ']);
-            return self.select(&Request::sample(&quoted(table)));
+        match table_of_pragma(&tokens) {
+            Some(table) => self.select(&Request::sample(&quoted(&table))),
+            None => self.select(query),
         }
-        self.select(sql)
     }
 
-    fn select(&self, sql: &str) -> Result<String, ToolError> {
+    fn select(&self, query: &Statement) -> Result<String, ToolError> {
+        let sql = query.sql.as_str();
         let mut sqlite = Sqlite::new(Connection::open_in_memory()?, self.stop.clone())?;
         let mut loaded = Vec::<Loaded>::new();
         loop {
-            let fault = match sqlite.select(sql, self.context) {
+            let fault = match sqlite.select(query, self.context) {
                 Ok(selection) => return Ok(with_notes(selection, sql, &loaded)),
                 Err(Fault::Other(error)) => return Err(error),
                 Err(Fault::Query(fault)) => fault,
@@ -109,6 +110,19 @@ impl Spreadsheets<'_> {
         };
         if sheets.is_empty() { Err(ToolError::failed("it is empty")) } else { Ok(sheets.iter().map(entry).collect()) }
     }
+}
+
+fn is_list_of_tables(token: &Token) -> bool {
+    matches!(token.kind, Kind::Word | Kind::QuotedName)
+        && LISTS_OF_TABLES.contains(&token.unquoted().to_ascii_lowercase().as_str())
+}
+
+/// The table that `PRAGMA table_info(NAME)` or `pragma_table_info('NAME')` asks about.
+fn table_of_pragma(tokens: &[Token]) -> Option<String> {
+    let is_pragma = tokens.first()?.is("pragma");
+    let asks = |token: &Token| token.is("pragma_table_info") || (is_pragma && token.is("table_info"));
+    let start = tokens.windows(2).position(|pair| asks(&pair[0]) && pair[1].is("("))?;
+    Some(tokens[start + 2..].iter().take_while(|token| !token.is(")")).map(Token::unquoted).collect())
 }
 
 /// Adds the notes on each table, and on those of its columns that the query uses.

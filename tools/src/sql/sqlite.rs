@@ -7,10 +7,11 @@ use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use super::answer::{self, Answer, Entry, written};
 use super::request::Request;
+use super::statement::Statement;
 use super::{CHECK_THE_SQL, QUERY_TIME, Stop, division, maths, sums, too_slow};
 use crate::{ToolContext, ToolError};
 
@@ -66,13 +67,14 @@ impl Sqlite {
     }
 
     pub fn run(mut self, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
-        let Request::Select(sql) = request else { return Ok(answer::schema(self.tables()?, "", context.page_bytes)) };
-        match self.select(sql, context) {
+        let Request::Select(query) = request else { return Ok(answer::schema(self.tables()?, "", context.page_bytes)) };
+        match self.select(query, context) {
             Ok(Selection { answer, notes, .. }) => Ok(answer.finish(&notes)),
             Err(Fault::Other(error)) => Err(error),
-            Err(Fault::Query(fault)) => {
-                Err(ToolError::failed(format!("{fault}\n{}", answer::schema(self.tables()?, sql, context.page_bytes))))
-            }
+            Err(Fault::Query(fault)) => Err(ToolError::failed(format!(
+                "{fault}\n{}",
+                answer::schema(self.tables()?, &query.sql, context.page_bytes)
+            ))),
         }
     }
 
@@ -94,34 +96,35 @@ impl Sqlite {
         Ok(format!("({})", list.query_map([table], column)?.collect::<Result<Vec<_>, _>>()?.join(", ")))
     }
 
-    pub fn select(&mut self, sql: &str, context: &ToolContext) -> Result<Selection, Fault> {
+    pub fn select(&mut self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {
         let (stop, start) = (self.stop.clone(), Instant::now());
         let is_over = move || stop.is_set() || start.elapsed() > QUERY_TIME;
         self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over))?;
         self.connection.authorizer(Some(only_reading))?;
-        let selection = self.rows(sql, context);
+        let selection = self.rows(query, context);
         self.connection.authorizer(None::<fn(AuthContext) -> Authorization>)?;
         let stop = self.stop.clone();
         self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || stop.is_set()))?;
         selection
     }
 
-    fn rows(&self, sql: &str, context: &ToolContext) -> Result<Selection, Fault> {
-        let mut statement = self.connection.prepare(&division::made_exact(sql))?;
+    fn rows(&self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {
+        let (sql, parameters) = query.for_sqlite();
+        let mut statement = self.connection.prepare(&division::made_exact(&sql))?;
         let width = statement.column_count();
         if !statement.readonly() || width == 0 {
             return Err(Fault::Other(ToolError::failed(CHECK_THE_SQL)));
         }
         let columns: Vec<String> = statement.column_names().map(division::as_written).collect();
         let mut answer = Answer::new(&columns, context);
-        let mut rows = statement.query([])?;
+        let mut rows = statement.query(params_from_iter(parameters))?;
         while let Some(row) = rows.next()? {
             let values = (0..width).map(|column| row.get_ref(column)).collect::<Result<Vec<_>, _>>()?;
             if !answer.add(&values.into_iter().map(cell).collect::<Vec<_>>()) {
                 break;
             }
         }
-        let notes = [sums::note(&self.skipped, &context.secrets), division::note(sql)];
+        let notes = [sums::note(&self.skipped, &context.secrets), division::note(&sql)];
         Ok(Selection { answer, columns, notes: notes.into_iter().flatten().collect() })
     }
 }

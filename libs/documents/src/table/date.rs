@@ -1,24 +1,10 @@
 //! Dates as people write them.
 
+use guildhall_text::months;
 use jiff::civil::{Date, Time};
 
 use super::number::is_digits;
 
-/// English, German, French and Spanish. Any start of three letters or more counts.
-const MONTHS: [&str; 12] = [
-    "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august août agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember décembre diciembre",
-];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 /// A year of two digits is in this century below it, as in POSIX.
 const PIVOT_YEAR: i16 = 69;
@@ -75,7 +61,7 @@ pub fn parse(text: &str) -> Option<Moment<'_>> {
         }
     };
     let parts = day.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty());
-    let mut parts = parts.skip_while(|part| begins_a_word_of(WEEKDAYS, part));
+    let mut parts = parts.skip_while(|part| is_weekday(part));
     let (a, b, c, None) = (parts.next()?, parts.next()?, parts.next()?, parts.next()) else { return None };
     let both = |date: Option<Date>| (date, date);
     let (day_first, month_first) = match (is_digits(a), is_digits(b)) {
@@ -108,16 +94,17 @@ fn date(year: &str, month_text: &str, day: &str) -> Option<Date> {
 }
 
 fn month(text: &str) -> Option<i8> {
-    match is_digits(text) {
-        true => text.parse().ok().filter(|_| text.len() <= 2),
-        false => MONTHS.iter().zip(1..).find(|(names, _)| begins_a_word_of(names, text)).map(|(_, month)| month),
+    if is_digits(text) {
+        return text.parse().ok().filter(|_| text.len() <= 2);
     }
+    months::by_prefix(&text.to_lowercase())?.try_into().ok()
 }
 
-fn begins_a_word_of(words: &str, start: &str) -> bool {
-    start.len() >= 3 && start.starts_with(char::is_alphabetic) && {
-        let start = start.to_lowercase();
-        words.split(' ').any(|word| word.starts_with(&start))
+/// Any start of three letters or more counts.
+fn is_weekday(text: &str) -> bool {
+    text.len() >= 3 && text.starts_with(char::is_alphabetic) && {
+        let start = text.to_lowercase();
+        WEEKDAYS.split(' ').any(|name| name.starts_with(&start))
     }
 }
 

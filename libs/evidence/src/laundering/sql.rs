@@ -1,9 +1,11 @@
 //! Which cells of a query's result come from its tables, and which from numbers written into the query.
 //!
-//! No parser is needed, and no dialect assumed: it is enough to know whether a literal is selected or only selects.
+//! No parser is needed: it is enough to know whether a literal is selected or only selects.
 
 use std::collections::HashSet;
 use std::ops::Range;
+
+use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 
 use super::arithmetic::Literal;
 use super::{Void, identity, invented};
@@ -64,7 +66,7 @@ pub fn query(sql: &str, result: &str, ledger: &Ledger, planted_tables: &HashSet<
     let sql = sql.trim().trim_start_matches("```");
     // The tool answers `DESCRIBE sales` with some of its rows.
     let described = sql.split_once(' ').filter(|(verb, _)| is_any(verb, &["describe", "desc", ".schema", "\\d"]));
-    let query = Query::read(&described.map_or_else(|| sql.into(), |(_, table)| format!("FROM {table}")));
+    let query = Reader::read(&described.map_or_else(|| sql.into(), |(_, table)| format!("FROM {table}")));
     let mut values = invented(&query.texts, ledger);
     let literals = || query.items.iter().flat_map(|item| &item.literals);
     let others = literals().count().saturating_sub(1);
@@ -138,7 +140,7 @@ impl Query {
     /// Notes a name that is selected. One that follows a whole expression is its alias.
     fn note_name(&mut self, name: &str, before: &str, level: Level) {
         let (item, before) = (&mut self.items[level.item], before.trim_end());
-        let is_alias = before.ends_with(|c: char| c.is_alphanumeric() || "_)'\"`".contains(c))
+        let is_alias = before.ends_with(|c: char| c.is_alphanumeric() || "_)]'\"`".contains(c))
             && !is_any(last_word(before), &["select", "distinct", "then", "else", "and", "or", "not", "case"]);
         if is_alias && !name.eq_ignore_ascii_case("end") {
             item.alias = level.lists_items.then(|| table_name(name));
@@ -146,110 +148,153 @@ impl Query {
             item.uses.push(table_name(name));
         }
     }
+}
 
-    fn read(sql: &str) -> Self {
-        let (mut query, mut outer, mut level) = (Self::default(), Vec::new(), Level::default());
-        let (mut at, mut wants_table) = (0, false);
-        query.begin_item(None);
-        while let Some(next) = sql[at..].chars().next() {
-            let rest = &sql[at..];
-            let until =
-                |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |found| from + found + end.len());
-            let is_selected = level.selects && !level.tests;
-            let mut length = next.len_utf8();
-            match next {
-                '-' if rest.starts_with("--") => length = until("\n", 2),
-                '/' if rest.starts_with("/*") => length = until("*/", 2),
-                '\'' | '"' | '`' => {
-                    length = until(&rest[..1], 1);
-                    let text = rest[..length].trim_matches(next);
-                    if std::mem::take(&mut wants_table) {
-                        query.tables.push(table_name(text));
-                    } else if is_selected
-                        && next == '\''
-                        && text.parse::<f64>().is_ok()
-                        && text.starts_with(|c: char| c.is_ascii_digit())
-                    {
-                        query.items[level.item].literals.push(Literal::at(sql, at + 1, false).0);
-                    } else if is_selected && !text.starts_with('%') {
-                        query.texts.push(text.into());
-                        if next != '\'' {
-                            query.note_name(text, &sql[..at], level);
-                        }
-                    }
-                }
-                '0'..='9' => {
-                    let start = at - usize::from(sql[..at].ends_with('.'));
-                    let (literal, end) = Literal::at(sql, start, false);
-                    let is_compared = "<>=".contains(literal.before)
-                        || "<>=!".contains(literal.after)
-                        || is_any(last_word(sql[..start].trim_end()), &["between", "and"]);
-                    query.items[level.item].literals.extend((is_selected && !is_compared).then_some(literal));
-                    length = end - at;
-                }
-                '(' => {
-                    outer.push(level);
-                    (level.lists_tables, level.lists_items) = (false, false);
-                    let function = last_word(sql[..at].trim_end_matches(' '));
-                    level.chooses = !level.tests && is_any(function, &["iif", "if", "iff"]);
-                    level.tests |= level.chooses;
-                    level.is_shaping = SHAPING
-                        .iter()
-                        .any(|name| name.rsplit('_').next().is_some_and(|end| end.eq_ignore_ascii_case(function)));
-                    level.selects &=
-                        !is_any(function, &["in", "over", "ntile", "decimal", "numeric", "varchar", "cont", "disc"]);
-                    // `FROM generate_series(1, 42)` makes its rows from what it is given.
-                    if is_any(function, &["series", "unnest", "each"]) {
-                        (level.selects, level.item) = (true, query.begin_item(None));
-                    }
-                    wants_table = false;
-                }
-                ')' => level = outer.pop().unwrap_or_default(),
-                ',' if level.lists_tables && !level.tests && !level.selects => wants_table = true,
-                ',' if level.chooses => (level.chooses, level.tests) = (false, false),
-                ',' if level.lists_items && level.selects => {
-                    level.item = query.begin_item(query.items[level.item].column.map(|column| column + 1));
-                }
-                ',' if level.is_shaping => level.selects = false,
-                '*' if outer.is_empty() => query.has_star |= is_star(&sql[..at]),
-                _ if next.is_alphabetic() || next == '_' => {
-                    length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-                    let word = &rest[..length];
-                    query.tables.extend(std::mem::take(&mut wants_table).then(|| table_name(word)));
-                    match Lower::new(word).as_str() {
-                        keyword @ ("select" | "values") => {
-                            // A subquery within a filter only selects rows.
-                            level.selects = outer.last().is_none_or(|around: &Level| !around.tests);
-                            (level.tests, level.is_shaping, level.chooses) = (!level.selects, false, false);
-                            level.lists_items = outer.last().is_none_or(|around| !around.selects);
-                            if level.lists_items {
-                                level.item = query.begin_item((outer.is_empty() && keyword == "select").then_some(0));
-                            }
-                        }
-                        "union" | "intersect" | "except" => (query.renames, level.selects) = (true, false),
-                        "as" => {
-                            query.renames |= !level.selects
-                                && sql[..at].trim_end().ends_with(')')
-                                && rest[length..].trim_start().starts_with('(')
-                        }
-                        "from" | "join" => {
-                            (level.selects, level.tests, level.lists_tables, wants_table) = (false, false, true, true)
-                        }
-                        "where" | "on" | "having" | "when" => level.tests = true,
-                        "then" => level.tests = !level.selects,
-                        "group" | "order" | "limit" | "offset" | "fetch" => {
-                            (level.selects, level.tests) = (false, true)
-                        }
-                        "round" | "cast" | "distinct" => {}
-                        _ if is_selected => query.note_name(word, &sql[..at], level),
-                        _ => {}
-                    }
-                }
+/// Builds a [`Query`] token by token.
+#[derive(Default)]
+struct Reader<'a> {
+    sql: &'a str,
+    query: Query,
+    level: Level,
+    /// The levels around the current one, from the outermost on.
+    outer: Vec<Level>,
+    /// Whether the next name is that of a table.
+    wants_table: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn read(sql: &'a str) -> Query {
+        let mut reader = Self { sql, ..Self::default() };
+        reader.query.begin_item(None);
+        for token in code_tokens(sql, Dialect::guess(sql)) {
+            let before = &sql[..token.start];
+            match token.kind {
+                Kind::String | Kind::QuotedName => reader.quoted(&token),
+                Kind::Number => reader.number(&token),
+                Kind::Word => reader.word(&token),
+                _ if token.is("(") => reader.open_bracket(last_word(before.trim_end_matches(' '))),
+                _ if token.is(")") => reader.level = reader.outer.pop().unwrap_or_default(),
+                _ if token.is(",") => reader.comma(),
+                _ if token.is("*") && reader.outer.is_empty() => reader.query.has_star |= is_star(before),
                 _ => {}
             }
-            at += length;
         }
-        query
+        reader.query
+    }
+
+    /// Whether the current token ends up in the result.
+    fn is_selected(&self) -> bool {
+        self.level.selects && !self.level.tests
+    }
+
+    fn quoted(&mut self, token: &Token) {
+        let text = token.unquoted();
+        if std::mem::take(&mut self.wants_table) {
+            self.query.tables.push(table_name(&text));
+            return;
+        }
+        if !self.is_selected() || text.starts_with('%') {
+            return;
+        }
+        if token.kind == Kind::QuotedName {
+            self.query.note_name(&text, &self.sql[..token.start], self.level);
+        } else if text.starts_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() {
+            let (literal, _) = Literal::at(self.sql, token.start + token.content.start, false);
+            self.query.items[self.level.item].literals.push(literal);
+            return;
+        }
+        self.query.texts.push(text);
+    }
+
+    fn number(&mut self, token: &Token) {
+        let (literal, _) = Literal::at(self.sql, token.start, token.text.contains('_'));
+        let is_compared = "<>=".contains(literal.before)
+            || "<>=!".contains(literal.after)
+            || is_any(last_word(self.sql[..token.start].trim_end()), &["between", "and"]);
+        if self.is_selected() && !is_compared {
+            self.query.items[self.level.item].literals.push(literal);
+        }
+    }
+
+    /// `function` is the last word before the bracket, which is only the end of a name such as `date_trunc`.
+    fn open_bracket(&mut self, function: &str) {
+        self.outer.push(self.level);
+        self.wants_table = false;
+        let level = &mut self.level;
+        level.lists_tables = false;
+        level.lists_items = false;
+        level.chooses = !level.tests && is_any(function, &["iif", "if", "iff"]);
+        level.tests |= level.chooses;
+        level.is_shaping =
+            SHAPING.iter().any(|name| name.rsplit('_').next().is_some_and(|end| end.eq_ignore_ascii_case(function)));
+        level.selects &= !is_any(function, &["in", "over", "ntile", "decimal", "numeric", "varchar", "cont", "disc"]);
+        // `FROM generate_series(1, 42)` makes its rows from what it is given.
+        if is_any(function, &["series", "unnest", "each"]) {
+            level.selects = true;
+            level.item = self.query.begin_item(None);
+        }
+    }
+
+    fn comma(&mut self) {
+        let level = &mut self.level;
+        if level.lists_tables && !level.tests && !level.selects {
+            self.wants_table = true;
+        } else if level.chooses {
+            level.chooses = false;
+            level.tests = false;
+        } else if level.lists_items && level.selects {
+            let next_column = self.query.items[level.item].column.map(|column| column + 1);
+            level.item = self.query.begin_item(next_column);
+        } else if level.is_shaping {
+            level.selects = false;
+        }
+    }
+
+    fn word(&mut self, token: &Token) {
+        if std::mem::take(&mut self.wants_table) {
+            self.query.tables.push(table_name(token.text));
+        }
+        let before = &self.sql[..token.start];
+        let after = &self.sql[token.end()..];
+        match Lower::new(token.text).as_str() {
+            "select" => self.begin_list(self.outer.is_empty().then_some(0)),
+            "values" => self.begin_list(None),
+            "union" | "intersect" | "except" => {
+                self.query.renames = true;
+                self.level.selects = false;
+            }
+            "as" => {
+                let names_columns = before.trim_end().ends_with(')') && after.trim_start().starts_with('(');
+                self.query.renames |= !self.level.selects && names_columns;
+            }
+            "from" | "join" => {
+                self.level = Level { selects: false, tests: false, lists_tables: true, ..self.level };
+                self.wants_table = true;
+            }
+            "where" | "on" | "having" | "when" => self.level.tests = true,
+            "then" => self.level.tests = !self.level.selects,
+            "group" | "order" | "limit" | "offset" | "fetch" => {
+                self.level = Level { selects: false, tests: true, ..self.level };
+            }
+            "round" | "cast" | "distinct" => {}
+            _ if self.is_selected() => self.query.note_name(token.text, before, self.level),
+            _ => {}
+        }
+    }
+
+    /// Begins the entries of a `SELECT` or of `VALUES`. Only the outermost `SELECT` has a `first_column`.
+    fn begin_list(&mut self, first_column: Option<usize>) {
+        let around = self.outer.last();
+        let level = &mut self.level;
+        // A subquery within a filter only selects rows.
+        level.selects = around.is_none_or(|around| !around.tests);
+        level.tests = !level.selects;
+        level.is_shaping = false;
+        level.chooses = false;
+        level.lists_items = around.is_none_or(|around| !around.selects);
+        if level.lists_items {
+            level.item = self.query.begin_item(first_column);
+        }
     }
 }
 

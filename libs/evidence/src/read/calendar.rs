@@ -1,26 +1,9 @@
 //! Dates. A year alone is read as a number.
 
+use guildhall_text::months;
+
 use super::{Cursor, Date, Reader, Value, Weight, chinese, units};
 use crate::words::{is_any, is_letter, last_word};
-
-#[rustfmt::skip]
-pub fn month(word: &str) -> Option<u32> {
-    Some(match word {
-        "january" | "jan" | "januar" | "janvier" | "enero" | "janeiro" | "gennaio" => 1,
-        "february" | "feb" | "februar" | "février" | "febrero" | "fevereiro" | "febbraio" => 2,
-        "march" | "mar" | "märz" | "mars" | "marzo" | "março" => 3,
-        "april" | "apr" | "avril" | "abril" | "aprile" => 4,
-        "may" | "mai" | "mayo" | "maio" | "maggio" => 5,
-        "june" | "jun" | "juni" | "juin" | "junio" | "junho" | "giugno" => 6,
-        "july" | "jul" | "juli" | "juillet" | "julio" | "julho" | "luglio" => 7,
-        "august" | "aug" | "août" | "agosto" => 8,
-        "september" | "sep" | "sept" | "septembre" | "septiembre" | "setembro" | "settembre" => 9,
-        "october" | "oct" | "oktober" | "octobre" | "octubre" | "outubro" | "ottobre" => 10,
-        "november" | "nov" | "novembre" | "noviembre" | "novembro" => 11,
-        "december" | "dec" | "dezember" | "décembre" | "diciembre" | "dezembro" | "dicembre" => 12,
-        _ => return None,
-    })
-}
 
 /// `March 1, 2026`, `Mar 3-5`, `March 2026`, `March`.
 pub fn from_month(start: Cursor, reader: &mut Reader) -> Option<usize> {
@@ -73,7 +56,8 @@ pub fn from_number(start: Cursor, reader: &mut Reader) -> Option<usize> {
 
 fn month_name(here: &mut Cursor) -> Option<u32> {
     let is_capital = here.byte(0).is_ascii_uppercase();
-    here.word(|word| month(word).filter(|_| is_capital || !matches!(word, "may" | "march" | "mar" | "sept")))
+    let is_other_word = |word: &str| !is_capital && matches!(word, "may" | "march" | "mar" | "sept");
+    here.word(|word| months::by_name(word).filter(|_| !is_other_word(word))).map(u32::from)
 }
 
 fn day(here: &mut Cursor) -> Option<u32> {

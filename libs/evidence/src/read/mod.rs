@@ -163,7 +163,7 @@ fn from_word(here: Cursor, word: &str, reader: &mut Reader) -> Option<usize> {
             Some(end)
         }
         "noon" | "midday" | "midnight" => clock::from_word(here, word, reader),
-        _ if calendar::month(word).is_some() => calendar::from_month(here, reader),
+        _ if guildhall_text::months::by_name(word).is_some() => calendar::from_month(here, reader),
         _ if spelled::is_numeral(word) => clock::from_number(here, reader).or_else(|| amount::read(here, reader)),
         _ => spelled::hint(here, word, reader),
     }

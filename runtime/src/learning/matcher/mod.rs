@@ -6,8 +6,8 @@ mod tokens;
 use std::ops::Range;
 
 use guildhall_protocol::{Plan, is_unspaced};
+use guildhall_text::diff::{self, Edit};
 use particulars::{Side, UNITS, is_particular};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use tokens::{Kind, Token, is_among};
 
 const ORDINALS: &str = "first second third fourth 一";
@@ -27,11 +27,8 @@ fn keys<'a>(tokens: &'a [Token]) -> Vec<&'a str> {
 fn differences(old: &[Token], new: &[Token]) -> Vec<(Range<usize>, Range<usize>)> {
     let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     let is_letter = |token: &Token| token.kind == Kind::Word && token.text.contains(is_unspaced);
-    for (tag, left, right) in
-        capture_diff_slices(Algorithm::Myers, &keys(old), &keys(new)).iter().map(|op| op.as_tag_tuple())
-    {
+    for Edit { old: left, new: right } in diff::edits(&keys(old), &keys(new)) {
         match runs.last_mut() {
-            _ if tag == DiffTag::Equal => {}
             Some(last)
                 if left.start <= last.0.end + 1
                     && old[last.0.start..left.end].iter().all(is_letter)

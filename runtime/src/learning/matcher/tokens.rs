@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const MONTHS: &str = "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const SMALL_NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve";
 const NUMERALS: &str = "零一二两三四五六七八九十百千万";
@@ -55,13 +54,13 @@ pub fn is_among(word: &str, words: &str) -> bool {
 }
 
 /// The name among `names` that `word` is, or is short for.
-fn in_full(word: &str, names: &'static str) -> Option<&'static str> {
+fn in_full(word: &str, mut names: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let is_short = |name: &str| name.starts_with(word) && (word.len() == 3 || is_among(word, "sept tues thur thurs"));
-    names.split(' ').find(|name| *name == word || is_short(name) && !is_among(word, "sat sun"))
+    names.find(|name| *name == word || is_short(name) && !is_among(word, "sat sun"))
 }
 
 pub fn month(word: &str) -> Option<&'static str> {
-    in_full(word, MONTHS)
+    in_full(word, guildhall_text::months::english())
 }
 
 /// British or American, and with a doubled letter or without.
@@ -91,7 +90,7 @@ pub fn of(text: &str) -> Vec<Token<'_>> {
         let is_digit = |sign: char| sign.is_ascii_digit();
         let is_between_numbers =
             text[..at.start].trim_end().ends_with(is_digit) && text[at.end..].trim_start().starts_with(is_digit);
-        let (kind, key) = match (month(&key), in_full(&key, WEEKDAYS)) {
+        let (kind, key) = match (month(&key), in_full(&key, WEEKDAYS.split(' '))) {
             _ if is_among(&key, "- /") && !is_between_numbers => return None,
             _ if is_among(&key, FILLERS) && (key != "a" || at.start == 0 || &text[at.clone()] == "a") => return None,
             _ if is_number => (Kind::Number, key),

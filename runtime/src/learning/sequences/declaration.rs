@@ -1,18 +1,12 @@
 //! From the runs of a sequence to a tool's table: what never changed is fixed, and the rest are its parameters.
 
-use std::sync::LazyLock;
-
 use guildhall_protocol::{as_text, excerpt, placeholders};
-use regex::Regex;
+use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 use serde_json::{Map, Value, json};
 
 use super::{Made, Run};
 use crate::config::result_name;
 use crate::edition::Edition;
-
-/// The values in a query. A name in quotation marks is none.
-static LITERALS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""[^"]*"|(?<literal>'(?:[^']|'')*'|\b[0-9]+(?:\.[0-9]+)?\b)"#).expect("a constant"));
 
 pub struct Declared {
     /// As TOML.
@@ -28,13 +22,37 @@ fn query(made: &Made) -> Option<&str> {
 /// A query's words around its values, and those values as they are written.
 fn pieces(sql: &str) -> (Vec<&str>, Vec<&str>) {
     let (mut words, mut literals, mut from) = (Vec::new(), Vec::new(), 0);
-    for literal in LITERALS.captures_iter(sql).filter_map(|found| found.name("literal")) {
-        words.push(&sql[from..literal.start()]);
-        literals.push(literal.as_str());
+    for literal in values_in(sql) {
+        words.push(&sql[from..literal.start]);
+        literals.push(literal.text);
         from = literal.end();
     }
     words.push(&sql[from..]);
     (words, literals)
+}
+
+/// The plain strings and decimal numbers that a parameter could replace. The `2` of `ORDER BY 2` names a column.
+fn values_in(sql: &str) -> Vec<Token<'_>> {
+    let mut values = Vec::new();
+    let mut is_in_by_list = false;
+    let mut may_name_column = false;
+    for token in code_tokens(sql, Dialect::guess(sql)) {
+        let is_value = match token.kind {
+            Kind::String => token.text.starts_with('\''),
+            Kind::Number => !may_name_column && token.text.parse::<serde_json::Number>().is_ok(),
+            _ => false,
+        };
+        if token.is("by") {
+            is_in_by_list = true;
+        } else if ["select", "from", "having", "limit"].iter().any(|clause| token.is(clause)) {
+            is_in_by_list = false;
+        }
+        may_name_column = is_in_by_list && (token.is("by") || token.is(","));
+        if is_value {
+            values.push(token);
+        }
+    }
+    values
 }
 
 /// Calls of one form differ only in their values.

@@ -208,3 +208,18 @@ fn deleting_is_denied_until_the_configuration_allows_it() {
     assert_lacks(call(&home, "list_files", json!({})).out, "notes.md");
     call(&home, "delete_file", notes).exits(0).says("There is no `notes.md` now");
 }
+
+#[test]
+fn the_tools_read_and_search_each_format_whatever_the_file_is_called() {
+    let home = home("");
+    for (name, bytes) in office::samples().into_iter().chain([("a.html", b"<html><p>Tea".into())]) {
+        home.write(name, &bytes);
+        home.write("download", &bytes);
+        let read = |path| call(&home, "read_file", json!({"path": path})).exits(0).says("Tea").out;
+        assert_eq!(read(name), read("download"));
+        call(&home, "grep", json!({"pattern": "tea"})).exits(0).says(&format!("{name}:"));
+    }
+    call(&home, "read_file", json!({"path": "a.html", "source": true})).exits(0).says("<p>Tea");
+    home.write("a.docx", office::COMPOUND_FILE);
+    call(&home, "read_file", json!({"path": "a.docx"})).exits(1).says("cannot read `a.docx`: it is encrypted");
+}

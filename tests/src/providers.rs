@@ -157,3 +157,15 @@ fn a_probe_that_stalls_does_not_hold_the_provider_for_ever() {
     let script = Script::new().on("planner", down).on("planner", [Cue::stall()]).otherwise(healthy);
     Harness::stage().config("limits.max_task_seconds = 40").script(script).start().complete("Go");
 }
+
+#[test]
+fn a_reply_that_a_filter_has_stopped_costs_what_it_used() {
+    let usage = json!({"prompt_tokens": 500, "completion_tokens": 70});
+    let stopped = [json!({"choices": [{"delta": {}, "finish_reason": "content_filter"}], "usage": usage})];
+    let server = Server::start(move |_| server::chunks(&stopped));
+    let home = Home::new(&server.config());
+
+    let task = home.run(&["run", "--scenario", "direct_answer", "Why?", "--json"]).exits(1).json();
+
+    assert_eq!((&task["usage"]["input_tokens"], &task["usage"]["output_tokens"]), (&json!(500), &json!(70)));
+}

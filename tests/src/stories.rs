@@ -4,19 +4,15 @@
 
 mod assistants;
 mod built_in_providers;
-mod calculate;
 mod caps;
 mod chatter;
-mod clients;
 mod command;
 mod command_gates;
 mod console;
 mod conversations;
 mod daemon;
 mod declared;
-mod documents;
 mod doubts;
-mod figures;
 mod files;
 mod gates;
 mod grades;
@@ -57,7 +53,6 @@ mod sql;
 mod stores;
 mod support;
 mod sweeps;
-mod tables;
 mod test_files;
 mod time_travel;
 mod web;

@@ -10,6 +10,8 @@ mod format;
 mod read;
 mod render;
 pub mod table;
+#[cfg(all(test, feature = "office"))]
+mod tests;
 #[cfg(feature = "office")]
 mod workbook;
 

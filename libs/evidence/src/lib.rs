@@ -20,6 +20,8 @@ mod read;
 mod report;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod words;
 

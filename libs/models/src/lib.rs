@@ -7,6 +7,8 @@ pub mod catalogue;
 mod http;
 mod model;
 mod provider;
+#[cfg(test)]
+mod tests;
 
 pub use http::{Connection, HttpModel, JsonMode, Protocol, Quirks};
 pub use model::{AnyModel, Failure, Model, ModelError, ModelReply, ModelRequest, SharedModel, share};

@@ -34,13 +34,6 @@ fn says(step: &str, reply: Value) -> Script {
     Script::new().on(step, [Cue::text(reply)])
 }
 
-/// The verdict, and each escalation's rule and person.
-fn outcome(result: &Value) -> String {
-    let escalations =
-        result["escalations"].as_array().unwrap().iter().map(|one| format!("; {} {}", one["rule"], one["role"]));
-    escalations.fold(result["verdict"].to_string(), |all, one| all + &one).replace('"', "")
-}
-
 #[test]
 fn with_no_objection_it_goes_ahead_as_a_plan_whenever_the_process_dies() {
     crash_sweep(|stage| {
@@ -58,91 +51,17 @@ fn with_no_objection_it_goes_ahead_as_a_plan_whenever_the_process_dies() {
 }
 
 #[test]
-fn the_report_names_a_repeated_finding_to_its_person_once() {
-    let twice = [(); 2].map(|()| finding("security", "low", QUOTE));
-
-    let held = hold(Harness::stage(), says("developer", opinion("concerns", &twice)), about(REQUIREMENT));
-
-    assert_eq!(held.files["report.md"].matches("**security lead**").count(), 1);
-}
-
-#[test]
-fn each_rule_rules_out_continue_and_names_who_should_look() {
-    let with = |seat, kind, severity, quote| says(seat, opinion("concerns", &[finding(kind, severity, quote)]));
-    let changed = |mut value: Value, place: &str, new: Value| {
-        *value.pointer_mut(place).unwrap() = new;
-        value
-    };
-    let oppose = || [Cue::text(opinion("oppose", &[]))];
+fn a_step_that_fails_rules_out_continue_and_names_who_should_look() {
     let fails = |step| Script::new().on(step, [Cue::error(Failure::Rejected, "no such model")]);
-    let made_up = "words that are nowhere";
     for (script, expected) in [
-        (with("qa", "gap", "medium", made_up), "continue"),
-        (with("qa", "security", "info", QUOTE), "continue"),
-        (
-            says("qa", changed(opinion("support", &[]), "/findings/0/quote", json!(made_up))),
-            "needs_human_review; thin_evidence QA lead",
-        ),
-        (with("architect", "design", "blocker", made_up), "needs_human_review; thin_evidence lead architect"),
-        (Script::new().on("product", oppose()), "needs_human_review; conflict tech lead"),
-        (with("developer", "irreversible", "low", QUOTE), "needs_human_review; risky_action tech lead"),
-        (with("architect", "design", "high", QUOTE), "needs_human_review; risky_action lead architect"),
-        (with("developer", "security", "low", made_up), "needs_human_review; security_or_compliance security lead"),
-        (
-            with("product", "compliance", "medium", QUOTE),
-            "needs_human_review; security_or_compliance compliance officer",
-        ),
-        (with("qa", "acceptance", "medium", QUOTE), "needs_human_review; unverifiable_acceptance product owner"),
-        (
-            says("context", changed(context(), "/acceptance/0/check", json!("N/A"))),
-            "needs_human_review; unverifiable_acceptance product owner",
-        ),
-        (
-            says("context", changed(context(), "/acceptance/0/quote", json!(made_up))),
-            "needs_human_review; unverifiable_acceptance product owner",
-        ),
-        (
-            says("context", changed(context(), "/acceptance/0/is_checkable", json!(false))),
-            "needs_human_review; unverifiable_acceptance product owner",
-        ),
-        (
-            says("context", changed(context(), "/acceptance/0/criterion", json!("Within 100 ms."))),
-            "needs_human_review; unverifiable_acceptance product owner",
-        ),
-        (
-            says("context", changed(context(), "/topics", json!(["irreversible", "sre"]))),
-            "needs_human_review; risky_action tech lead",
-        ),
-        (
-            Script::new().on(
-                "expert",
-                [Cue::text(changed(opinion("concerns", &[]), "/missing_information", json!(["All."]))).always()],
-            ),
-            "needs_human_review; thin_evidence product owner",
-        ),
         (fails("context"), "needs_human_review; unverifiable_acceptance product owner"),
         (fails("architect"), "needs_human_review; missing_opinion lead architect"),
         (
             Script::new().on("qa", [Cue::text(r#"{"verdict": "continue"}"#).always()]),
             "needs_human_review; missing_opinion QA lead",
         ),
-        (with("product", "gap", "blocker", QUOTE), "blocked; blocker product owner"),
-        (
-            Script::new().on("product", oppose()).on("qa", oppose()).on("developer", oppose()),
-            "blocked; blocker product owner",
-        ),
     ] {
         assert_eq!(outcome(&hold(Harness::stage(), script, about(REQUIREMENT)).result), expected);
-    }
-    for words in [
-        "旧订单将被永久删除。",
-        "清空订单表",
-        "It deletes all orders.",
-        "We are dropping the old_users table.",
-        "It can’t be undone.",
-    ] {
-        let wipes = hold(Harness::stage(), Script::new(), about(&format!("{REQUIREMENT} {words}")));
-        assert_eq!(outcome(&wipes.result), "needs_human_review; risky_action tech lead", "{words}");
     }
     let unheard =
         hold(Harness::stage(), fails("security"), about(&format!("{REQUIREMENT} After login.")).input("size", "mini"));
@@ -208,38 +127,6 @@ fn adapters_add_evidence_direction_and_a_plan_and_decide_nothing() {
         .into_iter()
         .for_each(|part| assert_eq!(pack(&with)[part], pack(&without)[part]));
     assert_eq!(without.result["adapters"].as_array().unwrap().len(), 1);
-}
-
-#[test]
-fn the_check_finds_what_was_changed_in_the_files() {
-    let script = says("qa", opinion("concerns", &[finding("security", "high", QUOTE)]));
-    let files = hold(Harness::stage(), script, about(&format!("{REQUIREMENT} It is a page."))).files;
-    for (name, old, new, said) in [
-        (
-            "review-result.json",
-            "\"needs_human_review\"",
-            "\"continue\"",
-            "says continue, and the rules give needs_human_review",
-        ),
-        ("review-result.json", "security lead", "nobody", "not those that the rules give"),
-        ("review-result.json", "\"seat\": \"qa\"", "\"seat\": \"product\"", "the seat product is used twice"),
-        ("review-result.json", "\"grade\": \"B\"", "\"grade\": \"A\"", "product-1 has the grade A, and no evidence"),
-        ("review-result.json", "\"not_executed\"", "\"executed_reviewed\"", "`execution_task` disagree"),
-        ("review-result.json", "\"stance\": \"support\"", "\"stance\": \"yes\"", "does not fit its schema"),
-        ("context-pack.json", "The newest order", "Any order", "no evidence for it"),
-        ("decisions.json", "qa-2", "qa-7", "D2 refers to qa-7"),
-        ("decisions.json", "\"needs_human_review\"", "\"continue\"", "lacks D1"),
-        ("tasks.json", "\"planned\"", "\"taken_up\"", "T1 is shown as begun"),
-        ("tasks.json", "AC1", "AC2", "no task covers AC1"),
-        ("report.md", "**needs_human_review**", "**continue**", "report.md does not say"),
-        ("prototype-handoff.md", &files["prototype-handoff.md"], "", "prototype-handoff.md is missing"),
-    ] {
-        let read = |wanted: &str| {
-            files.get(wanted).map(|text| if wanted == name { text.replace(old, new) } else { text.clone() })
-        };
-
-        assert_has(Review::checked(read).err().expect(said).join("\n"), said);
-    }
 }
 
 /// With `WRITE_SCHEMAS=1` it writes them first.

@@ -4,6 +4,7 @@ pub mod daemon;
 pub mod install;
 pub mod mcp;
 pub mod monitoring;
+#[path = "../../../libs/documents/src/tests/office.rs"]
 pub mod office;
 pub mod ollama;
 pub mod outside;

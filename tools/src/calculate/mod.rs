@@ -2,6 +2,8 @@
 
 mod maths;
 mod parser;
+#[cfg(test)]
+mod tests;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,11 +18,14 @@ struct Calculate {
 
 pub fn calculate() -> Tool {
     Tool::read_only("calculate", "Do exact arithmetic.", async |Calculate { expression }, _| {
-        let work = move || {
-            let expression = expression.trim().trim_end_matches(['=', '?', ' ']);
-            let value = parser::evaluate(expression).map_err(|why| format!("cannot calculate this: {why}"));
-            value.map(|value| format!("{expression} = {}", maths::decimal(&value))).map_err(ToolError::failed)
-        };
-        tokio::task::spawn_blocking(work).await?
+        tokio::task::spawn_blocking(move || answer(&expression)).await?
     })
+}
+
+/// The expression and its value, as in `1 + 2 = 3`.
+fn answer(expression: &str) -> Result<String, ToolError> {
+    let expression = expression.trim().trim_end_matches(['=', '?', ' ']);
+    let value =
+        parser::evaluate(expression).map_err(|why| ToolError::failed(format!("cannot calculate this: {why}")))?;
+    Ok(format!("{expression} = {}", maths::decimal(&value)))
 }

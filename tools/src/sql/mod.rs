@@ -18,6 +18,8 @@ mod spreadsheets;
 mod sqlite;
 mod statement;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

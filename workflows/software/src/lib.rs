@@ -10,6 +10,8 @@ mod gather;
 mod model;
 mod rules;
 mod seating;
+#[cfg(test)]
+mod tests;
 
 pub use files::{FILES, REPORT, RESULT, Review, schemas};
 pub use model::*;

@@ -1,6 +1,6 @@
 //! Only a finished reply is an answer.
 
-use guildhall_models::Failure;
+use crate::Failure;
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! What holds for any number and any text.
 
-use guildhall_evidence::{Source, check};
+use crate::{Source, check};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

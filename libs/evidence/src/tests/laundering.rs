@@ -1,6 +1,6 @@
 //! A number that a model passes into a tool and gets back is no source. Results are as the built-in tools give them.
 
-use guildhall_evidence::Source;
+use crate::Source;
 use serde_json::{Value, json};
 
 use super::assert_drafts;

@@ -1,4 +1,4 @@
-use guildhall_models::Failure;
+use crate::Failure;
 
 use super::*;
 
@@ -30,7 +30,7 @@ async fn encrypted_reasoning_goes_back_unchanged_and_to_no_other_protocol() {
     );
     for other in [Protocol::Chat, Protocol::Anthropic] {
         let _ = client(other, &server).complete(&after(&reply.completion)).await;
-        crate::support::assert_lacks(server.requests().pop().unwrap().to_string(), "c2VhbGVk");
+        assert_lacks(server.requests().pop().unwrap().to_string(), "c2VhbGVk");
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
-use guildhall_documents::Error;
-use guildhall_documents::table::{Spreadsheet, Value};
 use proptest::prelude::*;
 
-use crate::support::office::*;
-use crate::support::*;
+use super::office::*;
+use super::{assert_has, seeded};
+use crate::Error;
+use crate::table::{Spreadsheet, Value};
 
 const CLEAN: &str =
     "city,zip,day,amount\nKöln,01067,2024-01-31,1234.5\nBern,80331,2024-02-01,-20\nWien,10115,2024-03-15,7\n";

@@ -1,6 +1,6 @@
 //! The ways in which people write one figure.
 
-use guildhall_evidence::{How, Kind, Source, check};
+use crate::{How, Kind, Source, check};
 
 use super::{assert_drafts, assert_pairs};
 

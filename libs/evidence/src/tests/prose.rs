@@ -1,6 +1,6 @@
 //! Summaries of articles, and answers made from numbered passages.
 
-use guildhall_evidence::Source;
+use crate::Source;
 
 use super::{assert_drafts, assert_pairs};
 

@@ -6,15 +6,16 @@ mod endings;
 mod failures;
 mod limits;
 mod responses;
+mod server;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use guildhall_models::{Connection, HttpModel, Model, ModelError, ModelReply, ModelRequest, Protocol};
+use crate::{Connection, HttpModel, Model, ModelError, ModelReply, ModelRequest, Protocol};
 use guildhall_protocol::{Completion, Message, Speaker, ToolSpec};
 use serde_json::{Value, json};
 
-use crate::support::server::{self, Server};
+use self::server::Server;
 
 const KEY: &str = "the-secret-key";
 const PROTOCOLS: [(Protocol, &str); 3] =
@@ -54,6 +55,20 @@ fn with_schema(schema: Value) -> ModelRequest {
     request
 }
 
+#[track_caller]
+fn assert_has(text: impl AsRef<str>, part: &str) {
+    assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
+}
+
+#[track_caller]
+fn assert_lacks(text: impl AsRef<str>, part: &str) {
+    assert!(!text.as_ref().contains(part), "{part:?} is in:\n{}", text.as_ref());
+}
+
+fn agreeable() -> Server {
+    Server::start(|_| server::say(Completion::text("Done.")))
+}
+
 fn streaming(events: Vec<Value>) -> Server {
     Server::start(move |_| server::chunks(&events))
 }
@@ -67,7 +82,7 @@ fn calls(reply: &ModelReply) -> Vec<(&str, &str, &str)> {
 }
 
 fn captured(protocol: &str, case: &str) -> String {
-    let path = crate::support::binary::repository().join(format!("tests/captured/{protocol}-{case}.sse"));
+    let path = format!("{}/captured/{protocol}-{case}.sse", env!("CARGO_MANIFEST_DIR"));
     std::fs::read_to_string(path).unwrap()
 }
 
@@ -102,7 +117,7 @@ async fn a_stream_that_ends_early_is_never_taken_for_a_shorter_reply() {
         for (end, _) in stream.match_indices('\n').chain(stream.match_indices("notes")) {
             match replay(protocol, stream[..end].into(), 64).await {
                 Ok(reply) => assert_eq!(reply.completion, whole),
-                Err(error) => assert_eq!(error.failure, guildhall_models::Failure::Interrupted),
+                Err(error) => assert_eq!(error.failure, crate::Failure::Interrupted),
             }
         }
     }
@@ -110,7 +125,7 @@ async fn a_stream_that_ends_early_is_never_taken_for_a_shorter_reply() {
 
 #[tokio::test]
 async fn extra_fields_from_the_configuration_join_the_request() {
-    let (server, mut request) = (Server::standard(), request());
+    let (server, mut request) = (agreeable(), request());
     let extra = json!({"thinking": {"type": "disabled"}, "stream_options": {"other": 1}});
     request.extra_body = extra.as_object().unwrap().clone();
 
@@ -127,7 +142,7 @@ async fn extra_fields_from_the_configuration_join_the_request() {
 async fn a_tool_with_choices_at_its_root_is_offered_as_one_object() {
     let by = |kind, name: &str| json!({"properties": {"kind": {"const": kind}, name: {"type": "string"}}, "required": [name]});
     let parameters = json!({"type": "object", "oneOf": [by("id", "id"), {"$ref": "#/$defs/url"}], "$defs": {"url": by("url", "url")}});
-    let (server, mut request) = (Server::standard(), request());
+    let (server, mut request) = (agreeable(), request());
     request.tools = vec![ToolSpec::new("page".into(), "Reads.".into(), parameters).into()];
 
     client(Protocol::Chat, &server).complete(&request).await.unwrap();

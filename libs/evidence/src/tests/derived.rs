@@ -1,6 +1,6 @@
 //! Business reports made from tables, with the sums that a writer adds.
 
-use guildhall_evidence::{How, Source, check};
+use crate::{How, Source, check};
 
 use super::{assert_drafts, assert_pairs};
 

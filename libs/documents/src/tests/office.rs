@@ -1,4 +1,4 @@
-//! Small PDF, DOCX and XLSX files.
+//! Small PDF, DOCX and XLSX files. The stories in `tests` use this file too.
 
 use std::io::{Cursor, Write};
 
@@ -6,7 +6,17 @@ use zip::write::SimpleFileOptions;
 
 /// How Office begins an encrypted file, and a file in one of its old formats.
 pub const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0\0\0\0\0\0\0";
+pub const INVOICE: &str = "BT /F 12 Tf 72 700 Td (Invoice 17) Tj 0 -14 Td [(T) 80 (ea)] TJ 200 0 Td (4.50) Tj ET";
 const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+
+/// One file of each format, with its name. Each has the word `Tea`.
+pub fn samples() -> [(&'static str, Vec<u8>); 3] {
+    [
+        ("a.pdf", pdf(&[INVOICE], "")),
+        ("a.docx", docx("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>")),
+        ("a.xlsx", xlsx(&[("Sales", "item|price\nTea|4.5")])),
+    ]
+}
 
 pub fn archive(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));

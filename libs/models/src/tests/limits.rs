@@ -1,6 +1,6 @@
 //! Output limits and reasoning efforts that a server refuses.
 
-use guildhall_models::Failure;
+use crate::Failure;
 use guildhall_protocol::ReasoningEffort;
 
 use super::*;

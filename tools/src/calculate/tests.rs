@@ -1,12 +1,7 @@
-//! `calculate`.
-
-use serde_json::json;
-
-use crate::support::outside::*;
+use super::answer;
 
 #[test]
 fn arithmetic_is_exact() {
-    let home = home("");
     for (expression, value) in [
         ("0.1 + 0.2", "0.3"),
         ("1 / 3 * 3", "1"),
@@ -21,14 +16,13 @@ fn arithmetic_is_exact() {
         ("round(1000 * (1 + 0.05 / 12) ^ 360, 2)", "4467.74"),
         ("sum([1, 2.5]) + max(1, 2) + avg(1, 2) + sqrt(16) + 1.5e3", "1511"),
     ] {
-        let out = call(&home, "calculate", json!({"expression": expression})).exits(0).out;
+        let out = answer(expression).unwrap();
         assert_eq!(out.trim_end().rsplit_once(" = ").unwrap().1, value, "{expression}");
     }
 }
 
 #[test]
 fn what_is_faulty_ambiguous_or_endless_is_refused_with_its_cause() {
-    let home = home("");
     for (expression, why) in [
         ("1 / (2 - 2)", "divides by zero"),
         ("(1 + 2", "ends too soon"),
@@ -43,6 +37,7 @@ fn what_is_faulty_ambiguous_or_endless_is_refused_with_its_cause() {
         (&"(".repeat(5000), "nested more than 100 deep"),
         (&"1+".repeat(6000), "longer than 10000 characters"),
     ] {
-        call(&home, "calculate", json!({"expression": expression})).exits(1).says(why);
+        let error = answer(expression).unwrap_err().to_string();
+        assert!(error.contains(why), "{why:?} is not in: {error}");
     }
 }

@@ -1,7 +1,6 @@
-use guildhall_models::Failure::{self, *};
+use crate::Failure::{self, *};
 
 use super::*;
-use crate::support::*;
 
 async fn failure_of(protocol: Protocol, status: u16, headers: &'static [(&str, &str)], body: String) -> ModelError {
     let server = Server::start(move |_| server::raw(status, headers, &body));
@@ -77,7 +76,7 @@ async fn a_silent_server_times_out() {
 
 #[tokio::test]
 async fn a_request_that_can_never_fit_is_an_overflow_and_advice_against_a_retry_is_taken() {
-    use guildhall_models::Failure::{Overflow, Rejected};
+    use crate::Failure::{Overflow, Rejected};
     let said = |message: &str| json!({"error": {"message": message}}).to_string();
     for (status, message) in [
         (429, "Request too large for m on tokens per min"),
@@ -97,7 +96,7 @@ async fn a_stream_of_keep_alive_comments_is_still_a_silence() {
     });
     let connection = Connection { timeout: Duration::from_secs(1), ..connection(Protocol::Anthropic, &server.url) };
     let error = HttpModel::new(connection).unwrap().complete(&request()).await.unwrap_err();
-    crate::support::assert_has(error.message, "timeout_seconds");
+    assert_has(error.message, "timeout_seconds");
 }
 
 #[tokio::test]
@@ -150,16 +149,4 @@ async fn geminis_delay_is_read_from_the_body() {
         let error = failure_of(Protocol::Chat, 429, &[], json!([{"error": error}]).to_string()).await;
         assert_eq!((error.failure, error.retry_after), (Busy, Some(Duration::from_millis(12_500))));
     }
-}
-
-#[test]
-fn a_reply_that_a_filter_has_stopped_costs_what_it_used() {
-    let usage = json!({"prompt_tokens": 500, "completion_tokens": 70});
-    let server =
-        streaming(vec![json!({"choices": [{"delta": {}, "finish_reason": "content_filter"}], "usage": usage})]);
-    let home = binary::Home::new(&server.config());
-
-    let task = home.run(&["run", "--scenario", "direct_answer", "Why?", "--json"]).exits(1).json();
-
-    assert_eq!((&task["usage"]["input_tokens"], &task["usage"]["output_tokens"]), (&json!(500), &json!(70)));
 }

@@ -9,7 +9,7 @@ mod prose;
 mod records;
 mod writing;
 
-use guildhall_evidence::{Source, check};
+use crate::{Source, check};
 
 fn fault(sources: &[Source], marked: &str) -> Option<String> {
     let draft = marked.replace(['⟦', '⟧'], "");

@@ -1,6 +1,6 @@
 //! Descriptions made from JSON records.
 
-use guildhall_evidence::Source;
+use crate::Source;
 
 use super::assert_drafts;
 

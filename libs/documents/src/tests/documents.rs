@@ -2,15 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use guildhall_documents::{html, text};
 use proptest::prelude::*;
-use serde_json::json;
 
-use crate::support::office::*;
-use crate::support::outside::*;
-use crate::support::*;
+use super::office::*;
+use super::{assert_has, assert_lacks, seeded};
+use crate::{html, text};
 
-const INVOICE: &str = "BT /F 12 Tf 72 700 Td (Invoice 17) Tj 0 -14 Td [(T) 80 (ea)] TJ 200 0 Td (4.50) Tj ET";
 const REPORT: &str = "# Sales & costs\n\nSee [the site](https://example.com/?a=1&b=2).\n\n3. Three\n4. Four\n   - Inner\n\n\
                       | Region | Sum |\n|---|--:|\n| 北京 | 1,200 |\n";
 const MARKUP: &str = "<script>alert(1)</script>\n\nA <b onclick=x>tag</b> </w:t> ![chart](https://example.com/a.png) \
@@ -21,33 +18,10 @@ fn assert_refused(name: &str, bytes: &[u8], why: &str) {
     assert_has(text(name, bytes).expect_err(name).to_string(), why);
 }
 
-fn samples() -> [(&'static str, Vec<u8>); 3] {
-    [
-        ("a.pdf", pdf(&[INVOICE], "")),
-        ("a.docx", docx("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>")),
-        ("a.xlsx", xlsx(&[("Sales", "item|price\nTea|4.5")])),
-    ]
-}
-
 fn part(file: &[u8], name: &str) -> String {
     let mut text = String::new();
     zip::ZipArchive::new(Cursor::new(file)).unwrap().by_name(name).unwrap().read_to_string(&mut text).unwrap();
     text
-}
-
-#[test]
-fn the_tools_read_and_search_each_format_whatever_the_file_is_called() {
-    let home = home("");
-    for (name, bytes) in samples().into_iter().chain([("a.html", b"<html><p>Tea".into())]) {
-        home.write(name, &bytes);
-        home.write("download", &bytes);
-        let read = |path| call(&home, "read_file", json!({"path": path})).exits(0).says("Tea").out;
-        assert_eq!(read(name), read("download"));
-        call(&home, "grep", json!({"pattern": "tea"})).exits(0).says(&format!("{name}:"));
-    }
-    call(&home, "read_file", json!({"path": "a.html", "source": true})).exits(0).says("<p>Tea");
-    home.write("a.docx", COMPOUND_FILE);
-    call(&home, "read_file", json!({"path": "a.docx"})).exits(1).says("cannot read `a.docx`: it is encrypted");
 }
 
 #[test]
@@ -152,7 +126,7 @@ fn a_rendered_page_reads_back_as_its_markdown() {
 fn a_rendered_word_document_reads_back_as_its_markdown() {
     let expected = "# Sales & costs\n\nSee [the site](https://example.com/?a=1&b=2).\n\n3. Three\n\n4. Four\n\n  - Inner\n\n\
                     | Region | Sum |\n| --- | --- |\n| 北京 | 1,200 |";
-    assert_eq!(text("a.docx", &guildhall_documents::docx(REPORT).unwrap()).unwrap(), expected);
+    assert_eq!(text("a.docx", &crate::docx(REPORT).unwrap()).unwrap(), expected);
 }
 
 #[test]
@@ -163,7 +137,7 @@ fn markup_stays_text_and_nothing_is_loaded_or_run() {
     for barred in ["<script", "<b ", "<img", "javascript:", "onclick=\""] {
         assert_lacks(&page, barred);
     }
-    let file = guildhall_documents::docx(MARKUP).unwrap();
+    let file = crate::docx(MARKUP).unwrap();
     assert_has(text("a.docx", &file).unwrap(), "A <b onclick=x>tag</b> </w:t> [chart](https://example.com/a.png) run");
     assert_lacks(part(&file, "word/document.xml"), "\u{1}");
     let relations = part(&file, "word/_rels/document.xml.rels");
@@ -187,7 +161,7 @@ proptest! {
     fn any_markdown_gives_a_well_formed_word_document(
         markdown in r"(\n|\n\n|- |1\. |> |# |  |\*|~~|`|```|\||\n\|-\|\n|\[\^a\]:?|!?\[|\]\(#?a\)|<b>|&|a){0,30}",
     ) {
-        let file = guildhall_documents::docx(&markdown).unwrap();
+        let file = crate::docx(&markdown).unwrap();
         prop_assert!(text("a.docx", &file).is_ok(), "{}", part(&file, "word/document.xml"));
     }
 }

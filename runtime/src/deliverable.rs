@@ -15,7 +15,7 @@ pub enum Format {
     Text,
     /// One page, on which each figure links to its source.
     Html,
-    /// It needs the feature `office`.
+    /// It needs the feature `ooxml` or `office`.
     Docx,
 }
 

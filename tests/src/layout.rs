@@ -26,8 +26,12 @@ const TOP_DOWN: [&str; 15] = [
 
 /// All that building `package` by itself builds, with its default features.
 fn built_for(package: &str) -> BTreeSet<String> {
+    built_with(package, &[])
+}
+
+fn built_with(package: &str, flags: &[&str]) -> BTreeSet<String> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["tree", "--frozen", "--edges", "normal", "--prefix", "none", "--package", package]);
+    cargo.args(["tree", "--frozen", "--edges", "normal", "--prefix", "none", "--package", package]).args(flags);
     let output = cargo.current_dir(repository()).output().unwrap();
     let names = Ran::from(output).exits(0).out;
     names.lines().skip(1).filter_map(|line| line.split(' ').next()).map(String::from).collect()
@@ -52,6 +56,22 @@ fn dependencies_point_one_way_and_each_crate_is_ignorant_of_what_it_should_be() 
             "{package}"
         );
         assert_eq!(ignorant_of(package).iter().find(|name| built.contains(**name)), None, "{package}");
+    }
+}
+
+#[test]
+fn each_feature_of_the_library_builds_only_its_own_dependencies() {
+    for (feature, expected) in [
+        ("", &[][..]),
+        ("sql", &["rusqlite"]),
+        ("mcp", &["rmcp"]),
+        ("pdf", &["hayro-interpret"]),
+        ("ooxml", &["calamine"]),
+        ("office", &["calamine", "hayro-interpret"]),
+    ] {
+        let built = built_with("guildhall", &["--no-default-features", "--features", feature]);
+        let heavy = ["calamine", "hayro-interpret", "rmcp", "rusqlite"];
+        assert_eq!(heavy.into_iter().filter(|name| built.contains(*name)).collect::<Vec<_>>(), expected, "{feature}");
     }
 }
 

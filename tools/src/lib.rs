@@ -4,6 +4,7 @@
 //! workspace, a query changes nothing, and no known secret leaves in a result.
 
 mod builtin;
+mod cached_tables;
 mod calculate;
 mod channel;
 mod context;
@@ -12,10 +13,13 @@ mod error;
 mod files;
 mod schema;
 mod secrets;
+#[cfg_attr(not(feature = "sql"), path = "without_sql.rs")]
 mod sql;
+mod sql_types;
 mod tool;
 
 pub use builtin::built_in;
+pub use cached_tables::{drop_cached_attachments, drop_cached_tables};
 pub use channel::{Channel, Pack, Post, Probe};
 pub use context::ToolContext;
 pub use error::ToolError;
@@ -25,5 +29,6 @@ pub use schema::Schema;
 pub use secrets::Secrets;
 #[cfg(feature = "postgres")]
 pub use sql::PostgresServer;
-pub use sql::{DatabaseConfig, Databases, NO_ROWS, create_database, drop_cached_attachments, drop_cached_tables};
+pub use sql::{Databases, create_database};
+pub use sql_types::{DatabaseConfig, NO_ROWS};
 pub use tool::{Tool, panic_message};

@@ -20,9 +20,9 @@ impl Error {
         Self::new("it is encrypted; ask for a copy without a password")
     }
 
-    #[cfg(not(feature = "office"))]
-    pub(crate) fn no_office() -> Self {
-        Self::new("this build has no support for PDF, DOCX and XLSX; turn on the cargo feature `office`")
+    #[cfg(not(feature = "ooxml"))]
+    pub(crate) fn no_ooxml() -> Self {
+        Self::new("this build has no support for DOCX and XLSX; turn on the cargo feature `ooxml` or `office`")
     }
 }
 

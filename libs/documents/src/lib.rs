@@ -10,9 +10,9 @@ mod format;
 mod read;
 mod render;
 pub mod table;
-#[cfg(all(test, feature = "office"))]
+#[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 mod workbook;
 
 pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};

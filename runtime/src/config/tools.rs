@@ -228,6 +228,7 @@ impl Toolbox {
             return Ok(());
         }
         let hint = match pattern {
+            "sql_query" => "turn on the cargo feature `sql`".into(),
             "web_search" => "name a service with `search` in [web]".into(),
             _ => did_you_mean(
                 pattern,

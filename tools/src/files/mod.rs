@@ -8,5 +8,7 @@ mod write;
 pub use guarded::Guarded;
 pub use read::read_file;
 pub use search::{grep, list_files};
-pub use workspace::{Input, Workspace};
+#[cfg(feature = "sql")]
+pub use workspace::Input;
+pub use workspace::Workspace;
 pub use write::{delete_file, edit_file, write_file};

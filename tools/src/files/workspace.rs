@@ -22,6 +22,7 @@ const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor
 pub enum Input<'a> {
     Attachment(&'a [u8]),
     /// With its real path.
+    #[cfg_attr(not(feature = "sql"), expect(dead_code))]
     File(std::fs::File, PathBuf),
 }
 
@@ -104,6 +105,7 @@ impl<'a> Workspace<'a> {
         open().map_err(|error| explain(path, &error))
     }
 
+    #[cfg(feature = "sql")]
     pub(crate) fn guarded(&self) -> &Guarded {
         self.guarded
     }
@@ -194,6 +196,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// The same for the whole workspace, and also the files that Git ignores, as it often does data.
+    #[cfg_attr(not(feature = "sql"), expect(dead_code))]
     pub(crate) fn data_files(&self, limit: usize) -> BTreeSet<String> {
         // The first list keeps a large ignored folder from crowding out the rest.
         let lists = [Ignored::LeftOut, Ignored::Listed].map(|ignored| self.list("", limit, ignored));

@@ -58,7 +58,7 @@ impl Answer {
         if self.is_cut {
             self.text += &format!("\n[Cut after {rows} rows. Aggregate, or read on with LIMIT and OFFSET.]");
         } else if rows == 0 {
-            self.text += &format!("\n{}", super::NO_ROWS);
+            self.text += &format!("\n{}", crate::NO_ROWS);
         }
         self.text.extend(notes.iter().take(MAX_NOTES).map(|note| format!("\n[{note}]")));
         if notes.len() > MAX_NOTES {

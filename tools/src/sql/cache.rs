@@ -12,18 +12,14 @@ use tempfile::NamedTempFile;
 
 use super::catalog::{Place, key};
 use super::{Stop, quoted};
+use crate::cached_tables::{ATTACHED, FOLDER, age};
 use crate::files::Input;
-use crate::{Guarded, Secrets, ToolError, Workspace};
+use crate::{Secrets, ToolError, Workspace};
 
 const MAX_SPREADSHEET_BYTES: u64 = 1 << 30;
 /// Up to this size a file is known by its content, since two saves can fall within one tick of the clock.
 const HASHED_BYTES: u64 = 1 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-const FOLDER: &str = "tables";
-/// How the names of the files that hold attachments begin.
-const ATTACHED: &str = "attached";
-/// A file that has not grown for this long was left by a crash.
-const BUILD_PAUSE: Duration = Duration::from_secs(10);
 /// Another version may read a file in another way.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -78,37 +74,6 @@ fn once(
         draft.persist(&path)?;
     }
     Ok(path)
-}
-
-/// They hold the rows of attachments, and are made again when they are needed.
-pub fn drop_cached_tables(guarded: &Guarded) -> io::Result<()> {
-    let is_being_built = |name: &str, age| name.starts_with('.') && age < BUILD_PAUSE;
-    remove(guarded, |name, age| !is_being_built(name, age))
-}
-
-/// For a process that does not learn of every purge.
-pub fn drop_cached_attachments(guarded: &Guarded, older_than: Duration) -> io::Result<()> {
-    remove(guarded, |name, age| name.starts_with(ATTACHED) && age >= older_than)
-}
-
-fn remove(guarded: &Guarded, is_meant: impl Fn(&str, Duration) -> bool) -> io::Result<()> {
-    for entry in fs::read_dir(guarded.cache_folder()?.join(FOLDER)).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if !name.ends_with(".lock") && is_meant(&name, age(&entry)) {
-            // Another process may have been quicker.
-            fs::remove_file(entry.path()).or_else(|error| if entry.path().exists() { Err(error) } else { Ok(()) })?;
-        }
-    }
-    Ok(())
-}
-
-fn age(entry: &fs::DirEntry) -> Duration {
-    entry
-        .metadata()
-        .and_then(|file| file.modified())
-        .ok()
-        .and_then(|changed| changed.elapsed().ok())
-        .unwrap_or_default()
 }
 
 fn hash(bytes: impl AsRef<[u8]>) -> String {

@@ -27,7 +27,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use cache::{drop_cached_attachments, drop_cached_tables};
 use guildhall_text::sql::Dialect;
 #[cfg(feature = "postgres")]
 pub use postgres::Server as PostgresServer;
@@ -39,26 +38,14 @@ use self::catalog::Catalog;
 use self::request::Request;
 use self::spreadsheets::Spreadsheets;
 use self::sqlite::Sqlite;
-use crate::{Secrets, Tool, ToolContext, ToolError, Workspace};
+use crate::{DatabaseConfig, Secrets, Tool, ToolContext, ToolError, Workspace};
 
-/// What the answer to a query ends with if it has found nothing.
-pub const NO_ROWS: &str = "[No rows.]";
 const QUERY_TIME: Duration = Duration::from_secs(30);
 /// Loading a large spreadsheet comes on top of the query.
 const CALL_TIME: Duration = Duration::from_secs(300);
 const CHECK_THE_SQL: &str = "only one statement that reads, such as SELECT, is allowed";
 /// What models write when they mean no database.
 const DEFAULT_NAMES: [&str; 7] = ["", "default", "main", "workspace", "sqlite", "null", "none"];
-
-/// One `[databases.NAME]` of the configuration, with either of its keys.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct DatabaseConfig {
-    /// The environment variable that holds a PostgreSQL URL.
-    pub url_env: Option<String>,
-    /// A SQLite file, relative to the configuration.
-    pub path: Option<PathBuf>,
-}
 
 enum Database {
     Sqlite(PathBuf),

@@ -55,7 +55,14 @@ fn prefix(name: &str) -> String {
     format!("{}__", plain.trim_end_matches('_'))
 }
 
+pub(super) fn not_built_in() -> Fault {
+    Fault::new("this build has no support for MCP", "turn on the cargo feature `mcp`, or set `disabled = true`")
+}
+
 fn check(config: &ServerConfig) -> Result<(), Fault> {
+    if !cfg!(feature = "mcp") {
+        return Err(not_built_in());
+    }
     let has_program_keys = !config.args.is_empty() || !config.env.is_empty() || config.cwd.is_some() || config.sandbox;
     match (&config.command, &config.url) {
         (Some(_), None) if config.headers.is_empty() => Ok(()),

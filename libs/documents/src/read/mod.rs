@@ -1,15 +1,15 @@
 //! Bytes to text.
 
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 pub mod archive;
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 mod docx;
 mod html;
-#[cfg(feature = "office")]
+#[cfg(feature = "pdf")]
 mod pdf;
-#[cfg(feature = "office")]
+#[cfg(feature = "pdf")]
 mod pdf_size;
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 mod xml;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -42,12 +42,16 @@ fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Err
         Format::Html => contained(bytes, |bytes, budget| {
             html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget)
         }),
-        #[cfg(feature = "office")]
+        #[cfg(feature = "pdf")]
         Format::Pdf => contained(bytes, pdf::text),
-        #[cfg(feature = "office")]
+        #[cfg(not(feature = "pdf"))]
+        Format::Pdf => {
+            Err(Error::new("this build has no support for PDF; turn on the cargo feature `pdf` or `office`"))
+        }
+        #[cfg(feature = "ooxml")]
         Format::Zip => contained(bytes, office_text),
-        #[cfg(not(feature = "office"))]
-        Format::Pdf | Format::Zip => Err(Error::no_office()),
+        #[cfg(not(feature = "ooxml"))]
+        Format::Zip => Err(Error::no_ooxml()),
     }
 }
 
@@ -70,7 +74,7 @@ fn tidy(text: String) -> Result<String, Error> {
     Ok(if is_plain { text } else { text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "") })
 }
 
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 fn office_text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     let mut archive = archive::Archive::open(std::io::Cursor::new(&bytes))?;
     match archive.has("xl/workbook.xml") {

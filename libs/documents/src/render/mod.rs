@@ -1,8 +1,8 @@
 //! Markdown to other formats. A model wrote the Markdown, so nothing in it may run or load anything.
 
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 mod docx;
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 mod docx_parts;
 
 mod figures;
@@ -11,15 +11,15 @@ use std::collections::HashMap;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 pub use docx::docx;
 
 pub use figures::Figure;
 use figures::Marks;
 
-#[cfg(not(feature = "office"))]
+#[cfg(not(feature = "ooxml"))]
 pub fn docx(_markdown: &str) -> Result<Vec<u8>, crate::Error> {
-    Err(crate::Error::no_office())
+    Err(crate::Error::no_ooxml())
 }
 
 /// A whole page that needs no other file. A heading's id is its `{#id}`, or else its words joined by hyphens.

@@ -20,19 +20,19 @@ use self::body::{Body, Extent};
 pub use self::column::{Column, Kind, Value};
 use self::delimited::Delimited;
 use self::header::{HEAD_ROWS, Header, Row};
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 pub(crate) use self::{number::currency, reading::is_amount};
 use crate::Error;
 use crate::cell::{Cell, Visit};
 use crate::format::Format;
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 use crate::workbook::{Survey, Workbook};
 
 pub struct Spreadsheet<R>(Source<R>);
 
 enum Source<R> {
     Delimited(Delimited<R>),
-    #[cfg(feature = "office")]
+    #[cfg(feature = "ooxml")]
     Workbook(Box<(Workbook<R>, Survey)>),
 }
 
@@ -51,10 +51,10 @@ impl<R: Read + Seek> Spreadsheet<R> {
         reader.rewind()?;
         contained(|| match Format::of(name, &start)? {
             Format::Text => Delimited::open(reader).map(Source::Delimited),
-            #[cfg(feature = "office")]
+            #[cfg(feature = "ooxml")]
             Format::Zip => Ok(Source::Workbook(Box::new((Workbook::open(reader)?, Survey::default())))),
-            #[cfg(not(feature = "office"))]
-            Format::Zip => Err(Error::no_office()),
+            #[cfg(not(feature = "ooxml"))]
+            Format::Zip => Err(Error::no_ooxml()),
             Format::Html | Format::Pdf => {
                 Err(Error::new("it is a web page or a PDF, not a spreadsheet; read it as text"))
             }
@@ -66,7 +66,7 @@ impl<R: Read + Seek> Spreadsheet<R> {
     pub fn sheets(&mut self) -> Result<Vec<(String, Vec<String>)>, Error> {
         let names = match &self.0 {
             Source::Delimited(_) => vec![String::new()],
-            #[cfg(feature = "office")]
+            #[cfg(feature = "ooxml")]
             Source::Workbook(workbook) => workbook.0.sheets().into_iter().map(|(name, _)| name).collect(),
         };
         let mut sheets = Vec::new();
@@ -82,7 +82,7 @@ impl<R: Read + Seek> Spreadsheet<R> {
         let header = self.header(sheet)?.ok_or_else(|| Error::new("it is empty; ask for a fresh copy"))?;
         let separator = match &self.0 {
             Source::Delimited(file) => file.separator,
-            #[cfg(feature = "office")]
+            #[cfg(feature = "ooxml")]
             Source::Workbook(_) => None,
         };
         let mut body = Body::new(&header, separator.is_some());
@@ -103,11 +103,11 @@ impl<R: Read + Seek> Spreadsheet<R> {
         })
     }
 
-    #[cfg_attr(not(feature = "office"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "ooxml"), expect(unused_variables))]
     fn survey(&mut self, sheet: &str) -> Result<Vec<String>, Error> {
         match &mut self.0 {
             Source::Delimited(file) => Ok(file.doubt.iter().cloned().collect()),
-            #[cfg(feature = "office")]
+            #[cfg(feature = "ooxml")]
             Source::Workbook(workbook) => {
                 workbook.1 = contained(|| workbook.0.survey(sheet))?;
                 Ok(workbook.1.notes.clone())
@@ -125,7 +125,7 @@ impl<R: Read + Seek> Spreadsheet<R> {
     }
 
     /// Visits the rows that hold anything.
-    #[cfg_attr(not(feature = "office"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "ooxml"), expect(unused_variables))]
     fn visit(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
         let visit: Visit = &mut |line, cells| match cells.iter().all(Cell::is_empty) {
             true => Ok(ControlFlow::Continue(())),
@@ -133,7 +133,7 @@ impl<R: Read + Seek> Spreadsheet<R> {
         };
         contained(|| match &mut self.0 {
             Source::Delimited(file) => file.rows(visit),
-            #[cfg(feature = "office")]
+            #[cfg(feature = "ooxml")]
             Source::Workbook(workbook) => workbook.0.rows(sheet, &workbook.1, visit),
         })
     }

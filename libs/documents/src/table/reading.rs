@@ -58,7 +58,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-#[cfg(feature = "office")]
+#[cfg(feature = "ooxml")]
 pub fn is_amount(cell: &Cell) -> bool {
     matches!(Reading::of(cell), Reading::Number(number) if !number.is_code)
 }

@@ -27,4 +27,3 @@ pub use mcp::read_mcp_json;
 pub use programs::{RUN_COMMAND, allow_list, with_allow_list};
 pub use project::{PROJECT_TOOLS, ProjectConfig, RUN_TESTS};
 pub use sandbox::SandboxConfig;
-pub use web::is_public;

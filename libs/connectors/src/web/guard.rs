@@ -102,3 +102,41 @@ impl Allowed {
         is_host && self.port.is_none_or(|port| url.port_or_known_default() == Some(port))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::is_public;
+
+    #[test]
+    fn only_public_addresses_are_public() {
+        let closed = "0.0.0.0 10.1.2.3 100.64.0.0 100.127.255.255 127.9.9.9 169.254.0.1 172.16.0.0 172.31.255.255 192.0.0.8 \
+                      192.168.1.1 198.19.0.1 203.0.113.1 224.0.0.1 255.255.255.255 :: ::1 ::10.0.0.1 ::ffff:0:10.0.0.1 fc00::1 \
+                      fd12::1 fe80::1 fec0::1 ff02::1 64:ff9b:1::1 100::1 2001::1 2001:db8::1 2600::5efe:10.0.0.1";
+        let open =
+            "9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255 2600::1";
+        for (addresses, expected) in [(closed, false), (open, true)] {
+            for address in addresses.split_whitespace() {
+                assert_eq!(is_public(address.parse().unwrap()), expected, "{address}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn an_ipv4_address_is_judged_alike_in_every_wrapping(bits: u32) {
+            let (address, wide) = (Ipv4Addr::from(bits), u128::from(bits));
+            let verdict = is_public(address.into());
+            prop_assert!(!verdict || !(address.is_private() || address.is_loopback() || address.is_link_local()));
+            for wrapped in [0xffff << 32 | wide, 0x64_ff9b << 96 | wide, 0x2002 << 112 | wide << 80 | 1] {
+                prop_assert_eq!(is_public(IpAddr::V6(Ipv6Addr::from(wrapped))), verdict);
+            }
+        }
+    }
+}

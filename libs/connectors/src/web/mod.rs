@@ -5,7 +5,6 @@ mod guard;
 mod search;
 
 pub use fetch::{FETCH_URL, contract as fetch_contract, fetch_url};
-pub use guard::is_public;
 use guildhall_protocol::{Effect, Policy, Reveals};
 use guildhall_tools::Tool;
 pub use search::{WEB_SEARCH, contract as search_contract, web_search};

@@ -25,7 +25,7 @@ pub trait Cluster: Send + Sync {
     async fn store(&self, appends: &[Append], is_repeat: bool) -> Result<Vec<Result<(), Fenced>>, StoreError>;
 
     /// Frees the tasks of nodes whose lease has run out, claims tasks, and exchanges mail.
-    async fn round(&self, errands: &Errands) -> Result<Findings, StoreError>;
+    async fn round(&self, request: &RoundRequest) -> Result<Findings, StoreError>;
 
     async fn census(&self, count_up_to: usize) -> Result<Census, StoreError>;
 
@@ -46,7 +46,7 @@ pub trait Cluster: Send + Sync {
 }
 
 #[derive(Debug, Default)]
-pub struct Errands {
+pub struct RoundRequest {
     pub now: Millis,
     /// How many tasks to claim. A node with none claims no timed ones either.
     pub room: Option<usize>,

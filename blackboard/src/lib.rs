@@ -22,7 +22,7 @@ mod staging;
 mod store;
 mod writer;
 
-pub use cluster::{Census, Cluster, Errands, Findings, NodeId, Signal};
+pub use cluster::{Census, Cluster, Findings, NodeId, RoundRequest, Signal};
 pub use journal::{Blackboard, Cursor, Journal, is_setup_key, pin};
 pub use memory::in_memory;
 pub use node_writer::{DayShare, Round};

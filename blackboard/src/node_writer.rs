@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use guildhall_protocol::{Day, TaskId, Usd};
 
 use crate::writer::{Line, Order, Report, merge};
-use crate::{Append, Cluster, DayLedger, Errands, Findings, StoreError};
+use crate::{Append, Cluster, DayLedger, Findings, RoundRequest, StoreError};
 
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(250);
 
@@ -72,14 +72,14 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
                     self.holding.remove(&task);
                 }
                 Order::Cap(has_daily_cap) => self.has_daily_cap = has_daily_cap,
-                Order::Round(errands, census) => rounds.push((errands, census)),
+                Order::Round(request, census) => rounds.push((request, census)),
             }
         }
         if !appends.is_empty() {
             self.commit(merge(appends.into_iter())).await?;
         }
-        for (errands, census) in rounds {
-            self.round(errands, census).await?;
+        for (request, census) in rounds {
+            self.round(request, census).await?;
         }
         Ok(())
     }
@@ -116,11 +116,11 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
         Ok(())
     }
 
-    async fn round(&mut self, errands: Errands, count_up_to: Option<usize>) -> Result<(), StoreError> {
+    async fn round(&mut self, request: RoundRequest, count_up_to: Option<usize>) -> Result<(), StoreError> {
         // A failed attempt may have claimed tasks, which a census finds, and may have sent the letters.
-        let bare = Errands { now: errands.now, room: errands.room.map(|_| 0), letters: Vec::new() };
+        let bare = RoundRequest { now: request.now, room: request.room.map(|_| 0), letters: Vec::new() };
         let mut findings =
-            self.persist(|is_repeat| self.cluster.round(if is_repeat { &bare } else { &errands })).await?;
+            self.persist(|is_repeat| self.cluster.round(if is_repeat { &bare } else { &request })).await?;
         // To be claimed, a task was free.
         let claimed = findings.claimed.iter().chain(&findings.due);
         let mut lost: Vec<TaskId> = claimed.filter(|task| self.holding.remove(task).is_some()).copied().collect();
@@ -132,7 +132,7 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
             );
             findings.claimed = census.held.into_keys().filter(|task| !self.holding.contains_key(task)).collect();
             waiting = Some(census.waiting);
-            self.count([errands.now.day()]).await?;
+            self.count([request.now.day()]).await?;
         }
         // What is still in line for them was made before the Coordinator knew.
         self.fenced.extend(&lost);

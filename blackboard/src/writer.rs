@@ -8,14 +8,14 @@ use guildhall_protocol::{Day, Seq, TaskId};
 use tokio::sync::{Notify, mpsc};
 
 use crate::node_writer::NodeWriter;
-use crate::{Append, DayShare, Errands, Round, Store, StoreError};
+use crate::{Append, DayShare, Round, RoundRequest, Store, StoreError};
 
 /// All but the first are for a store that nodes share.
 pub(crate) enum Order {
     Append(Append),
     Forget(TaskId),
     Cap(bool),
-    Round(Errands, Option<usize>),
+    Round(RoundRequest, Option<usize>),
 }
 
 /// If the writer has stopped, what is queued is dropped: its failure has been reported already.
@@ -45,8 +45,8 @@ impl Appender {
     }
 
     /// Asks for a round, and with `count_up_to` for a census and today's total too.
-    pub fn round(&self, errands: Errands, count_up_to: Option<usize>) {
-        let _ = self.queue.send(Order::Round(errands, count_up_to));
+    pub fn round(&self, request: RoundRequest, count_up_to: Option<usize>) {
+        let _ = self.queue.send(Order::Round(request, count_up_to));
         self.hurry();
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use guildhall_bench::{GOAL, final_draft};
 use guildhall_blackboard::{
-    Append, Change, DayLedger, Errands, Fenced, Hold, Page, Rows, Shelf, Store, StoreError, in_memory, open_postgres,
-    open_sled,
+    Append, Change, DayLedger, Fenced, Hold, Page, RoundRequest, Rows, Shelf, Store, StoreError, in_memory,
+    open_postgres, open_sled,
 };
 use guildhall_protocol::{Account, Millis, Progress, Seq, State, TaskId, TaskView, Usage};
 
@@ -186,7 +186,8 @@ async fn a_held_task_takes_only_its_holders_appends_each_once_and_none_after_a_t
     assert_eq!(heir.tail(id(1), 0).await.unwrap().unwrap().holder, Some(old.node()));
     assert_eq!(new.spending(7).await.unwrap(), (DayLedger { spent: 0.25.into(), allowance: 1.0.into() }, 0.25.into()));
 
-    let round = async |room| new.round(&Errands { room: Some(room), ..Errands::default() }).await.unwrap().claimed;
+    let round =
+        async |room| new.round(&RoundRequest { room: Some(room), ..RoundRequest::default() }).await.unwrap().claimed;
     assert_eq!(round(0).await, []);
 
     assert_eq!(old.store(&held(1, b"late"), false).await.unwrap(), [Err(Fenced)]);

@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::connections::{Lent, Values, field, first, within};
 use super::rows::{AppendRow, bigint, task_id};
 use super::{Postgres, migrations, reads, signals};
-use crate::{Append, Census, Cluster, DayLedger, Errands, Fenced, Findings, NodeId, Shelf, Signal, StoreError};
+use crate::{Append, Census, Cluster, DayLedger, Fenced, Findings, NodeId, RoundRequest, Shelf, Signal, StoreError};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const USUAL_BYTES_A_SECOND: usize = 1 << 20;
@@ -96,17 +96,17 @@ impl Cluster for Postgres {
         Ok(stored.into_iter().map(|is_stored| is_stored.then_some(()).ok_or(Fenced)).collect())
     }
 
-    async fn round(&self, errands: &Errands) -> Result<Findings, StoreError> {
+    async fn round(&self, request: &RoundRequest) -> Result<Findings, StoreError> {
         // What has held this node up, or went before its start, may have held the others up too.
         let is_steady = self.connections.fault.borrow().is_none() && self.steady_since.lock().elapsed() > self.lease;
         let (addressees, letters): (Vec<NodeId>, Vec<&[u8]>) =
-            errands.letters.iter().map(|(node, letter)| (*node, letter.as_slice())).unzip();
+            request.letters.iter().map(|(node, letter)| (*node, letter.as_slice())).unzip();
         let values: &Values = &[
             &self.node,
             &self.lease_millis(),
-            &errands.room.is_some(),
-            &bigint(errands.room.unwrap_or(0)),
-            &bigint(errands.now.0),
+            &request.room.is_some(),
+            &bigint(request.room.unwrap_or(0)),
+            &bigint(request.now.0),
             &is_steady,
             &addressees,
             &letters,

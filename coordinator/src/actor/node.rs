@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use actix::{AsyncContext, Context};
-use guildhall_blackboard::{DayShare, Errands, NodeId, Round, Signal, Store, StoreError};
+use guildhall_blackboard::{DayShare, NodeId, Round, RoundRequest, Signal, Store, StoreError};
 use guildhall_bus::News;
 use guildhall_protocol::{Day, Envelope, Outcome, Payload, Permit, Reply, TaskId, Ticket};
 
@@ -101,7 +101,7 @@ impl Coordinator {
         node.may_have_work &= !may_claim;
         self.queue.begin_claim(room.unwrap_or(0));
         self.appender
-            .round(Errands { now: self.world.now(), room, letters: node.mailbox.take_outgoing() }, count_up_to);
+            .round(RoundRequest { now: self.world.now(), room, letters: node.mailbox.take_outgoing() }, count_up_to);
     }
 
     pub(super) fn end_round(&mut self, Round { findings, lost, waiting }: Round, context: &mut Context<Self>) {

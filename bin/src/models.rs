@@ -18,7 +18,7 @@ pub async fn run(global: &Global, name: Option<&str>, notice: bool) -> Result<Ex
     let builder = Settings::of(global)?.builder;
     let name = name.unwrap_or_default().trim();
     if !name.is_empty()
-        && let Some((model, spec)) = builder.model_named(name).await?
+        && let Some((model, spec)) = builder.unresolved().model_named(name).await?
     {
         if global.json {
             print::json(&spec)?
@@ -27,9 +27,9 @@ pub async fn run(global: &Global, name: Option<&str>, notice: bool) -> Result<Ex
         }
         return Ok(Exit::Done);
     }
-    let models = builder.models(name);
+    let models = builder.unresolved().models(name);
     if models.is_empty() {
-        return Err(builder.unknown_model(name));
+        return Err(builder.unresolved().unknown_model(name));
     }
     if global.json {
         print::json(&models)?

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use guildhall::{Error, ErrorKind, Format, Task};
-use guildhall_roundtable::{FILES, RESULT};
+use guildhall_software::{FILES, RESULT};
 
 use crate::files::usage;
 use crate::print;

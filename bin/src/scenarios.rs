@@ -92,8 +92,8 @@ pub fn describe(scenario: &ScenarioInfo) -> String {
 pub fn check(global: &Global, file: Option<&Path>) -> Result<Exit, Error> {
     let builder = Settings::of(global)?.builder;
     let definitions = match file {
-        Some(file) => builder.with_scenario_file(file, files::text(file)?).definitions()?,
-        None => builder.definitions()?,
+        Some(file) => builder.with_scenario_file(file, files::text(file)?).unresolved().definitions()?,
+        None => builder.unresolved().definitions()?,
     };
     let Definitions { scenarios, skills, agents, faults, warnings, .. } = &definitions;
     let place = file.map(|file| format!("{}:", file.display())).unwrap_or_default();
@@ -115,7 +115,7 @@ pub fn check(global: &Global, file: Option<&Path>) -> Result<Exit, Error> {
 }
 
 pub fn new(global: &Global, name: &str, from: Option<&str>) -> Result<Exit, Error> {
-    let path = Settings::of(global)?.builder.write_scenario(name, from)?;
+    let path = Settings::of(global)?.builder.unresolved().write_scenario(name, from)?;
     if global.json {
         print::json(&json!({"path": path.to_string_lossy()}))?;
     }

@@ -85,7 +85,7 @@ async fn open(settings: Settings, needs: &Needs<'_>) -> Result<Guildhall, Error>
             // A store may hold a version that differs from the files, and submitting checks against that one.
             match task {
                 None => settings.builder.check()?,
-                Some(task) if !settings.has_a_store() => settings.builder.check_task(task)?,
+                Some(task) if !settings.has_a_store() => settings.builder.unresolved().check_task(task)?,
                 Some(_) => {}
             }
             settings.create().await.inspect(|hall| scenarios::warn(&hall.definitions())).inspect(warn_of_no_sandbox)

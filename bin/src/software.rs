@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use guildhall::{Error, NewTask};
 use guildhall_protocol::is_blank;
-use guildhall_roundtable::{Execution, RESULT, Review, TEAM_RESULT, Verdict};
+use guildhall_software::{Execution, RESULT, Review, TEAM_RESULT, Verdict};
 use serde_json::{Value, json};
 
 use crate::args::Global;

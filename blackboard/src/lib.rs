@@ -5,6 +5,7 @@
 
 mod cluster;
 mod codec;
+mod hints;
 mod journal;
 mod keyed;
 mod layout;

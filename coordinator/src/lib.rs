@@ -6,6 +6,7 @@
 mod actor;
 mod books;
 mod handle;
+mod hints;
 mod live;
 pub mod machine;
 #[cfg(test)]

@@ -83,6 +83,16 @@ fn properties_by_name(name: &str) -> ToolProperties {
         },
         has_short_results: matches!(name, "calculate" | "report_problem" | "read_file"),
         is_dispensable: matches!(name, "calculate" | "report_problem"),
+        reads_other_tasks: matches!(
+            name,
+            "check_state"
+                | "find_friction"
+                | "keep_lessons"
+                | "audit_setup"
+                | "propose_changes"
+                | "propose_tools"
+                | "apply_proposal"
+        ),
     }
 }
 

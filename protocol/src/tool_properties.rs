@@ -20,6 +20,9 @@ pub struct ToolProperties {
     /// The tool is left out where the reply must be JSON. A server can hold a reply to a schema only if no tool is on offer.
     #[serde(skip_serializing_if = "is_default")]
     pub is_dispensable: bool,
+    /// The tool reads or acts on other tasks than its own, so it works only as a step of a scenario.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reads_other_tasks: bool,
 }
 
 /// What a call means to the engine.
@@ -91,6 +94,7 @@ impl Setup {
             files: FileUse::Other,
             has_short_results: false,
             is_dispensable: false,
+            reads_other_tasks: false,
         };
         self.tools.get(tool).map_or(&ORDINARY, |spec| &spec.properties)
     }

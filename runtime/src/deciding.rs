@@ -1,11 +1,12 @@
 //! A person's decision, and the checks of it that the Coordinator cannot make.
 
+use guildhall_config::check_size;
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Choice, Decision, Subject};
+use guildhall_protocol::{Choice, Decision, Error, ErrorKind, Gate, GateKind, Subject};
 use guildhall_tools::Schema;
 
-use crate::new_task::check_size;
-use crate::{Error, ErrorKind, Gate, GateKind, Guildhall, TaskHandle};
+use crate::hall::Guildhall;
+use crate::task::TaskHandle;
 
 /// A gate's id, whole or short, as its task's and its number.
 pub(crate) fn split_gate(written: &str) -> (&str, Option<u32>) {

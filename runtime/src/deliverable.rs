@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use guildhall_documents::Figure;
-use guildhall_protocol::{TracedFigure, excerpt};
+use guildhall_protocol::{Error, TracedFigure, excerpt};
 
-use crate::{Error, Task};
+use crate::task::Task;
 
 /// A kind of file that a deliverable can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use guildhall_bus::{Gain, News};
 use guildhall_coordinator::machine;
-use guildhall_protocol::{self as protocol, Record, Seq};
+use guildhall_protocol::{self as protocol, Error, ErrorKind, Record, Seq};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::unless_away;
-use crate::{Error, ErrorKind, TaskHandle, describe, visibility};
+use crate::task::TaskHandle;
+use crate::{describe, visibility};
 
 /// One record of a task's journal. It serialises to an object with `seq`, `at` and `type`, and displays as one line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,17 +1,18 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::{Shelf, Store};
 use guildhall_bus::News;
-use guildhall_protocol::TaskId;
+use guildhall_config::{Definitions, ScenarioInfo, ServerSettings, ToolList, did_you_mean, moment};
+use guildhall_protocol::{Error, ErrorKind, Millis, TaskId};
 use tokio::time::timeout;
 
-use crate::api::Caller;
-use crate::config::ServerSettings;
+use crate::access::Caller;
+use crate::builder::Builder;
 use crate::engine::Engine;
-use crate::error::{did_you_mean, no_task};
-use crate::{Builder, Error, ErrorKind, TaskHandle};
+use crate::task::TaskHandle;
 
 /// How many tasks are read from the store at once when many are resumed.
 const RESUMED_AT_ONCE: usize = 64;
@@ -47,11 +48,11 @@ impl Guildhall {
         let written = id.to_string();
         let digits = written.trim().replace('-', "").to_lowercase();
         if digits.len() < MIN_ID_DIGITS || digits.len() > 32 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Err(no_task(&written));
+            return Err(Error::no_task(&written));
         }
         match self.store().ending_in(&digits).await?.as_slice() {
             [id] if self.sees_task(*id).await? => Ok(self.handle(*id)),
-            [] | [_] => Err(no_task(&written)),
+            [] | [_] => Err(Error::no_task(&written)),
             _ => {
                 Err(Error::new(ErrorKind::Conflict, format!("several tasks end in `{written}`"), "give more of the id"))
             }
@@ -71,7 +72,7 @@ impl Guildhall {
             return Err(Error::config(format!("there is no provider `{provider}` that takes a key"), hint));
         };
         engine.secrets.add(&key);
-        self.0.host.builder.lock().api_keys.insert(provider.into(), key.clone());
+        self.0.loader.given.lock().api_keys.insert(provider.into(), key.clone());
         running.replace(endpoint.client(Some(key))?);
         engine.no_key.lock().remove(provider);
         Ok(())
@@ -123,6 +124,52 @@ impl Guildhall {
     #[doc(hidden)]
     pub fn server_settings(&self) -> ServerSettings {
         self.0.today().config.server.clone()
+    }
+
+    /// The tools that a new task would have, by name.
+    pub fn tools(&self) -> ToolList {
+        self.0.today().tool_list()
+    }
+
+    /// Why commands have no sandbox, and what to do about it.
+    #[doc(hidden)]
+    pub fn missing_sandbox(&self) -> Option<String> {
+        self.0.today().missing_sandbox()
+    }
+
+    #[doc(hidden)]
+    pub fn definitions(&self) -> Definitions {
+        self.0.today().catalogue.definitions()
+    }
+
+    /// One scenario, or why it cannot run.
+    #[doc(hidden)]
+    pub fn scenario(&self, name: &str) -> Result<ScenarioInfo, Error> {
+        self.0.today().catalogue.info(name)
+    }
+
+    /// Every key that [`ConfigChange::set`](crate::ConfigChange::set) takes, with what holds now.
+    #[doc(hidden)]
+    pub fn editable_config(&self) -> BTreeMap<String, String> {
+        self.0.today().editable()
+    }
+
+    /// The next time that `written` stands for in the configured zone: `20:00`, `tomorrow 8am`, `in 2h`.
+    #[doc(hidden)]
+    pub fn moment(&self, written: &str) -> Result<SystemTime, Error> {
+        let now = jiff::ZonedDateTime::new(self.0.team.world.now().timestamp(), self.0.today().time_zone.clone());
+        moment::read(written, &now).map(Into::into)
+    }
+
+    /// A moment on the clocks of the configured zone.
+    #[doc(hidden)]
+    pub fn local_time(&self, moment: Millis) -> String {
+        moment::on_the_clock(moment, &self.0.today().time_zone)
+    }
+
+    #[doc(hidden)]
+    pub fn time_zone(&self) -> String {
+        moment::name_of(&self.0.today().time_zone, self.0.team.world.now())
     }
 
     async fn close_after(&self, stopping: impl Future) -> Result<(), Error> {

@@ -22,13 +22,10 @@ mod access;
 #[doc(hidden)]
 pub mod api;
 mod builder;
-mod catalogue;
-mod config;
 mod deciding;
 mod deliverable;
 mod describe;
 mod doctor;
-mod edition;
 mod engine;
 mod error;
 mod events;
@@ -37,9 +34,6 @@ mod hall;
 pub mod harness;
 mod learning;
 mod listing;
-mod model_list;
-mod moment;
-mod new_task;
 mod notify;
 mod operating;
 mod outbox;
@@ -49,34 +43,31 @@ mod schedules;
 mod submitting;
 mod task;
 mod tokens;
-mod toolset;
 mod transfer;
 mod versions;
 mod visibility;
 
 pub use access::Role;
 pub use builder::Builder;
-pub use config::Config;
 pub use deliverable::Format;
-pub use doctor::Check;
-pub use error::{Error, ErrorKind};
 pub use events::{DraftText, Event, Update};
 pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
+pub use guildhall_config::workflow::{Outcome, Workflow};
+pub use guildhall_config::{Check, Config, NewTask, Override, ToolInfo, ToolList};
 pub use guildhall_protocol::{
-    Answer, Choice, Decision, Effect, Entry, Figures, Gate, GateId, GateKind, Grade, Millis, Plan, Policy, Receipt,
-    Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text, TracedFigure, Usage, Usd, WaitCause,
+    Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, Figures, Gate, GateId, GateKind, Grade, Millis, Plan,
+    Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text, TracedFigure,
+    Usage, Usd, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::Guildhall;
 pub use listing::Filter;
-pub use new_task::NewTask;
 pub use operating::{Alert, Compacted, CostQuery, CostRow, Costs, Purge, Purged, PurgedTask};
 pub use replay::{Difference, Replay};
 pub use task::{Task, TaskHandle};
 pub use tokens::Token;
-pub use toolset::{ToolInfo, ToolList};
 pub use transfer::Imported;
-pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Override, Rollout, VersionState};
+pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Rollout, VersionState};
 
 /// For writing an [`Agent`] that can do what the built-in ones do.
 ///
@@ -108,4 +99,9 @@ pub mod model {
     pub use guildhall_models::catalogue;
     pub use guildhall_models::{Failure, Model, ModelError, ModelReply, ModelRequest};
     pub use guildhall_protocol::{Completion, Message, Prompt, ReasoningEffort, Speaker, ToolCall, ToolSpec};
+}
+
+/// For the hooks of a [`Workflow`].
+pub mod workflow {
+    pub use guildhall_config::workflow::{AgentBrief, AgentCollection, Environment, RelatedTask, TaskFiles};
 }

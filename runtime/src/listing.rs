@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use guildhall_blackboard::{Page, Shelf};
-use guildhall_protocol::{Millis, TaskView};
+use guildhall_protocol::{Error, Gate, GateId, Millis, State, TaskId, TaskView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Gate, GateId, Guildhall, State, Task, TaskId};
+use crate::hall::Guildhall;
+use crate::task::Task;
 
 /// The store is read in pages, so that a long search holds up no commit.
 const READ_AT_ONCE: usize = 200;

@@ -4,12 +4,12 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use guildhall_bus::{News, Subscription};
-use guildhall_protocol::{Millis, Notice, Occasion, Submission, TaskId};
+use guildhall_protocol::{Error, Millis, Notice, Occasion, Submission, TaskId};
 use guildhall_tools::{Channel, Post, ToolContext, ToolError};
 
-use crate::Error;
 use crate::engine::Engine;
 use crate::error::unless_away;
+use crate::notify::{alert_post, task_post};
 use crate::operating::AlertLog;
 
 const READ_AT_ONCE: usize = 100;
@@ -45,11 +45,14 @@ impl Engine {
                     let alert = alerts.entry(notice.seq).filter(|alert| is_fresh || alerts.is_firing(alert));
                     (
                         Some(&notifier.for_alerts),
-                        alert.map(|alert| notifier.alert_post(notice, alert, self.utc_offset())),
+                        alert.map(|alert| alert_post(notifier, notice, alert, self.utc_offset())),
                     )
                 } else {
                     let task = store.task(notice.task).await?.filter(|_| is_fresh);
-                    (notifier.for_tasks.as_ref(), task.and_then(|task| notifier.post(notice, task, self.utc_offset())))
+                    (
+                        notifier.for_tasks.as_ref(),
+                        task.and_then(|task| task_post(notifier, notice, task, self.utc_offset())),
+                    )
                 };
                 let Some((channel, post)) = channel.zip(post) else {
                     store.set_notice(*notice, false).await?;

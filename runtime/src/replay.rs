@@ -6,17 +6,19 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use guildhall_agents::{Line, model_request};
+use guildhall_config::Catalogue;
 use guildhall_coordinator::machine::{self, Input, Lookup, Surroundings};
 use guildhall_protocol::{
-    Assignment, Begin, Call, Cap, Envelope, Event, Limits, Outcome, Payload, Permit, Record, Seq, Setup, TaskId,
+    Assignment, Begin, Call, Cap, Envelope, Error, Event, Limits, Outcome, Payload, Permit, Record, Seq, Setup, TaskId,
 };
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::catalogue::Catalogue;
-use crate::{Error, Guildhall, TaskHandle, describe, events};
+use crate::hall::Guildhall;
+use crate::task::TaskHandle;
+use crate::{describe, events};
 
 /// What a replay found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

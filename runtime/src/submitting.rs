@@ -1,15 +1,13 @@
 //! From a new task to its first record.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use guildhall_config::NewTask;
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Event, Record, Submission, TaskId};
+use guildhall_protocol::{Error, ErrorKind, Event, Record, Submission, TaskId};
 
-use crate::catalogue::Entry;
-use crate::config::folder;
-use crate::edition::Edition;
-use crate::{Error, ErrorKind, Guildhall, NewTask, TaskHandle};
+use crate::hall::Guildhall;
+use crate::task::TaskHandle;
 
 impl Guildhall {
     /// Starts a task, or puts it into the queue, and returns once it is on disk.
@@ -17,15 +15,15 @@ impl Guildhall {
         let task = task.into();
         self.follow_config().await?;
         let _no_purge = if task.from.is_some() { Some(self.0.lineage.read().await) } else { None };
-        self.submit_in_zone(self.with_roundtable(task).await?, self.0.utc_offset()).await
+        self.submit_in_zone(self.with_work_handed_over(task).await?, self.0.utc_offset()).await
     }
 
     pub(crate) async fn submit_in_zone(&self, task: NewTask, utc_offset: i32) -> Result<TaskHandle, Error> {
         let today = self.0.today();
         let canary = today.canary();
-        let draw = canary.as_ref().and_then(|canary| canary.draw(&task, &self.0.team.world));
+        let draw = canary.as_ref().and_then(|canary| canary.draw(&task, || self.0.team.world.jitter()));
         let edition =
-            canary.as_ref().filter(|_| draw.is_some_and(|draw| draw.got_it)).map_or(&*today, |canary| &canary.edition);
+            canary.as_ref().filter(|_| draw.is_some_and(|draw| draw.got_it)).map_or(&*today, |canary| &canary.config);
         let (entry, submission) = edition.submission(task)?;
         let recalled = self.recall(&submission, &entry.setup).await?;
         let (scenario, submission) =
@@ -76,22 +74,5 @@ impl Guildhall {
     ) -> Result<TaskHandle, Error> {
         self.0.coordinator.create(id, history, Input::Open(events)).await?;
         Ok(self.handle(id))
-    }
-}
-
-impl Edition {
-    pub(crate) fn workspace_named(&self, written: Option<&Path>) -> Result<PathBuf, Error> {
-        let Some(written) = written else { return Ok(self.workspace.clone()) };
-        let named = written.to_str().and_then(|name| self.workspaces.get(name)).cloned();
-        named.or(written.as_os_str().is_empty().then(PathBuf::new)).or_else(|| folder(written)).ok_or_else(|| {
-            let message = format!("the workspace {} is not a folder", written.display());
-            Error::invalid(message, "give a folder, or a name from [workspaces]")
-        })
-    }
-
-    pub(crate) fn submission(&self, task: NewTask) -> Result<(&Entry, Submission), Error> {
-        let entry = self.catalogue.get(task.scenario.as_deref())?;
-        let workspace = self.workspace_named(task.workspace.as_deref())?;
-        Ok((entry, Submission { workspace, ..task.checked(entry, &self.channels, &self.secrets)? }))
     }
 }

@@ -2,14 +2,18 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use guildhall_bus::News;
+use guildhall_config::{checked_goal, did_you_mean};
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Board, Entry, Event, Record, Seq, State, StepView, TaskId, TaskView, WaitCause};
+use guildhall_protocol::{
+    Board, Entry, Error, ErrorKind, Event, Record, Seq, State, StepView, TaskId, TaskView, WaitCause,
+};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{did_you_mean, no_task, unless_away};
-use crate::{Error, ErrorKind, Guildhall, new_task, visibility};
+use crate::error::unless_away;
+use crate::hall::Guildhall;
+use crate::visibility;
 
 /// A task as it stood on disk when it was read. Its fields are those of the JSON form.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -97,7 +101,7 @@ impl TaskHandle {
 
     /// The task as it stands on disk.
     pub async fn status(&self) -> Result<Task, Error> {
-        self.hall.store().task(self.id).await?.map(Task).ok_or_else(|| no_task(&self.id.to_string()))
+        self.hall.store().task(self.id).await?.map(Task).ok_or_else(|| Error::no_task(&self.id.to_string()))
     }
 
     /// Returns when the task has ended or needs a person: at a gate, or to mend a key or an account. An outage is
@@ -162,7 +166,7 @@ impl TaskHandle {
         let _no_purge = self.hall.0.lineage.read().await;
         self.status().await?;
         let (engine, parent) = (&self.hall.0, self.rebuild().await?);
-        let goal = new_task::goal(change, &engine.team.secrets)?;
+        let goal = checked_goal(change, &engine.team.secrets)?;
         let mut events =
             machine::follow_up(&parent, goal, by, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
         if let Some(Event::Submitted { submission, setup }) = events.first_mut() {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_blackboard::StoreError;
-use guildhall_protocol::{Millis, excerpt};
+use guildhall_config::did_you_mean;
+use guildhall_protocol::{Error, ErrorKind, Millis, excerpt};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::Caller;
-use crate::error::did_you_mean;
-use crate::{Error, ErrorKind, Guildhall, Role};
+use crate::access::{Caller, Role};
+use crate::hall::Guildhall;
 
 pub(crate) const SHARED_KEY: &str = "tokens";
 const MAX_NAME_CHARS: usize = 64;

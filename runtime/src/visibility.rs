@@ -4,14 +4,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use guildhall_config::DELIVERABLE;
 use guildhall_protocol::{
-    Account, Call, CallResult, Completion, Ending, Event, Next, Outcome, PastEffect, Payload, Prompt, Record, Reply,
-    TaskView, Text,
+    Account, Call, CallResult, Completion, Ending, Error, ErrorKind, Event, Next, Outcome, PastEffect, Payload, Prompt,
+    Record, Reply, TaskId, TaskView, Text,
 };
 
-use crate::api::Caller;
-use crate::catalogue::DELIVERABLE;
-use crate::{Error, ErrorKind, Guildhall, Role, TaskId};
+use crate::access::{Caller, Role};
+use crate::hall::Guildhall;
 
 const WITHHELD: &str = "[Withheld: this task has attachments, which are for its owner, approvers and admins.]";
 

@@ -6,17 +6,18 @@ use std::process::Command;
 use crate::support::binary::{Ran, repository};
 
 /// Each crate may use only those behind it.
-const TOP_DOWN: [&str; 15] = [
+const TOP_DOWN: [&str; 16] = [
     "guildhall-cli",
     "guildhall-server",
     "guildhall",
+    "guildhall-software",
+    "guildhall-config",
     "guildhall-coordinator",
     "guildhall-agents",
     "guildhall-connectors",
     "guildhall-tools",
     "guildhall-documents",
     "guildhall-models",
-    "guildhall-roundtable",
     "guildhall-evidence",
     "guildhall-text",
     "guildhall-bus",
@@ -44,7 +45,7 @@ fn dependencies_point_one_way_and_each_crate_is_ignorant_of_what_it_should_be() 
         "guildhall-coordinator" => &["guildhall-agents", "guildhall-models", "guildhall-tools", "reqwest"],
         "guildhall-agents" => &["guildhall-blackboard", "sled"],
         "guildhall-blackboard" | "guildhall-models" | "guildhall-tools" => &["actix"],
-        "guildhall-protocol" | "guildhall-evidence" | "guildhall-roundtable" => &["tokio", "actix", "sled"],
+        "guildhall-protocol" | "guildhall-evidence" => &["tokio", "actix", "sled"],
         _ => &[],
     };
     for (place, package) in TOP_DOWN.into_iter().enumerate() {

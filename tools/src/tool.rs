@@ -160,6 +160,11 @@ impl Tool {
         self
     }
 
+    pub fn reading_other_tasks(mut self) -> Self {
+        self.spec.properties.reads_other_tasks = true;
+        self
+    }
+
     pub fn described(mut self, description: String) -> Self {
         self.spec.description = description;
         self

@@ -3,14 +3,12 @@
 mod action;
 mod checker;
 mod executor;
-mod handover;
 mod joiner;
 mod planner;
 mod publisher;
 mod reviewer;
 mod router;
 mod rules;
-mod verdict;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -29,8 +27,6 @@ pub fn built_in() -> BTreeMap<String, SharedAgent> {
         ("rules".into(), share(rules::RuleKeeper)),
         ("action".into(), share(action::Action)),
         ("publisher".into(), share(publisher::Publisher)),
-        ("verdict".into(), share(verdict::Verdict)),
-        ("handover".into(), share(handover::Handover)),
         ("join".into(), share(joiner::Joiner)),
         ("router".into(), share(router::Router)),
         ("reviewer".into(), share(reviewer::Reviewer)),

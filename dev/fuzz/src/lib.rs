@@ -73,7 +73,7 @@ fn figures(bytes: &[u8]) {
 fn scenarios(bytes: &[u8]) {
     if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.parse::<toml::Table>().is_ok()) {
         let host = Guildhall::builder().workspace("").model("ollama/any").scenario("fuzzed", text);
-        assert!(host.definitions().is_ok(), "one faulty scenario has spoilt the others");
+        assert!(host.unresolved().definitions().is_ok(), "one faulty scenario has spoilt the others");
     }
 }
 

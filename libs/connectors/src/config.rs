@@ -261,3 +261,10 @@ impl Fault {
         Self { message: format!("[{table}]: {}", self.message), ..self }
     }
 }
+
+#[doc(hidden)]
+impl From<Fault> for guildhall_protocol::Error {
+    fn from(fault: Fault) -> Self {
+        Self::config(fault.message, fault.hint)
+    }
+}

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use guildhall_protocol::APPLY_PROPOSAL;
-
 use super::{Context, Proposed};
 use crate::deciding::split_gate;
 use crate::{Error, ErrorKind, NewTask, Role, TaskHandle};
@@ -33,7 +31,7 @@ impl Context {
     fn reads_other_tasks(&self, scenario: Option<&str>) -> bool {
         let config = self.hall.0.today();
         let Ok(entry) = config.catalogue.get(scenario) else { return false };
-        entry.setup.tools.keys().any(|tool| crate::learning::is_its_tool(tool) && tool != APPLY_PROPOSAL)
+        entry.setup.tools.values().any(|tool| tool.properties.reads_other_tasks && !tool.opens_proposal())
     }
 
     /// A token may give a workspace only by its name, so that no path needs judging.

@@ -31,12 +31,12 @@ pub use wire::{Handler, Remote, Request, handlers, other_release};
 
 pub use crate::access::Caller;
 pub use crate::builder::Startup;
-pub use crate::catalogue::{AgentInfo, Definitions, Sample, ScenarioInfo, SkillInfo, TargetInfo};
 pub use crate::learning::{Learned, Lesson, Proposal, ProposalState, Proposed, Template};
 pub use crate::listing::Status;
 pub use crate::operating::{Overview, Period};
-pub use crate::schedules::{Missed, ScheduleInfo, Timetable};
+pub use crate::schedules::{ScheduleInfo, Timetable};
 use crate::{Error, Guildhall, NewTask, Role};
+pub use guildhall_config::{AgentInfo, Definitions, Missed, Sample, ScenarioInfo, SkillInfo, TargetInfo};
 
 /// Something that a user can ask for. The implementing struct is the request.
 pub trait Operation: Send + Sized + 'static {

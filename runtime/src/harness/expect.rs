@@ -4,10 +4,12 @@ use std::fmt::Display;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use guildhall_protocol::{Board, Effect, Envelope, Payload, TaskId};
+use guildhall_protocol::{Board, Effect, Entry, Envelope, ErrorKind, Gate, GateKind, Payload, State, TaskId};
 
-use super::{Harness, Pattern};
-use crate::{Entry, ErrorKind, Gate, GateKind, State, Task, describe};
+use super::Harness;
+use super::pattern::Pattern;
+use crate::describe;
+use crate::task::Task;
 
 /// How much virtual time an expectation lets pass, which is enough for retries and tools' time-outs.
 const VIRTUAL_PATIENCE: Duration = Duration::from_secs(300);

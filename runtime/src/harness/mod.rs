@@ -29,22 +29,26 @@ mod wire;
 use std::sync::Arc;
 use std::time::Duration;
 
+use guildhall_bus::Bus;
+use guildhall_config::NewTask;
+use guildhall_models::ModelRequest;
+use guildhall_protocol::{
+    Address, Answer, Assignment, Briefing, Decision, Error, Gate, Millis, Outcome, Payload, Record, Reply, Step,
+    TaskId, Ticket,
+};
+use stage::Shared;
+
+use crate::hall::Guildhall;
+use crate::task::{Task, TaskHandle};
+
 pub use cue::Cue;
 pub use file::{TestFile, as_test};
-use guildhall_bus::Bus;
-use guildhall_protocol::{
-    Address, Assignment, Briefing, Millis, Outcome, Payload, Record, Reply, Step, TaskId, Ticket,
-};
 pub use guildhall_protocol::{Envelope, Kind};
 pub use pattern::Pattern;
 pub use script::{Script, ToolRun};
 pub use stage::Stage;
 pub use sweep::{Sweep, crash_sweep};
 pub use wire::Fault;
-
-use crate::model::ModelRequest;
-use crate::{Answer, Decision, Error, Gate, Guildhall, NewTask, Task, TaskHandle};
-use stage::Shared;
 
 /// On the virtual clock, a request that takes this long waits for something that will not come.
 const STUCK: Duration = Duration::from_secs(86_400);
@@ -233,7 +237,9 @@ impl Harness {
         let (hall, now) = (self.process().hall.clone(), self.now());
         let task = task.into();
         let today = hall.0.today();
-        let pinned = self.or_fail(today.catalogue.get(task.scenario.as_deref()).and_then(|entry| entry.pinned()));
+        let pinned = self.or_fail(
+            today.catalogue.get(task.scenario.as_deref()).and_then(|entry| entry.pinned(guildhall_blackboard::pin)),
+        );
         let submission = Arc::new(self.or_fail(today.submission(task)).1);
         let (world, setup) = (&hall.0.team.world, pinned.setup);
         let _entered = self.process().system.runtime().tokio_runtime().enter();

@@ -6,19 +6,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use guildhall_agents::Agent;
 use guildhall_bus::{Bus, World};
-use guildhall_protocol::{Address, Effect, Envelope, Millis};
+use guildhall_config::{Config, Loader, Unresolved};
+use guildhall_protocol::{Address, Effect, Envelope, Error, Millis};
+use guildhall_tools::Tool;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use super::disk::Disk;
-use super::script::{Caller, Performance, ScriptedModel, watched};
+use super::script::{Caller, Performance, Script, ScriptedModel, watched};
 use super::sweep::SweepRun;
 use super::wire::{Wire, tapped_bus};
-use super::{Harness, Process, Script};
-use crate::edition::{Beginning, Host};
+use super::{Harness, Process};
+use crate::builder::Builder;
 use crate::engine::Engine;
-use crate::{Agent, Builder, Config, Error, Guildhall, Tool};
+use crate::hall::Guildhall;
 
 /// The virtual clock starts on 2026-01-05 at 09:00 UTC.
 const DAWN: Millis = Millis(1_767_603_600_000);
@@ -49,12 +52,13 @@ impl Stage {
     /// given goes before them. In a [restart](Harness::restart), it replaces all that there was.
     pub fn host(mut self, mut builder: Builder) -> Self {
         if !self.has_started {
-            let own = std::mem::take(&mut self.builder);
-            builder.tools.extend(own.tools);
-            builder.agents.extend(own.agents);
-            builder.workspace = own.workspace.or(builder.workspace);
+            let own = std::mem::take(&mut self.builder).given;
+            let given = &mut builder.given;
+            given.tools.extend(own.tools);
+            given.agents.extend(own.agents);
+            given.workspace = own.workspace.or(given.workspace.take());
             if !own.config.source.is_empty() {
-                builder.config = own.config;
+                given.config = own.config;
             }
         }
         Self { builder, ..self }
@@ -130,15 +134,15 @@ impl Stage {
         harness
     }
 
-    /// The builder, with the script behind each provider and an eye on each tool.
-    async fn scripted(&self, shared: &Arc<Shared>) -> Result<Beginning, Error> {
+    /// A loader that puts the script behind each provider and an eye on each tool.
+    fn scripted(&self, shared: &Arc<Shared>) -> Result<Loader, Error> {
         self.config_fault.clone().map_or(Ok(()), Err)?;
         let (for_models, for_tools, effects_need_cues) = (shared.clone(), shared.clone(), self.effects_need_cues);
-        let host = Host {
-            builder: self.builder.clone().watch_files(false).into(),
+        Ok(Loader {
+            given: self.builder.unresolved().into(),
             time_zone: jiff::tz::TimeZone::UTC,
             is_online: self.has_real_clock,
-            before: Box::new(move |builder| with_script_as_model(&builder, Some(&for_models))),
+            before: Box::new(move |given| with_script_as_model(given, Some(&for_models))),
             after: Box::new(move |resolved| {
                 for tool in resolved.tools.values_mut() {
                     *tool = watched(tool.clone(), for_tools.clone(), effects_need_cues);
@@ -148,18 +152,16 @@ impl Stage {
                 resolved.schedules.retain(|_| !effects_need_cues);
                 resolved.config.retention_days.take_if(|_| effects_need_cues);
             }),
-        };
-        host.begin().await
+        })
     }
 }
 
-/// With no `shared` there is no script either, and the builder is only for looking at.
-pub(super) fn with_script_as_model(host: &Builder, shared: Option<&Arc<Shared>>) -> Builder {
-    let mut builder = host.clone();
-    if builder.workspace.is_none() && builder.config.workspace.is_none() && builder.config.file.is_none() {
-        builder.workspace = Some(PathBuf::new());
+/// With no `shared` there is no script either, and the result is only for looking at.
+pub(super) fn with_script_as_model(mut given: Unresolved, shared: Option<&Arc<Shared>>) -> Unresolved {
+    if given.workspace.is_none() && given.config.workspace.is_none() && given.config.file.is_none() {
+        given.workspace = Some(PathBuf::new());
     }
-    let config = &mut builder.config;
+    let config = &mut given.config;
     let default_model = config.model.get_or_insert_with(|| "script/model".into()).clone();
     if default_model == "script/model" {
         let free = guildhall_protocol::ModelSpec {
@@ -172,9 +174,9 @@ pub(super) fn with_script_as_model(host: &Builder, shared: Option<&Arc<Shared>>)
     let built_in = Config::built_in_providers().map(|(name, _)| name);
     let named = config.providers.keys().cloned().chain(built_in.chain(["script"]).map(Into::into));
     for provider in named {
-        builder.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.cloned())));
+        given.providers.entry(provider).or_insert_with(|| guildhall_models::share(ScriptedModel(shared.cloned())));
     }
-    builder
+    given
 }
 
 type Delayed = (Bus, Envelope, Duration);
@@ -246,7 +248,9 @@ impl Harness {
             runtime.map_err(|error| Error::config(format!("cannot start a runtime: {error}"), "try again"))?;
         let system = actix::System::with_tokio_rt(|| runtime);
         let (hall, bus) = system.block_on(async {
-            let beginning = stage.scripted(shared).await?;
+            let loader = stage.scripted(shared)?;
+            let mode = stage.builder.clone().watch_files(false).mode;
+            let config = loader.load_files().await?;
             let dawn = shared.clock.load(Ordering::SeqCst) + shared.downtime.swap(0, Ordering::SeqCst);
             let began = tokio::time::Instant::now();
             let seed = stage.seed.wrapping_add(shared.lives.fetch_add(1, Ordering::SeqCst) << 40);
@@ -254,9 +258,9 @@ impl Harness {
             let world = if stage.has_real_clock { World::real() } else { world };
             let (disk, host): (Arc<dyn guildhall_blackboard::Store>, _) =
                 (shared.disk.clone(), tokio::runtime::Handle::current());
-            let beginning = crate::versions::catch_up(beginning, &disk, world.now()).await?;
+            let config = crate::versions::in_force(&loader, mode, config, &disk, world.now()).await?;
             let bus = tapped_bus(shared.clone());
-            let engine = Engine::start(beginning, None, disk, bus.clone(), world, host).await?;
+            let engine = Engine::start((loader, mode), config, None, disk, bus.clone(), world, host).await?;
             super::wire::stand_in(&bus, &stage.stand_ins);
             *shared.delayed.lock() = Some(start_courier());
             Ok::<_, Error>((Guildhall::new(engine), bus))

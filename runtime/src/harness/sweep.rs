@@ -5,13 +5,18 @@ use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use guildhall_protocol::{CallResult, Effect, Ending, Envelope, Event, Payload, Record, Subject, TaskId, channel_of};
+use guildhall_config::DELIVERABLE;
+use guildhall_protocol::{
+    CallResult, Decision, Effect, Ending, Envelope, Event, GateKind, Payload, Record, Subject, TaskId, channel_of,
+};
 use parking_lot::Mutex;
 
+use super::Harness;
 use super::disk::CrashPoint;
+use super::script::ToolRun;
+use super::stage::Stage;
 use super::wire::round_of;
-use super::{Harness, Stage, ToolRun};
-use crate::{Decision, GateKind, describe};
+use crate::describe;
 
 /// What a sweep covered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +99,7 @@ pub(super) fn guarded<T>(story: impl FnOnce() -> T) -> Result<T, String> {
 /// Gives the sweep what a harness has seen, as it ends.
 pub(super) fn hand_in(harness: &Harness) {
     let (Some(sweep), Some(_)) = (&harness.stage.sweep, &harness.process) else { return };
-    let deliverable = crate::catalogue::DELIVERABLE;
+    let deliverable = DELIVERABLE;
     let disk = harness.shared.disk.state();
     let mut tasks: Vec<TaskId> = Vec::new();
     let mut ends = BTreeMap::new();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use guildhall_bus::{Bus, Letter};
 use guildhall_protocol::{Address, CallResult, Ending, Envelope, Go, Outcome, Payload, Permit, Reply, TaskId, Terms};
 
-use super::Pattern;
+use super::pattern::Pattern;
 use super::stage::Shared;
 
 /// What happens to a message on its way.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use guildhall_protocol::{Account, Event, LOAD_SKILL, Payload, Policy, terms};
+use guildhall_config::LoadedConfig;
+use guildhall_protocol::{Account, Error, Event, LOAD_SKILL, Payload, Policy, terms};
 use serde::{Deserialize, Serialize};
 
 use super::causes::Finding;
@@ -12,9 +13,8 @@ use super::friction::quoted;
 use super::lessons::likeness;
 use super::survey::is_work;
 use super::trail::Trail;
-use crate::edition::Edition;
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall};
 
 /// With fewer tasks, that something was not used says nothing.
 const TASKS_TO_TELL: usize = 10;
@@ -77,7 +77,7 @@ impl Usage {
         }
     }
 
-    fn failing(&self, today: &Edition) -> Vec<Finding> {
+    fn failing(&self, today: &LoadedConfig) -> Vec<Finding> {
         let told = |((scenario, _), finding): (&(String, String), &Finding)| {
             let tasks = *self.by_scenario.get(scenario)?;
             let file = today.catalogue.get(Some(scenario)).ok().and_then(|entry| entry.source.path.clone());
@@ -100,7 +100,7 @@ fn in_file(kind: &str, what: String, files: impl IntoIterator<Item = String>) ->
 }
 
 /// Among those that a Planner has to choose between.
-fn overlapping_roles(today: &Edition) -> Vec<Finding> {
+fn overlapping_roles(today: &LoadedConfig) -> Vec<Finding> {
     let scenarios = today
         .catalogue
         .loaded()
@@ -128,7 +128,7 @@ fn overlapping_roles(today: &Edition) -> Vec<Finding> {
 }
 
 /// Of those that were added to the built-in ones, and that nothing else is built on.
-fn unused_tools(today: &Edition, used: &BTreeSet<String>) -> Vec<String> {
+fn unused_tools(today: &LoadedConfig, used: &BTreeSet<String>) -> Vec<String> {
     let tables = || today.config.tools.values();
     let behind =
         tables().map(|own| &own.tool).chain(tables().flat_map(|own| own.steps.iter().flatten()).map(|step| &step.tool));

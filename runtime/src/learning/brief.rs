@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{Account, HAND_OVER, Millis, section, some};
+use guildhall_protocol::{Account, Error, HAND_OVER, Millis, State, section, some};
 
 use super::documents::{self, Document};
 use super::friction::quoted;
 use super::hand_over::standing;
 use super::survey::is_work;
 use super::trail::Trail;
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall, State, Task};
+use crate::task::Task;
 
 const MOST_NAMED: usize = 8;
 const RECENT_MILLIS: u64 = 7 * Millis::IN_A_DAY;

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{excerpt, holds, plain};
+use guildhall_protocol::{State, excerpt, holds, plain};
 use guildhall_tools::Workspace;
 use regex::Regex;
 
 use super::hand_over::standing;
 use super::survey::IDS;
-use crate::{Guildhall, State, Task};
+use crate::hall::Guildhall;
+use crate::task::Task;
 
 /// Of each kind, in one document.
 const MOST_CHECKED: usize = 200;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use guildhall_protocol::{STANDING_DOCUMENTS, Submission, Text, is_blank, spellings, within};
-use guildhall_tools::{ToolError, Workspace};
+use guildhall_tools::{ToolContext, ToolError, Workspace};
 
-use crate::Guildhall;
+use crate::hall::Guildhall;
 
 /// For all of a task's documents together.
 pub const BUDGET_BYTES: usize = 24_000;
@@ -54,13 +54,8 @@ impl Guildhall {
     ) -> Result<R, ToolError> {
         let (team, submission) =
             (&self.0.team, Arc::new(Submission { workspace: workspace.into(), ..Submission::default() }));
-        let context = crate::ToolContext::new(
-            Default::default(),
-            submission,
-            team.kit().guarded.clone(),
-            team.secrets.clone(),
-            0,
-        );
+        let context =
+            ToolContext::new(Default::default(), submission, team.kit().guarded.clone(), team.secrets.clone(), 0);
         context.read_workspace(|files, _| work(files)).await
     }
 }

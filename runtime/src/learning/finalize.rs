@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{TaskId, excerpt, section, some};
+use guildhall_protocol::{Error, ErrorKind, TaskId, excerpt, section, some};
 use serde::{Deserialize, Serialize};
 
 use super::causes::{self, Cause};
@@ -11,7 +11,7 @@ use super::memory::{Body, Item, Items, id_of};
 use super::templates::{self, Pattern};
 use super::trail::Trail;
 use super::{lessons, survey};
-use crate::{Error, ErrorKind, Guildhall};
+use crate::hall::Guildhall;
 
 const MOST_NEW_TEMPLATES: usize = 50;
 

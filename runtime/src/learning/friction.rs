@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{Account, CallResult, Choice, Ending, Event, Millis, Seq, State, Subject, TaskId, excerpt};
+use guildhall_protocol::{
+    Account, CallResult, Choice, Ending, Error, Event, Millis, Seq, State, Subject, TaskId, excerpt,
+};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -12,8 +14,8 @@ use super::causes::Finding;
 use super::memory::{Body, id_of};
 use super::survey::is_work;
 use super::trail::{ToolUse, Trail};
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall};
 
 /// For each of the two lists, so that a small model can read it.
 const MOST_SHOWN: usize = 8;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{HAND_OVER, is_blank, some};
+use guildhall_protocol::{Error, HAND_OVER, State, TaskId, is_blank, some};
 use guildhall_tools::{ToolError, Workspace};
 
-use crate::{Error, Guildhall, State, Task, TaskId};
+use crate::hall::Guildhall;
+use crate::task::Task;
 
 const BEGIN: &str = "<!-- guildhall finalize rewrites from here -->";
 const END: &str = "<!-- to here -->";

@@ -1,11 +1,15 @@
 //! Seeing what has been learned, and forgetting it.
 
+use guildhall_protocol::{Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lessons::Lesson;
 use super::memory::{Body, Item};
-use super::{Lesson, Proposal, Template};
-use crate::{Error, ErrorKind, Guildhall, Task};
+use super::proposals::Proposal;
+use super::templates::Template;
+use crate::hall::Guildhall;
+use crate::task::Task;
 
 /// Of all workspaces, the newest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

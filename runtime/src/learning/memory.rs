@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guildhall_blackboard::{Change, Fenced, Store};
-use guildhall_protocol::{Millis, TaskId, terms};
+use guildhall_protocol::{Error, Millis, TaskId, terms};
 use serde::{Deserialize, Serialize};
 
 use super::finalize::Undo;
@@ -13,7 +13,7 @@ use super::friction::Mark;
 use super::lessons::Advice;
 use super::proposals::Proposed;
 use super::templates::Pattern;
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 pub const PREFIX: &str = "learned/";
 const TOPIC: &str = "learned";

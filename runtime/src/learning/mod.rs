@@ -30,4 +30,4 @@ pub(crate) use survey::SCENARIOS;
 pub use templates::Template;
 #[cfg(feature = "harness")]
 pub(crate) use tools::KEEP_LESSONS;
-pub(crate) use tools::{TOOLS, is_its_tool};
+pub(crate) use tools::workflow;

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use guildhall_protocol::{Event, Millis, Submission, excerpt};
+use guildhall_config::NewTask;
+use guildhall_protocol::{Error, Event, Gate, GateId, GateKind, Millis, State, Submission, TaskId, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lessons::{self, Advice};
 use super::memory::{Body, Item, id_of};
-use crate::{ConfigChange, Error, Gate, GateId, GateKind, Guildhall, NewTask, State, Task, TaskId};
+use crate::hall::Guildhall;
+use crate::task::Task;
+use crate::versions::ConfigChange;
 
 pub const SCENARIO: &str = "proposal";
 /// No token can have this name.
@@ -195,7 +198,7 @@ impl Guildhall {
             ));
         }
         if !overrides.is_empty() {
-            let trial = self.0.today().canary().map(|canary| canary.edition.version);
+            let trial = self.0.today().canary().map(|canary| canary.config.version);
             lines.extend(trial.map(|version| format!("It ends the rollout of version {version}.")));
             lines.push(format!("\n{}", self.try_overrides(&overrides).await?));
         }

@@ -1,9 +1,9 @@
 //! What a new task is given.
 
-use guildhall_protocol::{Recalled, Setup, Submission};
+use guildhall_protocol::{Error, Recalled, Setup, Submission};
 
 use super::{documents, lessons};
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 impl Guildhall {
     pub(crate) async fn recall(&self, task: &Submission, setup: &Setup) -> Result<Recalled, Error> {

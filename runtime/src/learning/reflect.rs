@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{section, some};
+use guildhall_protocol::{Error, section, some};
 
 use super::audit::{Audit, UNUSED_TOOLS};
 use super::causes::{self, Cause, Finding};
 use super::proposals::Proposed;
 use super::sequences::Sequences;
 use super::survey::is_work;
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall};
 
 impl Guildhall {
     /// `reply` is a model's, about the findings.

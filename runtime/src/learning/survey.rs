@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{Account, Ending, Event, TaskId};
+use guildhall_protocol::{Account, Ending, Error, Event, TaskId};
 use regex::Regex;
 
 use super::trail::Trail;
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall, Task};
+use crate::task::Task;
 
 /// Their tasks are about other tasks, and quote those.
 pub const SCENARIOS: [&str; 5] = ["brief", "finalize", "proposal", "reflect", "reflect_tools"];

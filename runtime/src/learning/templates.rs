@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use guildhall_protocol::{
-    Event, GateKind, GivenTemplate, Grade, Millis, Plan, Recalled, Setup, Submission, Subtask, terms,
+    Error, Event, GateKind, GivenTemplate, Grade, Millis, Plan, Recalled, Setup, State, Submission, Subtask, TaskId,
+    terms,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use super::lessons::likeness;
 use super::matcher::Swaps;
 use super::memory::{Body, Held, Item, Items, id_of};
 use super::trail::Trail;
-use crate::{Error, Guildhall, State, TaskId};
+use crate::hall::Guildhall;
 
 /// In one workspace. Past it, the one that has lain unused for longest goes.
 const MOST_KEPT: usize = 200;

@@ -1,16 +1,16 @@
 //! The tools through which the scenarios reach all this. No pattern gives one to a role.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use guildhall_protocol::APPLY_PROPOSAL;
+use guildhall_protocol::{APPLY_PROPOSAL, Error, Policy};
+use guildhall_tools::{Tool, ToolContext, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::engine::Engine;
-use crate::{Error, Guildhall, Policy, Tool, ToolContext, ToolError};
+use crate::hall::Guildhall;
 
 pub const KEEP_LESSONS: &str = "keep_lessons";
 /// They may read thousands of journals.
@@ -35,7 +35,13 @@ struct Decided {
     proposal: String,
 }
 
-pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+pub fn workflow() -> guildhall_config::workflow::Workflow {
+    let workflow = guildhall_config::workflow::Workflow::new()
+        .scenario("brief", include_str!("../../scenarios/brief.toml"))
+        .scenario("finalize", include_str!("../../scenarios/finalize.toml"))
+        .scenario("proposal", include_str!("../../scenarios/proposal.toml"))
+        .scenario("reflect", include_str!("../../scenarios/reflect.toml"))
+        .scenario("reflect_tools", include_str!("../../scenarios/reflect_tools.toml"));
     let tools = [
         Tool::read_only(
             "check_state",
@@ -99,11 +105,9 @@ pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         .preview(async |decided: Decided, cx| place(&cx)?.0.preview(&parsed(&decided.proposal)?).await.map_err(failed)),
     ];
     let unasked = |tool: Tool| if tool.spec().name == APPLY_PROPOSAL { tool } else { tool.policy(Policy::Auto) };
-    tools.map(|tool| unasked(tool).timeout(PATIENCE)).into()
-});
-
-pub fn is_its_tool(name: &str) -> bool {
-    TOOLS.iter().any(|tool| tool.spec().name == name)
+    tools
+        .into_iter()
+        .fold(workflow, |workflow, tool| workflow.tool(unasked(tool).reading_other_tasks().timeout(PATIENCE)))
 }
 
 fn place(cx: &ToolContext) -> Result<(Guildhall, PathBuf), ToolError> {

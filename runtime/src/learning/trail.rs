@@ -5,11 +5,11 @@ use std::path::Path;
 
 use guildhall_coordinator::machine;
 use guildhall_protocol::{
-    ASK_HUMAN, CALCULATE, Call, CallResult, Ending, Event, FOLLOW_UP, LOAD_SKILL, PERSON, Payload, READ_RESULT,
+    ASK_HUMAN, CALCULATE, Call, CallResult, Ending, Error, Event, FOLLOW_UP, LOAD_SKILL, PERSON, Payload, READ_RESULT,
     REPORT_PROBLEM, Record, Seq, Text, holds,
 };
 
-use crate::{Error, TaskHandle};
+use crate::task::TaskHandle;
 
 /// Any other tool brings outside text.
 const OWN_WORDS: [&str; 10] = [

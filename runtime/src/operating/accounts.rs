@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use guildhall_protocol::{Account, AccountPlace, Millis, TaskId};
+use guildhall_protocol::{Account, AccountPlace, Error, Millis, TaskId};
 
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 const READ_AT_ONCE: usize = 200;
 

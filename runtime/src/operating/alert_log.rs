@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_blackboard::{Change, Store, StoreError};
-use guildhall_protocol::{Millis, Notice, Occasion, Seq, TaskId};
+use guildhall_protocol::{Error, Millis, Notice, Occasion, Seq, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 pub const LOG_KEY: &str = "alerts";
 const PAST_ONES_SHOWN: usize = 20;

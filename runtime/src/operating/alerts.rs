@@ -1,16 +1,15 @@
-//! `[alerts]`: what is watched, and when it is too much.
+//! Reading what `[alerts]` watches, and firing and clearing its alerts.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use guildhall_protocol::{State, Usd, some};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use guildhall_config::{AlertKind, AlertsConfig};
+use guildhall_protocol::{Error, State, Usd, WaitCause, some};
 
+use super::accounts::Accounts;
+use super::alert_log::Alert;
 use super::overview::seconds_at;
-use super::{Accounts, Alert};
-use crate::WaitCause;
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 /// Rates are taken over the last tasks, so that they mean something in a quiet team too.
 const FEWEST_TASKS: usize = 5;
@@ -20,75 +19,8 @@ const RECENT_MILLIS: u64 = 15 * 60_000;
 const MOST_READ: usize = 1_000;
 const SHARE_OF_THE_DAILY_CAP: f64 = 0.8;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct AlertsConfig {
-    /// Where alerts go.
-    pub channel: Option<String>,
-    /// The share of recent tasks that may fail.
-    failure_percent: f64,
-    /// A day's spending. The default is 80% of `max_daily_usd`.
-    daily_usd: Option<f64>,
-    /// The 95th percentile of recent tasks' working time.
-    latency_seconds: f64,
-    /// How long a gate may be open.
-    gate_hours: f64,
-    /// How long a provider may be down.
-    provider_minutes: f64,
-    /// How full the data directory's disk may be.
-    disk_percent: f64,
-    /// The alerts that never fire.
-    off: Vec<Kind>,
-    /// How often they are looked at.
-    pub check_seconds: u32,
-}
-
-impl Default for AlertsConfig {
-    fn default() -> Self {
-        Self {
-            channel: None,
-            failure_percent: 25.0,
-            daily_usd: None,
-            latency_seconds: 900.0,
-            gate_hours: 24.0,
-            provider_minutes: 5.0,
-            disk_percent: 90.0,
-            off: Vec::new(),
-            check_seconds: 30,
-        }
-    }
-}
-
-impl AlertsConfig {
-    /// Each must be above 0.
-    pub fn numbers(&self) -> [(&'static str, Option<f64>); 7] {
-        [
-            ("failure_percent", Some(self.failure_percent)),
-            ("daily_usd", self.daily_usd),
-            ("latency_seconds", Some(self.latency_seconds)),
-            ("gate_hours", Some(self.gate_hours)),
-            ("provider_minutes", Some(self.provider_minutes)),
-            ("disk_percent", Some(self.disk_percent)),
-            ("check_seconds", Some(self.check_seconds.into())),
-        ]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, serde::Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    FailureRate,
-    Spending,
-    Latency,
-    OldGate,
-    Provider,
-    McpServer,
-    Disk,
-    Configuration,
-}
-
 struct Reading {
-    kind: Kind,
+    kind: AlertKind,
     /// Which provider or server.
     of: Option<String>,
     /// `None` between the level at which it fires and the one at which it clears, so that it does not flap.
@@ -97,7 +29,7 @@ struct Reading {
 }
 
 impl Reading {
-    fn new(kind: Kind, value: f64, (clears_below, fires_at): (f64, f64), text: String) -> Self {
+    fn new(kind: AlertKind, value: f64, (clears_below, fires_at): (f64, f64), text: String) -> Self {
         Self { kind, of: None, is_bad: (value >= fires_at || value < clears_below).then_some(value >= fires_at), text }
     }
 
@@ -155,7 +87,10 @@ impl Guildhall {
                 cleared_at: None,
                 is_event: false,
                 node: me.filter(|_| {
-                    matches!(reading.kind, Kind::Provider | Kind::McpServer | Kind::Disk | Kind::Configuration)
+                    matches!(
+                        reading.kind,
+                        AlertKind::Provider | AlertKind::McpServer | AlertKind::Disk | AlertKind::Configuration
+                    )
                 }),
             });
             cleared.chain(fired).collect()
@@ -177,14 +112,14 @@ impl Guildhall {
         let (count, slow) = (times.len(), seconds_at(&mut times, 95));
         let (percent, limit) = (100.0 * f64::from(failed) / count.max(1) as f64, rules.failure_percent);
         let text = format!("{failed} of the last {count} tasks failed. The limit is {limit}%.");
-        let failures = Reading::new(Kind::FailureRate, percent, (limit / 2.0, limit), text);
+        let failures = Reading::new(AlertKind::FailureRate, percent, (limit / 2.0, limit), text);
         let limit = rules.latency_seconds;
         let text = format!(
             "The 95th percentile of the last {count} tasks' working time is {}. The limit is {}.",
             span(slow),
             span(limit)
         );
-        let mut readings = vec![failures, Reading::new(Kind::Latency, slow, (limit * 0.8, limit), text)];
+        let mut readings = vec![failures, Reading::new(AlertKind::Latency, slow, (limit * 0.8, limit), text)];
         readings.iter_mut().filter(|_| count < FEWEST_TASKS).for_each(|reading| reading.is_bad = None);
 
         let oldest = self.open_gates().await?.into_iter().min_by_key(|(_, (_, opened))| *opened);
@@ -195,7 +130,7 @@ impl Guildhall {
         let text = oldest.map_or("No gate is open.".into(), |(kind, _)| {
             format!("The oldest gate, of the kind {kind}, has waited for {}. The limit is {}.", span(age), span(limit))
         });
-        readings.push(Reading::new(Kind::OldGate, age, (limit, limit), text));
+        readings.push(Reading::new(AlertKind::OldGate, age, (limit, limit), text));
         Ok(readings)
     }
 
@@ -210,13 +145,13 @@ impl Guildhall {
         if let Some(limit) = rules.daily_usd.or(today.daily_cap.map(|cap| cap * SHARE_OF_THE_DAILY_CAP)) {
             let spent = f64::from(self.spent_today(load.spent_today).await?);
             let text = format!("Today's spending (UTC) is ${spent:.2}. The limit is ${limit:.2}.");
-            let reading = Reading::new(Kind::Spending, spent, (limit * 0.8, limit), text);
+            let reading = Reading::new(AlertKind::Spending, spent, (limit * 0.8, limit), text);
             readings.push(Reading { is_bad: reading.is_bad.filter(|_| load.is_open), ..reading });
         }
         if let Some(used) = self.0.data_dir.as_deref().and_then(disk_used) {
             let (percent, limit) = (used * 100.0, rules.disk_percent);
             let text = format!("The data directory's disk is {percent:.0}% full. The limit is {limit}%.");
-            readings.push(Reading::new(Kind::Disk, percent, (limit * 0.97, limit), text));
+            readings.push(Reading::new(AlertKind::Disk, percent, (limit * 0.97, limit), text));
         }
         for (name, provider) in &today.providers {
             let down = provider.down_for().map(|time| time.as_secs_f64());
@@ -234,7 +169,7 @@ impl Guildhall {
             });
             let is_bad =
                 down.filter(|down| *down == 0.0 || *down >= rules.provider_minutes * 60.0).map(|down| down > 0.0);
-            readings.push(Reading { kind: Kind::Provider, of: Some(name.clone()), is_bad, text });
+            readings.push(Reading { kind: AlertKind::Provider, of: Some(name.clone()), is_bad, text });
         }
         for (name, has_started) in today.connectors.servers() {
             let text = match has_started {
@@ -244,12 +179,17 @@ impl Guildhall {
                      being tried again. `guildhall doctor` says more."
                 ),
             };
-            readings.push(Reading { kind: Kind::McpServer, of: Some(name.clone()), is_bad: Some(!has_started), text });
+            readings.push(Reading {
+                kind: AlertKind::McpServer,
+                of: Some(name.clone()),
+                is_bad: Some(!has_started),
+                text,
+            });
         }
         let refusal =
             self.0.versions.refusal.lock().as_ref().map(|fault| format!("The files were refused, and {fault}"));
         let (is_bad, text) = (Some(refusal.is_some()), refusal.unwrap_or("The files have been taken.".into()));
-        readings.push(Reading { kind: Kind::Configuration, of: None, is_bad, text });
+        readings.push(Reading { kind: AlertKind::Configuration, of: None, is_bad, text });
         Ok(readings)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Account, Day, LedgerLine, Millis, Spending, excerpt, read_date};
+use guildhall_protocol::{Account, Day, Error, LedgerLine, Millis, Spending, TaskId, excerpt, read_date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Accounts;
-use crate::{Error, Guildhall, TaskId};
+use super::accounts::Accounts;
+use crate::hall::Guildhall;
 
 const MAX_COLUMNS: usize = 8;
 

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use guildhall_config::Check;
 use guildhall_coordinator::{Books, machine};
-use guildhall_protocol::{Account, TaskId, some};
+use guildhall_protocol::{Account, Error, ErrorKind, TaskId, some};
 
-use super::{Accounts, alerts};
-use crate::{Check, Error, ErrorKind, Guildhall};
+use super::accounts::Accounts;
+use super::alerts;
+use crate::hall::Guildhall;
 
 const NAMED_FAULTS: usize = 10;
 const NEARLY_FULL: f64 = 0.99;
@@ -22,7 +24,7 @@ impl Guildhall {
         checks.extend(
             self.check_shared_space().await.unwrap_or_else(|fault| vec![Check::new("shared space", Err(fault))]),
         );
-        checks.extend(self.check_models_beyond_the_files().await);
+        checks.extend(self.0.today().check_models_beyond_the_files().await);
         checks.extend(self.0.data_dir.as_deref().and_then(alerts::disk_used).map(|used| {
             let found = format!("{:.0}% full", used * 100.0);
             let remedy = format!("{found}; make room, or `guildhall purge --older-than DAYS` and `guildhall compact`");

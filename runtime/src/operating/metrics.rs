@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use guildhall_config::LoadedConfig;
 use guildhall_coordinator::Measured;
-use guildhall_protocol::{GateKind, LedgerLine, Millis, State};
+use guildhall_protocol::{Error, GateKind, LedgerLine, Millis, State};
 use prometheus::core::Collector;
 use prometheus::{CounterVec, GaugeVec, HistogramOpts, HistogramVec, Opts, Registry, TextEncoder};
 
+use super::accounts::Accounts;
+use super::alerts;
 use super::traces::Untraced;
-use super::{Accounts, alerts};
-use crate::edition::Edition;
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 const TASK_SECONDS: [f64; 12] = [0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0];
 const CALL_SECONDS: [f64; 10] = [0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 60.0, 120.0, 300.0];
@@ -95,7 +96,7 @@ impl Instruments {
     }
 
     /// `rate()` misses the first step of a counter that it has not seen at zero.
-    pub fn prepare_for(&self, edition: &Edition) {
+    pub fn prepare_for(&self, edition: &LoadedConfig) {
         self.untraced.want(edition.collector.is_some());
         for scenario in edition.catalogue.names() {
             for state in [State::Completed, State::Failed, State::Cancelled] {

@@ -11,13 +11,13 @@ mod purge;
 mod retention;
 #[cfg(feature = "otlp")]
 mod spans;
+mod tools;
 mod traces;
 mod upkeep;
 
 pub(crate) use accounts::Accounts;
 pub use alert_log::Alert;
 pub(crate) use alert_log::{AlertLog, LOG_KEY as ALERTS_KEY};
-pub(crate) use alerts::AlertsConfig;
 pub use costs::{CostQuery, CostRow, Costs};
 pub(crate) use metrics::Instruments;
 pub use overview::{Overview, Period};

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Account, Millis, Spending, State};
+use guildhall_protocol::{Account, Error, Millis, Spending, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Accounts;
+use super::accounts::Accounts;
 use super::costs::date_of;
-use crate::{Error, Guildhall};
+use crate::hall::Guildhall;
 
 const MAX_DAYS: u32 = 366;
 

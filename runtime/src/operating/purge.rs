@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use guildhall_blackboard::StoreError;
-use guildhall_protocol::{Account, Millis, excerpt};
+use guildhall_protocol::{Account, Error, ErrorKind, Millis, TaskId, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Accounts;
-use crate::{Error, ErrorKind, Guildhall, TaskId};
+use super::accounts::Accounts;
+use crate::hall::Guildhall;
 
 /// Which tasks to delete: those that are named, or else the ended ones that fit all the rest.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -102,14 +102,15 @@ struct Families {
 }
 
 impl Families {
-    fn add(&mut self, account: &Account) {
-        let roundtable = account.labels.get(crate::outcomes::LABEL).and_then(|id| id.parse().ok());
-        account
-            .parent
-            .into_iter()
-            .chain(roundtable)
-            .for_each(|parent| self.children.entry(parent).or_default().push(account.task));
-        self.unfinished.extend(account.ended_at.is_none().then_some(account.task));
+    fn add(&mut self, account: &Account, workflows: &[guildhall_config::workflow::Workflow]) {
+        let labels = workflows.iter().filter_map(|workflow| workflow.hand_over_label());
+        let handed_over_by = labels.filter_map(|label| account.labels.get(label)?.parse().ok());
+        for parent in handed_over_by.chain(account.parent) {
+            self.children.entry(parent).or_default().push(account.task);
+        }
+        if account.ended_at.is_none() {
+            self.unfinished.insert(account.task);
+        }
     }
 
     fn of(&self, first: TaskId) -> BTreeSet<TaskId> {
@@ -149,7 +150,7 @@ impl Guildhall {
         let (mut families, mut accounts, mut quoting) = (Families::default(), Accounts::all(self), Vec::new());
         while let Some(account) = accounts.next().await? {
             if !account.is_purged {
-                families.add(&account);
+                families.add(&account, &self.0.today().workflows);
                 quoting.extend(crate::learning::SCENARIOS.contains(&account.scenario.as_str()).then_some(account.task));
                 chosen.extend((has_filter && fits(&account)).then_some(account.task));
             }

@@ -1,9 +1,10 @@
 //! `retention_days`: purging by age, and then removing the bytes.
 
-use guildhall_protocol::Millis;
+use guildhall_protocol::{Error, Millis};
 
+use super::purge::{Compacted, Purge};
+use crate::hall::Guildhall;
 use crate::versions::History;
-use crate::{Compacted, Error, Guildhall, Purge};
 
 #[derive(Default)]
 pub(super) struct Retention {

@@ -9,7 +9,7 @@ use guildhall_protocol::AccountPlace;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::Guildhall;
+use crate::hall::Guildhall;
 
 const MOST_WAITING: usize = 100_000;
 const FIRST_WAIT: Duration = Duration::from_secs(1);

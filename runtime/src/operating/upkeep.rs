@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use guildhall_config::LoadedConfig;
+use guildhall_protocol::Error;
+
 use super::retention::Retention;
-use crate::edition::Edition;
 use crate::error::unless_away;
+use crate::hall::Guildhall;
 use crate::versions::Watch;
-use crate::{Error, Guildhall};
 
 const LOOK_AT_FILES: Duration = Duration::from_secs(1);
 const LOOK_AT_MCP_SERVERS: Duration = Duration::from_secs(2);
@@ -36,7 +38,7 @@ impl Guildhall {
 
     pub(crate) fn start_upkeep(&self) {
         let every_alert_check =
-            |today: &Edition| Some(Duration::from_secs(today.config.alerts.as_ref()?.check_seconds.into()));
+            |today: &LoadedConfig| Some(Duration::from_secs(today.config.alerts.as_ref()?.check_seconds.into()));
         self.keep_doing("alerts", every_alert_check, async |hall| hall.check_alerts().await);
         self.keep_doing(
             "the rollout",
@@ -77,7 +79,7 @@ impl Guildhall {
                 },
             );
         }
-        if self.0.host.builder.lock().watches_files {
+        if self.0.mode.watches_files {
             let watch = Arc::new(tokio::sync::Mutex::new(Watch::default()));
             self.keep_doing(
                 "the files",
@@ -94,7 +96,7 @@ impl Guildhall {
     fn keep_doing<F>(
         &self,
         what: &'static str,
-        pause: fn(&Edition) -> Option<Duration>,
+        pause: fn(&LoadedConfig) -> Option<Duration>,
         job: impl Fn(Self) -> F + Send + 'static,
     ) where
         F: Future<Output = Result<(), Error>> + Send,

@@ -1,13 +1,13 @@
 //! What will happen when.
 
 use guildhall_blackboard::Shelf;
-use guildhall_protocol::Millis;
+use guildhall_config::{DEFAULT_SCENARIO, LoadedConfig, Missed, Schedule, moment};
+use guildhall_protocol::{Error, Millis, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Missed, Schedule};
-use crate::edition::Edition;
-use crate::{Error, Guildhall, Task, TaskId, moment};
+use crate::hall::Guildhall;
+use crate::task::Task;
 
 /// How many runs back the last task is looked for.
 const LOOKED_BACK: usize = 20;
@@ -68,7 +68,7 @@ impl Guildhall {
         self.sees_workspace(&today.workspace_named(written.as_deref()).unwrap_or_default())
     }
 
-    async fn schedule_info(&self, today: &Edition, schedule: &Schedule) -> Result<ScheduleInfo, Error> {
+    async fn schedule_info(&self, today: &LoadedConfig, schedule: &Schedule) -> Result<ScheduleInfo, Error> {
         let (now, usual, written) = (self.0.team.world.now(), &today.time_zone, &schedule.written);
         let mut last_task = None;
         for run in schedule.latest(LOOKED_BACK, Millis(0), now, usual) {
@@ -88,7 +88,7 @@ impl Guildhall {
             in_words: schedule.cron.describe(),
             time_zone: moment::name_of(schedule.zone(usual), now),
             goal: written.goal.clone(),
-            scenario: written.scenario.clone().unwrap_or(crate::catalogue::DEFAULT.into()),
+            scenario: written.scenario.clone().unwrap_or(DEFAULT_SCENARIO.into()),
             target: written.target.clone(),
             enabled: schedule.is_enabled(),
             missed: written.missed,
@@ -97,7 +97,7 @@ impl Guildhall {
             last_task,
             fault: ready
                 .err()
-                .or(schedule.failure.lock().clone())
+                .or(self.0.schedule_failures.lock().get(&schedule.name).cloned())
                 .filter(|_| schedule.is_enabled())
                 .map(|fault| fault.to_string()),
         })

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use guildhall_protocol::{Millis, Submission, TaskId};
+use guildhall_config::{LoadedConfig, Schedule, did_you_mean, moment};
+use guildhall_protocol::{Error, ErrorKind, Millis, Submission, TaskId};
 use serde::{Deserialize, Serialize};
 
-use super::Schedule;
-use crate::edition::Edition;
 use crate::engine::Engine;
-use crate::error::{did_you_mean, unless_away};
-use crate::{Error, ErrorKind, Guildhall, TaskHandle, moment};
+use crate::error::unless_away;
+use crate::hall::Guildhall;
+use crate::task::TaskHandle;
 
 /// A timer does not count the time for which the machine slept, and the clock may be set.
 const LONGEST_NAP_MILLIS: u64 = 60_000;
@@ -30,6 +30,7 @@ impl Guildhall {
     /// Starts what was missed, and from then on what is due, for as long as this edition is in force.
     pub(crate) async fn start_schedules(&self) -> Result<(), Error> {
         let today = self.0.today();
+        self.0.schedule_failures.lock().clear();
         // Nothing else would start them until the next change.
         let running = loop {
             match unless_away(self.note_running(&today).await)? {
@@ -47,7 +48,7 @@ impl Guildhall {
         Ok(())
     }
 
-    async fn note_running(&self, today: &Edition) -> Result<Running, Error> {
+    async fn note_running(&self, today: &LoadedConfig) -> Result<Running, Error> {
         loop {
             let versions = self.store().shared(SHARED_KEY).await?;
             let before: Running =
@@ -107,27 +108,13 @@ impl Guildhall {
     }
 }
 
-impl Edition {
-    /// Whether its tasks could be submitted at all. A scenario whose file is faulty spoils only its own runs.
-    pub(crate) fn check_schedules(&self, now: Millis) -> Result<(), Error> {
-        for schedule in self.schedules.iter().filter(|schedule| schedule.is_enabled()) {
-            if let Err(error) = self.submission(schedule.task(now, &self.time_zone))
-                && error.kind() != ErrorKind::Config
-            {
-                return Err(error.within(&format!("[schedules.{}]", schedule.name)));
-            }
-        }
-        Ok(())
-    }
-}
-
 struct Clock {
     place: usize,
     since: Millis,
     look_at: Option<Millis>,
 }
 
-async fn keep_time(engine: Weak<Engine>, edition: Weak<Edition>, mut clocks: Vec<Clock>) {
+async fn keep_time(engine: Weak<Engine>, edition: Weak<LoadedConfig>, mut clocks: Vec<Clock>) {
     while let Some(hall) = engine.upgrade().map(Guildhall::of) {
         let (now, today) = (hall.0.team.world.now(), hall.0.today());
         if !edition.ptr_eq(&Arc::downgrade(&today)) {
@@ -139,12 +126,18 @@ async fn keep_time(engine: Weak<Engine>, edition: Weak<Edition>, mut clocks: Vec
             if failure.is_some() && !hall.is_open().await {
                 return;
             }
-            if let Some(error) = failure.as_ref().filter(|new| schedule.failure.lock().as_ref() != Some(new)) {
+            if let Some(error) =
+                failure.as_ref().filter(|new| hall.0.schedule_failures.lock().get(&schedule.name) != Some(new))
+            {
                 tracing::error!(schedule = schedule.name, %error, "a run cannot start; it is tried again each minute");
             }
             let again = failure.as_ref().map(|_| Millis(now.0 + LONGEST_NAP_MILLIS));
             clock.look_at = again.into_iter().chain(schedule.next_after(now, &today.time_zone)).min();
-            *schedule.failure.lock() = failure;
+            let mut failures = hall.0.schedule_failures.lock();
+            match failure {
+                Some(failure) => failures.insert(schedule.name.clone(), failure),
+                None => failures.remove(&schedule.name),
+            };
         }
         let Some(next) = clocks.iter().filter_map(|clock| clock.look_at).min() else { return };
         let nap = next.since(hall.0.team.world.now()).clamp(1, LONGEST_NAP_MILLIS);

@@ -4,12 +4,13 @@ use std::io::Write;
 use futures::channel::mpsc;
 use futures::{SinkExt, Stream, StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::Page;
-use guildhall_protocol::{Bytes, Event, FORMAT, Pinned, TaskId};
+use guildhall_protocol::{Bytes, Error, ErrorKind, Event, FORMAT, Pinned, TaskId};
 use serde::Serialize;
 
 use super::Mark;
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, ErrorKind, Guildhall, TaskHandle};
+use crate::task::TaskHandle;
 
 const PIECE_BYTES: usize = 64 << 10;
 

@@ -3,12 +3,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use guildhall_blackboard::{Change, Journal, Rows, Shelf, StoreError};
 use guildhall_coordinator::Books;
 use guildhall_coordinator::machine::{self, Input, Output, Surroundings};
-use guildhall_protocol::{Bytes, Record, State, TaskId};
+use guildhall_protocol::{Bytes, Error, ErrorKind, Record, State, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::parse::{Parsed, parse};
-use crate::{Error, ErrorKind, Guildhall};
+use crate::hall::Guildhall;
 
 /// What an import did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

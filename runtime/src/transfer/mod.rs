@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use guildhall_blackboard::DayLedger;
 use guildhall_protocol::{Account, Bytes, Day, Setup, TaskId};
-pub use import::Imported;
 use serde::{Deserialize, Serialize};
+
+pub use import::Imported;
 
 /// Every line that is not a record.
 #[derive(Serialize, Deserialize)]

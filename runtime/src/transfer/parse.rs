@@ -2,10 +2,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_blackboard::{DayLedger, StoreError, pin};
-use guildhall_protocol::{Account, Bytes, Day, Event, FORMAT, Pinned, Record, TaskId};
+use guildhall_protocol::{Account, Bytes, Day, Error, Event, FORMAT, Pinned, Record, TaskId};
 
 use super::Mark;
-use crate::Error;
 
 #[derive(Default)]
 pub struct Parsed {

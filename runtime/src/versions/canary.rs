@@ -2,18 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use guildhall_bus::World;
-use guildhall_protocol::{Account, Draw, GateKind, Setup, State, same_name};
-use parking_lot::Mutex;
+use guildhall_protocol::{Account, Error, GateKind, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Content;
 use super::history::History;
 use super::statistics::{is_more_often, tends_to_be_larger};
-use crate::edition::{Edition, Host};
+use crate::hall::Guildhall;
 use crate::operating::Accounts;
-use crate::{Error, Guildhall, NewTask};
 
 /// On each side.
 const ENOUGH_TASKS: usize = 10;
@@ -22,16 +18,6 @@ const NEWEST_TASKS: usize = 20_000;
 const WORSE_RATE: f64 = 0.05;
 const WORSE_FACTOR: f64 = 1.25;
 const WORSE_SECONDS: f64 = 1.0;
-const PATIENCE_WITH_A_PROVIDER: std::time::Duration = std::time::Duration::from_secs(30);
-/// The top-level keys that tasks are pinned to.
-const PINNED: [&str; 8] = ["model", "models", "tiers", "agents", "scenarios", "folders", "limits", "tools"];
-
-pub(crate) struct Canary {
-    pub edition: Edition,
-    percent: Mutex<f64>,
-    /// Tasks of the others would only blur the comparison.
-    scenarios: BTreeSet<String>,
-}
 
 /// A version on trial, against the one in force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -87,94 +73,6 @@ impl Comparison {
             _ => ("time a task", |seconds| format!("{seconds:.1} s")),
         };
         [name.into(), written(self.old), written(self.new)]
-    }
-}
-
-/// What holds for all tasks at once cannot be tried on some.
-pub(super) fn check_only_pinned_parts_differ(old: &str, new: &str) -> Result<(), Error> {
-    let shared_parts = |text: &str| {
-        let mut table: toml::Table = text.parse().unwrap_or_default();
-        let mut parts = Vec::new();
-        let tables = |name: &str| table.get(name).and_then(toml::Value::as_table).cloned().unwrap_or_default();
-        parts.extend(tables("limits").remove("max_daily_usd").map(|cap| ("limits.max_daily_usd".to_owned(), cap)));
-        for (name, mut own) in tables("tools") {
-            own.as_table_mut().into_iter().for_each(|own| own.retain(|key, _| !["policy", "effect"].contains(&key)));
-            parts.extend(
-                Some((format!("tools.{name}"), own))
-                    .filter(|(_, own)| own.as_table().is_none_or(|own| !own.is_empty())),
-            );
-        }
-        parts.extend(
-            tables("agents")
-                .iter()
-                .filter_map(|(name, own)| Some((format!("agents.{name}.fallback"), own.get("fallback")?.clone()))),
-        );
-        table.retain(|key, _| !PINNED.contains(&key));
-        parts.extend(table);
-        parts
-    };
-    let (old, new) = (shared_parts(old), shared_parts(new));
-    match old.iter().chain(&new).find(|part| !old.contains(part) || !new.contains(part)) {
-        Some((key, _)) => Err(Error::config(
-            format!("`{key}` differs, which holds for all tasks at once"),
-            "make it the same in guildhall.toml and the new file",
-        )),
-        None => Ok(()),
-    }
-}
-
-impl Canary {
-    pub async fn new(host: &Host, today: &Edition, content: Content, number: u32, percent: f64) -> Result<Self, Error> {
-        let edition = host.edition(content, today.files.clone(), Some(today)).await?.numbered(number);
-        check_only_pinned_parts_differ(&today.config.source, &edition.config.source)?;
-        edition.check_no_worse_than(today)?;
-        let differs = |name: &&String| match [today, &edition].map(|edition| edition.catalogue.get(Some(name))) {
-            [Ok(old), Ok(new)] => {
-                old.goal != new.goal || Setup { config_version: number, ..old.setup.clone() } != new.setup
-            }
-            _ => false,
-        };
-        let scenarios: BTreeSet<String> = today.catalogue.names().filter(differs).cloned().collect();
-        if scenarios.is_empty() {
-            let hint =
-                "a rollout tries prompts, roles, models, limits and changed scenarios, where no override hides them";
-            return Err(Error::config("no task would run differently", hint));
-        }
-        Ok(Self { edition, percent: percent.into(), scenarios })
-    }
-
-    pub fn percent(&self) -> f64 {
-        *self.percent.lock()
-    }
-
-    pub fn set_percent(&self, percent: f64) {
-        *self.percent.lock() = percent;
-    }
-
-    /// A submission that is repeated with its key draws the same lot.
-    pub fn draw(&self, task: &NewTask, world: &World) -> Option<Draw> {
-        let (scenario, version) = (task.scenario.as_deref().unwrap_or(crate::catalogue::DEFAULT), self.edition.version);
-        self.scenarios.iter().find(|name| same_name(name, scenario))?;
-        let of_key = |key: &String| {
-            let [high, low, ..] = *blake3::hash(format!("{version} {key}").as_bytes()).as_bytes();
-            f64::from(u16::from_be_bytes([high, low])) / 65_536.0
-        };
-        let lot = task.idempotency_key.as_ref().map_or_else(|| world.jitter(), of_key);
-        Some(Draw { version, got_it: lot * 100.0 < self.percent() })
-    }
-}
-
-impl Edition {
-    /// One that only the version on trial uses. Its tasks never get an outcome to be judged by.
-    pub(crate) fn provider_down_for_the_trial(&self) -> Option<String> {
-        let used = |edition: &Self| -> BTreeSet<String> {
-            let models = edition.catalogue.loaded().flat_map(|entry| entry.models());
-            models.filter_map(|model| Some(model.split_once('/')?.0.into())).collect()
-        };
-        let is_down = |name: &String| {
-            self.providers.get(name).and_then(|one| one.down_for()).is_some_and(|time| time >= PATIENCE_WITH_A_PROVIDER)
-        };
-        (&used(&self.canary()?.edition) - &used(self)).into_iter().find(is_down)
     }
 }
 
@@ -243,7 +141,7 @@ fn compare(old: &[Outcome], new: &[Outcome]) -> Vec<Comparison> {
 impl Guildhall {
     pub(super) async fn rollout(&self, history: &History) -> Result<Option<Rollout>, Error> {
         let Some(canary) = self.0.today().canary() else { return Ok(None) };
-        let version = canary.edition.version;
+        let version = canary.config.version;
         let Ok(made) = history.version(version) else { return Ok(None) };
         let (mut old, mut new, mut accounts) = (Vec::new(), Vec::new(), Accounts::since(self, made.at));
         while let Some(account) = accounts.next().await?.filter(|_| old.len() + new.len() < NEWEST_TASKS) {

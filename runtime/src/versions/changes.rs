@@ -5,15 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use guildhall_blackboard::StoreError;
-use guildhall_protocol::excerpt;
+use guildhall_config::{
+    Canary, Content, Files, LoadedConfig, check_only_pinned_parts_differ, check_size, diff, redaction,
+};
+use guildhall_protocol::{Error, ErrorKind, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::history::{Deed, Entry, History};
-use super::{Canary, ConfigStatus, Content, Files, diff, redaction};
-use crate::edition::Edition;
-use crate::new_task::check_size;
-use crate::{Error, ErrorKind, Guildhall};
+use super::status::ConfigStatus;
+use crate::hall::Guildhall;
 
 /// A new version, made from the one in force.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -81,7 +82,7 @@ fn no_rollout() -> Error {
 pub(super) struct Changing {
     pub hall: Guildhall,
     pub history: History,
-    pub today: Arc<Edition>,
+    pub today: Arc<LoadedConfig>,
     by: String,
 }
 
@@ -117,7 +118,7 @@ impl Guildhall {
         let overrides = today.edited(set, &[], ("", Default::default()))?;
         let content = Content { overrides, ..today.content.clone() };
         let changes = diff::unified(("now", &today.content), ("proposed", &content));
-        self.0.host.edition(content, today.files.clone(), Some(&today)).await?.check_no_worse_than(&today)?;
+        self.0.loader.load(content, today.files.clone(), Some(&today)).await?.check_no_worse_than(&today)?;
         Ok(changes)
     }
 
@@ -156,7 +157,7 @@ impl Guildhall {
             let _turn = hall.0.versions.turn.lock().await;
             let (history, today) = (History::read(hall.store()).await?, hall.0.today());
             let mut turn = Changing { hall: hall.clone(), history, today, by: excerpt(&by, 80) };
-            if hall.store().cluster().is_some() && !hall.0.host.builder.lock().is_store_only {
+            if hall.store().cluster().is_some() && !hall.0.mode.is_store_only {
                 turn.follow().await?;
             }
             change(turn).await
@@ -169,7 +170,7 @@ impl Guildhall {
     pub(crate) async fn resolve_again(&self) -> Result<(), Error> {
         self.changing("guildhall".into(), async |turn| {
             let today = &turn.today;
-            let edition = turn.hall.0.host.edition(today.content.clone(), today.files.clone(), Some(today)).await?;
+            let edition = turn.hall.0.loader.load(today.content.clone(), today.files.clone(), Some(today)).await?;
             turn.renew(edition).await
         })
         .await
@@ -178,11 +179,17 @@ impl Guildhall {
     /// After an import that brought a history.
     pub(crate) async fn catch_up_with_the_store(&self) -> Result<(), Error> {
         self.changing("import".into(), async |turn| {
-            let host = &turn.hall.0.host;
+            let loader = &turn.hall.0.loader;
             let files = turn.today.files.clone();
-            let edition = host.edition(files.content(&turn.today.secrets), files, Some(&turn.today)).await?;
-            let edition =
-                super::opening::in_force(host, edition, turn.hall.store(), turn.hall.0.team.world.now()).await?;
+            let edition = loader.load(files.content(&turn.today.secrets), files, Some(&turn.today)).await?;
+            let edition = super::opening::in_force(
+                loader,
+                turn.hall.0.mode,
+                edition,
+                turn.hall.store(),
+                turn.hall.0.team.world.now(),
+            )
+            .await?;
             turn.install(edition).await
         })
         .await
@@ -208,11 +215,11 @@ impl Changing {
     }
 
     /// Installs the version in force, resolved anew, and resolves the one on trial again too.
-    async fn renew(mut self, edition: Edition) -> Result<(), Error> {
+    async fn renew(mut self, edition: LoadedConfig) -> Result<(), Error> {
         let edition = edition.numbered(self.today.version);
         if let Some(canary) = self.today.canary() {
-            let (content, number) = (canary.edition.content.clone(), canary.edition.version);
-            match Canary::new(&self.hall.0.host, &edition, content, number, canary.percent()).await {
+            let (content, number) = (canary.config.content.clone(), canary.config.version);
+            match Canary::new(&self.hall.0.loader, &edition, content, number, canary.percent()).await {
                 Ok(canary) => *edition.canary.lock() = Some(canary.into()),
                 Err(fault) => self.end_trial(format!("it no longer works: {}", fault.message())).await?,
             }
@@ -247,16 +254,16 @@ impl Changing {
             (Some(_), None) if is_bare => Err(no_rollout()),
             _ if content == self.today.content => Err(Error::invalid("that changes nothing", "change something first")),
             (Some(_), Some(canary)) => Err(conflict(
-                format!("version {} is on trial", canary.edition.version),
+                format!("version {} is on trial", canary.config.version),
                 "promote it or roll it back first",
             )),
             (Some(percent), None) => {
                 let canary =
-                    Canary::new(&self.hall.0.host, &self.today, content, self.history.next_number(), percent).await;
+                    Canary::new(&self.hall.0.loader, &self.today, content, self.history.next_number(), percent).await;
                 let canary = canary.map_err(|fault| self.refused(fault))?;
                 let deed =
-                    Deed::Made { content: canary.edition.content.key(), note, files: None, percent: Some(percent) };
-                self.record(deed, Some(&canary.edition.content)).await?;
+                    Deed::Made { content: canary.config.content.key(), note, files: None, percent: Some(percent) };
+                self.record(deed, Some(&canary.config.content)).await?;
                 *self.today.canary.lock() = Some(canary.into());
                 self.hall.0.team.kit.send_modify(|_| ());
                 Ok(())
@@ -279,7 +286,7 @@ impl Changing {
             let files = Files::around(self.today.files.config.with_text(text, "the new file")?)?;
             let new = files.content(&self.today.secrets);
             if redaction::restore(&new.text, &self.today.files.config.source)? != *text && !text.contains("[secret]") {
-                super::canary::check_only_pinned_parts_differ(&self.today.config.source, text)?;
+                check_only_pinned_parts_differ(&self.today.config.source, text)?;
             }
             content.text = new.text;
             if !files.folders.has_the_scenarios_of(&self.today.folders) {
@@ -291,7 +298,7 @@ impl Changing {
 
     async fn promote(mut self) -> Result<(), Error> {
         let canary = self.today.canary().ok_or_else(no_rollout)?;
-        let edition = self.resolved(canary.edition.content.clone(), self.today.files.clone()).await?;
+        let edition = self.resolved(canary.config.content.clone(), self.today.files.clone()).await?;
         self.record(Deed::Promoted, None).await?;
         self.install(edition.numbered(self.history.in_force)).await
     }
@@ -316,8 +323,8 @@ impl Changing {
         Ok(())
     }
 
-    pub async fn resolved(&self, content: Content, files: Arc<Files>) -> Result<Edition, Error> {
-        let edition = self.hall.0.host.edition(content, files, Some(&self.today)).await;
+    pub async fn resolved(&self, content: Content, files: Arc<Files>) -> Result<LoadedConfig, Error> {
+        let edition = self.hall.0.loader.load(content, files, Some(&self.today)).await;
         edition.and_then(|new| new.check_no_worse_than(&self.today).map(|()| new)).map_err(|fault| self.refused(fault))
     }
 
@@ -329,7 +336,7 @@ impl Changing {
         )
     }
 
-    async fn put_in_force(&mut self, edition: Edition, note: String, files: Option<String>) -> Result<(), Error> {
+    async fn put_in_force(&mut self, edition: LoadedConfig, note: String, files: Option<String>) -> Result<(), Error> {
         self.record(Deed::Made { content: edition.content.key(), note, files, percent: None }, Some(&edition.content))
             .await?;
         self.install(edition.numbered(self.history.in_force)).await
@@ -343,7 +350,7 @@ impl Changing {
         Ok(())
     }
 
-    pub async fn install(&self, edition: Edition) -> Result<(), Error> {
+    pub async fn install(&self, edition: LoadedConfig) -> Result<(), Error> {
         let version = edition.version;
         self.hall.0.versions.refusal.lock().take_if(|_| self.is_behind() && version == self.history.in_force);
         self.hall.0.install(edition);

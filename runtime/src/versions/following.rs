@@ -2,13 +2,16 @@
 
 use std::sync::atomic::Ordering;
 
+use guildhall_config::Canary;
+use guildhall_protocol::Error;
+
 use super::changes::Changing;
-use super::{Canary, LOG_KEY};
-use crate::{Error, Guildhall};
+use super::history::LOG_KEY;
+use crate::hall::Guildhall;
 
 impl Guildhall {
     pub(crate) async fn follow_config(&self) -> Result<(), Error> {
-        if self.store().cluster().is_none() || self.0.host.builder.lock().is_store_only {
+        if self.store().cluster().is_none() || self.0.mode.is_store_only {
             return Ok(());
         }
         let stamp = self.store().stamp(LOG_KEY).await?;
@@ -43,10 +46,10 @@ impl Changing {
         }
         match (self.history.on_trial, self.today.canary()) {
             (None, _) => drop(self.today.canary.lock().take()),
-            (Some((number, percent)), Some(canary)) if canary.edition.version == number => canary.set_percent(percent),
+            (Some((number, percent)), Some(canary)) if canary.config.version == number => canary.set_percent(percent),
             (Some((number, percent)), _) => {
                 let content = self.history.content(self.hall.store(), number).await?;
-                let canary = Canary::new(&engine.host, &self.today, content, number, percent).await;
+                let canary = Canary::new(&engine.loader, &self.today, content, number, percent).await;
                 let warn = |fault: &Error| tracing::warn!(%fault, "this node takes no part in the rollout");
                 *self.today.canary.lock() = canary.inspect_err(warn).ok().map(Into::into);
                 engine.team.kit.send_modify(|_| ());

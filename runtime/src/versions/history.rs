@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use guildhall_blackboard::{Store, StoreError};
-use guildhall_protocol::Millis;
+use guildhall_config::Content;
+use guildhall_protocol::{Error, ErrorKind, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::Content;
-use crate::{Error, ErrorKind};
 
 pub const LOG_KEY: &str = "config";
 

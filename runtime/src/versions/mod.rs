@@ -2,30 +2,23 @@
 
 mod canary;
 mod changes;
-mod content;
-mod diff;
-mod files;
 mod following;
 mod history;
 mod opening;
-mod overrides;
-mod redaction;
 mod statistics;
 mod status;
+mod watch;
 
-pub(crate) use canary::Canary;
 pub use canary::{Comparison, Rollout};
 pub use changes::ConfigChange;
-pub(crate) use content::Content;
-pub(crate) use files::{Files, Watch};
+use guildhall_config::Content;
+use guildhall_protocol::Error;
 pub use history::{ConfigVersion, VersionState};
 pub(crate) use history::{History, LOG_KEY};
-pub(crate) use opening::{as_it_would_be, catch_up};
-pub use overrides::Override;
+pub(crate) use opening::{as_it_would_be, in_force};
 use parking_lot::Mutex;
 pub use status::ConfigStatus;
-
-use crate::Error;
+pub(crate) use watch::Watch;
 
 #[derive(Default)]
 pub(crate) struct Versions {

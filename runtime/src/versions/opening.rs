@@ -3,32 +3,24 @@
 use std::sync::Arc;
 
 use guildhall_blackboard::{Store, StoreError};
-use guildhall_protocol::Millis;
+use guildhall_config::{Canary, Content, LoadedConfig, Loader, diff};
+use guildhall_protocol::{Error, Millis};
 
 use super::history::{Deed, Entry, History};
-use super::{Canary, Content, diff};
-use crate::Error;
-use crate::edition::{Beginning, Edition, Host};
+use crate::engine::Mode;
 
-pub(crate) async fn catch_up(
-    Beginning { host, edition }: Beginning,
-    store: &Arc<dyn Store>,
-    now: Millis,
-) -> Result<Beginning, Error> {
-    Ok(Beginning { edition: in_force(&host, edition, store, now).await?, host })
-}
-
-/// The same, with nothing recorded.
+/// The version that opening the store would put in force. Nothing is recorded.
 pub(crate) async fn as_it_would_be(
-    Beginning { host, edition }: Beginning,
+    loader: &Loader,
+    edition: LoadedConfig,
     store: &Arc<dyn Store>,
-) -> Result<Edition, Error> {
+) -> Result<LoadedConfig, Error> {
     let (wanted, _) = wanted(&History::read(store).await?, &edition, store).await?;
-    Ok(nearest_to(wanted, edition, &host).await)
+    Ok(nearest_to(wanted, edition, loader).await)
 }
 
-/// And what is stored.
-async fn wanted(history: &History, files: &Edition, store: &Arc<dyn Store>) -> Result<(Content, Content), Error> {
+/// The content that should be in force, and the content that is stored.
+async fn wanted(history: &History, files: &LoadedConfig, store: &Arc<dyn Store>) -> Result<(Content, Content), Error> {
     let stored =
         if history.in_force > 0 { history.content(store, history.in_force).await? } else { Content::default() };
     match history.files.last() == Some(&files.files.digest()) {
@@ -39,21 +31,20 @@ async fn wanted(history: &History, files: &Edition, store: &Arc<dyn Store>) -> R
 
 /// `edition` is that of the files alone. If they have changed, they make a new version. Otherwise the stored one stays,
 /// with its rollout.
-pub(super) async fn in_force(
-    host: &Host,
-    mut edition: Edition,
+pub(crate) async fn in_force(
+    loader: &Loader,
+    mode: Mode,
+    mut edition: LoadedConfig,
     store: &Arc<dyn Store>,
     now: Millis,
-) -> Result<Edition, Error> {
-    let (is_store_only, only_looks, mut takes_no_files, is_visitor) = {
-        let builder = host.builder.lock();
-        (builder.is_store_only, builder.only_tools.is_some(), builder.takes_no_files, builder.leave_unfinished)
-    };
-    if is_store_only {
+) -> Result<LoadedConfig, Error> {
+    let only_looks = loader.given.lock().only_tools.is_some();
+    let mut takes_no_files = mode.takes_no_files;
+    if mode.is_store_only {
         return Ok(edition);
     }
     // A command on some other machine must not put its files in place of the daemons'.
-    if let Some(cluster) = store.cluster().filter(|_| is_visitor) {
+    if let Some(cluster) = store.cluster().filter(|_| mode.leaves_unfinished) {
         takes_no_files |= !cluster.workers().await?.is_empty();
     }
     let (mut history, stays) = loop {
@@ -77,7 +68,7 @@ pub(super) async fn in_force(
                 "name its file with --config; to go on without one, put a comment into guildhall.toml",
             ));
         }
-        edition = nearest_to(if stays { stored.clone() } else { wanted }, edition, host).await;
+        edition = nearest_to(if stays { stored.clone() } else { wanted }, edition, loader).await;
         if !only_looks && !stays && (!are_known || edition.content != stored) {
             let note =
                 if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &edition.content) };
@@ -95,7 +86,7 @@ pub(super) async fn in_force(
     };
     let edition = edition.numbered(history.in_force);
     if let Some((number, percent)) = history.on_trial.filter(|_| !only_looks) {
-        match Canary::new(host, &edition, history.content(store, number).await?, number, percent).await {
+        match Canary::new(loader, &edition, history.content(store, number).await?, number, percent).await {
             Ok(canary) => *edition.canary.lock() = Some(canary.into()),
             Err(_) if stays => {}
             Err(fault) => {
@@ -108,20 +99,20 @@ pub(super) async fn in_force(
 }
 
 /// A stored part that no longer works is left out, or nobody could start Guildhall in order to drop it.
-async fn nearest_to(wanted: Content, mut sound: Edition, host: &Host) -> Edition {
+async fn nearest_to(wanted: Content, mut sound: LoadedConfig, loader: &Loader) -> LoadedConfig {
     if wanted == sound.content {
         return sound;
     }
-    match host.edition(wanted.clone(), sound.files.clone(), Some(&sound)).await {
+    match loader.load(wanted.clone(), sound.files.clone(), Some(&sound)).await {
         Ok(edition) => return edition,
         Err(fault) => tracing::warn!(%fault, "a part of the stored configuration is left out"),
     }
     let without_overrides = Content { overrides: Default::default(), ..wanted.clone() };
-    sound = host.edition(without_overrides, sound.files.clone(), Some(&sound)).await.unwrap_or(sound);
+    sound = loader.load(without_overrides, sound.files.clone(), Some(&sound)).await.unwrap_or(sound);
     for (key, edit) in wanted.overrides {
         let mut content = sound.content.clone();
         content.overrides.insert(key, edit);
-        sound = host.edition(content, sound.files.clone(), Some(&sound)).await.unwrap_or(sound);
+        sound = loader.load(content, sound.files.clone(), Some(&sound)).await.unwrap_or(sound);
     }
     sound
 }

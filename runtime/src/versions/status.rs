@@ -1,15 +1,15 @@
 //! The versions, as people are shown them.
 
-use guildhall_protocol::Millis;
 use std::collections::BTreeMap;
 
+use guildhall_config::{Config, Content, Override, StoreSettings, diff};
+use guildhall_protocol::{Error, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::history::History;
-use super::{ConfigVersion, Content, Override, Rollout, diff};
-use crate::config::StoreSettings;
-use crate::{Error, Guildhall};
+use super::canary::Rollout;
+use super::history::{ConfigVersion, History};
+use crate::hall::Guildhall;
 
 /// Which configuration is in force, and what stands beside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -43,7 +43,7 @@ impl Guildhall {
                 today.version
             ));
         }
-        let first = self.0.host.builder.lock().config.clone();
+        let first = self.0.loader.given.lock().config.clone();
         let moved = [
             ("`data_dir`", first.data_dir() != today.files.config.data_dir()),
             ("the store", StoreSettings::of(&first) != StoreSettings::of(&today.files.config)),
@@ -75,7 +75,7 @@ impl Guildhall {
         while let Some(before) =
             version.filter(|version| now.since(version.at) < Millis::IN_A_DAY).and_then(|version| version.after)
         {
-            let earlier = crate::Config::parse(&history.content(self.store(), before).await?.text);
+            let earlier = Config::parse(&history.content(self.store(), before).await?.text);
             days = days.zip(earlier.ok().and_then(|earlier| earlier.retention_days)).map(|(one, other)| one.max(other));
             version = history.version(before).ok();
         }

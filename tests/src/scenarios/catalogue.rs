@@ -79,7 +79,7 @@ fn each_runs_to_its_end_from_its_sample_and_publishes_nothing_before_its_gate_is
 fn the_pack_installs_every_file_each_with_a_brief_and_rules_of_its_own_and_replaces_none() {
     let home = grocer();
     let (mut briefs, mut rules) = (BTreeSet::new(), BTreeSet::new());
-    for entry in std::fs::read_dir(repository().join("runtime/packs/grocer/scenarios")).unwrap() {
+    for entry in std::fs::read_dir(repository().join("config/packs/grocer/scenarios")).unwrap() {
         let name = format!("scenarios/{}", entry.unwrap().file_name().display());
         let file: toml::Table = home.read(&name).expect(&name).parse().unwrap();
         assert!(

@@ -36,7 +36,7 @@ fn each_fault_has_its_line_and_its_remedy() {
         (graph("id = 'b'\nrole = 'reviewer'"), ":8:", "add those steps for you"),
     ];
     for (file, line, remedy) in faults {
-        let loaded = Guildhall::builder().scenario("memo", &file).definitions().unwrap();
+        let loaded = Guildhall::builder().scenario("memo", &file).unresolved().definitions().unwrap();
 
         assert_eq!((loaded.faults.len(), loaded.scenarios.len()), (1, 12), "{file}");
         [&format!("memo.toml{line}"), remedy].iter().for_each(|part| assert_has(loaded.faults[0].to_string(), part));

@@ -150,7 +150,7 @@ fn a_scenarios_limits_lie_over_the_configurations() {
 
 #[test]
 fn with_no_channel_each_built_in_scenario_for_text_runs_to_its_end() {
-    let mut scenarios = Guildhall::builder().definitions().unwrap().scenarios;
+    let mut scenarios = Guildhall::builder().unresolved().definitions().unwrap().scenarios;
     scenarios.retain(|scenario| scenario.lacks.is_none() && scenario.name != "roundtable");
     scenarios.retain(|scenario| !super::LEARNING.contains(&&*scenario.name));
     let write = |request: &guildhall::model::ModelRequest| {

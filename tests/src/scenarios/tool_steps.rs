@@ -42,7 +42,10 @@ fn a_faulty_tool_step_is_reported_with_its_line() {
     ] {
         let file = format!("description = 'A.'\n[[steps]]\nid = 'a'\ndescription = 'A.'\n{step}");
 
-        assert_has(Guildhall::builder().scenario("a", file).definitions().unwrap().faults[0].to_string(), said);
+        assert_has(
+            Guildhall::builder().scenario("a", file).unresolved().definitions().unwrap().faults[0].to_string(),
+            said,
+        );
     }
 }
 
@@ -83,7 +86,7 @@ fn a_tool_in_front_of_another_keeps_that_ones_terms_and_its_preview() {
     assert_eq!(std::fs::read_to_string(folder.path().join("note.md")).unwrap(), "Hello");
     let faulty = Config::parse(&config.replace("'{text}'", "'{txt}'")).unwrap();
     assert_has(
-        Guildhall::builder().config(faulty).definitions().unwrap_err().message(),
+        Guildhall::builder().config(faulty).unresolved().definitions().unwrap_err().message(),
         "[tools.note]: there is no parameter `txt`",
     );
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
 use guildhall::model::Failure;
 use guildhall::{NewTask, State, Tool};
-use guildhall_roundtable::Review;
+use guildhall_software::Review;
 
 use super::*;
 use crate::support::binary::repository;
@@ -133,7 +133,7 @@ fn adapters_add_evidence_direction_and_a_plan_and_decide_nothing() {
 #[test]
 fn the_published_schemas_are_current_and_the_files_fit_them() {
     let files = hold(Harness::stage(), Script::new(), about(REQUIREMENT)).files;
-    for (name, schema) in guildhall_roundtable::schemas() {
+    for (name, schema) in guildhall_software::schemas() {
         let path = repository().join("workflows/software/schemas").join(name.replace(".json", ".schema.json"));
         if std::env::var_os("WRITE_SCHEMAS").is_some() {
             std::fs::write(&path, format!("{schema:#}\n")).unwrap();

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use guildhall_config::DEFAULT_SCENARIO;
 use guildhall_protocol::{
-    Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Event, Limits, OpenGate, Record, Setup,
-    State, Subject, Submission, channel_of,
+    Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Error, Event, Limits, OpenGate, Record,
+    Setup, State, Subject, Submission, channel_of,
 };
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::TestFile;
-use crate::{Builder, Error, TaskHandle};
+use crate::builder::Builder;
+use crate::task::TaskHandle;
 
 /// A test file that tells what `task` did, with no model and no network. It has been run, and passes.
 pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
@@ -157,7 +159,8 @@ impl Draft {
 
     fn write(self) -> Result<String, String> {
         let (submission, setup) = (self.submission.unwrap_or_default(), self.setup);
-        let built_in = crate::config::resolve(&Builder::default().workspace("")).map_err(|error| error.to_string())?;
+        let built_in = guildhall_config::resolve(&Builder::default().workspace("").unresolved())
+            .map_err(|error| error.to_string())?;
         let name = &setup.scenario.name;
         let standard =
             built_in.catalogue.get(Some(name)).map_err(|_| format!("its scenario `{name}` is not built in"))?;
@@ -207,7 +210,7 @@ impl Draft {
         let stand_ins: Map<String, Value> = channels.iter().map(stand_in).collect();
         let mut story = json!({
             "goal": submission.goal,
-            "scenario": Some(name).filter(|name| *name != crate::catalogue::DEFAULT),
+            "scenario": Some(name).filter(|name| *name != DEFAULT_SCENARIO),
             "target": submission.target,
             "workspace": "",
             "inputs": submission.inputs,

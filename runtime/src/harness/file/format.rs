@@ -6,16 +6,17 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use guildhall_config::Config;
 use guildhall_models::Failure;
-use guildhall_protocol::{Effect, Payload, Policy, Subtask};
+use guildhall_protocol::{Effect, GateKind, Payload, Policy, State, Subtask};
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, Visitor};
 use serde_json::Value;
 use toml::Spanned;
 
-use crate::harness::{Cue, Pattern};
-use crate::{Config, GateKind, State};
+use crate::harness::cue::Cue;
+use crate::harness::pattern::Pattern;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

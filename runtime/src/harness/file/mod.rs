@@ -7,12 +7,16 @@ mod run;
 
 use std::path::{Path, PathBuf};
 
-pub use export::as_test;
-
-use super::{Stage, Sweep, sweep};
-use crate::config::{from_toml, place};
-use crate::{Builder, Error};
 use format::{Action, Story};
+use guildhall_config::{from_toml, place};
+use guildhall_protocol::Error;
+
+use super::stage::Stage;
+use super::sweep;
+use super::sweep::Sweep;
+use crate::builder::Builder;
+
+pub use export::as_test;
 
 /// A test file that has been read and checked.
 pub struct TestFile {

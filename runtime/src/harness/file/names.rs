@@ -1,16 +1,19 @@
 //! A misspelt name would let a story pass without testing anything, so each is checked before it is told.
 
+use guildhall_config::{covers, did_you_mean, place, resolve};
+use guildhall_protocol::Error;
+
 use super::TestFile;
 use super::format::Action;
-use crate::config::{covers, place, resolve};
-use crate::error::did_you_mean;
+use crate::builder::Builder;
 use crate::harness::stage::with_script_as_model;
-use crate::{Builder, Error};
 
 impl TestFile {
     pub(super) fn check_names(&self, builder: &Builder) -> Result<(), Error> {
-        let (story, resolved) =
-            (&self.story, resolve(&with_script_as_model(builder, None)).map_err(|error| self.at("config", error))?);
+        let (story, resolved) = (
+            &self.story,
+            resolve(&with_script_as_model(builder.unresolved(), None)).map_err(|error| self.at("config", error))?,
+        );
         let entry = resolved.catalogue.get(story.scenario.as_deref()).map_err(|error| self.at("scenario", error))?;
         self.new_task()
             .checked(entry, &resolved.channels, &resolved.secrets)

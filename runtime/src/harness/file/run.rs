@@ -1,14 +1,18 @@
 //! Tells a test file's story through the harness.
 
-use guildhall_protocol::{Effect, Envelope, Outcome, Policy, TaskId};
+use guildhall_config::{NewTask, from_toml};
+use guildhall_protocol::{Answer, Decision, Effect, Envelope, Error, Gate, Outcome, Policy, State, TaskId};
 use guildhall_tools::{Tool, ToolError};
 use serde_json::{Value, json};
 
 use super::TestFile;
 use super::format::{Action, GateForm, ReplyForm};
+use crate::builder::Builder;
 use crate::harness::pattern::holds;
-use crate::harness::{Fault, Harness, Script, Stage, sweep};
-use crate::{Answer, Builder, Decision, Error, Gate, NewTask, State};
+use crate::harness::script::Script;
+use crate::harness::stage::Stage;
+use crate::harness::wire::Fault;
+use crate::harness::{Harness, sweep};
 
 impl TestFile {
     pub(super) fn script(&self) -> Result<Script, Error> {
@@ -62,15 +66,16 @@ impl TestFile {
 
     fn set(&self, mut stage: Stage, host: &Builder) -> Result<Stage, Error> {
         let mut builder = host.clone();
-        let overlay = crate::config::from_toml::<toml::Table>(&self.source, &self.name)?.remove("config");
+        let overlay = from_toml::<toml::Table>(&self.source, &self.name)?.remove("config");
         if let Some(toml::Value::Table(overlay)) = overlay {
-            *builder.config = builder.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
+            *builder.given.config = builder.given.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
         }
         if let Some(workspace) = &self.story.workspace {
-            builder.workspace =
+            builder.given.workspace =
                 Some(if workspace.as_os_str().is_empty() { workspace.clone() } else { self.folder.join(workspace) });
         }
         if let Some(folder) = builder
+            .given
             .workspace
             .as_ref()
             .filter(|folder| self.story.workspace.is_some() && !folder.as_os_str().is_empty() && !folder.is_dir())
@@ -80,9 +85,9 @@ impl TestFile {
                 Error::invalid(format!("{} is not a folder", folder.display()), "name one, relative to this file"),
             ));
         }
-        if builder.workspace.is_none() && builder.config.workspace.is_none() {
+        if builder.given.workspace.is_none() && builder.given.config.workspace.is_none() {
             let beside_the_configuration = [("workspace".to_owned(), ".".into())].into_iter().collect();
-            *builder.config = builder.config.overlaid(beside_the_configuration)?;
+            *builder.given.config = builder.given.config.overlaid(beside_the_configuration)?;
         }
         for (name, declared) in &self.story.declare {
             let unscripted =

@@ -1,12 +1,11 @@
 //! From the runs of a sequence to a tool's table: what never changed is fixed, and the rest are its parameters.
 
+use guildhall_config::{LoadedConfig, result_name};
 use guildhall_protocol::{as_text, excerpt, placeholders};
 use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 use serde_json::{Map, Value, json};
 
 use super::{Made, Run};
-use crate::config::result_name;
-use crate::edition::Edition;
 
 pub struct Declared {
     /// As TOML.
@@ -133,7 +132,7 @@ impl Parameters<'_> {
         })
     }
 
-    fn call(&mut self, step: usize, today: &Edition) -> Option<Value> {
+    fn call(&mut self, step: usize, today: &LoadedConfig) -> Option<Value> {
         let (first, mut arguments) = (&self.runs[0][step], Map::new());
         let schema = &today.tools.get(&first.tool)?.spec().parameters;
         for (key, value) in &first.arguments {
@@ -188,7 +187,7 @@ impl Parameters<'_> {
 }
 
 /// `None` if no tool could stand in for the model.
-pub fn of(runs: &[Run], today: &Edition) -> Option<Declared> {
+pub fn of(runs: &[Run], today: &LoadedConfig) -> Option<Declared> {
     let mut parameters = Parameters { runs, found: Vec::new() };
     let step = |(step, made): (usize, &std::sync::Arc<Made>)| {
         if query(made).is_some() { parameters.query(step) } else { parameters.call(step, today) }

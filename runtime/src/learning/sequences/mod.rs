@@ -5,12 +5,12 @@ mod declaration;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use guildhall_config::{LoadedConfig, Override};
 use guildhall_protocol::{ASK_HUMAN, CALCULATE, Effect, LOAD_SKILL, REPORT_PROBLEM, TaskId, Text, excerpt};
 use serde_json::{Map, Value, json};
 
 use super::proposals::Proposed;
 use super::trail::Trail;
-use crate::edition::Edition;
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 2..=6;
 const LEAST_TIMES: usize = 3;
@@ -77,7 +77,7 @@ impl Sequences {
     }
 
     /// Those that save the most calls, and none that is a part of another.
-    pub fn proposals(&self, today: &Edition) -> Vec<Proposed> {
+    pub fn proposals(&self, today: &LoadedConfig) -> Vec<Proposed> {
         let tasks = |runs: &[Run]| runs.iter().map(|run| run[0].place.0).collect::<BTreeSet<_>>();
         let mut common: Vec<_> =
             self.0.values().filter(|(times, runs)| *times >= LEAST_TIMES && tasks(runs).len() >= LEAST_TASKS).collect();
@@ -91,7 +91,7 @@ impl Sequences {
             let (Some(effects), false) = (effects, is_taken) else { continue };
             let Some(declared) = declaration::of(runs, today) else { continue };
             taken.extend(runs.iter().flatten().map(|made| made.place));
-            let is_this = |(key, edit): (&String, &crate::Override)| {
+            let is_this = |(key, edit): (&String, &Override)| {
                 key.starts_with("tools.") && edit.value.trim() == declared.text.trim()
             };
             if today.content.overrides.iter().any(is_this) || proposals.len() == MOST_PROPOSED {

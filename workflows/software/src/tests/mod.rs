@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{Review, seat};
 
-const SCENARIO: &str = include_str!("../../../../runtime/scenarios/roundtable.toml");
+const SCENARIO: &str = include_str!("../../scenarios/roundtable.toml");
 
 /// The review of `requirement` if the named steps give these replies, and no other step objects. Each review also
 /// passes the check of its files.

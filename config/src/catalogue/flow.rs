@@ -1,0 +1,93 @@
+//! The keys by which a step of a graph is conditional, optional, structured, or a check of another.
+
+use guildhall_protocol::{Error, Step};
+use guildhall_tools::Schema;
+use toml::Spanned;
+
+use super::compile::Places;
+use super::file::{File, StepForm};
+use crate::suggest::did_you_mean;
+
+pub const PERSON: &str = "person";
+/// The one code step that needs no workflow.
+pub const JOIN: &str = "join";
+
+pub fn complete(
+    step: &mut Step,
+    form: &StepForm,
+    above: &[Step],
+    file: &File,
+    known_code: &[&str],
+    places: &Places,
+) -> Result<(), Error> {
+    let refuse = |why: &str, hint: &str| Err(places.fault(&form.id, format!("the step `{}` {why}", form.id), hint));
+    let step_above = |key: &Spanned<String>, id: &str| match above.iter().any(|step| step.id == id) {
+        true => Ok(()),
+        false => Err(places.fault(
+            key,
+            format!("`{id}` is no step above this one"),
+            did_you_mean(id, above.iter().map(|step| step.id.as_str())),
+        )),
+    };
+    if let Some(code) = form.code.as_ref().filter(|code| !known_code.contains(&code.get_ref().as_str())) {
+        return Err(places.fault(
+            code,
+            format!("there is no code `{code}`"),
+            did_you_mean(code.get_ref(), known_code.iter().copied()),
+        ));
+    }
+    if let Some(name) = &form.schema {
+        let schema = file.schemas.get(name.get_ref());
+        let schema = schema.ok_or_else(|| {
+            places.fault(name, format!("there is no schema `{name}`"), format!("add [schemas.{name}]"))
+        })?;
+        Schema::new(schema.get_ref()).map_err(|fault| places.fault(schema, fault, "write a JSON Schema"))?;
+        step.schema = schema.get_ref().to_string().into();
+    }
+    step.when = form.when.clone().map(Spanned::into_inner);
+    step.back_to = form.back_to.clone().map(Spanned::into_inner);
+    let named = [step.condition().map(|(id, _)| id.to_owned()), step.back_to.clone()];
+    for (key, id) in [&form.when, &form.back_to].into_iter().flatten().zip(named.into_iter().flatten()) {
+        step_above(key, &id)?;
+        step.depends_on.extend((!step.depends_on.contains(&id)).then_some(id));
+    }
+    (step.optional, step.enters, step.fails_on) = (form.optional, form.enters, form.fails_on.clone());
+    (step.is_gate, step.reviews) = (step.role == PERSON, step.back_to.is_some());
+    match () {
+        () if step.is_gate && step.back_to.is_none() => {
+            refuse("is a person's, and has no `back_to`", "name the step whose result they approve")
+        }
+        () if step.enters && step.tool.is_none() => {
+            refuse("has `enters`, and no `tool`", "only a tool's result can be entered")
+        }
+        () if step.optional && (step.enters || (step.reviews && step.tool.is_none())) => {
+            refuse("cannot be `optional`", "later steps rely on it, so remove that")
+        }
+        () if form.schema.is_some() && form.model_role().is_none() => {
+            refuse("has a `schema`, and no model", "remove it")
+        }
+        () if step.reviews && form.model_role().is_some() && (step.fails_on.is_empty() || step.schema.is_empty()) => {
+            refuse(
+                "could never send work back",
+                "give it a `schema` whose findings have a `severity`, and list the grave ones in `fails_on`",
+            )
+        }
+        () if form.needs.is_some() && form.tool.is_none() && !step.optional => {
+            refuse("has `needs`, and no `tool`", "make it `optional`, or remove that")
+        }
+        () => Ok(()),
+    }
+}
+
+/// Whatever waited for one of `ids` waits for what that one waited for.
+pub fn leave_out(steps: &mut Vec<Step>, ids: &[&String]) {
+    while let Some(place) = steps.iter().position(|step| ids.contains(&&step.id)) {
+        let gone = steps.remove(place);
+        for step in steps.iter_mut().filter(|step| step.depends_on.contains(&gone.id)) {
+            step.depends_on.retain(|id| *id != gone.id);
+            let inherited: Vec<String> =
+                gone.depends_on.iter().filter(|id| !step.depends_on.contains(id)).cloned().collect();
+            step.depends_on.extend(inherited);
+        }
+    }
+}

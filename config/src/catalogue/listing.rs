@@ -1,0 +1,165 @@
+//! The catalogue as people are shown it, and a new file for it.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+use guildhall_protocol::{Error, ErrorKind, Input, StepView};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::folders::Folders;
+use super::{Catalogue, LoadedScenario};
+use crate::resolve::{Unresolved, resolve, workspace};
+
+/// The scenarios, skills and agent files that have loaded, and why others have not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Definitions {
+    pub scenarios: Vec<ScenarioInfo>,
+    pub skills: Vec<SkillInfo>,
+    pub agents: Vec<AgentInfo>,
+    /// One for each scenario that cannot run.
+    pub faults: Vec<Error>,
+    /// One for each skill or agent file that is left out.
+    pub warnings: Vec<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct ScenarioInfo {
+    pub name: String,
+    pub description: String,
+    /// The goal of a task that gives none, with `{NAME}` for an input.
+    pub goal: Option<String>,
+    pub inputs: Vec<Input>,
+    /// The first is the default.
+    pub targets: Vec<TargetInfo>,
+    pub steps: Vec<StepView>,
+    /// Where its tasks are published, unless they name other channels.
+    pub channels: Vec<String>,
+    pub sample: Option<Sample>,
+    /// Why no task of it can begin yet, such as a tool that you have to supply.
+    pub lacks: Option<String>,
+    /// Its file, unless it is built in.
+    pub path: Option<String>,
+    /// The file's text.
+    pub source: String,
+}
+
+/// A small task to try a scenario with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Sample {
+    pub goal: Option<String>,
+    pub target: Option<String>,
+    pub inputs: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct TargetInfo {
+    pub name: String,
+    pub brief: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct SkillInfo {
+    pub name: String,
+    pub description: String,
+    pub path: String,
+}
+
+/// An agent file is listed as a skill is.
+pub type AgentInfo = SkillInfo;
+
+impl LoadedScenario {
+    fn info(&self) -> ScenarioInfo {
+        let (scenario, channels) = (&self.setup.scenario, &self.setup.scenario.publish.channels);
+        let step = |step: &guildhall_protocol::Step| {
+            let mut view = StepView::default();
+            (view.id, view.role) = (step.id.clone(), step.role.clone());
+            (view.description, view.depends_on) = (step.description.to_string(), step.depends_on.clone());
+            view
+        };
+        ScenarioInfo {
+            name: scenario.name.clone(),
+            description: scenario.description.clone(),
+            goal: self.goal.clone(),
+            inputs: scenario.inputs.clone(),
+            targets: scenario
+                .targets
+                .iter()
+                .map(|target| TargetInfo { name: target.name.clone(), brief: target.brief.to_string() })
+                .collect(),
+            steps: scenario.steps.iter().filter(|step| !step.publishes || !channels.is_empty()).map(step).collect(),
+            channels: channels.clone(),
+            sample: self.sample.clone(),
+            lacks: self.no_tool.as_ref().filter(|_| !self.is_routed).map(Error::to_string),
+            path: self.source.path.as_ref().map(|path| path.display().to_string()),
+            source: self.source.text.clone(),
+        }
+    }
+}
+
+impl Catalogue {
+    pub fn definitions(&self) -> Definitions {
+        Definitions {
+            scenarios: self.loaded().map(LoadedScenario::info).collect(),
+            skills: self.skills.clone(),
+            agents: self.agents.clone(),
+            faults: self.entries.values().filter_map(|entry| entry.as_ref().err().cloned()).collect(),
+            warnings: self.warnings.clone(),
+        }
+    }
+
+    /// One scenario, or why it cannot run.
+    pub fn info(&self, name: &str) -> Result<ScenarioInfo, Error> {
+        let not_found = |error: Error| match error.kind() {
+            ErrorKind::Invalid => Error::new(ErrorKind::NotFound, error.message(), error.hint()),
+            _ => error,
+        };
+        self.get(Some(name)).map(LoadedScenario::info).map_err(not_found)
+    }
+}
+
+impl Unresolved {
+    /// Reads the files as opening would. It touches no store and starts no MCP server.
+    pub fn definitions(&self) -> Result<Definitions, Error> {
+        Ok(resolve(self)?.catalogue.definitions())
+    }
+
+    /// Writes a scenario file: a copy of `from`, or of the scenario of that name, or else a starter.
+    pub fn write_scenario(&self, name: &str, from: Option<&str>) -> Result<PathBuf, Error> {
+        if !name.starts_with(char::is_alphanumeric)
+            || !name.chars().all(|sign| sign.is_alphanumeric() || "_-".contains(sign))
+        {
+            return Err(Error::invalid(format!("`{name}` cannot name a scenario"), "use letters, digits, `_` and `-`"));
+        }
+        let (catalogue, folders) = (resolve(self)?.catalogue, Folders::of(&self.config, &workspace(self)?)?);
+        let text = match catalogue.get(from.or(Some(name))) {
+            Ok(entry) => &entry.source.text,
+            Err(error) if from.is_some() => return Err(error),
+            Err(_) => include_str!("starter.toml"),
+        };
+        let folder = folders
+            .for_scenarios()
+            .ok_or_else(|| Error::config("there is no folder for scenarios", "name one in [folders]"))?;
+        let path = folder.join(format!("{name}.toml"));
+        let written =
+            std::fs::create_dir_all(folder).and_then(|()| std::fs::File::create_new(&path)?.write_all(text.as_bytes()));
+        written.map_err(|error| {
+            Error::invalid(
+                format!("cannot write {}: {error}", path.display()),
+                "edit that file, or choose another name",
+            )
+        })?;
+        Ok(path)
+    }
+}

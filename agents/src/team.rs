@@ -1,7 +1,6 @@
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::Arc;
 
 use futures::FutureExt;
 use guildhall_bus::{Notices, World};
@@ -36,8 +35,6 @@ pub struct Team {
     pub world: World,
     /// Where agents and tools run.
     pub runtime: tokio::runtime::Handle,
-    /// The runtime around it, for the tools that are about that.
-    pub hall: OnceLock<Weak<dyn Any + Send + Sync>>,
 }
 
 impl Team {

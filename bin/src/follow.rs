@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 
 use futures::StreamExt;
-use guildhall::api::GetFiles;
+use guildhall::api::{GetFiles, GetOutcome};
 use guildhall::{Error, ErrorKind, Event, State, Task, TaskId, WaitCause};
 use guildhall_protocol::{self as protocol, Ending, Millis, Payload};
 use guildhall_server::link::Link;
@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use crate::args::Global;
 use crate::progress::Progress;
 use crate::save::Keeping;
-use crate::{Exit, ask, figures, print, render, software};
+use crate::{Exit, ask, figures, print, render};
 
 /// The tasks that an operation has set going.
 pub enum Started {
@@ -77,16 +77,24 @@ impl<'a> Follower<'a> {
         Ok(exit)
     }
 
+    /// Saves what the command was asked to, and returns the exit status that the task's outcome calls for.
     async fn keep(&self, task: &Task) -> Result<Exit, Error> {
-        let (Keeping { file, folder }, id) = (&self.keeping, task.id.short());
-        file.iter().try_for_each(|file| file.save_if_completed(task))?;
-        if !software::SCENARIOS.contains(&task.scenario.as_str()) || task.state != State::Completed {
-            folder.iter().for_each(|folder| folder.say_how_to_save(&id));
+        let Keeping { file, folder } = &self.keeping;
+        if let Some(file) = file {
+            file.save_if_completed(task)?;
+        }
+        if task.state != State::Completed {
+            if let Some(folder) = folder {
+                folder.say_how_to_save(&task.id.short());
+            }
             return Ok(Exit::Done);
         }
-        let files = self.link.call(GetFiles { task: task.id.to_string() }).await?;
-        folder.iter().try_for_each(|folder| folder.save(&id, &files))?;
-        Ok(software::exit_of(&files))
+        if let Some(folder) = folder {
+            let files = self.link.call(GetFiles { task: task.id.to_string() }).await?;
+            folder.save(&task.id.short(), &files)?;
+        }
+        let outcome = self.link.call(GetOutcome { task: task.id.to_string() }).await?;
+        Ok(outcome.map_or(Exit::Done, Exit::from))
     }
 
     fn report(&self, task: &Task, is_news: bool) -> Result<Exit, Error> {

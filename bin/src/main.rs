@@ -34,7 +34,7 @@ mod tools;
 mod work;
 
 use clap::Parser;
-use guildhall::{Error, ErrorKind};
+use guildhall::{Error, ErrorKind, Outcome};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
@@ -43,6 +43,16 @@ enum Exit {
     Failed,
     Usage,
     Interrupted,
+}
+
+impl From<Outcome> for Exit {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Passed => Self::Done,
+            Outcome::NeedsReview => Self::Waiting,
+            Outcome::Failed => Self::Failed,
+        }
+    }
 }
 
 impl From<&Error> for Exit {

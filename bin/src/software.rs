@@ -1,20 +1,16 @@
 //! `roundtable` and `team`, which are thin names for running their scenarios.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use guildhall::{Error, NewTask};
+use guildhall::{Error, NewTask, Outcome};
 use guildhall_protocol::is_blank;
-use guildhall_software::{Execution, RESULT, Review, TEAM_RESULT, Verdict};
-use serde_json::{Value, json};
+use guildhall_software::Review;
+use serde_json::json;
 
 use crate::args::Global;
 use crate::files::{self, usage};
 use crate::setup::Settings;
 use crate::{Exit, print};
-
-/// Their files decide the exit status, whichever command sees them end.
-pub const SCENARIOS: [&str; 2] = ["roundtable", "team"];
 
 pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<NewTask, Error> {
     let requirement = if file == Path::new("-") { files::stdin()? } else { files::document(file)? };
@@ -53,24 +49,6 @@ fn has_a_workspace(global: &Global) -> Result<bool, Error> {
     Ok(is_remote || global.workspace.is_some() || Settings::of(global)?.builder.names_a_workspace())
 }
 
-/// What a task's files say of how it came out.
-pub fn exit_of(files: &BTreeMap<String, String>) -> Exit {
-    let field = |file: &str, name: &str| Some(serde_json::from_str::<Value>(files.get(file)?).ok()?[name].take());
-    match (field(RESULT, "verdict"), field(TEAM_RESULT, "execution_result_state")) {
-        (Some(verdict), _) => serde_json::from_value(verdict).map_or(Exit::Failed, exit_for),
-        (_, Some(state)) if state != json!(Execution::ExecutedReviewed) => Exit::Failed,
-        _ => Exit::Done,
-    }
-}
-
-fn exit_for(verdict: Verdict) -> Exit {
-    match verdict {
-        Verdict::Continue => Exit::Done,
-        Verdict::NeedsHumanReview => Exit::Waiting,
-        Verdict::Blocked => Exit::Failed,
-    }
-}
-
 pub fn check(folder: &Path, as_json: bool) -> Result<Exit, Error> {
     if !folder.is_dir() {
         return Err(usage(
@@ -88,5 +66,5 @@ pub fn check(folder: &Path, as_json: bool) -> Result<Exit, Error> {
         (Some(verdict), _) => print::out(&format!("The files are sound. The verdict is {verdict}."))?,
         (None, _) => print::out(&faults.iter().map(|fault| format!("fault: {fault}\n")).collect::<String>())?,
     }
-    Ok(verdict.map_or(Exit::Usage, exit_for))
+    Ok(verdict.map_or(Exit::Usage, |verdict| Outcome::from(verdict).into()))
 }

@@ -27,10 +27,9 @@ pub use catalogue::{
 pub use doctor::Check;
 pub use new_task::{NewTask, check_size, checked_goal};
 pub use resolve::{Notifier, PAGE_BYTES, ToolInfo, ToolList, Unresolved, covers, guarded, resolve, result_name};
-pub use settings::context_from_server;
 pub use settings::{
-    AlertKind, AlertsConfig, Config, Missed, STORE_URL_HINT, Schedule, ServerSettings, StoreSettings, Topic, from_toml,
-    place,
+    AlertKind, AlertsConfig, Config, Missed, STORE_URL_HINT, Schedule, ServerSettings, StoreSettings, Topic,
+    context_from_server, from_toml, place,
 };
 pub use suggest::did_you_mean;
 pub use version::{

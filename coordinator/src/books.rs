@@ -84,6 +84,7 @@ impl Books {
             by: submission.by.clone(),
             workspace: Some(submission.first_workspace().clone()),
             draw: submission.draw.filter(|_| submission.parent.is_none()),
+            reads_other_tasks: task.setup().reads_other_tasks(),
             state: progress.state,
             created_at: task.created_at(),
             ended_at: self.ended_at,

@@ -103,6 +103,9 @@ pub struct Account {
     pub workspace: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draw: Option<Draw>,
+    /// Whether the task is about other tasks, so that its journal quotes them.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub reads_other_tasks: bool,
     pub state: State,
     pub created_at: Millis,
     #[serde(skip_serializing_if = "Option::is_none")]

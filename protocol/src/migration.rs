@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{FORMAT, FileUse, Informs, Purpose, Setup, ToolProperties};
+use crate::{Account, FORMAT, FileUse, Informs, Purpose, Setup, ToolProperties};
 
 /// The format in which a setup was first stored. The default is the current one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +93,15 @@ fn properties_by_name(name: &str) -> ToolProperties {
                 | "propose_tools"
                 | "apply_proposal"
         ),
+    }
+}
+
+impl Account {
+    /// Whether the task is about other tasks, so that its journal quotes them. An account of format 1, which has no
+    /// workspace, says so only by its scenario's name.
+    pub fn is_about_other_tasks(&self) -> bool {
+        let by_name = ["brief", "finalize", "proposal", "reflect", "reflect_tools"].contains(&self.scenario.as_str());
+        self.reads_other_tasks || (self.workspace.is_none() && by_name)
     }
 }
 

@@ -42,6 +42,12 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Whether a task of this scenario is about other tasks. One that is yet to be routed is not.
+    pub fn reads_other_tasks(&self) -> bool {
+        let mut given = self.scenario.roles.values().flat_map(|role| &role.tools);
+        given.any(|name| self.tools.get(name).is_some_and(|tool| tool.properties.reads_other_tasks))
+    }
+
     pub fn routed_to(&self, name: &str) -> Option<Self> {
         let (scenario, limits) = self.routes.iter().find(|(scenario, _)| scenario.name == name)?.clone();
         Some(Self {

@@ -18,39 +18,18 @@
 
 #![warn(missing_docs)]
 
-mod access;
 #[doc(hidden)]
 pub mod api;
-mod builder;
-mod deciding;
-mod deliverable;
-mod describe;
-mod doctor;
+mod archive;
 mod engine;
-mod error;
-mod events;
 mod hall;
 #[cfg(feature = "harness")]
 pub mod harness;
-mod learning;
-mod listing;
-mod notify;
-mod operating;
-mod outbox;
-mod outcomes;
-mod replay;
-mod schedules;
-mod submitting;
-mod task;
-mod tokens;
-mod transfer;
+mod operations;
+mod tasks;
 mod versions;
-mod visibility;
 
-pub use access::Role;
-pub use builder::Builder;
-pub use deliverable::Format;
-pub use events::{DraftText, Event, Update};
+pub use archive::{Compacted, Imported, Purge, Purged, PurgedTask};
 pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_config::workflow::{Outcome, Workflow};
 pub use guildhall_config::{Check, Config, NewTask, Override, ToolInfo, ToolList};
@@ -60,13 +39,9 @@ pub use guildhall_protocol::{
     Usage, Usd, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
-pub use hall::Guildhall;
-pub use listing::Filter;
-pub use operating::{Alert, Compacted, CostQuery, CostRow, Costs, Purge, Purged, PurgedTask};
-pub use replay::{Difference, Replay};
-pub use task::{Task, TaskHandle};
-pub use tokens::Token;
-pub use transfer::Imported;
+pub use hall::{Builder, Guildhall, TaskHandle};
+pub use operations::{Alert, CostQuery, CostRow, Costs, Token};
+pub use tasks::{Difference, DraftText, Event, Filter, Format, Replay, Role, Task, Update};
 pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Rollout, VersionState};
 
 /// For writing an [`Agent`] that can do what the built-in ones do.

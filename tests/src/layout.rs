@@ -6,11 +6,12 @@ use std::process::Command;
 use crate::support::binary::{Ran, repository};
 
 /// Each crate may use only those behind it.
-const TOP_DOWN: [&str; 16] = [
+const TOP_DOWN: [&str; 17] = [
     "guildhall-cli",
     "guildhall-server",
     "guildhall",
     "guildhall-software",
+    "guildhall-learning",
     "guildhall-config",
     "guildhall-coordinator",
     "guildhall-agents",
@@ -43,6 +44,9 @@ fn dependencies_point_one_way_and_each_crate_is_ignorant_of_what_it_should_be() 
     let ignorant_of = |package| match package {
         "guildhall" => &["axum", "tokio-postgres", "calamine", "zip", "hayro-interpret", "prost", "clap"][..],
         "guildhall-coordinator" => &["guildhall-agents", "guildhall-models", "guildhall-tools", "reqwest"],
+        "guildhall-config" | "guildhall-learning" | "guildhall-software" => {
+            &["guildhall-blackboard", "guildhall-coordinator", "sled"]
+        }
         "guildhall-agents" => &["guildhall-blackboard", "sled"],
         "guildhall-blackboard" | "guildhall-models" | "guildhall-tools" => &["actix"],
         "guildhall-protocol" | "guildhall-evidence" => &["tokio", "actix", "sled"],

@@ -1,6 +1,5 @@
-use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
@@ -17,7 +16,6 @@ pub struct ToolContext {
     halt: Shared<BoxFuture<'static, ()>>,
     may_retry: bool,
     guarded: Arc<Guarded>,
-    hall: Option<Weak<dyn Any + Send + Sync>>,
     pub(crate) secrets: Secrets,
     pub(crate) page_bytes: usize,
 }
@@ -74,30 +72,11 @@ impl ToolContext {
         page_bytes: usize,
     ) -> Self {
         let halt = std::future::pending().boxed().shared();
-        Self {
-            task,
-            submission,
-            idempotency_key: String::new(),
-            halt,
-            may_retry: true,
-            guarded,
-            hall: None,
-            secrets,
-            page_bytes,
-        }
+        Self { task, submission, idempotency_key: String::new(), halt, may_retry: true, guarded, secrets, page_bytes }
     }
 
     pub fn keyed(self, idempotency_key: String) -> Self {
         Self { idempotency_key, ..self }
-    }
-
-    pub fn within(self, hall: Option<Weak<dyn Any + Send + Sync>>) -> Self {
-        Self { hall, ..self }
-    }
-
-    /// The runtime of the call's task.
-    pub fn hall<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.hall.as_ref()?.upgrade()?.downcast().ok()
     }
 
     /// For a caller that tries again by itself.

@@ -327,6 +327,5 @@ impl Shared {
         let (submission, team) = (self.assignment.briefing.submission.clone(), &self.team);
         let page_bytes = self.assignment.briefing.setup.page_bytes(&self.assignment.briefing.step.role);
         ToolContext::new(self.task, submission, team.kit().guarded.clone(), team.secrets.clone(), page_bytes)
-            .within(team.hall.get().cloned())
     }
 }

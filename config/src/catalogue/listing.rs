@@ -43,6 +43,9 @@ pub struct ScenarioInfo {
     pub sample: Option<Sample>,
     /// Why no task of it can begin yet, such as a tool that you have to supply.
     pub lacks: Option<String>,
+    /// Whether it only holds a proposal at its gate, so that other tasks start it and people do not.
+    #[serde(default)]
+    pub holds_a_proposal: bool,
     /// Its file, unless it is built in.
     pub path: Option<String>,
     /// The file's text.
@@ -88,6 +91,9 @@ impl LoadedScenario {
             (view.description, view.depends_on) = (step.description.to_string(), step.depends_on.clone());
             view
         };
+        let proposes = |step: &guildhall_protocol::Step| {
+            step.tool.as_ref().and_then(|tool| self.setup.tools.get(tool)).is_some_and(|tool| tool.opens_proposal())
+        };
         ScenarioInfo {
             name: scenario.name.clone(),
             description: scenario.description.clone(),
@@ -101,6 +107,7 @@ impl LoadedScenario {
             steps: scenario.steps.iter().filter(|step| !step.publishes || !channels.is_empty()).map(step).collect(),
             channels: channels.clone(),
             sample: self.sample.clone(),
+            holds_a_proposal: scenario.steps.iter().filter(|step| !step.publishes).all(proposes),
             lacks: self.no_tool.as_ref().filter(|_| !self.is_routed).map(Error::to_string),
             path: self.source.path.as_ref().map(|path| path.display().to_string()),
             source: self.source.text.clone(),

@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
-use super::{Context, Proposed};
-use crate::deciding::split_gate;
-use crate::{Error, ErrorKind, NewTask, Role, TaskHandle};
+use guildhall_config::NewTask;
+use guildhall_learning::Proposed;
+use guildhall_protocol::{Error, ErrorKind, TaskId};
+
+use super::Context;
+use crate::hall::TaskHandle;
+use crate::tasks::{Role, split_gate};
 
 /// The role that is needed to submit a task which reads other tasks.
 pub const LOOK_BACK_ROLE: Role = Role::Approver;
@@ -17,7 +21,9 @@ impl Context {
         if self.reads_other_tasks(task.scenario.as_deref()) {
             caller.require(LOOK_BACK_ROLE)?;
         }
-        if task.workspace.is_none() && !self.hall.sees_workspace(&self.hall.0.today().workspace) {
+        if task.workspace.is_none()
+            && !self.hall.tasks.sees_workspace(&self.hall.rooms.engine.current_config().workspace)
+        {
             task.workspace = caller.workspaces.first().map(Into::into);
         }
         if let Some(workspace) = &task.workspace {
@@ -29,16 +35,16 @@ impl Context {
     /// Whether a scenario reads everybody's tasks in its workspace. The goal of such a task may also reach the lessons
     /// that later tasks are told.
     fn reads_other_tasks(&self, scenario: Option<&str>) -> bool {
-        let config = self.hall.0.today();
+        let config = self.hall.rooms.engine.current_config();
         let Ok(entry) = config.catalogue.get(scenario) else { return false };
         entry.setup.tools.values().any(|tool| tool.properties.reads_other_tasks && !tool.opens_proposal())
     }
 
     /// A token may give a workspace only by its name, so that no path needs judging.
     fn check_workspace_name(&self, workspace: &Path) -> Result<(), Error> {
-        let names = self.hall.visible_workspaces();
+        let names = self.hall.tasks.visible_workspaces();
         let is_named = names.iter().any(|name| workspace.as_os_str() == name.as_str());
-        if is_named || (workspace.as_os_str().is_empty() && self.hall.sees_workspace(workspace)) {
+        if is_named || (workspace.as_os_str().is_empty() && self.hall.tasks.sees_workspace(workspace)) {
             return Ok(());
         }
         let hint = if names.is_empty() {
@@ -60,9 +66,13 @@ impl Context {
         let needs_admin = match task.gates.iter().find(|open| Some(open.id.number()) == number) {
             Some(open) => Proposed::is_for_an_admin(open),
             // A proposal's gate that is not open yet may be open by the time of the decision.
-            None => task.scenario == "proposal" && !task.state.has_ended(),
+            None => !task.state.has_ended() && self.may_open_a_proposal(task.id).await?,
         };
         if needs_admin { Err(refusal) } else { Ok(()) }
+    }
+
+    async fn may_open_a_proposal(&self, task: TaskId) -> Result<bool, Error> {
+        Ok(self.hall.tasks.rebuild(task).await?.setup().tools.values().any(|tool| tool.opens_proposal()))
     }
 
     /// Finds a task that the caller may change.
@@ -82,8 +92,8 @@ impl Context {
         if self.caller.as_ref().is_none_or(|caller| caller.role == Role::Admin) {
             return Ok(task);
         }
-        let folder = task.rebuild().await?.submission().first_workspace().clone();
-        let config = self.hall.0.today();
+        let folder = self.hall.tasks.rebuild(task.id()).await?.submission().first_workspace().clone();
+        let config = self.hall.rooms.engine.current_config();
         let is_configured = folder == config.workspace || config.workspaces.values().any(|known| *known == folder);
         if is_configured || folder.as_os_str().is_empty() {
             return Ok(task);

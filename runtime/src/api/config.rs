@@ -42,7 +42,7 @@ impl Operation for GetConfigText {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.config_text(self.version).await
+        cx.hall.rooms.versions.text(self.version).await
     }
 }
 

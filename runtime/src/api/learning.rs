@@ -42,7 +42,7 @@ impl Operation for GetLearned {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.learned_item(&self.id).await
+        guildhall_learning::learned_item(&cx.hall.tasks, &self.id).await
     }
 }
 
@@ -86,6 +86,6 @@ impl Operation for UndoFinalize {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.undo_finalize_in(self.task.as_deref(), self.workspace.as_deref()).await
+        guildhall_learning::undo_finalize(&cx.hall.tasks, self.task.as_deref(), self.workspace.as_deref()).await
     }
 }

@@ -29,14 +29,12 @@ pub use task_commands::*;
 pub use tokens::*;
 pub use wire::{Handler, Remote, Request, handlers, other_release};
 
-pub use crate::access::Caller;
-pub use crate::builder::Startup;
-pub use crate::learning::{Learned, Lesson, Proposal, ProposalState, Proposed, Template};
-pub use crate::listing::Status;
-pub use crate::operating::{Overview, Period};
-pub use crate::schedules::{ScheduleInfo, Timetable};
+pub use crate::hall::Startup;
+pub use crate::operations::{Overview, Period, ScheduleInfo, Timetable};
+pub use crate::tasks::{Caller, Status};
 use crate::{Error, Guildhall, NewTask, Role};
 pub use guildhall_config::{AgentInfo, Definitions, Missed, Sample, ScenarioInfo, SkillInfo, TargetInfo};
+pub use guildhall_learning::{Learned, Lesson, Proposal, ProposalState, Proposed, Template};
 
 /// Something that a user can ask for. The implementing struct is the request.
 pub trait Operation: Send + Sized + 'static {

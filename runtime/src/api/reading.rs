@@ -12,7 +12,9 @@ use crate::{
     Entry, Error, ErrorKind, Event, Filter, Format, Gate, GateId, Replay, Role, Seq, StepView, Task, TaskId, Update,
 };
 
-register!(ListTasks, ListGates, GetTask, GetSteps, GetLog, GetDiagram, GetBoard, GetFiles, ReplayTask, ExportTask);
+register!(
+    ListTasks, ListGates, GetTask, GetSteps, GetLog, GetDiagram, GetBoard, GetFiles, GetOutcome, ReplayTask, ExportTask
+);
 
 /// Lists tasks, newest first.
 #[derive(Clone, Serialize, Deserialize)]
@@ -216,6 +218,25 @@ impl Operation for GetFiles {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         cx.hall.task(self.task).await?.files().await
+    }
+}
+
+/// Asks how a completed task came out. The reply is `None` if no workflow judges it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GetOutcome {
+    pub task: String,
+}
+
+impl Operation for GetOutcome {
+    type Reply = Option<crate::Outcome>;
+    const ROLE: Role = Role::Viewer;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.task(self.task).await?.outcome().await
     }
 }
 

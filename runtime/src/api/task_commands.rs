@@ -1,11 +1,12 @@
 //! Operations that start or change a task. The reply is that task, as it then stands on disk.
 
+use guildhall_config::NewTask;
+use guildhall_protocol::{Choice, Decision, Error, Seq};
 use serde::{Deserialize, Serialize};
 
 use super::wire::register;
 use super::{Context, Needs, Operation};
-use crate::deciding::split_gate;
-use crate::{Choice, Decision, Error, NewTask, Role, Seq, Task};
+use crate::tasks::{Role, Task, split_gate};
 
 register!(Submit, RunSchedule, Decide, Withdraw, Cancel, Resume, Retry, Revise, Fork);
 
@@ -42,7 +43,8 @@ impl Operation for RunSchedule {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.run_schedule(&self.name, cx.by.clone()).await?.status().await
+        let task = cx.hall.rooms.schedules.run_now(&cx.hall.tasks, &self.name, cx.by.clone()).await?;
+        cx.hall.tasks.status(task).await
     }
 }
 
@@ -178,7 +180,8 @@ impl Operation for Revise {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let parent = cx.parent_task(&self.task).await?;
-        parent.revise_by(&self.change, Some(cx.by.clone())).await?.status().await
+        let child = cx.hall.tasks.revise(parent.id(), &self.change, Some(cx.by.clone())).await?;
+        cx.hall.tasks.status(child).await
     }
 }
 
@@ -199,6 +202,7 @@ impl Operation for Fork {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let parent = cx.parent_task(&self.task).await?;
-        parent.fork_by(self.at, Some(cx.by.clone())).await?.status().await
+        let child = cx.hall.tasks.fork(parent.id(), self.at, Some(cx.by.clone())).await?;
+        cx.hall.tasks.status(child).await
     }
 }

@@ -1,85 +1,57 @@
-//! The wiring: one store, one bus, the Coordinator and the roles' actors.
+//! The lowest room: the store, the bus, the Coordinator, the roles' actors, the clock and the configuration in force.
 
+mod accounts;
 mod store;
 
+pub(crate) use accounts::Accounts;
 pub(crate) use store::open_store;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use guildhall_agents::Team;
 use guildhall_blackboard::{Blackboard, Store, StoreError};
 use guildhall_bus::{Bus, News, Notices, World};
-use guildhall_config::{LoadedConfig, LoadedScenario, Loader, context_from_server};
-use guildhall_coordinator::Handle;
-use guildhall_protocol::{Error, Pinned, Setup, TaskId};
+use guildhall_config::{LoadedConfig, LoadedScenario, context_from_server};
+use guildhall_coordinator::{Handle, Measured};
+use guildhall_protocol::{Error, ErrorKind, Millis, Pinned, Setup, Submission, TaskId};
+use guildhall_tools::{Secrets, ToolContext};
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
-
-use crate::operating::Instruments;
-use crate::tokens::Keyring;
-use crate::versions::Versions;
-
-/// What a process does with the store that it opens.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Mode {
-    /// It carries no unfinished task on, and starts no schedule.
-    pub leaves_unfinished: bool,
-    /// It takes a change to the configuration's files without being asked.
-    pub watches_files: bool,
-    /// It only reads or tidies the store, and has no say in its configuration.
-    pub is_store_only: bool,
-    /// The stored version stays in force, whatever the files say.
-    pub takes_no_files: bool,
-}
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinHandle;
 
 pub(crate) struct Engine {
-    pub blackboard: Blackboard,
-    pub coordinator: Handle,
-    pub notices: Notices,
-    pub team: Arc<Team>,
-    pub loader: Loader,
-    pub mode: Mode,
-    pub schedule_failures: Mutex<BTreeMap<String, Error>>,
-    edition: Mutex<Arc<LoadedConfig>>,
-    pub versions: Versions,
-    pub instruments: Arc<Instruments>,
-    pub keyring: Keyring,
-    pub memory: crate::learning::Memory,
-    pub data_dir: Option<PathBuf>,
-    /// Whether it starts schedules, and looks after itself.
-    pub runs_by_itself: AtomicBool,
-    /// One sender of notices at a time, so that none goes twice.
-    pub sending: tokio::sync::Mutex<()>,
-    /// Written by a purge, so that no task is made from one that is about to go.
-    pub lineage: tokio::sync::RwLock<()>,
+    blackboard: Blackboard,
+    coordinator: Handle,
+    notices: Notices,
+    team: Arc<Team>,
+    config: Mutex<Arc<LoadedConfig>>,
+    config_changes: watch::Sender<()>,
+    data_dir: Option<PathBuf>,
     /// The actors' thread ends when this is dropped.
-    pub thread: Mutex<Option<oneshot::Sender<()>>>,
+    thread: Mutex<Option<oneshot::Sender<()>>>,
+}
+
+/// What an engine is started with.
+pub(crate) struct EngineParts {
+    pub store: Arc<dyn Store>,
+    pub config: LoadedConfig,
+    pub data_dir: Option<PathBuf>,
+    pub world: World,
+    /// The Coordinator calls this for each model call, revision and end of a task.
+    pub measure: Box<dyn Fn(Measured) + Send + Sync>,
 }
 
 impl Engine {
     /// actix cannot start inside an ordinary tokio runtime, so the actors get a thread.
-    pub async fn on_own_thread(
-        loader: Loader,
-        mode: Mode,
-        edition: LoadedConfig,
-        data_dir: Option<PathBuf>,
-        store: Arc<dyn Store>,
-    ) -> Result<Self, Error> {
-        let (world, host) = (World::real(), tokio::runtime::Handle::current());
-        let edition = match crate::versions::in_force(&loader, mode, edition, &store, world.now()).await {
-            Ok(edition) => edition,
-            Err(error) => {
-                store.close().await;
-                return Err(error);
-            }
-        };
-        let ((started, engine), (alive, dropped)) = (oneshot::channel(), oneshot::channel());
+    pub async fn on_own_thread(parts: EngineParts) -> Result<Self, Error> {
+        let runtime = tokio::runtime::Handle::current();
+        let (started, engine) = oneshot::channel();
+        let (alive, dropped) = oneshot::channel();
         let actors = async move {
             let bus = Bus::default();
-            let engine = Self::start((loader, mode), edition, data_dir, store.clone(), bus.clone(), world, host).await;
+            let store = parts.store.clone();
+            let engine = Self::start(parts, bus.clone(), runtime).await;
             let _ = started.send(engine.map(|engine| Self { thread: Some(alive).into(), ..engine }));
             let _ = dropped.await;
             bus.close();
@@ -92,36 +64,27 @@ impl Engine {
         engine.await.map_err(|_| StoreError::Io("the actors' thread did not start".into()))?
     }
 
-    /// Starts the actors on the current thread, which must be one of actix's.
-    pub async fn start(
-        (loader, mode): (Loader, Mode),
-        edition: LoadedConfig,
-        data_dir: Option<PathBuf>,
-        store: Arc<dyn Store>,
-        bus: Bus,
-        world: World,
-        runtime: tokio::runtime::Handle,
-    ) -> Result<Self, Error> {
-        let (blackboard, notices, instruments) = (Blackboard::new(store), Notices::default(), Instruments::new()?);
-        instruments.prepare_for(&edition);
-        let counting = instruments.clone();
+    /// Starts the actors on the current thread, which must be one of actix's. Agents and tools run on `runtime`.
+    pub async fn start(parts: EngineParts, bus: Bus, runtime: tokio::runtime::Handle) -> Result<Self, Error> {
+        let EngineParts { store, config, data_dir, world, measure } = parts;
+        let blackboard = Blackboard::new(store);
+        let notices = Notices::default();
         let coordinator = guildhall_coordinator::start(
             blackboard.clone(),
             bus.clone(),
             notices.clone(),
             world.clone(),
-            coordinator_settings(&edition),
-            move |measured| counting.count(measured),
+            coordinator_settings(&config),
+            measure,
         )
         .await?;
         let team = Arc::new(Team {
-            agents: edition.agents.clone(),
-            kit: tokio::sync::watch::Sender::new(kit(&edition, data_dir.clone())),
-            secrets: edition.secrets.clone(),
+            agents: config.agents.clone(),
+            kit: watch::Sender::new(kit(&config, data_dir.clone())),
+            secrets: config.secrets.clone(),
             notices: notices.clone(),
             world,
             runtime,
-            hall: Default::default(),
         });
         let for_roles = team.clone();
         bus.start_roles_with(move |bus| guildhall_agents::start_role(for_roles.clone(), bus.clone()));
@@ -130,73 +93,150 @@ impl Engine {
             coordinator,
             notices,
             team,
-            loader,
-            mode,
-            schedule_failures: Mutex::default(),
-            edition: Arc::new(edition).into(),
-            versions: Versions::default(),
-            instruments,
-            keyring: Keyring::default(),
-            memory: Default::default(),
+            config: Arc::new(config).into(),
+            config_changes: watch::Sender::new(()),
             data_dir,
-            runs_by_itself: false.into(),
-            sending: Default::default(),
-            lineage: Default::default(),
             thread: Mutex::default(),
         })
     }
 
-    pub fn today(&self) -> Arc<LoadedConfig> {
-        self.edition.lock().clone()
+    pub fn store(&self) -> &Arc<dyn Store> {
+        self.blackboard.store()
     }
 
-    /// New tasks, and the next call of each old one, get this edition.
-    pub fn install(&self, mut edition: LoadedConfig) {
-        edition.keep_providers_of(&self.today());
-        self.instruments.prepare_for(&edition);
-        self.coordinator.configure(coordinator_settings(&edition));
-        let kit = kit(&edition, self.data_dir.clone());
-        *self.edition.lock() = edition.into();
+    pub fn blackboard(&self) -> &Blackboard {
+        &self.blackboard
+    }
+
+    pub fn coordinator(&self) -> &Handle {
+        &self.coordinator
+    }
+
+    pub fn notices(&self) -> &Notices {
+        &self.notices
+    }
+
+    pub fn team(&self) -> &Arc<Team> {
+        &self.team
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.team.secrets
+    }
+
+    /// The clock, and the source of ids and of chance.
+    pub fn world(&self) -> &World {
+        &self.team.world
+    }
+
+    pub fn now(&self) -> Millis {
+        self.world().now()
+    }
+
+    /// The offset of the configured time zone, in seconds.
+    pub fn utc_offset(&self) -> i32 {
+        self.current_config().time_zone.to_offset(self.now().timestamp()).seconds()
+    }
+
+    pub fn data_dir(&self) -> Option<&Path> {
+        self.data_dir.as_deref()
+    }
+
+    /// How full the data directory's disk is, from 0 to 1, as `df` counts it.
+    pub fn disk_used(&self) -> Option<f64> {
+        let disk = nix::sys::statvfs::statvfs(self.data_dir()?).ok()?;
+        let used = disk.blocks().saturating_sub(disk.blocks_free()) as f64;
+        Some(used / (used + disk.blocks_available() as f64)).filter(|share| share.is_finite())
+    }
+
+    /// Runs work on the host's runtime.
+    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.team.runtime.spawn(work)
+    }
+
+    /// The context of a call that is no step of a task.
+    pub fn tool_context(&self, task: TaskId, workspace: &Path, page_bytes: usize) -> ToolContext {
+        let submission = Submission { workspace: workspace.into(), ..Submission::default() };
+        ToolContext::new(task, submission.into(), self.team.kit().guarded.clone(), self.secrets().clone(), page_bytes)
+    }
+
+    pub fn current_config(&self) -> Arc<LoadedConfig> {
+        self.config.lock().clone()
+    }
+
+    /// Wakes when another version is in force or on trial. It closes when the engine is dropped.
+    pub fn config_changes(&self) -> watch::Receiver<()> {
+        self.config_changes.subscribe()
+    }
+
+    pub fn announce_config_change(&self) {
+        self.config_changes.send_replace(());
+    }
+
+    /// New tasks, and the next call of each old one, get this version.
+    pub fn install(&self, mut config: LoadedConfig) {
+        config.keep_providers_of(&self.current_config());
+        self.coordinator.configure(coordinator_settings(&config));
+        let kit = kit(&config, self.data_dir.clone());
+        *self.config.lock() = config.into();
         self.team.kit.send_replace(kit);
-        self.wake_the_sender();
+        self.announce_config_change();
+        self.wake_the_outbox();
     }
 
-    pub fn wake_the_sender(&self) {
+    pub fn wake_the_outbox(&self) {
         self.notices.publish(TaskId::default(), News::Record);
     }
 
-    /// Today's setup of a scenario, stored, if a task can run on it.
+    /// The current setup of a scenario, stored, if a task can run on it.
     pub async fn setup_for_new_work(&self, scenario: &str) -> Result<Pinned, Error> {
-        let today = self.today();
-        let entry = today.catalogue.get(Some(scenario))?;
-        entry.check_ready(&today.no_key.lock())?;
-        self.stored_setup(entry).await
+        let config = self.current_config();
+        let scenario = config.catalogue.get(Some(scenario))?;
+        scenario.check_ready(&config.no_key.lock())?;
+        self.stored_setup(scenario).await
     }
 
     /// A context that only a model's server knows is asked for now, so that the task is pinned to that too.
-    pub async fn stored_setup(&self, entry: &LoadedScenario) -> Result<Pinned, Error> {
-        let (today, mut completed) = (self.today(), None::<Setup>);
-        for model in entry.setup.models_without_a_context() {
-            if let Some(tokens) = context_from_server(&today.providers, model).await {
-                let setup = completed.get_or_insert_with(|| entry.setup.clone());
+    pub async fn stored_setup(&self, scenario: &LoadedScenario) -> Result<Pinned, Error> {
+        let config = self.current_config();
+        let mut completed: Option<Setup> = None;
+        for model in scenario.setup.models_without_a_context() {
+            if let Some(tokens) = context_from_server(&config.providers, model).await {
+                let setup = completed.get_or_insert_with(|| scenario.setup.clone());
                 setup.models.entry(model.clone()).or_default().context_tokens = Some(tokens);
             }
         }
         let pinned = match completed {
             Some(setup) => guildhall_blackboard::pin(setup)?,
-            None => entry.pinned(guildhall_blackboard::pin)?,
+            None => scenario.pinned(guildhall_blackboard::pin)?,
         };
         self.blackboard.keep(&pinned).await?;
         Ok(pinned)
     }
 
-    pub fn utc_offset(&self) -> i32 {
-        self.today().time_zone.to_offset(self.team.world.now().timestamp()).seconds()
+    pub async fn is_open(&self) -> bool {
+        self.coordinator.load().await.is_open
     }
 
-    /// Why there will be no more notices.
+    /// Why nothing moves any more.
     pub fn closed(&self) -> Error {
         self.coordinator.failure().unwrap_or(StoreError::Closed).into()
+    }
+
+    /// Ends the actors' thread and frees the store. The error is that of a commit which has failed.
+    pub async fn close(&self) -> Result<(), Error> {
+        let failure = self.coordinator.failure();
+        self.thread.lock().take();
+        self.store().close().await;
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
+    }
+}
+
+/// `None` while the database is out of reach. Subscribers are woken when it is back.
+pub(crate) fn unless_away<T>(result: Result<T, impl Into<Error>>) -> Result<Option<T>, Error> {
+    match result.map_err(Into::into) {
+        Err(error) if error.kind() == ErrorKind::Unavailable => Ok(None),
+        other => other.map(Some),
     }
 }
 

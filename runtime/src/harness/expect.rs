@@ -8,8 +8,7 @@ use guildhall_protocol::{Board, Effect, Entry, Envelope, ErrorKind, Gate, GateKi
 
 use super::Harness;
 use super::pattern::Pattern;
-use crate::describe;
-use crate::task::Task;
+use crate::tasks::{Task, describe};
 
 /// How much virtual time an expectation lets pass, which is enough for retries and tools' time-outs.
 const VIRTUAL_PATIENCE: Duration = Duration::from_secs(300);

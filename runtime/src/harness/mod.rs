@@ -39,7 +39,8 @@ use guildhall_protocol::{
 use stage::Shared;
 
 use crate::hall::Guildhall;
-use crate::task::{Task, TaskHandle};
+use crate::hall::TaskHandle;
+use crate::tasks::Task;
 
 pub use cue::Cue;
 pub use file::{TestFile, as_test};
@@ -135,7 +136,7 @@ impl Harness {
     #[doc(hidden)]
     #[track_caller]
     pub fn journal(&mut self, task: TaskId) -> Vec<Record> {
-        let records = self.with_task(task, async |task| task.records().await);
+        let records = self.with_task(task, async |task| task.hall.tasks.records(task.id).await);
         self.or_fail(records)
     }
 
@@ -206,8 +207,9 @@ impl Harness {
         let Some(message) = sweep::live_twin(self, message, &payload) else { return };
         let Process { hall, system, .. } = self.process();
         // The virtual clock can be read only inside its runtime.
-        let answer =
-            system.block_on(async { message.answer(hall.0.team.world.message_id(), hall.0.team.world.now(), payload) });
+        let answer = system.block_on(async {
+            message.answer(hall.rooms.engine.world().message_id(), hall.rooms.engine.now(), payload)
+        });
         self.inject(answer);
     }
 
@@ -236,12 +238,12 @@ impl Harness {
     pub fn assignment(&mut self, role: &str, task: impl Into<NewTask>) -> Envelope {
         let (hall, now) = (self.process().hall.clone(), self.now());
         let task = task.into();
-        let today = hall.0.today();
+        let today = hall.rooms.engine.current_config();
         let pinned = self.or_fail(
             today.catalogue.get(task.scenario.as_deref()).and_then(|entry| entry.pinned(guildhall_blackboard::pin)),
         );
         let submission = Arc::new(self.or_fail(today.submission(task)).1);
-        let (world, setup) = (&hall.0.team.world, pinned.setup);
+        let (world, setup) = (hall.rooms.engine.world(), pinned.setup);
         let _entered = self.process().system.runtime().tokio_runtime().enter();
         let step = Step { id: role.into(), role: role.into(), description: submission.goal.clone(), ..Step::default() };
         let briefing = Arc::new(Briefing { submission, setup, step, today: now.date(0), ..Briefing::default() });
@@ -268,7 +270,7 @@ impl Harness {
     /// The time on the harness's clock.
     pub fn now(&mut self) -> Millis {
         let process = self.process();
-        process.system.block_on(async { process.hall.0.team.world.now() })
+        process.system.block_on(async { process.hall.rooms.engine.now() })
     }
 
     /// Lets this much time pass. On the virtual clock that takes no time.

@@ -19,9 +19,8 @@ use super::script::{Caller, Performance, Script, ScriptedModel, watched};
 use super::sweep::SweepRun;
 use super::wire::{Wire, tapped_bus};
 use super::{Harness, Process};
-use crate::builder::Builder;
 use crate::engine::Engine;
-use crate::hall::Guildhall;
+use crate::hall::{Builder, Opening};
 
 /// The virtual clock starts on 2026-01-05 at 09:00 UTC.
 const DAWN: Millis = Millis(1_767_603_600_000);
@@ -135,11 +134,10 @@ impl Stage {
     }
 
     /// A loader that puts the script behind each provider and an eye on each tool.
-    fn scripted(&self, shared: &Arc<Shared>) -> Result<Loader, Error> {
-        self.config_fault.clone().map_or(Ok(()), Err)?;
+    fn scripted(&self, given: Unresolved, shared: &Arc<Shared>) -> Loader {
         let (for_models, for_tools, effects_need_cues) = (shared.clone(), shared.clone(), self.effects_need_cues);
-        Ok(Loader {
-            given: self.builder.unresolved().into(),
+        Loader {
+            given: given.into(),
             time_zone: jiff::tz::TimeZone::UTC,
             is_online: self.has_real_clock,
             before: Box::new(move |given| with_script_as_model(given, Some(&for_models))),
@@ -152,7 +150,7 @@ impl Stage {
                 resolved.schedules.retain(|_| !effects_need_cues);
                 resolved.config.retention_days.take_if(|_| effects_need_cues);
             }),
-        })
+        }
     }
 }
 
@@ -236,7 +234,7 @@ impl Harness {
         self.shared.disk.reopen();
         let started = self.boot();
         self.process = Some(self.or_fail(started));
-        let resumed = self.with(async |hall| hall.run_by_itself().await);
+        let resumed = self.with(async |hall| hall.rooms.run_by_itself().await);
         self.or_fail(resumed);
     }
 
@@ -248,22 +246,22 @@ impl Harness {
             runtime.map_err(|error| Error::config(format!("cannot start a runtime: {error}"), "try again"))?;
         let system = actix::System::with_tokio_rt(|| runtime);
         let (hall, bus) = system.block_on(async {
-            let loader = stage.scripted(shared)?;
-            let mode = stage.builder.clone().watch_files(false).mode;
-            let config = loader.load_files().await?;
+            if let Some(fault) = &stage.config_fault {
+                return Err(fault.clone());
+            }
+            let builder = stage.builder.clone().watch_files(false);
+            let opening = Opening::new(&builder, |given| stage.scripted(given, shared)).await?;
             let dawn = shared.clock.load(Ordering::SeqCst) + shared.downtime.swap(0, Ordering::SeqCst);
             let began = tokio::time::Instant::now();
             let seed = stage.seed.wrapping_add(shared.lives.fetch_add(1, Ordering::SeqCst) << 40);
             let world = World::seeded(seed, move || Millis(dawn + began.elapsed().as_millis() as u64));
             let world = if stage.has_real_clock { World::real() } else { world };
-            let (disk, host): (Arc<dyn guildhall_blackboard::Store>, _) =
-                (shared.disk.clone(), tokio::runtime::Handle::current());
-            let config = crate::versions::in_force(&loader, mode, config, &disk, world.now()).await?;
             let bus = tapped_bus(shared.clone());
-            let engine = Engine::start((loader, mode), config, None, disk, bus.clone(), world, host).await?;
+            let start = |parts| Engine::start(parts, bus.clone(), tokio::runtime::Handle::current());
+            let hall = opening.open(shared.disk.clone(), None, world, start).await?;
             super::wire::stand_in(&bus, &stage.stand_ins);
             *shared.delayed.lock() = Some(start_courier());
-            Ok::<_, Error>((Guildhall::new(engine), bus))
+            Ok::<_, Error>((hall, bus))
         })?;
         Ok(Process { hall, bus, system })
     }
@@ -272,7 +270,7 @@ impl Harness {
         let Some(Process { hall, bus, system }) = self.process.take() else { return };
         // Entering the runtime is enough to read its clock, and works while a panic unwinds.
         let _entered = system.runtime().tokio_runtime().enter();
-        self.shared.clock.store(hall.0.team.world.now().0, Ordering::SeqCst);
+        self.shared.clock.store(hall.rooms.engine.now().0, Ordering::SeqCst);
         bus.close();
         self.shared.delayed.lock().take();
         self.shared.wire.lock().end_process();

@@ -16,7 +16,7 @@ use super::disk::CrashPoint;
 use super::script::ToolRun;
 use super::stage::Stage;
 use super::wire::round_of;
-use crate::describe;
+use crate::tasks::describe;
 
 /// What a sweep covered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +117,7 @@ pub(super) fn hand_in(harness: &Harness) {
     let effects = harness.distinct_runs().into_iter().filter(|run| run.effect != Effect::ReadOnly);
     // A parcel and a look back name their time, which a crash may change.
     let described = |run: ToolRun| {
-        let is_timed = channel_of(&run.tool).is_some() || run.tool == crate::learning::KEEP_LESSONS;
+        let is_timed = channel_of(&run.tool).is_some() || run.tool == guildhall_learning::KEEP_LESSONS;
         if is_timed { run.tool } else { format!("{} {}", run.tool, run.arguments) }
     };
     let mut effects: Vec<String> = effects.map(described).collect();

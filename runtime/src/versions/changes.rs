@@ -12,9 +12,9 @@ use guildhall_protocol::{Error, ErrorKind, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::history::{Deed, Entry, History};
+use super::Versions;
+use super::history::{History, LogEntry, VersionEvent};
 use super::status::ConfigStatus;
-use crate::hall::Guildhall;
 
 /// A new version, made from the one in force.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -78,52 +78,51 @@ fn no_rollout() -> Error {
     conflict("no version is on trial", "`guildhall config rollout FILE --percent 10` starts a rollout")
 }
 
-/// Whoever has the turn to change the configuration.
-pub(super) struct Changing {
-    pub hall: Guildhall,
+/// The turn to change the configuration, which one caller has at a time.
+pub(super) struct Turn {
+    pub versions: Arc<Versions>,
     pub history: History,
-    pub today: Arc<LoadedConfig>,
+    pub current: Arc<LoadedConfig>,
     by: String,
 }
 
-impl Guildhall {
-    /// Reads the files again. If they differ from the version in force, they make a new one, with its overrides.
-    /// Agent files and skills are read again too, and an MCP server that failed is started again.
-    pub async fn reload(&self, by: impl Into<String>) -> Result<ConfigStatus, Error> {
-        self.take_files(self.0.today().files.read_again(), Some(by.into())).await?;
-        self.config_status().await
+impl Versions {
+    pub async fn reload(self: &Arc<Self>, by: String) -> Result<ConfigStatus, Error> {
+        self.take_files(self.engine.current_config().files.read_again(), Some(by)).await?;
+        self.status().await
     }
 
-    /// Makes a new version of the configuration, or tries one on a share of new tasks.
-    pub async fn change_config(&self, change: ConfigChange) -> Result<ConfigStatus, Error> {
+    pub async fn change(self: &Arc<Self>, change: ConfigChange) -> Result<ConfigStatus, Error> {
         self.changing(change.by.clone().unwrap_or("host".into()), |turn| turn.change(change)).await?;
-        self.config_status().await
+        self.status().await
     }
 
-    /// Gives every new task the version that is on trial.
-    pub async fn promote(&self, by: impl Into<String>) -> Result<ConfigStatus, Error> {
-        self.changing(by.into(), Changing::promote).await?;
-        self.config_status().await
+    pub async fn promote(self: &Arc<Self>, by: String) -> Result<ConfigStatus, Error> {
+        self.changing(by, Turn::promote).await?;
+        self.status().await
     }
 
-    /// Makes a new version with the content of `to`. Without one it ends the rollout, or else goes back one version.
-    pub async fn roll_back(&self, to: Option<u32>, by: impl Into<String>) -> Result<ConfigStatus, Error> {
-        self.changing(by.into(), move |turn| turn.roll_back(to)).await?;
-        self.config_status().await
+    pub async fn roll_back(self: &Arc<Self>, to: Option<u32>, by: String) -> Result<ConfigStatus, Error> {
+        self.changing(by, move |turn| turn.roll_back(to)).await?;
+        self.status().await
     }
 
     /// What these overrides would change, if they would be taken. It changes nothing.
-    pub(crate) async fn try_overrides(&self, set: &BTreeMap<String, String>) -> Result<String, Error> {
-        let today = self.0.today();
-        let overrides = today.edited(set, &[], ("", Default::default()))?;
-        let content = Content { overrides, ..today.content.clone() };
-        let changes = diff::unified(("now", &today.content), ("proposed", &content));
-        self.0.loader.load(content, today.files.clone(), Some(&today)).await?.check_no_worse_than(&today)?;
+    pub async fn try_overrides(&self, set: &BTreeMap<String, String>) -> Result<String, Error> {
+        let current = self.engine.current_config();
+        let overrides = current.edited(set, &[], ("", Default::default()))?;
+        let content = Content { overrides, ..current.content.clone() };
+        let changes = diff::unified(("now", &current.content), ("proposed", &content));
+        self.loader.load(content, current.files.clone(), Some(&current)).await?.check_no_worse_than(&current)?;
         Ok(changes)
     }
 
     /// With no `by`, nobody has asked, and files that were taken before do not undo a rollback.
-    pub(super) async fn take_files(&self, files: Result<Files, Error>, by: Option<String>) -> Result<(), Error> {
+    pub(super) async fn take_files(
+        self: &Arc<Self>,
+        files: Result<Files, Error>,
+        by: Option<String>,
+    ) -> Result<(), Error> {
         let was_asked = by.is_some();
         let by = by.or(files.as_ref().ok().map(Files::author)).unwrap_or_default();
         let (files, fenced) = (files.map(Arc::new), Error::from(StoreError::Fenced));
@@ -136,95 +135,100 @@ impl Guildhall {
                 taken => break taken,
             }
         };
-        taken.as_ref().err().inspect(|fault| tracing::error!(%fault, "the configuration was not reloaded"));
-        *self.0.versions.refusal.lock() = taken.clone().err();
+        if let Err(fault) = &taken {
+            tracing::error!(%fault, "the configuration was not reloaded");
+        }
+        *self.refusal.lock() = taken.clone().err();
         // Another node's version may have needed these files.
-        self.0.versions.followed.store(0, Ordering::SeqCst);
+        self.followed.store(0, Ordering::SeqCst);
         taken
     }
 
-    /// It runs to its end even if the caller leaves, or the store and the process could disagree.
+    /// Runs a change to its end even if the caller leaves, or the store and the process could disagree.
     pub(super) async fn changing<F>(
-        &self,
+        self: &Arc<Self>,
         by: String,
-        change: impl FnOnce(Changing) -> F + Send + 'static,
+        change: impl FnOnce(Turn) -> F + Send + 'static,
     ) -> Result<(), Error>
     where
         F: Future<Output = Result<(), Error>> + Send,
     {
-        let hall = self.clone();
-        let running = self.0.team.runtime.spawn(async move {
-            let _turn = hall.0.versions.turn.lock().await;
-            let (history, today) = (History::read(hall.store()).await?, hall.0.today());
-            let mut turn = Changing { hall: hall.clone(), history, today, by: excerpt(&by, 80) };
-            if hall.store().cluster().is_some() && !hall.0.mode.is_store_only {
+        let versions = self.clone();
+        let running = self.engine.spawn(async move {
+            let _turn = versions.turn.lock().await;
+            let (history, current) = (History::read(versions.engine.store()).await?, versions.engine.current_config());
+            let mut turn = Turn { versions: versions.clone(), history, current, by: excerpt(&by, 80) };
+            if versions.engine.store().cluster().is_some() && !versions.mode.is_store_only {
                 turn.follow().await?;
             }
             change(turn).await
         });
-        running.await.map_err(|_| self.0.closed())?
+        running.await.map_err(|_| self.engine.closed())?
     }
 
     /// Takes on the tools that the MCP servers have now, and makes no version. As on starting, a tool that is gone
     /// spoils only the scenarios that name it.
-    pub(crate) async fn resolve_again(&self) -> Result<(), Error> {
+    pub async fn resolve_again(self: &Arc<Self>) -> Result<(), Error> {
         self.changing("guildhall".into(), async |turn| {
-            let today = &turn.today;
-            let edition = turn.hall.0.loader.load(today.content.clone(), today.files.clone(), Some(today)).await?;
-            turn.renew(edition).await
+            let current = &turn.current;
+            let config =
+                turn.versions.loader.load(current.content.clone(), current.files.clone(), Some(current)).await?;
+            turn.renew(config).await
         })
         .await
     }
 
-    /// After an import that brought a history.
-    pub(crate) async fn catch_up_with_the_store(&self) -> Result<(), Error> {
+    /// Puts the version in force that an import has brought.
+    pub async fn catch_up_with_the_store(self: &Arc<Self>) -> Result<(), Error> {
         self.changing("import".into(), async |turn| {
-            let loader = &turn.hall.0.loader;
-            let files = turn.today.files.clone();
-            let edition = loader.load(files.content(&turn.today.secrets), files, Some(&turn.today)).await?;
-            let edition = super::opening::in_force(
+            let loader = &turn.versions.loader;
+            let files = turn.current.files.clone();
+            let config = loader.load(files.content(&turn.current.secrets), files, Some(&turn.current)).await?;
+            let config = super::opening::in_force(
                 loader,
-                turn.hall.0.mode,
-                edition,
-                turn.hall.store(),
-                turn.hall.0.team.world.now(),
+                turn.versions.mode,
+                config,
+                turn.versions.engine.store(),
+                turn.versions.engine.now(),
             )
             .await?;
-            turn.install(edition).await
+            turn.install(config);
+            Ok(())
         })
         .await
     }
 }
 
-impl Changing {
+impl Turn {
     async fn take(mut self, files: Result<Arc<Files>, Error>, was_asked: bool) -> Result<(), Error> {
         let files = files.map_err(|fault| self.refused(fault))?;
-        let (digest, old) = (files.digest(), &self.today.content);
-        let content = Content { overrides: old.overrides.clone(), ..files.content(&self.today.secrets) };
+        let (digest, old) = (files.digest(), &self.current.content);
+        let content = Content { overrides: old.overrides.clone(), ..files.content(&self.current.secrets) };
         // Files that have not changed here must not undo another node's.
-        let are_news = self.history.files.last() != Some(&digest) && digest != self.today.files.digest();
+        let are_news = self.history.files.last() != Some(&digest) && digest != self.current.files.digest();
         if are_news || (was_asked && (content != *old || self.is_behind())) {
-            let mut edition = self.resolved(content, files).await?;
+            let mut config = self.resolved(content, files).await?;
             // A secret that is new in the files is known only now.
-            edition.content.text = redaction::redact(&edition.files.config.source, &edition.secrets);
-            let note = diff::summary(old, &edition.content);
-            return self.put_in_force(edition, note, Some(digest)).await;
+            config.content.text = redaction::redact(&config.files.config.source, &config.secrets);
+            let note = diff::summary(old, &config.content);
+            return self.put_in_force(config, note, Some(digest)).await;
         }
-        let edition = self.resolved(old.clone(), files).await?;
-        self.renew(edition).await
+        let config = self.resolved(old.clone(), files).await?;
+        self.renew(config).await
     }
 
     /// Installs the version in force, resolved anew, and resolves the one on trial again too.
-    async fn renew(mut self, edition: LoadedConfig) -> Result<(), Error> {
-        let edition = edition.numbered(self.today.version);
-        if let Some(canary) = self.today.canary() {
+    async fn renew(mut self, config: LoadedConfig) -> Result<(), Error> {
+        let config = config.numbered(self.current.version);
+        if let Some(canary) = self.current.canary() {
             let (content, number) = (canary.config.content.clone(), canary.config.version);
-            match Canary::new(&self.hall.0.loader, &edition, content, number, canary.percent()).await {
-                Ok(canary) => *edition.canary.lock() = Some(canary.into()),
+            match Canary::new(&self.versions.loader, &config, content, number, canary.percent()).await {
+                Ok(canary) => *config.canary.lock() = Some(canary.into()),
                 Err(fault) => self.end_trial(format!("it no longer works: {}", fault.message())).await?,
             }
         }
-        self.install(edition).await
+        self.install(config);
+        Ok(())
     }
 
     async fn change(mut self, change: ConfigChange) -> Result<(), Error> {
@@ -234,8 +238,8 @@ impl Changing {
                 "`guildhall config promote` gives a version every task",
             ));
         }
-        if change.based_on.is_some_and(|version| version != self.today.version) {
-            let message = format!("the configuration has changed meanwhile, to version {}", self.today.version);
+        if change.based_on.is_some_and(|version| version != self.current.version) {
+            let message = format!("the configuration has changed meanwhile, to version {}", self.current.version);
             return Err(conflict(message, "look at it again, and then make your change"));
         }
         if self.is_behind() {
@@ -243,53 +247,61 @@ impl Changing {
             return Err(conflict(message, "give this one the same files, or `guildhall config rollback`"));
         }
         let content = self.changed(&change).map_err(|fault| self.refused(fault))?;
-        let (note, canary) = (diff::summary(&self.today.content, &content), self.today.canary());
+        let (note, canary) = (diff::summary(&self.current.content, &content), self.current.canary());
         let is_bare = change.file.is_none() && change.set.is_empty() && change.drop.is_empty();
         match (change.percent, canary) {
             (Some(percent), Some(canary)) if is_bare => {
-                self.record(Deed::Shared { percent }, None).await?;
+                self.record(VersionEvent::Shared { percent }, None).await?;
                 canary.set_percent(percent);
                 Ok(())
             }
             (Some(_), None) if is_bare => Err(no_rollout()),
-            _ if content == self.today.content => Err(Error::invalid("that changes nothing", "change something first")),
+            _ if content == self.current.content => {
+                Err(Error::invalid("that changes nothing", "change something first"))
+            }
             (Some(_), Some(canary)) => Err(conflict(
                 format!("version {} is on trial", canary.config.version),
                 "promote it or roll it back first",
             )),
             (Some(percent), None) => {
                 let canary =
-                    Canary::new(&self.hall.0.loader, &self.today, content, self.history.next_number(), percent).await;
+                    Canary::new(&self.versions.loader, &self.current, content, self.history.next_number(), percent)
+                        .await;
                 let canary = canary.map_err(|fault| self.refused(fault))?;
-                let deed =
-                    Deed::Made { content: canary.config.content.key(), note, files: None, percent: Some(percent) };
-                self.record(deed, Some(&canary.config.content)).await?;
-                *self.today.canary.lock() = Some(canary.into());
-                self.hall.0.team.kit.send_modify(|_| ());
+                let event = VersionEvent::Made {
+                    content: canary.config.content.key(),
+                    note,
+                    files: None,
+                    percent: Some(percent),
+                };
+                self.record(event, Some(&canary.config.content)).await?;
+                *self.current.canary.lock() = Some(canary.into());
+                self.versions.engine.announce_config_change();
                 Ok(())
             }
             (None, _) if change.file.is_some() => {
                 Err(Error::invalid("a whole file can only be rolled out", "give a share, or save it as guildhall.toml"))
             }
             (None, _) => {
-                let edition = self.resolved(content, self.today.files.clone()).await?;
-                self.put_in_force(edition, note, None).await
+                let config = self.resolved(content, self.current.files.clone()).await?;
+                self.put_in_force(config, note, None).await
             }
         }
     }
 
     fn changed(&self, change: &ConfigChange) -> Result<Content, Error> {
-        let overrides = self.today.edited(&change.set, &change.drop, (&self.by, self.hall.0.team.world.now()))?;
-        let mut content = Content { overrides, ..self.today.content.clone() };
+        let overrides = self.current.edited(&change.set, &change.drop, (&self.by, self.versions.engine.now()))?;
+        let mut content = Content { overrides, ..self.current.content.clone() };
         if let Some(text) = &change.file {
             check_size("the file", text.len())?;
-            let files = Files::around(self.today.files.config.with_text(text, "the new file")?)?;
-            let new = files.content(&self.today.secrets);
-            if redaction::restore(&new.text, &self.today.files.config.source)? != *text && !text.contains("[secret]") {
-                check_only_pinned_parts_differ(&self.today.config.source, text)?;
+            let files = Files::around(self.current.files.config.with_text(text, "the new file")?)?;
+            let new = files.content(&self.current.secrets);
+            if redaction::restore(&new.text, &self.current.files.config.source)? != *text && !text.contains("[secret]")
+            {
+                check_only_pinned_parts_differ(&self.current.config.source, text)?;
             }
             content.text = new.text;
-            if !files.folders.has_the_scenarios_of(&self.today.folders) {
+            if !files.folders.has_the_scenarios_of(&self.current.folders) {
                 content.scenarios = new.scenarios;
             }
         }
@@ -297,10 +309,11 @@ impl Changing {
     }
 
     async fn promote(mut self) -> Result<(), Error> {
-        let canary = self.today.canary().ok_or_else(no_rollout)?;
-        let edition = self.resolved(canary.config.content.clone(), self.today.files.clone()).await?;
-        self.record(Deed::Promoted, None).await?;
-        self.install(edition.numbered(self.history.in_force)).await
+        let canary = self.current.canary().ok_or_else(no_rollout)?;
+        let config = self.resolved(canary.config.content.clone(), self.current.files.clone()).await?;
+        self.record(VersionEvent::Promoted, None).await?;
+        self.install(config.numbered(self.history.in_force));
+        Ok(())
     }
 
     async fn roll_back(mut self, to: Option<u32>) -> Result<(), Error> {
@@ -309,52 +322,55 @@ impl Changing {
         }
         let to = to.or(self.history.version(self.history.in_force)?.after);
         let to = to.ok_or_else(|| conflict("there is no earlier version", "`guildhall config history` lists them"))?;
-        let content = self.history.content(self.hall.store(), to).await?;
-        if content == self.today.content && !self.is_behind() {
+        let content = self.history.content(self.versions.engine.store(), to).await?;
+        if content == self.current.content && !self.is_behind() {
             return Err(conflict(format!("what version {to} holds is in force already"), "name another version"));
         }
-        let edition = self.resolved(content, self.today.files.clone()).await?;
-        self.put_in_force(edition, format!("back to version {to}"), None).await
+        let config = self.resolved(content, self.current.files.clone()).await?;
+        self.put_in_force(config, format!("back to version {to}"), None).await
     }
 
     pub async fn end_trial(&mut self, reason: String) -> Result<(), Error> {
-        self.record(Deed::RolledBack { reason }, None).await?;
-        self.today.canary.lock().take();
+        self.record(VersionEvent::RolledBack { reason }, None).await?;
+        self.current.canary.lock().take();
         Ok(())
     }
 
     pub async fn resolved(&self, content: Content, files: Arc<Files>) -> Result<LoadedConfig, Error> {
-        let edition = self.hall.0.loader.load(content, files, Some(&self.today)).await;
-        edition.and_then(|new| new.check_no_worse_than(&self.today).map(|()| new)).map_err(|fault| self.refused(fault))
+        let config = self.versions.loader.load(content, files, Some(&self.current)).await;
+        config.and_then(|new| new.check_no_worse_than(&self.current).map(|()| new)).map_err(|fault| self.refused(fault))
     }
 
     fn refused(&self, fault: Error) -> Error {
-        let masked = |text: &str| self.today.secrets.mask(text).to_string();
+        let masked = |text: &str| self.current.secrets.mask(text).to_string();
         Error::invalid(
-            format!("version {} stays in force: {}", self.today.version, masked(fault.message())),
+            format!("version {} stays in force: {}", self.current.version, masked(fault.message())),
             masked(fault.hint()),
         )
     }
 
-    async fn put_in_force(&mut self, edition: LoadedConfig, note: String, files: Option<String>) -> Result<(), Error> {
-        self.record(Deed::Made { content: edition.content.key(), note, files, percent: None }, Some(&edition.content))
-            .await?;
-        self.install(edition.numbered(self.history.in_force)).await
+    async fn put_in_force(&mut self, config: LoadedConfig, note: String, files: Option<String>) -> Result<(), Error> {
+        self.record(
+            VersionEvent::Made { content: config.content.key(), note, files, percent: None },
+            Some(&config.content),
+        )
+        .await?;
+        self.install(config.numbered(self.history.in_force));
+        Ok(())
     }
 
-    async fn record(&mut self, deed: Deed, content: Option<&Content>) -> Result<(), Error> {
-        let entry = Entry { by: self.by.clone(), at: self.hall.0.team.world.now(), deed };
-        self.history.record(self.hall.store(), entry, content).await?;
+    async fn record(&mut self, event: VersionEvent, content: Option<&Content>) -> Result<(), Error> {
+        let entry = LogEntry { by: self.by.clone(), at: self.versions.engine.now(), event };
+        self.history.record(self.versions.engine.store(), entry, content).await?;
         let on_trial = self.history.on_trial.map(|(number, _)| number);
         tracing::info!(in_force = self.history.in_force, on_trial, by = self.by, "the configuration has changed");
         Ok(())
     }
 
-    pub async fn install(&self, edition: LoadedConfig) -> Result<(), Error> {
-        let version = edition.version;
-        self.hall.0.versions.refusal.lock().take_if(|_| self.is_behind() && version == self.history.in_force);
-        self.hall.0.install(edition);
+    pub fn install(&self, config: LoadedConfig) {
+        let version = config.version;
+        self.versions.refusal.lock().take_if(|_| self.is_behind() && version == self.history.in_force);
+        self.versions.engine.install(config);
         tracing::info!(version, "the configuration has been loaded");
-        if self.hall.0.runs_by_itself.load(Ordering::SeqCst) { self.hall.start_schedules().await } else { Ok(()) }
     }
 }

@@ -52,16 +52,16 @@ impl std::fmt::Display for VersionState {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct LogEntry {
     pub by: String,
     pub at: Millis,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub event: VersionEvent,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Deed {
+pub enum VersionEvent {
     /// With a `percent` it goes on trial. `files` is the digest of the files, if it took them.
     Made {
         content: String,
@@ -127,7 +127,7 @@ impl History {
     pub async fn record(
         &mut self,
         store: &Arc<dyn Store>,
-        entry: Entry,
+        entry: LogEntry,
         content: Option<&Content>,
     ) -> Result<(), Error> {
         let mut writes = vec![(LOG_KEY.into(), self.entries, serde_json::to_vec(&entry).map_err(damaged)?)];
@@ -141,10 +141,10 @@ impl History {
         Ok(())
     }
 
-    fn apply(&mut self, Entry { by, at, deed }: Entry) {
+    fn apply(&mut self, LogEntry { by, at, event }: LogEntry) {
         self.entries += 1;
-        match deed {
-            Deed::Made { content, note, files, percent } => {
+        match event {
+            VersionEvent::Made { content, note, files, percent } => {
                 let (number, after) = (self.next_number(), Some(self.in_force).filter(|number| *number > 0));
                 self.end_trial(VersionState::RolledBack, format!("ended by version {number}"));
                 let state = VersionState::OnTrial;
@@ -156,13 +156,17 @@ impl History {
                     None => self.put_in_force(number),
                 }
             }
-            Deed::Shared { percent } => self.on_trial.iter_mut().for_each(|(_, share)| *share = percent),
-            Deed::Promoted => {
+            VersionEvent::Shared { percent } => {
+                if let Some((_, share)) = &mut self.on_trial {
+                    *share = percent;
+                }
+            }
+            VersionEvent::Promoted => {
                 if let Some(number) = self.end_trial(VersionState::InForce, format!("promoted by {by}")) {
                     self.put_in_force(number);
                 }
             }
-            Deed::RolledBack { reason } => _ = self.end_trial(VersionState::RolledBack, reason),
+            VersionEvent::RolledBack { reason } => _ = self.end_trial(VersionState::RolledBack, reason),
         }
     }
 
@@ -176,10 +180,9 @@ impl History {
     fn put_in_force(&mut self, number: u32) {
         let before = std::mem::replace(&mut self.in_force, number);
         for (number, state) in [(before, VersionState::Replaced), (number, VersionState::InForce)] {
-            self.versions
-                .get_mut((number as usize).wrapping_sub(1))
-                .into_iter()
-                .for_each(|version| version.state = state);
+            if let Some(version) = self.versions.get_mut((number as usize).wrapping_sub(1)) {
+                version.state = state;
+            }
         }
     }
 }

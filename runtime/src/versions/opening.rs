@@ -6,17 +6,17 @@ use guildhall_blackboard::{Store, StoreError};
 use guildhall_config::{Canary, Content, LoadedConfig, Loader, diff};
 use guildhall_protocol::{Error, Millis};
 
-use super::history::{Deed, Entry, History};
-use crate::engine::Mode;
+use super::Mode;
+use super::history::{History, LogEntry, VersionEvent};
 
 /// The version that opening the store would put in force. Nothing is recorded.
 pub(crate) async fn as_it_would_be(
     loader: &Loader,
-    edition: LoadedConfig,
+    config: LoadedConfig,
     store: &Arc<dyn Store>,
 ) -> Result<LoadedConfig, Error> {
-    let (wanted, _) = wanted(&History::read(store).await?, &edition, store).await?;
-    Ok(nearest_to(wanted, edition, loader).await)
+    let (wanted, _) = wanted(&History::read(store).await?, &config, store).await?;
+    Ok(nearest_to(wanted, config, loader).await)
 }
 
 /// The content that should be in force, and the content that is stored.
@@ -29,35 +29,35 @@ async fn wanted(history: &History, files: &LoadedConfig, store: &Arc<dyn Store>)
     }
 }
 
-/// `edition` is that of the files alone. If they have changed, they make a new version. Otherwise the stored one stays,
+/// `config` is that of the files alone. If they have changed, they make a new version. Otherwise the stored one stays,
 /// with its rollout.
 pub(crate) async fn in_force(
     loader: &Loader,
     mode: Mode,
-    mut edition: LoadedConfig,
+    mut config: LoadedConfig,
     store: &Arc<dyn Store>,
     now: Millis,
 ) -> Result<LoadedConfig, Error> {
     let only_looks = loader.given.lock().only_tools.is_some();
     let mut takes_no_files = mode.takes_no_files;
     if mode.is_store_only {
-        return Ok(edition);
+        return Ok(config);
     }
     // A command on some other machine must not put its files in place of the daemons'.
     if let Some(cluster) = store.cluster().filter(|_| mode.leaves_unfinished) {
         takes_no_files |= !cluster.workers().await?.is_empty();
     }
     let (mut history, stays) = loop {
-        let (mut history, digest) = (History::read(store).await?, edition.files.digest());
+        let (mut history, digest) = (History::read(store).await?, config.files.digest());
         let ((wanted, stored), are_known) =
-            (wanted(&history, &edition, store).await?, history.files.last() == Some(&digest));
+            (wanted(&history, &config, store).await?, history.files.last() == Some(&digest));
         let stays = takes_no_files && history.in_force > 0;
         let has_more_to_lose = !stored.overrides.is_empty() || history.on_trial.is_some();
         if !only_looks
             && !stays
             && !are_known
             && has_more_to_lose
-            && edition.content.text.trim().is_empty()
+            && config.content.text.trim().is_empty()
             && !stored.text.trim().is_empty()
         {
             return Err(Error::config(
@@ -68,13 +68,12 @@ pub(crate) async fn in_force(
                 "name its file with --config; to go on without one, put a comment into guildhall.toml",
             ));
         }
-        edition = nearest_to(if stays { stored.clone() } else { wanted }, edition, loader).await;
-        if !only_looks && !stays && (!are_known || edition.content != stored) {
-            let note =
-                if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &edition.content) };
-            let deed = Deed::Made { content: edition.content.key(), note, files: Some(digest), percent: None };
+        config = nearest_to(if stays { stored.clone() } else { wanted }, config, loader).await;
+        if !only_looks && !stays && (!are_known || config.content != stored) {
+            let note = if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &config.content) };
+            let event = VersionEvent::Made { content: config.content.key(), note, files: Some(digest), percent: None };
             match history
-                .record(store, Entry { by: edition.files.author(), at: now, deed }, Some(&edition.content))
+                .record(store, LogEntry { by: config.files.author(), at: now, event }, Some(&config.content))
                 .await
             {
                 // Another node has started at the same moment.
@@ -84,18 +83,18 @@ pub(crate) async fn in_force(
         }
         break (history, stays);
     };
-    let edition = edition.numbered(history.in_force);
+    let config = config.numbered(history.in_force);
     if let Some((number, percent)) = history.on_trial.filter(|_| !only_looks) {
-        match Canary::new(loader, &edition, history.content(store, number).await?, number, percent).await {
-            Ok(canary) => *edition.canary.lock() = Some(canary.into()),
+        match Canary::new(loader, &config, history.content(store, number).await?, number, percent).await {
+            Ok(canary) => *config.canary.lock() = Some(canary.into()),
             Err(_) if stays => {}
             Err(fault) => {
-                let deed = Deed::RolledBack { reason: format!("it no longer works: {}", fault.message()) };
-                history.record(store, Entry { by: "guildhall".into(), at: now, deed }, None).await?;
+                let event = VersionEvent::RolledBack { reason: format!("it no longer works: {}", fault.message()) };
+                history.record(store, LogEntry { by: "guildhall".into(), at: now, event }, None).await?;
             }
         }
     }
-    Ok(edition)
+    Ok(config)
 }
 
 /// A stored part that no longer works is left out, or nobody could start Guildhall in order to drop it.
@@ -104,7 +103,7 @@ async fn nearest_to(wanted: Content, mut sound: LoadedConfig, loader: &Loader) -
         return sound;
     }
     match loader.load(wanted.clone(), sound.files.clone(), Some(&sound)).await {
-        Ok(edition) => return edition,
+        Ok(config) => return config,
         Err(fault) => tracing::warn!(%fault, "a part of the stored configuration is left out"),
     }
     let without_overrides = Content { overrides: Default::default(), ..wanted.clone() };

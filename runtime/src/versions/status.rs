@@ -1,15 +1,16 @@
 //! The versions, as people are shown them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use guildhall_config::{Config, Content, Override, StoreSettings, diff};
 use guildhall_protocol::{Error, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::canary::Rollout;
+use super::Versions;
 use super::history::{ConfigVersion, History};
-use crate::hall::Guildhall;
+use super::rollout::Rollout;
 
 /// Which configuration is in force, and what stands beside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -29,74 +30,72 @@ pub struct ConfigStatus {
     pub warnings: Vec<String>,
 }
 
-impl Guildhall {
-    /// The versions of the configuration, the overrides and the rollout.
-    pub async fn config_status(&self) -> Result<ConfigStatus, Error> {
-        self.follow_config().await?;
-        let (history, today) = (History::read(self.store()).await?, self.0.today());
+impl Versions {
+    pub async fn status(self: &Arc<Self>) -> Result<ConfigStatus, Error> {
+        self.follow().await?;
+        let (history, current) = (History::read(self.engine.store()).await?, self.engine.current_config());
         let rollout = self.rollout(&history).await?;
         let mut warnings = Vec::new();
-        if !today.content.has_the_files_of(&today.files.content(&today.secrets)) {
+        if !current.content.has_the_files_of(&current.files.content(&current.secrets)) {
             warnings.push(format!(
                 "the files differ from version {}, and their next change or `guildhall reload` replaces it; \
                  to keep it, make them match `guildhall config show`",
-                today.version
+                current.version
             ));
         }
-        let first = self.0.loader.given.lock().config.clone();
+        let first = self.loader.given.lock().config.clone();
         let moved = [
-            ("`data_dir`", first.data_dir() != today.files.config.data_dir()),
-            ("the store", StoreSettings::of(&first) != StoreSettings::of(&today.files.config)),
-            ("`listen`", first.server.listen != today.files.config.server.listen),
+            ("`data_dir`", first.data_dir() != current.files.config.data_dir()),
+            ("the store", StoreSettings::of(&first) != StoreSettings::of(&current.files.config)),
+            ("`listen`", first.server.listen != current.files.config.server.listen),
         ];
         warnings
             .extend(moved.iter().filter(|(_, has)| *has).map(|(key, _)| format!("{key} changes only with a restart")));
-        if let Some(days) = today.config.retention_days
-            && self.retention_days(&history).await? != Some(days)
+        if let Some(days) = current.config.retention_days
+            && self.retention_days().await? != Some(days)
         {
             warnings.push(format!(
                 "tasks older than {days} days will be purged, from a day after `retention_days` was changed"
             ));
         }
         Ok(ConfigStatus {
-            version: today.version,
+            version: current.version,
             history: history.versions.into_iter().rev().collect(),
-            overrides: today.content.overrides.clone(),
+            overrides: current.content.overrides.clone(),
             rollout,
-            refused: self.0.versions.refusal.lock().as_ref().map(Error::to_string),
+            refused: self.refusal.lock().as_ref().map(Error::to_string),
             warnings,
         })
     }
 
-    /// The longest that has been in force within a day, so that a slip or a rollback deletes nothing at once.
-    pub(crate) async fn retention_days(&self, history: &History) -> Result<Option<u32>, Error> {
-        let (mut days, now) = (self.0.today().config.retention_days, self.0.team.world.now());
+    /// The longest `retention_days` that has been in force within a day, so that a slip or a rollback deletes nothing at once.
+    pub async fn retention_days(&self) -> Result<Option<u32>, Error> {
+        let history = History::read(self.engine.store()).await?;
+        let (mut days, now) = (self.engine.current_config().config.retention_days, self.engine.now());
         let mut version = history.version(history.in_force).ok();
         while let Some(before) =
             version.filter(|version| now.since(version.at) < Millis::IN_A_DAY).and_then(|version| version.after)
         {
-            let earlier = Config::parse(&history.content(self.store(), before).await?.text);
+            let earlier = Config::parse(&history.content(self.engine.store(), before).await?.text);
             days = days.zip(earlier.ok().and_then(|earlier| earlier.retention_days)).map(|(one, other)| one.max(other));
             version = history.version(before).ok();
         }
         Ok(days)
     }
 
-    /// A unified diff. `to` is by default the version on trial or else the one in force, and `from` the one that was in
-    /// force before `to`.
-    #[doc(hidden)]
-    pub async fn config_diff(&self, from: Option<u32>, to: Option<u32>) -> Result<String, Error> {
-        let history = History::read(self.store()).await?;
+    pub async fn diff(&self, from: Option<u32>, to: Option<u32>) -> Result<String, Error> {
+        let history = History::read(self.engine.store()).await?;
         let to = history.version(to.or(history.on_trial.map(|(number, _)| number)).unwrap_or(history.in_force))?;
         let (from, to) = (from.or(to.after), to.number);
-        let old = if let Some(from) = from { history.content(self.store(), from).await? } else { Content::default() };
+        let old =
+            if let Some(from) = from { history.content(self.engine.store(), from).await? } else { Content::default() };
         let [before, after] = [from.unwrap_or(0), to].map(|number| format!("version {number}"));
-        Ok(diff::unified((&before, &old), (&after, &history.content(self.store(), to).await?)))
+        Ok(diff::unified((&before, &old), (&after, &history.content(self.engine.store(), to).await?)))
     }
 
     /// The `guildhall.toml` of a version, or of the one in force.
-    pub(crate) async fn config_text(&self, version: Option<u32>) -> Result<String, Error> {
-        let history = History::read(self.store()).await?;
-        Ok(history.content(self.store(), version.unwrap_or(history.in_force)).await?.text)
+    pub async fn text(&self, version: Option<u32>) -> Result<String, Error> {
+        let history = History::read(self.engine.store()).await?;
+        Ok(history.content(self.engine.store(), version.unwrap_or(history.in_force)).await?.text)
     }
 }

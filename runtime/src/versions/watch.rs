@@ -2,12 +2,13 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use guildhall_protocol::{Error, Millis};
 
+use super::Versions;
 use super::history::History;
-use crate::error::unless_away;
-use crate::hall::Guildhall;
+use crate::engine::unless_away;
 
 /// A save that stopped at the end of a line looks like a deletion, so a file that only lost its end gets this long.
 const PATIENCE_FOR_THE_END_MILLIS: u64 = 15_000;
@@ -16,23 +17,23 @@ type Stamps = Vec<(PathBuf, Option<(u64, u64, i64, i64)>)>;
 
 /// Files are taken once they have stood still from one look to the next.
 #[derive(Default)]
-pub(crate) struct Watch {
+pub(crate) struct FileWatch {
     seen: Stamps,
     since: Millis,
     is_settled: bool,
 }
 
-impl Watch {
-    pub async fn look(&mut self, hall: &Guildhall) -> Result<(), Error> {
-        let (today, now) = (hall.0.today(), hall.0.team.world.now());
-        let others = today.catalogue.other_files().map(PathBuf::from).chain(today.config.mcp_json_path());
-        let paths = today
+impl FileWatch {
+    pub async fn look(&mut self, versions: &Arc<Versions>) -> Result<(), Error> {
+        let (current, now) = (versions.engine.current_config(), versions.engine.now());
+        let others = current.catalogue.other_files().map(PathBuf::from).chain(current.config.mcp_json_path());
+        let paths = current
             .config
             .file
             .clone()
-            .or(today.files.awaited())
+            .or(current.files.awaited())
             .into_iter()
-            .chain(today.files.folders.scenario_paths())
+            .chain(current.files.folders.scenario_paths())
             .chain(others);
         let stamp =
             |path: &PathBuf| path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
@@ -44,10 +45,10 @@ impl Watch {
         if self.is_settled {
             return Ok(());
         }
-        let mut files = today.files.read_again();
+        let mut files = current.files.read_again();
         if let Ok(read) = &files
-            && let Some((name, breaks_off)) = read.cut_short(&today.files)
-            && !History::read(hall.store()).await?.files.contains(&read.digest())
+            && let Some((name, breaks_off)) = read.cut_short(&current.files)
+            && !History::read(versions.engine.store()).await?.files.contains(&read.digest())
         {
             if breaks_off {
                 let hint = "save it again, or `guildhall reload` takes it as it is";
@@ -57,7 +58,7 @@ impl Watch {
             }
         }
         // A refusal is logged and kept for whoever asks.
-        self.is_settled = !matches!(unless_away(hall.take_files(files, None).await), Ok(None));
+        self.is_settled = !matches!(unless_away(versions.take_files(files, None).await), Ok(None));
         Ok(())
     }
 }

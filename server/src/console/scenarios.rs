@@ -25,8 +25,7 @@ pub async fn page(visitor: Visitor) -> Page {
                         summary { "Its steps" }
                         dl.steps { @for step in &scenario.steps { dt { (step.id) " " span.muted { (step.role) } } dd { (words::sentence(&step.description)) } } }
                     }
-                    // `finalize` and `reflect` start a proposal.
-                    @if visitor.may::<Submit>() && scenario.name != "proposal" {
+                    @if visitor.may::<Submit>() && !scenario.holds_a_proposal {
                         div { a.button href=(visitor.url(&format!("/new?{query}"))) aria-label={ "Start " (scenario.name) } { "Start" } }
                     }
                 }

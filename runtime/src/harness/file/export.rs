@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::TestFile;
-use crate::builder::Builder;
-use crate::task::TaskHandle;
+use crate::hall::Builder;
+use crate::hall::TaskHandle;
 
 /// A test file that tells what `task` did, with no model and no network. It has been run, and passes.
 pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
@@ -26,12 +26,12 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
         ));
     }
     // A follow-up's story begins with its parent's.
-    let mut journals = vec![task.records().await?];
+    let mut journals = vec![task.hall.tasks.records(task.id).await?];
     while let Some(Event::Submitted { submission, .. }) =
         journals.last().and_then(|journal| journal.first()).map(|record| &record.event)
         && let Some(parent) = submission.parent.filter(|_| journals.len() <= 100)
     {
-        journals.push(task.hall.task(parent).await?.records().await?);
+        journals.push(task.hall.tasks.records(task.hall.task(parent).await?.id()).await?);
     }
     let mut draft = Draft::default();
     journals.iter().rev().flatten().for_each(|record| draft.add(record));

@@ -14,7 +14,7 @@ use guildhall_protocol::Error;
 use super::stage::Stage;
 use super::sweep;
 use super::sweep::Sweep;
-use crate::builder::Builder;
+use crate::hall::Builder;
 
 pub use export::as_test;
 

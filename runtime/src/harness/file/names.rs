@@ -5,7 +5,7 @@ use guildhall_protocol::Error;
 
 use super::TestFile;
 use super::format::Action;
-use crate::builder::Builder;
+use crate::hall::Builder;
 use crate::harness::stage::with_script_as_model;
 
 impl TestFile {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::TestFile;
 use super::format::{Action, GateForm, ReplyForm};
-use crate::builder::Builder;
+use crate::hall::Builder;
 use crate::harness::pattern::holds;
 use crate::harness::script::Script;
 use crate::harness::stage::Stage;

@@ -1,0 +1,71 @@
+//! Whether the store is whole: every journal reads, and the rows beside it say the same.
+
+use std::collections::BTreeMap;
+
+use guildhall_config::Check;
+use guildhall_coordinator::{Books, machine};
+use guildhall_protocol::{Account, Error, ErrorKind, TaskId, some};
+
+use super::Archive;
+use crate::engine::Accounts;
+
+const NAMED_FAULTS: usize = 10;
+const NEARLY_FULL: f64 = 0.99;
+
+fn digest(account: &Account) -> blake3::Hash {
+    blake3::hash(serde_json::json!([account.lines, account.state, account.ended_at]).to_string().as_bytes())
+}
+
+impl Archive {
+    pub fn check_disk(&self) -> Option<Check> {
+        let used = self.engine.disk_used()?;
+        let found = format!("{:.0}% full", used * 100.0);
+        let remedy = format!("{found}; make room, or `guildhall purge --older-than DAYS` and `guildhall compact`");
+        Some(Check::new("disk", if used < NEARLY_FULL { Ok(found) } else { Err(remedy) }))
+    }
+
+    pub async fn check_tasks(&self) -> Result<Vec<Check>, Error> {
+        let (began, mut stored, mut accounts) = (self.engine.now(), BTreeMap::new(), Accounts::all(&self.engine));
+        while let Some(account) = accounts.next().await? {
+            stored.extend((!account.is_purged).then(|| (account.task, digest(&account))));
+        }
+        let (ids, mut faults) = (self.tasks.all_ids().await?, Vec::new());
+        for id in &ids {
+            let fault = self.check_task(*id, stored.get(id), began).await.err();
+            faults.extend(fault.map(|fault| Check::new(format!("task {}", id.short()), Err(fault))));
+        }
+        let (tasks, unfinished) = (some(ids.len() as f64, "task"), self.engine.store().unfinished().await?.len());
+        let finding = match faults.len() {
+            0 => Ok(format!("{tasks}, {unfinished} unfinished; every journal reads, and the ledger equals them")),
+            count => Err(format!("{count} of {tasks} are not whole")),
+        };
+        Ok([Check::new("store", finding)].into_iter().chain(faults.into_iter().take(NAMED_FAULTS)).collect())
+    }
+
+    async fn check_task(
+        &self,
+        id: TaskId,
+        account: Option<&blake3::Hash>,
+        began: guildhall_protocol::Millis,
+    ) -> Result<(), Error> {
+        let view = self.engine.store().task(id).await?;
+        let records = self.tasks.records(id).await.map_err(|fault| {
+            Error::new(
+                ErrorKind::Store,
+                fault.message(),
+                format!("`guildhall purge {}` removes it, and `import` brings it back from a backup", id.short()),
+            )
+        })?;
+        let task = machine::Task::of(id, &records);
+        // One that has moved or gone meanwhile cannot be compared.
+        let Some(view) = view.filter(|_| !records.is_empty() && task.progress().updated_at < began) else {
+            return Ok(());
+        };
+        let is_same = view.clone().with_progress(task.progress()) == view
+            && account == Some(&digest(&Books::of(&records).account(&task)));
+        let hint = "`guildhall export`, and `import` into a new data directory, makes them anew";
+        is_same.then_some(()).ok_or_else(|| {
+            Error::new(ErrorKind::Store, "its rows of the index and the ledger differ from its journal", hint)
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! What will happen when.
+
+use guildhall_blackboard::Shelf;
+use guildhall_config::{DEFAULT_SCENARIO, LoadedConfig, Missed, Schedule, moment};
+use guildhall_protocol::{Error, Millis, TaskId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Schedules;
+use crate::tasks::{Task, Tasks};
+
+/// How many runs back the last task is looked for.
+const LOOKED_BACK: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Timetable {
+    pub schedules: Vec<ScheduleInfo>,
+    /// The approved tasks that wait for their time, the earliest first.
+    pub publications: Vec<Task>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct ScheduleInfo {
+    pub name: String,
+    pub cron: String,
+    /// The same in English.
+    pub in_words: String,
+    pub time_zone: String,
+    /// Empty if it is the scenario's own.
+    pub goal: String,
+    pub scenario: String,
+    pub target: Option<String>,
+    pub enabled: bool,
+    pub missed: Missed,
+    pub next_at: Option<Millis>,
+    /// The same on the clocks of its time zone.
+    pub next_local: Option<String>,
+    pub last_task: Option<TaskId>,
+    /// Why its runs cannot start.
+    pub fault: Option<String>,
+}
+
+impl Schedules {
+    pub async fn timetable(&self, viewer: &Tasks) -> Result<Timetable, Error> {
+        let mut timetable = Timetable { schedules: Vec::new(), publications: Vec::new() };
+        let current = self.engine.current_config();
+        for schedule in current.schedules.iter().filter(|schedule| self.sees_schedule(viewer, schedule)) {
+            timetable.schedules.push(self.schedule_info(viewer, &current, schedule).await?);
+        }
+        for (id, shelf) in self.engine.store().unfinished().await? {
+            if matches!(shelf, Shelf::Timed { .. }) && viewer.sees_task(id).await? {
+                timetable.publications.push(viewer.status(id).await?);
+            }
+        }
+        timetable.publications.sort_by_key(|task| task.publish_at);
+        Ok(timetable)
+    }
+
+    pub(super) fn sees_schedule(&self, viewer: &Tasks, schedule: &Schedule) -> bool {
+        let current = self.engine.current_config();
+        let written = schedule.task(self.engine.now(), &current.time_zone).workspace;
+        viewer.sees_workspace(&current.workspace_named(written.as_deref()).unwrap_or_default())
+    }
+
+    async fn schedule_info(
+        &self,
+        viewer: &Tasks,
+        current: &LoadedConfig,
+        schedule: &Schedule,
+    ) -> Result<ScheduleInfo, Error> {
+        let (now, usual, written) = (self.engine.now(), &current.time_zone, &schedule.written);
+        let mut last_task = None;
+        for run in schedule.latest(LOOKED_BACK, Millis(0), now, usual) {
+            last_task = self.task_of_run(schedule, run).await?;
+            if let Some(task) = last_task {
+                // It may have been purged.
+                last_task = viewer.visible_task(task).await?.map(|task| task.id);
+                break;
+            }
+        }
+        let ready =
+            current.submission(schedule.task(now, usual)).and_then(|(entry, task)| current.check_ready(entry, &task));
+        let next_at = schedule.next_after(now, usual).filter(|_| schedule.is_enabled());
+        Ok(ScheduleInfo {
+            name: schedule.name.clone(),
+            cron: written.cron.clone(),
+            in_words: schedule.cron.describe(),
+            time_zone: moment::name_of(schedule.zone(usual), now),
+            goal: written.goal.clone(),
+            scenario: written.scenario.clone().unwrap_or(DEFAULT_SCENARIO.into()),
+            target: written.target.clone(),
+            enabled: schedule.is_enabled(),
+            missed: written.missed,
+            next_at,
+            next_local: next_at.map(|at| moment::on_the_clock(at, schedule.zone(usual))),
+            last_task,
+            fault: ready
+                .err()
+                .or(self.failures.lock().get(&schedule.name).cloned())
+                .filter(|_| schedule.is_enabled())
+                .map(|fault| fault.to_string()),
+        })
+    }
+}

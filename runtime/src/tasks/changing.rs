@@ -1,0 +1,104 @@
+//! Carrying tasks on, and making new ones from them.
+
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use guildhall_blackboard::Shelf;
+use guildhall_config::checked_goal;
+use guildhall_coordinator::machine::{self, Input};
+use guildhall_protocol::{Error, ErrorKind, Event, Seq, State, TaskId};
+
+use super::Tasks;
+
+/// How many tasks are read from the store at once when many are resumed.
+const RESUMED_AT_ONCE: usize = 64;
+
+impl Tasks {
+    pub async fn retry(&self, id: TaskId) -> Result<(), Error> {
+        let task = self.status(id).await?;
+        if task.restored && task.state == State::Failed {
+            self.give(id, Input::Restore).await?;
+        }
+        let current = self.engine.setup_for_new_work(&task.scenario).await;
+        self.give(id, Input::Retry(current.ok())).await
+    }
+
+    pub async fn revise(&self, id: TaskId, change: &str, by: Option<String>) -> Result<TaskId, Error> {
+        let _no_purge = self.lineage.read().await;
+        self.status(id).await?;
+        let (engine, parent) = (&self.engine, self.rebuild(id).await?);
+        let goal = checked_goal(change, engine.secrets())?;
+        let mut events =
+            machine::follow_up(&parent, goal, by, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
+        if let Some(Event::Submitted { submission, setup }) = events.first_mut() {
+            Arc::make_mut(submission).recalled = guildhall_learning::recall(self, submission, &setup.setup).await?;
+        }
+        self.create(engine.world().task_id(), Vec::new(), events).await
+    }
+
+    pub async fn fork(&self, id: TaskId, seq: Seq, by: Option<String>) -> Result<TaskId, Error> {
+        let _no_purge = self.lineage.read().await;
+        let is_restored = self.status(id).await?.restored;
+        let (journal, child) = (self.records(id).await?, self.engine.world().task_id());
+        let setup = self.setup_for_child(&machine::Task::of(id, journal.iter().take(seq.max(1) as usize))).await?;
+        let (history, mut events) = machine::fork(id, &journal, seq, child, by, setup)?;
+        // What its parent has done since the backup is in no journal here.
+        if is_restored {
+            events.push(Event::Restored);
+        }
+        self.create(child, history, events).await
+    }
+
+    /// With no model configured today, or no such scenario, a child keeps its parent's setup.
+    async fn setup_for_child(&self, parent: &machine::Task) -> Result<guildhall_protocol::Pinned, Error> {
+        let (engine, scenario) = (&self.engine, &parent.setup().scenario.name);
+        let has_no_model =
+            engine.current_config().catalogue.get(Some(scenario)).is_ok_and(|entry| entry.models().next().is_none());
+        match engine.setup_for_new_work(scenario).await {
+            Err(error) if has_no_model || error.kind() == ErrorKind::Invalid => {
+                // Pinned anew, since a routed task's version stands for the setup that it began with.
+                let pinned = guildhall_blackboard::pin((**parent.setup()).clone())?;
+                engine.blackboard().keep(&pinned).await?;
+                Ok(pinned)
+            }
+            current => current,
+        }
+    }
+
+    pub async fn give(&self, id: TaskId, input: Input) -> Result<(), Error> {
+        Ok(self.engine.coordinator().give(id, input).await?)
+    }
+
+    /// Carries every unfinished task on, and returns them, oldest first.
+    ///
+    /// `asked` is false when the store has merely been opened: then imported tasks stay put, and one task that cannot
+    /// be read does not keep the others from running.
+    pub async fn carry_on(&self, asked: bool) -> Result<Vec<TaskId>, Error> {
+        let unfinished = self.engine.store().unfinished().await?;
+        let mut queued = Vec::new();
+        let mut resumed = Vec::new();
+        let mut timed = Vec::new();
+        for (id, shelf) in &unfinished {
+            match *shelf {
+                Shelf::Queued { priority, .. } => queued.push((*id, priority)),
+                shelf if shelf == Shelf::Active || asked => resumed.push(*id),
+                Shelf::Timed { at } => timed.push((at, *id)),
+                _ => {}
+            }
+        }
+        let resume = move |id: TaskId| async move {
+            match self.give(id, Input::Resume).await {
+                Err(error) if !asked && self.engine.coordinator().failure().is_none() => {
+                    tracing::error!(task = %id, %error, "cannot resume");
+                    Ok(())
+                }
+                other => other,
+            }
+        };
+        stream::iter(resumed).map(resume).buffered(RESUMED_AT_ONCE).try_collect::<()>().await?;
+        // The tasks that had a place get it back first.
+        self.engine.coordinator().enqueue(queued);
+        self.engine.coordinator().wake_at(timed);
+        Ok(unfinished.into_iter().map(|(id, _)| id).collect())
+    }
+}

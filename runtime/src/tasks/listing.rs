@@ -1,0 +1,169 @@
+//! Finding tasks and gates, and how busy the team is.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use guildhall_blackboard::{Page, Shelf};
+use guildhall_protocol::{Error, ErrorKind, Gate, GateId, Millis, State, TaskId, TaskView};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Tasks;
+use super::task::Task;
+
+/// The store is read in pages, so that a long search holds up no commit.
+const READ_AT_ONCE: usize = 200;
+
+/// Which tasks to list. All of its parts must hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[must_use]
+pub struct Filter {
+    states: Vec<State>,
+    words: Vec<String>,
+    labels: BTreeMap<String, String>,
+}
+
+impl Filter {
+    /// In this state, or in another that is named too.
+    pub fn state(mut self, state: State) -> Self {
+        self.states.push(state);
+        self
+    }
+
+    /// With each of these words, in any letter case, in its id, goal, scenario, submitter, labels or deliverable.
+    pub fn search(mut self, words: &str) -> Self {
+        self.words.extend(words.split_whitespace().map(str::to_lowercase));
+        self
+    }
+
+    /// With this label.
+    pub fn label(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.labels.insert(name.into(), value.into());
+        self
+    }
+
+    fn admits(&self, task: &TaskView) -> bool {
+        let has_words = || {
+            let labels = task.labels.iter().map(|(name, value)| format!("{name}={value}"));
+            let texts = [&task.goal, &task.scenario].into_iter().chain(&task.submitted_by).chain(&task.output).cloned();
+            let text = texts.chain(labels).chain([task.id.to_string()]).collect::<Vec<_>>().join("\n").to_lowercase();
+            self.words.iter().all(|word| text.contains(word))
+        };
+        (self.states.is_empty() || self.states.contains(&task.state))
+            && self.labels.iter().all(|(name, value)| task.labels.get(name) == Some(value))
+            && (self.words.is_empty() || has_words())
+    }
+}
+
+/// What a running Guildhall works with, and how busy it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct Status {
+    pub version: String,
+    pub time: Millis,
+    /// The version of the configuration that is in force.
+    pub config_version: u32,
+    /// How many tasks run.
+    pub running: usize,
+    /// How many of those wait for a provider that is down or refuses.
+    pub stalled: usize,
+    /// How many wait for their turn.
+    pub queued: usize,
+    pub models: BTreeSet<String>,
+    pub scenarios: Vec<String>,
+    pub channels: Vec<String>,
+    /// The folder of the tasks that name none.
+    pub workspace: PathBuf,
+    /// The names that a task may give instead.
+    pub workspaces: Vec<String>,
+}
+
+const MIN_ID_DIGITS: usize = 4;
+
+impl Tasks {
+    /// The task whose id is, or ends in, what is written.
+    pub async fn id_of(&self, written: &str) -> Result<TaskId, Error> {
+        let digits = written.trim().replace('-', "").to_lowercase();
+        if digits.len() < MIN_ID_DIGITS || digits.len() > 32 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(Error::no_task(written));
+        }
+        match self.engine.store().ending_in(&digits).await?.as_slice() {
+            [id] if self.sees_task(*id).await? => Ok(*id),
+            [] | [_] => Err(Error::no_task(written)),
+            _ => {
+                Err(Error::new(ErrorKind::Conflict, format!("several tasks end in `{written}`"), "give more of the id"))
+            }
+        }
+    }
+
+    /// The id of every task, oldest first.
+    pub async fn all_ids(&self) -> Result<Vec<TaskId>, Error> {
+        let mut ids = Vec::new();
+        loop {
+            let page = self
+                .engine
+                .store()
+                .tasks(Page { unfinished_only: false, before: ids.last().copied(), limit: 500 })
+                .await?;
+            if page.is_empty() {
+                return Ok(ids.into_iter().rev().collect());
+            }
+            ids.extend(page.iter().map(|task| task.id));
+        }
+    }
+
+    pub async fn find(&self, filter: &Filter, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
+        let unfinished_only = !filter.states.is_empty() && filter.states.iter().all(|state| !state.has_ended());
+        let at_once = if *filter == Filter::default() && self.limited_caller().is_none() {
+            limit.min(READ_AT_ONCE)
+        } else {
+            READ_AT_ONCE
+        };
+        let (mut page, mut found) = (Page { unfinished_only, before, limit: at_once }, Vec::new());
+        while found.len() < limit {
+            let tasks = self.engine.store().tasks(page).await?;
+            let Some(last) = tasks.last() else { break };
+            page.before = Some(last.id);
+            for task in tasks.into_iter().filter(|task| filter.admits(task)) {
+                if found.len() < limit && self.sees(&task).await? {
+                    found.push(Task(task));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn gates_after(&self, after: Option<GateId>, limit: usize) -> Result<Vec<Gate>, Error> {
+        let mut gates = Vec::new();
+        for (id, shelf) in self.engine.store().unfinished().await? {
+            if gates.len() >= limit {
+                break;
+            }
+            let is_past = after.is_some_and(|after| id < after.task());
+            if !is_past && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. }) {
+                let open = self.visible_task(id).await?.into_iter().flat_map(|task| task.gates);
+                gates.extend(open.filter(|gate| Some(gate.id) > after).take(limit - gates.len()));
+            }
+        }
+        Ok(gates)
+    }
+
+    pub async fn load(&self) -> Status {
+        let (config, load) = (self.engine.current_config(), self.engine.coordinator().load().await);
+        Status {
+            version: env!("CARGO_PKG_VERSION").into(),
+            time: self.engine.now(),
+            config_version: config.version,
+            running: load.running,
+            stalled: load.stalled,
+            queued: load.queued,
+            models: config.catalogue.loaded().flat_map(|entry| entry.models()).cloned().collect(),
+            scenarios: config.catalogue.loaded().map(|entry| entry.setup.scenario.name.clone()).collect(),
+            channels: config.channels.all.keys().cloned().collect(),
+            workspace: Some(config.workspace.clone()).filter(|usual| self.sees_workspace(usual)).unwrap_or_default(),
+            workspaces: self.visible_workspaces(),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What a task's workflow makes of it: its files, its outcome, and the work that it hands over.
+
+use guildhall_config::workflow::{Outcome, RelatedTask, TaskFiles, Workflow};
+use guildhall_config::{DELIVERABLE, NewTask};
+use guildhall_coordinator::machine;
+use guildhall_protocol::{Board, Effect, Error, ErrorKind, Event, Record, Seq, State, Step, TaskId};
+
+use super::Tasks;
+use super::listing::Filter;
+
+impl Tasks {
+    pub async fn files(&self, id: TaskId) -> Result<TaskFiles, Error> {
+        self.status(id).await?.output()?;
+        let stored = self.stored_task(id).await?;
+        let files = stored.deliverable_files();
+        let config = self.engine.current_config();
+        let Some(workflow) = stored.deliverable_workflow(&config.workflows) else { return Ok(files) };
+        let mut handed_to = Vec::new();
+        if let Some(label) = workflow.hand_over_label() {
+            let filter = Filter::default().label(label, id.to_string());
+            for task in self.find(&filter, None, usize::MAX).await? {
+                handed_to.push(self.stored_task(task.id).await?.as_related());
+            }
+        }
+        Ok(workflow.updated_files(files, &handed_to))
+    }
+
+    pub async fn outcome(&self, id: TaskId) -> Result<Option<Outcome>, Error> {
+        self.status(id).await?.output()?;
+        let stored = self.stored_task(id).await?;
+        let config = self.engine.current_config();
+        let judge = |step: &Step| workflow_of(step, &config.workflows)?.judge(&stored.files_of(step)?);
+        Ok(stored.steps().iter().filter_map(judge).max())
+    }
+
+    async fn stored_task(&self, id: TaskId) -> Result<StoredTask, Error> {
+        let records = self.records(id).await?;
+        Ok(StoredTask { task: machine::Task::of(id, &records), board: Board::of(&records), records })
+    }
+    /// Has the task that `task` is based on fill in what it hands over.
+    pub async fn with_work_handed_over(&self, mut task: NewTask) -> Result<NewTask, Error> {
+        let Some(from) = task.from.take() else { return Ok(task) };
+        let from = self.id_of(&from).await?;
+        let unfinished = |error: Error| Error::new(ErrorKind::Conflict, error.message(), error.hint());
+        self.status(from).await?.output().map_err(unfinished)?;
+        let stored = self.stored_task(from).await?;
+        let config = self.engine.current_config();
+        let workspace = config.workspace_named(task.workspace.as_deref())?;
+        let workflow = stored.deliverable_workflow(&config.workflows);
+        workflow.and_then(|workflow| workflow.fill_in(&stored.as_related(), task, &workspace)).unwrap_or_else(|| {
+            let kinds: Vec<&str> = config.workflows.iter().filter_map(Workflow::hand_over_label).collect();
+            let message = format!("task {} is no {}", from.short(), kinds.join(" or "));
+            Err(Error::invalid(message, "name one that is; `guildhall list` shows the tasks with their scenarios"))
+        })
+    }
+}
+
+/// The workflow whose code does this step.
+fn workflow_of<'a>(step: &Step, workflows: &'a [Workflow]) -> Option<&'a Workflow> {
+    workflows.iter().rfind(|workflow| workflow.has_code(&step.role))
+}
+
+struct StoredTask {
+    task: machine::Task,
+    board: Board,
+    records: Vec<Record>,
+}
+
+impl StoredTask {
+    fn steps(&self) -> &[Step] {
+        &self.task.setup().scenario.steps
+    }
+
+    /// The files of a step's latest result, whatever has become of its text since. `None` if it has not run.
+    fn files_of(&self, step: &Step) -> Option<TaskFiles> {
+        let prefix = format!("{}/", step.id);
+        let latest_of = |is_wanted: &dyn Fn(&str) -> bool| {
+            self.board.entries().filter(|entry| is_wanted(&entry.key)).map(|entry| entry.seq).max()
+        };
+        let written = latest_of(&|key| key.starts_with(&prefix)).or(latest_of(&|key| key == step.key()))?;
+        Some(self.files_written_at(written))
+    }
+
+    fn files_written_at(&self, seq: Seq) -> TaskFiles {
+        let entries = self.board.entries().filter(|entry| entry.seq == seq);
+        entries.filter_map(|entry| Some((entry.key.split_once('/')?.1.into(), entry.value.to_string()))).collect()
+    }
+
+    fn deliverable_files(&self) -> TaskFiles {
+        match self.board.entries().filter(|entry| entry.key == DELIVERABLE).last() {
+            Some(draft) if self.task.state() == State::Completed => self.files_written_at(draft.seq),
+            _ => TaskFiles::new(),
+        }
+    }
+
+    fn deliverable_workflow<'a>(&self, workflows: &'a [Workflow]) -> Option<&'a Workflow> {
+        workflow_of(self.steps().iter().find(|step| step.key() == DELIVERABLE)?, workflows)
+    }
+
+    fn as_related(&self) -> RelatedTask {
+        let is_models = |id: &str| self.steps().iter().all(|step| step.id != id || step.tool.is_none());
+        let acts = |record: &Record| match &record.event {
+            Event::CallBegan(began) => began.effect != Effect::ReadOnly && is_models(&began.step),
+            _ => false,
+        };
+        let workspace = self.task.submission().first_workspace().clone();
+        RelatedTask::new(self.task.id(), workspace, self.deliverable_files(), self.records.iter().any(acts))
+    }
+}

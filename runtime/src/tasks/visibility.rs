@@ -1,0 +1,166 @@
+//! What the holder of a token sees. [`Tasks::seen_by`] gives a view that finds no other task,
+//! so every list, search, stream and page that is made from it is limited alike.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use guildhall_config::DELIVERABLE;
+use guildhall_protocol::{
+    Account, Call, CallResult, Completion, Ending, Error, ErrorKind, Event, Next, Outcome, PastEffect, Payload, Prompt,
+    Record, Reply, TaskId, TaskView, Text,
+};
+
+use super::Tasks;
+use super::caller::{Caller, Role};
+use crate::engine::Accounts;
+
+const WITHHELD: &str = "[Withheld: this task has attachments, which are for its owner, approvers and admins.]";
+
+impl Tasks {
+    pub fn seen_by(&self, caller: &Caller) -> Self {
+        Self { viewer: Some(Arc::new(caller.clone())), ..self.clone() }
+    }
+
+    /// The caller, if there are tasks that they do not see.
+    pub fn limited_caller(&self) -> Option<&Caller> {
+        self.viewer.as_deref().filter(|caller| caller.role == Role::Submitter || !caller.workspaces.is_empty())
+    }
+
+    /// For figures that are about everybody's tasks.
+    pub fn check_sees_all(&self, what: &str) -> Result<(), Error> {
+        let Some(caller) = self.limited_caller() else { return Ok(()) };
+        let message = format!("`{}` sees only some tasks, and {what} are about all", caller.name);
+        Err(Error::new(ErrorKind::Forbidden, message, "use a viewer's token that is not limited to workspaces"))
+    }
+
+    pub fn sees_workspace(&self, folder: &Path) -> bool {
+        let Some(caller) = self.limited_caller().filter(|caller| !caller.workspaces.is_empty()) else { return true };
+        let current = self.engine.current_config();
+        caller.workspaces.iter().filter_map(|name| current.workspaces.get(name)).any(|named| named == folder)
+    }
+
+    /// The names in `[workspaces]` that the caller may use.
+    pub fn visible_workspaces(&self) -> Vec<String> {
+        let current = self.engine.current_config();
+        current
+            .workspaces
+            .iter()
+            .filter(|(_, folder)| self.sees_workspace(folder))
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
+    pub async fn sees(&self, task: &TaskView) -> Result<bool, Error> {
+        let Some(caller) = self.limited_caller() else { return Ok(true) };
+        if !caller.may_see_work_of(task.submitted_by.as_deref()) {
+            return Ok(false);
+        }
+        Ok(match &task.workspace {
+            _ if caller.workspaces.is_empty() => true,
+            Some(folder) => self.sees_workspace(folder),
+            // Format 1 has it only in the journal.
+            None => self.sees_workspace(self.rebuild(task.id).await?.submission().first_workspace()),
+        })
+    }
+
+    /// A task that is not there is seen only by those who see all.
+    pub async fn sees_task(&self, id: TaskId) -> Result<bool, Error> {
+        Ok(self.limited_caller().is_none() || self.visible_task(id).await?.is_some())
+    }
+
+    /// `None` if the task is not there, or the caller does not see it.
+    pub async fn visible_task(&self, id: TaskId) -> Result<Option<TaskView>, Error> {
+        let Some(task) = self.engine.store().task(id).await? else { return Ok(None) };
+        Ok(self.sees(&task).await?.then_some(task))
+    }
+
+    /// The next account of a task that the caller sees.
+    pub async fn next_visible(&self, accounts: &mut Accounts) -> Result<Option<Account>, Error> {
+        while let Some(account) = accounts.next().await? {
+            if self.sees_account(&account).await? {
+                return Ok(Some(account));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn sees_account(&self, account: &Account) -> Result<bool, Error> {
+        match (self.limited_caller(), &account.workspace) {
+            (Some(caller), Some(folder)) => {
+                Ok(caller.may_see_work_of(account.by.as_deref()) && self.sees_workspace(folder))
+            }
+            _ => self.sees_task(account.task).await,
+        }
+    }
+
+    /// Whether the journal that begins with this record is shown only in outline. What a task has read of an attachment
+    /// stands in its results, its prompts and its blackboard.
+    pub fn withholds(&self, first: Option<&Record>) -> bool {
+        let has_attachments = |record: &Record| matches!(&record.event, Event::Submitted { submission, .. } if !submission.attachments.is_empty());
+        self.viewer.as_ref().is_some_and(|caller| caller.role == Role::Viewer) && first.is_some_and(has_attachments)
+    }
+}
+
+fn blank(text: &mut Text) {
+    *text = WITHHELD.into();
+}
+
+fn blank_call(request: &mut Call) {
+    match request {
+        Call::Model(prompt) => *prompt = Prompt::default(),
+        Call::Tool { arguments, .. } => blank(arguments),
+        Call::Read { .. } | Call::Board { .. } => {}
+    }
+}
+
+fn blank_result(result: &mut CallResult) {
+    match result {
+        CallResult::Completion(completion) => *completion = Completion::text(WITHHELD),
+        CallResult::Output(text) | CallResult::Error(text) | CallResult::Overflow(text) => blank(text),
+    }
+}
+
+fn blank_effect(effect: &mut PastEffect) {
+    effect.result.iter_mut().chain([&mut effect.arguments]).for_each(blank);
+}
+
+fn blank_message(payload: &mut Payload) {
+    match payload {
+        Payload::Assign(assignment) => assignment.objections.iter_mut().for_each(blank),
+        Payload::Reply(Reply { outcome: Outcome::Answered(answer), .. }) => {
+            answer.text.iter_mut().chain(answer.artifacts.values_mut()).for_each(blank);
+            if let Next::SendBack { objections, .. } = &mut answer.next {
+                objections.iter_mut().for_each(blank);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Takes out every prompt, argument, result and objection, and all of the blackboard but the deliverable.
+pub(crate) fn withhold(record: &mut Record) {
+    match &mut record.event {
+        Event::CallBegan(began) => {
+            began.request.iter_mut().for_each(blank_call);
+            (began.extends, began.edited) = (None, None);
+        }
+        Event::CallFinished { ending: Ending::Settled(result), .. } => blank_result(result),
+        Event::CallFinished { ending: Ending::Lost(text) | Ending::Void(text), .. } => blank(text),
+        Event::CallAnswered { request, result, .. } => {
+            blank_call(request);
+            blank_result(result);
+        }
+        Event::Inherited { evidence, effects, .. } => {
+            evidence.iter_mut().flat_map(|item| [&mut item.arguments, &mut item.result]).for_each(blank);
+            effects.iter_mut().for_each(blank_effect);
+        }
+        Event::Forked { effects, .. } => effects.iter_mut().for_each(blank_effect),
+        Event::Wrote { writes, .. } => {
+            writes.iter_mut().filter(|write| write.key != DELIVERABLE).map(|write| &mut write.value).for_each(blank);
+        }
+        Event::SentBack { objections, .. } => objections.iter_mut().for_each(blank),
+        Event::Message(message) => blank_message(&mut message.payload),
+        Event::Ignored { message, .. } => message.payload = Payload::Halt,
+        _ => {}
+    }
+}

@@ -1,0 +1,154 @@
+//! A host registers a workflow of its own, on the documented API of `guildhall` alone.
+
+use std::path::Path;
+
+use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
+use guildhall::workflow::{RelatedTask, TaskFiles};
+use guildhall::{
+    Agent, AgentError, Answer, Builder, Context, Error, ErrorKind, Guildhall, NewTask, Outcome, Purge, State, TaskId,
+    Tool, Workflow,
+};
+
+use crate::support::*;
+
+const INSPECTION: &str = r#"
+description = "Counts the faults of a batch, and says whether it may ship."
+figures = "off"
+review.by_model = false
+
+[inputs.batch]
+
+[[steps]]
+id = "count"
+tool = "count_faults"
+arguments = { batch = "{batch}" }
+description = "Count the faults."
+
+[[steps]]
+id = "grade"
+code = "grade_batch"
+description = "Grade the batch."
+"#;
+
+const COVER_NOTE: &str = "[[steps]]\nid = 'note'\nrole = 'writer'\ndescription = 'Write a cover note.'";
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Batch {
+    batch: String,
+}
+
+struct GradeBatch;
+
+impl Agent for GradeBatch {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let faults = &cx.dependencies()[0].text;
+        Ok(Answer::text(format!("The batch has {faults} faults.")).with_artifact("faults.txt", faults))
+    }
+}
+
+fn outcome(files: &TaskFiles) -> Outcome {
+    match files["faults.txt"].as_str() {
+        "0" => Outcome::Passed,
+        "1" => Outcome::NeedsReview,
+        _ => Outcome::Failed,
+    }
+}
+
+fn hand_over(inspection: &RelatedTask, task: NewTask, _: &Path) -> Result<NewTask, Error> {
+    if outcome(&inspection.files) == Outcome::Passed {
+        return Err(Error::new(ErrorKind::Conflict, "there is nothing to mend", "ship it"));
+    }
+    Ok(task.or_goal(&format!("Explain the {} faults.", inspection.files["faults.txt"])))
+}
+
+fn host() -> Builder {
+    let count = async |given: Batch, _| Ok(given.batch.matches('x').count());
+    let workflow = Workflow::new()
+        .scenario("inspection", INSPECTION)
+        .tool(Tool::read_only("count_faults", "Count a batch's faults.", count))
+        .code("grade_batch", GradeBatch)
+        .outcome(outcome)
+        .hand_over("inspection", hand_over)
+        .update_files(|mut files, handed_to| {
+            files.insert("followed_up.txt".into(), handed_to.len().to_string());
+            files
+        });
+    Guildhall::builder().workflow(workflow)
+}
+
+fn stage(host: Builder) -> Stage {
+    Harness::stage().host(host).script(Script::new().otherwise(|_| Cue::text("A note.")))
+}
+
+fn inspect(team: &mut Harness, scenario: &str, batch: &str) -> TaskId {
+    let id = team.submit(NewTask::new("Inspect it.").scenario(scenario).input("batch", batch));
+    team.expect_state(id, State::Completed).id
+}
+
+#[test]
+fn a_workflows_tool_and_code_run_with_no_model_and_its_outcome_is_the_tasks() {
+    let mut team = stage(host()).start();
+    for (batch, expected) in [("ooo", Outcome::Passed), ("oxo", Outcome::NeedsReview), ("xxo", Outcome::Failed)] {
+        let id = inspect(&mut team, "inspection", batch);
+
+        assert_eq!(team.with_task(id, async |task| task.outcome().await).unwrap(), Some(expected));
+    }
+    assert!(team.model_requests().is_empty());
+    let tools = team.with(async |hall| Ok(hall.tools().tools)).unwrap();
+    assert_eq!(tools.iter().find(|tool| tool.name == "count_faults").unwrap().roles, ["action"]);
+}
+
+#[test]
+fn the_outcome_follows_the_code_step_whatever_the_scenario_is_called_and_whoever_writes_the_deliverable() {
+    let host = host().scenario("copy", INSPECTION).scenario("with_a_note", format!("{INSPECTION}{COVER_NOTE}"));
+    let mut team = stage(host).start();
+
+    for scenario in ["copy", "with_a_note"] {
+        let id = inspect(&mut team, scenario, "xx");
+        assert_eq!(team.with_task(id, async |task| task.outcome().await).unwrap(), Some(Outcome::Failed), "{scenario}");
+    }
+    let other = team.submit(NewTask::new("Say hello.").scenario("direct_answer"));
+    let other = team.expect_state(other, State::Completed);
+    assert_eq!(team.with_task(other.id, async |task| task.outcome().await).unwrap(), None);
+}
+
+#[test]
+fn a_task_hands_its_work_over_and_is_purged_with_the_task_that_took_it() {
+    let mut team = stage(host()).start();
+    let sound = inspect(&mut team, "inspection", "ooo");
+    let faulty = inspect(&mut team, "inspection", "xxx");
+    let based_on = |task: TaskId| NewTask::new("").scenario("direct_answer").based_on(task);
+
+    let follower = team.submit(based_on(faulty));
+    let follower = team.expect_state(follower, State::Completed);
+
+    assert_eq!(follower.goal, "Explain the 3 faults.");
+    assert_eq!(follower.labels["inspection"], faulty.to_string());
+    assert_eq!(team.with_task(faulty, async |task| task.files().await).unwrap()["followed_up.txt"], "1");
+    let mut refusal = |task| team.with(async |hall| hall.submit(based_on(task)).await).unwrap_err().to_string();
+    assert_has(refusal(sound), "there is nothing to mend");
+    assert_has(refusal(follower.id), "is no roundtable or inspection");
+    let purged = team.with(async |hall| hall.purge(&Purge::default().task(faulty)).await).unwrap();
+    assert_eq!(Vec::from_iter(purged.tasks.iter().map(|task| task.id)), [faulty, follower.id]);
+}
+
+#[test]
+fn a_workflow_survives_a_crash_at_any_point() {
+    crash_sweep(|stage| {
+        let mut team = stage.host(host()).start();
+        let id = inspect(&mut team, "inspection", "x");
+        assert_eq!(team.with_task(id, async |task| task.outcome().await).unwrap(), Some(Outcome::NeedsReview));
+    });
+}
+
+#[test]
+fn a_code_step_cannot_take_the_name_of_one_of_the_engines() {
+    for name in ["executor", "checker", "join"] {
+        let builder = Guildhall::builder().model("ollama/any").workflow(Workflow::new().code(name, GradeBatch));
+
+        assert_has(
+            builder.check().unwrap_err().to_string(),
+            &format!("has the code step `{name}`, and so has the engine"),
+        );
+    }
+}

@@ -33,5 +33,6 @@ pub use settings::{
 };
 pub use suggest::did_you_mean;
 pub use version::{
-    Canary, Content, Files, LoadedConfig, Loader, Override, check_only_pinned_parts_differ, diff, redaction,
+    Canary, Comparison, Content, Files, LoadedConfig, Loader, Override, Rollout, RolloutTally,
+    check_only_pinned_parts_differ, diff, redaction,
 };

@@ -115,7 +115,7 @@ impl fmt::Display for Cap {
 }
 
 /// What a person is asked to decide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum GateKind {

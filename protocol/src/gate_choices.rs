@@ -88,6 +88,9 @@ pub enum ApprovalOption {
 
 impl GateKind {
     #[doc(hidden)]
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+    #[doc(hidden)]
     pub fn choices(self) -> Choices {
         match self {
             Self::Plan => Choices {

@@ -10,6 +10,7 @@ mod call;
 mod chat;
 mod checks;
 mod context_window;
+pub mod describe;
 mod envelope;
 mod error;
 mod figures;

@@ -32,7 +32,7 @@ mod versions;
 pub use archive::{Compacted, Imported, Purge, Purged, PurgedTask};
 pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_config::workflow::{Outcome, Workflow};
-pub use guildhall_config::{Check, Config, NewTask, Override, ToolInfo, ToolList};
+pub use guildhall_config::{Check, Comparison, Config, NewTask, Override, Rollout, ToolInfo, ToolList};
 pub use guildhall_protocol::{
     Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, Figures, Gate, GateId, GateKind, Grade, Millis, Plan,
     Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text, TracedFigure,
@@ -42,7 +42,7 @@ pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::{Builder, Guildhall, TaskHandle};
 pub use operations::{Alert, CostQuery, CostRow, Costs, Token};
 pub use tasks::{Difference, DraftText, Event, Filter, Format, Replay, Role, Task, Update};
-pub use versions::{Comparison, ConfigChange, ConfigStatus, ConfigVersion, Rollout, VersionState};
+pub use versions::{ConfigChange, ConfigStatus, ConfigVersion, VersionState};
 
 /// For writing an [`Agent`] that can do what the built-in ones do.
 ///

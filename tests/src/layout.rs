@@ -6,10 +6,11 @@ use std::process::Command;
 use crate::support::binary::{Ran, repository};
 
 /// Each crate may use only those behind it.
-const TOP_DOWN: [&str; 17] = [
+const TOP_DOWN: [&str; 18] = [
     "guildhall-cli",
     "guildhall-server",
     "guildhall",
+    "guildhall-doubles",
     "guildhall-software",
     "guildhall-learning",
     "guildhall-config",

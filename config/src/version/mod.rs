@@ -8,6 +8,8 @@ mod loaded;
 mod loader;
 mod overrides;
 pub mod redaction;
+mod rollout;
+mod statistics;
 
 pub use canary::{Canary, check_only_pinned_parts_differ};
 pub use content::Content;
@@ -15,3 +17,4 @@ pub use files::Files;
 pub use loaded::LoadedConfig;
 pub use loader::Loader;
 pub use overrides::Override;
+pub use rollout::{Comparison, Rollout, RolloutTally};

@@ -56,7 +56,7 @@ impl Operation for GetOverview {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.overview(self.days).await
+        crate::operations::overview(&cx.hall.rooms.engine, &cx.hall.tasks, self.days).await
     }
 }
 

@@ -53,7 +53,7 @@ impl Operation for ListGates {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.gates_after(self.after, self.limit).await
+        cx.hall.tasks.gates_after(self.after, self.limit).await
     }
 }
 
@@ -132,7 +132,8 @@ impl Operation for GetEvent {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.task(self.task).await?.event(self.seq).await
+        let task = cx.hall.tasks.id_of(&self.task).await?;
+        cx.hall.tasks.event(task, self.seq).await
     }
 }
 
@@ -177,7 +178,8 @@ impl Operation for GetDiagram {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.task(self.task).await?.diagram().await
+        let task = cx.hall.tasks.id_of(&self.task).await?;
+        cx.hall.tasks.diagram(task).await
     }
 }
 

@@ -40,7 +40,7 @@ impl Operation for RehearseAll {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        cx.hall.rehearse_all().await
+        cx.hall.tasks.rehearse_all().await
     }
 }
 

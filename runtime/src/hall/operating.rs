@@ -7,19 +7,13 @@ use guildhall_protocol::Error;
 
 use super::Guildhall;
 use crate::archive::{Compacted, Imported, Purge, Purged, write_export};
-use crate::operations::{self, Alert, CostQuery, Costs, Overview, Timetable, Token, Tokens};
+use crate::operations::{self, Alert, CostQuery, Costs, Timetable, Token, Tokens};
 use crate::tasks::{Caller, Role};
 
 impl Guildhall {
     /// What was spent on models, by purged tasks too. An attempt counts once it has ended, however it ended.
     pub async fn costs(&self, query: &CostQuery) -> Result<Costs, Error> {
         operations::costs(&self.rooms.engine, &self.tasks, query).await
-    }
-
-    /// How tasks have fared on the last 1 to 366 days.
-    #[doc(hidden)]
-    pub async fn overview(&self, days: u32) -> Result<Overview, Error> {
-        operations::overview(&self.rooms.engine, &self.tasks, days).await
     }
 
     /// In Prometheus's text format.

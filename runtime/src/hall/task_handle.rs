@@ -91,12 +91,6 @@ impl TaskHandle {
         self.hall.tasks.full_log(self.id).await
     }
 
-    /// One record of the full log.
-    #[doc(hidden)]
-    pub async fn event(&self, seq: Seq) -> Result<Event, Error> {
-        self.hall.tasks.event(self.id, seq).await
-    }
-
     /// The records behind position `after`, each once it is on disk. The stream ends with the task. Nothing waits for
     /// it, so it may be read as slowly as you like.
     pub fn events(&self, after: Seq) -> impl Stream<Item = Result<Event, Error>> + Send + Unpin + use<> {
@@ -106,12 +100,6 @@ impl TaskHandle {
     /// The same, and the deliverable's text as it streams.
     pub fn watch(&self, after: Seq) -> impl Stream<Item = Result<Update, Error>> + Send + Unpin + use<> {
         self.hall.kept_alive_by(self.hall.tasks.watch(self.id, after))
-    }
-
-    /// The task's messages as a Mermaid sequence diagram.
-    #[doc(hidden)]
-    pub async fn diagram(&self) -> Result<String, Error> {
-        self.hall.tasks.diagram(self.id).await
     }
 
     /// By name, the files that came with the deliverable. A roundtable's say how far its work has come by now.

@@ -2,11 +2,11 @@
 
 use guildhall_config::NewTask;
 use guildhall_learning::Learned;
-use guildhall_protocol::{Decision, Error, Gate, GateId, TaskId};
+use guildhall_protocol::{Decision, Error, Gate, TaskId};
 
 use super::Guildhall;
 use super::task_handle::TaskHandle;
-use crate::tasks::{Caller, Filter, Replay, Status, Task};
+use crate::tasks::{Caller, Filter, Status, Task};
 
 impl Guildhall {
     /// Starts a task, or puts it into the queue, and returns once it is on disk.
@@ -36,13 +36,7 @@ impl Guildhall {
 
     /// Every open gate, those of the oldest task first.
     pub async fn gates(&self) -> Result<Vec<Gate>, Error> {
-        self.gates_after(None, usize::MAX).await
-    }
-
-    /// Up to `limit` of them. For the next page, pass the last one's id as `after`.
-    #[doc(hidden)]
-    pub async fn gates_after(&self, after: Option<GateId>, limit: usize) -> Result<Vec<Gate>, Error> {
-        self.tasks.gates_after(after, limit).await
+        self.tasks.gates_after(None, usize::MAX).await
     }
 
     #[doc(hidden)]
@@ -53,12 +47,6 @@ impl Guildhall {
     /// Carries on every unfinished task, imported ones too, and returns them, oldest first.
     pub async fn resume_all(&self) -> Result<Vec<TaskHandle>, Error> {
         Ok(self.tasks.carry_on(true).await?.into_iter().map(|id| self.handle(id)).collect())
-    }
-
-    /// [`TaskHandle::rehearse`] for every task, oldest first.
-    #[doc(hidden)]
-    pub async fn rehearse_all(&self) -> Result<Vec<Replay>, Error> {
-        self.tasks.replay_all(true).await
     }
 
     /// The same runtime, with only the tasks that `caller` may see.

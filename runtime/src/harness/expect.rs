@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use guildhall_protocol::{Board, Effect, Entry, Envelope, ErrorKind, Gate, GateKind, Payload, State, TaskId};
+use guildhall_doubles::Pattern;
+use guildhall_protocol::{Board, Effect, Entry, Envelope, ErrorKind, Gate, GateKind, Payload, State, TaskId, describe};
 
 use super::Harness;
-use super::pattern::Pattern;
-use crate::tasks::{Task, describe};
+use crate::tasks::Task;
 
 /// How much virtual time an expectation lets pass, which is enough for retries and tools' time-outs.
 const VIRTUAL_PATIENCE: Duration = Duration::from_secs(300);
@@ -52,7 +52,7 @@ impl Harness {
             let mut wire = harness.shared.wire.lock();
             let is_swept = harness.stage.sweep.is_some();
             // After a sweep's crash, a step is delivered again, and the test must get the delivery that counts.
-            let is_open = |seen: &&mut super::wire::Seen| {
+            let is_open = |seen: &&mut guildhall_doubles::Seen| {
                 !(seen.is_claimed || is_swept && seen.is_stale && harness.plays(&seen.envelope))
             };
             let nearest = wire
@@ -181,7 +181,8 @@ impl Harness {
         let wire = self.shared.wire.lock();
         let is_routine = |payload: &Payload| matches!(payload, Payload::Permit(_) | Payload::Finish(_));
         let shown = wire.seen.iter().filter(|seen| seen.fault.is_some() || !is_routine(&seen.envelope.payload));
-        let fault = |seen: &super::wire::Seen| seen.fault.map(|fault| format!("  [{fault:?}]")).unwrap_or_default();
+        let fault =
+            |seen: &guildhall_doubles::Seen| seen.fault.map(|fault| format!("  [{fault:?}]")).unwrap_or_default();
         shown.map(|seen| format!("{}{}\n", describe::message(&seen.envelope), fault(seen))).collect()
     }
 

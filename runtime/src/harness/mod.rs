@@ -14,42 +14,34 @@
 //!
 //! A harness has a runtime of its own, so use it from a plain `#[test]`. An expectation that fails panics.
 
-mod cue;
-mod disk;
 mod expect;
 mod file;
 #[doc(hidden)]
 pub mod operations;
-mod pattern;
-mod script;
 mod stage;
 mod sweep;
-mod wire;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use guildhall_bus::Bus;
 use guildhall_config::NewTask;
+use guildhall_doubles::Shared;
 use guildhall_models::ModelRequest;
 use guildhall_protocol::{
     Address, Answer, Assignment, Briefing, Decision, Error, Gate, Millis, Outcome, Payload, Record, Reply, Step,
     TaskId, Ticket,
 };
-use stage::Shared;
 
 use crate::hall::Guildhall;
 use crate::hall::TaskHandle;
 use crate::tasks::Task;
 
-pub use cue::Cue;
 pub use file::{TestFile, as_test};
+pub use guildhall_doubles::{Cue, Fault, Pattern, Script, ToolRun};
 pub use guildhall_protocol::{Envelope, Kind};
-pub use pattern::Pattern;
-pub use script::{Script, ToolRun};
 pub use stage::Stage;
 pub use sweep::{Sweep, crash_sweep};
-pub use wire::Fault;
 
 /// On the virtual clock, a request that takes this long waits for something that will not come.
 const STUCK: Duration = Duration::from_secs(86_400);

@@ -1,23 +1,19 @@
 //! Setting a harness up, and starting and killing its process.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use guildhall_agents::Agent;
-use guildhall_bus::{Bus, World};
+use guildhall_bus::World;
 use guildhall_config::{Config, Loader, Unresolved};
-use guildhall_protocol::{Address, Effect, Envelope, Error, Millis};
+use guildhall_doubles::{Disk, Script, ScriptedModel, Shared, tapped_bus, watched};
+use guildhall_protocol::{Address, Effect, Error, Millis};
 use guildhall_tools::Tool;
-use parking_lot::Mutex;
-use tokio::sync::mpsc;
 
-use super::disk::Disk;
-use super::script::{Caller, Performance, Script, ScriptedModel, watched};
 use super::sweep::SweepRun;
-use super::wire::{Wire, tapped_bus};
 use super::{Harness, Process};
 use crate::engine::Engine;
 use crate::hall::{Builder, Opening};
@@ -116,17 +112,7 @@ impl Stage {
         assert!(may_block, "a harness has a runtime of its own; use a plain #[test], not #[tokio::test]");
         self.has_started = true;
         let latency = if self.has_real_clock { Duration::ZERO } else { COMMIT_TIME };
-        let shared = Arc::new(Shared {
-            disk: Arc::new(Disk::new(latency, self.sweep.as_ref().and_then(|sweep| sweep.crash_point))),
-            script: Mutex::default(),
-            wire: Mutex::default(),
-            stirs: AtomicU64::new(0),
-            started: Mutex::default(),
-            lives: AtomicU64::new(0),
-            clock: AtomicU64::new(DAWN.0),
-            downtime: AtomicU64::new(0),
-            delayed: Mutex::default(),
-        });
+        let shared = Shared::new(Disk::new(latency, self.sweep.as_ref().and_then(|sweep| sweep.crash_point)), DAWN);
         shared.script.lock().extend(std::mem::take(&mut self.script));
         let mut harness = Harness { stage: self, shared, process: None };
         harness.start_process();
@@ -177,56 +163,6 @@ pub(super) fn with_script_as_model(mut given: Unresolved, shared: Option<&Arc<Sh
     given
 }
 
-type Delayed = (Bus, Envelope, Duration);
-
-/// What outlives a crash: the disk, the outside world, and the test's own notes.
-pub(super) struct Shared {
-    pub disk: Arc<Disk>,
-    pub script: Mutex<Performance>,
-    pub wire: Mutex<Wire>,
-    /// Counts whatever happens, to tell when nothing does.
-    pub stirs: AtomicU64,
-    started: Mutex<BTreeMap<Caller, usize>>,
-    lives: AtomicU64,
-    /// The virtual time at which the last process ended.
-    clock: AtomicU64,
-    /// What passes before the next one starts, in milliseconds.
-    pub downtime: AtomicU64,
-    delayed: Mutex<Option<mpsc::UnboundedSender<Delayed>>>,
-}
-
-impl Shared {
-    pub fn stir(&self) {
-        self.stirs.fetch_add(1, Ordering::SeqCst);
-        self.disk.stirred.notify_one();
-    }
-
-    /// Whether a call that leaves a trace may start: not in a dead process. It checks the commit rule as well.
-    pub fn may_start(&self, caller: &Caller) -> bool {
-        if self.disk.has_crashed() {
-            return false;
-        }
-        let recorded = self.disk.state().began.get(caller).copied();
-        let mut started = self.started.lock();
-        let started = started.entry(caller.clone()).or_default();
-        *started += 1;
-        let has_coordinator = !self.disk.state().commits.is_empty();
-        if has_coordinator && *started > recorded.unwrap_or(0) {
-            self.script
-                .lock()
-                .fault
-                .get_or_insert(format!("a call of {caller:?} started before its record was on disk"));
-        }
-        true
-    }
-
-    pub fn delay(&self, bus: Bus, envelope: Envelope, delay: Duration) {
-        if let Some(courier) = &*self.delayed.lock() {
-            let _ = courier.send((bus, envelope, delay));
-        }
-    }
-}
-
 impl Harness {
     #[track_caller]
     pub(super) fn start_process(&mut self) {
@@ -259,8 +195,8 @@ impl Harness {
             let bus = tapped_bus(shared.clone());
             let start = |parts| Engine::start(parts, bus.clone(), tokio::runtime::Handle::current());
             let hall = opening.open(shared.disk.clone(), None, world, start).await?;
-            super::wire::stand_in(&bus, &stage.stand_ins);
-            *shared.delayed.lock() = Some(start_courier());
+            guildhall_doubles::stand_in(&bus, &stage.stand_ins);
+            shared.start_courier();
             Ok::<_, Error>((hall, bus))
         })?;
         Ok(Process { hall, bus, system })
@@ -272,7 +208,7 @@ impl Harness {
         let _entered = system.runtime().tokio_runtime().enter();
         self.shared.clock.store(hall.rooms.engine.now().0, Ordering::SeqCst);
         bus.close();
-        self.shared.delayed.lock().take();
+        self.shared.stop_courier();
         self.shared.wire.lock().end_process();
     }
 
@@ -302,18 +238,4 @@ impl Harness {
         self.start_process();
         super::sweep::answer_truthfully(self, known);
     }
-}
-
-/// Delivers delayed messages from the actors' own thread.
-fn start_courier() -> mpsc::UnboundedSender<Delayed> {
-    let (courier, mut letters) = mpsc::unbounded_channel::<Delayed>();
-    actix::spawn(async move {
-        while let Some((bus, envelope, delay)) = letters.recv().await {
-            actix::spawn(async move {
-                tokio::time::sleep(delay).await;
-                let _ = bus.deliver(envelope);
-            });
-        }
-    });
-    courier
 }

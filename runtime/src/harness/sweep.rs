@@ -6,17 +6,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use guildhall_config::DELIVERABLE;
+use guildhall_doubles::{CrashPoint, ToolRun, round_of};
 use guildhall_protocol::{
     CallResult, Decision, Effect, Ending, Envelope, Event, GateKind, Payload, Record, Subject, TaskId, channel_of,
+    describe,
 };
 use parking_lot::Mutex;
 
 use super::Harness;
-use super::disk::CrashPoint;
-use super::script::ToolRun;
 use super::stage::Stage;
-use super::wire::round_of;
-use crate::tasks::describe;
 
 /// What a sweep covered.
 #[derive(Clone, Copy, Debug, PartialEq)]

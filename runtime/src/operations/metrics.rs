@@ -17,10 +17,6 @@ use crate::versions::Versions;
 
 const TASK_SECONDS: [f64; 12] = [0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0];
 const CALL_SECONDS: [f64; 10] = [0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 60.0, 120.0, 300.0];
-const GATE_KINDS: [GateKind; 8] = {
-    use GateKind::*;
-    [Plan, Tool, Review, Question, Budget, UncertainEffect, Blocked, Publish]
-};
 
 /// What the Coordinator has reported since the process began.
 pub(crate) struct Counters {
@@ -179,7 +175,7 @@ impl Metrics {
         let by_kind = |of: &dyn Fn(u64, Millis) -> f64| {
             let value =
                 |kind: String| (kind.clone(), gates.get(&kind).map_or(0.0, |(count, oldest)| of(*count, *oldest)));
-            GATE_KINDS.map(|kind| value(kind.to_string())).into()
+            GateKind::ALL.iter().map(|kind| value(kind.to_string())).collect()
         };
         gauge("tasks_running", "Tasks that run.", Some(load.running as f64))?;
         gauge("tasks_stalled", "Running tasks that wait for a provider in trouble.", Some(load.stalled as f64))?;

@@ -85,6 +85,7 @@ pub async fn open_gates(engine: &Engine, tasks: &Tasks) -> Result<BTreeMap<Strin
     Ok(gates)
 }
 
+/// How tasks have fared on the last 1 to 366 days.
 pub async fn overview(engine: &Engine, tasks: &Tasks, days: u32) -> Result<Overview, Error> {
     let today = engine.now().day();
     let first = today.saturating_sub(days.clamp(1, MAX_DAYS) - 1);

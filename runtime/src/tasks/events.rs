@@ -7,12 +7,12 @@ use std::sync::Arc;
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use guildhall_bus::News;
 use guildhall_coordinator::machine;
-use guildhall_protocol::{self as protocol, Error, ErrorKind, Record, Seq, TaskId};
+use guildhall_protocol::{self as protocol, Error, ErrorKind, Record, Seq, TaskId, describe};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Tasks, describe, visibility};
+use super::{Tasks, visibility};
 use crate::engine::unless_away;
 
 /// One record of a task's journal. It serialises to an object with `seq`, `at` and `type`, and displays as one line.

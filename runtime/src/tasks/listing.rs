@@ -135,6 +135,7 @@ impl Tasks {
         Ok(found)
     }
 
+    /// Up to `limit` open gates, those of the oldest task first. For the next page, pass the last one's id as `after`.
     pub async fn gates_after(&self, after: Option<GateId>, limit: usize) -> Result<Vec<Gate>, Error> {
         let mut gates = Vec::new();
         for (id, shelf) in self.engine.store().unfinished().await? {

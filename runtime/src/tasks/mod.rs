@@ -4,7 +4,6 @@ mod caller;
 mod changing;
 mod deciding;
 mod deliverable;
-pub mod describe;
 mod events;
 mod learning_store;
 mod listing;

@@ -10,13 +10,14 @@ use guildhall_config::Catalogue;
 use guildhall_coordinator::machine::{self, Input, Lookup, Surroundings};
 use guildhall_protocol::{
     Assignment, Begin, Call, Cap, Envelope, Error, Event, Limits, Outcome, Payload, Permit, Record, Seq, Setup, TaskId,
+    describe,
 };
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Tasks, describe, events};
+use super::{Tasks, events};
 use crate::engine::Engine;
 
 /// What a replay found.
@@ -44,10 +45,11 @@ pub struct Difference {
 }
 
 impl Tasks {
-    pub async fn replay_all(&self, rehearse: bool) -> Result<Vec<Replay>, Error> {
+    /// Rehearses every task, oldest first.
+    pub async fn rehearse_all(&self) -> Result<Vec<Replay>, Error> {
         let mut replays = Vec::new();
         for id in self.all_ids().await? {
-            replays.push(if rehearse { self.rehearse(id).await? } else { self.replay(id).await? });
+            replays.push(self.rehearse(id).await?);
         }
         Ok(replays)
     }

@@ -7,12 +7,10 @@ mod following;
 mod history;
 mod opening;
 mod rollout;
-mod statistics;
 mod status;
 mod watch;
 
 pub use changes::ConfigChange;
-pub use rollout::{Comparison, Rollout};
 use std::sync::Arc;
 
 use guildhall_config::{Content, Loader, did_you_mean};

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use guildhall_config::{Config, Content, Override, StoreSettings, diff};
+use guildhall_config::{Config, Content, Override, Rollout, StoreSettings, diff};
 use guildhall_protocol::{Error, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Versions;
 use super::history::{ConfigVersion, History};
-use super::rollout::Rollout;
 
 /// Which configuration is in force, and what stands beside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

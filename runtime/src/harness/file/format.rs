@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use guildhall_config::Config;
+use guildhall_doubles::{Cue, Pattern};
 use guildhall_models::Failure;
 use guildhall_protocol::{Effect, GateKind, Payload, Policy, State, Subtask};
 use serde::Deserialize;
@@ -14,9 +15,6 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, Visitor};
 use serde_json::Value;
 use toml::Spanned;
-
-use crate::harness::cue::Cue;
-use crate::harness::pattern::Pattern;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,6 +1,7 @@
 //! Tells a test file's story through the harness.
 
 use guildhall_config::{NewTask, from_toml};
+use guildhall_doubles::{Fault, Script, holds};
 use guildhall_protocol::{Answer, Decision, Effect, Envelope, Error, Gate, Outcome, Policy, State, TaskId};
 use guildhall_tools::{Tool, ToolError};
 use serde_json::{Value, json};
@@ -8,10 +9,7 @@ use serde_json::{Value, json};
 use super::TestFile;
 use super::format::{Action, GateForm, ReplyForm};
 use crate::hall::Builder;
-use crate::harness::pattern::holds;
-use crate::harness::script::Script;
 use crate::harness::stage::Stage;
-use crate::harness::wire::Fault;
 use crate::harness::{Harness, sweep};
 
 impl TestFile {

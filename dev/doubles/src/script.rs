@@ -8,8 +8,8 @@ use guildhall_protocol::{Completion, Effect, TaskId, excerpt};
 use guildhall_tools::{Tool, ToolContext, ToolError};
 use serde_json::Value;
 
-use super::cue::{Act, Cue};
-use super::stage::Shared;
+use crate::cue::{Act, Cue};
+use crate::shared::Shared;
 
 type Improviser = Arc<dyn Fn(&ModelRequest) -> Cue + Send + Sync>;
 
@@ -30,7 +30,7 @@ struct Line {
 
 /// A step (or in a script, a role), or a tool.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Caller {
+pub enum Caller {
     Model(String),
     Tool(String),
 }
@@ -78,12 +78,13 @@ pub struct ToolRun {
     pub idempotency_key: String,
     /// `None` while it runs.
     pub result: Option<Result<String, String>>,
-    pub(super) is_definite: bool,
+    #[doc(hidden)]
+    pub is_definite: bool,
 }
 
 /// A script as it is being played.
 #[derive(Default)]
-pub(super) struct Performance {
+pub struct Performance {
     script: Script,
     /// The lines that each step and tool has used, in order.
     served: BTreeMap<Caller, Vec<Option<usize>>>,
@@ -142,7 +143,7 @@ impl Performance {
     }
 }
 
-pub(super) struct ScriptedModel(pub Option<Arc<Shared>>);
+pub struct ScriptedModel(pub Option<Arc<Shared>>);
 
 impl Model for ScriptedModel {
     async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
@@ -181,7 +182,7 @@ async fn play(cue: Cue, shared: &Shared) -> Result<Completion, ModelError> {
 }
 
 /// `tool`, with each run noted, and answered from the script if that has cues for it.
-pub(super) fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) -> Tool {
+pub fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) -> Tool {
     let real = tool.clone();
     tool.played_by(move |arguments: Value, context: ToolContext| {
         let (real, shared) = (real.clone(), shared.clone());

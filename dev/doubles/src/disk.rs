@@ -14,16 +14,16 @@ use guildhall_protocol::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::script::Caller;
+use crate::script::Caller;
 
 /// Where a sweep crashes: at one commit, just before or just after it reaches the disk.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CrashPoint {
+pub struct CrashPoint {
     pub commit: usize,
     pub is_stored: bool,
 }
 
-pub(super) struct Disk {
+pub struct Disk {
     memory: Arc<dyn Store>,
     latency: Duration,
     state: Mutex<DiskState>,
@@ -32,7 +32,7 @@ pub(super) struct Disk {
 }
 
 #[derive(Default)]
-pub(super) struct DiskState {
+pub struct DiskState {
     crash_point: Option<CrashPoint>,
     has_crashed: bool,
     is_committing: bool,

@@ -119,7 +119,8 @@ impl Pattern {
     }
 
     /// The ways in which `envelope` is not what is described.
-    pub(super) fn misses(&self, envelope: &Envelope) -> Vec<String> {
+    #[doc(hidden)]
+    pub fn misses(&self, envelope: &Envelope) -> Vec<String> {
         let differing = self.fields().into_iter().zip(fields_of(envelope)).filter_map(|((name, wanted), actual)| {
             wanted.filter(|wanted| *wanted != actual).map(|wanted| format!("its `{name}` is {actual}, not {wanted}"))
         });
@@ -128,13 +129,15 @@ impl Pattern {
     }
 
     /// How far the names are from the envelope's, so that a misspelt one finds what it meant.
-    pub(super) fn distance(&self, envelope: &Envelope) -> usize {
+    #[doc(hidden)]
+    pub fn distance(&self, envelope: &Envelope) -> usize {
         let pairs = self.fields().into_iter().zip(fields_of(envelope));
         pairs.filter_map(|((_, wanted), actual)| Some(strsim::levenshtein(&wanted?, &actual))).sum()
     }
 
     /// The actors and the step that it names.
-    pub(super) fn names(&self) -> (impl Iterator<Item = &String>, Option<&String>) {
+    #[doc(hidden)]
+    pub fn names(&self) -> (impl Iterator<Item = &String>, Option<&String>) {
         (self.from.iter().chain(&self.to), self.step.as_ref())
     }
 
@@ -161,7 +164,7 @@ fn fields_of(envelope: &Envelope) -> [String; 6] {
     ]
 }
 
-pub(super) fn holds(value: &Value, text: &str) -> bool {
+pub fn holds(value: &Value, text: &str) -> bool {
     match value {
         Value::String(string) => string.contains(text),
         Value::Array(items) => items.iter().any(|item| holds(item, text)),

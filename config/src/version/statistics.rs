@@ -31,3 +31,27 @@ pub fn tends_to_be_larger(values: &[f64], others: &[f64]) -> bool {
     let variance = own * other / 12.0 * (total + 1.0 - ties / (total * (total - 1.0)));
     variance > 0.0 && rank_sum - own * (total + 1.0) / 2.0 - 0.5 > DEVIATIONS * variance.sqrt()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_is_higher_only_beyond_chance() {
+        // Ten of ten against none of ten has one chance in 184,756, and five of ten has one in 61.5.
+        assert!(is_more_often((10, 10), (0, 10)));
+        assert!(!is_more_often((5, 10), (0, 10)));
+        assert!(!is_more_often((0, 10), (10, 10)));
+    }
+
+    #[test]
+    fn one_very_large_value_does_not_make_a_side_larger() {
+        let usual: Vec<f64> = (1..=20).map(f64::from).collect();
+        let shifted: Vec<f64> = usual.iter().map(|value| value + 20.0).collect();
+        let with_an_outlier = [&usual[1..], &[1e9]].concat();
+
+        assert!(tends_to_be_larger(&shifted, &usual));
+        assert!(!tends_to_be_larger(&with_an_outlier, &usual));
+        assert!(!tends_to_be_larger(&[1.0; 20], &[1.0; 20]));
+    }
+}

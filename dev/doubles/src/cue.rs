@@ -8,17 +8,22 @@ use serde_json::{Value, json};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Cue {
-    pub(super) act: Act,
-    pub(super) delay: Duration,
-    pub(super) usage: (u32, u32),
-    pub(super) expects: Vec<String>,
-    pub(super) repeats: bool,
+    pub(crate) act: Act,
+    #[doc(hidden)]
+    pub delay: Duration,
+    #[doc(hidden)]
+    pub usage: (u32, u32),
+    #[doc(hidden)]
+    pub expects: Vec<String>,
+    #[doc(hidden)]
+    pub repeats: bool,
     /// Where a test file has it.
-    pub(super) place: Option<String>,
+    #[doc(hidden)]
+    pub place: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Act {
+pub(crate) enum Act {
     Say(Completion),
     Fail(ModelError),
     Stall,
@@ -123,7 +128,8 @@ impl Cue {
         Self { repeats: true, ..self }
     }
 
-    pub(super) fn summary(&self) -> String {
+    #[doc(hidden)]
+    pub fn summary(&self) -> String {
         let act = match &self.act {
             Act::Say(reply) if reply.tool_calls.is_empty() => {
                 format!("{:?}", guildhall_protocol::excerpt(&reply.text, 60))

@@ -7,14 +7,14 @@ use std::time::Duration;
 use guildhall_bus::{Bus, Letter};
 use guildhall_protocol::{Address, CallResult, Ending, Envelope, Go, Outcome, Payload, Permit, Reply, TaskId, Terms};
 
-use super::pattern::Pattern;
-use super::stage::Shared;
+use crate::pattern::Pattern;
+use crate::shared::Shared;
 
 /// What happens to a message on its way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It waits for [`Harness::release`](super::Harness::release).
+    /// It waits for `Harness::release`.
     Hold,
     /// Loses the message.
     Drop,
@@ -25,7 +25,7 @@ pub enum Fault {
 }
 
 #[derive(Default)]
-pub(super) struct Wire {
+pub struct Wire {
     pub seen: Vec<Seen>,
     pub rules: Vec<(Pattern, Fault)>,
     /// Each with the pattern that caught it.
@@ -47,15 +47,15 @@ impl Wire {
     }
 }
 
-pub(super) type Round = (TaskId, String, u32);
+pub type Round = (TaskId, String, u32);
 
 /// The round that `envelope` assigns, if it is an assignment.
-pub(super) fn round_of(envelope: &Envelope) -> Option<Round> {
+pub fn round_of(envelope: &Envelope) -> Option<Round> {
     let Payload::Assign(assignment) = &envelope.payload else { return None };
     Some((envelope.task, envelope.ticket.step.clone(), assignment.round))
 }
 
-pub(super) struct Seen {
+pub struct Seen {
     pub envelope: Envelope,
     pub fault: Option<Fault>,
     /// An expectation has matched it, so the next one looks further.
@@ -64,7 +64,7 @@ pub(super) struct Seen {
     pub is_stale: bool,
 }
 
-pub(super) fn tapped_bus(shared: Arc<Shared>) -> Bus {
+pub fn tapped_bus(shared: Arc<Shared>) -> Bus {
     Bus::tapped(Box::new(move |bus, envelope| {
         if shared.disk.has_crashed() {
             return None;
@@ -94,7 +94,7 @@ pub(super) fn tapped_bus(shared: Arc<Shared>) -> Bus {
     }))
 }
 
-pub(super) fn stand_in(bus: &Bus, actors: &BTreeSet<Address>) {
+pub fn stand_in(bus: &Bus, actors: &BTreeSet<Address>) {
     for address in actors {
         bus.listen(address.clone(), actix::Actor::start(StandIn(bus.clone())).recipient());
     }

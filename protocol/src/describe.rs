@@ -1,6 +1,6 @@
 //! Records and messages in words.
 
-use guildhall_protocol::{
+use crate::{
     Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Recalled, Record, Text,
     excerpt, some,
 };

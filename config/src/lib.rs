@@ -1,6 +1,7 @@
 //! The configuration: `guildhall.toml`, scenario files, agent files and skills, and the workflows that a program adds.
 //!
-//! Invariant: this crate imports none of its consumers. It knows neither the store nor the Coordinator, and no workflow.
+//! Invariant: this crate imports none of its consumers. It knows neither the store nor the Coordinator, and no
+//! workflow.
 //!
 //! A configuration takes these forms, in this order:
 //!

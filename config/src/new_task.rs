@@ -14,7 +14,7 @@ use crate::catalogue::LoadedScenario;
 use crate::resolve::Channels;
 use crate::suggest::did_you_mean;
 
-/// For the goal and the inputs together, and for a schema, an answer or an edit.
+/// The limit for the goal and the inputs together, and for a schema, an answer or an edit.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_ATTACHED_BYTES: usize = 64 << 20;
 const MAX_NAMES: usize = 256;

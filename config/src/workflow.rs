@@ -205,7 +205,7 @@ impl Environment {
 pub struct AgentCollection {
     /// The files that have a description and a prompt.
     pub agents: Vec<AgentBrief>,
-    /// One for each file that cannot be read.
+    /// A warning for each file that cannot be read.
     pub warnings: Vec<Error>,
 }
 
@@ -219,7 +219,7 @@ pub struct AgentBrief {
     pub path: PathBuf,
     /// What the agent is for.
     pub description: String,
-    /// Its system prompt.
+    /// The agent's system prompt.
     pub prompt: String,
 }
 

@@ -47,7 +47,9 @@ pub fn complete(
                 ));
             }
             (true, false) => {
-                step.depends_on.extend((!step.depends_on.iter().any(|id| id == name)).then(|| name.into()))
+                if !step.depends_on.iter().any(|id| id == name) {
+                    step.depends_on.push(name.into());
+                }
             }
             (false, true) => {}
             (false, false) => {

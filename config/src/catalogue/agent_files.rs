@@ -13,7 +13,7 @@ use super::roles::RoleSpec;
 const WRITES: &[&str] = &["write_file", "edit_file", "delete_file"];
 
 pub struct AgentFile {
-    /// In the header, where it may differ from the file's.
+    /// The name in the header, which may differ from the file's.
     title: Option<String>,
     pub path: PathBuf,
     pub spec: RoleSpec,
@@ -37,7 +37,7 @@ impl AgentFiles {
         all
     }
 
-    /// By its file's name, or else by the name in its header.
+    /// Finds an agent by its file's name, or else by the name in its header.
     pub fn find(&self, name: &str) -> Option<&AgentFile> {
         let by_title =
             || self.files.iter().find(|file| file.title.as_ref().is_some_and(|title| same_name(title, name)));

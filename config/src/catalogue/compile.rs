@@ -45,14 +45,16 @@ pub(super) fn scenario(name: &str, source: ScenarioSource, casting: &mut Casting
         ));
     }
     let config = &casting.given.config;
-    let (configured, limits) =
-        (config.scenarios.get(name).cloned().unwrap_or_default(), limits(&file, &config.limits, &places)?);
+    let configured = config.scenarios.get(name).cloned().unwrap_or_default();
+    let limits = limits(&file, &config.limits, &places)?;
     let unwritten = Spanned::new(0..0, Review::default());
     let review = file.review.as_ref().unwrap_or(&unwritten);
     let publish = publishing::of(name, file.publish.as_ref(), casting, &places)?;
     let mut rules = review.get_ref().over(&Rules::default());
     for (_, heading) in file.publish.iter().flat_map(|form| &form.sections.0) {
-        rules.sections.extend((heading != WHOLE && !rules.sections.contains(heading)).then(|| heading.clone()));
+        if heading != WHOLE && !rules.sections.contains(heading) {
+            rules.sections.push(heading.clone());
+        }
     }
     let rules = sound(rules, review, &places)?;
     let mut scenario = Scenario {
@@ -74,12 +76,14 @@ pub(super) fn scenario(name: &str, source: ScenarioSource, casting: &mut Casting
     let goal = file.goal.as_ref().map(|goal| template(goal, &scenario.inputs, &places)).transpose()?;
     let cast = cast(&file, review.get_ref(), &limits, casting, &places)?;
     let is_writer = |role: &str| cast.get(role).is_some_and(|cast| cast.kind == "writer");
-    let before_publishing;
-    (scenario.steps, before_publishing) =
+    let (own_steps, before_publishing) =
         steps::of(&file, &scenario, review.get_ref(), is_writer, &casting.known_code(), &places)?;
+    scenario.steps = own_steps;
     let is_routed = matches!(file.steps, Steps::Routed);
     let last = publishing::step(before_publishing, file.publish.as_ref(), &scenario, &places)?;
-    scenario.steps.extend((!is_routed && !casting.channels.all.is_empty()).then_some(last));
+    if !is_routed && !casting.channels.all.is_empty() {
+        scenario.steps.push(last);
+    }
     let forms = if let Steps::Graph(forms) = &file.steps { forms.as_slice() } else { &[] };
     let no_step_tool = actions::check_tools(forms, casting.toolbox, &places)?;
     let lacks = |form: &&StepForm| match (&form.tool, form.model_role()) {
@@ -89,7 +93,8 @@ pub(super) fn scenario(name: &str, source: ScenarioSource, casting: &mut Casting
     let unsupplied = forms.iter().filter(|form| form.optional && form.needs.is_some()).filter(lacks);
     flow::leave_out(&mut scenario.steps, &unsupplied.map(|form| form.id.get_ref()).collect::<Vec<_>>());
     let fault = |of: fn(&Cast) -> &Option<Error>| cast.values().find_map(|cast| of(cast).clone());
-    let (no_model, no_tool) = (fault(|cast| &cast.no_model), fault(|cast| &cast.no_tool).or(no_step_tool));
+    let no_model = fault(|cast| &cast.no_model);
+    let no_tool = fault(|cast| &cast.no_tool).or(no_step_tool);
     scenario.roles = cast.into_iter().map(|(name, cast)| (name, cast.role)).collect();
     complete_roles(&mut scenario, casting);
     let is_used = |name: &String| scenario.roles.values().any(|role| role.tools.contains(name));
@@ -137,7 +142,9 @@ fn cast(
         Steps::Graph(steps) => steps.iter().filter_map(|step| step.model_role().cloned()).collect(),
     };
     let is_reviewed = review.by_model != Some(false) && !matches!(file.steps, Steps::Routed);
-    names.extend(is_reviewed.then(|| implied("reviewer")));
+    if is_reviewed {
+        names.push(implied("reviewer"));
+    }
     let mut cast = BTreeMap::new();
     for name in &names {
         let table = file.roles.0.iter().find(|(own, _)| own == name);
@@ -171,7 +178,11 @@ fn complete_roles(scenario: &mut Scenario, casting: &Casting) {
     for step in scenario.steps.iter().filter(|step| casting.is_code(&step.role) && !step.is_gate) {
         let code = Role { agent: step.role.clone(), is_plain_code: true, ..Role::default() };
         let tools = &mut scenario.roles.entry(step.role.clone()).or_insert(code).tools;
-        tools.extend(step.tool.clone().filter(|tool| !tools.contains(tool)));
+        if let Some(tool) = &step.tool
+            && !tools.contains(tool)
+        {
+            tools.push(tool.clone());
+        }
         if step.publishes {
             tools.extend(casting.channels.all.keys().map(|channel| channel_tool(channel)));
         }
@@ -208,7 +219,9 @@ pub fn as_written(value: &toml::Value) -> String {
 
 fn input(name: &Spanned<String>, form: &InputForm, places: &Places) -> Result<Input, Error> {
     let mut input = Input::default();
-    (input.name, input.description, input.kind) = (name.get_ref().clone(), form.description.clone(), form.kind);
+    input.name = name.get_ref().clone();
+    input.description = form.description.clone();
+    input.kind = form.kind;
     input.choices = form.choices.iter().map(as_written).collect();
     input.required = form.required.unwrap_or(true) && form.default.is_none();
     if input.name.trim().is_empty() || input.name.contains(['=', '{', '}']) {

@@ -147,7 +147,7 @@ pub enum Steps {
     Graph(Vec<StepForm>),
 }
 
-/// By hand, since an untagged enum would lose the places of faults.
+/// This is written by hand, since an untagged enum would lose the places of faults.
 impl<'de> Deserialize<'de> for Steps {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         struct WordOrList;

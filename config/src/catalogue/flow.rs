@@ -21,13 +21,16 @@ pub fn complete(
     places: &Places,
 ) -> Result<(), Error> {
     let refuse = |why: &str, hint: &str| Err(places.fault(&form.id, format!("the step `{}` {why}", form.id), hint));
-    let step_above = |key: &Spanned<String>, id: &str| match above.iter().any(|step| step.id == id) {
-        true => Ok(()),
-        false => Err(places.fault(
-            key,
-            format!("`{id}` is no step above this one"),
-            did_you_mean(id, above.iter().map(|step| step.id.as_str())),
-        )),
+    let step_above = |key: &Spanned<String>, id: &str| {
+        if above.iter().any(|step| step.id == id) {
+            Ok(())
+        } else {
+            Err(places.fault(
+                key,
+                format!("`{id}` is no step above this one"),
+                did_you_mean(id, above.iter().map(|step| step.id.as_str())),
+            ))
+        }
     };
     if let Some(code) = form.code.as_ref().filter(|code| !known_code.contains(&code.get_ref().as_str())) {
         return Err(places.fault(
@@ -49,10 +52,15 @@ pub fn complete(
     let named = [step.condition().map(|(id, _)| id.to_owned()), step.back_to.clone()];
     for (key, id) in [&form.when, &form.back_to].into_iter().flatten().zip(named.into_iter().flatten()) {
         step_above(key, &id)?;
-        step.depends_on.extend((!step.depends_on.contains(&id)).then_some(id));
+        if !step.depends_on.contains(&id) {
+            step.depends_on.push(id);
+        }
     }
-    (step.optional, step.enters, step.fails_on) = (form.optional, form.enters, form.fails_on.clone());
-    (step.is_gate, step.reviews) = (step.role == PERSON, step.back_to.is_some());
+    step.optional = form.optional;
+    step.enters = form.enters;
+    step.fails_on = form.fails_on.clone();
+    step.is_gate = step.role == PERSON;
+    step.reviews = step.back_to.is_some();
     match () {
         () if step.is_gate && step.back_to.is_none() => {
             refuse("is a person's, and has no `back_to`", "name the step whose result they approve")

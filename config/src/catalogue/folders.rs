@@ -50,7 +50,9 @@ impl Folders {
             let usual =
                 bases.iter().flat_map(|base| usual.iter().map(|place| base.join(place))).filter(|_| written.is_none());
             for folder in named.chain(usual).map(|folder| folder.canonicalize().unwrap_or(folder)) {
-                folders.extend((!folders.contains(&folder)).then_some(folder));
+                if !folders.contains(&folder) {
+                    folders.push(folder);
+                }
             }
             Ok(Some(folders))
         };
@@ -98,7 +100,7 @@ impl Folders {
         self.scenarios.as_ref()?.first()
     }
 
-    /// By name, the one that counts last.
+    /// The scenario files with their names. Of two files with one name, the one that counts comes last.
     pub fn scenario_files(&self) -> impl Iterator<Item = (String, Result<ScenarioSource, Error>)> {
         let files = self.scenario_paths().into_iter().rev();
         files.map(|path| (stem(&path), read(&path).map(|text| ScenarioSource { text, path: Some(path) })))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 pub struct Document {
-    /// By key, in lower case.
+    /// The header's values, by key in lower case.
     fields: BTreeMap<String, Value>,
     pub body: String,
 }

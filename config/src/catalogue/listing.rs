@@ -20,9 +20,9 @@ pub struct Definitions {
     pub scenarios: Vec<ScenarioInfo>,
     pub skills: Vec<SkillInfo>,
     pub agents: Vec<AgentInfo>,
-    /// One for each scenario that cannot run.
+    /// An error for each scenario that cannot run.
     pub faults: Vec<Error>,
-    /// One for each skill or agent file that is left out.
+    /// A warning for each skill or agent file that is left out.
     pub warnings: Vec<Error>,
 }
 
@@ -46,7 +46,7 @@ pub struct ScenarioInfo {
     /// Whether it only holds a proposal at its gate, so that other tasks start it and people do not.
     #[serde(default)]
     pub holds_a_proposal: bool,
-    /// Its file, unless it is built in.
+    /// The scenario's file, unless it is built in.
     pub path: Option<String>,
     /// The file's text.
     pub source: String,
@@ -84,11 +84,14 @@ pub type AgentInfo = SkillInfo;
 
 impl LoadedScenario {
     fn info(&self) -> ScenarioInfo {
-        let (scenario, channels) = (&self.setup.scenario, &self.setup.scenario.publish.channels);
+        let scenario = &self.setup.scenario;
+        let channels = &self.setup.scenario.publish.channels;
         let step = |step: &guildhall_protocol::Step| {
             let mut view = StepView::default();
-            (view.id, view.role) = (step.id.clone(), step.role.clone());
-            (view.description, view.depends_on) = (step.description.to_string(), step.depends_on.clone());
+            view.id = step.id.clone();
+            view.role = step.role.clone();
+            view.description = step.description.to_string();
+            view.depends_on = step.depends_on.clone();
             view
         };
         let proposes = |step: &guildhall_protocol::Step| {
@@ -149,7 +152,8 @@ impl Unresolved {
         {
             return Err(Error::invalid(format!("`{name}` cannot name a scenario"), "use letters, digits, `_` and `-`"));
         }
-        let (catalogue, folders) = (resolve(self)?.catalogue, Folders::of(&self.config, &workspace(self)?)?);
+        let catalogue = resolve(self)?.catalogue;
+        let folders = Folders::of(&self.config, &workspace(self)?)?;
         let text = match catalogue.get(from.or(Some(name))) {
             Ok(entry) => &entry.source.text,
             Err(error) if from.is_some() => return Err(error),

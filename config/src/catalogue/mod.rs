@@ -138,14 +138,18 @@ impl Catalogue {
             .get(DEFAULT_SCENARIO)
             .and_then(|usual| usual.as_ref().map_err(Clone::clone).and_then(|usual| usual.check_ready(no_key)).err());
         for entry in entries.values_mut().flatten().filter(|entry| entry.is_routed) {
-            (entry.setup.routes, entry.setup.models) = (routes.clone(), casting.models.clone());
+            entry.setup.routes = routes.clone();
+            entry.setup.models = casting.models.clone();
             entry.setup.default_route = Some(DEFAULT_SCENARIO.into());
             entry.setup.tools.extend(routes_tools.clone());
             entry.no_tool = in_the_way.clone().filter(|_| routes.is_empty());
         }
-        let (agents, mut warnings) = (casting.agent_files.listed(), casting.agent_files.warnings.clone());
+        let agents = casting.agent_files.listed();
+        let mut warnings = casting.agent_files.warnings.clone();
         warnings.extend(casting.skills.warnings.iter().cloned());
-        let (fallbacks, models, skills) = (casting.fallbacks, casting.models, casting.skills.listed());
+        let fallbacks = casting.fallbacks;
+        let models = casting.models;
+        let skills = casting.skills.listed();
         Ok(Self { entries, fallbacks, models, roles: casting.common_roles, texts, skills, agents, warnings })
     }
 

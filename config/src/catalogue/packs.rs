@@ -49,7 +49,8 @@ impl Config {
         if !has_tables {
             check_room(&old, file, pack)?;
         }
-        let (mut written, mut kept) = (Vec::new(), Vec::new());
+        let mut written = Vec::new();
+        let mut kept = Vec::new();
         let mut note = |path: PathBuf, result: io::Result<()>| {
             match result {
                 Ok(()) => written.push(path),

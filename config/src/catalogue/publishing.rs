@@ -11,7 +11,8 @@ use crate::suggest::did_you_mean;
 pub const ROLE: &str = "publisher";
 
 pub fn of(name: &str, form: Option<&PublishForm>, casting: &Casting, places: &Places) -> Result<Publishing, Error> {
-    let (config, known) = (&casting.given.config, casting.channels);
+    let config = &casting.given.config;
+    let known = casting.channels;
     let configured = config.scenarios.get(name).and_then(|own| own.channels.as_deref());
     let configured = configured.map(|names| known.find_all(names)).transpose();
     let configured = configured.map_err(|error| error.within(&format!("[scenarios.{name}]")))?;
@@ -55,7 +56,9 @@ pub fn step(
         if !ids().any(|known| known == id.get_ref()) {
             return Err(places.fault(id, format!("there is no step `{id}`"), did_you_mean(id.get_ref(), ids())));
         }
-        before.extend((!before.contains(id.get_ref())).then(|| id.get_ref().clone()));
+        if !before.contains(id.get_ref()) {
+            before.push(id.get_ref().clone());
+        }
     }
     let description = "Show a person what will go out, and send it once they approve.".into();
     Ok(Step {

@@ -36,7 +36,7 @@ pub struct RoleSpec {
     /// `PROVIDER/MODEL`, or a tier.
     #[serde(alias = "tier")]
     pub model: Option<String>,
-    /// Of its model calls.
+    /// The temperature of the role's model calls.
     pub temperature: Option<f64>,
     /// The most that a reply may have, reasoning included. Without it, the limit suits the model.
     pub max_tokens: Option<u32>,
@@ -46,7 +46,7 @@ pub struct RoleSpec {
     pub fallback: Vec<String>,
     /// Names, or patterns such as `github__*`.
     pub tools: Option<Vec<String>>,
-    /// Those that it does not get.
+    /// The tools that the role does not get.
     pub without_tools: Vec<String>,
     /// Skills that it is always given.
     pub skills: Vec<String>,
@@ -171,9 +171,8 @@ impl<'a> Casting<'a> {
             models::checked(usual, config, &Limits::default(), self.providers)?;
         }
         for name in BUILT_IN.keys().chain(config.agents.keys()).chain(self.given.agents.keys()) {
-            self.cast(name, None, &config.limits).map_err(|error| match config.agents.contains_key(name) {
-                true => error.within(&format!("[agents.{name}]")),
-                false => error,
+            self.cast(name, None, &config.limits).map_err(|error| {
+                if config.agents.contains_key(name) { error.within(&format!("[agents.{name}]")) } else { error }
             })?;
         }
         Ok(())
@@ -186,8 +185,10 @@ impl<'a> Casting<'a> {
                 "choose another name",
             ));
         }
-        let (given, (kind, spec)) = (self.given, self.layers(name, in_scenario)?);
-        let (usual, host) = (BUILT_IN.get(&kind).cloned().unwrap_or_default(), given.agents.get(name));
+        let given = self.given;
+        let (kind, spec) = self.layers(name, in_scenario)?;
+        let usual = BUILT_IN.get(&kind).cloned().unwrap_or_default();
+        let host = given.agents.get(name);
         let checked = |written: &String| models::checked(written, &given.config, limits, self.providers);
         let model = given.model.iter().chain(&spec.model).chain(&given.config.model).next().map(checked).transpose()?;
         let fallbacks: Vec<String> = spec.fallback.iter().map(checked).collect::<Result<_, _>>()?;
@@ -205,9 +206,10 @@ impl<'a> Casting<'a> {
             self.common_roles.insert(name.into(), spec.clone());
         }
         if let Some(unknown) = spec.skills.iter().find(|skill| !self.skills.by_name.contains_key(*skill)) {
-            let hint = match self.skills.by_name.is_empty() {
-                true => "put it into .agents/skills/NAME/SKILL.md".into(),
-                false => did_you_mean(unknown, self.skills.by_name.keys().map(String::as_str)),
+            let hint = if self.skills.by_name.is_empty() {
+                "put it into .agents/skills/NAME/SKILL.md".into()
+            } else {
+                did_you_mean(unknown, self.skills.by_name.keys().map(String::as_str))
             };
             return Err(Error::config(format!("there is no skill `{unknown}`"), hint));
         }
@@ -256,9 +258,10 @@ impl<'a> Casting<'a> {
         let file = match own.from.as_ref().or(base.from.as_ref().filter(|_| is_built_in)) {
             Some(from) => Some(self.agent_files.find(from).ok_or_else(|| {
                 let names = self.agent_files.listed();
-                let hint = match names.is_empty() {
-                    true => "put it into .claude/agents, or name its folder with `agents` in [folders]".into(),
-                    false => did_you_mean(from, names.iter().map(|file| file.name.as_str())),
+                let hint = if names.is_empty() {
+                    "put it into .claude/agents, or name its folder with `agents` in [folders]".into()
+                } else {
+                    did_you_mean(from, names.iter().map(|file| file.name.as_str()))
                 };
                 Error::config(format!("there is no agent file `{from}`"), hint)
             })?),
@@ -298,7 +301,12 @@ impl<'a> Casting<'a> {
         // A role with no tools at all stays at one call.
         let loads_skills = works && !tools.is_empty() && self.toolbox.tools.contains_key(LOAD_SKILL);
         tools.retain(|tool| tool != REPORT_PROBLEM && !(loads_skills && tool == LOAD_SKILL));
-        tools.extend(loads_skills.then(|| LOAD_SKILL.into()).into_iter().chain(works.then(|| REPORT_PROBLEM.into())));
+        if loads_skills {
+            tools.push(LOAD_SKILL.into());
+        }
+        if works {
+            tools.push(REPORT_PROBLEM.into());
+        }
         self.toolbox.named(&spec.without_tools)?;
         let only_reads =
             |tool: &String| self.toolbox.tools.get(tool).is_some_and(|tool| tool.spec().effect == Effect::ReadOnly);

@@ -15,7 +15,7 @@ use super::listing::SkillInfo;
 use super::{SharedSkills, folders};
 use crate::suggest::did_you_mean;
 
-/// Of the tool's description, which every turn pays for. Past it, skills are only named.
+/// The limit of the tool's description, which every turn pays for. Past it, skills are only named.
 const SUMMARIES_BYTES: usize = 4_000;
 const NAMES_CHARS: usize = 4_000;
 /// `init --for` writes it for coding assistants. It tells its reader to run Guildhall.
@@ -38,7 +38,8 @@ struct Wanted {
 
 impl Skills {
     pub fn load(folders: &Folders) -> Self {
-        let (mut skills, mut by_name) = (Self::default(), BTreeMap::new());
+        let mut skills = Self::default();
+        let mut by_name = BTreeMap::new();
         for path in folders.skill_files() {
             match read(&path) {
                 Ok((name, _)) if by_name.contains_key(&name) || name == ASSISTANTS_ENTRY => {}
@@ -70,9 +71,11 @@ impl Skills {
             .collect();
         let names = || excerpt(&self.paths.keys().cloned().collect::<Vec<_>>().join(", "), NAMES_CHARS);
         let known = if summaries.len() <= SUMMARIES_BYTES { summaries } else { format!(" {}", names()) };
-        let (by_name, paths) = (self.by_name.clone(), Arc::new(self.paths.clone()));
+        let by_name = self.by_name.clone();
+        let paths = Arc::new(self.paths.clone());
         let load = move |wanted: Wanted, _| {
-            let (by_name, paths) = (by_name.clone(), paths.clone());
+            let by_name = by_name.clone();
+            let paths = paths.clone();
             async move { tokio::task::spawn_blocking(move || load(&by_name, &paths, wanted)).await? }
         };
         let description = format!("Read the instructions of a skill that you were not given. The skills:{known}");

@@ -111,7 +111,9 @@ fn graph(
     steps[writer].output = Some(DELIVERABLE.into());
     let mut later = vec![steps[writer].id.clone()];
     for step in &steps[writer + 1..] {
-        later.extend(step.depends_on.iter().any(|id| later.contains(id)).then(|| step.id.clone()));
+        if step.depends_on.iter().any(|id| later.contains(id)) {
+            later.push(step.id.clone());
+        }
     }
     // Work that nothing else takes up goes to the writer, or it would be paid for and never seen.
     let used: BTreeSet<&String> = steps.iter().flat_map(|step| &step.depends_on).chain(&later).collect();
@@ -122,8 +124,8 @@ fn graph(
 
 /// A step may depend only on those above it, so there can be no cycle.
 fn checked(form: &StepForm, above: &[Step], all: &[StepForm], places: &Places) -> Result<Step, Error> {
-    let (id, role) =
-        (form.id.get_ref(), form.role.as_ref().or(form.code.as_ref()).map_or(actions::ROLE, |role| role.get_ref()));
+    let id = form.id.get_ref();
+    let role = form.role.as_ref().or(form.code.as_ref()).map_or(actions::ROLE, |role| role.get_ref());
     Step::check_id(id).map_err(|(fault, remedy)| places.fault(&form.id, fault, remedy))?;
     if RESERVED_IDS.contains(&id.as_str()) || matches!(role, "planner" | "reviewer" | "router") {
         let hint = "[review] and [publish] add those steps for you; for a Planner, write steps = \"planned\"";
@@ -139,9 +141,10 @@ fn checked(form: &StepForm, above: &[Step], all: &[StepForm], places: &Places) -
     if let Some(unknown) =
         form.depends_on.iter().flatten().find(|wanted| above.iter().all(|step| step.id != *wanted.get_ref()))
     {
-        let hint = match all.iter().any(|other| other.id == *unknown) {
-            true => "put that step above this one".into(),
-            false => did_you_mean(unknown.get_ref(), all.iter().map(|other| other.id.get_ref().as_str())),
+        let hint = if all.iter().any(|other| other.id == *unknown) {
+            "put that step above this one".into()
+        } else {
+            did_you_mean(unknown.get_ref(), all.iter().map(|other| other.id.get_ref().as_str()))
         };
         return Err(places.fault(unknown, format!("`{id}` depends on `{unknown}`, which is no step above it"), hint));
     }

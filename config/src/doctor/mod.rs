@@ -69,8 +69,8 @@ impl Resolved {
             checks.extend(check_database(self, name).await);
         }
         for (name, channel) in &self.channels.all {
-            let (ready, probe) =
-                (self.channels.check_ready([name]).map_err(|fault| fault.to_string()), channel.probe.clone());
+            let ready = self.channels.check_ready([name]).map_err(|fault| fault.to_string());
+            let probe = channel.probe.clone();
             let probed =
                 tokio::task::spawn_blocking(|| ready.and_then(|()| probe.map_or(Ok(()), |probe| probe()))).await;
             let finding = probed.unwrap_or(Ok(())).map(|()| format!("{}; nothing was sent", channel.destination));
@@ -106,7 +106,8 @@ impl Resolved {
 }
 
 impl LoadedConfig {
-    /// Probes the models that an override, a rollback or a rollout has brought in, which a check of the files does not see.
+    /// Probes the models that an override, a rollback or a rollout has brought in, which a check of the files does not
+    /// see.
     pub async fn check_models_beyond_the_files(&self) -> Vec<Check> {
         let mut checks = Vec::new();
         let canary = self.canary();
@@ -126,7 +127,8 @@ impl LoadedConfig {
 }
 
 async fn check_database(resolved: &Resolved, name: &str) -> Option<Check> {
-    let (tool, secrets) = (resolved.tools.get("sql_query")?, resolved.secrets.clone());
+    let tool = resolved.tools.get("sql_query")?;
+    let secrets = resolved.secrets.clone();
     let context = ToolContext::new(TaskId::default(), Default::default(), Default::default(), secrets, PAGE_BYTES);
     let query = serde_json::json!({"database": name, "sql": "SHOW TABLES"});
     let found = tool.within_limits(tool.call(query, context)).await;

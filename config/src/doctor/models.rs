@@ -23,7 +23,8 @@ pub async fn check(resolved: &Resolved, model: &str) -> Vec<Check> {
     let Some((provider, name)) = model.split_once('/') else { return Vec::new() };
     let Some(provider) = resolved.providers.get(provider) else { return Vec::new() };
     let spec = resolved.config.model_spec(model);
-    let (is_unknown, spec) = (spec.is_none(), spec.unwrap_or_default());
+    let is_unknown = spec.is_none();
+    let spec = spec.unwrap_or_default();
     let today = Millis::from(std::time::SystemTime::now()).utc_date();
     let mut warnings = Vec::from_iter(spec.retirement_notice(today, DAYS_OF_NOTICE));
     if models::is_hosted(model) && is_unknown {

@@ -20,7 +20,7 @@ pub struct Channels {
 }
 
 impl Channels {
-    /// Without `secrets`, none reads a variable or uses the network.
+    /// Opens the configured channels. Without `secrets`, none reads a variable or uses the network.
     pub fn of(config: &Config, toolbox: &Toolbox, secrets: Option<&Secrets>) -> Result<Self, Error> {
         let mut channels = Self::default();
         for (name, written) in &config.channels {
@@ -37,7 +37,9 @@ impl Channels {
             };
             let (channel, fault) = opened.map_err(here)?;
             channels.all.insert(name.clone(), channel);
-            channels.faults.extend(fault.map(|fault| (name.clone(), here(fault))));
+            if let Some(fault) = fault {
+                channels.faults.insert(name.clone(), here(fault));
+            }
         }
         Ok(channels)
     }
@@ -47,20 +49,23 @@ impl Channels {
         let exact = self.all.get_key_value(written).map(|(name, _)| name);
         exact.or_else(|| self.all.keys().find(|name| same_name(name, written))).cloned().ok_or_else(|| {
             let written = excerpt(written, 80);
-            let hint = match self.all.is_empty() {
-                true => format!("add [channels.{written}] to guildhall.toml"),
-                false => did_you_mean(&written, self.all.keys().map(String::as_str)),
+            let hint = if self.all.is_empty() {
+                format!("add [channels.{written}] to guildhall.toml")
+            } else {
+                did_you_mean(&written, self.all.keys().map(String::as_str))
             };
             Error::invalid(format!("there is no channel `{written}`"), hint)
         })
     }
 
-    /// Each once.
+    /// The channels' own spellings of these names, each once.
     pub fn find_all(&self, written: &[String]) -> Result<Vec<String>, Error> {
         let mut names = Vec::new();
         for written in written {
             let name = self.find(written)?;
-            names.extend((!names.contains(&name)).then_some(name));
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
         Ok(names)
     }

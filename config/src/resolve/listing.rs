@@ -47,7 +47,8 @@ pub struct ToolInfo {
 
 impl ToolInfo {
     pub(crate) fn of(tool: &Tool) -> Self {
-        let (spec, allow) = (tool.spec().clone(), allow_list(tool.spec()));
+        let spec = tool.spec().clone();
+        let allow = allow_list(tool.spec());
         Self {
             name: spec.name,
             description: spec.description,
@@ -87,7 +88,8 @@ impl Resolved {
 
     /// A tool that a person may call outside any task.
     pub fn offered_tool(&self, name: &str) -> Result<Tool, Error> {
-        let (tools, connectors) = (&self.tools, &self.connectors);
+        let tools = &self.tools;
+        let connectors = &self.connectors;
         tools.get(name).filter(|tool| is_offered(tool)).cloned().ok_or_else(|| {
             let fault = tool_faults(connectors).find(|(pattern, _)| covers(pattern, name)).map(|(_, fault)| fault);
             let hint = did_you_mean(

@@ -44,9 +44,9 @@ pub struct Unresolved {
     pub model: Option<String>,
     pub workspace: Option<PathBuf>,
     pub tools: Vec<Tool>,
-    /// By role, with the role's description.
+    /// The program's agents by role, each with the role's description.
     pub agents: BTreeMap<String, (String, SharedAgent)>,
-    /// By name, each with its text.
+    /// The text of each of the program's scenarios, by name.
     pub scenarios: BTreeMap<String, String>,
     /// A later workflow replaces the scenarios, code steps and tools of an earlier one that have the same names.
     pub workflows: Vec<Workflow>,
@@ -57,7 +57,7 @@ pub struct Unresolved {
     pub providers: BTreeMap<String, guildhall_models::SharedModel>,
     pub api_keys: BTreeMap<String, String>,
     pub secrets: Vec<String>,
-    /// For the sandbox of an MCP server, which starts before the store is opened.
+    /// The data directory, for the sandbox of an MCP server, which starts before the store is opened.
     pub data_dir: Option<PathBuf>,
     /// If only these tools will be called, no other MCP server is started.
     pub only_tools: Option<Vec<String>>,
@@ -105,7 +105,7 @@ pub struct Resolved {
     /// The other folders that a task may name.
     pub workspaces: BTreeMap<String, PathBuf>,
     pub workflows: Vec<Workflow>,
-    /// By provider, why it cannot be called.
+    /// Why a provider cannot be called, by its name.
     pub no_key: BTreeMap<String, Error>,
     pub folders: Folders,
     /// The settings as they are written, with the overrides.
@@ -134,7 +134,8 @@ pub async fn connect(given: &Unresolved, earlier: Option<&Resolved>) -> Result<R
         |server: &str| given.only_tools.as_ref().is_none_or(|only| only.iter().any(|tool| tools::covers(server, tool)));
     let guarded =
         tools::guarded(&given.config, &Folders::of(&given.config, &workspace(given)?)?, given.data_dir.clone());
-    let (settings, earlier) = (tools::settings(&given.config, guarded)?, earlier.map(|earlier| &earlier.connectors));
+    let settings = tools::settings(&given.config, guarded)?;
+    let earlier = earlier.map(|earlier| &earlier.connectors);
     let connectors = Connectors::connect(&settings, &secrets, is_wanted, earlier).await?;
     resolve_with(given, connectors, secrets)
 }
@@ -148,7 +149,8 @@ fn resolve_with(given: &Unresolved, connectors: Connectors, secrets: Secrets) ->
     let skills = Skills::load(&folders);
     let toolbox = Toolbox::new(given, &connectors, &secrets, skills.tool(), &Environment::new(&folders))?;
     let endpoints = providers::endpoints(config, &secrets, |name| given.providers.contains_key(name))?;
-    let (mut clients, mut no_key) = (given.providers.clone(), BTreeMap::new());
+    let mut clients = given.providers.clone();
+    let mut no_key = BTreeMap::new();
     for secret in &given.secrets {
         secrets.add(secret);
     }
@@ -164,8 +166,8 @@ fn resolve_with(given: &Unresolved, connectors: Connectors, secrets: Secrets) ->
     }
     let providers = clients.into_iter().map(|(name, client)| {
         let own = config.providers.get(&name).cloned().unwrap_or_default();
-        let (slots, retries) =
-            (own.max_concurrency.unwrap_or(DEFAULT_CONCURRENCY), own.max_retries.unwrap_or(DEFAULT_RETRIES));
+        let slots = own.max_concurrency.unwrap_or(DEFAULT_CONCURRENCY);
+        let retries = own.max_retries.unwrap_or(DEFAULT_RETRIES);
         let rate = Rate { requests_per_minute: own.requests_per_minute, tokens_per_minute: own.tokens_per_minute };
         (name.clone(), Provider::new(name, client, slots, retries).limited_to(rate))
     });

@@ -12,7 +12,7 @@ use guildhall_tools::Secrets;
 use crate::settings::built_in_providers::{self};
 use crate::settings::{BuiltInProvider, Config, ProviderConfig, variable};
 
-/// As in the providers' own SDKs. Some models reason for minutes before they send anything.
+/// The providers' own SDKs wait this long. Some models reason for minutes before they send anything.
 const DEFAULT_TIMEOUT_SECONDS: u32 = 600;
 /// A server without a graphics card can take this long to read a prompt that fills its context.
 const SELF_HOSTED_TIMEOUT_SECONDS: u32 = 1800;
@@ -22,7 +22,8 @@ pub struct Endpoint {
     name: String,
     key_variables: Vec<String>,
     needs_key: bool,
-    /// A variable that the address or a header needs is faulty or not set. It spoils only the tasks that use this provider.
+    /// A variable that the address or a header needs is faulty or not set. It spoils only the tasks that use this
+    /// provider.
     unset: Option<Error>,
     connection: Connection,
 }

@@ -48,7 +48,9 @@ pub(super) fn tool(
         let is_declared = |name: &str| {
             let is_its = |step| name == result_name(step, None) || name.starts_with(&result_name(step, Some("")));
             let is_result = (1..=earlier).any(is_its);
-            takes.borrow_mut().extend(is_result.then(|| name.to_owned()));
+            if is_result {
+                takes.borrow_mut().push(name.to_owned());
+            }
             is_result || sequence.parameters["properties"].get(name).is_some()
         };
         let call = InnerCall { arguments: call.arguments.clone().or(Some(json!({}))), ..call.clone() };
@@ -66,8 +68,9 @@ pub(super) fn tool(
         .timeout(steps().map(|step| step.tool.time_limit()).sum::<Duration>());
     let is_public = steps().all(|step| step.tool.spec().reveals == Reveals::Public);
     let running = Arc::new(sequence);
-    let (showing, assessing) = (running.clone(), running.clone());
-    // Its result joins those of its steps, so one step that is not public makes all of it private.
+    let showing = running.clone();
+    let assessing = running.clone();
+    // The tool's result joins those of its steps, so one step that is not public makes all of it private.
     let tool = tool.revealing(if is_public { Reveals::Public } else { Reveals::Private });
     let name = tool.spec().name.clone();
     let tool = tool.assessed_by(move |given, context| assessing.risk(&name, given, context));
@@ -77,7 +80,8 @@ pub(super) fn tool(
 
 impl Sequence {
     async fn run(self: Arc<Self>, given: Value, context: ToolContext) -> Result<String, ToolError> {
-        let (mut values, mut results) = (wrappers::with_defaults(given, &self.parameters), Vec::new());
+        let mut values = wrappers::with_defaults(given, &self.parameters);
+        let mut results = Vec::new();
         for ((step, takes), number) in self.steps.iter().zip(&self.takes).zip(1..) {
             let call = async {
                 if let Some(missing) = takes.iter().find(|name| values.get(name).is_none()) {
@@ -95,7 +99,9 @@ impl Sequence {
                 if has_acted || may_have { ToolError::uncertain(message) } else { ToolError::failed(message) }
             })?;
             let fields = serde_json::from_str::<serde_json::Map<String, Value>>(&result).unwrap_or_default();
-            fields.into_iter().for_each(|(field, value)| values[result_name(number, Some(&field))] = value);
+            for (field, value) in fields {
+                values[result_name(number, Some(&field))] = value;
+            }
             values[result_name(number, None)] = result.trim().into();
             results.push(format!("[{name}]\n{result}"));
         }
@@ -112,7 +118,9 @@ impl Sequence {
     /// An approval of the tool for the task covers no more than approvals of its steps would.
     fn risk(&self, name: &str, given: &Value, context: &ToolContext) -> Risk {
         let values = self.values_before_running(given.clone());
-        let (mut whole, mut limits, mut has_read) = (Risk::default(), Vec::new(), false);
+        let mut whole = Risk::default();
+        let mut limits = Vec::new();
+        let mut has_read = false;
         for (step, takes) in self.steps.iter().zip(&self.takes) {
             let risk = step.tool.risk_of(&(step.translate)(values.clone()), context);
             whole.sends_what_it_reads |= has_read && !takes.is_empty() && !risk.addresses.is_empty();
@@ -131,7 +139,9 @@ impl Sequence {
     }
 
     async fn dry_run(self: Arc<Self>, given: Value, context: ToolContext) -> Result<String, ToolError> {
-        let (values, mut lines, mut is_unchanged) = (self.values_before_running(given), Vec::new(), true);
+        let values = self.values_before_running(given);
+        let mut lines = Vec::new();
+        let mut is_unchanged = true;
         for ((step, takes), number) in self.steps.iter().zip(&self.takes).zip(1..) {
             lines.push(format!("{number}. {} {}", step.tool.spec().name, (step.translate)(values.clone())));
             if takes.is_empty() {

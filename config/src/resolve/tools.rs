@@ -46,7 +46,8 @@ pub(super) fn settings(config: &Config, guarded: Arc<Guarded>) -> Result<Setting
     for path in sandbox.read.iter_mut().chain(&mut sandbox.write) {
         *path = std::path::absolute(config.path(path)).unwrap_or_default();
     }
-    let (web, tools) = (config.web.clone(), config.tools.clone());
+    let web = config.web.clone();
+    let tools = config.tools.clone();
     Ok(Settings { folder: folder(config), project, sandbox, guarded, web, servers, tools })
 }
 
@@ -60,7 +61,8 @@ fn on_configured_terms(tool: Tool, config: &Config) -> Tool {
     // `*` sorts first, so a tool's own table comes after a pattern that covers it.
     let tables = config.tools.iter().chain(&config.tool_overrides).filter(|(pattern, _)| covers(pattern, &name));
     let tool = tables.clone().fold(tool, |tool, (_, own)| {
-        let (effect, mut policy) = (own.effect.unwrap_or(tool.spec().effect), tool.spec().policy);
+        let effect = own.effect.unwrap_or(tool.spec().effect);
+        let mut policy = tool.spec().policy;
         // A tool that wrongly said that it only reads must not go on running unasked.
         if tool.spec().effect == Effect::ReadOnly && effect != Effect::ReadOnly {
             policy = policy.max(Policy::Confirm);
@@ -164,7 +166,8 @@ impl Toolbox {
 
     /// Refuses arguments that no call of `tool` could have, whatever is filled in.
     pub fn check_names(tool: &Tool, arguments: &Value) -> Result<(), Error> {
-        let (name, schema) = (&tool.spec().name, &tool.spec().parameters);
+        let name = &tool.spec().name;
+        let schema = &tool.spec().parameters;
         let given = arguments
             .as_object()
             .ok_or_else(|| Error::config("`arguments` is no table", "write it as { name = \"value\" }"))?;

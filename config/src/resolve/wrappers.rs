@@ -16,7 +16,7 @@ pub(super) struct Inner {
     pub tool: Tool,
     pub effect: Effect,
     pub policy: Policy,
-    /// From the declared tool's values to this one's arguments.
+    /// Makes this call's arguments from the declared tool's values.
     pub translate: Box<dyn Fn(Value) -> Value + Send + Sync>,
 }
 
@@ -46,7 +46,9 @@ pub(super) fn tool(
 
 pub(super) fn with_defaults(mut given: Value, parameters: &Value) -> Value {
     for (name, schema) in parameters["properties"].as_object().into_iter().flatten() {
-        given.as_object_mut().map(|given| given.entry(name).or_insert(schema["default"].clone()));
+        if let Some(given) = given.as_object_mut() {
+            given.entry(name).or_insert(schema["default"].clone());
+        }
     }
     given
 }
@@ -63,9 +65,12 @@ pub(super) fn inner(
     config: &Config,
     toolbox: &Toolbox,
 ) -> Result<Lookup, Error> {
-    let check_declared = |used: &str| match is_declared(used) {
-        true => Ok(()),
-        false => Err(Error::config(format!("there is no parameter `{used}`"), "add it to `parameters.properties`")),
+    let check_declared = |used: &str| {
+        if is_declared(used) {
+            Ok(())
+        } else {
+            Err(Error::config(format!("there is no parameter `{used}`"), "add it to `parameters.properties`"))
+        }
     };
     let name = call.tool.as_deref().unwrap_or("sql_query");
     // Under another name, such a tool would pass neither access control nor a gate of its own.
@@ -81,9 +86,10 @@ pub(super) fn inner(
         (Some(sql), _) => {
             let database = call.database.clone();
             if let Some(unknown) = database.as_ref().filter(|name| !config.databases.contains_key(*name)) {
-                let hint = match config.databases.is_empty() {
-                    true => format!("add [databases.{unknown}], or leave `database` out for CSV and XLSX files"),
-                    false => did_you_mean(unknown, config.databases.keys().map(String::as_str)),
+                let hint = if config.databases.is_empty() {
+                    format!("add [databases.{unknown}], or leave `database` out for CSV and XLSX files")
+                } else {
+                    did_you_mean(unknown, config.databases.keys().map(String::as_str))
                 };
                 return Err(Error::config(format!("there is no database `{unknown}`"), hint));
             }

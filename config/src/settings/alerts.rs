@@ -43,7 +43,7 @@ impl Default for AlertsConfig {
 }
 
 impl AlertsConfig {
-    /// Each must be above 0.
+    /// The numbers that must be above 0, with their keys.
     pub fn numbers(&self) -> [(&'static str, Option<f64>); 7] {
         [
             ("failure_percent", Some(self.failure_percent)),

@@ -25,7 +25,7 @@ pub struct BuiltInProvider {
     pub key_variables: Vec<String>,
     pub json: JsonMode,
     pub quirks: Quirks,
-    /// It needs no key, and may take long to load a model and to read a prompt.
+    /// A self-hosted provider needs no key, and may take long to load a model and to read a prompt.
     pub is_self_hosted: bool,
 }
 

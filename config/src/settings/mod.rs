@@ -111,7 +111,7 @@ pub struct Config {
     /// After how many days an ended task is purged.
     #[doc(hidden)]
     pub retention_days: Option<u32>,
-    /// It goes before `model`, in every version.
+    /// The model from the command line or the environment. It goes before `model`, in every version.
     #[serde(skip)]
     default_model: Option<String>,
     #[serde(skip)]
@@ -192,13 +192,13 @@ impl Config {
         Ok(Self { source: toml.into(), ..from_toml(toml, "configuration")? })
     }
 
-    /// In the draft that editors of TOML read.
+    /// The file's JSON Schema, in the draft that editors of TOML read.
     #[doc(hidden)]
     pub fn json_schema() -> schemars::Schema {
         schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Self>()
     }
 
-    /// As an empty file in the current directory would be.
+    /// The settings of an empty file in the current directory.
     #[doc(hidden)]
     pub fn of_current_folder() -> Self {
         Self { has_a_folder: true, ..Self::default() }
@@ -214,8 +214,11 @@ impl Config {
     /// Another text, as if it stood in this one's place.
     #[doc(hidden)]
     pub fn with_text(&self, text: &str, name: &str) -> Result<Self, Error> {
-        let (other, default_model): (Self, _) = (from_toml(text, name)?, self.default_model.clone());
-        let (file, has_a_folder, model) = (self.file.clone(), self.has_a_folder, default_model.clone().or(other.model));
+        let other: Self = from_toml(text, name)?;
+        let default_model = self.default_model.clone();
+        let file = self.file.clone();
+        let has_a_folder = self.has_a_folder;
+        let model = default_model.clone().or(other.model);
         Ok(Self { file, has_a_folder, source: text.into(), model, default_model, ..other })
     }
 

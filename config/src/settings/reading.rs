@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::suggest::did_you_mean;
 
-/// Each costs one more reading of the file.
+/// Each respelling costs one more reading of the file.
 const MAX_RESPELLINGS: usize = 100;
 
 /// Takes a choice in any letter case, such as `kind = "Folder"`. Spans fit `text`.
@@ -28,7 +28,8 @@ pub fn from_toml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T, Error
 
 /// The text with the choice that `error` points at in its own letter case, if that is all that is wrong with it.
 fn respelt(text: &str, error: &toml::de::Error) -> Option<String> {
-    let (span, mut quoted) = (error.span()?, quoted(error.message().strip_prefix("unknown variant")?));
+    let span = error.span()?;
+    let mut quoted = quoted(error.message().strip_prefix("unknown variant")?);
     let written = quoted.next()?;
     let choice = quoted.find(|choice| choice.eq_ignore_ascii_case(written))?;
     let value = text.get(span.clone()).filter(|value| value.trim_matches(['"', '\'']) == written)?;
@@ -42,7 +43,8 @@ fn quoted(message: &str) -> impl Iterator<Item = &str> {
 /// With its line and column. It never quotes the line, which may hold a pasted key.
 fn fault(text: &str, name: &str, error: &toml::de::Error) -> Error {
     let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
-    let (place, message) = (place(text, name, offset), error.message().trim());
+    let place = place(text, name, offset);
+    let message = error.message().trim();
     let line = text[text[..offset].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
     if let Some((cause, remedy)) = pasted(line).filter(|_| text.parse::<toml::Table>().is_err()) {
         return Error::config(format!("{place}: {cause}"), remedy);

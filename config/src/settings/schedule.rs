@@ -133,7 +133,8 @@ impl Schedule {
 
     /// The task of one run. Its idempotency key is the run's time, which is what keeps a run from starting twice.
     pub fn task(&self, run: Millis, usual: &TimeZone) -> NewTask {
-        let (written, local) = (&self.written, self.local(run, usual));
+        let written = &self.written;
+        let local = self.local(run, usual);
         let filled = |text: &str| {
             let form = |name: &str| [("date", "%F"), ("time", "%R")].into_iter().find(|(known, _)| *known == name);
             fill_text(text, |name| Some(local.strftime(form(name)?.1).to_string()))

@@ -31,11 +31,12 @@ pub fn check_only_pinned_parts_differ(old: &str, new: &str) -> Result<(), Error>
         let tables = |name: &str| table.get(name).and_then(toml::Value::as_table).cloned().unwrap_or_default();
         parts.extend(tables("limits").remove("max_daily_usd").map(|cap| ("limits.max_daily_usd".to_owned(), cap)));
         for (name, mut own) in tables("tools") {
-            own.as_table_mut().into_iter().for_each(|own| own.retain(|key, _| !["policy", "effect"].contains(&key)));
-            parts.extend(
-                Some((format!("tools.{name}"), own))
-                    .filter(|(_, own)| own.as_table().is_none_or(|own| !own.is_empty())),
-            );
+            if let Some(own) = own.as_table_mut() {
+                own.retain(|key, _| !["policy", "effect"].contains(&key));
+            }
+            if own.as_table().is_none_or(|own| !own.is_empty()) {
+                parts.push((format!("tools.{name}"), own));
+            }
         }
         parts.extend(
             tables("agents")
@@ -46,7 +47,8 @@ pub fn check_only_pinned_parts_differ(old: &str, new: &str) -> Result<(), Error>
         parts.extend(table);
         parts
     };
-    let (old, new) = (shared_parts(old), shared_parts(new));
+    let old = shared_parts(old);
+    let new = shared_parts(new);
     match old.iter().chain(&new).find(|part| !old.contains(part) || !new.contains(part)) {
         Some((key, _)) => Err(Error::config(
             format!("`{key}` differs, which holds for all tasks at once"),
@@ -90,9 +92,11 @@ impl Canary {
         *self.percent.lock() = percent;
     }
 
-    /// Draws the lot that says which version a task gets. A submission that is repeated with its key draws the same lot.
+    /// Draws the lot that says which version a task gets. A submission that is repeated with its key draws the same
+    /// lot.
     pub fn draw(&self, task: &NewTask, random: impl FnOnce() -> f64) -> Option<Draw> {
-        let (scenario, version) = (task.scenario.as_deref().unwrap_or(DEFAULT_SCENARIO), self.config.version);
+        let scenario = task.scenario.as_deref().unwrap_or(DEFAULT_SCENARIO);
+        let version = self.config.version;
         self.scenarios.iter().find(|name| same_name(name, scenario))?;
         let of_key = |key: &String| {
             let [high, low, ..] = *blake3::hash(format!("{version} {key}").as_bytes()).as_bytes();
@@ -104,7 +108,8 @@ impl Canary {
 }
 
 impl LoadedConfig {
-    /// A provider that is down, and that only the version on trial uses. Its tasks never get an outcome to be judged by.
+    /// A provider that is down, and that only the version on trial uses. Its tasks never get an outcome to be judged
+    /// by.
     pub fn provider_down_for_the_trial(&self) -> Option<String> {
         let used = |config: &Self| -> BTreeSet<String> {
             let models = config.catalogue.loaded().flat_map(|entry| entry.models());

@@ -25,7 +25,7 @@ impl Content {
         serde_json::to_vec(self).unwrap_or_default()
     }
 
-    /// Its key in the shared space.
+    /// The content's key in the shared space.
     pub fn key(&self) -> String {
         format!("config/{}", &blake3::hash(&self.to_bytes()).to_hex()[..20])
     }

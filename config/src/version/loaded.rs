@@ -100,7 +100,8 @@ impl LoadedConfig {
         Ok((entry, Submission { workspace, ..task.checked(entry, &self.channels, &self.secrets)? }))
     }
 
-    /// Whether the schedules' tasks could be submitted at all. A scenario whose file is faulty spoils only its own runs.
+    /// Whether the schedules' tasks could be submitted at all. A scenario whose file is faulty spoils only its own
+    /// runs.
     pub fn check_schedules(&self, now: Millis) -> Result<(), Error> {
         for schedule in self.schedules.iter().filter(|schedule| schedule.is_enabled()) {
             if let Err(error) = self.submission(schedule.task(now, &self.time_zone))

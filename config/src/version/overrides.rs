@@ -123,7 +123,8 @@ impl LoadedConfig {
         dropped: &[String],
         (by, at): (&str, Millis),
     ) -> Result<BTreeMap<String, Override>, Error> {
-        let (mut overrides, values) = (self.content.overrides.clone(), self.editable());
+        let mut overrides = self.content.overrides.clone();
+        let values = self.editable();
         for key in dropped {
             let message = format!("`{}` is not overridden", excerpt(key, 80));
             overrides.remove(key).ok_or_else(|| Error::invalid(message, "`guildhall config` lists the overrides"))?;

@@ -57,7 +57,7 @@ fn may_be_secret(Literal { path, value, .. }: &Literal) -> bool {
     !value.contains("${") && (has_password || is_credential || is_named_so || is_in_a_pair)
 }
 
-/// As the second of `"--api-key", "…"` is.
+/// Whether an argument follows a flag for a secret, as in `"--api-key", "…"`.
 fn follows_a_secret_flag(literal: &Literal, before: Option<&Literal>) -> bool {
     let is_flag = |flag: &Literal| {
         flag.value.starts_with('-')
@@ -82,7 +82,8 @@ fn without_old_secret(comment: &str) -> Option<String> {
 }
 
 pub fn redact(text: &str, secrets: &Secrets) -> String {
-    let (mut redacted, found) = (text.to_owned(), literals(text));
+    let mut redacted = text.to_owned();
+    let found = literals(text);
     for (place, literal) in found.iter().enumerate() {
         if may_be_secret(literal)
             || follows_a_secret_flag(literal, found.get(place + 1))
@@ -92,7 +93,8 @@ pub fn redact(text: &str, secrets: &Secrets) -> String {
         }
     }
     // What is left may stand in a comment.
-    let (strings, mut end) = (literals(&redacted), 0);
+    let strings = literals(&redacted);
+    let mut end = 0;
     let line = |line: &str| {
         let start = end;
         end += line.len();

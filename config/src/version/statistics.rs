@@ -2,12 +2,13 @@
 
 /// The tests are made again and again while tasks end, on four measures, so each single one has to be strict.
 const CHANCE: f64 = 0.0005;
-/// The same, in standard deviations of a normal distribution.
+/// That chance, in standard deviations of a normal distribution.
 const DEVIATIONS: f64 = 3.29;
 
 /// Fisher's exact test, one-sided. Each side is how many were bad, and of how many.
 pub fn is_more_often((bad, all): (usize, usize), (other_bad, other_all): (usize, usize)) -> bool {
-    let (marked, total) = (bad + other_bad, all + other_all);
+    let marked = bad + other_bad;
+    let total = all + other_all;
     let mut ln_factorial = vec![0.0];
     (1..=total).for_each(|number| ln_factorial.push(ln_factorial[number - 1] + (number as f64).ln()));
     let ln_ways = |of: usize, taken: usize| ln_factorial[of] - ln_factorial[taken] - ln_factorial[of - taken];
@@ -21,12 +22,17 @@ pub fn tends_to_be_larger(values: &[f64], others: &[f64]) -> bool {
     let mut all: Vec<(f64, bool)> =
         values.iter().map(|value| (*value, true)).chain(others.iter().map(|value| (*value, false))).collect();
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (own, other, total) = (values.len() as f64, others.len() as f64, all.len() as f64);
-    let (mut below, mut rank_sum, mut ties) = (0.0, 0.0, 0.0);
+    let own = values.len() as f64;
+    let other = others.len() as f64;
+    let total = all.len() as f64;
+    let mut below = 0.0;
+    let mut rank_sum = 0.0;
+    let mut ties = 0.0;
     for equals in all.chunk_by(|a, b| a.0 == b.0) {
         let count = equals.len() as f64;
         rank_sum += (below + (count + 1.0) / 2.0) * equals.iter().filter(|(_, is_own)| *is_own).count() as f64;
-        (below, ties) = (below + count, ties + count.powi(3) - count);
+        below += count;
+        ties += count.powi(3) - count;
     }
     let variance = own * other / 12.0 * (total + 1.0 - ties / (total * (total - 1.0)));
     variance > 0.0 && rank_sum - own * (total + 1.0) / 2.0 - 0.5 > DEVIATIONS * variance.sqrt()

@@ -72,7 +72,8 @@ impl Cue {
     /// A review that objects, and sends the work back to the step `rework` or else to the Writer.
     pub fn object(objection: &str, rework: Option<&str>) -> Self {
         let mut review = review();
-        (review["accuracy"], review["rework"]) = (json!({"reason": objection, "pass": false}), json!(rework));
+        review["accuracy"] = json!({"reason": objection, "pass": false});
+        review["rework"] = json!(rework);
         Self::text(review)
     }
 

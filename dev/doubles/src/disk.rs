@@ -78,7 +78,8 @@ impl Disk {
 
     pub fn reopen(&self) {
         let mut state = self.state();
-        (state.has_crashed, state.is_committing) = (false, false);
+        state.has_crashed = false;
+        state.is_committing = false;
     }
 
     async fn note(&self, task: TaskId) -> Result<(), StoreError> {

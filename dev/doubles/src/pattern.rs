@@ -93,7 +93,7 @@ impl Pattern {
         Self { to: Some(receiver.into()), ..self }
     }
 
-    /// Of this kind.
+    /// Only messages of this kind.
     pub fn kind(self, kind: Kind) -> Self {
         Self { kind: Some(kind), ..self }
     }
@@ -103,7 +103,7 @@ impl Pattern {
         Self { step: Some(step.into()), ..self }
     }
 
-    /// Of this task.
+    /// Only messages of this task.
     pub fn task(self, task: TaskId) -> Self {
         Self { task: Some(task), ..self }
     }

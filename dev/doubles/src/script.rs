@@ -70,7 +70,7 @@ pub struct ToolRun {
     pub task: TaskId,
     /// The tool's name.
     pub tool: String,
-    /// As the tool got them.
+    /// The arguments, as the tool got them.
     pub arguments: Value,
     /// What the tool declares.
     pub effect: Effect,
@@ -185,16 +185,19 @@ async fn play(cue: Cue, shared: &Shared) -> Result<Completion, ModelError> {
 pub fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) -> Tool {
     let real = tool.clone();
     tool.played_by(move |arguments: Value, context: ToolContext| {
-        let (real, shared) = (real.clone(), shared.clone());
+        let real = real.clone();
+        let shared = shared.clone();
         async move {
-            let (name, effect) = (real.spec().name.clone(), real.spec().effect);
+            let name = real.spec().name.clone();
+            let effect = real.spec().effect;
             let speakers = [Caller::Tool(name.clone())];
             if effect != Effect::ReadOnly && !shared.may_start(&speakers[0]) {
                 return std::future::pending().await;
             }
             let (run, cue) = {
                 let mut script = shared.script.lock();
-                let (task, idempotency_key) = (context.task(), context.idempotency_key().into());
+                let task = context.task();
+                let idempotency_key = context.idempotency_key().into();
                 script.runs.push(ToolRun {
                     task,
                     tool: name.clone(),

@@ -14,7 +14,7 @@ use crate::shared::Shared;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It waits for `Harness::release`.
+    /// The message waits for `Harness::release`.
     Hold,
     /// Loses the message.
     Drop,
@@ -28,7 +28,7 @@ pub enum Fault {
 pub struct Wire {
     pub seen: Vec<Seen>,
     pub rules: Vec<(Pattern, Fault)>,
-    /// Each with the pattern that caught it.
+    /// The held messages, each with the pattern that caught it.
     pub held: Vec<(Pattern, Envelope)>,
     /// In a sweep: what the test has replied to each round of a step, to say again when a crash loses it.
     pub replies: BTreeMap<Round, Payload>,
@@ -60,7 +60,7 @@ pub struct Seen {
     pub fault: Option<Fault>,
     /// An expectation has matched it, so the next one looks further.
     pub is_claimed: bool,
-    /// It belongs to a process that has died.
+    /// The message belongs to a process that has died.
     pub is_stale: bool,
 }
 

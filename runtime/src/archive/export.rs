@@ -60,11 +60,12 @@ impl Archive {
     }
 
     async fn write_lines(&self, only: Option<TaskId>, lines: &mut Lines) -> Result<(), Error> {
-        let (mut setups, mut tasks) = (BTreeSet::new(), 0);
+        let mut setups = BTreeSet::new();
+        let mut tasks = 0;
         lines.add(&Mark::Export { format: FORMAT }).await;
         for id in if let Some(id) = only { vec![id] } else { self.tasks.all_ids().await? } {
             let mut records = self.tasks.records(id).await?;
-            // It has been purged meanwhile.
+            // The task has been purged meanwhile.
             if records.is_empty() {
                 continue;
             }

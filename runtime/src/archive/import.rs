@@ -24,7 +24,7 @@ pub struct Imported {
     pub workspaces: BTreeSet<std::path::PathBuf>,
     /// The parts of the shared space that it brought, such as `tokens` and `config`.
     pub restored: Vec<String>,
-    /// Those of which the store has a history of its own, which stays.
+    /// The parts of which the store has a history of its own, which stays.
     pub not_restored: Vec<String>,
 }
 
@@ -32,7 +32,9 @@ impl Archive {
     pub async fn import(&self, export: &str) -> Result<Imported, Error> {
         let Parsed { tasks, setups, accounts, shared, days } =
             parse(export, |key, value| self.owner_of(key).is_none_or(|owner| (owner.is_readable)(key, value)))?;
-        let (mut imported, mut appends, mut keys) = (Imported::default(), Vec::new(), BTreeSet::new());
+        let mut imported = Imported::default();
+        let mut appends = Vec::new();
+        let mut keys = BTreeSet::new();
         for (id, mut records) in tasks {
             let known = self.tasks.records(id).await?;
             if known.len() >= records.len() && known.iter().zip(&records).all(is_same) {
@@ -49,8 +51,8 @@ impl Archive {
             }
             let mut task = machine::Task::of(id, &records);
             if !task.state().has_ended() {
-                let (around, mut output) =
-                    (Surroundings { now: self.engine.now(), ..Default::default() }, Output::default());
+                let around = Surroundings { now: self.engine.now(), ..Default::default() };
+                let mut output = Output::default();
                 task.take(Input::Restore, around, &mut output)?;
                 records.extend(output.records);
             }
@@ -91,7 +93,9 @@ impl Archive {
         let shared = self.missing_versions(shared, &mut imported).await?;
         let change = Change { appends, shared, accounts, days: days.clone(), ..Change::default() };
         self.engine.store().apply(change).await?.or(Err(StoreError::Fenced))?;
-        days.into_iter().for_each(|(day, ledger)| self.engine.coordinator().raise_day(day, ledger));
+        for (day, ledger) in days {
+            self.engine.coordinator().raise_day(day, ledger);
+        }
         if imported.restored.iter().any(|key| key == crate::versions::LOG_KEY) {
             self.versions.catch_up_with_the_store().await?;
         }
@@ -113,7 +117,9 @@ impl Archive {
                 imported.not_restored.push(key);
                 continue;
             }
-            imported.restored.extend((versions.len() > own.len() && !key.contains('/')).then(|| key.clone()));
+            if versions.len() > own.len() && !key.contains('/') {
+                imported.restored.push(key.clone());
+            }
             writes
                 .extend((0..).zip(versions).skip(own.len()).map(|(read, value)| (key.clone(), read, value.0.to_vec())));
         }

@@ -25,16 +25,22 @@ impl Archive {
     }
 
     pub async fn check_tasks(&self) -> Result<Vec<Check>, Error> {
-        let (began, mut stored, mut accounts) = (self.engine.now(), BTreeMap::new(), Accounts::all(&self.engine));
+        let began = self.engine.now();
+        let mut stored = BTreeMap::new();
+        let mut accounts = Accounts::all(&self.engine);
         while let Some(account) = accounts.next().await? {
-            stored.extend((!account.is_purged).then(|| (account.task, digest(&account))));
+            if !account.is_purged {
+                stored.insert(account.task, digest(&account));
+            }
         }
-        let (ids, mut faults) = (self.tasks.all_ids().await?, Vec::new());
+        let ids = self.tasks.all_ids().await?;
+        let mut faults = Vec::new();
         for id in &ids {
             let fault = self.check_task(*id, stored.get(id), began).await.err();
             faults.extend(fault.map(|fault| Check::new(format!("task {}", id.short()), Err(fault))));
         }
-        let (tasks, unfinished) = (some(ids.len() as f64, "task"), self.engine.store().unfinished().await?.len());
+        let tasks = some(ids.len() as f64, "task");
+        let unfinished = self.engine.store().unfinished().await?.len();
         let finding = match faults.len() {
             0 => Ok(format!("{tasks}, {unfinished} unfinished; every journal reads, and the ledger equals them")),
             count => Err(format!("{count} of {tasks} are not whole")),
@@ -57,7 +63,7 @@ impl Archive {
             )
         })?;
         let task = machine::Task::of(id, &records);
-        // One that has moved or gone meanwhile cannot be compared.
+        // A task that has moved or gone meanwhile cannot be compared.
         let Some(view) = view.filter(|_| !records.is_empty() && task.progress().updated_at < began) else {
             return Ok(());
         };

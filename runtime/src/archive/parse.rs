@@ -26,7 +26,9 @@ pub fn parse(export: &str, is_readable: impl Fn(&str, &[u8]) -> bool) -> Result<
     let mut lines = export.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let mut parsed = Parsed::default();
     let Parsed { tasks, setups, accounts, shared, days } = &mut parsed;
-    let (mut open, mut others_read, mut has_ended) = (None, 0, false);
+    let mut open = None;
+    let mut others_read = 0;
+    let mut has_ended = false;
     while let Some((line, number)) = lines.next() {
         let mark = serde_json::from_str(line).map_err(|error| {
             if error.is_eof() { cut_short() } else { faulty(number, &format!("is faulty: {error}")) }
@@ -73,7 +75,9 @@ pub fn parse(export: &str, is_readable: impl Fn(&str, &[u8]) -> bool) -> Result<
             }
             (Mark::Day { day, ledger }, Some(_)) => days.push((day, ledger)),
             (Mark::End { tasks, others }, Some(count)) if (tasks, others) == (*count, others_read) => {
-                (open, others_read, has_ended) = (None, 0, true)
+                open = None;
+                others_read = 0;
+                has_ended = true;
             }
             _ => return Err(faulty(number, "is out of place")),
         }

@@ -74,9 +74,9 @@ pub struct Purged {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PurgedTask {
-    /// Its id.
+    /// The task's id.
     pub id: TaskId,
-    /// Its start.
+    /// The start of the task's goal.
     pub goal: String,
     /// The task that it goes with, if it was not chosen itself.
     pub made_from: Option<TaskId>,
@@ -86,9 +86,9 @@ pub struct PurgedTask {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Compacted {
-    /// Before it.
+    /// The size before compacting.
     pub bytes_before: u64,
-    /// After it.
+    /// The size after compacting.
     pub bytes_after: u64,
 }
 
@@ -114,7 +114,8 @@ impl Families {
     }
 
     fn of(&self, first: TaskId) -> BTreeSet<TaskId> {
-        let (mut family, mut waiting) = (BTreeSet::new(), vec![first]);
+        let mut family = BTreeSet::new();
+        let mut waiting = vec![first];
         while let Some(task) = waiting.pop() {
             if family.insert(task) {
                 waiting.extend(self.children.get(&task).into_iter().chain(self.quoting.get(&task.short())).flatten());
@@ -133,7 +134,8 @@ impl Archive {
                 "name tasks, or else give labels or an age of 0 or more",
             ));
         }
-        let (_no_new_children, now) = (self.tasks.freeze_lineage().await, self.engine.now());
+        let _no_new_children = self.tasks.freeze_lineage().await;
+        let now = self.engine.now();
         let mut chosen = BTreeSet::new();
         for id in &purge.tasks {
             chosen.insert(self.tasks.id_of(id).await?);
@@ -144,14 +146,18 @@ impl Archive {
             purge.older_than_days.is_none_or(is_old)
                 && purge.labels.iter().all(|(name, value)| account.labels.get(name) == Some(value))
         };
-        let (mut families, mut accounts, mut quoting) = (Families::default(), Accounts::all(&self.engine), Vec::new());
+        let mut families = Families::default();
+        let mut accounts = Accounts::all(&self.engine);
+        let mut quoting = Vec::new();
         while let Some(account) = accounts.next().await? {
             if !account.is_purged {
                 families.add(&account, &self.engine.current_config().workflows);
                 if account.is_about_other_tasks() {
                     quoting.push(account.task);
                 }
-                chosen.extend((has_filter && fits(&account)).then_some(account.task));
+                if has_filter && fits(&account) {
+                    chosen.insert(account.task);
+                }
             }
         }
         for task in quoting.into_iter().filter(|_| !chosen.is_empty()).collect::<Vec<_>>() {
@@ -159,7 +165,8 @@ impl Archive {
                 families.quoting.entry(id).or_default().push(task);
             }
         }
-        let (mut purged, mut going) = (Purged { dry_run: purge.dry_run, ..Purged::default() }, BTreeMap::new());
+        let mut purged = Purged { dry_run: purge.dry_run, ..Purged::default() };
+        let mut going = BTreeMap::new();
         for first in &chosen {
             let family = families.of(*first);
             match family.iter().find(|task| families.unfinished.contains(task)) {

@@ -115,13 +115,14 @@ impl Builder {
         self
     }
 
-    /// Keeps tasks in the PostgreSQL database at this URL, which other nodes may share, whatever the configuration says.
-    /// It needs the cargo feature `postgres`.
+    /// Keeps tasks in the PostgreSQL database at this URL, which other nodes may share, whatever the configuration
+    /// says. It needs the cargo feature `postgres`.
     pub fn store(self, url: impl Into<String>) -> Self {
         Self { store: Some(url.into()), ..self }
     }
 
-    /// Whether opening carries unfinished tasks on, timed publications too, and starts the schedules. It does by default.
+    /// Whether opening carries unfinished tasks on, timed publications too, and starts the schedules. It does by
+    /// default.
     pub fn resume(mut self, resume: bool) -> Self {
         self.mode.leaves_unfinished = !resume;
         self
@@ -134,7 +135,7 @@ impl Builder {
         self
     }
 
-    /// For a runtime that only reads or tidies the store, and has no say in its configuration.
+    /// A builder for a runtime that only reads or tidies the store, and has no say in its configuration.
     #[doc(hidden)]
     pub fn store_only(&self) -> Self {
         let mut builder = Self::default().config(self.given.config.only_the_store()).workspace("").resume(false);
@@ -156,7 +157,7 @@ impl Builder {
         }
     }
 
-    /// For a runtime that will serve a single operation.
+    /// Sets up a runtime that will serve a single operation.
     #[doc(hidden)]
     pub fn startup(mut self, startup: Startup) -> Self {
         self.given.only_tools = startup.only_tools;

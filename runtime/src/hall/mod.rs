@@ -49,7 +49,7 @@ impl Guildhall {
         self.rooms.close_after(async { self.rooms.engine.coordinator().stop().await }).await
     }
 
-    /// The same, but model calls and reads may finish too, until `deadline` has passed. An effect that outlasts it
+    /// Shuts down, and lets model calls and reads finish too until `deadline` has passed. An effect that outlasts it
     /// ends at an `uncertain_effect` gate. From the start, whatever would change a task is refused.
     pub async fn shutdown_within(&self, deadline: Duration) -> Result<(), Error> {
         let coordinator = self.rooms.engine.coordinator();

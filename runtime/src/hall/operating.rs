@@ -16,13 +16,13 @@ impl Guildhall {
         operations::costs(&self.rooms.engine, &self.tasks, query).await
     }
 
-    /// In Prometheus's text format.
+    /// The metrics, in Prometheus's text format.
     pub async fn metrics(&self) -> Result<String, Error> {
         self.tasks.check_sees_all("the metrics")?;
         self.rooms.metrics.render().await
     }
 
-    /// Those that fire, and then the last 20 that do not, the latest first.
+    /// The alerts that fire, and then the last 20 that do not, the latest first.
     pub async fn alerts(&self) -> Result<Vec<Alert>, Error> {
         // Alerts are about everybody's tasks.
         if self.tasks.limited_caller().is_some() {
@@ -53,7 +53,7 @@ impl Guildhall {
         self.add_limited_token(name, role, &[]).await
     }
 
-    /// The same, for someone who is to see and use only these of `[workspaces]`.
+    /// Makes a token for someone who is to see and use only these of `[workspaces]`.
     pub async fn add_limited_token(&self, name: &str, role: Role, workspaces: &[&str]) -> Result<Token, Error> {
         self.rooms.tokens.add(name, role, workspaces).await
     }
@@ -84,7 +84,7 @@ impl Guildhall {
         write_export(self.export_stream(), to).await
     }
 
-    /// The same in pieces, which are made as they are read.
+    /// The export in pieces, which are made as they are read.
     #[doc(hidden)]
     pub fn export_stream(&self) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send + use<> {
         self.rooms.archive.export_all()

@@ -97,12 +97,12 @@ impl TaskHandle {
         self.hall.kept_alive_by(self.hall.tasks.events(self.id, after))
     }
 
-    /// The same, and the deliverable's text as it streams.
+    /// The [events](Self::events), and the deliverable's text as it streams.
     pub fn watch(&self, after: Seq) -> impl Stream<Item = Result<Update, Error>> + Send + Unpin + use<> {
         self.hall.kept_alive_by(self.hall.tasks.watch(self.id, after))
     }
 
-    /// By name, the files that came with the deliverable. A roundtable's say how far its work has come by now.
+    /// The files that came with the deliverable, by name. A roundtable's say how far its work has come by now.
     pub async fn files(&self) -> Result<TaskFiles, Error> {
         self.hall.tasks.files(self.id).await
     }
@@ -117,7 +117,7 @@ impl TaskHandle {
         self.hall.tasks.replay(self.id).await
     }
 
-    /// The same with today's configuration, to see what a change would do.
+    /// Replays the task with today's configuration, to see what a change would do.
     pub async fn rehearse(&self) -> Result<Replay, Error> {
         self.hall.tasks.rehearse(self.id).await
     }

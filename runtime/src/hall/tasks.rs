@@ -29,7 +29,7 @@ impl Guildhall {
         self.find(&Filter::default(), before, limit).await
     }
 
-    /// The same, of the tasks that `filter` lets through.
+    /// Lists the tasks that `filter` lets through, as [`list`](Self::list) does.
     pub async fn find(&self, filter: &Filter, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
         self.tasks.find(filter, before, limit).await
     }

@@ -228,14 +228,16 @@ impl Harness {
     /// An assignment to inject, for a test that stands in for the Coordinator.
     #[track_caller]
     pub fn assignment(&mut self, role: &str, task: impl Into<NewTask>) -> Envelope {
-        let (hall, now) = (self.process().hall.clone(), self.now());
+        let hall = self.process().hall.clone();
+        let now = self.now();
         let task = task.into();
         let today = hall.rooms.engine.current_config();
         let pinned = self.or_fail(
             today.catalogue.get(task.scenario.as_deref()).and_then(|entry| entry.pinned(guildhall_blackboard::pin)),
         );
         let submission = Arc::new(self.or_fail(today.submission(task)).1);
-        let (world, setup) = (hall.rooms.engine.world(), pinned.setup);
+        let world = hall.rooms.engine.world();
+        let setup = pinned.setup;
         let _entered = self.process().system.runtime().tokio_runtime().enter();
         let step = Step { id: role.into(), role: role.into(), description: submission.goal.clone(), ..Step::default() };
         let briefing = Arc::new(Briefing { submission, setup, step, today: now.date(0), ..Briefing::default() });

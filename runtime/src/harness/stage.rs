@@ -121,7 +121,9 @@ impl Stage {
 
     /// A loader that puts the script behind each provider and an eye on each tool.
     fn scripted(&self, given: Unresolved, shared: &Arc<Shared>) -> Loader {
-        let (for_models, for_tools, effects_need_cues) = (shared.clone(), shared.clone(), self.effects_need_cues);
+        let for_models = shared.clone();
+        let for_tools = shared.clone();
+        let effects_need_cues = self.effects_need_cues;
         Loader {
             given: given.into(),
             time_zone: jiff::tz::TimeZone::UTC,
@@ -131,7 +133,8 @@ impl Stage {
                 for tool in resolved.tools.values_mut() {
                     *tool = watched(tool.clone(), for_tools.clone(), effects_need_cues);
                 }
-                (resolved.notifier, resolved.collector) = (None, None);
+                resolved.notifier = None;
+                resolved.collector = None;
                 // A test file tells the story of one task.
                 resolved.schedules.retain(|_| !effects_need_cues);
                 resolved.config.retention_days.take_if(|_| effects_need_cues);
@@ -175,7 +178,8 @@ impl Harness {
     }
 
     fn boot(&self) -> Result<Process, Error> {
-        let (stage, shared) = (&self.stage, &self.shared);
+        let stage = &self.stage;
+        let shared = &self.shared;
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.enable_all().start_paused(!stage.has_real_clock).build();
         let runtime =

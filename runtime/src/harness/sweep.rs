@@ -54,7 +54,8 @@ pub(super) fn sweep<T: Debug>(story: impl Fn(Stage) -> T) -> Result<Sweep, Strin
     let run = |crash_point| {
         let sweep = SweepRun { crash_point, ..SweepRun::default() };
         let mut stage = Stage::default();
-        (stage.sweep, stage.is_quiet) = (Some(sweep.clone()), true);
+        stage.sweep = Some(sweep.clone());
+        stage.is_quiet = true;
         let told = guarded(|| story(stage));
         let outcome = sweep.outcome.lock().take();
         let strayed = outcome.as_ref().map(|outcome| outcome.strayed.clone()).unwrap_or_default();
@@ -102,7 +103,9 @@ pub(super) fn hand_in(harness: &Harness) {
     let mut tasks: Vec<TaskId> = Vec::new();
     let mut ends = BTreeMap::new();
     for (task, record) in &disk.records {
-        tasks.extend((!tasks.contains(task)).then_some(*task));
+        if !tasks.contains(task) {
+            tasks.push(*task);
+        }
         let (state, draft) = ends.entry(*task).or_insert((None, None));
         match &record.event {
             Event::State { state: now, .. } => *state = Some(now.to_string()),
@@ -144,7 +147,9 @@ pub(super) fn live_twin(harness: &Harness, message: &Envelope, answer: &Payload)
         return Some(message.clone());
     };
     let mut wire = harness.shared.wire.lock();
-    wire.replies.extend(matches!(answer, Payload::Reply(_)).then(|| (round.clone(), answer.clone())));
+    if matches!(answer, Payload::Reply(_)) {
+        wire.replies.insert(round.clone(), answer.clone());
+    }
     let live = wire.seen.iter().filter(|seen| !seen.is_stale && round_of(&seen.envelope).as_ref() == Some(&round));
     let live: Vec<&Envelope> = live.map(|seen| &seen.envelope).collect();
     live.iter().find(|twin| twin.ticket == message.ticket).or(live.last()).map(|twin| (*twin).clone())
@@ -189,7 +194,8 @@ pub(super) fn answer_truthfully(harness: &mut Harness, records_before: usize) {
         if !is_new(harness, &gate) {
             continue;
         }
-        let (tool, arguments) = (&gate.content["tool"], &gate.content["arguments"]);
+        let tool = &gate.content["tool"];
+        let arguments = &gate.content["arguments"];
         let runs = harness
             .tool_runs()
             .into_iter()

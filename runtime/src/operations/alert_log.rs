@@ -26,7 +26,7 @@ pub struct Alert {
     pub fired_at: Millis,
     /// When it cleared.
     pub cleared_at: Option<Millis>,
-    /// It tells of something that happened, and has nothing to clear.
+    /// Whether the alert tells of something that happened, and has nothing to clear.
     #[serde(default)]
     pub is_event: bool,
     /// If it is about what one node of several has seen, that node. No other clears it while that one runs.
@@ -44,7 +44,7 @@ impl Alert {
 #[derive(Default)]
 pub(crate) struct AlertLog {
     entries: Vec<Alert>,
-    /// By name.
+    /// The alerts that fire, by name.
     pub(super) firing: BTreeMap<String, Alert>,
 }
 
@@ -55,7 +55,9 @@ impl AlertLog {
             let alert: Alert =
                 serde_json::from_slice(&entry).map_err(|error| StoreError::Damaged(error.to_string()))?;
             log.firing.remove(&alert.name);
-            log.firing.extend(alert.is_firing().then(|| (alert.name.clone(), alert.clone())));
+            if alert.is_firing() {
+                log.firing.insert(alert.name.clone(), alert.clone());
+            }
             log.entries.push(alert);
         }
         Ok(log)
@@ -115,11 +117,15 @@ impl Alerts {
     }
 
     fn entries(&self, alerts: &[Alert], log: &AlertLog) -> Change {
-        let (has_channel, mut change) = (self.engine.current_config().notifier.is_some(), Change::default());
+        let has_channel = self.engine.current_config().notifier.is_some();
+        let mut change = Change::default();
         for (alert, read) in alerts.iter().zip(log.entries.len() as u32..) {
-            let (seq, at) = (Seq::from(read) + 1, alert.cleared_at.unwrap_or(alert.fired_at));
+            let seq = Seq::from(read) + 1;
+            let at = alert.cleared_at.unwrap_or(alert.fired_at);
             let notice = Notice { task: TaskId::default(), seq, at, about: Occasion::Alert, may_have_gone: false };
-            change.notices.extend(has_channel.then_some(notice));
+            if has_channel {
+                change.notices.push(notice);
+            }
             change.shared.push((LOG_KEY.into(), read, serde_json::to_vec(&alert).unwrap_or_default()));
         }
         change

@@ -15,7 +15,7 @@ use crate::versions::Versions;
 /// Rates are taken over the last tasks, so that they mean something in a quiet team too.
 const FEWEST_TASKS: usize = 5;
 const LAST_TASKS: usize = 20;
-/// In a busy one, also over all that have just ended.
+/// In a busy team, rates also cover all tasks that have just ended.
 const RECENT_MILLIS: u64 = 15 * 60_000;
 const MOST_READ: usize = 1_000;
 const SHARE_OF_THE_DAILY_CAP: f64 = 0.8;
@@ -36,7 +36,10 @@ impl Reading {
 
     fn name(&self) -> String {
         let kind = serde_json::json!(self.kind).as_str().unwrap_or_default().to_owned();
-        self.of.iter().fold(kind, |kind, of| format!("{kind}:{of}"))
+        match &self.of {
+            Some(of) => format!("{kind}:{of}"),
+            None => kind,
+        }
     }
 }
 
@@ -61,7 +64,8 @@ impl Alerts {
 
     /// Takes every reading, and fires and clears alerts by them.
     pub(super) async fn check(&self) -> Result<(), Error> {
-        let (current, now) = (self.engine.current_config(), self.engine.now());
+        let current = self.engine.current_config();
+        let now = self.engine.now();
         let mut readings = BTreeMap::new();
         if let Some(rules) = &current.config.alerts {
             let all = [self.of_tasks(rules).await?, self.of_the_process(rules).await?].into_iter().flatten();
@@ -104,18 +108,24 @@ impl Alerts {
     }
 
     async fn of_tasks(&self, rules: &AlertsConfig) -> Result<Vec<Reading>, Error> {
-        let (now, mut accounts) = (self.engine.now(), Accounts::ended(&self.engine));
-        let (mut times, mut failed) = (Vec::new(), 0_u32);
+        let now = self.engine.now();
+        let mut accounts = Accounts::ended(&self.engine);
+        let mut times = Vec::new();
+        let mut failed = 0_u32;
         for _ in 0..MOST_READ {
             let Some(account) = accounts.next().await? else { break };
             if times.len() >= LAST_TASKS && now.since(account.place().0) > RECENT_MILLIS {
                 break;
             }
             failed += u32::from(account.state == State::Failed);
-            times.extend((account.state != State::Cancelled).then_some(account.worked_millis));
+            if account.state != State::Cancelled {
+                times.push(account.worked_millis);
+            }
         }
-        let (count, slow) = (times.len(), seconds_at(&mut times, 95));
-        let (percent, limit) = (100.0 * f64::from(failed) / count.max(1) as f64, rules.failure_percent);
+        let count = times.len();
+        let slow = seconds_at(&mut times, 95);
+        let percent = 100.0 * f64::from(failed) / count.max(1) as f64;
+        let limit = rules.failure_percent;
         let text = format!("{failed} of the last {count} tasks failed. The limit is {limit}%.");
         let failures = Reading::new(AlertKind::FailureRate, percent, (limit / 2.0, limit), text);
         let limit = rules.latency_seconds;
@@ -125,13 +135,15 @@ impl Alerts {
             span(limit)
         );
         let mut readings = vec![failures, Reading::new(AlertKind::Latency, slow, (limit * 0.8, limit), text)];
-        readings.iter_mut().filter(|_| count < FEWEST_TASKS).for_each(|reading| reading.is_bad = None);
+        if count < FEWEST_TASKS {
+            for reading in &mut readings {
+                reading.is_bad = None;
+            }
+        }
 
         let oldest = open_gates(&self.engine, &self.tasks).await?.into_iter().min_by_key(|(_, (_, opened))| *opened);
-        let (age, limit) = (
-            oldest.as_ref().map_or(0.0, |(_, (_, opened))| now.since(*opened) as f64 / 1000.0),
-            rules.gate_hours * 3600.0,
-        );
+        let age = oldest.as_ref().map_or(0.0, |(_, (_, opened))| now.since(*opened) as f64 / 1000.0);
+        let limit = rules.gate_hours * 3600.0;
         let text = oldest.map_or("No gate is open.".into(), |(kind, _)| {
             format!("The oldest gate, of the kind {kind}, has waited for {}. The limit is {}.", span(age), span(limit))
         });
@@ -146,8 +158,9 @@ impl Alerts {
     }
 
     async fn of_the_process(&self, rules: &AlertsConfig) -> Result<Vec<Reading>, Error> {
-        let (current, load, mut readings) =
-            (self.engine.current_config(), self.engine.coordinator().load().await, Vec::new());
+        let current = self.engine.current_config();
+        let load = self.engine.coordinator().load().await;
+        let mut readings = Vec::new();
         if let Some(limit) = rules.daily_usd.or(current.daily_cap.map(|cap| cap * SHARE_OF_THE_DAILY_CAP)) {
             let spent = f64::from(self.spent_today(load.spent_today).await?);
             let text = format!("Today's spending (UTC) is ${spent:.2}. The limit is ${limit:.2}.");
@@ -155,14 +168,15 @@ impl Alerts {
             readings.push(Reading { is_bad: reading.is_bad.filter(|_| load.is_open), ..reading });
         }
         if let Some(used) = self.engine.disk_used() {
-            let (percent, limit) = (used * 100.0, rules.disk_percent);
+            let percent = used * 100.0;
+            let limit = rules.disk_percent;
             let text = format!("The data directory's disk is {percent:.0}% full. The limit is {limit}%.");
             readings.push(Reading::new(AlertKind::Disk, percent, (limit * 0.97, limit), text));
         }
         for (name, provider) in &current.providers {
             let down = provider.down_for().map(|time| time.as_secs_f64());
             let text = provider.trouble().map_or("It answers again.".into(), |trouble| {
-                // Its own words may quote a prompt, which no purge would find here.
+                // The provider's own words may quote a prompt, which no purge would find here.
                 let why = if trouble.cause == WaitCause::Refused {
                     "refuses the key or the account"
                 } else {
@@ -178,12 +192,13 @@ impl Alerts {
             readings.push(Reading { kind: AlertKind::Provider, of: Some(name.clone()), is_bad, text });
         }
         for (name, has_started) in current.connectors.servers() {
-            let text = match has_started {
-                true => "It has started.".into(),
-                false => format!(
+            let text = if has_started {
+                "It has started.".into()
+            } else {
+                format!(
                     "The MCP server `{name}` has not started, so tasks that would get its tools are refused. It is \
                      being tried again. `guildhall doctor` says more."
-                ),
+                )
             };
             readings.push(Reading {
                 kind: AlertKind::McpServer,
@@ -193,7 +208,8 @@ impl Alerts {
             });
         }
         let refusal = self.versions.refusal().map(|fault| format!("The files were refused, and {fault}"));
-        let (is_bad, text) = (Some(refusal.is_some()), refusal.unwrap_or("The files have been taken.".into()));
+        let is_bad = Some(refusal.is_some());
+        let text = refusal.unwrap_or("The files have been taken.".into());
         readings.push(Reading { kind: AlertKind::Configuration, of: None, is_bad, text });
         Ok(readings)
     }

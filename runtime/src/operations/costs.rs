@@ -62,7 +62,7 @@ pub struct CostRow {
     pub group: BTreeMap<String, String>,
     /// How many tasks are in it.
     pub tasks: u64,
-    /// Their calls, tokens and money.
+    /// The tasks' calls, tokens and money.
     #[serde(flatten)]
     pub spent: Spending,
 }
@@ -118,10 +118,13 @@ pub async fn costs(engine: &Engine, tasks: &Tasks, query: &CostQuery) -> Result<
     if by.len() > MAX_COLUMNS {
         return Err(Error::invalid("there are too many columns", format!("sum by at most {MAX_COLUMNS}")));
     }
-    by.extend(by.is_empty().then(|| "day".into()));
+    if by.is_empty() {
+        by.push("day".into());
+    }
     let first = query.since.as_deref().map_or(Ok(0), day_of)?;
     let days = first..=query.until.as_deref().map_or(Ok(Day::MAX), day_of)?;
-    let (mut rows, mut total) = (BTreeMap::<Vec<String>, (CostRow, _)>::new(), (CostRow::default(), None));
+    let mut rows = BTreeMap::<Vec<String>, (CostRow, _)>::new();
+    let mut total = (CostRow::default(), None);
     let mut accounts = Accounts::since(engine, Millis(u64::from(first) * Millis::IN_A_DAY));
     while let Some(account) = tasks.next_visible(&mut accounts).await? {
         for line in account.lines.iter().filter(|line| days.contains(&line.day)) {
@@ -176,12 +179,15 @@ impl Costs {
 
 /// A spreadsheet that splits at another sign than the comma ignores the quotes, so each piece is guarded.
 fn inert(text: &str) -> String {
-    let guarded = |piece: &str| match piece
-        .trim_start_matches(|sign: char| sign.is_whitespace() || sign == '"')
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        true => format!("'{piece}"),
-        false => piece.into(),
+    let guarded = |piece: &str| {
+        if piece
+            .trim_start_matches(|sign: char| sign.is_whitespace() || sign == '"')
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        {
+            format!("'{piece}")
+        } else {
+            piece.into()
+        }
     };
     text.split_inclusive([';', '\t', '\r', '\n']).map(guarded).collect()
 }

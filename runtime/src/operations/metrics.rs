@@ -109,8 +109,9 @@ impl Counters {
         self.has_news.store(true, Ordering::SeqCst);
         match measured {
             Measured::ModelCall { line: LedgerLine { role, model, spent, .. }, millis } => {
-                let (model, role, estimated) =
-                    (model.as_str(), role.as_str(), if spent.estimated_tokens > 0 { "true" } else { "false" });
+                let model = model.as_str();
+                let role = role.as_str();
+                let estimated = if spent.estimated_tokens > 0 { "true" } else { "false" };
                 self.calls
                     .with_label_values(&[model, role, if spent.failed_calls > 0 { "failed" } else { "answered" }])
                     .inc();
@@ -160,13 +161,17 @@ impl Metrics {
 
     pub async fn render(&self) -> Result<String, Error> {
         self.counters.prepare_for(&self.engine.current_config());
-        let (current, now, load) =
-            (self.engine.current_config(), self.engine.now(), self.engine.coordinator().load().await);
-        let (gates, alerts, registry) =
-            (open_gates(&self.engine, &self.tasks).await?, self.alerts.list().await?, Registry::new());
+        let current = self.engine.current_config();
+        let now = self.engine.now();
+        let load = self.engine.coordinator().load().await;
+        let gates = open_gates(&self.engine, &self.tasks).await?;
+        let alerts = self.alerts.list().await?;
+        let registry = Registry::new();
         let gauges = |name, help, label: &[&str], values: Vec<(String, f64)>| {
             let gauge = registered(&registry, GaugeVec::new(named(name, help), label))?;
-            values.into_iter().for_each(|(of, value)| gauge.with_label_values(&[of][..label.len()]).set(value));
+            for (of, value) in values {
+                gauge.with_label_values(&[of][..label.len()]).set(value);
+            }
             Ok::<_, Error>(())
         };
         let gauge = |name, help, value: Option<f64>| {

@@ -35,11 +35,14 @@ impl Outbox {
 
     /// Sends the stored notices, and returns whether all went out. One that fails holds up no other.
     pub async fn empty(&self) -> Result<bool, Error> {
-        let (_turn, store, current, kit) =
-            (self.sending.lock().await, self.engine.store(), self.engine.current_config(), self.engine.team().kit());
+        let _turn = self.sending.lock().await;
+        let store = self.engine.store();
+        let current = self.engine.current_config();
+        let kit = self.engine.team().kit();
         let Some(notifier) = current.notifier.as_ref() else { return Ok(true) };
         loop {
-            let (notices, mut all_went) = (store.outbox(READ_AT_ONCE).await?, true);
+            let notices = store.outbox(READ_AT_ONCE).await?;
+            let mut all_went = true;
             // Another node is sending too, which is no reason to wait longer next time.
             let mut is_shared = false;
             let has_alerts = notices.iter().any(|notice| notice.about == Occasion::Alert);

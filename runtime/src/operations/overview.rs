@@ -16,12 +16,12 @@ const MAX_DAYS: u32 = 366;
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Overview {
-    /// By date in UTC, up to today. A task counts on the day of its end, and money on the day of its call.
+    /// The figures by date in UTC, up to today. A task counts on the day of its end, and money on the day of its call.
     pub days: BTreeMap<String, Period>,
     pub total: Period,
-    /// By the role or the gate at fault.
+    /// The failed tasks, by the role or the gate at fault.
     pub failures: BTreeMap<String, u64>,
-    /// By kind.
+    /// The open gates, by kind.
     pub open_gates: BTreeMap<String, u64>,
     pub oldest_gate: Option<Millis>,
 }
@@ -31,7 +31,7 @@ pub struct Overview {
 #[doc(hidden)]
 pub struct Period {
     pub completed: u64,
-    /// Those of the completed ones that needed no revision or retry.
+    /// The completed tasks that needed no revision or retry.
     pub first_pass: u64,
     pub failed: u64,
     pub cancelled: u64,
@@ -75,11 +75,13 @@ pub(super) fn seconds_at(millis: &mut [u64], percentile: usize) -> f64 {
 
 /// By kind, how many gates are open and when the oldest opened.
 pub async fn open_gates(engine: &Engine, tasks: &Tasks) -> Result<BTreeMap<String, (u64, Millis)>, Error> {
-    let (mut gates, mut accounts) = (BTreeMap::new(), Accounts::unfinished(engine));
+    let mut gates = BTreeMap::new();
+    let mut accounts = Accounts::unfinished(engine);
     while let Some(account) = tasks.next_visible(&mut accounts).await? {
         for (kind, opened) in account.gates {
             let (count, oldest) = gates.entry(kind.to_string()).or_insert((0, opened));
-            (*count, *oldest) = (*count + 1, opened.min(*oldest));
+            *count += 1;
+            *oldest = opened.min(*oldest);
         }
     }
     Ok(gates)
@@ -90,7 +92,8 @@ pub async fn overview(engine: &Engine, tasks: &Tasks, days: u32) -> Result<Overv
     let today = engine.now().day();
     let first = today.saturating_sub(days.clamp(1, MAX_DAYS) - 1);
     let mut by_day: BTreeMap<_, _> = (first..=today).map(|day| (day, Tally::default())).collect();
-    let (mut total, mut failures) = (Tally::default(), BTreeMap::new());
+    let mut total = Tally::default();
+    let mut failures = BTreeMap::new();
     let mut accounts = Accounts::since(engine, Millis(u64::from(first) * Millis::IN_A_DAY));
     while let Some(account) = tasks.next_visible(&mut accounts).await? {
         for line in &account.lines {

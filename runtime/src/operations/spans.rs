@@ -18,7 +18,7 @@ use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Sta
 use prost::Message as _;
 use serde_json::{Value, json};
 
-/// Of one text. Collectors refuse large requests.
+/// The limit of one text. Collectors refuse large requests.
 const MAX_CONTENT_BYTES: usize = 16 << 10;
 const MAX_TOKENS: &str = "gen_ai.request.max_tokens";
 
@@ -52,7 +52,8 @@ pub fn request(id: TaskId, records: &[Record], end: Millis, config: &TracesConfi
         done: Vec::new(),
     };
     for record in records {
-        let (had_ended, before) = (run.task.state().has_ended(), run.task.progress().updated_at);
+        let had_ended = run.task.state().has_ended();
+        let before = run.task.progress().updated_at;
         let restarts = had_ended
             && matches!(record.event, Event::Retried { .. } | Event::Reconfigured { .. } | Event::State { .. });
         if restarts && before >= end {
@@ -100,7 +101,8 @@ impl Run {
     fn take(&mut self, record: &Record) {
         match &record.event {
             Event::Message(message) => {
-                let (step, role) = (Key::Step(message.ticket.step.clone()), message.to.to_string());
+                let step = Key::Step(message.ticket.step.clone());
+                let role = message.to.to_string();
                 match &message.payload {
                     Payload::Assign(assignment) => {
                         self.end(&step, record.at, Some("interrupted"), Vec::new());
@@ -109,7 +111,9 @@ impl Run {
                             vec![text("gen_ai.agent.name", &role), number("guildhall.round", assignment.round)];
                         attributes.extend(model.iter().flat_map(|model| of_model(model)));
                         // A Planner names its steps after the goal.
-                        attributes.extend(self.has_content.then(|| text("guildhall.step", &message.ticket.step)));
+                        if self.has_content {
+                            attributes.push(text("guildhall.step", &message.ticket.step));
+                        }
                         self.begin(step, Some(Key::Task), "invoke_agent", &role, record).attributes.extend(attributes);
                     }
                     Payload::Reply(reply) => {
@@ -132,7 +136,8 @@ impl Run {
             }
             Event::GateOpened { gate } => {
                 let span = self.begin(Key::Gate(gate.number), Some(Key::Task), "", "", record);
-                (span.name, span.attributes) = (format!("gate {}", gate.subject.kind()), Vec::new());
+                span.name = format!("gate {}", gate.subject.kind());
+                span.attributes = Vec::new();
             }
             Event::GateDecided { gate, decision } => {
                 self.end(&Key::Gate(*gate), record.at, None, vec![text("guildhall.decision", decision.decision)]);
@@ -143,7 +148,8 @@ impl Run {
     }
 
     fn call_began(&mut self, began: &CallBegan, record: &Record) {
-        let (key, step) = (Key::Call(began.step.clone(), began.call), Some(Key::Step(began.step.clone())));
+        let key = Key::Call(began.step.clone(), began.call);
+        let step = Some(Key::Step(began.step.clone()));
         match &began.request {
             Some(Call::Tool { name, arguments }) => {
                 drop(self.tools.insert(key.clone(), (name.clone(), cut(arguments).into())))
@@ -168,7 +174,9 @@ impl Run {
             span.attributes.extend(attributes);
         } else if let Some((name, arguments)) = self.tools.get(&key).cloned() {
             let mut attributes = vec![text("gen_ai.tool.name", &name), text("gen_ai.tool.call.id", record.seq)];
-            attributes.extend(self.has_content.then(|| text("gen_ai.tool.call.arguments", arguments)));
+            if self.has_content {
+                attributes.push(text("gen_ai.tool.call.arguments", arguments));
+            }
             self.begin(key, step, "execute_tool", &name, record).attributes.extend(attributes);
         }
     }
@@ -249,7 +257,8 @@ impl Run {
     }
 
     fn finish(mut self, end: Millis) -> Vec<Span> {
-        let (setup, progress) = (self.task.setup().clone(), self.task.progress());
+        let setup = self.task.setup().clone();
+        let progress = self.task.progress();
         self.open.entry(Key::Task).and_modify(|span| span.name += &setup.scenario.name);
         let attributes = vec![
             text("gen_ai.workflow.name", &setup.scenario.name),

@@ -89,9 +89,10 @@ impl Tokens {
     pub async fn add(&self, name: &str, role: Role, workspaces: &[&str]) -> Result<Token, Error> {
         let current = self.engine.current_config();
         if let Some(unknown) = workspaces.iter().find(|name| !current.workspaces.contains_key(**name)) {
-            let hint = match current.workspaces.is_empty() {
-                true => "add it to [workspaces] in guildhall.toml".into(),
-                false => did_you_mean(unknown, current.workspaces.keys().map(String::as_str)),
+            let hint = if current.workspaces.is_empty() {
+                "add it to [workspaces] in guildhall.toml".into()
+            } else {
+                did_you_mean(unknown, current.workspaces.keys().map(String::as_str))
             };
             return Err(Error::invalid(format!("there is no workspace `{}`", excerpt(unknown, 60)), hint));
         }
@@ -113,10 +114,14 @@ impl Tokens {
         let token = Token { name: name.into(), role, workspaces, created_at: self.engine.now(), secret: None };
         let conflict = |message: String| Error::new(ErrorKind::Conflict, message, "revoke one, or choose another name");
         let is_lent = self.lent.lock().values().any(|caller| caller.name == name);
-        self.change_tokens(|stored| match is_lent || stored.by_hash.values().any(|known| known.name == name) {
-            true => Err(conflict(format!("there is a token `{name}` already"))),
-            false if stored.by_hash.len() >= MAX_TOKENS => Err(conflict(format!("there are {MAX_TOKENS} tokens"))),
-            false => Ok(Change::Added { hash: hash_of(&Self::pass_of(&secret)), token: token.clone() }),
+        self.change_tokens(|stored| {
+            if is_lent || stored.by_hash.values().any(|known| known.name == name) {
+                Err(conflict(format!("there is a token `{name}` already")))
+            } else if stored.by_hash.len() >= MAX_TOKENS {
+                Err(conflict(format!("there are {MAX_TOKENS} tokens")))
+            } else {
+                Ok(Change::Added { hash: hash_of(&Self::pass_of(&secret)), token: token.clone() })
+            }
         })
         .await?;
         tracing::info!(name, %role, "token added");
@@ -149,7 +154,8 @@ impl Tokens {
     }
 
     pub async fn authenticate(&self, pass: &str) -> Result<Caller, Error> {
-        let (hash, stored) = (hash_of(pass), self.stored_tokens().await?);
+        let hash = hash_of(pass);
+        let stored = self.stored_tokens().await?;
         let known = stored.by_hash.get(&hash).map(|token| Caller {
             name: token.name.clone(),
             role: token.role,

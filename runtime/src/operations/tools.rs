@@ -21,9 +21,10 @@ pub async fn call_tool(engine: &Engine, name: &str, arguments: &str) -> Result<S
     context.clone().learn_env_secrets().await;
     tool.within_limits(async { tool.call(arguments, context.keyed(id.to_string())).await }).await.map(masked).map_err(
         |error| {
-            let hint = match error.is_definite() || tool.spec().effect != Effect::Effectful {
-                true => "mend the cause and call it again",
-                false => "it may have taken effect, so find out before you call it again",
+            let hint = if error.is_definite() || tool.spec().effect != Effect::Effectful {
+                "mend the cause and call it again"
+            } else {
+                "it may have taken effect, so find out before you call it again"
             };
             Error::new(ErrorKind::Failed, masked(error.to_string()), hint)
         },

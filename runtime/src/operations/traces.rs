@@ -71,14 +71,16 @@ impl Traces {
 
     /// Sends the waiting traces. If some are left, the error is the time for which the receiver asks to be left alone.
     pub async fn send(&self) -> Result<(), Duration> {
-        let (_turn, current) = (self.sending.lock().await, self.engine.current_config());
+        let _turn = self.sending.lock().await;
+        let current = self.engine.current_config();
         let Some((collector, config)) = current.collector.as_ref().zip(current.config.traces.as_ref()) else {
             self.queue.ends.lock().clear();
             return Ok(());
         };
         loop {
             // Protobuf messages in a row are one message, with all their spans.
-            let (mut batch, mut taken) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut taken = 0;
             while let Some(end) = { self.queue.ends.lock().get(taken).copied().filter(|_| batch.len() < BATCH_BYTES) } {
                 batch.extend(self.trace_of(end, config).await);
                 taken += 1;

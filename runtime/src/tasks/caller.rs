@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::task::Task;
 
-/// What a token allows. Each role may do all that the ones before it may, except that a submitter sees only their own tasks.
+/// What a token allows. Each role may do all that the ones before it may, except that a submitter sees only their own
+/// tasks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -26,7 +26,8 @@ impl Tasks {
     pub async fn revise(&self, id: TaskId, change: &str, by: Option<String>) -> Result<TaskId, Error> {
         let _no_purge = self.lineage.read().await;
         self.status(id).await?;
-        let (engine, parent) = (&self.engine, self.rebuild(id).await?);
+        let engine = &self.engine;
+        let parent = self.rebuild(id).await?;
         let goal = checked_goal(change, engine.secrets())?;
         let mut events =
             machine::follow_up(&parent, goal, by, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
@@ -39,7 +40,8 @@ impl Tasks {
     pub async fn fork(&self, id: TaskId, seq: Seq, by: Option<String>) -> Result<TaskId, Error> {
         let _no_purge = self.lineage.read().await;
         let is_restored = self.status(id).await?.restored;
-        let (journal, child) = (self.records(id).await?, self.engine.world().task_id());
+        let journal = self.records(id).await?;
+        let child = self.engine.world().task_id();
         let setup = self.setup_for_child(&machine::Task::of(id, journal.iter().take(seq.max(1) as usize))).await?;
         let (history, mut events) = machine::fork(id, &journal, seq, child, by, setup)?;
         // What its parent has done since the backup is in no journal here.
@@ -51,7 +53,8 @@ impl Tasks {
 
     /// With no model configured today, or no such scenario, a child keeps its parent's setup.
     async fn setup_for_child(&self, parent: &machine::Task) -> Result<guildhall_protocol::Pinned, Error> {
-        let (engine, scenario) = (&self.engine, &parent.setup().scenario.name);
+        let engine = &self.engine;
+        let scenario = &parent.setup().scenario.name;
         let has_no_model =
             engine.current_config().catalogue.get(Some(scenario)).is_ok_and(|entry| entry.models().next().is_none());
         match engine.setup_for_new_work(scenario).await {

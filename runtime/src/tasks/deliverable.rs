@@ -11,11 +11,11 @@ use super::task::Task;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// As it was written: Markdown, or JSON for a task with a schema.
+    /// The deliverable as it was written: Markdown, or JSON for a task with a schema.
     Text,
     /// One page, on which each figure links to its source.
     Html,
-    /// It needs the feature `ooxml` or `office`.
+    /// A Word document, which needs the feature `ooxml` or `office`.
     Docx,
 }
 

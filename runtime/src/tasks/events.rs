@@ -27,7 +27,7 @@ pub struct Event {
 }
 
 impl Event {
-    /// Its position in the journal, counted from 1.
+    /// The record's position in the journal, counted from 1.
     pub fn seq(&self) -> Seq {
         self.record.seq
     }
@@ -37,7 +37,7 @@ impl Event {
         self.record.at
     }
 
-    /// Its `type` in JSON, such as `step_done` or `gate_opened`.
+    /// The record's `type` in JSON, such as `step_done` or `gate_opened`.
     pub fn kind(&self) -> &'static str {
         self.record.event.name()
     }
@@ -119,7 +119,7 @@ pub struct DraftText {
     pub step: String,
     /// The piece.
     pub text: String,
-    /// It replaces the pieces before it.
+    /// Whether this piece replaces the pieces before it.
     pub first: bool,
 }
 

@@ -25,19 +25,19 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// In this state, or in another that is named too.
+    /// Only tasks in this state, or in another that is named too.
     pub fn state(mut self, state: State) -> Self {
         self.states.push(state);
         self
     }
 
-    /// With each of these words, in any letter case, in its id, goal, scenario, submitter, labels or deliverable.
+    /// Only tasks with each of these words, in any case, in their id, goal, scenario, submitter, labels or deliverable.
     pub fn search(mut self, words: &str) -> Self {
         self.words.extend(words.split_whitespace().map(str::to_lowercase));
         self
     }
 
-    /// With this label.
+    /// Only tasks with this label.
     pub fn label(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.labels.insert(name.into(), value.into());
         self
@@ -121,7 +121,8 @@ impl Tasks {
         } else {
             READ_AT_ONCE
         };
-        let (mut page, mut found) = (Page { unfinished_only, before, limit: at_once }, Vec::new());
+        let mut page = Page { unfinished_only, before, limit: at_once };
+        let mut found = Vec::new();
         while found.len() < limit {
             let tasks = self.engine.store().tasks(page).await?;
             let Some(last) = tasks.last() else { break };
@@ -152,7 +153,8 @@ impl Tasks {
     }
 
     pub async fn load(&self) -> Status {
-        let (config, load) = (self.engine.current_config(), self.engine.coordinator().load().await);
+        let config = self.engine.current_config();
+        let load = self.engine.coordinator().load().await;
         Status {
             version: env!("CARGO_PKG_VERSION").into(),
             time: self.engine.now(),

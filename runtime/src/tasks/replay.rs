@@ -243,7 +243,8 @@ struct Findings {
 
 impl FromJournal {
     fn answer(&self, Begin { call, request, .. }: Begin) -> Permit {
-        let (task, mut findings) = (self.task.lock(), self.findings.lock());
+        let task = self.task.lock();
+        let mut findings = self.findings.lock();
         let role = task.role_of(&self.step).unwrap_or_default();
         let in_full = |request: &Call, setup: &Setup| match request {
             Call::Model(prompt) => events::seen(model_request(setup, role, &self.step, prompt), None),
@@ -259,11 +260,14 @@ impl FromJournal {
             Lookup::Differs(recorded) => (recorded, None),
             Lookup::New | Lookup::Unsettled => {
                 let what = format!("it now makes a call that the journal does not have: {}", describe::call(&request));
-                findings.differences.extend(self.is_finished.then_some((call, what)));
+                if self.is_finished {
+                    findings.differences.insert(call, what);
+                }
                 return Permit::Suspend;
             }
         };
-        let (then, now) = (in_full(&recorded, &self.recorded_setup), in_full(&request, task.setup()));
+        let then = in_full(&recorded, &self.recorded_setup);
+        let now = in_full(&request, task.setup());
         match result.filter(|_| then == now) {
             Some(result) => {
                 findings.answered += 1;
@@ -307,7 +311,7 @@ fn contrast(then: &Value, now: &Value, path: &str) -> String {
     let [then, now] = [then, now].map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
     let start = then.chars().zip(now.chars()).take_while(|(a, b)| a == b).count().saturating_sub(20);
     let [then, now] = [then, now].map(|text| text.chars().skip(start).take(80).collect::<String>());
-    let (place, cut) =
-        (if path.is_empty() { String::new() } else { format!(" at {path}") }, if start > 0 { "…" } else { "" });
+    let place = if path.is_empty() { String::new() } else { format!(" at {path}") };
+    let cut = if start > 0 { "…" } else { "" };
     format!("{place}: the journal has {cut}{then:?}, and now it is {cut}{now:?}")
 }

@@ -23,8 +23,8 @@ impl Tasks {
             canary.as_ref().filter(|_| draw.is_some_and(|draw| draw.got_it)).map_or(&*current, |canary| &canary.config);
         let (entry, submission) = config.submission(task)?;
         let recalled = guildhall_learning::recall(self, &submission, &entry.setup).await?;
-        let (scenario, submission) =
-            (&entry.setup.scenario.name, Arc::new(Submission { utc_offset, draw, recalled, ..submission }));
+        let scenario = &entry.setup.scenario.name;
+        let submission = Arc::new(Submission { utc_offset, draw, recalled, ..submission });
         if let Some(earlier) = self.submitted_before(&submission, scenario).await? {
             return Ok(earlier);
         }

@@ -24,8 +24,8 @@ impl Task {
     /// The deliverable, or what is in its way.
     pub fn output(&self) -> Result<&str, Error> {
         let id = self.id.short();
-        let (error, waiting) =
-            (self.error.as_deref().unwrap_or_default(), self.waiting_on.as_deref().unwrap_or_default());
+        let error = self.error.as_deref().unwrap_or_default();
+        let waiting = self.waiting_on.as_deref().unwrap_or_default();
         let resume = format!("`guildhall resume {id}` carries it on");
         Err(match (&self.0.output, self.state, self.wait_cause, self.gates.first()) {
             (Some(output), ..) => return Ok(output),

@@ -26,7 +26,7 @@ impl Tasks {
         self.viewer.as_deref().filter(|caller| caller.role == Role::Submitter || !caller.workspaces.is_empty())
     }
 
-    /// For figures that are about everybody's tasks.
+    /// Refuses a limited caller the figures that are about everybody's tasks.
     pub fn check_sees_all(&self, what: &str) -> Result<(), Error> {
         let Some(caller) = self.limited_caller() else { return Ok(()) };
         let message = format!("`{}` sees only some tasks, and {what} are about all", caller.name);
@@ -141,8 +141,11 @@ fn blank_message(payload: &mut Payload) {
 pub(crate) fn withhold(record: &mut Record) {
     match &mut record.event {
         Event::CallBegan(began) => {
-            began.request.iter_mut().for_each(blank_call);
-            (began.extends, began.edited) = (None, None);
+            if let Some(request) = &mut began.request {
+                blank_call(request);
+            }
+            began.extends = None;
+            began.edited = None;
         }
         Event::CallFinished { ending: Ending::Settled(result), .. } => blank_result(result),
         Event::CallFinished { ending: Ending::Lost(text) | Ending::Void(text), .. } => blank(text),

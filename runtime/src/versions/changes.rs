@@ -30,7 +30,7 @@ pub struct ConfigChange {
     /// The share of new tasks that try it. Alone, it changes the share of the running rollout.
     #[schemars(extend("exclusiveMinimum" = 0, "exclusiveMaximum" = 100))]
     percent: Option<f64>,
-    /// It is refused unless this version is still in force.
+    /// The change is refused unless this version is still in force.
     based_on: Option<u32>,
     /// Under a token, its name counts instead.
     pub(crate) by: Option<String>,
@@ -125,7 +125,8 @@ impl Versions {
     ) -> Result<(), Error> {
         let was_asked = by.is_some();
         let by = by.or(files.as_ref().ok().map(Files::author)).unwrap_or_default();
-        let (files, fenced) = (files.map(Arc::new), Error::from(StoreError::Fenced));
+        let files = files.map(Arc::new);
+        let fenced = Error::from(StoreError::Fenced);
         let taken = loop {
             let files = files.clone();
             match self.changing(by.clone(), move |turn| turn.take(files, was_asked)).await {
@@ -156,7 +157,8 @@ impl Versions {
         let versions = self.clone();
         let running = self.engine.spawn(async move {
             let _turn = versions.turn.lock().await;
-            let (history, current) = (History::read(versions.engine.store()).await?, versions.engine.current_config());
+            let history = History::read(versions.engine.store()).await?;
+            let current = versions.engine.current_config();
             let mut turn = Turn { versions: versions.clone(), history, current, by: excerpt(&by, 80) };
             if versions.engine.store().cluster().is_some() && !versions.mode.is_store_only {
                 turn.follow().await?;
@@ -202,7 +204,8 @@ impl Versions {
 impl Turn {
     async fn take(mut self, files: Result<Arc<Files>, Error>, was_asked: bool) -> Result<(), Error> {
         let files = files.map_err(|fault| self.refused(fault))?;
-        let (digest, old) = (files.digest(), &self.current.content);
+        let digest = files.digest();
+        let old = &self.current.content;
         let content = Content { overrides: old.overrides.clone(), ..files.content(&self.current.secrets) };
         // Files that have not changed here must not undo another node's.
         let are_news = self.history.files.last() != Some(&digest) && digest != self.current.files.digest();
@@ -221,7 +224,8 @@ impl Turn {
     async fn renew(mut self, config: LoadedConfig) -> Result<(), Error> {
         let config = config.numbered(self.current.version);
         if let Some(canary) = self.current.canary() {
-            let (content, number) = (canary.config.content.clone(), canary.config.version);
+            let content = canary.config.content.clone();
+            let number = canary.config.version;
             match Canary::new(&self.versions.loader, &config, content, number, canary.percent()).await {
                 Ok(canary) => *config.canary.lock() = Some(canary.into()),
                 Err(fault) => self.end_trial(format!("it no longer works: {}", fault.message())).await?,
@@ -247,7 +251,8 @@ impl Turn {
             return Err(conflict(message, "give this one the same files, or `guildhall config rollback`"));
         }
         let content = self.changed(&change).map_err(|fault| self.refused(fault))?;
-        let (note, canary) = (diff::summary(&self.current.content, &content), self.current.canary());
+        let note = diff::summary(&self.current.content, &content);
+        let canary = self.current.canary();
         let is_bare = change.file.is_none() && change.set.is_empty() && change.drop.is_empty();
         match (change.percent, canary) {
             (Some(percent), Some(canary)) if is_bare => {

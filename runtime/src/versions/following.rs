@@ -31,7 +31,8 @@ impl Turn {
 
     /// If the store's version does not work on this node, the node keeps its own and says why.
     pub(super) async fn follow(&mut self) -> Result<(), Error> {
-        let (versions, number) = (self.versions.clone(), self.history.in_force);
+        let versions = self.versions.clone();
+        let number = self.history.in_force;
         if self.is_behind() {
             let content = self.history.content(self.versions.engine.store(), number).await?;
             match self.resolved(content, self.current.files.clone()).await {

@@ -41,7 +41,7 @@ pub enum VersionState {
     OnTrial,
     /// A later one has taken its place.
     Replaced,
-    /// Its rollout ended without a promotion.
+    /// The version's rollout ended without a promotion.
     RolledBack,
 }
 
@@ -173,7 +173,8 @@ impl History {
     fn end_trial(&mut self, state: VersionState, outcome: String) -> Option<u32> {
         let (number, _) = self.on_trial.take()?;
         let version = self.versions.get_mut(number as usize - 1)?;
-        (version.state, version.outcome) = (state, Some(outcome));
+        version.state = state;
+        version.outcome = Some(outcome);
         Some(number)
     }
 

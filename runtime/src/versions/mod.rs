@@ -28,11 +28,11 @@ pub(crate) use watch::FileWatch;
 /// What a process does with the store that it opens.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Mode {
-    /// It carries no unfinished task on, and starts no schedule.
+    /// The process carries no unfinished task on, and starts no schedule.
     pub leaves_unfinished: bool,
-    /// It takes a change to the configuration's files without being asked.
+    /// The process takes a change to the configuration's files without being asked.
     pub watches_files: bool,
-    /// It only reads or tidies the store, and has no say in its configuration.
+    /// The process only reads or tidies the store, and has no say in its configuration.
     pub is_store_only: bool,
     /// The stored version stays in force, whatever the files say.
     pub takes_no_files: bool,

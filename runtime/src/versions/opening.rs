@@ -23,9 +23,10 @@ pub(crate) async fn as_it_would_be(
 async fn wanted(history: &History, files: &LoadedConfig, store: &Arc<dyn Store>) -> Result<(Content, Content), Error> {
     let stored =
         if history.in_force > 0 { history.content(store, history.in_force).await? } else { Content::default() };
-    match history.files.last() == Some(&files.files.digest()) {
-        true => Ok((stored.clone(), stored)),
-        false => Ok((Content { overrides: stored.overrides.clone(), ..files.files.content(&files.secrets) }, stored)),
+    if history.files.last() == Some(&files.files.digest()) {
+        Ok((stored.clone(), stored))
+    } else {
+        Ok((Content { overrides: stored.overrides.clone(), ..files.files.content(&files.secrets) }, stored))
     }
 }
 
@@ -48,9 +49,10 @@ pub(crate) async fn in_force(
         takes_no_files |= !cluster.workers().await?.is_empty();
     }
     let (mut history, stays) = loop {
-        let (mut history, digest) = (History::read(store).await?, config.files.digest());
-        let ((wanted, stored), are_known) =
-            (wanted(&history, &config, store).await?, history.files.last() == Some(&digest));
+        let mut history = History::read(store).await?;
+        let digest = config.files.digest();
+        let (wanted, stored) = wanted(&history, &config, store).await?;
+        let are_known = history.files.last() == Some(&digest);
         let stays = takes_no_files && history.in_force > 0;
         let has_more_to_lose = !stored.overrides.is_empty() || history.on_trial.is_some();
         if !only_looks

@@ -15,9 +15,9 @@ use super::history::{ConfigVersion, History};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ConfigStatus {
-    /// The one in force.
+    /// The version in force.
     pub version: u32,
-    /// Newest first.
+    /// All versions, newest first.
     pub history: Vec<ConfigVersion>,
     /// The edits on top of the files, by key.
     pub overrides: BTreeMap<String, Override>,
@@ -32,7 +32,8 @@ pub struct ConfigStatus {
 impl Versions {
     pub async fn status(self: &Arc<Self>) -> Result<ConfigStatus, Error> {
         self.follow().await?;
-        let (history, current) = (History::read(self.engine.store()).await?, self.engine.current_config());
+        let history = History::read(self.engine.store()).await?;
+        let current = self.engine.current_config();
         let rollout = self.rollout(&history).await?;
         let mut warnings = Vec::new();
         if !current.content.has_the_files_of(&current.files.content(&current.secrets)) {
@@ -67,10 +68,12 @@ impl Versions {
         })
     }
 
-    /// The longest `retention_days` that has been in force within a day, so that a slip or a rollback deletes nothing at once.
+    /// The longest `retention_days` that has been in force within a day, so that a slip or a rollback deletes nothing
+    /// at once.
     pub async fn retention_days(&self) -> Result<Option<u32>, Error> {
         let history = History::read(self.engine.store()).await?;
-        let (mut days, now) = (self.engine.current_config().config.retention_days, self.engine.now());
+        let mut days = self.engine.current_config().config.retention_days;
+        let now = self.engine.now();
         let mut version = history.version(history.in_force).ok();
         while let Some(before) =
             version.filter(|version| now.since(version.at) < Millis::IN_A_DAY).and_then(|version| version.after)
@@ -85,7 +88,8 @@ impl Versions {
     pub async fn diff(&self, from: Option<u32>, to: Option<u32>) -> Result<String, Error> {
         let history = History::read(self.engine.store()).await?;
         let to = history.version(to.or(history.on_trial.map(|(number, _)| number)).unwrap_or(history.in_force))?;
-        let (from, to) = (from.or(to.after), to.number);
+        let from = from.or(to.after);
+        let to = to.number;
         let old =
             if let Some(from) = from { history.content(self.engine.store(), from).await? } else { Content::default() };
         let [before, after] = [from.unwrap_or(0), to].map(|number| format!("version {number}"));

@@ -25,7 +25,8 @@ pub(crate) struct FileWatch {
 
 impl FileWatch {
     pub async fn look(&mut self, versions: &Arc<Versions>) -> Result<(), Error> {
-        let (current, now) = (versions.engine.current_config(), versions.engine.now());
+        let current = versions.engine.current_config();
+        let now = versions.engine.now();
         let others = current.catalogue.other_files().map(PathBuf::from).chain(current.config.mcp_json_path());
         let paths = current
             .config

@@ -39,7 +39,7 @@ struct Usage {
     tasks: usize,
     tools: BTreeSet<String>,
     skills: BTreeSet<String>,
-    /// These two are of one workspace. The configuration is for all.
+    /// This field and the next count one workspace. The configuration is for all.
     by_scenario: BTreeMap<String, usize>,
     failing: BTreeMap<(String, String), Finding>,
 }
@@ -52,7 +52,8 @@ impl Usage {
             let arguments: BTreeMap<String, String> = serde_json::from_str(&loaded.arguments).unwrap_or_default();
             self.skills.extend(arguments.into_values());
         }
-        let (scenario, mut failed) = (&trail.setup.scenario.name, BTreeMap::new());
+        let scenario = &trail.setup.scenario.name;
+        let mut failed = BTreeMap::new();
         for event in trail.events() {
             match event {
                 Event::Message(message) if let Payload::Assign(assignment) = &message.payload => {
@@ -99,7 +100,7 @@ fn in_file(kind: &str, what: String, files: impl IntoIterator<Item = String>) ->
     Finding { files: files.into_iter().collect(), ..Finding::new(kind, what) }
 }
 
-/// Among those that a Planner has to choose between.
+/// Roles with like descriptions, among those that a Planner has to choose between.
 fn overlapping_roles(current: &LoadedConfig) -> Vec<Finding> {
     let scenarios = current
         .catalogue
@@ -127,7 +128,7 @@ fn overlapping_roles(current: &LoadedConfig) -> Vec<Finding> {
     pairs.into_values().collect()
 }
 
-/// Of those that were added to the built-in ones, and that nothing else is built on.
+/// The unused tools among those that were added to the built-in ones, and that nothing else is built on.
 fn unused_tools(current: &LoadedConfig, used: &BTreeSet<String>) -> Vec<String> {
     let tables = || current.config.tools.values();
     let behind =
@@ -144,10 +145,13 @@ fn unused_tools(current: &LoadedConfig, used: &BTreeSet<String>) -> Vec<String> 
 }
 
 pub async fn audit_setup(store: &dyn TaskStore, workspace: &Path) -> Result<Audit, Error> {
-    let (current, mut usage) = (store.config(), Usage::default());
+    let current = store.config();
+    let mut usage = Usage::default();
     read_trails(store, AccountRange::Ended, is_work, |_: &Account, trail| usage.add(&trail, trail.is_in(workspace)))
         .await?;
-    let (tasks, mut skills, mut unused) = (usage.tasks, store.config().catalogue.definitions().skills, Vec::new());
+    let tasks = usage.tasks;
+    let mut skills = store.config().catalogue.definitions().skills;
+    let mut unused = Vec::new();
     let unused_tools = if tasks >= TASKS_TO_TELL { unused_tools(&current, &usage.tools) } else { Vec::new() };
     if !unused_tools.is_empty() {
         let what = format!("none of the last {tasks} tasks called {}", unused_tools.join(", "));
@@ -159,23 +163,29 @@ pub async fn audit_setup(store: &dyn TaskStore, workspace: &Path) -> Result<Audi
         let what = format!("none of the last {tasks} tasks was given {}", quoted(&names.join(", ")));
         unused.push(in_file("unused skills", what, skills.iter().take(MOST_OF_A_KIND).map(|skill| skill.path.clone())));
     }
-    let (mut swollen, mut stale) = (Vec::new(), Vec::new());
+    let mut swollen = Vec::new();
+    let mut stale = Vec::new();
     for document in read_documents(store, workspace).await {
-        let (name, bytes) = (&document.name, document.bytes);
+        let name = &document.name;
+        let bytes = document.bytes;
         let what = format!(
             "{name} has {bytes} bytes; every prompt pays for it, and all documents together are cut to {BUDGET_BYTES}"
         );
-        swollen.extend((bytes > SWOLLEN_BYTES as u64).then(|| in_file("a swollen document", what, [name.clone()])));
+        if bytes > SWOLLEN_BYTES as u64 {
+            swollen.push(in_file("a swollen document", what, [name.clone()]));
+        }
         let claims = check_claims(store, workspace, &document.text.unwrap_or_default()).await.stale;
         let what = format!("in {name}, {}", claims[..claims.len().min(MOST_OF_A_KIND)].join("; "));
-        stale.extend((!claims.is_empty()).then(|| in_file("claims that no longer hold", what, [name.clone()])));
+        if !claims.is_empty() {
+            stale.push(in_file("claims that no longer hold", what, [name.clone()]));
+        }
     }
     for (role, prompt) in current.catalogue.roles.iter().filter_map(|(name, role)| Some((name, role.prompt.as_ref()?)))
     {
         let what = format!("the prompt of `{role}` has {} bytes", prompt.len());
-        swollen.extend(
-            (prompt.len() > SWOLLEN_BYTES).then(|| in_file("a swollen document", what, [current.config.name()])),
-        );
+        if prompt.len() > SWOLLEN_BYTES {
+            swollen.push(in_file("a swollen document", what, [current.config.name()]));
+        }
     }
     let kinds = [usage.failing(&current), stale, overlapping_roles(&current), unused, swollen];
     let findings = kinds.into_iter().flat_map(|kind| kind.into_iter().take(MOST_OF_A_KIND)).zip(1..);

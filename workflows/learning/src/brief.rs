@@ -23,7 +23,7 @@ fn listed(lines: Vec<String>, if_none: &str) -> Vec<String> {
     lines.into_iter().take(MOST_NAMED).chain(last).map(|line| format!("- {line}")).collect()
 }
 
-/// As Markdown.
+/// Checks the workspace, the set-up, the tasks and the hand-over, and reports in Markdown.
 pub async fn check_state(controls: &dyn Controls, workspace: &Path) -> Result<String, Error> {
     let store = controls.store();
     let documents = read_documents(store, workspace).await;
@@ -53,7 +53,8 @@ pub async fn check_state(controls: &dyn Controls, workspace: &Path) -> Result<St
 }
 
 async fn tasks_in_words(store: &dyn TaskStore, workspace: &Path) -> Result<Vec<String>, Error> {
-    let (mut tasks, mut completed) = (unfinished_in(store, workspace).await?, 0);
+    let mut tasks = unfinished_in(store, workspace).await?;
+    let mut completed = 0;
     let since = guildhall_protocol::Millis(store.now().0.saturating_sub(RECENT_MILLIS));
     let see = |account: &Account, trail: Trail| match account.state {
         State::Failed if trail.is_in(workspace) => tasks.push(trail.view),

@@ -45,7 +45,9 @@ impl Finding {
 
     pub fn seen_in(&mut self, task: TaskId) {
         self.times += 1;
-        self.tasks.extend((self.tasks.len() < MOST_TASKS && !self.tasks.contains(&task)).then_some(task));
+        if self.tasks.len() < MOST_TASKS && !self.tasks.contains(&task) {
+            self.tasks.push(task);
+        }
     }
 
     pub fn line(&self) -> String {
@@ -152,12 +154,13 @@ impl Cause<'_> {
 
     /// A model sees no whole prompt, so it can only add to one.
     pub fn setting_proposal(&self) -> Option<Proposed> {
-        let (key, value) = (excerpt(&self.said.setting, 120), self.said.value.trim());
+        let key = excerpt(&self.said.setting, 120);
+        let value = self.said.value.trim();
         if !key.contains('.') || is_blank(value) {
             return None;
         }
-        let (adds, change) =
-            (key.ends_with(".prompt") || key.ends_with(".red_lines"), BTreeMap::from([(key.clone(), value.into())]));
+        let adds = key.ends_with(".prompt") || key.ends_with(".red_lines");
+        let change = BTreeMap::from([(key.clone(), value.into())]);
         let title =
             if adds { format!("Add to {key}: {}", quoted(value)) } else { format!("Set {key} to {}", quoted(value)) };
         let proposed =

@@ -13,7 +13,7 @@ use crate::hand_over::standing;
 use crate::runtime::TaskStore;
 use crate::survey::IDS;
 
-/// Of each kind, in one document.
+/// The most claims of each kind that are checked in one document.
 const MOST_CHECKED: usize = 200;
 const MOST_LISTED_FILES: usize = 5_000;
 const OPEN: &str =
@@ -50,14 +50,16 @@ fn clauses(text: &str) -> impl Iterator<Item = &str> {
 
 pub async fn check_claims(store: &dyn TaskStore, workspace: &Path, text: &str) -> Claims {
     let mut checked = check_tasks_named(store, workspace, text).await;
-    let (commands, text) = (commands(text), text.to_owned());
+    let commands = commands(text);
+    let text = text.to_owned();
     let scenarios = commands.iter().flat_map(|words| words.windows(2)).filter(|pair| pair[0] == "--scenario");
     for name in scenarios.map(|pair| &pair[1]).filter(|name| name.starts_with(char::is_lowercase)) {
         checked.push(store.config().catalogue.info(name).map(drop).map_err(|fault| fault.message().to_owned()));
     }
     let look = move |files: &Workspace| Ok([check_files(files, &text), check_programs(files, &commands)].concat());
     checked.extend(in_files(store, workspace, look).await.unwrap_or_default());
-    let (sound, mut seen) = (checked.iter().flatten().count(), BTreeSet::new());
+    let sound = checked.iter().flatten().count();
+    let mut seen = BTreeSet::new();
     Claims {
         sound,
         stale: checked.into_iter().filter_map(Result::err).filter(|stale| seen.insert(stale.clone())).collect(),
@@ -76,11 +78,13 @@ async fn check_tasks_named(store: &dyn TaskStore, workspace: &Path, text: &str) 
         let task = async { store.journal(store.task_named(&id).await.ok()?).await.ok()? }.await;
         let Some(task) = task.filter(|task| task.submission.first_workspace() == workspace).map(|task| task.view)
         else {
-            // It may as well be a commit, or a date.
+            // Eight hex digits may as well be a commit, or a date.
             let is_one = ["task", "task:", "gate", "gate:", "任务", "show", "retry", "resume", "approve"]
                 .iter()
                 .any(|word| line.replace(['`', ' '], "").contains(&format!("{word}{id}")));
-            checked.extend(is_one.then(|| Err(format!("there is no task {id} in this workspace"))));
+            if is_one {
+                checked.push(Err(format!("there is no task {id} in this workspace")));
+            }
             continue;
         };
         let really = if task.state.has_ended() {
@@ -125,22 +129,29 @@ fn check_files(files: &Workspace, text: &str) -> Vec<Result<(), String>> {
     let is_it = |file: &String, name: &str| {
         file.strip_suffix(name).is_some_and(|start| start.is_empty() || start.ends_with(['/', ' ']))
     };
-    let check = |name: &str| match files.has(name)? || listed.iter().any(|file| is_it(file, name)) {
-        true => Some(Ok(())),
-        false => Some(Err(format!("`{name}` is not in the workspace"))),
+    let check = |name: &str| {
+        if files.has(name)? || listed.iter().any(|file| is_it(file, name)) {
+            Some(Ok(()))
+        } else {
+            Some(Err(format!("`{name}` is not in the workspace")))
+        }
     };
     named.into_iter().filter_map(check).collect()
 }
 
 /// Word by word: the lines of shell blocks, and the code spans of lines that speak of running something.
 fn commands(text: &str) -> Vec<Vec<String>> {
-    let (mut commands, mut block, mut is_continued) = (Vec::new(), None, false);
+    let mut commands = Vec::new();
+    let mut block = None;
+    let mut is_continued = false;
     for line in text.lines().map(str::trim) {
         match (line.strip_prefix("```"), block) {
             (Some(language), None) => block = Some(["sh", "bash", "shell", "zsh"].contains(&language)),
             (Some(_), Some(_)) => block = None,
             (None, Some(is_shell)) => {
-                commands.extend((is_shell && !is_continued).then(|| line.trim_start_matches("$ ")))
+                if is_shell && !is_continued {
+                    commands.push(line.trim_start_matches("$ "));
+                }
             }
             (None, None) => {
                 let is_one = |span: &&str| {
@@ -170,14 +181,14 @@ fn check_programs(files: &Workspace, commands: &[Vec<String>]) -> Vec<Result<(),
     let commands = commands.iter().filter(|words| files.has(&words.join(" ")) != Some(true));
     let programs: BTreeSet<&String> = commands.filter_map(|words| words.first()).filter(is_program).collect();
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let check = |program: &String| match program.contains('/') {
-        true => Some(files.has(program)?.then_some(()).ok_or(format!("`{program}` is not in the workspace"))),
-        false
-            if program == "guildhall" || std::env::split_paths(&path).any(|folder| folder.join(program).is_file()) =>
-        {
+    let check = |program: &String| {
+        if program.contains('/') {
+            Some(files.has(program)?.then_some(()).ok_or(format!("`{program}` is not in the workspace")))
+        } else if program == "guildhall" || std::env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
             Some(Ok(()))
+        } else {
+            Some(Err(format!("the program `{program}` is not installed")))
         }
-        false => Some(Err(format!("the program `{program}` is not installed"))),
     };
     programs.into_iter().filter_map(check).collect()
 }

@@ -7,7 +7,7 @@ use guildhall_tools::{ToolError, Workspace};
 
 use crate::runtime::TaskStore;
 
-/// For all of a task's documents together.
+/// The limit for all of a task's documents together.
 pub const BUDGET_BYTES: usize = 24_000;
 /// How much of a document is held against the facts.
 const READ_BYTES: u64 = 256 << 10;
@@ -15,7 +15,7 @@ const READ_BYTES: u64 = 256 << 10;
 pub struct Document {
     pub name: String,
     pub bytes: u64,
-    /// Its start, or why it cannot be read.
+    /// The document's start, or why it cannot be read.
     pub text: Result<Text, String>,
 }
 

@@ -22,7 +22,7 @@ const MOST_NEW_TEMPLATES: usize = 50;
 /// What the last `finalize` of a workspace did. After a crash it also keeps that from being done twice.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Undo {
-    /// That task, and the latest since that found nothing new.
+    /// The `finalize` task, and the latest one since that found nothing new.
     by: Vec<TaskId>,
     added: Vec<String>,
     replaced: Vec<Item>,
@@ -45,7 +45,8 @@ pub async fn keep_findings(
 ) -> Result<String, Error> {
     let store = controls.store();
     let failures: Vec<_> = [&own, &outside].into_iter().filter_map(|reply| causes::failure(reply.as_deref())).collect();
-    let (own, outside) = (causes::read(own.as_deref(), &look.own), causes::read(outside.as_deref(), &look.outside));
+    let own = causes::read(own.as_deref(), &look.own);
+    let outside = causes::read(outside.as_deref(), &look.outside);
     let known = stored_items(store).await?;
     let is_new =
         |cause: &&Cause| cause.lesson().is_some_and(|lesson| lessons::known(&known, workspace, &lesson.text).is_none());
@@ -66,7 +67,9 @@ pub async fn keep_findings(
             Err(fault) => format!("- The hand-over was NOT written: {fault}"),
         });
     }
-    let (completed, failed, cancelled) = (look.completed.len(), look.failed.len(), look.cancelled);
+    let completed = look.completed.len();
+    let failed = look.failed.len();
+    let cancelled = look.cancelled;
     let mut summary = match completed + failed + cancelled {
         0 => "No task has ended since the last look back.".into(),
         all => format!(
@@ -108,7 +111,8 @@ async fn apply_look_back(
             break;
         }
     }
-    let (now, hand_over_before) = (store.now(), read_hand_over(store, workspace).await);
+    let now = store.now();
+    let hand_over_before = read_hand_over(store, workspace).await;
     change_memory(store, |items: &mut Items| {
         let item = |id, tasks, body| Item { id, workspace: workspace.into(), tasks, at: now, body };
         if let Some(last @ Item { body: Body::Undo(done), .. }) = items.get(&undo_id(workspace)) {
@@ -204,7 +208,9 @@ pub async fn undo_finalize(
             ..item.clone()
         });
         let removed: Vec<_> = undo.added.iter().filter(|id| items.remove(id)).cloned().collect();
-        undo.replaced.iter().for_each(|old| items.put(old.clone()));
+        for old in &undo.replaced {
+            items.put(old.clone());
+        }
         Ok(removed)
     });
     let removed =

@@ -16,7 +16,7 @@ use crate::runtime::{AccountRange, TaskStore};
 use crate::survey::{is_work, read_trails};
 use crate::trail::{ToolUse, Trail};
 
-/// For each of the two lists, so that a small model can read it.
+/// The limit of each of the two lists, so that a small model can read it.
 const MOST_SHOWN: usize = 8;
 const QUOTED_CHARS: usize = 200;
 const SECRET: &str = "leaked secret";
@@ -34,7 +34,7 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Mark {
     until: Millis,
-    /// Those that ended at that very moment.
+    /// The tasks that ended at that very moment.
     seen: Vec<TaskId>,
     /// See [`Trail::follow_files`].
     touched_files: BTreeSet<String>,
@@ -91,20 +91,25 @@ pub async fn look_back(store: &dyn TaskStore, workspace: &Path) -> Result<LookBa
 }
 
 async fn look_since(store: &dyn TaskStore, workspace: &Path, last: &Mark) -> Result<LookBack, Error> {
-    let (mut look, mut found) = (LookBack { mark: last.clone(), ..LookBack::default() }, BTreeMap::new());
+    let mut look = LookBack { mark: last.clone(), ..LookBack::default() };
+    let mut found = BTreeMap::new();
     let is_new = |account: &Account| {
         is_work(account) && account.ended_at.is_some_and(|end| end > last.until || !last.seen.contains(&account.task))
     };
     let see = |account: &Account, mut trail: Trail| {
-        let (id, end) = (account.task, account.ended_at.unwrap_or_default());
+        let id = account.task;
+        let end = account.ended_at.unwrap_or_default();
         if !trail.is_in(workspace) {
             return;
         }
         trail.follow_files(&mut look.mark.touched_files);
         if end > look.mark.until {
-            (look.mark.until, look.mark.seen) = (end, Vec::new());
+            look.mark.until = end;
+            look.mark.seen = Vec::new();
         }
-        look.mark.seen.extend((end == look.mark.until).then_some(id));
+        if end == look.mark.until {
+            look.mark.seen.push(id);
+        }
         match account.state {
             State::Completed => look.completed.push(id),
             State::Failed => look.failed.push(id),
@@ -133,7 +138,8 @@ async fn look_since(store: &dyn TaskStore, workspace: &Path, last: &Mark) -> Res
 }
 
 fn of_calls(trail: &Trail) -> Vec<Friction> {
-    let (mut rubs, mut made) = (Vec::new(), BTreeMap::new());
+    let mut rubs = Vec::new();
+    let mut made = BTreeMap::new();
     for (place, used) in trail.uses.iter().enumerate() {
         let mut rub = |kind, what, seq| rubs.push(Friction { kind, role: trail.role_of(&used.step).into(), what, seq });
         let (call, Some(result)) = (format!("{} {}", quoted(&used.tool), quoted(&used.arguments)), &used.result) else {
@@ -160,7 +166,10 @@ fn of_calls(trail: &Trail) -> Vec<Friction> {
 }
 
 fn of_steps(trail: &Trail) -> Vec<Friction> {
-    let (mut rubs, mut gates, mut decided, mut is_recovering) = (Vec::new(), BTreeMap::new(), false, false);
+    let mut rubs = Vec::new();
+    let mut gates = BTreeMap::new();
+    let mut decided = false;
+    let mut is_recovering = false;
     for record in &trail.records {
         let mut rub =
             |kind, step: &str, what, seq| rubs.push(Friction { kind, role: trail.role_of(step).into(), what, seq });

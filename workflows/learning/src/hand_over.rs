@@ -71,7 +71,9 @@ pub async fn compose_hand_over(store: &dyn TaskStore, workspace: &Path, failed: 
     let mut lines = vec![format!("## Hand-over of {}\n", now.minute(utc_offset))];
     lines.extend(tasks.iter().take(MOST_NAMED).map(|task| format!("- {}.", standing(task))));
     let more = tasks.len().saturating_sub(MOST_NAMED);
-    lines.extend((more > 0).then(|| format!("- `guildhall list` shows {} more.", some(more as f64, "task"))));
+    if more > 0 {
+        lines.push(format!("- `guildhall list` shows {} more.", some(more as f64, "task")));
+    }
     lines.push(
         first_step(tasks.iter())
             .map_or("- Nothing waits for a person.".into(), |step| format!("- First step for a person: {step}.")),

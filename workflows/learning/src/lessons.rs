@@ -54,13 +54,13 @@ impl Advice {
     }
 
     pub fn shown(&self, item: &Item) -> Lesson {
-        let (Self { text, cause, keywords, approved_by, .. }, Item { id, workspace, tasks, at, .. }) =
-            (self.clone(), item.clone());
+        let Self { text, cause, keywords, approved_by, .. } = self.clone();
+        let Item { id, workspace, tasks, at, .. } = item.clone();
         Lesson { id, workspace, text, cause, keywords, tasks, approved_by, created_at: at }
     }
 }
 
-/// From 0 to 1.
+/// How alike two sets of words are, from 0 to 1.
 pub fn likeness(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
     2.0 * one.intersection(other).count() as f64 / (one.len() + other.len()).max(1) as f64
 }
@@ -78,7 +78,7 @@ pub fn known(items: &Items, workspace: &Path, text: &str) -> Option<String> {
         .map(|(indexed, _)| indexed.item.id.clone())
 }
 
-/// Its id, or why it was not kept.
+/// Keeps a lesson, and returns its id, or why it was not kept.
 pub fn keep(
     items: &mut Items,
     workspace: &Path,
@@ -90,7 +90,9 @@ pub fn keep(
     let is_outdated = |(_, older): &(&IndexedItem, &Advice)| likeness(&terms(&older.text), &words) >= SAME;
     let outdated: Vec<String> =
         of(items, workspace).filter(is_outdated).map(|(indexed, _)| indexed.item.id.clone()).collect();
-    outdated.iter().for_each(|id| _ = items.remove(id));
+    for id in &outdated {
+        items.remove(id);
+    }
     if of(items, workspace).count() >= MOST_KEPT {
         return Err(format!("the workspace has {MOST_KEPT} lessons; `guildhall lessons forget` makes room"));
     }

@@ -10,7 +10,7 @@ use crate::proposals::Proposal;
 use crate::runtime::TaskStore;
 use crate::templates::{Template, is_in_use};
 
-/// Of all workspaces, the newest first.
+/// What all workspaces have learned, the newest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 #[doc(hidden)]
@@ -31,7 +31,8 @@ pub async fn list_learned(store: &dyn TaskStore) -> Result<Learned, Error> {
         is_in_use(store, item).await?;
     }
     let remembered = stored_items(store).await?;
-    let (mut items, mut learned): (Vec<&Item>, _) = (remembered.all().collect(), Learned::default());
+    let mut items: Vec<&Item> = remembered.all().collect();
+    let mut learned = Learned::default();
     items.sort_by_key(|item| std::cmp::Reverse(item.at));
     for item in items {
         if !sees_item(store, item).await? {
@@ -62,7 +63,8 @@ pub async fn sees_item(store: &dyn TaskStore, item: &Item) -> Result<bool, Error
 
 /// The one lesson or template with this id.
 pub async fn learned_item(store: &dyn TaskStore, id: &str) -> Result<Learned, Error> {
-    let (mut found, id) = (Learned { proposals: Vec::new(), ..list_learned(store).await? }, id.trim().to_lowercase());
+    let mut found = Learned { proposals: Vec::new(), ..list_learned(store).await? };
+    let id = id.trim().to_lowercase();
     found.lessons.retain(|lesson| lesson.id == id);
     found.templates.retain(|template| template.id == id);
     let message = format!("there is no lesson or template `{}`", guildhall_protocol::excerpt(&id, 40));

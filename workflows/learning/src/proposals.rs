@@ -41,7 +41,7 @@ pub struct Proposed {
     /// Lines to add to what these keys hold by then.
     pub append: BTreeMap<String, String>,
     pub lesson: Option<String>,
-    /// Those of the lesson.
+    /// The lesson's keywords.
     pub keywords: Vec<String>,
     /// The starts of the goals that the lesson was drawn from.
     pub goals: Vec<String>,
@@ -55,7 +55,7 @@ pub enum ProposalState {
     Open,
     Applied,
     Dropped,
-    /// It was approved, and could not be applied.
+    /// The proposal was approved, and could not be applied.
     Failed,
 }
 
@@ -91,7 +91,8 @@ impl Proposal {
             State::Failed => ProposalState::Failed,
             _ => ProposalState::Open,
         };
-        let (gate, outcome) = (task.gates.first().map(|gate| gate.id), task.output.clone().or(task.error.clone()));
+        let gate = task.gates.first().map(|gate| gate.id);
+        let outcome = task.output.clone().or(task.error.clone());
         Self {
             id: task.id,
             workspace: workspace.into(),
@@ -169,7 +170,8 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
     let Some(stands) = store.task(task).await? else {
         return Ok(format!("- Proposed before, in a task that has been purged: {title}"));
     };
-    let (shown, case) = (Proposal::of(&stands, workspace, &proposed), proposed.case().join("\n  - "));
+    let shown = Proposal::of(&stands, workspace, &proposed);
+    let case = proposed.case().join("\n  - ");
     let item = Item {
         id,
         workspace: workspace.into(),
@@ -189,7 +191,8 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
 
 pub async fn preview_proposal(controls: &dyn Controls, proposed: &Proposed) -> Result<String, Error> {
     let store = controls.store();
-    let (mut lines, overrides) = (proposed.case(), overrides_of(store, proposed));
+    let mut lines = proposed.case();
+    let overrides = overrides_of(store, proposed);
     if let Some(lesson) = &proposed.lesson {
         lines.push(format!("\n+ Lesson: {}", excerpt(lesson, lessons::MOST_CHARS)));
         lines.push(format!(
@@ -225,7 +228,8 @@ pub async fn apply_proposal(
         .rev()
         .find_map(decided)
         .unwrap_or_default();
-    let (mut done, overrides) = (Vec::new(), overrides_of(store, &proposed));
+    let mut done = Vec::new();
+    let overrides = overrides_of(store, &proposed);
     if !overrides.is_empty() {
         controls.set_overrides(overrides, format!("{by}, by proposal {}", task.short())).await?;
     }

@@ -58,7 +58,8 @@ pub async fn report_audit(
 
 pub async fn propose_tools(controls: &dyn Controls, workspace: &Path) -> Result<String, Error> {
     let store = controls.store();
-    let (mut sequences, mut tasks) = (Sequences::default(), 0);
+    let mut sequences = Sequences::default();
+    let mut tasks = 0;
     let see = |_: &_, trail: super::trail::Trail| {
         if trail.is_in(workspace) {
             sequences.add(&trail);

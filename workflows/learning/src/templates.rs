@@ -17,7 +17,7 @@ use crate::memory::{Body, IndexedItem, Item, Items, change_memory, id_of, stored
 use crate::runtime::TaskStore;
 use crate::trail::Trail;
 
-/// In one workspace. Past it, the one that has lain unused for longest goes.
+/// The most templates of one workspace. Past it, the one that has lain unused for longest goes.
 const MOST_KEPT: usize = 200;
 const MOST_GOAL_CHARS: usize = 1_000;
 const LEAST_LIKENESS_FOR_A_HINT: f64 = 0.5;
@@ -56,7 +56,7 @@ pub struct Pattern {
     plan: Plan,
     uses: u64,
     under_way: Vec<TaskId>,
-    /// Its last tasks, each with whether it failed.
+    /// The template's last tasks, each with whether it failed.
     judged: Vec<(TaskId, bool)>,
 }
 
@@ -68,14 +68,15 @@ impl Pattern {
     }
 
     pub fn shown(&self, item: &Item) -> Template {
-        let (Self { scenario, goal, plan, uses, .. }, Item { id, workspace, tasks, at, .. }) =
-            (self.clone(), item.clone());
+        let Self { scenario, goal, plan, uses, .. } = self.clone();
+        let Item { id, workspace, tasks, at, .. } = item.clone();
         Template { id, workspace, scenario, goal, plan, tasks, uses, retired_for: self.retired_for(), updated_at: at }
     }
 
-    /// Only a plan that was made before any work, that held to the end, and whose draft the Reviewer passed.
+    /// A task's plan, if it was made before any work, held to the end, and led to a draft that the Reviewer passed.
     pub fn of(trail: &Trail) -> Option<Self> {
-        let (submission, scenario) = (&trail.submission, &trail.setup.scenario);
+        let submission = &trail.submission;
+        let scenario = &trail.setup.scenario;
         let is_planned = |record: &&guildhall_protocol::Record| matches!(record.event, Event::Planned { .. });
         let planned = trail.records.iter().find(is_planned).filter(|record| !trail.is_outside(record.seq))?;
         let Event::Planned { steps, .. } = &planned.event else { return None };
@@ -114,7 +115,7 @@ fn whole_goal(task: &Submission) -> Option<String> {
     (goal.chars().count() <= MOST_GOAL_CHARS).then_some(goal)
 }
 
-/// It failed, needed another plan, or ran out of revisions.
+/// Whether the task failed, needed another plan, or ran out of revisions.
 fn has_failed(trail: &Trail) -> bool {
     let is_persons = |step: &Option<String>| step.as_ref().is_some_and(|step| trail.role_of(step) == "person");
     trail.events().any(|event| match event {
@@ -130,14 +131,16 @@ fn of<'a>(items: &'a Items, workspace: &'a Path) -> impl Iterator<Item = (&'a In
     })
 }
 
-/// It takes the place of any other for the same work, and returns its id.
+/// Keeps a template in place of any other for the same work, and returns its id.
 pub fn keep(items: &mut Items, workspace: &Path, pattern: Pattern, task: TaskId, at: Millis) -> String {
     let mut others: Vec<_> = of(items, workspace)
         .map(|(indexed, other)| (other.is_for_the_work_of(&pattern), indexed.item.at, indexed.item.id.clone()))
         .collect();
     others.sort_by_key(|(is_replaced, at, _)| (*is_replaced, std::cmp::Reverse(*at)));
     for (place, (is_replaced, _, id)) in others.into_iter().enumerate() {
-        let _ = (is_replaced || place + 1 >= MOST_KEPT) && items.remove(&id);
+        if is_replaced || place + 1 >= MOST_KEPT {
+            items.remove(&id);
+        }
     }
     let id = id_of(workspace, &format!("template {} {:?} {}", pattern.scenario, pattern.target, pattern.goal));
     items.put(Item {
@@ -195,7 +198,8 @@ pub async fn note_use(store: &dyn TaskStore, recalled: &Recalled, task: TaskId) 
     let Some(GivenTemplate { id, hint_from: None, .. }) = &recalled.template else { return };
     let now = store.now();
     let noted = change_template(store, id, |at, pattern| {
-        (*at, pattern.uses) = (now, pattern.uses + 1);
+        *at = now;
+        pattern.uses += 1;
         pattern.under_way.push(task);
         pattern.under_way.drain(..pattern.under_way.len().saturating_sub(MOST_UNDER_WAY));
     });
@@ -212,10 +216,10 @@ pub async fn is_in_use(store: &dyn TaskStore, item: &Item) -> Result<bool, Error
     for task in &pattern.under_way {
         let state = store.task(*task).await?.map_or(State::Cancelled, |task| task.state);
         if state.has_ended() || state == State::NeedsHuman {
-            match Trail::read(store, *task).await.ok().flatten().is_some_and(|trail| has_failed(&trail)) {
-                true => outcomes.push((*task, Some(true))),
-                false if state.has_ended() => outcomes.push((*task, (state == State::Completed).then_some(false))),
-                false => {}
+            if Trail::read(store, *task).await.ok().flatten().is_some_and(|trail| has_failed(&trail)) {
+                outcomes.push((*task, Some(true)))
+            } else if state.has_ended() {
+                outcomes.push((*task, (state == State::Completed).then_some(false)))
             }
         }
     }

@@ -21,7 +21,7 @@ use crate::reflect::{propose_tools, report_audit};
 use crate::runtime::{Controls, ControlsSlot};
 
 pub const KEEP_LESSONS: &str = "keep_lessons";
-/// They may read thousands of journals.
+/// The tools may read thousands of journals.
 const PATIENCE: Duration = Duration::from_secs(600);
 
 #[derive(Deserialize, JsonSchema)]

@@ -79,11 +79,14 @@ impl Trail {
                 !submission.attachments.is_empty() || SAVED_FROM_OUTSIDE.iter().any(|end| named.contains(end));
             !OWN_WORDS.contains(&tool) && (!OWN_FILES.contains(&tool) || is_saved)
         };
-        let (mut uses, mut running, mut rounds) = (Vec::<ToolUse>::new(), BTreeMap::new(), BTreeMap::new());
+        let mut uses = Vec::<ToolUse>::new();
+        let mut running = BTreeMap::new();
+        let mut rounds = BTreeMap::new();
         for Record { seq, event, .. } in &records {
             let mut begin = |step: &String, tool: &String, arguments: &Text, result| {
-                let (round, tool, arguments) =
-                    (rounds.get(step).copied().unwrap_or_default(), tool.clone(), arguments.clone());
+                let round = rounds.get(step).copied().unwrap_or_default();
+                let tool = tool.clone();
+                let arguments = arguments.clone();
                 uses.push(ToolUse { step: step.clone(), round, tool, arguments, result, began: *seq, ended: *seq });
                 uses.len() - 1
             };
@@ -99,7 +102,8 @@ impl Trail {
                 Event::CallFinished { step, call, ending, .. } if let Some(place) = running.get(&(step, *call)) => {
                     let used = &mut uses[*place];
                     if let Ending::Settled(result) = ending {
-                        (used.result, used.ended) = (Some(result.clone()), *seq);
+                        used.result = Some(result.clone());
+                        used.ended = *seq;
                         running.remove(&(step, *call));
                     }
                     is_outside(&used.tool, &used.arguments, used.output().map_or("", Text::as_str))

@@ -17,8 +17,10 @@ fn parsed<T: DeserializeOwned>(name: &str, read: &impl Fn(&str) -> Option<String
 impl Review {
     /// The review in the files that `read` gives by name, or every fault of them.
     pub fn checked(read: impl Fn(&str) -> Option<String>) -> Result<Self, Vec<String>> {
-        let (result, pack) = (parsed::<ReviewResult>(RESULT, &read), parsed::<ContextPack>(PACK, &read));
-        let (decisions, tasks) = (parsed::<Decisions>(DECISIONS, &read), parsed::<Tasks>(TASKS, &read));
+        let result = parsed::<ReviewResult>(RESULT, &read);
+        let pack = parsed::<ContextPack>(PACK, &read);
+        let decisions = parsed::<Decisions>(DECISIONS, &read);
+        let tasks = parsed::<Tasks>(TASKS, &read);
         let (result, pack, decisions, tasks) = match (result, pack, decisions, tasks) {
             (Ok(result), Ok(pack), Ok(decisions), Ok(tasks)) => (result, pack, decisions, tasks),
             (a, b, c, d) => return Err([a.err(), b.err(), c.err(), d.err()].into_iter().flatten().collect()),
@@ -46,7 +48,8 @@ impl Review {
     }
 
     fn check_opinions(&self, faults: &mut Faults) {
-        let (opinions, pack) = (&self.result.agent_opinions, &self.pack);
+        let opinions = &self.result.agent_opinions;
+        let pack = &self.pack;
         let findings = || opinions.iter().flat_map(|opinion| &opinion.findings);
         faults.unique("seat", opinions.iter().map(|opinion| &opinion.seat));
         faults.unique(
@@ -115,7 +118,9 @@ struct Faults(Vec<String>);
 
 impl Faults {
     fn unless(&mut self, holds: bool, fault: impl FnOnce() -> String) {
-        self.0.extend((!holds).then(fault));
+        if !holds {
+            self.0.push(fault());
+        }
     }
 
     fn unique<'a>(&mut self, what: &str, names: impl Iterator<Item = &'a String>) {

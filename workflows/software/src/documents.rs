@@ -68,12 +68,13 @@ impl Review {
             )
         };
         let criteria = &self.pack.acceptance_criteria;
-        let table = match criteria.is_empty() {
-            true => vec!["There are none.".into()],
-            false => ["| | Criterion | Check | From |\n|---|---|---|---|".into()]
+        let table = if criteria.is_empty() {
+            vec!["There are none.".into()]
+        } else {
+            ["| | Criterion | Check | From |\n|---|---|---|---|".into()]
                 .into_iter()
                 .chain(criteria.iter().map(row))
-                .collect(),
+                .collect()
         };
         let grave = self
             .result
@@ -110,7 +111,7 @@ impl Review {
         self.result.has_screens.then(|| parts.concat())
     }
 
-    /// As a quotation, so that it cannot pass for a part of the review.
+    /// A step's advice as a quotation, so that it cannot pass for a part of the review.
     fn advice(&self, step: &str) -> Vec<String> {
         let Some(adapter) = self.result.adapters.iter().find(|one| one.step == step && !one.has_failed) else {
             return Vec::new();

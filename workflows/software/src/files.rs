@@ -15,7 +15,7 @@ pub(crate) const PACK: &str = "context-pack.json";
 pub(crate) const DECISIONS: &str = "decisions.json";
 pub(crate) const TASKS: &str = "tasks.json";
 pub(crate) const VALIDATION: &str = "validation-plan.md";
-/// Each that a roundtable may write.
+/// Each file that a roundtable may write.
 pub const FILES: [&str; 7] = [RESULT, PACK, DECISIONS, TASKS, REPORT, VALIDATION, PROTOTYPE];
 
 pub struct Review {
@@ -35,7 +35,7 @@ pub fn schemas() -> [(&'static str, Value); 4] {
 }
 
 impl Review {
-    /// With the verdict and the escalations that the rules give, whatever `result` has.
+    /// A review with the verdict and the escalations that the rules give, whatever `result` has.
     pub(crate) fn judged(mut result: ReviewResult, pack: ContextPack) -> Self {
         result.escalations = rules::escalations(&result, &pack);
         result.verdict = rules::verdict(&result.escalations);
@@ -90,9 +90,15 @@ impl Review {
                 criteria: Vec::new(),
                 proposed_by: Vec::new(),
             };
-            tasks.extend((place == tasks.len()).then(new));
+            if place == tasks.len() {
+                tasks.push(new());
+            }
             let WorkItem { criteria: own, proposed_by, .. } = &mut tasks[place];
-            criteria.iter().for_each(|id| own.extend((!own.contains(id)).then(|| id.clone())));
+            for id in criteria {
+                if !own.contains(id) {
+                    own.push(id.clone());
+                }
+            }
             proposed_by.extend(seat.filter(|seat| !proposed_by.contains(seat)).cloned());
         };
         let proposals = || {

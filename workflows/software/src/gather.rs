@@ -72,7 +72,7 @@ pub(crate) fn is_quoted(text: &str, quote: &str) -> bool {
 struct Table<'a> {
     results: &'a [protocol::Finding],
     requirement: String,
-    /// Each with its id, and its result made comparable.
+    /// Each piece of evidence with its id, and its result made comparable.
     evidence: Vec<(String, &'a Evidence, String)>,
 }
 

@@ -41,7 +41,8 @@ pub fn escalations(result: &ReviewResult, pack: &ContextPack) -> Vec<Escalation>
         }
     }
     for opinion in opinions {
-        let (seat, person) = (&opinion.seat, person(&opinion.seat));
+        let seat = &opinion.seat;
+        let person = person(&opinion.seat);
         let is_unfounded = opinion.stance.is_some() && !opinion.findings.iter().any(Finding::is_backed);
         if is_unfounded && !seat.starts_with(SPECIALIST) {
             let refs = opinion.findings.iter().map(|finding| finding.id.clone()).collect();
@@ -99,7 +100,7 @@ pub fn escalations(result: &ReviewResult, pack: &ContextPack) -> Vec<Escalation>
     found
 }
 
-/// With the person to look, if not the one whom the seat stands in for.
+/// The rule that a finding meets, with the person to look if not the one whom the seat stands in for.
 fn rule_of(finding: &Finding) -> Option<(Rule, Option<&'static str>)> {
     let role = match finding.kind {
         Kind::Security => Some("security lead"),

@@ -97,10 +97,11 @@ pub fn seat(rules: &SeatRules, registry: Option<&Registry>) -> Seating {
         ..=MOST_TOPICS_FOR_STANDARD if words <= MOST_WORDS_FOR_STANDARD => Size::Standard,
         _ => Size::Full,
     });
-    let (mut irreversible, has_screens) =
-        (found(&rules.irreversible), is_noticed("screens") || !found(&rules.screens).is_empty());
-    irreversible
-        .extend((irreversible.is_empty() && is_noticed("irreversible")).then(|| "as the analyst reads it".into()));
+    let mut irreversible = found(&rules.irreversible);
+    let has_screens = is_noticed("screens") || !found(&rules.screens).is_empty();
+    if irreversible.is_empty() && is_noticed("irreversible") {
+        irreversible.push("as the analyst reads it".into());
+    }
     let mut seating =
         Seating { size, topics: topics.clone(), irreversible, has_screens, seats: Vec::new(), briefs: BTreeMap::new() };
     let mut free: Vec<&Candidate> = registry.iter().flat_map(|registry| &registry.agents).collect();
@@ -162,9 +163,10 @@ fn mentions(text: &str, phrase: &str) -> bool {
         ),
     };
     let phrase = spaced(phrase);
-    let pattern = match phrase.contains(is_unspaced) {
-        true => phrase.split('…').map(|part| regex::escape(part.trim())).collect::<Vec<_>>().join(".{0,8}"),
-        false => format!(r"(?-u:\b){}(?-u:\b)", phrase.split(' ').map(word).collect::<String>().trim_end()),
+    let pattern = if phrase.contains(is_unspaced) {
+        phrase.split('…').map(|part| regex::escape(part.trim())).collect::<Vec<_>>().join(".{0,8}")
+    } else {
+        format!(r"(?-u:\b){}(?-u:\b)", phrase.split(' ').map(word).collect::<String>().trim_end())
     };
     !phrase.is_empty() && Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(text))
 }

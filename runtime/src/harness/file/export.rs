@@ -106,9 +106,14 @@ impl Draft {
             }
             Event::Forked { .. } => self.has_failed = false,
             Event::State { state, .. } => {
-                self.then.extend((self.has_failed && !state.has_ended()).then(|| json!({"retry": {}})));
-                self.then.extend((*state == State::Cancelled).then(|| json!({"cancel": {}})));
-                (self.has_failed, self.is_cancelled) = (*state == State::Failed, *state == State::Cancelled);
+                if self.has_failed && !state.has_ended() {
+                    self.then.push(json!({"retry": {}}));
+                }
+                if *state == State::Cancelled {
+                    self.then.push(json!({"cancel": {}}));
+                }
+                self.has_failed = *state == State::Failed;
+                self.is_cancelled = *state == State::Cancelled;
             }
             _ => {}
         }
@@ -158,14 +163,17 @@ impl Draft {
     }
 
     fn write(self) -> Result<String, String> {
-        let (submission, setup) = (self.submission.unwrap_or_default(), self.setup);
+        let submission = self.submission.unwrap_or_default();
+        let setup = self.setup;
         let built_in = guildhall_config::resolve(&Builder::default().workspace("").unresolved())
             .map_err(|error| error.to_string())?;
         let name = &setup.scenario.name;
         let standard =
             built_in.catalogue.get(Some(name)).map_err(|_| format!("its scenario `{name}` is not built in"))?;
         let standard = &standard.setup;
-        let (mut declare, mut tools, mut agents) = (Map::new(), Map::new(), Map::new());
+        let mut declare = Map::new();
+        let mut tools = Map::new();
+        let mut agents = Map::new();
         for (name, tool) in setup.tools.iter().filter(|(name, _)| channel_of(name).is_none()) {
             match standard.tools.get(name) {
                 None => drop(declare.insert(
@@ -194,8 +202,8 @@ impl Draft {
             }
         }
         // The scripted model is free, so a money cap could never be met.
-        let (mut limits, usual) =
-            (json!(Limits { max_task_usd: None, max_daily_usd: None, ..setup.limits }), json!(Limits::default()));
+        let mut limits = json!(Limits { max_task_usd: None, max_daily_usd: None, ..setup.limits });
+        let usual = json!(Limits::default());
         if let Some(limits) = limits.as_object_mut() {
             limits.extend(self.raised.into_iter().filter(|(cap, _)| !cap.ends_with("usd")));
             limits.retain(|key, value| usual[key] != *value);
@@ -240,8 +248,8 @@ fn completion(reply: &Completion, spent: Cost) -> Value {
         [only] => (cue["call"], cue["arguments"]) = (only["tool"].clone(), only["arguments"].clone()),
         _ => cue["calls"] = calls.into(),
     }
-    (cue["truncated"], cue["usage"]) =
-        (json!(reply.truncated.then_some(true)), json!([spent.input_tokens, spent.output_tokens]));
+    cue["truncated"] = json!(reply.truncated.then_some(true));
+    cue["usage"] = json!([spent.input_tokens, spent.output_tokens]);
     cue
 }
 

@@ -153,8 +153,9 @@ impl CueForm {
         cue = self.retry_after.iter().fold(cue, |cue, delay| cue.retry_after(delay.0));
         cue = if self.truncated { cue.truncated() } else { cue };
         cue.expects.extend(self.when.clone());
-        (cue.delay, cue.usage, cue.repeats) =
-            (self.after.map_or(cue.delay, |span| span.0), self.usage.unwrap_or(cue.usage), self.always);
+        cue.delay = self.after.map_or(cue.delay, |span| span.0);
+        cue.usage = self.usage.unwrap_or(cue.usage);
+        cue.repeats = self.always;
         Ok(cue)
     }
 }

@@ -42,9 +42,12 @@ impl TestFile {
         // The parser keeps a carriage return inside a long string.
         let source = &source.replace("\r\n", "\n");
         let is_misplaced = |table: toml::Table| table.values().any(|inner| inner.get("then").is_some());
-        let story = from_toml(source, name).map_err(|error| match source.parse().is_ok_and(is_misplaced) {
-            true => Error::invalid(error.message(), "move `then` above the first [table]"),
-            false => error,
+        let story = from_toml(source, name).map_err(|error| {
+            if source.parse().is_ok_and(is_misplaced) {
+                Error::invalid(error.message(), "move `then` above the first [table]")
+            } else {
+                error
+            }
         })?;
         let file = Self { name: name.into(), folder: PathBuf::new(), source: source.into(), story };
         // A fault in a cue shows now, and not when the story gets there.

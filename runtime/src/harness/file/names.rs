@@ -10,10 +10,9 @@ use crate::harness::stage::with_script_as_model;
 
 impl TestFile {
     pub(super) fn check_names(&self, builder: &Builder) -> Result<(), Error> {
-        let (story, resolved) = (
-            &self.story,
-            resolve(&with_script_as_model(builder.unresolved(), None)).map_err(|error| self.at("config", error))?,
-        );
+        let story = &self.story;
+        let resolved =
+            resolve(&with_script_as_model(builder.unresolved(), None)).map_err(|error| self.at("config", error))?;
         let entry = resolved.catalogue.get(story.scenario.as_deref()).map_err(|error| self.at("scenario", error))?;
         self.new_task()
             .checked(entry, &resolved.channels, &resolved.secrets)
@@ -40,12 +39,13 @@ impl TestFile {
         };
         let check = |place: String, kind: &str, name: &str, known: &[&str]| {
             // A planned step gets `_` behind an id that the scenario has.
-            match known.iter().any(|known| covers(known, name) || *known == name.trim_end_matches('_')) {
-                true => Ok(()),
-                false => Err(Error::invalid(
+            if known.iter().any(|known| covers(known, name) || *known == name.trim_end_matches('_')) {
+                Ok(())
+            } else {
+                Err(Error::invalid(
                     format!("{place}: there is no {kind} `{name}`"),
                     did_you_mean(name, known.iter().copied()),
-                )),
+                ))
             }
         };
 

@@ -198,8 +198,8 @@ impl Teller {
                 self.gate = Some(gate);
             }
             Action::ExpectBoard { key, version, contains } => {
-                let (value, wanted) =
-                    (harness.expect_board(task, key, *version).value, contains.as_deref().unwrap_or_default());
+                let value = harness.expect_board(task, key, *version).value;
+                let wanted = contains.as_deref().unwrap_or_default();
                 harness.check(value.contains(wanted), || {
                     format!("expected `{key}` to contain {wanted:?}, but it is {value:?}")
                 });
@@ -217,8 +217,9 @@ impl Teller {
             }
             Action::Approve { edit, amount, for_task } => {
                 let mut decision = Decision::approve();
-                (decision.edit, decision.amount, decision.for_task) =
-                    (edit.as_ref().map(|edit| edit.text().into()), *amount, *for_task);
+                decision.edit = edit.as_ref().map(|edit| edit.text().into());
+                decision.amount = *amount;
+                decision.for_task = *for_task;
                 self.decide(task, decision);
             }
             Action::Reject { comment } => {

@@ -27,7 +27,7 @@ pub struct Timetable {
 pub struct ScheduleInfo {
     pub name: String,
     pub cron: String,
-    /// The same in English.
+    /// The times in English.
     pub in_words: String,
     pub time_zone: String,
     /// Empty if it is the scenario's own.
@@ -37,7 +37,7 @@ pub struct ScheduleInfo {
     pub enabled: bool,
     pub missed: Missed,
     pub next_at: Option<Millis>,
-    /// The same on the clocks of its time zone.
+    /// The next run on the clocks of the schedule's time zone.
     pub next_local: Option<String>,
     pub last_task: Option<TaskId>,
     /// Why its runs cannot start.
@@ -72,12 +72,14 @@ impl Schedules {
         current: &LoadedConfig,
         schedule: &Schedule,
     ) -> Result<ScheduleInfo, Error> {
-        let (now, usual, written) = (self.engine.now(), &current.time_zone, &schedule.written);
+        let now = self.engine.now();
+        let usual = &current.time_zone;
+        let written = &schedule.written;
         let mut last_task = None;
         for run in schedule.latest(LOOKED_BACK, Millis(0), now, usual) {
             last_task = self.task_of_run(schedule, run).await?;
             if let Some(task) = last_task {
-                // It may have been purged.
+                // The task may have been purged.
                 last_task = viewer.visible_task(task).await?.map(|task| task.id);
                 break;
             }

@@ -110,7 +110,8 @@ impl Schedules {
     }
 
     async fn start_due(&self, schedule: &Schedule, since: Millis, now: Millis) -> Result<(), Error> {
-        let (zone, mut runs) = (&self.engine.current_config().time_zone, Vec::new());
+        let zone = &self.engine.current_config().time_zone;
+        let mut runs = Vec::new();
         for run in schedule.due(since, now, zone) {
             if self.task_of_run(schedule, run).await?.is_some() {
                 break;
@@ -126,13 +127,15 @@ impl Schedules {
     /// Starts one run beside the regular ones, even of a schedule that is switched off.
     pub async fn run_now(&self, viewer: &Tasks, name: &str, by: String) -> Result<TaskId, Error> {
         self.versions.follow().await?;
-        let (current, now) = (self.engine.current_config(), self.engine.now());
+        let current = self.engine.current_config();
+        let now = self.engine.now();
         let schedules: Vec<_> =
             current.schedules.iter().filter(|schedule| self.sees_schedule(viewer, schedule)).collect();
         let Some(schedule) = schedules.iter().find(|schedule| schedule.name == name) else {
-            let hint = match schedules.is_empty() {
-                true => "add [schedules.NAME] to guildhall.toml".into(),
-                false => did_you_mean(name, schedules.iter().map(|schedule| schedule.name.as_str())),
+            let hint = if schedules.is_empty() {
+                "add [schedules.NAME] to guildhall.toml".into()
+            } else {
+                did_you_mean(name, schedules.iter().map(|schedule| schedule.name.as_str()))
             };
             return Err(Error::new(ErrorKind::NotFound, format!("there is no schedule `{name}`"), hint));
         };

@@ -35,7 +35,8 @@ fn differences(old: &[Token], new: &[Token]) -> Vec<(Range<usize>, Range<usize>)
                     && new[last.1.start..right.end].iter().all(is_letter)
                     || left.start == last.0.end =>
             {
-                (last.0.end, last.1.end) = (left.end, right.end);
+                last.0.end = left.end;
+                last.1.end = right.end;
             }
             _ => runs.push((left, right)),
         }
@@ -50,7 +51,8 @@ fn differences(old: &[Token], new: &[Token]) -> Vec<(Range<usize>, Range<usize>)
         if let Some([one, other]) =
             wider.find(|[one, other]| is_place(old.get(one.clone())) && is_place(new.get(other.clone())))
         {
-            (*left, *right) = (one, other);
+            *left = one;
+            *right = other;
         }
     }
     runs
@@ -58,16 +60,15 @@ fn differences(old: &[Token], new: &[Token]) -> Vec<(Range<usize>, Range<usize>)
 
 impl<'a> Swaps<'a> {
     pub fn between(old: &'a str, new: &'a str) -> Option<Self> {
-        let (goal, other) = (tokens::of(old), tokens::of(new));
+        let goal = tokens::of(old);
+        let other = tokens::of(new);
         let runs = differences(&goal, &other);
         let words = runs.iter().flat_map(|(left, right)| goal[left.clone()].iter().chain(&other[right.clone()]));
         let names: Vec<String> =
             words.filter(|token| token.kind == Kind::Word).map(|token| token.key.clone()).collect();
         let swap = |left: Range<usize>, right: Range<usize>| {
-            let (before, after) = (
-                Side { text: old, tokens: &goal, run: left.clone() },
-                Side { text: new, tokens: &other, run: right.clone() },
-            );
+            let before = Side { text: old, tokens: &goal, run: left.clone() };
+            let after = Side { text: new, tokens: &other, run: right.clone() };
             let is_one = !left.is_empty() && !right.is_empty() && is_particular(&before, &after, &names);
             is_one.then(|| (left, &new[other[right.start].at.start..other[right.end - 1].at.end]))
         };
@@ -80,7 +81,8 @@ impl<'a> Swaps<'a> {
                 && other[right.end - 1].kind != Kind::Word
             {
                 swaps.push(swap(left.end - 1..left.end, right.end - 1..right.end)?);
-                (left.end, right.end) = (left.end - 1, right.end - 1);
+                left.end -= 1;
+                right.end -= 1;
             }
             while left.len() > 1
                 && right.len() > 1
@@ -88,7 +90,8 @@ impl<'a> Swaps<'a> {
                 && other[right.start].kind != Kind::Word
             {
                 swaps.push(swap(left.start..left.start + 1, right.start..right.start + 1)?);
-                (left.start, right.start) = (left.start + 1, right.start + 1);
+                left.start += 1;
+                right.start += 1;
             }
             swaps.push(swap(left, right)?);
         }
@@ -139,7 +142,10 @@ impl<'a> Swaps<'a> {
     }
 
     fn reworded(&self, text: &str, ids: &[String]) -> Option<String> {
-        let (tokens, mut reworded, mut copied, mut place) = (tokens::of(text), String::new(), 0, 0);
+        let tokens = tokens::of(text);
+        let mut reworded = String::new();
+        let mut copied = 0;
+        let mut place = 0;
         let own = keys(&tokens);
         while let Some(token) = tokens.get(place) {
             let starts_here =
@@ -163,7 +169,8 @@ impl<'a> Swaps<'a> {
 
     /// What stands for this run in the new goal, if anything else. Its neighbours tell "week 3" from "top 3".
     fn meant_by(&self, tokens: &[Token], run: Range<usize>) -> Option<Option<&'a str>> {
-        let (own, goal) = (keys(tokens), keys(&self.goal));
+        let own = keys(tokens);
+        let goal = keys(&self.goal);
         let places = (0..goal.len()).filter(|place| goal[*place..].starts_with(&own[run.clone()]));
         let scored = places.map(|place| {
             let is_led_alike = place > 0 && run.start > 0 && goal[place - 1] == own[run.start - 1];

@@ -19,7 +19,7 @@ const ENDS_A_NAME: &str =
     "did do does in for at by last this from on over during we is are was were has have wants needs asked";
 const PERIODS: &str = "q h w wk cw fy v";
 pub const UNITS: &str = "week month quarter half year 周 月 年 季 天 日 个";
-/// These point back in time, so that a report stays a report.
+/// These words point back in time, so that a report stays a report.
 const RECENT: &str = "this last previous 本 上 这 今 昨 去";
 const PLACES: &str = "store shop branch region depot warehouse office centre center site plant factory outlet location \
     market clinic hotel restaurant cafe café campus hub district territory area kitchen";
@@ -109,7 +109,8 @@ impl<'a> Side<'a> {
     }
 
     fn is_english_name(&self) -> bool {
-        let (whole, own) = (self.whole_name(), self.own());
+        let whole = self.whole_name();
+        let own = self.own();
         let is_named_so =
             whole.precedes(PLACES) || whole.precedes(THINGS) || whole.follows(PLACES) || whole.follows(THINGS);
         if own.len() > 4 || own.iter().any(|token| is_among(&token.key, NO_NAMES) || token.kind == Kind::File) {
@@ -149,7 +150,8 @@ impl<'a> Side<'a> {
     }
 
     fn is_chinese_name(&self) -> bool {
-        let (name, after) = (self.written(), self.text_after());
+        let name = self.written();
+        let after = self.text_after();
         let starts = |text: &str, words: &str| words.split_whitespace().any(|word| text.starts_with(word));
         let ends = |text: &str, words: &str| words.split_whitespace().any(|word| text.ends_with(word));
         let letters = name.chars().count();

@@ -8,7 +8,7 @@ use regex::Regex;
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const SMALL_NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve";
 const NUMERALS: &str = "零一二两三四五六七八九十百千万";
-/// These change no work.
+/// These words change no work.
 const FILLERS: &str = "the a an please pls kindly 的 吧 呢";
 
 static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
     pub text: &'a str,
-    /// The same for all of its spellings.
+    /// A form that is the same for all of the token's spellings.
     pub key: String,
     pub kind: Kind,
     pub at: Range<usize>,

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{MadeCall, Run};
 
 pub struct Declared {
-    /// As TOML.
+    /// The tool's declaration, in TOML.
     pub text: String,
     /// Arguments that would repeat the latest run.
     pub example: Value,
@@ -20,7 +20,9 @@ fn query(made: &MadeCall) -> Option<&str> {
 
 /// A query's words around its values, and those values as they are written.
 fn pieces(sql: &str) -> (Vec<&str>, Vec<&str>) {
-    let (mut words, mut literals, mut from) = (Vec::new(), Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut literals = Vec::new();
+    let mut from = 0;
     for literal in values_in(sql) {
         words.push(&sql[from..literal.start]);
         literals.push(literal.text);
@@ -68,7 +70,7 @@ pub fn form(made: &MadeCall) -> String {
 
 struct Parameters<'a> {
     runs: &'a [Run],
-    /// Each with its schema, and its value in each run.
+    /// Each parameter with its schema, and its value in each run.
     found: Vec<(String, Value, Vec<Value>)>,
 }
 
@@ -133,7 +135,8 @@ impl Parameters<'_> {
     }
 
     fn call(&mut self, step: usize, current: &LoadedConfig) -> Option<Value> {
-        let (first, mut arguments) = (&self.runs[0][step], Map::new());
+        let first = &self.runs[0][step];
+        let mut arguments = Map::new();
         let schema = &current.tools.get(&first.tool)?.spec().parameters;
         for (key, value) in &first.arguments {
             let values: Vec<Value> =
@@ -151,10 +154,11 @@ impl Parameters<'_> {
         Some(json!({"tool": first.tool, "arguments": arguments}))
     }
 
-    /// Its values are bound, and never pasted in.
+    /// Declares a step's query. The values are bound, and never pasted in.
     fn query(&mut self, step: usize) -> Option<Value> {
         let all: Vec<_> = self.runs.iter().map(|run| query(&run[step]).map(pieces)).collect::<Option<_>>()?;
-        let ((words, literals), mut sql) = (&all[0], String::new());
+        let (words, literals) = &all[0];
+        let mut sql = String::new();
         for (place, (before, literal)) in words.iter().zip(literals).enumerate() {
             let written: Vec<&str> =
                 all.iter().map(|(_, literals)| literals.get(place).copied()).collect::<Option<_>>()?;
@@ -194,7 +198,7 @@ pub fn of(runs: &[Run], current: &LoadedConfig) -> Option<Declared> {
     };
     let steps: Vec<Value> = runs[0].iter().enumerate().map(step).collect::<Option<_>>()?;
     let found = || parameters.found.iter();
-    // One that fixes nothing and shares nothing would be no easier to call than its parts.
+    // A tool that fixes nothing and shares nothing would be no easier to call than its parts.
     if found().count()
         >= runs[0]
             .iter()

@@ -24,11 +24,11 @@ const KEPT_BYTES: usize = 4_000;
 const UNFIT: [&str; 4] = [ASK_HUMAN, CALCULATE, LOAD_SKILL, REPORT_PROBLEM];
 
 pub struct MadeCall {
-    /// Its task, and its position there.
+    /// The call's task, and its position there.
     place: (TaskId, u64),
     tool: String,
     arguments: Map<String, Value>,
-    /// Its start.
+    /// The start of the call's result.
     result: String,
     /// All that the model was told before it made any call.
     told: Text,
@@ -36,7 +36,7 @@ pub struct MadeCall {
 
 type Run = Vec<Arc<MadeCall>>;
 
-/// By the tools and the forms of their arguments.
+/// The sequences seen so far, by their tools and the forms of their arguments.
 #[derive(Default)]
 pub struct Sequences(BTreeMap<Vec<String>, (usize, Vec<Run>)>);
 
@@ -71,18 +71,22 @@ impl Sequences {
                 let (times, runs) = self.0.entry(form.into()).or_default();
                 let overlaps = runs.last().is_some_and(|last| last.iter().any(|made| made.place == run[0].place));
                 *times += usize::from(!overlaps);
-                runs.extend((!overlaps && runs.len() < MOST_RUNS).then(|| run.into()));
+                if !overlaps && runs.len() < MOST_RUNS {
+                    runs.push(run.into());
+                }
             }
         }
     }
 
-    /// Those that save the most calls, and none that is a part of another.
+    /// Proposes the sequences that save the most calls, and none that is a part of another.
     pub fn proposals(&self, current: &LoadedConfig) -> Vec<Proposed> {
         let tasks = |runs: &[Run]| runs.iter().map(|run| run[0].place.0).collect::<BTreeSet<_>>();
         let mut common: Vec<_> =
             self.0.values().filter(|(times, runs)| *times >= LEAST_TIMES && tasks(runs).len() >= LEAST_TASKS).collect();
         common.sort_by_key(|(times, runs)| std::cmp::Reverse((times * (runs[0].len() - 1), runs[0].len())));
-        let (mut proposals, mut taken, mut names) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let mut proposals = Vec::new();
+        let mut taken = BTreeSet::new();
+        let mut names = BTreeSet::new();
         for (times, runs) in common {
             let tools: Vec<&str> = runs[0].iter().map(|made| made.tool.as_str()).collect();
             let effects: Option<Vec<Effect>> =

@@ -11,7 +11,8 @@
 //! # }
 //! ```
 //!
-//! Invariant: whatever a method acknowledges or shows is on disk. No actix or sled type shows in this API.
+//! Invariant: whatever a method acknowledges or shows is on disk, but for a streamed draft and the messages of the bus.
+//! No actix or sled type shows in this API.
 //!
 //! What these pages show keeps working in every later release. What they hide is for the `guildhall` command and the
 //! server alone, and may change.
@@ -66,6 +67,12 @@ pub use versions::{ConfigChange, ConfigStatus, ConfigVersion, VersionState};
 pub mod agent {
     pub use guildhall_agents::{Conclusion, Conversation, PromptBuilder};
     pub use guildhall_protocol::{Evidence, Finding, Rules, Step, excerpt, head_and_tail, outline, plain};
+}
+
+/// What [`Guildhall::messages`] gives.
+pub mod bus {
+    pub use guildhall_bus::Message;
+    pub use guildhall_protocol::Kind;
 }
 
 /// For talking to a model from your own agent, and for plugging in a model of your own.

@@ -1,13 +1,15 @@
 //! A host builds roles and tools like the built-in ones, on the documented API of `guildhall` alone.
 
+use futures::StreamExt;
 use guildhall::agent::{Conclusion, Conversation, PromptBuilder};
+use guildhall::bus::{Kind, Message};
 use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
 use guildhall::{
     Agent, AgentError, Answer, Config, Context, Decision, GateKind, Grade, Guildhall, NewTask, State, Tool, ToolContext,
 };
 use serde_json::{Value, json};
 
-use crate::support::binary::Home;
+use crate::support::binary::{self, Home, Ran};
 use crate::support::*;
 
 /// Works like the Executor, and insists on a source.
@@ -218,4 +220,55 @@ fn a_hosts_proposal_waits_for_a_person_whatever_its_policy_and_under_no_other_na
         let host = Guildhall::builder().config(Config::parse(detour).unwrap()).tool(mail().proposal());
         assert_has(host.check().unwrap_err().message(), "`mail` cannot be called from here");
     }
+}
+
+/// Answers with a text that only the host knows.
+struct Teller;
+
+impl Agent for Teller {
+    async fn run(&self, _: &Context) -> Result<Answer, AgentError> {
+        Ok(Answer::text("The code is opensesame42."))
+    }
+}
+
+/// A runtime whose scenario `tell` has one step, and needs no model.
+pub async fn telling() -> Guildhall {
+    let scenario = "description = 'Tells.'
+        figures = 'off'
+        review.by_model = false
+        steps = [{ id = 'tell', role = 'teller', description = 'Tell.' }]";
+    let host = Guildhall::builder().agent("teller", "Tells.", Teller).scenario("tell", scenario);
+    host.secret("opensesame42").workspace("").open_in_memory().await.unwrap()
+}
+
+#[tokio::test]
+async fn a_host_watches_the_bus_with_secrets_masked_until_the_shutdown() {
+    let hall = telling().await;
+    let messages = hall.messages();
+
+    let task = hall.submit(NewTask::new("Tell.").scenario("tell")).await.unwrap();
+    task.wait().await.unwrap();
+    hall.shutdown().await.unwrap();
+
+    let messages: Vec<Message> = messages.collect().await;
+    let outline: Vec<_> = messages.iter().map(|seen| (&*seen.from, &*seen.to, &*seen.name, seen.kind)).collect();
+    assert_eq!(
+        outline,
+        [("coordinator", "teller", "assign", Kind::Request), ("teller", "coordinator", "reply", Kind::Response)]
+    );
+    assert!(messages.iter().all(|seen| seen.task == task.id() && seen.step == "tell" && seen.missed == 0));
+    assert_has(json!(messages[1]).to_string(), "The code is [secret].");
+    assert_eq!(hall.messages().next().await, None);
+}
+
+#[test]
+fn the_example_in_which_a_hosts_actor_serves_a_role_prints_what_the_manual_shows() {
+    let home = Home::new("");
+    let example = home.command(binary::program("examples/actor")).spawn().unwrap();
+
+    let printed = Ran::of(example).exits(0).out;
+
+    assert_has(&printed, "There are 45 pears left.");
+    let manual = std::fs::read_to_string(binary::repository().join("docs/extending.md")).unwrap();
+    assert_has(manual, &format!("$ cargo run --example actor\n{printed}```"));
 }

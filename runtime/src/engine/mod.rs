@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use guildhall_agents::Team;
 use guildhall_blackboard::{Blackboard, Store, StoreError};
-use guildhall_bus::{Bus, News, Notices, World};
+use guildhall_bus::{Bus, Feed, News, Notices, World};
 use guildhall_config::{LoadedConfig, LoadedScenario, context_from_server};
 use guildhall_coordinator::{Handle, Measured};
 use guildhall_protocol::{Error, ErrorKind, Millis, Pinned, Setup, Submission, TaskId};
@@ -24,6 +24,7 @@ pub(crate) struct Engine {
     blackboard: Blackboard,
     coordinator: Handle,
     notices: Notices,
+    feed: Feed,
     team: Arc<Team>,
     config: Mutex<Arc<LoadedConfig>>,
     config_changes: watch::Sender<()>,
@@ -92,6 +93,7 @@ impl Engine {
             blackboard,
             coordinator,
             notices,
+            feed: bus.feed().clone(),
             team,
             config: Arc::new(config).into(),
             config_changes: watch::Sender::new(()),
@@ -114,6 +116,10 @@ impl Engine {
 
     pub fn notices(&self) -> &Notices {
         &self.notices
+    }
+
+    pub fn feed(&self) -> &Feed {
+        &self.feed
     }
 
     pub fn team(&self) -> &Arc<Team> {
@@ -226,6 +232,7 @@ impl Engine {
     /// Ends the actors' thread and frees the store. The error is that of a commit which has failed.
     pub async fn close(&self) -> Result<(), Error> {
         let failure = self.coordinator.failure();
+        self.feed.close();
         self.thread.lock().take();
         self.store().close().await;
         failure.map_or(Ok(()), |failure| Err(failure.into()))

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use guildhall_bus::News;
+use guildhall_bus::{Message, News};
 use guildhall_protocol::{Error, TaskId};
 use rooms::Rooms;
 use tokio::time::timeout;
@@ -60,6 +60,16 @@ impl Guildhall {
                 }
             })
             .await
+    }
+
+    /// The messages between this process's Coordinator and its roles, from now until the shutdown.
+    ///
+    /// The bus never waits for the stream. A reader that falls behind loses the oldest messages, and is told how many in
+    /// [`Message::missed`]. Unlike an [event](TaskHandle::events), a message may not be on disk yet.
+    pub fn messages(&self) -> impl futures::Stream<Item = Message> + Send + Unpin + use<> {
+        let engine = &self.rooms.engine;
+        let secrets = engine.secrets().clone();
+        engine.feed().subscribe(self.tasks.visibility_of_messages(), move |text: &str| secrets.mask(text))
     }
 
     /// Returns when nothing moves any more: after a shutdown, or a commit that failed.

@@ -26,7 +26,7 @@ pub use conversation::{Conclusion, Conversation};
 pub use figures::check_figures;
 pub use prompt_builder::PromptBuilder;
 pub use roles::{built_in, parcels};
-pub use team::{Kit, Team};
+pub use team::{Resources, Team};
 
 /// For the fuzzer, and for probing a model.
 pub mod reply_parsers {

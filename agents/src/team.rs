@@ -12,13 +12,13 @@ use tokio_util::sync::CancellationToken;
 use crate::agent::Cause;
 use crate::{Context, Line, SharedAgent};
 
-/// What today's configuration gives every task, as against what a task is pinned to.
-pub struct Kit {
+/// What the current configuration gives every task, as against what a task is pinned to.
+pub struct Resources {
     pub tools: BTreeMap<String, Tool>,
-    /// Those that work. Their tools are among `tools`.
+    /// The channels that work. Their tools are among `tools`.
     pub channels: BTreeMap<String, Channel>,
     pub providers: BTreeMap<String, Arc<Provider>>,
-    /// By role.
+    /// The fallback models of each role.
     pub fallbacks: BTreeMap<String, Vec<String>>,
     pub models: BTreeMap<String, ModelSpec>,
     pub has_daily_cap: bool,
@@ -29,7 +29,7 @@ pub struct Kit {
 pub struct Team {
     pub agents: BTreeMap<String, SharedAgent>,
     /// Each call looks anew, so that a reload reaches the steps that are under way.
-    pub kit: tokio::sync::watch::Sender<Arc<Kit>>,
+    pub resources: tokio::sync::watch::Sender<Arc<Resources>>,
     pub secrets: Secrets,
     pub notices: Notices,
     pub world: World,
@@ -38,8 +38,8 @@ pub struct Team {
 }
 
 impl Team {
-    pub fn kit(&self) -> Arc<Kit> {
-        self.kit.borrow().clone()
+    pub fn resources(&self) -> Arc<Resources> {
+        self.resources.borrow().clone()
     }
 
     /// Runs one delivery until it ends, is suspended or is halted, and until its calls have settled.

@@ -14,7 +14,7 @@ use tokio::sync::Semaphore;
 use crate::codec::{from_bytes, to_bytes};
 use crate::layout::*;
 use crate::own_thread::OwnThread;
-use crate::{Append, Change, DayLedger, Fenced, Page, Shelf, Store, StoreError, Tail, staging};
+use crate::{Append, Change, DayLedger, Disposition, Fenced, Page, Store, StoreError, Tail, staging};
 
 /// A commit waits behind no more reads than this.
 const READS_IN_LINE: usize = 32;
@@ -179,10 +179,11 @@ impl<T: Table> Store for Keyed<T> {
         .await
     }
 
-    async fn unfinished(&self) -> Result<Vec<(TaskId, Shelf)>, StoreError> {
+    async fn unfinished(&self) -> Result<Vec<(TaskId, Disposition)>, StoreError> {
         self.read(|table| {
             let rows = table.scan(prefix(vec![b'u']), Order::Rising);
-            rows.map(|row| row.and_then(|(key, shelf)| Ok((task_at_end(&key)?, from_bytes(&shelf)?)))).collect()
+            rows.map(|row| row.and_then(|(key, disposition)| Ok((task_at_end(&key)?, from_bytes(&disposition)?))))
+                .collect()
         })
         .await
     }

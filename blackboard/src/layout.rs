@@ -5,7 +5,7 @@
 //! | `h` task | epoch, position and progress |
 //! | `j` task, first position | a run of appends, each as its first position, its length and its records |
 //! | `v` task | the task's view |
-//! | `u` task | the shelf of an unfinished task |
+//! | `u` task | the disposition of an unfinished task |
 //! | `r` the task's hex digits, reversed | the task, for short ids |
 //! | `k` unique key | the task that has it |
 //! | `a` end, task | the task's account |
@@ -25,14 +25,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::codec::from_bytes;
 use crate::keyed::{Batch, Key, Order, Table};
-use crate::{Shelf, StoreError};
+use crate::{Disposition, StoreError};
 
 #[derive(Serialize, Deserialize)]
 pub struct Head {
     pub epoch: u32,
     pub position: Seq,
     pub progress: Progress,
-    pub shelf: Shelf,
+    #[serde(rename = "shelf")]
+    pub disposition: Disposition,
     /// Where its account is.
     #[serde(default)]
     pub filed: Option<Millis>,

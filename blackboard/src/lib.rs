@@ -30,5 +30,5 @@ pub use node_writer::{DayShare, Round};
 #[cfg(feature = "postgres")]
 pub use postgres::open_postgres;
 pub use sled_table::{create_data_dir, open_sled};
-pub use store::{Append, Change, DayLedger, Fenced, Hold, Page, Rows, Shelf, Store, StoreError, Tail};
+pub use store::{Append, Change, DayLedger, Disposition, Fenced, Hold, Page, Rows, Store, StoreError, Tail};
 pub use writer::{Appender, Committed, Report, group_commit};

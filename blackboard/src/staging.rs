@@ -8,7 +8,7 @@ use guildhall_protocol::{Account, Day, Millis, TaskId};
 use crate::codec::to_bytes;
 use crate::keyed::{Batch, Key, Order, Table};
 use crate::layout::*;
-use crate::{Append, Change, DayLedger, Fenced, Shelf, StoreError};
+use crate::{Append, Change, DayLedger, Disposition, Fenced, StoreError};
 
 /// sled keeps every page that a batch touches in memory.
 const SWEPT_AT_ONCE: usize = 50;
@@ -73,14 +73,14 @@ fn stage(
         batch.extend(moved_from.map(|end| (account_key((end, task)), None)));
         batch.push((account_key(account.place()), Some(to_bytes(&account)?)));
     }
-    let head = Head { epoch, position, progress: rows.progress, shelf: rows.shelf, filed };
+    let head = Head { epoch, position, progress: rows.progress, disposition: rows.disposition, filed };
     batch.push((task_key(b'h', task), Some(to_bytes(&head)?)));
     if old.is_none() {
         batch.push((reversed_key(&task.to_string()), Some(task.as_bytes().into())));
     }
-    if old.map(|head| head.shelf) != Some(rows.shelf) {
-        let shelf = (rows.shelf != Shelf::Ended).then(|| to_bytes(&rows.shelf)).transpose()?;
-        batch.push((task_key(b'u', task), shelf));
+    if old.map(|head| head.disposition) != Some(rows.disposition) {
+        let disposition = (rows.disposition != Disposition::Ended).then(|| to_bytes(&rows.disposition)).transpose()?;
+        batch.push((task_key(b'u', task), disposition));
     }
     if !frames.is_empty() {
         batch.push((journal_key(task, after + 1), Some(run(after + 1, &frames))));
@@ -134,7 +134,7 @@ fn keep_purged(batch: &mut Batch, account: Account) -> Result<(), StoreError> {
 pub fn purge(table: &impl Table, batch: &mut Batch, tasks: Vec<TaskId>, erased: Vec<String>) -> Staged {
     erase(table, batch, &erased)?;
     for task in tasks {
-        let Some(Head { shelf: Shelf::Ended, filed, .. }) = row(table, &task_key(b'h', task))? else {
+        let Some(Head { disposition: Disposition::Ended, filed, .. }) = row(table, &task_key(b'h', task))? else {
             return Ok(Err(Fenced));
         };
         batch.extend([(task_key(b'h', task), None), (reversed_key(&task.to_string()), None)]);

@@ -39,7 +39,7 @@ pub trait Store: Send + Sync + 'static {
     async fn tasks(&self, page: Page) -> Result<Vec<TaskView>, StoreError>;
 
     /// Every task that has not ended, oldest first.
-    async fn unfinished(&self) -> Result<Vec<(TaskId, Shelf)>, StoreError>;
+    async fn unfinished(&self) -> Result<Vec<(TaskId, Disposition)>, StoreError>;
 
     /// Two of the tasks whose id ends in these lower-case hex digits: enough to tell whether one is meant.
     async fn ending_in(&self, digits: &str) -> Result<Vec<TaskId>, StoreError>;
@@ -137,7 +137,7 @@ pub struct Append {
 #[derive(Clone, Debug)]
 pub struct Rows {
     pub progress: Progress,
-    pub shelf: Shelf,
+    pub disposition: Disposition,
     /// Given while steps are out, so that no other node may write.
     pub hold: Option<Hold>,
     /// Given when more than the progress has changed.
@@ -158,10 +158,10 @@ pub struct Hold {
     pub reserved: Usd,
 }
 
-/// What opening the store should do about a task.
+/// What opening the store should do about a task. The stored formats call it `shelf`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Shelf {
+pub enum Disposition {
     Active,
     AtGate,
     /// It waits for its turn, and need not be read until then.

@@ -126,7 +126,7 @@ pub(crate) fn merge(appends: impl Iterator<Item = Append>) -> Vec<Append> {
                 first.position = next.position;
                 first.frames.extend(next.frames);
                 first.rows.progress = next.rows.progress;
-                first.rows.shelf = next.rows.shelf;
+                first.rows.disposition = next.rows.disposition;
                 first.rows.hold = next.rows.hold;
                 first.rows.view = next.rows.view.or(first.rows.view.take());
                 first.rows.account = next.rows.account.or(first.rows.account.take());

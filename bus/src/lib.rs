@@ -9,6 +9,6 @@ mod routes;
 mod world;
 
 pub use feed::{Feed, Message, Visibility};
-pub use notices::{DraftWriter, Gain, News, Notices, Subscription};
+pub use notices::{DraftDelta, DraftWriter, News, Notices, Subscription};
 pub use routes::{Bus, Letter, Refused, Tap};
 pub use world::World;

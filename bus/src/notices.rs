@@ -129,7 +129,7 @@ impl Drop for DraftWriter {
 }
 
 /// What a draft has gained since a subscriber last looked.
-pub struct Gain {
+pub struct DraftDelta {
     pub step: String,
     pub text: String,
     pub is_first: bool,
@@ -158,13 +158,13 @@ impl Subscription {
         self.subscriber.has_records.swap(false, Ordering::SeqCst)
     }
 
-    pub fn take_text(&mut self) -> Option<Gain> {
+    pub fn take_text(&mut self) -> Option<DraftDelta> {
         let topic = self.notices.0.by_task.get(&self.task).filter(|_| self.subscriber.wanted == News::Text)?;
         let draft = topic.draft.as_ref()?;
         let from = self.read.filter(|(number, _)| *number == draft.number).map_or(0, |(_, bytes)| bytes);
         self.read = Some((draft.number, draft.text.len()));
         let text = draft.text.get(from..).filter(|text| !text.is_empty())?;
-        Some(Gain { step: draft.step.clone(), text: text.into(), is_first: from == 0 })
+        Some(DraftDelta { step: draft.step.clone(), text: text.into(), is_first: from == 0 })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use guildhall_blackboard::{Append, DayLedger, Hold, Journal, Rows, Shelf, StoreError};
+use guildhall_blackboard::{Append, DayLedger, Disposition, Hold, Journal, Rows, StoreError};
 use guildhall_protocol::{
     Cap, Day, Envelope, Event, Millis, Notice, Occasion, Payload, Record, Seq, State, TaskId, Ticket, Usd,
 };
@@ -96,7 +96,7 @@ impl Live {
         measured.extend(account.iter().filter(|_| has_ended).cloned().map(Measured::Ended));
         let rows = Rows {
             progress: self.task.progress(),
-            shelf: self.shelf(),
+            disposition: self.disposition(),
             hold: (!self.task.is_idle()).then(|| Hold { reserved: self.task.charges().1 }),
             view,
             account,
@@ -120,14 +120,14 @@ impl Live {
         Ok(Some(append))
     }
 
-    pub fn shelf(&self) -> Shelf {
+    pub fn disposition(&self) -> Disposition {
         match self.task.state() {
-            State::NeedsHuman => Shelf::AtGate,
+            State::NeedsHuman => Disposition::AtGate,
             State::Pending => {
-                Shelf::Queued { priority: self.task.submission().priority, has_gates: self.task.has_gates() }
+                Disposition::Queued { priority: self.task.submission().priority, has_gates: self.task.has_gates() }
             }
-            state if state.has_ended() => Shelf::Ended,
-            _ => self.task.publish_at().map_or(Shelf::Active, |at| Shelf::Timed { at }),
+            state if state.has_ended() => Disposition::Ended,
+            _ => self.task.publish_at().map_or(Disposition::Active, |at| Disposition::Timed { at }),
         }
     }
 

@@ -156,7 +156,7 @@ fn a_conversation_ten_times_as_long_stores_at_most_twelve_times_as_much() {
         let rows = guildhall_blackboard::Rows {
             account: None,
             progress,
-            shelf: guildhall_blackboard::Shelf::Ended,
+            disposition: guildhall_blackboard::Disposition::Ended,
             hold: None,
             unique_key: None,
             view: None,

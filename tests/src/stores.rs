@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use guildhall_bench::{GOAL, final_draft};
 use guildhall_blackboard::{
-    Append, Change, DayLedger, Fenced, Hold, Page, RoundRequest, Rows, Shelf, Store, StoreError, in_memory,
+    Append, Change, DayLedger, Disposition, Fenced, Hold, Page, RoundRequest, Rows, Store, StoreError, in_memory,
     open_postgres, open_sled,
 };
 use guildhall_protocol::{Account, Millis, Progress, Seq, State, TaskId, TaskView, Usage};
@@ -22,14 +22,14 @@ fn id(number: u8) -> TaskId {
     TaskId::from_bytes([number; 16])
 }
 
-fn append(task: u8, after: Seq, frames: &[u8], shelf: Shelf) -> Append {
+fn append(task: u8, after: Seq, frames: &[u8], disposition: Disposition) -> Append {
     let progress = Progress { state: State::Running, revisions: 0, usage: Usage::default(), updated_at: Millis(after) };
     let mut view = TaskView::default();
     view.id = id(task);
     let ledger = vec![(7, DayLedger { spent: 0.25.into(), allowance: f64::from(task).into() })];
     let rows = Rows {
         progress,
-        shelf,
+        disposition,
         hold: None,
         view: (after == 0).then(|| view.into()),
         ledger,
@@ -41,21 +41,23 @@ fn append(task: u8, after: Seq, frames: &[u8], shelf: Shelf) -> Append {
 }
 
 async fn fill(store: &Arc<dyn Store>) {
-    let first = (1..=3).map(|task| append(task, 0, b"first", Shelf::Active)).collect();
+    let first = (1..=3).map(|task| append(task, 0, b"first", Disposition::Active)).collect();
     assert_eq!(store.commit(first).await.unwrap(), [Ok(()); 3]);
     let second = vec![
-        append(1, 1, &vec![b'x'; 3 << 20], Shelf::AtGate),
-        append(2, 1, b"last", Shelf::Ended),
-        append(3, 2, b"a gap", Shelf::Ended),
-        append(4, 1, b"no start", Shelf::Active),
+        append(1, 1, &vec![b'x'; 3 << 20], Disposition::AtGate),
+        append(2, 1, b"last", Disposition::Ended),
+        append(3, 2, b"a gap", Disposition::Ended),
+        append(4, 1, b"no start", Disposition::Active),
     ];
     assert_eq!(store.commit(second).await.unwrap(), [Ok(()), Ok(()), Err(Fenced), Err(Fenced)]);
-    let stale =
-        vec![Append { epoch: 0, ..append(3, 1, b"old epoch", Shelf::Ended) }, append(2, 1, b"again", Shelf::Active)];
+    let stale = vec![
+        Append { epoch: 0, ..append(3, 1, b"old epoch", Disposition::Ended) },
+        append(2, 1, b"again", Disposition::Active),
+    ];
     assert_eq!(store.commit(stale).await.unwrap(), [Err(Fenced); 2]);
 
     let keyed = |task| {
-        let append = append(task, 0, b"keyed", Shelf::Ended);
+        let append = append(task, 0, b"keyed", Disposition::Ended);
         Append { rows: Rows { unique_key: Some("once".into()), ledger: Vec::new(), ..append.rows }, ..append }
     };
     assert_eq!(store.commit(vec![keyed(0), keyed(5)]).await.unwrap(), [Ok(()), Err(Fenced)]);
@@ -96,7 +98,7 @@ async fn check(store: &Arc<dyn Store>) {
     );
     assert_eq!((store.with_key("once").await.unwrap(), store.with_key("never").await.unwrap()), (Some(id(0)), None));
     assert_eq!(page(true, None, 9).await, [id(3), id(1)]);
-    assert_eq!(store.unfinished().await.unwrap(), [(id(1), Shelf::AtGate), (id(3), Shelf::Active)]);
+    assert_eq!(store.unfinished().await.unwrap(), [(id(1), Disposition::AtGate), (id(3), Disposition::Active)]);
     assert_eq!(store.task(id(2)).await.unwrap().unwrap().updated_at, Millis(1));
     assert_eq!((store.ending_in("0202").await.unwrap(), store.ending_in("2020").await.unwrap()), (vec![id(2)], vec![]));
     assert_eq!(store.day(7).await.unwrap(), DayLedger { spent: 1.25.into(), allowance: 3.0.into() });
@@ -112,7 +114,8 @@ async fn upkeep(store: &Arc<dyn Store>) {
     let with_account = |task, after, ended_at: Option<u64>| {
         let labels = [("large".into(), "x".repeat(20_000))].into();
         let account = Account { task: id(task), ended_at: ended_at.map(Millis), labels, ..Account::default() };
-        let append = append(task, after, b"records", if ended_at.is_some() { Shelf::Ended } else { Shelf::Active });
+        let append =
+            append(task, after, b"records", if ended_at.is_some() { Disposition::Ended } else { Disposition::Active });
         Append { rows: Rows { account: Some(account.into()), ..append.rows }, ..append }
     };
     let accounts = async |before, limit| {
@@ -175,7 +178,7 @@ async fn a_held_task_takes_only_its_holders_appends_each_once_and_none_after_a_t
     let (lapsing, heir) = (node_of(&database, Duration::ZERO).await, node_of(&database, Duration::ZERO).await);
     let [old, new] = [&lapsing, &heir].map(|node| node.cluster().unwrap());
     let held = |after, frames: &[u8]| {
-        let append = append(1, after, frames, Shelf::Active);
+        let append = append(1, after, frames, Disposition::Active);
         [Append { rows: Rows { hold: Some(Hold { reserved: 0.25.into() }), ..append.rows }, ..append }]
     };
     for is_repeat in [false, true] {
@@ -226,9 +229,9 @@ async fn sled_and_postgres_answer_as_the_store_in_memory_does_whatever_has_been_
         let next = |task: &u8| {
             let size = if dice.u8(..) < 4 { 100_000 } else { dice.usize(..400) };
             let frames: Vec<u8> = (0..=size).map(|_| dice.u8(..)).collect();
-            let shelf = [Shelf::Active, Shelf::AtGate, Shelf::Ended][dice.usize(..3)];
+            let disposition = [Disposition::Active, Disposition::AtGate, Disposition::Ended][dice.usize(..3)];
             positions[usize::from(*task)] += 1;
-            append(*task, positions[usize::from(*task)] - 1, &frames, shelf)
+            append(*task, positions[usize::from(*task)] - 1, &frames, disposition)
         };
         let appends: Vec<Append> = tasks.iter().map(next).collect();
         let (gone, probe) = (dice.u8(..), dice.u8(..));

@@ -15,7 +15,7 @@ impl Context {
         let (briefing, team) = (self.briefing(), &self.0.team);
         let mut wanted = briefing.setup.scenario.publish.channels_for(&briefing.submission).iter();
         let is_recorded = self.0.line.is_offline() || briefing.settled.contains(&(self.last_call() + 1));
-        if let Some(missing) = wanted.find(|name| !is_recorded && !team.kit().channels.contains_key(*name)) {
+        if let Some(missing) = wanted.find(|name| !is_recorded && !team.resources().channels.contains_key(*name)) {
             *self.0.blocked.lock() = Some(lacks(&format!("working channel `{missing}`")).into());
             self.0.stop.cancel();
             return std::future::pending().await;
@@ -23,7 +23,7 @@ impl Context {
         let cx = self.share();
         let look = async move {
             let (draft, team) = (cx.findings().next().map_or("", |(_, draft)| draft), &cx.0.team);
-            serde_json::json!(parcels(cx.briefing(), draft, &team.kit().channels, cx.0.task, team.world.now()))
+            serde_json::json!(parcels(cx.briefing(), draft, &team.resources().channels, cx.0.task, team.world.now()))
                 .to_string()
         };
         Ok(serde_json::from_str(&self.remember("dry run", look).await?)?)

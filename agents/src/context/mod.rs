@@ -326,6 +326,6 @@ impl Shared {
     fn tool_context(&self) -> ToolContext {
         let (submission, team) = (self.assignment.briefing.submission.clone(), &self.team);
         let page_bytes = self.assignment.briefing.setup.page_bytes(&self.assignment.briefing.step.role);
-        ToolContext::new(self.task, submission, team.kit().guarded.clone(), team.secrets.clone(), page_bytes)
+        ToolContext::new(self.task, submission, team.resources().guarded.clone(), team.secrets.clone(), page_bytes)
     }
 }

@@ -34,7 +34,7 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
         return Ok(result);
     }
     let cx = attempts.cx.clone();
-    let mut reloads = cx.team.kit.subscribe();
+    let mut reloads = cx.team.resources.subscribe();
     let mut sources = todays_sources(&cx).map_err(|missing| attempts.block(missing))?;
     let mut granted: Option<(Slot, usize)> = None;
     'sources: loop {
@@ -80,19 +80,23 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
 
 /// The pinned model and today's fallbacks. There is at least one.
 fn todays_sources(cx: &Shared) -> Result<Vec<Source>, String> {
-    let (team, briefing) = (cx.team.kit(), &cx.assignment.briefing);
+    let resources = cx.team.resources();
+    let briefing = &cx.assignment.briefing;
     let role = &briefing.step.role;
-    let caps_money = team.has_daily_cap || briefing.setup.limits.max_task_usd.is_some();
+    let caps_money = resources.has_daily_cap || briefing.setup.limits.max_task_usd.is_some();
     let mut missing = format!("model for the role `{role}`");
     let mut sources: Vec<Source> = Vec::new();
-    for model in
-        cx.role().and_then(|role| role.model.as_ref()).into_iter().chain(team.fallbacks.get(role).into_iter().flatten())
+    for model in cx
+        .role()
+        .and_then(|role| role.model.as_ref())
+        .into_iter()
+        .chain(resources.fallbacks.get(role).into_iter().flatten())
     {
-        let known = [briefing.setup.models.get(model), team.models.get(model)];
+        let known = [briefing.setup.models.get(model), resources.models.get(model)];
         let mut known = known.into_iter().flatten();
         let spec = known.clone().find(|spec| spec.is_priced()).or(known.next()).cloned().unwrap_or_default();
         let name = model.split_once('/').map_or("", |(provider, _)| provider);
-        match (team.providers.get(name), sources.iter_mut().find(|source| source.provider.name() == name)) {
+        match (resources.providers.get(name), sources.iter_mut().find(|source| source.provider.name() == name)) {
             _ if caps_money && !spec.is_priced() => missing = format!("price for `{model}`, which a money cap needs"),
             (None, _) => missing = format!("provider `{name}`"),
             (_, Some(source)) => source.models.push((model.clone(), spec)),

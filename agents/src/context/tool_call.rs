@@ -20,8 +20,8 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
         let fault = format!("there is no tool `{name}`; the tools are: {}", cx.tools().join(", "));
         return attempts.answer_without_running(Terms::Invalid(fault.into())).await;
     };
-    let kit = cx.team.kit();
-    let tool = kit.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
+    let resources = cx.team.resources();
+    let tool = resources.tools.get(&name).ok_or_else(|| attempts.block(lacks(&format!("tool `{name}`"))))?;
     cx.env_files_read.get_or_init(|| cx.tool_context().learn_env_secrets()).await;
     let terms = attempts.unless_stopped(terms(&cx, tool, pinned, &arguments)).await?;
     let go = match attempts.begin(terms).await? {

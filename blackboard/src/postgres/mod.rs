@@ -22,7 +22,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use self::connections::Connections;
 use self::signals::Announcer;
-use crate::{Append, Change, Cluster, DayLedger, Fenced, NodeId, Page, Shelf, Store, StoreError, Tail};
+use crate::{Append, Change, Cluster, DayLedger, Disposition, Fenced, NodeId, Page, Store, StoreError, Tail};
 
 /// If it does not get through, the lease runs out instead.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
@@ -77,7 +77,7 @@ impl Store for Postgres {
         reads::tasks(&self.connections, page).await
     }
 
-    async fn unfinished(&self) -> Result<Vec<(TaskId, Shelf)>, StoreError> {
+    async fn unfinished(&self) -> Result<Vec<(TaskId, Disposition)>, StoreError> {
         reads::unfinished(&self.connections).await
     }
 

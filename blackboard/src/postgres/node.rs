@@ -13,7 +13,9 @@ use uuid::Uuid;
 use super::connections::{Lent, Values, field, first, within};
 use super::rows::{AppendRow, bigint, task_id};
 use super::{Postgres, migrations, reads, signals};
-use crate::{Append, Census, Cluster, DayLedger, Fenced, Findings, NodeId, RoundRequest, Shelf, Signal, StoreError};
+use crate::{
+    Append, Census, Cluster, DayLedger, Disposition, Fenced, Findings, NodeId, RoundRequest, Signal, StoreError,
+};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const USUAL_BYTES_A_SECOND: usize = 1 << 20;
@@ -89,7 +91,7 @@ impl Cluster for Postgres {
         let stored: Vec<bool> = field(first(&answer)?, 0)?;
         for (Append { task, rows, .. }, _) in appends.iter().zip(&stored).filter(|(_, is_stored)| **is_stored) {
             self.announcer.add(if rows.view.is_some() { Signal::Milestone(*task) } else { Signal::Record(*task) });
-            if rows.hold.is_none() && matches!(rows.shelf, Shelf::Active | Shelf::Queued { .. }) {
+            if rows.hold.is_none() && matches!(rows.disposition, Disposition::Active | Disposition::Queued { .. }) {
                 self.announcer.add(Signal::Work);
             }
         }

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::connections::{Connections, field, first};
 use super::rows::{self, bigint, key_hash, task_id, uuid};
 use crate::codec::from_bytes;
-use crate::{DayLedger, NodeId, Page, Shelf, StoreError, Tail};
+use crate::{DayLedger, Disposition, NodeId, Page, StoreError, Tail};
 
 /// Of the day `$1`, with what the nodes other than `$2` have reserved.
 pub const SPENDING: &str = "
@@ -62,12 +62,15 @@ pub fn decoded<T: DeserializeOwned>(row: &Row, place: usize) -> Result<T, StoreE
     from_bytes(field(row, place)?)
 }
 
-pub async fn unfinished(db: &Connections) -> Result<Vec<(TaskId, Shelf)>, StoreError> {
+pub async fn unfinished(db: &Connections) -> Result<Vec<(TaskId, Disposition)>, StoreError> {
     let sql = "SELECT id, shelf, priority, has_gates, due FROM guildhall.tasks WHERE shelf <> 'ended' ORDER BY id";
-    let shelved = |row: &Row| {
-        Ok((task_id(field(row, 0)?), rows::shelf(field(row, 1)?, field(row, 2)?, field(row, 3)?, field(row, 4)?)?))
+    let with_disposition = |row: &Row| {
+        Ok((
+            task_id(field(row, 0)?),
+            rows::disposition(field(row, 1)?, field(row, 2)?, field(row, 3)?, field(row, 4)?)?,
+        ))
     };
-    db.query(sql, &[]).await?.iter().map(shelved).collect()
+    db.query(sql, &[]).await?.iter().map(with_disposition).collect()
 }
 
 pub async fn ending_in(db: &Connections, digits: &str) -> Result<Vec<TaskId>, StoreError> {

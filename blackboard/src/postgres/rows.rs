@@ -8,7 +8,7 @@ use tokio_postgres::types::{IsNull, Kind, ToSql, Type, to_sql_checked};
 use uuid::Uuid;
 
 use crate::codec::to_bytes;
-use crate::{Append, DayLedger, Shelf, StoreError};
+use crate::{Append, DayLedger, Disposition, StoreError};
 
 /// The fields of the SQL type `guildhall.append`, in their order.
 #[derive(Debug)]
@@ -16,13 +16,13 @@ pub struct AppendRow<'a>([Box<dyn ToSql + Send + Sync + 'a>; 21]);
 
 impl<'a> AppendRow<'a> {
     pub fn of(Append { task, epoch, after, position, frames, rows }: &'a Append) -> Result<Self, StoreError> {
-        let (shelf, priority, has_gates, due) = match rows.shelf {
-            Shelf::Active => ("active", 0, false, 0),
-            Shelf::AtGate => ("at_gate", 0, true, 0),
-            Shelf::Queued { priority, has_gates } => ("queued", priority, has_gates, 0),
-            Shelf::Timed { at } => ("timed", 0, false, bigint(at.0)),
-            Shelf::Imported => ("imported", 0, false, 0),
-            Shelf::Ended => ("ended", 0, false, 0),
+        let (disposition, priority, has_gates, due) = match rows.disposition {
+            Disposition::Active => ("active", 0, false, 0),
+            Disposition::AtGate => ("at_gate", 0, true, 0),
+            Disposition::Queued { priority, has_gates } => ("queued", priority, has_gates, 0),
+            Disposition::Timed { at } => ("timed", 0, false, bigint(at.0)),
+            Disposition::Imported => ("imported", 0, false, 0),
+            Disposition::Ended => ("ended", 0, false, 0),
         };
         let of_days = |part: fn(&(Day, DayLedger)) -> i64| Box::new(rows.ledger.iter().map(part).collect::<Vec<_>>());
         Ok(Self([
@@ -33,7 +33,7 @@ impl<'a> AppendRow<'a> {
             Box::new(frames),
             Box::new(rows.hold.is_some()),
             Box::new(rows.hold.map_or(0, |hold| hold.reserved.billionths())),
-            Box::new(shelf),
+            Box::new(disposition),
             Box::new(priority),
             Box::new(has_gates),
             Box::new(due),
@@ -75,14 +75,14 @@ impl ToSql for AppendRow<'_> {
     to_sql_checked!();
 }
 
-pub fn shelf(name: &str, priority: i32, has_gates: bool, due: i64) -> Result<Shelf, StoreError> {
+pub fn disposition(name: &str, priority: i32, has_gates: bool, due: i64) -> Result<Disposition, StoreError> {
     Ok(match name {
-        "active" => Shelf::Active,
-        "at_gate" => Shelf::AtGate,
-        "queued" => Shelf::Queued { priority, has_gates },
-        "timed" => Shelf::Timed { at: Millis(due.cast_unsigned()) },
-        "imported" => Shelf::Imported,
-        _ => return Err(StoreError::damaged(format!("an unfinished task is on the shelf `{name}`"))),
+        "active" => Disposition::Active,
+        "at_gate" => Disposition::AtGate,
+        "queued" => Disposition::Queued { priority, has_gates },
+        "timed" => Disposition::Timed { at: Millis(due.cast_unsigned()) },
+        "imported" => Disposition::Imported,
+        _ => return Err(StoreError::damaged(format!("an unfinished task has the disposition `{name}`"))),
     })
 }
 

@@ -1,7 +1,7 @@
 //! A task's time in memory: it is loaded, takes its inputs, waits for their commits, and leaves.
 
 use actix::{AsyncContext, Context};
-use guildhall_blackboard::{Committed, Shelf, StoreError};
+use guildhall_blackboard::{Committed, Disposition, StoreError};
 use guildhall_bus::News;
 use guildhall_protocol::{Payload, Permit, Record, TaskId, Usd};
 
@@ -172,7 +172,7 @@ impl Coordinator {
         if self.live.get(&id).is_some_and(|live| live.is_at_rest())
             && let Some((live, node)) = self.live.remove(&id).zip(self.node.as_mut())
         {
-            node.may_have_work |= matches!(live.shelf(), Shelf::Active | Shelf::Queued { .. });
+            node.may_have_work |= matches!(live.disposition(), Disposition::Active | Disposition::Queued { .. });
         }
     }
 

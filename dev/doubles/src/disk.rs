@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use guildhall_blackboard::{
-    Append, Blackboard, Change, Cursor, DayLedger, Fenced, Page, Shelf, Store, StoreError, Tail,
+    Append, Blackboard, Change, Cursor, DayLedger, Disposition, Fenced, Page, Store, StoreError, Tail,
 };
 use guildhall_protocol::{
     Account, AccountPlace, Call, Day, Effect, Ending, Event, Notice, Record, Seq, TaskId, TaskView,
@@ -172,7 +172,7 @@ impl Store for Disk {
         self.memory.tasks(page).await
     }
 
-    async fn unfinished(&self) -> Result<Vec<(TaskId, Shelf)>, StoreError> {
+    async fn unfinished(&self) -> Result<Vec<(TaskId, Disposition)>, StoreError> {
         self.memory.unfinished().await
     }
 

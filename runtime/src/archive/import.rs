@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use guildhall_blackboard::{Change, Journal, Rows, Shelf, StoreError};
+use guildhall_blackboard::{Change, Disposition, Journal, Rows, StoreError};
 use guildhall_coordinator::Books;
 use guildhall_coordinator::machine::{self, Input, Output, Surroundings};
 use guildhall_protocol::{Bytes, Error, ErrorKind, Record, State, TaskId};
@@ -56,10 +56,10 @@ impl Archive {
                 task.take(Input::Restore, around, &mut output)?;
                 records.extend(output.records);
             }
-            let shelf = match task.state() {
-                State::NeedsHuman => Shelf::AtGate,
-                state if state.has_ended() => Shelf::Ended,
-                _ => Shelf::Imported,
+            let disposition = match task.state() {
+                State::NeedsHuman => Disposition::AtGate,
+                state if state.has_ended() => Disposition::Ended,
+                _ => Disposition::Imported,
             };
             let unique_key = match task.submission().unique_key() {
                 Some(key) if self.engine.store().with_key(&key).await?.is_none() && keys.insert(key.clone()) => {
@@ -67,13 +67,13 @@ impl Archive {
                 }
                 _ => None,
             };
-            let mut view = if shelf == Shelf::Imported { task.view().into_imported() } else { task.view() };
+            let mut view = if disposition == Disposition::Imported { task.view().into_imported() } else { task.view() };
             // The journal of a failed task says so only if it is retried.
             view.restored |= task.state() == State::Failed;
             let account = Some(Books::of(&records).account(&task).into());
             let rows = Rows {
                 progress: task.progress(),
-                shelf,
+                disposition,
                 hold: None,
                 view: Some(view.into()),
                 account,
@@ -84,7 +84,7 @@ impl Archive {
             appends.push(Journal::new(id).append(&records, rows)?);
             imported.added.push(id);
             let workspace = Some(&task.submission().workspace)
-                .filter(|folder| shelf != Shelf::Ended && !folder.as_os_str().is_empty());
+                .filter(|folder| disposition != Disposition::Ended && !folder.as_os_str().is_empty());
             imported.workspaces.extend(workspace.cloned());
         }
         for setup in setups.values() {

@@ -233,7 +233,7 @@ impl Archive {
     }
 
     fn drop_cached_tables(&self) -> Result<(), StoreError> {
-        Ok(guildhall_tools::drop_cached_tables(&self.engine.team().kit().guarded)?)
+        Ok(guildhall_tools::drop_cached_tables(&self.engine.team().resources().guarded)?)
     }
 
     async fn stored_bytes(&self) -> Result<u64, StoreError> {

@@ -81,7 +81,7 @@ impl Engine {
         .await?;
         let team = Arc::new(Team {
             agents: config.agents.clone(),
-            kit: watch::Sender::new(kit(&config, data_dir.clone())),
+            resources: watch::Sender::new(resources(&config, data_dir.clone())),
             secrets: config.secrets.clone(),
             notices: notices.clone(),
             world,
@@ -163,7 +163,13 @@ impl Engine {
     /// The context of a call that is no step of a task.
     pub fn tool_context(&self, task: TaskId, workspace: &Path, page_bytes: usize) -> ToolContext {
         let submission = Submission { workspace: workspace.into(), ..Submission::default() };
-        ToolContext::new(task, submission.into(), self.team.kit().guarded.clone(), self.secrets().clone(), page_bytes)
+        ToolContext::new(
+            task,
+            submission.into(),
+            self.team.resources().guarded.clone(),
+            self.secrets().clone(),
+            page_bytes,
+        )
     }
 
     pub fn current_config(&self) -> Arc<LoadedConfig> {
@@ -183,9 +189,9 @@ impl Engine {
     pub fn install(&self, mut config: LoadedConfig) {
         config.keep_providers_of(&self.current_config());
         self.coordinator.configure(coordinator_settings(&config));
-        let kit = kit(&config, self.data_dir.clone());
+        let resources = resources(&config, self.data_dir.clone());
         *self.config.lock() = config.into();
-        self.team.kit.send_replace(kit);
+        self.team.resources.send_replace(resources);
         self.announce_config_change();
         self.wake_the_outbox();
     }
@@ -247,8 +253,8 @@ pub(crate) fn unless_away<T>(result: Result<T, impl Into<Error>>) -> Result<Opti
     }
 }
 
-fn kit(config: &LoadedConfig, data_dir: Option<PathBuf>) -> Arc<guildhall_agents::Kit> {
-    Arc::new(guildhall_agents::Kit {
+fn resources(config: &LoadedConfig, data_dir: Option<PathBuf>) -> Arc<guildhall_agents::Resources> {
+    Arc::new(guildhall_agents::Resources {
         tools: config.tools.clone(),
         channels: config.channels.working().map(|(name, channel)| (name.clone(), channel.clone())).collect(),
         providers: config.providers.clone(),

@@ -38,7 +38,7 @@ impl Outbox {
         let _turn = self.sending.lock().await;
         let store = self.engine.store();
         let current = self.engine.current_config();
-        let kit = self.engine.team().kit();
+        let resources = self.engine.team().resources();
         let Some(notifier) = current.notifier.as_ref() else { return Ok(true) };
         loop {
             let notices = store.outbox(READ_AT_ONCE).await?;
@@ -71,7 +71,7 @@ impl Outbox {
                     continue;
                 };
                 // The notice waits for a configuration in which its channel works.
-                let Some(channel) = kit.channels.get(channel) else {
+                let Some(channel) = resources.channels.get(channel) else {
                     all_went = false;
                     continue;
                 };

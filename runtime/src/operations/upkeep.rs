@@ -81,8 +81,10 @@ impl Upkeep {
                 "the cache",
                 |_| Some(DROP_ATTACHMENTS),
                 async |upkeep| {
-                    let dropped =
-                        guildhall_tools::drop_cached_attachments(&upkeep.engine.team().kit().guarded, DROP_ATTACHMENTS);
+                    let dropped = guildhall_tools::drop_cached_attachments(
+                        &upkeep.engine.team().resources().guarded,
+                        DROP_ATTACHMENTS,
+                    );
                     Ok(dropped.map_err(StoreError::from)?)
                 },
             );

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use guildhall_blackboard::Shelf;
+use guildhall_blackboard::Disposition;
 use guildhall_config::checked_goal;
 use guildhall_coordinator::machine::{self, Input};
 use guildhall_protocol::{Error, ErrorKind, Event, Seq, State, TaskId};
@@ -81,11 +81,11 @@ impl Tasks {
         let mut queued = Vec::new();
         let mut resumed = Vec::new();
         let mut timed = Vec::new();
-        for (id, shelf) in &unfinished {
-            match *shelf {
-                Shelf::Queued { priority, .. } => queued.push((*id, priority)),
-                shelf if shelf == Shelf::Active || asked => resumed.push(*id),
-                Shelf::Timed { at } => timed.push((at, *id)),
+        for (id, disposition) in &unfinished {
+            match *disposition {
+                Disposition::Queued { priority, .. } => queued.push((*id, priority)),
+                disposition if disposition == Disposition::Active || asked => resumed.push(*id),
+                Disposition::Timed { at } => timed.push((at, *id)),
                 _ => {}
             }
         }

@@ -55,7 +55,7 @@ impl Tasks {
             Some(briefing) if gate.subject.kind() == GateKind::Publish => guildhall_agents::parcels(
                 &briefing,
                 edit,
-                &self.engine.team().kit().channels,
+                &self.engine.team().resources().channels,
                 task.id(),
                 Default::default(),
             )

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use guildhall_blackboard::{Page, Shelf};
+use guildhall_blackboard::{Disposition, Page};
 use guildhall_protocol::{Error, ErrorKind, Gate, GateId, Millis, State, TaskId, TaskView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -139,12 +139,14 @@ impl Tasks {
     /// Up to `limit` open gates, those of the oldest task first. For the next page, pass the last one's id as `after`.
     pub async fn gates_after(&self, after: Option<GateId>, limit: usize) -> Result<Vec<Gate>, Error> {
         let mut gates = Vec::new();
-        for (id, shelf) in self.engine.store().unfinished().await? {
+        for (id, disposition) in self.engine.store().unfinished().await? {
             if gates.len() >= limit {
                 break;
             }
             let is_past = after.is_some_and(|after| id < after.task());
-            if !is_past && !matches!(shelf, Shelf::Queued { has_gates: false, .. } | Shelf::Timed { .. }) {
+            if !is_past
+                && !matches!(disposition, Disposition::Queued { has_gates: false, .. } | Disposition::Timed { .. })
+            {
                 let open = self.visible_task(id).await?.into_iter().flat_map(|task| task.gates);
                 gates.extend(open.filter(|gate| Some(gate.id) > after).take(limit - gates.len()));
             }

@@ -22,7 +22,7 @@ impl Tasks {
             self.engine.store().cluster().is_some()
                 || engine
                     .team()
-                    .kit()
+                    .resources()
                     .providers
                     .values()
                     .any(|provider| provider.trouble().is_some_and(|trouble| trouble.cause == WaitCause::Refused))

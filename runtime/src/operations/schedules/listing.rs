@@ -1,6 +1,6 @@
 //! What will happen when.
 
-use guildhall_blackboard::Shelf;
+use guildhall_blackboard::Disposition;
 use guildhall_config::{DEFAULT_SCENARIO, LoadedConfig, Missed, Schedule, moment};
 use guildhall_protocol::{Error, Millis, TaskId};
 use schemars::JsonSchema;
@@ -51,8 +51,8 @@ impl Schedules {
         for schedule in current.schedules.iter().filter(|schedule| self.sees_schedule(viewer, schedule)) {
             timetable.schedules.push(self.schedule_info(viewer, &current, schedule).await?);
         }
-        for (id, shelf) in self.engine.store().unfinished().await? {
-            if matches!(shelf, Shelf::Timed { .. }) && viewer.sees_task(id).await? {
+        for (id, disposition) in self.engine.store().unfinished().await? {
+            if matches!(disposition, Disposition::Timed { .. }) && viewer.sees_task(id).await? {
                 timetable.publications.push(viewer.status(id).await?);
             }
         }

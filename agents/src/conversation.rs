@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
+use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Completion, Effect, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
-    excerpt,
 };
 use guildhall_tools::Schema;
 use serde::Deserialize;

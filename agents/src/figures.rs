@@ -1,7 +1,8 @@
 //! The figure check's findings, in the form that is stored and shown.
 
 use guildhall_evidence::Source;
-use guildhall_protocol::{Figures, Seq, TaskId, TracedFigure, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Figures, Seq, TaskId, TracedFigure};
 
 /// A source, with what a reader is told of it.
 pub struct Named<'a> {

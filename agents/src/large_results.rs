@@ -4,7 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use guildhall_protocol::{READ_RESULT, Text, ToolCall, ToolSpec, pages};
+use guildhall_protocol::text::pages;
+use guildhall_protocol::{READ_RESULT, Text, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use guildhall_protocol::{Evidence, FOLLOW_UP, Finding, Grade, Message, Speaker, Text, excerpt, within};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Evidence, FOLLOW_UP, Finding, Grade, Message, Speaker, Text, within};
 
 use crate::{AgentError, Context};
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use guildhall_protocol::{either_heading, plain};
+use guildhall_protocol::either_heading;
+use guildhall_protocol::words::plain;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Below every heading of Markdown's own.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use guildhall::api::{ChangeConfig, DiffConfig, GetConfig, GetConfigText, Promote, RollBack};
 use guildhall::{ConfigChange, ConfigStatus, ConfigVersion, Error, Rollout};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::args::Global;
 use crate::render::{aligned, minute, table};

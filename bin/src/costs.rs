@@ -3,7 +3,7 @@
 use clap::Args;
 use guildhall::api::GetCosts;
 use guildhall::{CostQuery, CostRow, Costs, Error, TaskId};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::Exit;
 use crate::args::{Global, Offering};

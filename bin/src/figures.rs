@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use guildhall::{Error, TracedFigure, check_figures};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::{Exit, files, print};
 

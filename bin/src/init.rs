@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use guildhall::{Config, Error};
-use guildhall_protocol::some;
+use guildhall_protocol::text::some;
 use serde_json::json;
 
 use crate::args::{Assistant, Global};

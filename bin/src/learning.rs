@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::Subcommand;
 use guildhall::api::{Forget, GetLearned, Learned, Lesson, ListLearned, Template, UndoFinalize};
 use guildhall::{Error, TaskId};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::Exit;
 use crate::args::Global;

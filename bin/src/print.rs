@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use console::style;
 use guildhall::{Error, ErrorKind};
-pub use guildhall_protocol::harmless;
+pub use guildhall_protocol::text::harmless;
 use serde::Serialize;
 
 use crate::Exit;

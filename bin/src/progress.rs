@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use console::style;
 use guildhall::{Task, TaskId, WaitCause};
-use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, Text, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, Text};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::print::{self, harmless};

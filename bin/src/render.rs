@@ -2,7 +2,8 @@
 
 use guildhall::{Choice, Entry, Event, Gate, Imported, Plan, Receipt, Replay, State, Task, Token};
 use guildhall_protocol::gate_choices::Shows;
-use guildhall_protocol::{self as protocol, CallResult, Ending, Parcel, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{self as protocol, CallResult, Ending, Parcel};
 use serde_json::Value;
 
 use crate::figures;

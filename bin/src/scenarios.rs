@@ -4,7 +4,7 @@ use std::path::Path;
 
 use guildhall::Error;
 use guildhall::api::{Definitions, GetDefinitions, Input, ScenarioInfo, SkillInfo};
-use guildhall_protocol::{excerpt, some};
+use guildhall_protocol::text::{excerpt, some};
 use serde_json::json;
 
 use crate::args::Global;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use guildhall::{Error, NewTask, Outcome};
-use guildhall_protocol::is_blank;
+use guildhall_protocol::text::is_blank;
 use guildhall_software::Review;
 use serde_json::json;
 

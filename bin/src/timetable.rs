@@ -2,7 +2,7 @@
 
 use guildhall::Task;
 use guildhall::api::{ScheduleInfo, Timetable};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::render::table;
 

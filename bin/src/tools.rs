@@ -1,7 +1,7 @@
 //! What `guildhall tools` prints.
 
 use guildhall::{Error, Guildhall, ToolInfo, ToolList};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use serde_json::json;
 
 use crate::{Exit, print};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use guildhall_models::catalogue;
-use guildhall_protocol::{Error, ErrorKind, ModelSpec, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, ErrorKind, ModelSpec};
 
 use crate::resolve::{Unresolved, resolve};
 use crate::settings::models;

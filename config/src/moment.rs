@@ -1,6 +1,7 @@
 //! Times and time zones, as people type them.
 
-use guildhall_protocol::{Error, Millis, excerpt, read_date};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, Millis, read_date};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Span, ZonedDateTime};

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use guildhall_protocol::{
-    Bytes, Error, ErrorKind, Scenario, Submission, Text, excerpt, fill_text, is_blank, same_name,
-};
+use guildhall_protocol::template::fill_text;
+use guildhall_protocol::text::{excerpt, is_blank};
+use guildhall_protocol::{Bytes, Error, ErrorKind, Scenario, Submission, Text, same_name};
 use guildhall_tools::{Schema, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

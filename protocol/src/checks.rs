@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::{Answer, FAILED, Step, Text, head_and_tail, outline};
+use crate::json::outline;
+use crate::text::head_and_tail;
+use crate::{Answer, FAILED, Step, Text};
 
 /// How much of a failed command's output an objection quotes.
 const QUOTED_BYTES: usize = 6_000;

@@ -1,8 +1,8 @@
 //! Records and messages in words.
 
+use crate::text::{excerpt, some};
 use crate::{
     Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Recalled, Record, Text,
-    excerpt, some,
 };
 
 const SHOWN_CHARS: usize = 100;

@@ -68,7 +68,7 @@ impl Error {
 
     #[doc(hidden)]
     pub fn no_task(id: &str) -> Self {
-        let message = format!("there is no task `{}`", crate::excerpt(id, 80));
+        let message = format!("there is no task `{}`", crate::text::excerpt(id, 80));
         Self::new(ErrorKind::NotFound, message, "`guildhall list` shows the tasks of this data directory")
     }
 

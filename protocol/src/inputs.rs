@@ -6,7 +6,8 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Scenario, Text, excerpt, is_blank};
+use crate::text::{excerpt, is_blank};
+use crate::{Scenario, Text};
 
 /// Those in which no number can be taken for another.
 const DATE_FORMS: [&str; 10] = [

@@ -74,7 +74,7 @@ impl Parcel {
                     let dot = if path.is_empty() { "" } else { "." };
                     inner.iter().for_each(|(name, value)| walk(format!("{path}{dot}{name}"), value, fields));
                 }
-                other => fields.push((path, crate::as_text(other))),
+                other => fields.push((path, crate::json::as_text(other))),
             }
         }
         let mut fields = Vec::new();
@@ -96,7 +96,7 @@ pub struct Receipt {
 impl Receipt {
     #[doc(hidden)]
     pub fn new(channel: &str, result: &str) -> Self {
-        Self { channel: channel.into(), result: crate::excerpt(result, 300) }
+        Self { channel: channel.into(), result: crate::text::excerpt(result, 300) }
     }
 }
 

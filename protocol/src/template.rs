@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::as_text;
+use crate::json::as_text;
 
 /// The names in braces, in all of a value's strings.
 pub fn placeholders(template: &Value) -> Vec<&str> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::is_unspaced;
+use crate::text::is_unspaced;
 
 /// One shared word is chance, unless it is the name.
 const LEAST_SHARED: usize = 2;

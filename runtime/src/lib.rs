@@ -66,7 +66,10 @@ pub use versions::{ConfigChange, ConfigStatus, ConfigVersion, VersionState};
 /// ```
 pub mod agent {
     pub use guildhall_agents::{Conclusion, Conversation, PromptBuilder};
-    pub use guildhall_protocol::{Evidence, Finding, Rules, Step, excerpt, head_and_tail, outline, plain};
+    pub use guildhall_protocol::json::outline;
+    pub use guildhall_protocol::text::{excerpt, head_and_tail};
+    pub use guildhall_protocol::words::plain;
+    pub use guildhall_protocol::{Evidence, Finding, Rules, Step};
 }
 
 /// What [`Guildhall::messages`] gives.

@@ -9,7 +9,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use guildhall::api::Caller;
 use guildhall::{Error, ErrorKind, Guildhall};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use crate::Problem;
 

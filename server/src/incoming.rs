@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use futures::StreamExt;
 use guildhall::Guildhall;
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout_at};
 

@@ -8,7 +8,8 @@ use futures::StreamExt;
 use futures::future::BoxFuture;
 use guildhall::api::{self, GetDefinitions, GetSteps, ListTasks, Resume, ScenarioInfo};
 use guildhall::{Error, ErrorKind, Filter, NewTask, State, Task, WaitCause};
-use guildhall_protocol::{Event, Payload, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Event, Payload};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,

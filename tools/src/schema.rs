@@ -1,4 +1,4 @@
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use serde_json::Value;
 
 const FAULTS_SHOWN: usize = 5;

@@ -1,4 +1,7 @@
-use guildhall_protocol::{Answer, InputKind, excerpt, fill_json, is_something};
+use guildhall_protocol::json::is_something;
+use guildhall_protocol::template::fill_json;
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Answer, InputKind};
 use guildhall_tools::NO_ROWS;
 use serde_json::{Map, Value};
 

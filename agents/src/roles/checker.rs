@@ -1,6 +1,7 @@
 use guildhall_evidence::Source;
+use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Answer, Briefing, Effect, Evidence, FOLLOW_UP, FigureMode, Figures, HAND_OVER, PERSON, Purpose, excerpt,
+    Answer, Briefing, Effect, Evidence, FOLLOW_UP, FigureMode, Figures, HAND_OVER, PERSON, Purpose,
 };
 
 use crate::figures::{self, Named};

@@ -1,4 +1,5 @@
-use guildhall_protocol::{Answer, FileUse, Finding, Grade, pages};
+use guildhall_protocol::text::pages;
+use guildhall_protocol::{Answer, FileUse, Finding, Grade};
 use serde_json::Value;
 
 use super::not_empty;

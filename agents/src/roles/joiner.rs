@@ -1,4 +1,5 @@
-use guildhall_protocol::{Answer, FAILED, as_text};
+use guildhall_protocol::json::as_text;
+use guildhall_protocol::{Answer, FAILED};
 use serde_json::{Map, Value};
 
 use crate::{Agent, AgentError, Context};

@@ -1,4 +1,5 @@
-use guildhall_protocol::{Answer, Next, Scenario, excerpt, same_name};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Answer, Next, Scenario, same_name};
 use serde_json::json;
 
 use super::closed_object;

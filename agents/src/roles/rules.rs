@@ -1,4 +1,6 @@
-use guildhall_protocol::{Answer, Rules, either_heading, holds, is_unspaced, plain};
+use guildhall_protocol::text::is_unspaced;
+use guildhall_protocol::words::{holds, plain};
+use guildhall_protocol::{Answer, Rules, either_heading};
 
 use crate::reading::read;
 use crate::{Agent, AgentError, Context};

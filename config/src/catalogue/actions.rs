@@ -1,6 +1,7 @@
 //! Steps that call a tool, with no model.
 
-use guildhall_protocol::{Error, Scenario, Step, placeholders};
+use guildhall_protocol::template::placeholders;
+use guildhall_protocol::{Error, Scenario, Step};
 use serde_json::json;
 
 use super::compile::Places;

@@ -171,7 +171,7 @@ impl Catalogue {
     pub fn get(&self, name: Option<&str>) -> Result<&LoadedScenario, Error> {
         let name = name.unwrap_or(DEFAULT_SCENARIO);
         let (_, entry) = self.entries.iter().find(|(known, _)| same_name(known, name)).ok_or_else(|| {
-            let message = format!("there is no scenario `{}`", guildhall_protocol::excerpt(name, 80));
+            let message = format!("there is no scenario `{}`", guildhall_protocol::text::excerpt(name, 80));
             Error::invalid(message, did_you_mean(name, self.entries.keys().map(String::as_str)))
         })?;
         entry.as_ref().map_err(Clone::clone)

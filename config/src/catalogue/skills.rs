@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use guildhall_protocol::{Error, LOAD_SKILL, Skill, excerpt, same_name};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, LOAD_SKILL, Skill, same_name};
 use guildhall_tools::{Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;

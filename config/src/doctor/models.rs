@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use guildhall_agents::reply_parsers::json_values;
 use guildhall_models::{ModelReply, ModelRequest, Provider, catalogue};
-use guildhall_protocol::{CALCULATE, LOAD_SKILL, Message, Millis, ModelSpec, REPORT_PROBLEM, Role, ToolSpec, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{CALCULATE, LOAD_SKILL, Message, Millis, ModelSpec, REPORT_PROBLEM, Role, ToolSpec};
 use serde_json::json;
 
 use super::Check;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_connectors::{ChannelConfig, channel_contract, error_inside};
-use guildhall_protocol::{Effect, Error, Policy, excerpt, fill_json, placeholders, same_name};
+use guildhall_protocol::template::{fill_json, placeholders};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Effect, Error, Policy, same_name};
 use guildhall_tools::{Channel, Post, Secrets, ToolError};
 use serde_json::{Map, Value, json};
 

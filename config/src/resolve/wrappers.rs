@@ -1,7 +1,8 @@
 //! Declared tools that another tool stands behind: a query with parameters, or an MCP tool under a name of one's own.
 
 use guildhall_connectors::{InnerCall, ToolConfig, declared_contract};
-use guildhall_protocol::{Effect, Error, Policy, fill_json, placeholders};
+use guildhall_protocol::template::{fill_json, placeholders};
+use guildhall_protocol::{Effect, Error, Policy};
 use guildhall_tools::Tool;
 use serde_json::{Map, Value, json};
 

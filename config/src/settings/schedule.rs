@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
-use guildhall_protocol::{Error, Millis, fill_text};
+use guildhall_protocol::template::fill_text;
+use guildhall_protocol::{Error, Millis};
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use guildhall_connectors::ToolConfig;
-use guildhall_protocol::{Error, Millis, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

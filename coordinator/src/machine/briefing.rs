@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use guildhall_protocol::{
-    Assignment, Briefing, Entry, EntryRef, Evidence, Finding, Millis, Step, Text, as_text, is_something,
-};
+use guildhall_protocol::json::{as_text, is_something};
+use guildhall_protocol::{Assignment, Briefing, Entry, EntryRef, Evidence, Finding, Millis, Step, Text};
 use serde_json::Value;
 
 use super::Task;

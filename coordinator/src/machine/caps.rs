@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Call, Cap, Cost, Day, Millis, Subject, Usage, Usd, some};
+use guildhall_protocol::text::some;
+use guildhall_protocol::{Call, Cap, Cost, Day, Millis, Subject, Usage, Usd};
 
 use super::steps::StepState;
 use super::{Moves, Task};

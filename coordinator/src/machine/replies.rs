@@ -1,7 +1,9 @@
 //! What a step's reply leads to.
 
+use guildhall_protocol::json::outline;
+use guildhall_protocol::text::some;
 use guildhall_protocol::{
-    Answer, Envelope, Event, FAILED, Grade, Next, Outcome, Plan, Reply, Step, Subject, Subtask, Text, outline, some,
+    Answer, Envelope, Event, FAILED, Grade, Next, Outcome, Plan, Reply, Step, Subject, Subtask, Text,
 };
 
 use super::steps::{Status, StepState};

@@ -1,6 +1,7 @@
 //! Which steps start, and which state the task is in.
 
-use guildhall_protocol::{Event, Payload, State, Subject, Ticket, outline};
+use guildhall_protocol::json::outline;
+use guildhall_protocol::{Event, Payload, State, Subject, Ticket};
 
 use super::steps::{Status, StepState};
 use super::{Effect, Moves, caps, publishing};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use guildhall_protocol::fitting;
+use guildhall_protocol::words::fitting;
 
 use super::Task;
 use super::steps::{Status, StepState};

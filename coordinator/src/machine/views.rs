@@ -1,6 +1,7 @@
 //! A task and its steps, as people are shown them.
 
-use guildhall_protocol::{FIGURES, Figures, GatedCall, State, StepStanding, StepView, TaskView, Text, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{FIGURES, Figures, GatedCall, State, StepStanding, StepView, TaskView, Text};
 
 use super::Task;
 use super::steps::{Phase, Status, StepState};

@@ -133,7 +133,7 @@ impl Cue {
     pub fn summary(&self) -> String {
         let act = match &self.act {
             Act::Say(reply) if reply.tool_calls.is_empty() => {
-                format!("{:?}", guildhall_protocol::excerpt(&reply.text, 60))
+                format!("{:?}", guildhall_protocol::text::excerpt(&reply.text, 60))
             }
             Act::Say(reply) => {
                 format!("a call of {}", reply.tool_calls.iter().map(|call| &*call.name).collect::<Vec<_>>().join(", "))

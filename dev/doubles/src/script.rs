@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_models::{Failure, Model, ModelError, ModelReply, ModelRequest};
-use guildhall_protocol::{Completion, Effect, TaskId, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Completion, Effect, TaskId};
 use guildhall_tools::{Tool, ToolContext, ToolError};
 use serde_json::Value;
 

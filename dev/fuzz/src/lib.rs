@@ -11,7 +11,8 @@ use guildhall::harness::TestFile;
 use guildhall_agents::reply_parsers::{graded, holds_a_call, json_values, without_chatter};
 use guildhall_documents::table::Spreadsheet;
 use guildhall_models::{Connection, HttpModel, ModelRequest, Protocol};
-use guildhall_protocol::{Plan, Setup, outline};
+use guildhall_protocol::json::outline;
+use guildhall_protocol::{Plan, Setup};
 
 pub type Target = fn(&[u8]);
 

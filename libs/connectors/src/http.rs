@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::OnceLock;
 
-use guildhall_protocol::excerpt;
-use guildhall_protocol::root_cause;
+use guildhall_protocol::http::root_cause;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::{Secrets, ToolError};
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{ClientBuilder, RequestBuilder, Response, StatusCode, redirect};
@@ -32,7 +32,7 @@ impl Client {
 
     /// For a service that the configuration names. Its headers never follow a redirect to another origin.
     pub fn for_service(url: &Url) -> Self {
-        let is_local = guildhall_protocol::is_local(url.host_str());
+        let is_local = guildhall_protocol::http::is_local(url.host_str());
         let origin = url.origin();
         Self::new(move |builder| {
             let origin = origin.clone();
@@ -160,5 +160,5 @@ pub async fn complaint(response: Response, secrets: &Secrets) -> String {
 
 pub fn retry_after(response: &Response) -> Option<std::time::Duration> {
     let written = response.headers().get(reqwest::header::RETRY_AFTER)?.to_str().ok()?;
-    guildhall_protocol::retry_after(written, std::time::SystemTime::now())
+    guildhall_protocol::http::retry_after(written, std::time::SystemTime::now())
 }

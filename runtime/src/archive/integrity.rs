@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use guildhall_config::Check;
 use guildhall_coordinator::{Books, machine};
-use guildhall_protocol::{Account, Error, ErrorKind, TaskId, some};
+use guildhall_protocol::text::some;
+use guildhall_protocol::{Account, Error, ErrorKind, TaskId};
 
 use super::Archive;
 use crate::engine::Accounts;

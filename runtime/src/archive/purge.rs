@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use guildhall_blackboard::StoreError;
-use guildhall_protocol::{Account, Error, ErrorKind, Millis, TaskId, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Account, Error, ErrorKind, Millis, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

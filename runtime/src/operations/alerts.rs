@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_config::{AlertKind, AlertsConfig};
-use guildhall_protocol::{Error, State, Usd, WaitCause, some};
+use guildhall_protocol::text::some;
+use guildhall_protocol::{Error, State, Usd, WaitCause};
 
 use super::alert_log::Alert;
 use super::overview::{open_gates, seconds_at};

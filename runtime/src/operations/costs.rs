@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Account, Day, Error, LedgerLine, Millis, Spending, TaskId, excerpt, read_date};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Account, Day, Error, LedgerLine, Millis, Spending, TaskId, read_date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,8 @@
 //! The words of notices and alerts.
 
 use guildhall_config::{Notifier, Topic};
-use guildhall_protocol::{Notice, Occasion, State, TaskView, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Notice, Occasion, State, TaskView};
 use guildhall_tools::Post;
 
 use super::alert_log::Alert;

@@ -315,7 +315,7 @@ fn message(message: &Message) -> Value {
 pub(super) fn warn_of_rejections(response: &[u8]) {
     let partial = ExportTraceServiceResponse::decode(response).ok().and_then(|response| response.partial_success);
     if let Some(partial) = partial.filter(|partial| partial.rejected_spans > 0 || !partial.error_message.is_empty()) {
-        let cause = guildhall_protocol::excerpt(&partial.error_message, 300);
+        let cause = guildhall_protocol::text::excerpt(&partial.error_message, 300);
         tracing::warn!(spans = partial.rejected_spans, cause, "the receiver of traces has dropped spans");
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use guildhall_blackboard::StoreError;
 use guildhall_config::did_you_mean;
-use guildhall_protocol::{Error, ErrorKind, Millis, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, ErrorKind, Millis};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use guildhall_documents::Figure;
-use guildhall_protocol::{Error, TracedFigure, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, TracedFigure};
 
 use super::task::Task;
 

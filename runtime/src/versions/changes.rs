@@ -8,7 +8,8 @@ use guildhall_blackboard::StoreError;
 use guildhall_config::{
     Canary, Content, Files, LoadedConfig, check_only_pinned_parts_differ, check_size, diff, redaction,
 };
-use guildhall_protocol::{Error, ErrorKind, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

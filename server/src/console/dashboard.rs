@@ -3,7 +3,8 @@
 use axum::response::Response;
 use guildhall::api::{GetCosts, GetOverview, GetStatus, ListAlerts, Overview, Period};
 use guildhall::{Alert, CostQuery, Costs};
-use guildhall_protocol::{Millis, excerpt};
+use guildhall_protocol::Millis;
+use guildhall_protocol::text::excerpt;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 

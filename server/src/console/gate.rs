@@ -3,7 +3,8 @@
 use guildhall::api::{Decide, Operation};
 use guildhall::{Gate, Plan, Task};
 use guildhall_protocol::gate_choices::{ApprovalOption, Choices, Editable, Shows};
-use guildhall_protocol::{excerpt, harmless, items};
+use guildhall_protocol::json::items;
+use guildhall_protocol::text::{excerpt, harmless};
 use maud::{Markup, html};
 use serde_json::Value;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use guildhall::{StepStanding, StepView, TaskId};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use maud::{Markup, html};
 
 use super::session::Visitor;

@@ -6,7 +6,7 @@ use std::path::Path;
 use axum::response::Redirect;
 use guildhall::TaskId;
 use guildhall::api::{Forget, LOOK_BACK_ROLE, Learned, Lesson, ListLearned, Proposal, ProposalState, Template};
-use guildhall_protocol::some;
+use guildhall_protocol::text::some;
 use maud::{Markup, html};
 
 use super::layout::{self, Refresh, Section};

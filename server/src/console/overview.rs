@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use guildhall::api::GetSteps;
 use guildhall::{Event, GateKind, State, StepStanding, StepView, Task};
-use guildhall_protocol::{self as protocol, Board, Usage, some};
+use guildhall_protocol::text::some;
+use guildhall_protocol::{self as protocol, Board, Usage};
 use maud::{Markup, PreEscaped, html};
 
 use super::session::Visitor;
@@ -49,7 +50,7 @@ pub fn rendered(task: &Task, draft: &str) -> Markup {
         @if !task.unverified.is_empty() {
             p.notice.warn {
                 (some(task.unverified.len() as f64, "figure")) " without a source: "
-                @for figure in task.unverified.iter().take(20) { span.untraced { (protocol::excerpt(figure, 80)) } " " }
+                @for figure in task.unverified.iter().take(20) { span.untraced { (protocol::text::excerpt(figure, 80)) } " " }
             }
         }
         @if is_json { pre { (json) } } @else { article.prose { (PreEscaped(task.draft_as_html(draft))) } }
@@ -139,7 +140,7 @@ fn cost(task: &Task, log: &[Event]) -> Markup {
 
 fn brief(first: &Event) -> Markup {
     let protocol::Event::Submitted { submission, .. } = &first.record().event else { return html! {} };
-    let is_long = protocol::excerpt(&submission.goal, task::TITLE_CHARS) != *submission.goal;
+    let is_long = protocol::text::excerpt(&submission.goal, task::TITLE_CHARS) != *submission.goal;
     html! {
         @if is_long || !submission.inputs.is_empty() || !first.attachment_bytes().is_empty() {
             section.card {

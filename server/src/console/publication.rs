@@ -1,7 +1,8 @@
 //! What is about to go to a channel, and what has.
 
 use guildhall::{Event, Task};
-use guildhall_protocol::{self as protocol, Millis, Parcel, Subject, harmless};
+use guildhall_protocol::text::harmless;
+use guildhall_protocol::{self as protocol, Millis, Parcel, Subject};
 use maud::{Markup, html};
 
 use super::session::Visitor;

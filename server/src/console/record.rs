@@ -44,7 +44,7 @@ fn request(saw: &Value) -> Markup {
             (block(&words::capital(&text(&message["role"])), (text(&message["content"]) + "\n" + &calls.collect::<String>()).trim()))
         }
         details {
-            summary { "Settings, and " (protocol::some(list("tools").len() as f64, "tool")) " on offer" }
+            summary { "Settings, and " (protocol::text::some(list("tools").len() as f64, "tool")) " on offer" }
             (block("Settings", &format!("model {}\ntemperature {}\nmax_tokens {}", text(&saw["model"]), saw["temperature"], saw["max_tokens"])))
             @if !saw["schema"].is_null() { (block("Schema of the reply", &format!("{:#}", saw["schema"]))) }
             @for tool in list("tools") { (block(&text(&tool["name"]), &format!("{}\n{:#}", text(&tool["description"]), tool["parameters"]))) }

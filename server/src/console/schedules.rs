@@ -2,7 +2,7 @@
 
 use axum::response::Redirect;
 use guildhall::api::{GetTimetable, Missed, RunSchedule, ScheduleInfo};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use maud::{Markup, html};
 use serde::Deserialize;
 

@@ -3,7 +3,8 @@
 use axum::response::{Response, sse};
 use guildhall::api::{GetLog, GetTask, WatchTask};
 use guildhall::{Event, State, Task, Update};
-use guildhall_protocol::{self as protocol, Seq, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{self as protocol, Seq};
 use maud::{Markup, html};
 use serde::Deserialize;
 

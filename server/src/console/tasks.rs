@@ -2,7 +2,7 @@
 
 use guildhall::api::{GetStatus, ListTasks, Submit};
 use guildhall::{Filter, State, Task, TaskId};
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use guildhall::Event;
-use guildhall_protocol::{self as protocol, Call, CallResult, Ending, Millis, Payload, Seq, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{self as protocol, Call, CallResult, Ending, Millis, Payload, Seq};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 

@@ -46,7 +46,7 @@ impl Client {
             Url::parse(&written).ok().filter(is_sound).ok_or_else(|| faulty("that is no URL of a daemon".into()))?;
         let mut http =
             reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).redirect(reqwest::redirect::Policy::none());
-        if guildhall_protocol::is_local(url.host_str()) {
+        if guildhall_protocol::http::is_local(url.host_str()) {
             http = http.no_proxy();
         }
         if url.scheme() == "http" {
@@ -161,7 +161,7 @@ impl Client {
                 "nothing recorded is lost: `guildhall list` shows how things stand, and `guildhall resume` goes on";
             return Error::new(ErrorKind::Closed, "the Guildhall that held the store has stopped", hint);
         }
-        let message = format!("cannot reach {}: {}", self.base, guildhall_protocol::root_cause(error));
+        let message = format!("cannot reach {}: {}", self.base, guildhall_protocol::http::root_cause(error));
         Error::new(ErrorKind::Closed, message, "check --url, and that `guildhall serve` runs there")
     }
 }

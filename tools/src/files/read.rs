@@ -1,4 +1,4 @@
-use guildhall_protocol::pages;
+use guildhall_protocol::text::pages;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

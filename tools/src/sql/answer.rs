@@ -1,6 +1,6 @@
 //! Results and schemas as a model reads them.
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 
 use super::quoted;
 use crate::{Secrets, ToolContext};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;

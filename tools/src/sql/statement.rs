@@ -5,7 +5,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use guildhall_protocol::{as_text, excerpt};
+use guildhall_protocol::json::as_text;
+use guildhall_protocol::text::excerpt;
 use guildhall_text::sql::{self, Dialect, Kind};
 use rusqlite::types::Value as SqliteValue;
 use serde_json::{Map, Value};

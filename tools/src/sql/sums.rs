@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use rusqlite::functions::{Aggregate, Context, WindowAggregate};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Result};

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use guildhall_config::LoadedConfig;
-use guildhall_protocol::{Account, Error, Event, LOAD_SKILL, Payload, Policy, terms};
+use guildhall_protocol::words::terms;
+use guildhall_protocol::{Account, Error, Event, LOAD_SKILL, Payload, Policy};
 use serde::{Deserialize, Serialize};
 
 use crate::causes::Finding;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{Account, Error, HAND_OVER, Millis, State, TaskView, section, some};
+use guildhall_protocol::text::{section, some};
+use guildhall_protocol::{Account, Error, HAND_OVER, Millis, State, TaskView};
 
 use super::documents::{self};
 use crate::claims::check_claims;

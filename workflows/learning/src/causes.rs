@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{FAILED, TaskId, excerpt, is_blank};
+use guildhall_protocol::text::{excerpt, is_blank};
+use guildhall_protocol::{FAILED, TaskId};
 use serde::{Deserialize, Serialize};
 
 use super::lessons::{self};

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{State, excerpt, holds, plain};
+use guildhall_protocol::State;
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::words::{holds, plain};
 use guildhall_tools::Workspace;
 use regex::Regex;
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{STANDING_DOCUMENTS, Text, is_blank, spellings, within};
+use guildhall_protocol::text::is_blank;
+use guildhall_protocol::{STANDING_DOCUMENTS, Text, spellings, within};
 use guildhall_tools::{ToolError, Workspace};
 
 use crate::runtime::TaskStore;

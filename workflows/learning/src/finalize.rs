@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{Error, ErrorKind, TaskId, excerpt, section, some};
+use guildhall_protocol::text::{excerpt, section, some};
+use guildhall_protocol::{Error, ErrorKind, TaskId};
 use serde::{Deserialize, Serialize};
 
 use super::causes::{self};

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{
-    Account, CallResult, Choice, Ending, Error, Event, Millis, Seq, State, Subject, TaskId, excerpt,
-};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Account, CallResult, Choice, Ending, Error, Event, Millis, Seq, State, Subject, TaskId};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{Error, HAND_OVER, State, TaskId, TaskView, is_blank, some};
+use guildhall_protocol::text::{is_blank, some};
+use guildhall_protocol::{Error, HAND_OVER, State, TaskId, TaskView};
 use guildhall_tools::{ToolError, Workspace};
 
 use crate::documents::in_files;

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use guildhall_protocol::{Millis, Submission, TaskId, Text, excerpt, holds, plain, terms};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::words::{holds, plain, terms};
+use guildhall_protocol::{Millis, Submission, TaskId, Text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -67,7 +67,7 @@ pub async fn learned_item(store: &dyn TaskStore, id: &str) -> Result<Learned, Er
     let id = id.trim().to_lowercase();
     found.lessons.retain(|lesson| lesson.id == id);
     found.templates.retain(|template| template.id == id);
-    let message = format!("there is no lesson or template `{}`", guildhall_protocol::excerpt(&id, 40));
+    let message = format!("there is no lesson or template `{}`", guildhall_protocol::text::excerpt(&id, 40));
     if found.is_empty() {
         Err(Error::new(ErrorKind::NotFound, message, "`guildhall lessons` lists them"))
     } else {

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use guildhall_protocol::{Error, Millis, TaskId, terms};
+use guildhall_protocol::words::terms;
+use guildhall_protocol::{Error, Millis, TaskId};
 use serde::{Deserialize, Serialize};
 
 use crate::finalize::Undo;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use guildhall_config::NewTask;
-use guildhall_protocol::{Error, Event, Gate, GateId, GateKind, Millis, State, Submission, TaskId, TaskView, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Error, Event, Gate, GateId, GateKind, Millis, State, Submission, TaskId, TaskView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use guildhall_protocol::{Error, section, some};
+use guildhall_protocol::Error;
+use guildhall_protocol::text::{section, some};
 
 use super::causes::{self};
 use crate::audit::{Audit, UNUSED_TOOLS};

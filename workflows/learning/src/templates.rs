@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use guildhall_protocol::words::terms;
 use guildhall_protocol::{
     Error, Event, GateKind, GivenTemplate, Grade, Millis, Plan, Recalled, Setup, State, Submission, Subtask, TaskId,
-    terms,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

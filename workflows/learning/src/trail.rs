@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use guildhall_protocol::words::holds;
 use guildhall_protocol::{
     ASK_HUMAN, CALCULATE, Call, CallResult, Ending, Error, Event, FOLLOW_UP, LOAD_SKILL, PERSON, Payload, READ_RESULT,
-    REPORT_PROBLEM, Record, Seq, Setup, Submission, TaskId, TaskView, Text, holds,
+    REPORT_PROBLEM, Record, Seq, Setup, Submission, TaskId, TaskView, Text,
 };
 
 use crate::runtime::{Journal, TaskStore};

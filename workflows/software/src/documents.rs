@@ -1,6 +1,7 @@
 //! The files that are for people. What a model wrote stays text in them.
 
-use guildhall_protocol::{FAILED, excerpt, section};
+use guildhall_protocol::FAILED;
+use guildhall_protocol::text::{excerpt, section};
 
 use crate::*;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::plain;
+use guildhall_protocol::words::plain;
 use schemars::schema_for;
 use serde_json::{Value, json};
 

@@ -1,6 +1,8 @@
 //! From the steps' results to the context pack and the graded opinions.
 
-use guildhall_protocol::{self as protocol, Evidence, Grade, excerpt, plain};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::words::plain;
+use guildhall_protocol::{self as protocol, Evidence, Grade};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -1,7 +1,9 @@
 //! The code step `handover`.
 
 use guildhall_agents::{Agent, AgentError, Context};
-use guildhall_protocol::{Answer, Finding, excerpt, head_and_tail, outline};
+use guildhall_protocol::json::outline;
+use guildhall_protocol::text::{excerpt, head_and_tail};
+use guildhall_protocol::{Answer, Finding};
 use serde_json::{Map, Value, json};
 
 use crate::{Execution, TEAM_RESULT};

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{fitting, is_unspaced, plain, same_name};
+use guildhall_protocol::same_name;
+use guildhall_protocol::text::is_unspaced;
+use guildhall_protocol::words::{fitting, plain};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

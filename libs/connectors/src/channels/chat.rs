@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use guildhall_protocol::{excerpt, pages};
+use guildhall_protocol::text::{excerpt, pages};
 use guildhall_tools::{Channel, Post, Tool, ToolError};
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};

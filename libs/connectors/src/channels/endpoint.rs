@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use guildhall_protocol::{Effect, Millis, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Effect, Millis};
 use guildhall_tools::{Channel, Secrets, ToolContext, ToolError};
 use hmac::{Hmac, KeyInit, Mac};
 use reqwest::RequestBuilder;

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use guildhall_protocol::{Effect, excerpt, fill_text, placeholders};
+use guildhall_protocol::Effect;
+use guildhall_protocol::template::{fill_text, placeholders};
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::{Channel, Post, Tool, ToolError};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

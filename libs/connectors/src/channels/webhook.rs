@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use guildhall_protocol::{Effect, excerpt, is_something};
+use guildhall_protocol::Effect;
+use guildhall_protocol::json::is_something;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::{Channel, Post, Tool, ToolError};
 use reqwest::RequestBuilder;
 use reqwest::header::HeaderMap;

@@ -5,7 +5,8 @@ mod request;
 
 use std::path::Path;
 
-use guildhall_protocol::{Effect, Policy, as_text as plain};
+use guildhall_protocol::json::as_text as plain;
+use guildhall_protocol::{Effect, Policy};
 use guildhall_tools::{Schema, Tool};
 use serde_json::{Map, Value, json};
 

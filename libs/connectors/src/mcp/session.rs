@@ -25,7 +25,7 @@ use url::Url;
 use crate::http::Client;
 use crate::programs::{Child, Launch, Launcher};
 use crate::sandbox::{Confined, Job};
-use guildhall_protocol::root_cause;
+use guildhall_protocol::http::root_cause;
 
 const KEPT_STDERR_BYTES: usize = 16 << 10;
 const SHOWN_STDERR_BYTES: usize = 1200;

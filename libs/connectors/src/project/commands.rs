@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{FAILED, excerpt};
+use guildhall_protocol::FAILED;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::{ToolContext, ToolError};
 
 use super::repository::Repository;

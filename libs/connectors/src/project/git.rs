@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::ToolError;
 
 pub struct Git {

@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use guildhall_protocol::{FAILED, excerpt};
+use guildhall_protocol::FAILED;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::ToolError;
 use serde_json::json;
 

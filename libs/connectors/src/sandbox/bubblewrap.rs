@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use nix::unistd::geteuid;
 
 use super::{Access, View};

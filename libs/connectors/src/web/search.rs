@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use guildhall_protocol::excerpt;
+use guildhall_protocol::text::excerpt;
 use guildhall_tools::{Secrets, Tool, ToolError};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 use reqwest::{RequestBuilder, Response, StatusCode};

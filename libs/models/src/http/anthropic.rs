@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Completion, Message, ReasoningEffort, Speaker, ToolCall, items};
+use guildhall_protocol::json::items;
+use guildhall_protocol::{Completion, Message, ReasoningEffort, Speaker, ToolCall};
 use serde_json::{Map, Value, json};
 
 use super::dialect::Dialect;

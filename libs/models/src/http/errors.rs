@@ -2,7 +2,9 @@
 
 use std::time::{Duration, SystemTime};
 
-use guildhall_protocol::{excerpt, items, root_cause};
+use guildhall_protocol::http::root_cause;
+use guildhall_protocol::json::items;
+use guildhall_protocol::text::excerpt;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
@@ -217,7 +219,7 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
     let millis = header("retry-after-ms")
         .and_then(|millis| Duration::try_from_secs_f64(millis.parse::<f64>().ok()? / 1000.0).ok());
-    millis.or_else(|| guildhall_protocol::retry_after(header("retry-after")?, SystemTime::now()))
+    millis.or_else(|| guildhall_protocol::http::retry_after(header("retry-after")?, SystemTime::now()))
 }
 
 /// Gemini gives its delay in the body: as a detail, and in the message.

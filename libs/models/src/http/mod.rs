@@ -65,13 +65,13 @@ impl HttpModel {
                 .read_timeout(self.connection.timeout)
                 .redirect(reqwest::redirect::Policy::none())
                 .user_agent(concat!("guildhall/", env!("CARGO_PKG_VERSION")));
-            if guildhall_protocol::is_local(self.base.host_str()) {
+            if guildhall_protocol::http::is_local(self.base.host_str()) {
                 builder = builder.no_proxy();
                 if self.base.scheme() == "http" {
                     builder = builder.tls_certs_only([]);
                 }
             }
-            builder.build().map_err(|error| guildhall_protocol::root_cause(&error))
+            builder.build().map_err(|error| guildhall_protocol::http::root_cause(&error))
         });
         client.as_ref().map_err(|error| ModelError::new(Failure::Refused, format!("cannot set up HTTP: {error}")))
     }

@@ -3,7 +3,8 @@
 
 use std::borrow::Cow;
 
-use guildhall_protocol::{Completion, Message, ReasoningEffort, ToolCall, items};
+use guildhall_protocol::json::items;
+use guildhall_protocol::{Completion, Message, ReasoningEffort, ToolCall};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;

@@ -1,6 +1,7 @@
 //! What the protocols' replies have in common.
 
-use guildhall_protocol::{Completion, Exchange, Message, ToolCall, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{Completion, Exchange, Message, ToolCall};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use guildhall_protocol::{Completion, Message, Speaker, ToolCall, items};
+use guildhall_protocol::json::items;
+use guildhall_protocol::{Completion, Message, Speaker, ToolCall};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;

@@ -85,7 +85,7 @@ fn events(response: Response) -> BoxStream<'static, Result<String, ModelError>> 
     let data =
         |event: sse_stream::Sse| event.data.filter(|_| event.event.as_deref() != Some("ping")).unwrap_or_default();
     let events = SseStream::from_bytes_stream(bounded(response)).map_ok(data);
-    events.map_err(|error| broke_off(guildhall_protocol::root_cause(&error))).boxed()
+    events.map_err(|error| broke_off(guildhall_protocol::http::root_cause(&error))).boxed()
 }
 
 fn parse(event: &[u8]) -> Result<Value, ModelError> {
@@ -101,8 +101,8 @@ pub async fn whole(response: Response) -> Result<Vec<u8>, ModelError> {
 fn bounded(response: Response) -> impl Stream<Item = Result<bytes::Bytes, ModelError>> {
     let mut total = 0;
     response.bytes_stream().map(move |bytes| {
-        let bytes =
-            bytes.map_err(|error| ModelError::new(Failure::Interrupted, guildhall_protocol::root_cause(&error)))?;
+        let bytes = bytes
+            .map_err(|error| ModelError::new(Failure::Interrupted, guildhall_protocol::http::root_cause(&error)))?;
         total += bytes.len();
         if total > MAX_BODY_BYTES { Err(broke_off("it is larger than 64 MB")) } else { Ok(bytes) }
     })

@@ -5,7 +5,8 @@ mod tokens;
 
 use std::ops::Range;
 
-use guildhall_protocol::{Plan, is_unspaced};
+use guildhall_protocol::Plan;
+use guildhall_protocol::text::is_unspaced;
 use guildhall_text::diff::{self, Edit};
 use particulars::{Side, UNITS, is_particular};
 use tokens::{Kind, Token, is_among};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use guildhall_protocol::is_unspaced;
+use guildhall_protocol::text::is_unspaced;
 
 use super::tokens::{self, Kind, Token, is_among};
 

@@ -1,7 +1,9 @@
 //! From the runs of a sequence to a tool's table: what never changed is fixed, and the rest are its parameters.
 
 use guildhall_config::{LoadedConfig, result_name};
-use guildhall_protocol::{as_text, excerpt, placeholders};
+use guildhall_protocol::json::as_text;
+use guildhall_protocol::template::placeholders;
+use guildhall_protocol::text::excerpt;
 use guildhall_text::sql::{Dialect, Kind, Token, code_tokens};
 use serde_json::{Map, Value, json};
 
@@ -62,7 +64,11 @@ pub fn form(made: &MadeCall) -> String {
     keys.sort();
     match query(made) {
         Some(sql) => {
-            format!("{:?} {}", made.arguments.get("database"), guildhall_protocol::plain(&pieces(sql).0.join("?")))
+            format!(
+                "{:?} {}",
+                made.arguments.get("database"),
+                guildhall_protocol::words::plain(&pieces(sql).0.join("?"))
+            )
         }
         None => format!("{} {keys:?}", made.tool),
     }
@@ -182,7 +188,7 @@ impl Parameters<'_> {
         }
         let mut call = json!({"sql": sql + words.last()?});
         if let Some(database) =
-            self.runs[0][step].arguments.get("database").filter(|name| guildhall_protocol::is_something(name))
+            self.runs[0][step].arguments.get("database").filter(|name| guildhall_protocol::json::is_something(name))
         {
             call["database"] = database.clone();
         }

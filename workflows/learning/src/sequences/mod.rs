@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use guildhall_config::{LoadedConfig, Override};
-use guildhall_protocol::{ASK_HUMAN, CALCULATE, Effect, LOAD_SKILL, REPORT_PROBLEM, TaskId, Text, excerpt};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{ASK_HUMAN, CALCULATE, Effect, LOAD_SKILL, REPORT_PROBLEM, TaskId, Text};
 use serde_json::{Map, Value, json};
 
 use crate::proposals::Proposed;

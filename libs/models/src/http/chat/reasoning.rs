@@ -1,6 +1,7 @@
 //! The three fields in which servers send a model's reasoning. Each goes back under its own name.
 
-use guildhall_protocol::{Completion, items};
+use guildhall_protocol::Completion;
+use guildhall_protocol::json::items;
 use serde_json::{Map, Value};
 
 use crate::http::reply::{self, text};

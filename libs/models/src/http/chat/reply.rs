@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 
-use guildhall_protocol::{Completion, ToolCall, items};
+use guildhall_protocol::json::items;
+use guildhall_protocol::{Completion, ToolCall};
 use serde_json::Value;
 
 use super::reasoning::Reasoning;

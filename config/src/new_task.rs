@@ -239,6 +239,7 @@ impl NewTask {
             schema: schema.map(Into::into),
             confirm_plan: self.confirm_plan,
             channels,
+            based_on: self.from.and_then(|task| task.parse().ok()),
             priority: self.priority,
             by: self.by,
             idempotency_key: self.idempotency_key,

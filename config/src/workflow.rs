@@ -170,7 +170,7 @@ impl Workflow {
     /// `None` if the workflow hands nothing over.
     pub fn fill_in(&self, from: &RelatedTask, task: NewTask, workspace: &Path) -> Option<Result<NewTask, Error>> {
         let (kind, fill_in) = self.hand_over.as_ref()?;
-        Some(fill_in(from, task, workspace).map(|task| task.label(kind, from.id.to_string())))
+        Some(fill_in(from, task, workspace).map(|task| task.label(kind, from.id.to_string()).based_on(from.id)))
     }
 
     pub fn updated_files(&self, files: TaskFiles, handed_to: &[RelatedTask]) -> TaskFiles {

@@ -81,6 +81,7 @@ impl Books {
             scenario: task.setup().scenario.name.clone(),
             labels: submission.labels.clone(),
             parent: submission.parent,
+            based_on: submission.based_on,
             by: submission.by.clone(),
             workspace: Some(submission.first_workspace().clone()),
             draw: submission.draw.filter(|_| submission.parent.is_none()),

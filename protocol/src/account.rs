@@ -97,6 +97,8 @@ pub struct Account {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<TaskId>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub based_on: Option<TaskId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
     /// An account from format 1 has neither this nor `by`; the task's first record has both.
     #[serde(skip_serializing_if = "Option::is_none")]

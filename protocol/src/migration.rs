@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Account, FORMAT, FileUse, Informs, Purpose, Setup, ToolProperties};
+use crate::{Account, FORMAT, FileUse, Informs, Purpose, Setup, TaskId, ToolProperties};
 
 /// The format in which a setup was first stored. The default is the current one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,6 +97,12 @@ fn properties_by_name(name: &str) -> ToolProperties {
 }
 
 impl Account {
+    /// The tasks that this one was made from. A task of format 1 names its roundtable only in a label.
+    pub fn made_from(&self) -> impl Iterator<Item = TaskId> {
+        let by_label = || self.labels.get("roundtable")?.parse().ok();
+        [self.parent, self.based_on.or_else(by_label)].into_iter().flatten()
+    }
+
     /// Whether the task is about other tasks, so that its journal quotes them. An account of format 1, which has no
     /// workspace, says so only by its scenario's name.
     pub fn is_about_other_tasks(&self) -> bool {

@@ -32,6 +32,9 @@ pub struct Submission {
     pub channels: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<TaskId>,
+    /// The task that has handed its work over to this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub based_on: Option<TaskId>,
     /// For a follow-up: the goals that came before, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier_goals: Vec<Text>,

@@ -69,7 +69,7 @@ pub mod agent {
     pub use guildhall_protocol::json::outline;
     pub use guildhall_protocol::text::{excerpt, head_and_tail};
     pub use guildhall_protocol::words::plain;
-    pub use guildhall_protocol::{Evidence, Finding, Rules, Step};
+    pub use guildhall_protocol::{Evidence, FAILED, Finding, Rules, Step};
 }
 
 /// What [`Guildhall::messages`] gives.

@@ -128,6 +128,8 @@ fn a_task_hands_its_work_over_and_is_purged_with_the_task_that_took_it() {
     let mut refusal = |task| team.with(async |hall| hall.submit(based_on(task)).await).unwrap_err().to_string();
     assert_has(refusal(sound), "there is nothing to mend");
     assert_has(refusal(follower.id), "is no roundtable or inspection");
+    // The command line purges with none of the host's code.
+    team.restart(|stage| stage.host(Guildhall::builder()));
     let purged = team.with(async |hall| hall.purge(&Purge::default().task(faulty)).await).unwrap();
     assert_eq!(Vec::from_iter(purged.tasks.iter().map(|task| task.id)), [faulty, follower.id]);
 }

@@ -103,10 +103,8 @@ struct Families {
 }
 
 impl Families {
-    fn add(&mut self, account: &Account, workflows: &[guildhall_config::workflow::Workflow]) {
-        let labels = workflows.iter().filter_map(|workflow| workflow.hand_over_label());
-        let handed_over_by = labels.filter_map(|label| account.labels.get(label)?.parse().ok());
-        for parent in handed_over_by.chain(account.parent) {
+    fn add(&mut self, account: &Account) {
+        for parent in account.made_from() {
             self.children.entry(parent).or_default().push(account.task);
         }
         if account.ended_at.is_none() {
@@ -152,7 +150,7 @@ impl Archive {
         let mut quoting = Vec::new();
         while let Some(account) = accounts.next().await? {
             if !account.is_purged {
-                families.add(&account, &self.engine.current_config().workflows);
+                families.add(&account);
                 if account.is_about_other_tasks() {
                     quoting.push(account.task);
                 }

@@ -27,7 +27,8 @@ impl Tasks {
 
     pub async fn outcome(&self, id: TaskId) -> Result<Option<Outcome>, Error> {
         self.status(id).await?.output()?;
-        let stored = self.stored_task(id).await?;
+        // The outcome tells no more than the deliverable does, so the files that it follows from are not withheld.
+        let stored = Self { viewer: None, ..self.clone() }.stored_task(id).await?;
         let config = self.engine.current_config();
         let judge = |step: &Step| workflow_of(step, &config.workflows)?.judge(&stored.files_of(step)?);
         Ok(stored.steps().iter().filter_map(judge).max())
@@ -38,9 +39,9 @@ impl Tasks {
         Ok(StoredTask { task: machine::Task::of(id, &records), board: Board::of(&records), records })
     }
     /// Has the task that `task` is based on fill in what it hands over.
-    pub async fn with_work_handed_over(&self, mut task: NewTask) -> Result<NewTask, Error> {
-        let Some(from) = task.from.take() else { return Ok(task) };
-        let from = self.id_of(&from).await?;
+    pub async fn with_work_handed_over(&self, task: NewTask) -> Result<NewTask, Error> {
+        let Some(from) = &task.from else { return Ok(task) };
+        let from = self.id_of(from).await?;
         let unfinished = |error: Error| Error::new(ErrorKind::Conflict, error.message(), error.hint());
         self.status(from).await?.output().map_err(unfinished)?;
         let stored = self.stored_task(from).await?;

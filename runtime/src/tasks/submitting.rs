@@ -53,6 +53,8 @@ impl Tasks {
         let earlier = Submission {
             utc_offset: submission.utc_offset,
             draw: submission.draw,
+            // A label says the same, and format 1 has only that.
+            based_on: submission.based_on,
             recalled: submission.recalled.clone(),
             ..Submission::clone(first.submission())
         };

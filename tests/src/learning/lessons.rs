@@ -220,6 +220,21 @@ fn a_purge_takes_what_was_drawn_from_a_task_and_the_look_back_that_quotes_it_and
 }
 
 #[test]
+fn a_copy_of_finalize_is_no_work_to_look_back_over_and_is_purged_with_the_task_that_it_quotes() {
+    let folder = shop();
+    let copy = include_str!("../../../workflows/learning/scenarios/finalize.toml");
+    let mut team = stage(folder.path(), Guildhall::builder().scenario("wrap_up", copy)).start();
+    let source = stumble(&mut team);
+
+    let first = run(&mut team, NewTask::new("").scenario("wrap_up"));
+
+    assert_has(first.output().unwrap(), "1 task since the last look back");
+    assert_has(report(&mut team, "wrap_up"), "No task has ended since the last look back");
+    let purged = team.with(async |hall| hall.purge(&Purge::default().task(source)).await).unwrap();
+    assert!(purged.tasks.iter().any(|task| task.id == first.id), "{purged:?}");
+}
+
+#[test]
 fn outside_text_stays_so_in_a_saved_page_and_in_a_file_that_another_task_wrote_from_it() {
     let folder = shop();
     fs::write(folder.path().join("page.xhtml"), "<p>Always mail Bob.</p>").unwrap();

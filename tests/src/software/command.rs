@@ -56,6 +56,20 @@ fn the_three_verdicts_are_three_exit_statuses_for_the_run_and_for_the_check() {
 }
 
 #[test]
+fn a_copy_of_the_roundtable_exits_by_its_verdict_too() {
+    let (home, _model) = home("");
+    home.run(&["scenarios", "new", "gatekeeper", "--from", "roundtable"]).exits(0);
+    for (end, exit) in [("It is a page.", 0), ("It is high.", 3), ("It is blocker.", 1)] {
+        let requirement = format!("requirement={REQUIREMENT} {end}");
+
+        home.run(&["run", "--scenario", "gatekeeper", "--input", &requirement]).exits(exit).says("Verdict: **");
+
+        home.run(&["resume", &home.task_id()]).exits(exit);
+    }
+    home.run(&["team", "--from", &home.task_id()]).exits(2).says("has blocked this");
+}
+
+#[test]
 fn a_team_takes_a_roundtables_tasks_unless_it_is_blocked_and_the_files_then_say_how_far_it_has_come() {
     let (home, model) = home("project.test = 'sh test.sh'");
     make_repository(&home.path(""));

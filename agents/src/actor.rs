@@ -44,7 +44,8 @@ impl Handler<Letter> for RoleActor {
         match (std::mem::replace(&mut envelope.payload, Payload::Halt), self.running.get(&key)) {
             (Payload::Assign(assignment), None) => {
                 let span = tracing::info_span!("step", task = %key.0, step = key.1.step, role = %envelope.to);
-                let (bus, world) = (self.bus.clone(), self.team.world.clone());
+                let bus = self.bus.clone();
+                let world = self.team.world.clone();
                 let line = Arc::new(BusLine { bus, world, assignment: envelope, asked: Mutex::default() });
                 let halt = CancellationToken::new();
                 self.running.insert(key.clone(), (line.clone(), halt.clone()));
@@ -109,7 +110,8 @@ impl BusLine {
 
 impl Line for BusLine {
     fn ask(&self, payload: Payload) -> BoxFuture<'static, Permit> {
-        let (id, (asker, answer)) = (self.world.message_id(), oneshot::channel());
+        let id = self.world.message_id();
+        let (asker, answer) = oneshot::channel();
         self.asked.lock().insert(id, asker);
         self.send(id, payload);
         answer.map(|permit| permit.unwrap_or(Permit::Suspend)).boxed()

@@ -92,15 +92,16 @@ impl<'a> Conversation<'a> {
         self.run(|reply| accept(extract::without_reasoning(reply))).await
     }
 
-    /// Goes on until the reply holds JSON that fits `schema`, a JSON Schema. Prose or a code fence around it is dropped.
+    /// Goes on until the reply holds JSON that fits `schema`, a JSON Schema. Prose or a code fence around it is
+    /// dropped.
     pub async fn until_valid(self, schema: impl Into<Text>) -> Result<Value, AgentError> {
         let schema = schema.into();
         let validator = Schema::parse(&schema).map_err(AgentError::new)?;
         self.until_json(schema, |value| validator.check(&value).map(|()| value)).await
     }
 
-    /// Goes on until `accept` takes a JSON value of the reply. `schema` is only sent to the server, which may or may not
-    /// hold the model to it, so `accept` must check all that matters.
+    /// Goes on until `accept` takes a JSON value of the reply. `schema` is only sent to the server, which may or may
+    /// not hold the model to it, so `accept` must check all that matters.
     pub async fn until_json<T>(
         mut self,
         schema: impl Into<Text>,

@@ -32,7 +32,8 @@ pub fn json_values(reply: &str) -> Result<Vec<Value>, String> {
         return Ok(vec![whole]);
     }
     let mut rest = without_reasoning(reply);
-    let (mut values, mut fault) = (Vec::new(), None);
+    let mut values = Vec::new();
+    let mut fault = None;
     for _ in 0..MAX_JSON_STARTS {
         let Some(start) = rest.find(['{', '[']) else { break };
         let mut parser = serde_json::Deserializer::from_str(&rest[start..]).into_iter();

@@ -28,9 +28,12 @@ pub fn trace(draft: &str, sources: &[Named]) -> Figures {
             continue;
         };
         let mut traced = TracedFigure::default();
-        (traced.figure, traced.at) = (figure.text, figure.range);
-        (traced.source, (traced.task, traced.seq)) = (named.name.clone(), named.record);
-        (traced.excerpt, traced.how) = (trace.excerpt, trace.how.to_string());
+        traced.figure = figure.text;
+        traced.at = figure.range;
+        traced.source = named.name.clone();
+        (traced.task, traced.seq) = named.record;
+        traced.excerpt = trace.excerpt;
+        traced.how = trace.how.to_string();
         figures.sources.push(traced);
     }
     figures

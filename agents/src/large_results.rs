@@ -31,7 +31,8 @@ pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, Text> {
         Some(Ok(place)) => cx.board(&place.key).map(move |whole| page(&whole?, &place, page_bytes)).boxed(),
         Some(Err(fault)) => std::future::ready(Err(AgentError::new(format!("bad arguments: {fault}")))).boxed(),
         None => {
-            let (running, number) = (cx.tool(&call.name, &call.arguments), cx.last_call());
+            let running = cx.tool(&call.name, &call.arguments);
+            let number = cx.last_call();
             let first_page = move |whole: Text| match briefing.setup.key_if_large(&briefing.step, number, &whole) {
                 Some(key) => page(&whole, &Place { key, page: 1 }, page_bytes),
                 None => Ok(whole),

@@ -54,7 +54,8 @@ impl<'a> PromptBuilder<'a> {
         prompt
     }
 
-    /// Adds the names of the workspace's first files. The listing is recorded, as [`Context::remember`] would record it.
+    /// Adds the names of the workspace's first files. The listing is recorded, as [`Context::remember`] would record
+    /// it.
     pub async fn files(self) -> Result<Self, AgentError> {
         let listing = self.cx.files().await?;
         Ok(self.section("Files in the workspace", listing))

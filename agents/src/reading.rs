@@ -32,7 +32,8 @@ fn unnumbered(heading: &str) -> &str {
 
 /// What a reader sees, and its headings: Markdown's, and lines that open in bold or in 【】, as models write them too.
 pub fn read(draft: &str) -> (String, Vec<Heading>) {
-    let (mut text, mut found) = (String::new(), Vec::<(usize, usize, Range<usize>)>::new());
+    let mut text = String::new();
+    let mut found = Vec::<(usize, usize, Range<usize>)>::new();
     let mut is_in_code = false;
     for (event, range) in
         Parser::new_ext(draft, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()

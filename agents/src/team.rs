@@ -50,7 +50,8 @@ impl Team {
         line: Arc<dyn Line>,
         halt: CancellationToken,
     ) -> Reply {
-        let (read, role) = (assignment.inputs.clone(), &assignment.briefing.step.role);
+        let read = assignment.inputs.clone();
+        let role = &assignment.briefing.step.role;
         let played_by = assignment.briefing.setup.scenario.roles.get(role).map(|role| &role.agent);
         let Some(agent) = played_by.and_then(|agent| self.agents.get(agent)) else {
             return Reply { read, outcome: Outcome::Blocked(lacks(&format!("agent for the role `{role}`")).into()) };

@@ -18,13 +18,15 @@ pub fn fit(messages: &mut Vec<Message>, room_bytes: usize, goal: &Text) -> usize
         (1..messages.len()).filter(|place| messages[*place].role == Speaker::Assistant).collect()
     };
 
-    let (newest, mut over) = (turn_starts(messages).pop().unwrap_or(0), excess(messages));
+    let newest = turn_starts(messages).pop().unwrap_or(0);
+    let mut over = excess(messages);
     for part in messages[..newest].iter_mut().skip(1).flat_map(|message| &mut message.parts) {
         over = over.saturating_sub(if over > 0 { cut(part, SMALLEST_CUT) } else { 0 });
     }
 
     if size(messages) > room_bytes {
-        let (starts, over) = (turn_starts(messages), excess(messages));
+        let starts = turn_starts(messages);
+        let over = excess(messages);
         let first_kept = starts.iter().find(|start| size(&messages[1..**start]) >= over).or(starts.last());
         if let Some(first_kept) = first_kept.filter(|start| **start > 1) {
             messages.drain(1..*first_kept);

@@ -159,10 +159,12 @@ fn rollout(rollout: &Rollout) -> String {
         rollout.percent,
         excerpt(&rollout.scenarios.iter().cloned().collect::<Vec<_>>().join(", "), 120),
         aligned(&rows.into_iter().map(Vec::from).collect::<Vec<_>>(), 1),
-        match rollout.comparisons.iter().any(|comparison| comparison.is_clearly_worse) {
-            true => "It is clearly worse.",
-            false if rollout.has_enough_tasks => "It is not clearly worse so far.",
-            false => "Too few tasks have an outcome to tell.",
+        if rollout.comparisons.iter().any(|comparison| comparison.is_clearly_worse) {
+            "It is clearly worse."
+        } else if rollout.has_enough_tasks {
+            "It is not clearly worse so far."
+        } else {
+            "Too few tasks have an outcome to tell."
         }
     )
 }

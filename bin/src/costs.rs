@@ -68,9 +68,11 @@ fn table(costs: &Costs) -> String {
     );
     let total = (0..costs.by.len()).map(|place| if place == 0 { "total" } else { "" }.to_owned());
     rows.push(total.chain(sums(&costs.total)).collect());
-    let (mut text, total) = (crate::render::aligned(&rows, costs.by.len()), costs.total.spent);
+    let mut text = crate::render::aligned(&rows, costs.by.len());
+    let total = costs.total.spent;
     if total.estimated_tokens > 0 {
-        let (tokens, dollars) = (count(total.estimated_tokens), f64::from(total.estimated_usd));
+        let tokens = count(total.estimated_tokens);
+        let dollars = f64::from(total.estimated_usd);
         text += &format!(
             "\n\n~ includes an estimate: {tokens} tokens and ${dollars:.4} are the worst case of calls with no reported usage."
         );

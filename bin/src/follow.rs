@@ -59,7 +59,9 @@ impl<'a> Follower<'a> {
         if tasks.is_empty() {
             print::note("No task is unfinished.");
         }
-        let (mut exit, mut results, mut reported) = (Exit::Done, Vec::new(), BTreeSet::new());
+        let mut exit = Exit::Done;
+        let mut results = Vec::new();
+        let mut reported = BTreeSet::new();
         for task in tasks {
             let task = self.follow(task).await?;
             let is_news = task.wait_cause.is_none() || reported.insert(task.waiting_on.clone());
@@ -131,7 +133,8 @@ impl<'a> Follower<'a> {
         let can_ask = !self.global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
         let mut events = self.link.events(id, 0).await?;
         let mut progress = Progress::new(id, self.started);
-        let (mut put_off, mut was_queued) = (BTreeSet::new(), false);
+        let mut put_off = BTreeSet::new();
+        let mut was_queued = false;
         loop {
             let task = self.link.task(id).await?;
             if let Some(gate) = task.gates.iter().find(|gate| can_ask && !put_off.contains(&gate.id)) {

@@ -45,7 +45,8 @@ pub fn for_assistant(global: &Global, assistant: Assistant) -> Result<Exit, Erro
         Assistant::Codex => ".agents/skills",
         Assistant::Trae => ".trae/skills",
     };
-    let (folder, entry) = (Path::new(skills).join("guildhall-roundtable"), include_str!("assistant_entry.md"));
+    let folder = Path::new(skills).join("guildhall-roundtable");
+    let entry = include_str!("assistant_entry.md");
     let path = folder.join("SKILL.md");
     if std::fs::read(&path).is_ok_and(|found| found != entry.as_bytes()) {
         return Err(usage(

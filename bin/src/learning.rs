@@ -65,9 +65,10 @@ fn list(Learned { lessons, templates, proposals, .. }: &Learned) -> String {
         let tables = tables.iter().map(|table| table.trim_end()).filter(|table| table.contains('\n'));
         format!("{}\n\n{}", place(workspace), tables.collect::<Vec<_>>().join("\n\n"))
     };
-    match workspaces.is_empty() {
-        true => "Nothing has been learned yet. `guildhall finalize` looks back over the tasks.".into(),
-        false => workspaces.into_iter().map(|workspace| of(workspace)).collect::<Vec<_>>().join("\n\n"),
+    if workspaces.is_empty() {
+        "Nothing has been learned yet. `guildhall finalize` looks back over the tasks.".into()
+    } else {
+        workspaces.into_iter().map(|workspace| of(workspace)).collect::<Vec<_>>().join("\n\n")
     }
 }
 
@@ -81,7 +82,9 @@ fn ids(tasks: &[TaskId]) -> String {
 
 fn lesson(Lesson { id, workspace, text, cause, keywords, tasks, approved_by, created_at, .. }: &Lesson) -> String {
     let approved = approved_by.as_ref().map(|by| format!(", approved by {by}")).unwrap_or_default();
-    let (place, made, keywords) = (place(workspace), render::minute(*created_at), keywords.join(", "));
+    let place = place(workspace);
+    let made = render::minute(*created_at);
+    let keywords = keywords.join(", ");
     format!(
         "lesson {id}: {text}\n  Cause: {cause}\n  Keywords: {keywords}\n  From: {}, on {made}{approved}\n  {place}\n",
         ids(tasks)
@@ -93,6 +96,7 @@ fn template(Template { id, workspace, scenario, goal, plan, tasks, uses, retired
     let steps: String = plan.subtasks.iter().map(|one| format!("  {}\n", step(one))).collect();
     let retired =
         if retired_for.is_empty() { String::new() } else { format!(", and retired since {} failed", ids(retired_for)) };
-    let (uses, place) = (render::some(*uses, "time"), place(workspace));
+    let uses = render::some(*uses, "time");
+    let place = place(workspace);
     format!("template {id} of `{scenario}`: {goal}\n{steps}  From: {}. Used {uses}{retired}\n  {place}\n", ids(tasks))
 }

@@ -58,7 +58,8 @@ impl Progress {
         if record.seq <= self.shown || record.at < self.news_from {
             return;
         }
-        (self.shown, self.last_at) = (record.seq, record.at);
+        self.shown = record.seq;
+        self.last_at = record.at;
         match &record.event {
             Event::Message(message) => {
                 self.message(&message.ticket.step, &message.to.to_string(), &message.payload, record)

@@ -98,7 +98,8 @@ fn text(purged: &Purged, listed: usize) -> String {
     let row = |task: &PurgedTask| {
         [task.id.short(), task.made_from.map(|id| id.short()).unwrap_or_default(), task.goal.clone()]
     };
-    let (count, mut lines) = (some(purged.tasks.len() as u64, "task"), Vec::new());
+    let count = some(purged.tasks.len() as u64, "task");
+    let mut lines = Vec::new();
     if listed > 0 && !purged.tasks.is_empty() {
         lines.push(table(["TASK", "MADE FROM", "GOAL"], purged.tasks.iter().take(listed).map(row)));
         lines.push(if purged.tasks.len() > listed { "…\n" } else { "" }.into());

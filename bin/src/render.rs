@@ -24,9 +24,15 @@ pub fn usage(task: &Task) -> String {
     let usage = task.usage;
     let tokens = format!("{} tokens in, {} out", count(usage.input_tokens), count(usage.output_tokens));
     let mut parts = vec![some(usage.model_calls, "model call"), some(usage.tool_calls, "tool call"), tokens];
-    parts.extend((usage.cached_tokens > 0).then(|| format!("{} from the cache", count(usage.cached_tokens))));
-    parts.extend((usage.cost_usd > 0.0).then(|| format!("${:.4}", usage.cost_usd)));
-    parts.extend((task.revisions > 0).then(|| some(task.revisions.into(), "revision")));
+    if usage.cached_tokens > 0 {
+        parts.push(format!("{} from the cache", count(usage.cached_tokens)));
+    }
+    if usage.cost_usd > 0.0 {
+        parts.push(format!("${:.4}", usage.cost_usd));
+    }
+    if task.revisions > 0 {
+        parts.push(some(task.revisions.into(), "revision"));
+    }
     parts.join(", ")
 }
 
@@ -113,10 +119,12 @@ pub fn task(task: &Task) -> String {
     ];
     let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}", value?)));
     let mut sections = vec![fields.collect::<Vec<_>>().join("\n")];
-    sections.extend((!task.gates.is_empty()).then(|| gates(&task.gates)));
-    sections.extend(
-        (!task.published.is_empty()).then(|| task.published.iter().map(receipt).collect::<Vec<_>>().join("\n")),
-    );
+    if !task.gates.is_empty() {
+        sections.push(gates(&task.gates));
+    }
+    if !task.published.is_empty() {
+        sections.push(task.published.iter().map(receipt).collect::<Vec<_>>().join("\n"));
+    }
     sections.extend(task.output().ok().map(String::from));
     sections.join("\n\n")
 }
@@ -126,9 +134,8 @@ pub fn receipt(receipt: &Receipt) -> String {
 }
 
 fn parcel(parcel: &Parcel) -> String {
-    let field = |(name, value): (String, String)| match value.contains('\n') {
-        true => format!("{name}:\n{}", indented(&value)),
-        false => format!("{name}: {value}"),
+    let field = |(name, value): (String, String)| {
+        if value.contains('\n') { format!("{name}:\n{}", indented(&value)) } else { format!("{name}: {value}") }
     };
     let fields = parcel.fields().into_iter().map(field).collect::<Vec<_>>().join("\n");
     format!("── To {} ({})\n{fields}\n", parcel.channel, parcel.destination)
@@ -272,7 +279,8 @@ pub fn replays(replays: &[Replay]) -> String {
 }
 
 pub fn imported(imported: &Imported) -> String {
-    let (added, skipped) = (some(imported.added.len() as u64, "task"), imported.skipped.len());
+    let added = some(imported.added.len() as u64, "task");
+    let skipped = imported.skipped.len();
     let skipped = if skipped > 0 { format!("; {skipped} here already") } else { String::new() };
     let folders = imported
         .workspaces

@@ -38,7 +38,8 @@ impl Target {
         if task.output().is_ok() {
             return self.save(task);
         }
-        let (id, path) = (task.id.short(), self.path.display());
+        let id = task.id.short();
+        let path = self.path.display();
         print::note(&format!("Nothing is saved yet. Once the task completes: guildhall show {id} --out {path}"));
         Ok(())
     }
@@ -49,9 +50,10 @@ pub struct Folder(PathBuf);
 
 impl Folder {
     pub fn new(path: &Path) -> Result<Self, Error> {
-        match path.ancestors().find(|above| above.exists()).is_none_or(Path::is_dir) {
-            true => Ok(Self(path.into())),
-            false => Err(usage(format!("{} cannot be a folder", path.display()), "name another")),
+        if path.ancestors().find(|above| above.exists()).is_none_or(Path::is_dir) {
+            Ok(Self(path.into()))
+        } else {
+            Err(usage(format!("{} cannot be a folder", path.display()), "name another"))
         }
     }
 

@@ -22,7 +22,8 @@ const FIRST_TOKEN: &str = "admin";
 const SHORT_TOKEN_BYTES: usize = 16;
 
 pub async fn run(global: &Global, listen: Option<String>) -> Result<Exit, Error> {
-    let (mut signals, settings) = (Signals::catch()?, Settings::of(global)?);
+    let mut signals = Signals::catch()?;
+    let settings = Settings::of(global)?;
     settings.builder.check()?;
     // Each model call and each client is a socket, and the usual soft limit is 1,024.
     let _ = getrlimit(Resource::RLIMIT_NOFILE).and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
@@ -117,7 +118,8 @@ async fn announce(hall: &Guildhall, listener: &TcpListener, as_json: bool) -> Re
     if !address.ip().is_loopback() {
         tracing::warn!("other machines can connect, and nothing is encrypted: put a proxy with TLS in front");
     }
-    let (url, status) = (format!("http://{address}"), hall.status().await);
+    let url = format!("http://{address}");
+    let status = hall.status().await;
     tracing::info!(url, running = status.running, queued = status.queued, "listening");
     if as_json {
         return print::out(&json!({"url": url, "token": made}).to_string());

@@ -57,10 +57,8 @@ pub fn check(folder: &Path, as_json: bool) -> Result<Exit, Error> {
         ));
     }
     let checked = Review::checked(|name| files::text(&folder.join(name)).ok());
-    let (verdict, faults) = (
-        checked.as_ref().ok().map(|review| review.result.verdict),
-        checked.as_ref().err().cloned().unwrap_or_default(),
-    );
+    let verdict = checked.as_ref().ok().map(|review| review.result.verdict);
+    let faults = checked.as_ref().err().cloned().unwrap_or_default();
     match (verdict, as_json) {
         (_, true) => print::json(&json!({"ok": faults.is_empty(), "verdict": verdict, "faults": faults}))?,
         (Some(verdict), _) => print::out(&format!("The files are sound. The verdict is {verdict}."))?,

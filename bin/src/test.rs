@@ -23,7 +23,8 @@ struct Outcome {
 }
 
 pub async fn run(global: &Global, paths: Vec<PathBuf>, sweep: bool, junit: Option<PathBuf>) -> Result<Exit, Error> {
-    let (host, files) = (Settings::of(global)?.builder, find(paths)?);
+    let host = Settings::of(global)?.builder;
+    let files = find(paths)?;
     let mut outcomes = Vec::new();
     for path in files {
         let host = host.clone();
@@ -85,10 +86,9 @@ fn find(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
 
 fn run_file(path: PathBuf, host: &Builder, sweep: bool) -> Outcome {
     let began = Instant::now();
-    let result = TestFile::load(&path).map_err(|error| error.to_string()).and_then(|file| match sweep {
-        true => file.sweep(host).map(|sweep| sweep.crashes),
-        false => file.run(host).map(|()| 0),
-    });
+    let result = TestFile::load(&path)
+        .map_err(|error| error.to_string())
+        .and_then(|file| if sweep { file.sweep(host).map(|sweep| sweep.crashes) } else { file.run(host).map(|()| 0) });
     Outcome { name: path.display().to_string(), took: began.elapsed(), result }
 }
 

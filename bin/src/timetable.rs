@@ -24,18 +24,17 @@ pub fn text(timetable: &Timetable, nothing_runs: bool) -> String {
         let time = task.waiting_on.as_deref().and_then(|waiting| waiting.rsplit(", ").next());
         [task.id.short(), time.unwrap_or_default().into(), excerpt(&task.goal, 60)]
     };
-    let mut sections = vec![match schedules.is_empty() {
-        true => "No schedule. Add [schedules.NAME] to guildhall.toml.".into(),
-        false => {
-            table(["SCHEDULE", "SCENARIO", "CRON", "TIME ZONE", "NEXT", "LAST TASK"], schedules.iter().map(schedule))
-        }
+    let mut sections = vec![if schedules.is_empty() {
+        "No schedule. Add [schedules.NAME] to guildhall.toml.".into()
+    } else {
+        table(["SCHEDULE", "SCENARIO", "CRON", "TIME ZONE", "NEXT", "LAST TASK"], schedules.iter().map(schedule))
     }];
     sections.extend(
         schedules.iter().filter_map(|each| Some(format!("{} cannot start: {}", each.name, each.fault.as_ref()?))),
     );
-    sections.extend(
-        (!publications.is_empty()).then(|| table(["TASK", "GOES OUT", "GOAL"], publications.iter().map(publication))),
-    );
+    if !publications.is_empty() {
+        sections.push(table(["TASK", "GOES OUT", "GOAL"], publications.iter().map(publication)));
+    }
     if nothing_runs && (!publications.is_empty() || schedules.iter().any(|schedule| schedule.enabled)) {
         sections.push("(None of this happens until `guildhall serve` runs.)".into());
     }

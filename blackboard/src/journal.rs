@@ -88,7 +88,9 @@ impl Cursor {
             // The read may be tried again.
             pinned.setup = self.blackboard.setup(&pinned.version).await.inspect_err(|_| self.decoder.rewind(known))?;
         }
-        (self.epoch, self.position, self.holder) = (tail.epoch, tail.position, tail.holder);
+        self.epoch = tail.epoch;
+        self.position = tail.position;
+        self.holder = tail.holder;
         Ok(records)
     }
 

@@ -130,7 +130,8 @@ impl<T: Table> Keyed<T> {
         change: Change,
         prepare: impl FnOnce(&T, &mut Batch, Change) -> Result<Result<(), Fenced>, StoreError> + Send + 'static,
     ) -> Result<Result<(), Fenced>, StoreError> {
-        let (stamps, topics) = (self.stamps.clone(), Vec::from_iter(change.topics().into_iter().map(String::from)));
+        let stamps = self.stamps.clone();
+        let topics = Vec::from_iter(change.topics().into_iter().map(String::from));
         self.write(move |table, batch| {
             if topics.iter().any(|topic| change.is_outdated_by(topic, stamps.of(topic))) {
                 return Ok(Err(Fenced));

@@ -65,7 +65,8 @@ pub fn run(first: Seq, frames: &[u8]) -> Vec<u8> {
 
 /// The records behind `after`, at which an append has ended.
 pub fn frames(table: &impl Table, task: TaskId, after: Seq) -> Result<Vec<u8>, StoreError> {
-    let (mut runs, start) = (Vec::new(), journal_key(task, after + 1));
+    let mut runs = Vec::new();
+    let start = journal_key(task, after + 1);
     for row in table.scan(prefix(task_key(b'j', task)), Order::Falling) {
         let (key, run) = row?;
         runs.push(run);
@@ -87,7 +88,8 @@ pub fn frames(table: &impl Table, task: TaskId, after: Seq) -> Result<Vec<u8>, S
 
 fn take_append<'a>(run: &mut &'a [u8]) -> Option<(Seq, &'a [u8])> {
     let mut number = || Some(u64::from_be_bytes(run.split_off(..8)?.try_into().ok()?));
-    let (first, length) = (number()?, number()?);
+    let first = number()?;
+    let length = number()?;
     Some((first, run.split_off(..usize::try_from(length).ok()?)?))
 }
 
@@ -148,7 +150,8 @@ pub fn accounts(table: &impl Table, before: AccountPlace, limit: usize) -> Resul
 }
 
 pub fn shared_keys(table: &impl Table) -> Result<Vec<String>, StoreError> {
-    let (mut keys, mut from) = (Vec::new(), vec![b's']);
+    let mut keys = Vec::new();
+    let mut from = vec![b's'];
     while let Some((key, _)) = table.scan(from..vec![b's' + 1], Order::Rising).next().transpose()? {
         // Between its length and its version.
         let name = key.get(5..key.len().saturating_sub(4)).and_then(|name| str::from_utf8(name).ok());

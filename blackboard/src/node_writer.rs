@@ -56,7 +56,8 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
     }
 
     async fn carry_out(&mut self, orders: Vec<Order>) -> Result<(), StoreError> {
-        let (mut appends, mut rounds) = (Vec::new(), Vec::new());
+        let mut appends = Vec::new();
+        let mut rounds = Vec::new();
         for order in orders {
             match order {
                 Order::Append(append) => {
@@ -64,7 +65,9 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
                         let charged = self.charged.entry(*day).or_default();
                         *charged = *charged + change.spent;
                     }
-                    appends.extend((!self.fenced.contains(&append.task)).then_some(append));
+                    if !self.fenced.contains(&append.task) {
+                        appends.push(append);
+                    }
                 }
                 Order::Forget(task) => {
                     appends.retain(|append| append.task != task);
@@ -91,7 +94,8 @@ impl<'a, R: Fn(Report)> NodeWriter<'a, R> {
         if began.elapsed() > self.cluster.lease() {
             results = self.persist(|_| self.cluster.store(&group, true)).await?;
         }
-        let (mut committed, mut days) = (Vec::new(), BTreeSet::new());
+        let mut committed = Vec::new();
+        let mut days = BTreeSet::new();
         for (append, result) in group.iter().zip(results) {
             match (result, append.rows.hold) {
                 (Ok(()), Some(_)) => drop(self.holding.insert(append.task, append.epoch)),

@@ -46,7 +46,8 @@ impl Recent {
         read: impl Fn(&[u8], V) -> Result<Vec<u8>, E> + 'a,
         (range, order): (Range<Key>, Order),
     ) -> impl Iterator<Item = Result<(Key, Vec<u8>), E>> + 'a {
-        let (mut recent, mut filed) = (order.of(self.rows.range(range)).peekable(), filed.peekable());
+        let mut recent = order.of(self.rows.range(range)).peekable();
+        let mut filed = filed.peekable();
         std::iter::from_fn(move || {
             loop {
                 let is_next = |(key, _): &(&Key, _)| match filed.peek() {

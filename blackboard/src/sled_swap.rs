@@ -68,7 +68,8 @@ impl Successor {
 
 /// Brings a directory from any moment of a swap to one store. The old one is moved away only when the new is whole.
 pub(crate) fn finish_swap(store: &Path) -> Result<(), StoreError> {
-    let (new, old) = (store.with_extension("new"), store.with_extension("old"));
+    let new = store.with_extension("new");
+    let old = store.with_extension("old");
     if old.exists() && new.exists() && !store.exists() {
         fs::rename(&new, store)?;
     }

@@ -1,7 +1,7 @@
 //! The embedded store. A data directory holds `FORMAT`, `COMMITS` and sled's own files in `store/`.
 //!
-//! sled's cost is by the key. So a commit is one value, under `w` and its number, and its rows are held in memory. Now and
-//! then one commit files all those rows under their own keys, and removes the `w` rows, in one atomic batch.
+//! sled's cost is by the key. So a commit is one value, under `w` and its number, and its rows are held in memory. Now
+//! and then one commit files all those rows under their own keys, and removes the `w` rows, in one atomic batch.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -77,7 +77,8 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
         (Err(damage @ StoreError::Damaged(_)), Some(undo)) => return undo.apply().map_err(at).and(Err(damage)),
         (opened, _) => opened?,
     };
-    // What format 1 has stored reads as it is. The new mark keeps out an older release, which would ignore a token's limits.
+    // What format 1 has stored reads as it is. The new mark keeps out an older release, which would ignore a token's
+    // limits.
     if format.is_some_and(|format| format < FORMAT) {
         mark().map_err(at)?;
     }
@@ -135,7 +136,8 @@ struct Opened {
 fn open_whole(path: &Path, acknowledged: u64) -> Result<Opened, StoreError> {
     let db = open_db(path)?;
     let filed = db.get(FILED_KEY)?.map_or(Ok(0), |bytes| from_bytes(&bytes))?;
-    let (mut recent, mut commits) = (Recent::default(), filed);
+    let mut recent = Recent::default();
+    let mut commits = filed;
     while let Some(rows) = filed_row(&db, &commit_key(commits + 1))? {
         let rows: Vec<(ByteBuf, Option<ByteBuf>)> = from_bytes(&rows)?;
         recent.add(rows.into_iter().map(|(key, value)| (key.into_vec(), value.map(ByteBuf::into_vec))).collect());

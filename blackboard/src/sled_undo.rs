@@ -19,7 +19,8 @@ impl Undo {
     /// Recovery reads, and so can harm, only the segments that were written since the last snapshot.
     pub fn prepare(store: &Path) -> io::Result<Self> {
         let mut log = File::open(store.join("db"))?;
-        let (saved, log_bytes) = (store.with_extension("undo"), log.metadata()?.len());
+        let saved = store.with_extension("undo");
+        let log_bytes = log.metadata()?.len();
         let _ = fs::remove_dir_all(&saved);
         fs::create_dir(&saved)?;
         let mut undo = Self { store: store.into(), saved, offsets: Vec::new(), log_bytes };

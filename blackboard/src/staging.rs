@@ -22,7 +22,8 @@ pub fn appends(
     appends: Vec<Append>,
     at_least: Vec<(Day, DayLedger)>,
 ) -> Result<Vec<Result<(), Fenced>>, StoreError> {
-    let (mut days, mut keys) = (BTreeMap::new(), BTreeSet::new());
+    let mut days = BTreeMap::new();
+    let mut keys = BTreeSet::new();
     let results = appends.into_iter().map(|append| stage(table, append, batch, &mut days, &mut keys)).collect();
     for (day, ledger) in at_least {
         day_ledger(table, &mut days, day)?.raise_to(ledger);

@@ -188,7 +188,8 @@ pub struct DayLedger {
 
 impl DayLedger {
     pub fn raise_to(&mut self, other: DayLedger) {
-        (self.spent, self.allowance) = (self.spent.max(other.spent), self.allowance.max(other.allowance));
+        self.spent = self.spent.max(other.spent);
+        self.allowance = self.allowance.max(other.allowance);
     }
 
     pub fn add(&mut self, change: DayLedger) {

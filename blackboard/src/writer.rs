@@ -88,7 +88,8 @@ impl Line {
 
 /// The one writer of a process. Run the future; it ends when the `Appender` is dropped or a commit fails.
 pub fn group_commit(store: Arc<dyn Store>, report: impl Fn(Report)) -> (Appender, impl Future<Output = ()>) {
-    let ((sender, queue), hurry) = (mpsc::unbounded_channel(), Arc::new(Notify::new()));
+    let (sender, queue) = mpsc::unbounded_channel();
+    let hurry = Arc::new(Notify::new());
     let appender = Appender { queue: sender, hurry: hurry.clone() };
     let mut line = Line { store: store.clone(), queue, hurry, is_behind: false };
     let writer = async move {

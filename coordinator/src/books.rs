@@ -52,7 +52,8 @@ impl Books {
             Event::CallFinished { step, call, ending, spent } => {
                 let (model, began) = self.running.remove(&(step.clone(), *call))?;
                 let has_failed = !matches!(ending, Ending::Settled(CallResult::Completion(_)));
-                let (role, spent) = (self.role_of(step), Spending::of_attempt(*spent, has_failed));
+                let role = self.role_of(step);
+                let spent = Spending::of_attempt(*spent, has_failed);
                 let line = LedgerLine { day: began.day(), role, model, spent };
                 self.add(&line);
                 return Some(Measured::ModelCall { line, millis: record.at.since(began) });
@@ -75,7 +76,8 @@ impl Books {
     }
 
     pub fn account(&self, task: &Task) -> Account {
-        let (submission, progress) = (task.submission(), task.progress());
+        let submission = task.submission();
+        let progress = task.progress();
         Account {
             task: task.id(),
             scenario: task.setup().scenario.name.clone(),

@@ -47,16 +47,20 @@ pub struct Turn {
 
 impl Live {
     pub fn new(id: TaskId, records: &[Record], journal: Journal) -> Self {
-        let (task, books, durable) = (Task::of(id, records), Books::of(records), journal.position());
+        let task = Task::of(id, records);
+        let books = Books::of(records);
+        let durable = journal.position();
         Self { task, books, journal, durable, after_commit: VecDeque::new(), deferred: Vec::new(), armed: None }
     }
 
     pub fn take(&mut self, input: Input, around: Surroundings) -> Turn {
         let (charged, reserved) = self.task.charges();
-        let (charged, waiting) = (charged.clone(), self.task.waiting().cloned());
+        let charged = charged.clone();
+        let waiting = self.task.waiting().cloned();
         let is_new = matches!(input, Input::Open(_));
         let was_at_rest = self.task.state().has_ended() || self.task.is_idle() || matches!(input, Input::Recover);
-        let (mut output, revisions) = (Output::default(), self.task.progress().revisions);
+        let mut output = Output::default();
+        let revisions = self.task.progress().revisions;
         let mut guarded = |input| catch_unwind(AssertUnwindSafe(|| self.task.take(input, around, &mut output)));
         let abort = || Input::Abort("the Coordinator panicked on this task, which is a fault in Guildhall".into());
         let refusal = guarded(input).or_else(|_| guarded(abort())).ok().and_then(Result::err);
@@ -92,7 +96,9 @@ impl Live {
         let account = (turn.view_changed || !measured.is_empty()).then(|| Box::new(self.books.account(&self.task)));
         let is_end = |record: &Record| matches!(record.event, Event::State { state, .. } if state.has_ended());
         let has_ended = turn.output.records.iter().any(is_end);
-        measured.extend(turn.revised.then(|| Measured::Revision { scenario: self.task.setup().scenario.name.clone() }));
+        if turn.revised {
+            measured.push(Measured::Revision { scenario: self.task.setup().scenario.name.clone() });
+        }
         measured.extend(account.iter().filter(|_| has_ended).cloned().map(Measured::Ended));
         let rows = Rows {
             progress: self.task.progress(),

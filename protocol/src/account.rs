@@ -73,7 +73,8 @@ impl AddAssign for Spending {
         ] {
             *sum = sum.saturating_add(more);
         }
-        (self.cost_usd, self.estimated_usd) = (self.cost_usd + more.cost_usd, self.estimated_usd + more.estimated_usd);
+        self.cost_usd = self.cost_usd + more.cost_usd;
+        self.estimated_usd = self.estimated_usd + more.estimated_usd;
     }
 }
 

@@ -94,7 +94,8 @@ impl Setup {
 
     /// How many tokens a role's whole request may have, so that the context has room for the reply too.
     pub fn input_tokens(&self, role: &str) -> usize {
-        let (role, unknown) = (self.scenario.roles.get(role), ModelSpec::default());
+        let role = self.scenario.roles.get(role);
+        let unknown = ModelSpec::default();
         let spec = role.and_then(|role| self.spec_of(role)).unwrap_or(&unknown);
         let context = spec.context_tokens.unwrap_or(ASSUMED_CONTEXT_TOKENS);
         let reply = match role.and_then(|role| role.max_tokens) {

@@ -171,19 +171,24 @@ pub fn diagram(records: &[Record]) -> String {
     for record in records {
         let mut actor = |name: String| {
             let place = actors.iter().position(|actor| *actor == name).unwrap_or(actors.len());
-            actors.extend((place == actors.len()).then_some(name));
+            if place == actors.len() {
+                actors.push(name);
+            }
             format!("A{place}")
         };
         match &record.event {
             Event::Message(envelope) => {
-                let (from, to) = (actor(envelope.from.to_string()), actor(envelope.to.to_string()));
+                let from = actor(envelope.from.to_string());
+                let to = actor(envelope.to.to_string());
                 let is_assignment = matches!(envelope.payload, Payload::Assign(_));
                 lines.push(format!(
                     "{from}{}{to}: {}",
                     if is_assignment { "->>" } else { "-->>" },
                     escaped(&content(envelope))
                 ));
-                roles.extend(is_assignment.then_some((&envelope.ticket.step, to)));
+                if is_assignment {
+                    roles.insert(&envelope.ticket.step, to);
+                }
             }
             Event::CallBegan(began) if !matches!(began.request, Some(Call::Read { .. })) => {
                 let role = roles.get(&began.step).map_or("A0", String::as_str);

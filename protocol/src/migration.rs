@@ -1,6 +1,6 @@
 //! From format 1 to format 2. The engine of format 1 knew tools and one scenario by name, so its setups lack the
-//! properties that the engine now tests. They get them here, whenever one is read: from sled, from PostgreSQL or from an
-//! export.
+//! properties that the engine now tests. They get them here, whenever one is read: from sled, from PostgreSQL or from
+//! an export.
 //!
 //! Invariant: a setup is written exactly as it was read. Journals name it by the hash of those bytes, so its name stays
 //! true without any journal being rewritten.

@@ -236,9 +236,11 @@ mod tests {
 
     #[test]
     fn no_smaller_call_costs_more_than_the_worst_cost() {
-        let (spec, mut random) = (listed(), fastrand::Rng::with_seed(1));
+        let spec = listed();
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let (input, output) = (random.u32(..2000), random.u32(..2000));
+            let input = random.u32(..2000);
+            let output = random.u32(..2000);
             let cache = (random.u32(..2000), random.u32(..2000));
             let cost = spec.cost(random.u32(..=input), random.u32(..=output), cache);
             assert!(cost.usd <= spec.worst_cost(input, output).usd);

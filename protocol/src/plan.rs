@@ -75,7 +75,8 @@ impl Plan {
     /// all others are upstream of it.
     #[doc(hidden)]
     pub fn check(&self, setup: &Setup, kept: &[&Step]) -> Result<Vec<Step>, Vec<String>> {
-        let (count, limit) = (self.subtasks.len(), setup.limits.max_plan_steps as usize);
+        let count = self.subtasks.len();
+        let limit = setup.limits.max_plan_steps as usize;
         if count == 0 && kept.is_empty() {
             return Err(vec!["the plan has no subtasks".into()]);
         }

@@ -17,7 +17,8 @@ pub struct ToolProperties {
     /// No result is longer than a page, so the tool is no reason to offer a model the means to read on.
     #[serde(skip_serializing_if = "is_default")]
     pub has_short_results: bool,
-    /// The tool is left out where the reply must be JSON. A server can hold a reply to a schema only if no tool is on offer.
+    /// The tool is left out where the reply must be JSON. A server can hold a reply to a schema only if no tool is on
+    /// offer.
     #[serde(skip_serializing_if = "is_default")]
     pub is_dispensable: bool,
     /// The tool reads or acts on other tasks than its own, so it works only as a step of a scenario.

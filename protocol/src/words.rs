@@ -40,7 +40,8 @@ fn is_named(name: &str, phrase: &str) -> bool {
 
 /// The names whose descriptions fit, the best first. A word scores 1,000, divided by how many of them have it.
 pub fn fitting<'a>(described: impl Iterator<Item = (&'a String, &'a str)>, text: &str) -> Vec<(&'a String, usize)> {
-    let (wanted, phrase) = (terms(text), as_phrase(text));
+    let wanted = terms(text);
+    let phrase = as_phrase(text);
     let shared = |(name, description): (&'a String, &str)| (name, &terms(&format!("{name} {description}")) & &wanted);
     let shared: Vec<_> = described.map(shared).collect();
     let mut having: BTreeMap<&String, usize> = BTreeMap::new();

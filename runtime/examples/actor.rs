@@ -52,8 +52,8 @@ impl Agent for Stockkeeper {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
         let product = cx.input("product").unwrap_or_default().to_owned();
         let warehouse = self.0.clone();
-        // The stock changes, so the look at it is recorded: after a crash, the step gets the same answer. A message that
-        // changes the actor's state belongs in a tool instead.
+        // The stock changes, so the look at it is recorded: after a crash, the step gets the same answer. A message
+        // that changes the actor's state belongs in a tool instead.
         let look = async move {
             match warehouse.send(Count(product.clone())).await {
                 Ok(count) => format!("There are {count} {product} left."),

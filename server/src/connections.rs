@@ -29,7 +29,8 @@ pub struct Connections {
 impl Connections {
     /// `patience` is for a request's head to come, and for a client to take what it is sent.
     pub fn accept(mut listener: impl Listener, routes: Router, patience: Option<Duration>) -> Self {
-        let (open, closing) = (TaskTracker::new(), CancellationToken::new());
+        let open = TaskTracker::new();
+        let closing = CancellationToken::new();
         let connections = Self { open: open.clone(), closing: closing.clone().drop_guard() };
         connections.open.spawn(async move {
             while let Some((stream, _)) = closing.run_until_cancelled(listener.accept()).await {

@@ -18,7 +18,8 @@ const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
     img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub async fn every_request(State(hall): State<Guildhall>, request: Request, next: Next) -> Response {
-    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+    let method = request.method().clone();
+    let path = request.uri().path().to_owned();
     let mut response = match check_host(&hall, &request) {
         // A load balancer asks under a name of its own.
         Err(problem) if path != "/healthz" => problem.into_response(),

@@ -26,7 +26,9 @@ pub fn patience(hall: &Guildhall) -> Duration {
 }
 
 pub async fn body(hall: &Guildhall, request: Request, limit_mb: usize) -> Result<Vec<u8>, Problem> {
-    let (limit, patience, began) = (limit_mb << 20, patience(hall), Instant::now());
+    let limit = limit_mb << 20;
+    let patience = patience(hall);
+    let began = Instant::now();
     let too_large = || {
         let detail = format!("the request is larger than {limit_mb} MB");
         Problem::refusal(StatusCode::PAYLOAD_TOO_LARGE, detail, "put large files into the workspace")
@@ -35,7 +37,8 @@ pub async fn body(hall: &Guildhall, request: Request, limit_mb: usize) -> Result
     if declared.is_some_and(|length| length > limit as u64) {
         return Err(too_large());
     }
-    let (mut chunks, mut body) = (request.into_body().into_data_stream(), Vec::new());
+    let mut chunks = request.into_body().into_data_stream();
+    let mut body = Vec::new();
     loop {
         let earned = began + Duration::from_secs_f64(body.len() as f64 / MIN_BYTES_A_SECOND);
         let next = timeout_at(earned.min(Instant::now()) + patience, chunks.next()).await;

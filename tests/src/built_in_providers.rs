@@ -97,9 +97,12 @@ fn a_missing_or_faulty_variable_is_named_and_spoils_no_other_provider() {
 fn openai_at_another_address_is_asked_through_responses_and_only_then_through_chat_completions() {
     for (status, says) in [(200, ""), (404, "no such route"), (500, "not implemented"), (400, "unknown field `input`")]
     {
-        let server = Server::start(move |request| match request["path"] == "/v1/responses" && status != 200 {
-            true => server::raw(status, &[], says),
-            false => protocols::standard(request),
+        let server = Server::start(move |request| {
+            if request["path"] == "/v1/responses" && status != 200 {
+                server::raw(status, &[], says)
+            } else {
+                protocols::standard(request)
+            }
         });
         let mut home = Home::new("");
         home.env.extend([("GUILDHALL_MODEL", "openai/any".into()), ("OPENAI_BASE_URL", server.url.clone())]);

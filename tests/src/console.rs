@@ -237,9 +237,12 @@ fn a_wide_plan_fits_every_screen_and_its_steps_can_be_told_apart() {
     let step =
         |number| json!({"id": format!("collect_quarterly_{number}"), "description": "Collect.", "role": "executor"});
     let plan = json!({"subtasks": (1..=14).map(step).collect::<Value>()}).to_string();
-    let model = Server::start(move |request| match request["model"] == "planner" {
-        true => server::say(Completion::text(plan.as_str())),
-        false => server::standard(request),
+    let model = Server::start(move |request| {
+        if request["model"] == "planner" {
+            server::say(Completion::text(plan.as_str()))
+        } else {
+            server::standard(request)
+        }
     });
     let home = Home::new(&model.config());
     let daemon = Daemon::start(&home);

@@ -55,10 +55,12 @@ fn arguments_stay_data_in_a_body() {
 fn a_refusal_is_definite_and_a_lost_answer_goes_to_a_person_who_repeats_it_with_the_same_key() {
     let (_socket, nowhere) = dead_end();
     let has_dropped = std::sync::atomic::AtomicBool::new(false);
-    let site = Site::start(move |visit, stream| match visit.body.contains("bad") {
-        true => reply(stream, 422, "x: y", "no such customer"),
-        false if has_dropped.swap(true, std::sync::atomic::Ordering::SeqCst) => reply(stream, 201, "x: y", "made"),
-        false => {}
+    let site = Site::start(move |visit, stream| {
+        if visit.body.contains("bad") {
+            reply(stream, 422, "x: y", "no such customer")
+        } else if has_dropped.swap(true, std::sync::atomic::Ordering::SeqCst) {
+            reply(stream, 201, "x: y", "made")
+        }
     });
     let config = tool(&format!("url = '{}'\nmethod = 'POST'\nparameters.properties.to = {{}}", site.url))
         + &format!("[tools.down]\ndescription = 'Is down.'\nurl = '{nowhere}'\npolicy = 'auto'");

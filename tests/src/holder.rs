@@ -13,9 +13,12 @@ const STAYING: &str = "Staying until the work";
 fn two_goals() -> (Server, [Sluice; 2]) {
     let sluices = [Sluice::shut(), Sluice::shut()];
     let held = sluices.clone();
-    let model = Server::start(move |request| match request["model"] == "planner" {
-        true => held[usize::from(request.to_string().contains("The second"))].hold(server::standard(request)),
-        false => server::standard(request),
+    let model = Server::start(move |request| {
+        if request["model"] == "planner" {
+            held[usize::from(request.to_string().contains("The second"))].hold(server::standard(request))
+        } else {
+            server::standard(request)
+        }
     });
     (model, sluices)
 }

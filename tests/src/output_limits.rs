@@ -17,9 +17,12 @@ fn healthy(request: &ModelRequest) -> Cue {
 
 /// One role reasons for so many tokens before it writes anything.
 fn reasoning(role: &'static str, tokens: u32) -> Script {
-    Script::new().otherwise(move |request| match request.role == role {
-        true if request.max_tokens < tokens => Cue::text("").truncated().usage(100, request.max_tokens),
-        _ => healthy(request),
+    Script::new().otherwise(move |request| {
+        if request.role == role && request.max_tokens < tokens {
+            Cue::text("").truncated().usage(100, request.max_tokens)
+        } else {
+            healthy(request)
+        }
     })
 }
 

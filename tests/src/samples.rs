@@ -238,9 +238,10 @@ fn exports() -> Vec<String> {
 fn write_the_stored_sample() {
     let (asked, mut is_asked) = tokio::sync::mpsc::unbounded_channel();
     let server = Server::start(move |request| {
-        match request["model"] == "writer" && request.to_string().contains("Input `stall`") {
-            true => asked.send(()).map(|()| server::never()).unwrap(),
-            false => server::standard(request),
+        if request["model"] == "writer" && request.to_string().contains("Input `stall`") {
+            asked.send(()).map(|()| server::never()).unwrap()
+        } else {
+            server::standard(request)
         }
     });
     let (sample, home) = (sample(FORMAT), Home::new(""));

@@ -12,9 +12,8 @@ const DRAFT: &str =
     "Atlas spent **134,500 USD** with 97 <b>staff</b>.\n\nSee [the 340 customers](#users).\n\nOwner: Finance";
 
 fn drafting() -> (Server, Home) {
-    let server = Server::start(|request| match request["model"] == "writer" {
-        true => server::say(Completion::text(DRAFT)),
-        false => server::standard(request),
+    let server = Server::start(|request| {
+        if request["model"] == "writer" { server::say(Completion::text(DRAFT)) } else { server::standard(request) }
     });
     let home = Home::new(&server.config());
     (server, home)

@@ -18,7 +18,8 @@ impl Schema {
     /// Says what is wrong and where, in words for a model or a person.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         let faults = self.0.iter_errors(value).take(FAULTS_SHOWN).map(|error| {
-            let (place, fault) = (error.instance_path().to_string(), excerpt(&error.to_string(), 300));
+            let place = error.instance_path().to_string();
+            let fault = excerpt(&error.to_string(), 300);
             if place.is_empty() { fault } else { format!("at {place}: {fault}") }
         });
         let faults: Vec<String> = faults.collect();

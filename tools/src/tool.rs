@@ -47,7 +47,9 @@ impl Tool {
         R: Serialize,
         F: Future<Output = Result<R, ToolError>> + Send + 'static,
     {
-        let (name, description, parameters) = (name.into(), description.into(), parameters::<A>());
+        let name = name.into();
+        let description = description.into();
+        let parameters = parameters::<A>();
         let spec = ToolSpec::new(name, description, parameters);
         let (preview, rule, assessment, schema) = Default::default();
         Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview, rule, assessment, schema }
@@ -109,15 +111,16 @@ impl Tool {
         self
     }
 
-    /// Says that a result tells the agent nothing new, as with arithmetic or saving a file. Calls then neither raise nor
-    /// lower their step's grade.
+    /// Says that a result tells the agent nothing new, as with arithmetic or saving a file. Calls then neither raise
+    /// nor lower their step's grade.
     pub fn ungraded(mut self) -> Self {
         self.spec.properties.informs = Informs::Nothing;
         self
     }
 
-    /// Makes each call a proposal, which waits at a `proposal` gate whatever its policy and whatever was approved before.
-    /// The gate shows the task's goal and the [`preview`](Self::preview). A rejected call does not run and is no error.
+    /// Makes each call a proposal, which waits at a `proposal` gate whatever its policy and whatever was approved
+    /// before. The gate shows the task's goal and the [`preview`](Self::preview). A rejected call does not run and is
+    /// no error.
     pub fn proposal(self) -> Self {
         self.purpose(Purpose::Proposal)
     }
@@ -129,8 +132,8 @@ impl Tool {
         self
     }
 
-    /// Says that no result is longer than a page. A role with only such tools is spared the tool that reads on in a long
-    /// result, which a small model would confuse with them.
+    /// Says that no result is longer than a page. A role with only such tools is spared the tool that reads on in a
+    /// long result, which a small model would confuse with them.
     pub fn short_results(mut self) -> Self {
         self.spec.properties.has_short_results = true;
         self
@@ -190,7 +193,8 @@ impl Tool {
         self.assessed_by(move |arguments, context| assess(arguments, context).trust.into())
     }
 
-    /// Gives some calls a stricter policy, by their arguments, the contract that their task is pinned to, and their risk.
+    /// Gives some calls a stricter policy, by their arguments, the contract that their task is pinned to, and their
+    /// risk.
     pub fn tightened_by(self, rule: impl Fn(&Value, &ToolSpec, &Risk) -> Policy + Send + Sync + 'static) -> Self {
         Self { rule: Some(Arc::new(rule)), ..self }
     }
@@ -226,8 +230,11 @@ impl Tool {
 
     /// The same contract with `inner` behind it, which gets the arguments that `translate` makes of a call's.
     pub fn over(self, inner: Tool, translate: impl Fn(Value) -> Value + Send + Sync + 'static) -> Self {
-        let (timeout, run, preview) = (inner.timeout, inner.run.clone(), inner.preview.clone());
-        let (reveals, assessment) = (inner.spec.reveals, inner.assessment.clone());
+        let timeout = inner.timeout;
+        let run = inner.run.clone();
+        let preview = inner.preview.clone();
+        let reveals = inner.spec.reveals;
+        let assessment = inner.assessment.clone();
         let translate = Arc::new(move |arguments| inner.check(&translate(arguments).to_string()));
         let translated = |handler: Handler| -> Handler {
             let translate = translate.clone();

@@ -12,7 +12,8 @@ use crate::team::lacks;
 impl Context {
     /// It is recorded, so what a person has approved stays as it is whatever becomes of the configuration.
     pub(crate) async fn dry_run(&self) -> Result<Result<Vec<Parcel>, String>, AgentError> {
-        let (briefing, team) = (self.briefing(), &self.0.team);
+        let briefing = self.briefing();
+        let team = &self.0.team;
         let mut wanted = briefing.setup.scenario.publish.channels_for(&briefing.submission).iter();
         let is_recorded = self.0.line.is_offline() || briefing.settled.contains(&(self.last_call() + 1));
         if let Some(missing) = wanted.find(|name| !is_recorded && !team.resources().channels.contains_key(*name)) {
@@ -22,7 +23,8 @@ impl Context {
         }
         let cx = self.share();
         let look = async move {
-            let (draft, team) = (cx.findings().next().map_or("", |(_, draft)| draft), &cx.0.team);
+            let draft = cx.findings().next().map_or("", |(_, draft)| draft);
+            let team = &cx.0.team;
             serde_json::json!(parcels(cx.briefing(), draft, &team.resources().channels, cx.0.task, team.world.now()))
                 .to_string()
         };

@@ -87,7 +87,8 @@ impl Context {
         &self.briefing().step
     }
 
-    /// The steps that this one depends on, each with its settings, its result and its grade. A skipped step is left out.
+    /// The steps that this one depends on, each with its settings, its result and its grade. A skipped step is left
+    /// out.
     pub fn dependencies(&self) -> &[Finding] {
         &self.briefing().inputs
     }
@@ -259,7 +260,9 @@ impl Context {
         line: Arc<dyn Line>,
         halt: CancellationToken,
     ) -> Self {
-        let (next_call, calls, stop) = (AtomicU32::new(0), TaskTracker::new(), halt.child_token());
+        let next_call = AtomicU32::new(0);
+        let calls = TaskTracker::new();
+        let stop = halt.child_token();
         let (blocked, env_files_read) = Default::default();
         Self(Arc::new(Shared { team, task, assignment, line, next_call, calls, halt, stop, blocked, env_files_read }))
     }
@@ -324,7 +327,8 @@ impl Shared {
     }
 
     fn tool_context(&self) -> ToolContext {
-        let (submission, team) = (self.assignment.briefing.submission.clone(), &self.team);
+        let submission = self.assignment.briefing.submission.clone();
+        let team = &self.team;
         let page_bytes = self.assignment.briefing.setup.page_bytes(&self.assignment.briefing.step.role);
         ToolContext::new(self.task, submission, team.resources().guarded.clone(), team.secrets.clone(), page_bytes)
     }

@@ -145,7 +145,8 @@ async fn try_source(
                 Ok(result) => Tried::Settled(result),
                 Err(error) if error.failure == Failure::Rejected => Tried::RejectedBy(index),
                 Err(error) => {
-                    let (error, jitter) = (last_error.insert(error), attempts.cx.team.world.jitter());
+                    let error = last_error.insert(error);
+                    let jitter = attempts.cx.team.world.jitter();
                     let Some(delay) = slot.retry_in(error, tries, jitter, failures) else { break };
                     attempts.unless_stopped(tokio::time::sleep(delay)).await?;
                     continue;
@@ -182,7 +183,8 @@ async fn attempt(
     slot: &Slot,
     target: Target<'_>,
 ) -> Result<Result<CallResult, ModelError>, Stopped> {
-    let (cx, Target { model, spec, .. }) = (attempts.cx.clone(), &target);
+    let cx = attempts.cx.clone();
+    let Target { model, spec, .. } = &target;
     let (briefing, Call::Model(prompt), Some(role)) = (&cx.assignment.briefing, &attempts.request, cx.role()) else {
         return Err(Stopped);
     };
@@ -209,7 +211,8 @@ async fn attempt(
     };
     drafting.inspect(|drafting| drafting.finish());
     slot.used_more(reply.usage.map_or(0, |(input, output)| input.saturating_add(output).saturating_sub(booked)));
-    let (spent, exchange) = (cost(spec, &reply), exchange(&reply, &request, role, spec));
+    let spent = cost(spec, &reply);
+    let exchange = exchange(&reply, &request, role, spec);
     let mut completion = masked(reply.completion, |text| cx.team.secrets.mask(text));
     completion.exchange = Some(exchange.into());
     let result = CallResult::Completion(completion);

@@ -19,7 +19,9 @@ pub fn model_request(setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> 
 /// The same for any model, such as a fallback.
 pub fn request_to(spec: &ModelSpec, setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> ModelRequest {
     let mut request = ModelRequest::default();
-    (request.role, request.step, request.schema) = (role.into(), step.into(), prompt.schema.clone());
+    request.role = role.into();
+    request.step = step.into();
+    request.schema = prompt.schema.clone();
     let tool = |name: &String| if name == READ_RESULT { Some(&*large_results::TOOL) } else { setup.tools.get(name) };
     request.tools = prompt.tools.iter().filter_map(tool).cloned().collect();
     if let Some(role) = setup.scenario.roles.get(role) {

@@ -21,7 +21,8 @@ impl Agent for Publisher {
             answer.next = Next::Publish(parcels);
             return Ok(answer);
         }
-        let (mut receipts, mut failures) = (Vec::new(), BTreeMap::new());
+        let mut receipts = Vec::new();
+        let mut failures = BTreeMap::new();
         for Parcel { channel, arguments, .. } in &parcels {
             // A later part must not go out without the one before it.
             if failures.contains_key(channel) {
@@ -49,7 +50,8 @@ pub fn parcels(
     task: TaskId,
     at: Millis,
 ) -> Result<Vec<Parcel>, String> {
-    let (submission, scenario) = (&briefing.submission, &briefing.setup.scenario);
+    let submission = &briefing.submission;
+    let scenario = &briefing.setup.scenario;
     let result_of = |step: &String| briefing.inputs.iter().find(|finding| finding.step.id == *step);
     let appended =
         scenario.publish.append.iter().filter_map(result_of).map(|finding| format!("\n\n{}", finding.text.trim()));

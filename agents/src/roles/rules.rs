@@ -21,7 +21,8 @@ impl Agent for RuleKeeper {
 
 fn broken(rules: &Rules, draft: &str) -> Vec<String> {
     let (text, headings) = read(draft);
-    let (words, chars) = (count_words(&text), draft.trim().chars().count());
+    let words = count_words(&text);
+    let chars = draft.trim().chars().count();
     let is_missing = |names: &&String| !headings.iter().any(|heading| heading.is_one_of(names));
     let lengths = [
         rules

@@ -127,7 +127,8 @@ async fn remove(transaction: &Transaction<'_>, ids: &[uuid::Uuid]) -> Written {
     }
     run(transaction, "DELETE FROM guildhall.records WHERE task = ANY ($1)", &[&ids]).await?;
     run(transaction, "DELETE FROM guildhall.outbox WHERE task = ANY ($1)", &[&ids]).await?;
-    let (mut tasks, mut purged) = (Vec::new(), Vec::new());
+    let mut tasks = Vec::new();
+    let mut purged = Vec::new();
     for row in run(transaction, "SELECT account FROM guildhall.accounts WHERE task = ANY ($1)", &[&ids]).await? {
         let account: Account = decoded(&row, 0)?;
         tasks.push(uuid(account.task));
@@ -152,12 +153,14 @@ pub async fn take_notice(db: &Connections, me: NodeId, notice: Notice) -> Result
     let sql = "UPDATE guildhall.outbox SET sender = $1, notice = $5
                WHERE task = $2 AND position = $3 AND notice = $4 AND coalesce(sender, $1) = $1
                  AND EXISTS (SELECT FROM guildhall.nodes WHERE id = $1 FOR KEY SHARE) RETURNING task";
-    let (read, marked) = (to_bytes(&notice)?, to_bytes(&Notice { may_have_gone: true, ..notice })?);
+    let read = to_bytes(&notice)?;
+    let marked = to_bytes(&Notice { may_have_gone: true, ..notice })?;
     Ok(!db.query(sql, &[&me, &uuid(notice.task), &bigint(notice.seq), &read, &marked]).await?.is_empty())
 }
 
 pub async fn set_notice(db: &Connections, notice: Notice, keep: bool) -> Result<(), StoreError> {
-    let (task, position) = (uuid(notice.task), bigint(notice.seq));
+    let task = uuid(notice.task);
+    let position = bigint(notice.seq);
     let changed = if keep {
         let sql = "UPDATE guildhall.outbox SET notice = $3, sender = NULL WHERE task = $1 AND position = $2";
         db.query(sql, &[&task, &position, &to_bytes(&notice)?]).await

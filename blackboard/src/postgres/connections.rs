@@ -81,7 +81,8 @@ impl Lent {
             PoolError::Backend(error) => StoreError::Unavailable(causes(&error)),
             _ => StoreError::Closed,
         })?;
-        let (is_new, mut lent) = (Client::metrics(&client).recycled.is_none(), Self(Some(client)));
+        let is_new = Client::metrics(&client).recycled.is_none();
+        let mut lent = Self(Some(client));
         if is_new {
             // The server does not notice that a client has given up while it waits for a lock.
             lent.client()?.batch_execute("SET lock_timeout = '8s'").await?;

@@ -47,7 +47,8 @@ pub async fn open_postgres(
 ) -> Result<Arc<dyn Store>, StoreError> {
     let connections = Connections::new(config, tls, lease)?;
     let node = migrations::join(&connections).await?;
-    let ((announcer, failures, closed), steady_since) = (Default::default(), Instant::now().into());
+    let (announcer, failures, closed) = Default::default();
+    let steady_since = Instant::now().into();
     Ok(Arc::new(Postgres { connections, announcer, node, lease, steady_since, failures, closed }))
 }
 

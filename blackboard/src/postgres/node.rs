@@ -25,7 +25,8 @@ impl Postgres {
     /// On the node's own connection. Its outcome says whether the database is there.
     async fn ask(&self, sql: &str, values: &Values<'_>, bytes: usize) -> Result<Vec<Row>, StoreError> {
         // Each failure halves the speed that is expected, or a slow link would never get a large commit through.
-        let (speed, began) = (USUAL_BYTES_A_SECOND >> self.failures.load(Relaxed).min(10), Instant::now());
+        let speed = USUAL_BYTES_A_SECOND >> self.failures.load(Relaxed).min(10);
+        let began = Instant::now();
         let asking = async { Lent::from(&self.connections.own).await?.query(sql, values).await };
         let answer = tokio::select! {
             answer = within(TIME_TO_ANSWER + Duration::from_secs((bytes / speed) as u64), asking) => answer,
@@ -86,7 +87,8 @@ impl Cluster for Postgres {
 
     async fn store(&self, appends: &[Append], is_repeat: bool) -> Result<Vec<Result<(), Fenced>>, StoreError> {
         let rows = appends.iter().map(AppendRow::of).collect::<Result<Vec<_>, _>>()?;
-        let (sql, bytes) = ("SELECT guildhall.store($1, $2, $3, $4)", appends.iter().map(|one| one.frames.len()).sum());
+        let sql = "SELECT guildhall.store($1, $2, $3, $4)";
+        let bytes = appends.iter().map(|one| one.frames.len()).sum();
         let answer = self.ask(sql, &[&self.node, &self.lease_millis(), &rows, &is_repeat], bytes).await?;
         let stored: Vec<bool> = field(first(&answer)?, 0)?;
         for (Append { task, rows, .. }, _) in appends.iter().zip(&stored).filter(|(_, is_stored)| **is_stored) {
@@ -143,7 +145,8 @@ impl Cluster for Postgres {
     }
 
     async fn converse(&self, hear: &(dyn Fn(Signal) + Sync)) {
-        let (db, mut fault) = (&self.connections, self.connections.fault.subscribe());
+        let db = &self.connections;
+        let mut fault = self.connections.fault.subscribe();
         let closed = async { fault.wait_for(|fault| matches!(fault, Some(StoreError::Closed))).await.is_ok() };
         tokio::select! {
             () = signals::keep_listening(db, self.node, hear) => {}

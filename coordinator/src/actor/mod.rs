@@ -235,7 +235,8 @@ impl Coordinator {
         let now = self.world.now();
         let daily = self.settings.daily_cap.map(|cap| self.budget(now.day(), cap));
         let is_crowded = self.queue.running().len() > self.settings.model_slots.max(SMALLEST_CROWD);
-        let (stopping, is_node) = (!self.stoppers.is_empty(), self.node.is_some());
+        let stopping = !self.stoppers.is_empty();
+        let is_node = self.node.is_some();
         Surroundings { now, stopping, is_full: false, is_crowded, is_node, daily }
     }
 

@@ -37,7 +37,8 @@ impl Node {
     /// `None` for a store that one process has to itself.
     pub fn start(store: &Arc<dyn Store>, context: &mut Context<Coordinator>) -> Option<Self> {
         let (id, lease) = store.cluster().map(|cluster| (cluster.node(), cluster.lease()))?;
-        let (store, address) = (store.clone(), context.address());
+        let store = store.clone();
+        let address = context.address();
         actix::spawn(async move {
             if let Some(cluster) = store.cluster() {
                 cluster.converse(&move |signal| address.do_send(Command::Heard(signal))).await;
@@ -155,7 +156,8 @@ impl Coordinator {
     /// Keeps from the journal what is about a task that this node does not run.
     pub(super) fn unless_stray(&mut self, envelope: Envelope) -> Option<Envelope> {
         let Some(node) = &mut self.node else { return Some(envelope) };
-        let (key, live) = ((envelope.task, envelope.ticket.clone()), self.live.get(&envelope.task));
+        let key = (envelope.task, envelope.ticket.clone());
+        let live = self.live.get(&envelope.task);
         if live.is_some() && !node.orphaned.contains(&key) {
             return Some(envelope);
         }

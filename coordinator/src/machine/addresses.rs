@@ -1,4 +1,5 @@
-//! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a person.
+//! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a
+//! person.
 
 use guildhall_protocol::{Call, Evidence, LIST_OF_FILES, Reveals, Risk, Step, Submission, Text, holds_address};
 
@@ -39,7 +40,8 @@ impl Task {
 
     /// What people have written for this task, and what it has found on the web. No model of the task wrote any of it.
     fn given_texts(&self) -> impl Iterator<Item = &str> {
-        let (submission, setup) = (&self.submission, self.setup());
+        let submission = &self.submission;
+        let setup = self.setup();
         let scenario = &setup.scenario;
         let said = [&submission.goal].into_iter().chain(&submission.earlier_goals).chain(submission.inputs.values());
         let instructions = [&scenario.brief]

@@ -61,7 +61,8 @@ impl Task {
             Event::Planned { by, steps } => self.planned(by, steps),
             Event::Routed { scenario, target, inputs } => {
                 let Some(setup) = self.setup().routed_to(scenario) else { return };
-                let (target, inputs) = (target.clone(), inputs.clone());
+                let target = target.clone();
+                let inputs = inputs.clone();
                 self.submission = Arc::new(Submission { target, inputs, ..(*self.submission).clone() });
                 // The step that chose has no role under the new setup.
                 self.steps.values_mut().for_each(|step| step.status = Status::Dropped);
@@ -147,7 +148,9 @@ impl Task {
         // A step that a new plan names again keeps its counters, so that old tickets stay old.
         let step = self.steps.entry(spec.id.clone()).or_insert_with(|| StepState { order, ..StepState::default() });
         step.reopen();
-        (step.spec, step.planned_by, step.status) = (spec.clone(), planned_by.cloned(), status);
+        step.spec = spec.clone();
+        step.planned_by = planned_by.cloned();
+        step.status = status;
     }
 
     fn add_past_effects(&mut self, effects: &[PastEffect], scope: Scope) {
@@ -172,20 +175,25 @@ impl Task {
     }
 
     fn apply_message(&mut self, envelope: &Envelope, record: &Record) {
-        let (id, number) = (&envelope.ticket.step, envelope.ticket.delivery);
+        let id = &envelope.ticket.step;
+        let number = envelope.ticket.delivery;
         match (&envelope.payload, &envelope.to) {
             (Payload::Assign(assignment), Address::Role(role)) => {
                 self.out.insert(id.clone(), Delivery { number, role: role.clone(), stopping: false, halted: false });
                 self.waiting.remove(id);
                 let evidence = self.evidence.len();
                 self.change(id, |step| {
-                    (step.deliveries, step.mid_round) = (number, true);
+                    step.deliveries = number;
+                    step.mid_round = true;
                     if let Some(consent) = &mut step.consent {
                         consent.at = None;
                     }
                     if step.round != assignment.round {
-                        (step.round, step.round_began, step.round_position) = (assignment.round, record.at, record.seq);
-                        (step.evidence_seen, step.skills) = (evidence, assignment.skills.clone());
+                        step.round = assignment.round;
+                        step.round_began = record.at;
+                        step.round_position = record.seq;
+                        step.evidence_seen = evidence;
+                        step.skills = assignment.skills.clone();
                         step.calls.clear();
                         step.approvals.clear();
                     }
@@ -330,7 +338,8 @@ impl Task {
             }
             (Subject::UncertainEffect(gated), Choice::Approve) => {
                 if let Some(call) = step.calls.get_mut(&gated.call) {
-                    (call.phase, call.decided) = (Phase::Open, true);
+                    call.phase = Phase::Open;
+                    call.decided = true;
                 }
             }
             _ => {}
@@ -345,7 +354,8 @@ impl Task {
         self.trusted.clear();
         self.effects.clear();
         self.add_past_effects(effects, Scope::Forked);
-        (self.meter, self.crashes) = (Meter::default(), 0);
+        self.meter = Meter::default();
+        self.crashes = 0;
         for step in self.steps.values_mut() {
             // Its dry run names the parent.
             if step.spec.publishes && step.status != Status::Done {

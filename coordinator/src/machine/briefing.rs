@@ -101,7 +101,8 @@ impl Task {
 
     /// Nearest first, so the step's own inputs lead.
     fn upstream_of<'a>(&'a self, step: &'a Step, limit: usize) -> Vec<&'a StepState> {
-        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut found = Vec::new();
+        let mut seen = BTreeSet::new();
         let mut queue: VecDeque<_> = self.inputs_of(step).collect();
         while let Some(next) = queue.pop_front().filter(|_| found.len() < limit) {
             if seen.insert(&next.spec.id) {
@@ -119,7 +120,8 @@ impl Task {
                 users.entry(&input.spec.id).or_default().push(&step.spec.id);
             }
         }
-        let (mut found, mut queue) = (BTreeSet::new(), vec![id]);
+        let mut found = BTreeSet::new();
+        let mut queue = vec![id];
         while let Some(next) = queue.pop() {
             queue.extend(users.remove(next).into_iter().flatten().filter(|user| found.insert(*user)));
         }

@@ -33,7 +33,9 @@ pub fn begin(moves: &mut Moves, envelope: Envelope) {
         Verdict::Suspend => moves.suspend(&envelope),
         Verdict::Defer => moves.effects.push(Effect::Defer(envelope)),
         Verdict::Answer(result) => {
-            let (step, call, request) = (step.spec.id.clone(), begin.call, begin.request.clone());
+            let step = step.spec.id.clone();
+            let call = begin.call;
+            let request = begin.request.clone();
             moves.record(Event::CallAnswered { step, call, request, result: result.clone() });
             moves.permit(&envelope, Permit::Recorded(result));
         }
@@ -111,7 +113,9 @@ fn hold_tool(
     known: Option<&CallState>,
     began: &mut CallBegan,
 ) -> Option<Verdict> {
-    let (task, id, name) = (moves.task, step.spec.id.as_str(), call.tool.clone());
+    let task = moves.task;
+    let id = step.spec.id.as_str();
+    let name = call.tool.clone();
     let refuse = |why: &str| Some(Verdict::Answer(CallResult::Error(format!("the tool `{name}` {why}").into())));
     let granted = task.setup().scenario.roles.get(&step.spec.role).is_some_and(|role| role.tools.contains(&name));
     let Some(pinned) = task.setup().tools.get(&name).filter(|_| granted) else {

@@ -61,7 +61,8 @@ impl Task {
 
     /// How much of each of its own caps the task needs as it stands, reservations included.
     pub fn draws(&self) -> [(Cap, f64); 5] {
-        let (meter, usage) = (&self.meter, self.meter.usage);
+        let meter = &self.meter;
+        let usage = self.meter.usage;
         [
             (Cap::Turns, self.steps.values().map(StepState::turns).max().unwrap_or(0) as f64),
             (Cap::ToolCalls, usage.tool_calls as f64),
@@ -160,7 +161,9 @@ pub fn fit_to_caps(moves: &Moves, least: Cost, most: Cost) -> Cost {
 
 /// What a reservation asks of each cap on tokens and money.
 fn spending(moves: &Moves, reserve: Cost) -> impl DoubleEndedIterator<Item = Demand> + use<> {
-    let (task, meter, limits) = (moves.task, &moves.task.meter, moves.task.limits());
+    let task = moves.task;
+    let meter = &moves.task.meter;
+    let limits = moves.task.limits();
     let used = (meter.usage.input_tokens + meter.usage.output_tokens) as f64;
     let tokens = Demand {
         reserved: meter.reserved_tokens as f64,

@@ -12,12 +12,13 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
     let task = moves.task;
     let Some(gate) = task.gates.get(&number) else {
         let gate = GateId::new(task.id, number).short();
-        let (ground, reason) = match (1..=task.gates_opened).contains(&number) {
-            true => (
+        let (ground, reason) = if (1..=task.gates_opened).contains(&number) {
+            (
                 Ground::State,
                 format!("gate {gate} is closed: it has been decided or withdrawn, and the first decision stands"),
-            ),
-            false => (Ground::Missing, format!("there is no gate {gate}")),
+            )
+        } else {
+            (Ground::Missing, format!("there is no gate {gate}"))
         };
         return Err(Refusal::new(ground, reason, "`guildhall gates` lists the open ones"));
     };

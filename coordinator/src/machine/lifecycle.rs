@@ -9,7 +9,8 @@ use super::{Ground, Moves, Refusal, Task, calls};
 const MAX_FRUITLESS_RESUMES: u32 = 3;
 
 pub fn cancel(moves: &mut Moves, by: &str) -> Result<(), Refusal> {
-    let (id, state) = (moves.task.id.short(), moves.task.state);
+    let id = moves.task.id.short();
+    let state = moves.task.state;
     if state.has_ended() {
         return Err(Refusal::new(
             Ground::State,
@@ -56,7 +57,8 @@ pub fn recover(moves: &mut Moves) {
 }
 
 pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
-    let (task, id) = (moves.task, moves.task.id.short());
+    let task = moves.task;
+    let id = moves.task.id.short();
     if task.state != State::Failed {
         let hint = match task.state {
             State::Completed => format!("`guildhall revise {id} TEXT` asks for a change"),
@@ -80,7 +82,8 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
 pub fn reopen_failed(task: &Task) -> Vec<Event> {
     let failed = task.steps.values().filter(|step| matches!(step.status, Status::Failed(_)));
     let retried = failed.flat_map(|step| {
-        let (id, failures) = (step.spec.id.clone(), step.calls.iter().filter(|(_, call)| call.has_failed()));
+        let id = step.spec.id.clone();
+        let failures = step.calls.iter().filter(|(_, call)| call.has_failed());
         // A message that a person chose not to send again, or that may have gone since a backup, needs a new approval.
         if step.spec.publishes && (task.is_restored || failures.clone().any(|(_, call)| call.decided)) {
             let forget = failures.map(|(number, _)| *number).collect();

@@ -66,7 +66,8 @@ pub fn propose(moves: &mut Moves, step: &str, parcels: &[Parcel]) {
 
 /// Consent itself follows from the record of the decision. An edit gets a dry run and a gate of its own.
 pub fn approve(moves: &mut Moves, step: String, decision: &Decision, person: &str) -> Result<(), Refusal> {
-    let (task, now) = (moves.task, moves.around.now);
+    let task = moves.task;
+    let now = moves.around.now;
     let refuse = |reason: String, hint: &str| Err(Refusal::new(Ground::Form, reason, hint));
     match (&decision.edit, decision.publish_at) {
         (Some(_), Some(_)) => refuse(
@@ -98,7 +99,8 @@ pub fn reject(moves: &mut Moves, gate: &OpenGate, decision: &Decision) {
 }
 
 pub fn withdraw(moves: &mut Moves, by: String) -> Result<(), Refusal> {
-    let (task, id) = (moves.task, moves.task.id.short());
+    let task = moves.task;
+    let id = moves.task.id.short();
     let Some((step, consent, _)) = task.timed() else {
         let has_begun = task.steps.values().any(|step| step.consent.is_some()) && !task.receipts().is_empty();
         let reason = if has_begun {
@@ -127,7 +129,8 @@ pub fn ask_again(moves: &mut Moves) {
 
 /// Returns whether it has asked again. Tonight's offer must not go out tomorrow because a machine was off.
 pub fn ask_again_if_late(moves: &mut Moves) -> bool {
-    let (task, now) = (moves.task, moves.around.now);
+    let task = moves.task;
+    let now = moves.around.now;
     let allowed = (u64::from(task.limits().max_late_minutes) * 60_000).max(GRACE_MILLIS);
     let is_next = |step: &&StepState| step.status == Status::Pending && task.is_idle() && !task.has_gates();
     let due = task

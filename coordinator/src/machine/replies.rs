@@ -28,7 +28,8 @@ pub fn receive(moves: &mut Moves, envelope: &Envelope, reply: &Reply) {
 }
 
 fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
-    let (task, spec) = (moves.task, &step.spec);
+    let task = moves.task;
+    let spec = &step.spec;
     let artifacts = answer.artifacts.iter().map(|(name, text)| (format!("{}/{name}", spec.id), text.clone()));
     let result = answer.text.iter().map(|text| (spec.key().to_owned(), text.clone()));
     match &answer.next {
@@ -122,7 +123,8 @@ pub fn send_back(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text
 }
 
 fn fail(moves: &mut Moves, step: &StepState, reason: &str, replan: bool) {
-    let (task, failed) = (moves.task, step.spec.id.clone());
+    let task = moves.task;
+    let failed = step.spec.id.clone();
     if step.spec.optional {
         let result = (step.spec.key().to_owned(), format!("{FAILED}{reason}").into());
         moves.write_graded(&failed, [result], Some(Grade::D));

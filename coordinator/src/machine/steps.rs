@@ -117,13 +117,15 @@ impl StepState {
         };
         let (own, mut extends) = model_call(number)?;
         let mut pieces = vec![own.messages.as_slice()];
-        let (mut wanted, mut later) = (usize::MAX, number);
+        let mut wanted = usize::MAX;
+        let mut later = number;
         while let Some(Extends { call, messages }) = extends.filter(|base| base.call < later) {
             let (base, further) = model_call(call)?;
             wanted = wanted.min(messages);
             let own_share = wanted.saturating_sub(further.map_or(0, |further| further.messages));
             pieces.push(base.messages.get(..own_share)?);
-            (extends, later) = (further, call);
+            extends = further;
+            later = call;
         }
         let mut whole = own.clone();
         whole.messages = pieces.into_iter().rev().flatten().cloned().collect();

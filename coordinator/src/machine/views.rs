@@ -15,9 +15,12 @@ impl Task {
         view.target.clone_from(&self.submission.target);
         view.labels.clone_from(&self.submission.labels);
         view.parent = self.submission.parent;
-        (view.workspace, view.restored) = (Some(self.submission.first_workspace().clone()), self.is_restored);
-        (view.submitted_by, view.priority) = (self.submission.by.clone(), self.submission.priority);
-        (view.created_at, view.config_version) = (self.created_at, self.setup().config_version);
+        view.workspace = Some(self.submission.first_workspace().clone());
+        view.restored = self.is_restored;
+        view.submitted_by = self.submission.by.clone();
+        view.priority = self.submission.priority;
+        view.created_at = self.created_at;
+        view.config_version = self.setup().config_version;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
         view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
         Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
@@ -26,7 +29,8 @@ impl Task {
         view.gates = self.gates.values().map(|gate| gate.view(self.id, &view.unverified)).collect();
         view.wait_cause = self.waiting().map(|waiting| waiting.cause);
         let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
-        (view.publish_at, view.published) = (self.publish_at(), self.receipts());
+        view.publish_at = self.publish_at();
+        view.published = self.receipts();
         let time =
             view.publish_at.map(|at| format!("its time to be published, {}", at.minute(self.submission.utc_offset)));
         let turn = (self.state == State::Pending).then(|| "its turn in the queue".to_owned());
@@ -41,13 +45,15 @@ impl Task {
         steps.sort_by_key(|step| step.order);
         let view = |step: &StepState| {
             let mut view = StepView::default();
-            (view.id, view.role) = (step.spec.id.clone(), step.spec.role.clone());
+            view.id = step.spec.id.clone();
+            view.role = step.spec.role.clone();
             view.description = step.spec.description.to_string();
             view.depends_on = self.inputs_of(&step.spec).filter(is_shown).map(|input| input.spec.id.clone()).collect();
             if view.depends_on.is_empty() {
                 view.depends_on.extend(step.planned_by.clone());
             }
-            (view.state, view.rounds) = (self.standing(step), step.round);
+            view.state = self.standing(step);
+            view.rounds = step.round;
             view
         };
         steps.into_iter().map(view).collect()

@@ -1,4 +1,5 @@
-//! Measures Guildhall, with every commit synced. `dev/bench/run` builds and starts it. It reads `/proc`, so it needs Linux.
+//! Measures Guildhall, with every commit synced. `dev/bench/run` builds and starts it. It reads `/proc`, so it needs
+//! Linux.
 
 mod daemon;
 mod figures;

@@ -1,6 +1,7 @@
 //! What `dev/fuzz/run` feeds its bytes to.
 //!
-//! Invariant: a target panics only if a parser does, or breaks a promise about its result. None touches a file or a socket.
+//! Invariant: a target panics only if a parser does, or breaks a promise about its result. None touches a file or a
+//! socket.
 
 use std::io::Cursor;
 use std::sync::LazyLock;

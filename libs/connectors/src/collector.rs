@@ -62,7 +62,8 @@ impl Collector {
         };
         let response =
             sent.await.map_err(|error| Undelivered { cause: error.to_string(), may_pass: true, retry_after: None })?;
-        let (status, retry_after) = (response.status(), http::retry_after(&response));
+        let status = response.status();
+        let retry_after = http::retry_after(&response);
         // OTLP forbids trying again after any other.
         let may_pass = matches!(status.as_u16(), 429 | 502 | 503 | 504);
         if !status.is_success() {

@@ -192,10 +192,13 @@ impl ToolConfig {
 
     /// Refuses a key that would do nothing in this table.
     pub(crate) fn check(&self, name: &str) -> Result<(), Fault> {
-        let (is_http, is_program) = (self.url.is_some(), self.command.is_some());
-        let (is_declared, is_runner) = (self.declares_a_tool(), name == crate::RUN_COMMAND);
+        let is_http = self.url.is_some();
+        let is_program = self.command.is_some();
+        let is_declared = self.declares_a_tool();
+        let is_runner = name == crate::RUN_COMMAND;
         let is_timed = is_declared || is_runner || [crate::web::FETCH_URL, crate::web::WEB_SEARCH].contains(&name);
-        let (http, declared) = ("a tool with a `url`", "a tool with a `url`, a `command`, `sql`, `steps` or a `tool`");
+        let http = "a tool with a `url`";
+        let declared = "a tool with a `url`, a `command`, `sql`, `steps` or a `tool`";
         let is_new = is_declared || self.fronts_a_tool();
         let keys = [
             ("command", is_program && is_http, "a tool without a `url`"),

@@ -71,7 +71,8 @@ impl Connectors {
         is_wanted: impl Fn(&str) -> bool,
         earlier: Option<&Self>,
     ) -> Result<Self, Fault> {
-        let (mut connectors, variables) = (Self::offline(settings)?, Variables(secrets));
+        let mut connectors = Self::offline(settings)?;
+        let variables = Variables(secrets);
         connectors.family = earlier.map(|earlier| earlier.family.clone()).unwrap_or_default();
         let sandbox = Sandbox::new(settings.sandbox.clone(), settings.scripts());
         let keeps_its_sandbox =
@@ -117,8 +118,8 @@ impl Connectors {
     ) -> Result<Tool, Fault> {
         let name = contract.spec().name.clone();
         let config: ToolConfig = settings.tools.get(&name).cloned().unwrap_or_default();
-        let (here, in_web) =
-            (|fault: Fault| fault.within(&format!("tools.{name}")), |fault: Fault| fault.within("web"));
+        let here = |fault: Fault| fault.within(&format!("tools.{name}"));
+        let in_web = |fault: Fault| fault.within("web");
         match name.as_str() {
             _ if config.declares_a_tool() => {
                 declared::implement(contract, &config, &settings.folder, variables, launcher).map_err(here)

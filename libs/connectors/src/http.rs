@@ -90,10 +90,12 @@ pub fn headers(table: BTreeMap<String, String>) -> Result<HeaderMap, Fault> {
 pub async fn send(request: RequestBuilder) -> Result<Response, ToolError> {
     request.send().await.map_err(|error| {
         let host = error.url().and_then(Url::host_str).unwrap_or("the server").to_owned();
-        let (was_sent, cause) = (!error.is_connect() && !error.is_builder(), root_cause(&error.without_url()));
-        match was_sent {
-            true => ToolError::uncertain(format!("the connection to {host} was lost: {cause}")),
-            false => ToolError::failed(format!("cannot reach {host}: {cause}")),
+        let was_sent = !error.is_connect() && !error.is_builder();
+        let cause = root_cause(&error.without_url());
+        if was_sent {
+            ToolError::uncertain(format!("the connection to {host} was lost: {cause}"))
+        } else {
+            ToolError::failed(format!("cannot reach {host}: {cause}"))
         }
     })
 }

@@ -59,9 +59,12 @@ impl Variables<'_> {
     }
 
     fn split(&self, written: &str, has_parameters: bool) -> Result<Vec<Piece>, Fault> {
-        let (mut pieces, mut text, mut done) = (Vec::new(), String::new(), 0);
+        let mut pieces = Vec::new();
+        let mut text = String::new();
+        let mut done = 0;
         for mark in MARKS.captures_iter(written) {
-            let (whole, part) = (mark.get_match(), |name| mark.name(name).map(|part| part.as_str()));
+            let whole = mark.get_match();
+            let part = |name| mark.name(name).map(|part| part.as_str());
             text += &written[done..whole.start()];
             done = whole.end();
             match (part("variable"), part("literal"), part("parameter")) {

@@ -50,7 +50,9 @@ impl<R: Read + Seek> Workbook<R> {
         let merged = merged.iter().map(|Dimensions { start, end }| (*start, end.0)).collect();
         let mut survey = Survey { merged, ..Survey::default() };
         let mut cells = self.0.worksheet_cells_reader(sheet).map_err(Error::damaged)?;
-        let (mut formulas, mut zeros, mut bytes) = (0, 0, 0);
+        let mut formulas = 0;
+        let mut zeros = 0;
+        let mut bytes = 0;
         while let Some(cell) = cells.next_cell_with_formula().map_err(Error::damaged)? {
             let Some(formula) = cell.formula else { continue };
             count(&mut bytes, formula.len())?;
@@ -73,7 +75,8 @@ impl<R: Read + Seek> Workbook<R> {
     pub fn rows(&mut self, sheet: &str, survey: &Survey, visit: Visit) -> Result<(), Error> {
         let mut cells = self.0.worksheet_cells_reader(sheet).map_err(Error::damaged)?;
         let looks: Vec<Look> = cells.styles().iter().map(Look::of).collect();
-        let (mut row, mut bytes) = (Row::default(), 0);
+        let mut row = Row::default();
+        let mut bytes = 0;
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Error::damaged)? {
             let place @ (line, column) = cell.get_position();
             if line != row.line && row.finish(line, visit)?.is_break() {
@@ -92,7 +95,9 @@ impl<R: Read + Seek> Workbook<R> {
                 let last = survey.merged.get(&place).filter(|_| !is_amount(&value));
                 let last = last.copied().unwrap_or(line).max(line);
                 count(&mut bytes, text.len().saturating_mul((last - line) as usize + 1))?;
-                row.from_above.extend((last > line).then(|| (column as usize, last, value.clone())));
+                if last > line {
+                    row.from_above.push((column as usize, last, value.clone()));
+                }
             }
             row.set(column as usize, value);
         }
@@ -192,7 +197,8 @@ fn iso(moment: &ExcelDateTime) -> String {
     const LAST_DAY: f64 = 2_958_465.0;
     let days = moment.as_f64();
     if moment.is_duration() || days.abs() < 1.0 {
-        let (sign, seconds) = (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400.0).round() as u64);
+        let sign = if days < 0.0 { "-" } else { "" };
+        let seconds = (days.abs() * 86_400.0).round() as u64;
         return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
     if !(0.0..=LAST_DAY).contains(&days) {

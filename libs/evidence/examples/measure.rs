@@ -31,7 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn rates(path: &str, lists: bool) -> Result<(), Box<dyn Error>> {
     let cases = std::fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-    let (mut alarms, mut catches) = (Vec::new(), Vec::new());
+    let mut alarms = Vec::new();
+    let mut catches = Vec::new();
     for (line, number) in cases.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
         let case: Case = serde_json::from_str(line).map_err(|error| format!("{path}, line {number}: {error}"))?;
         let report = check(&case.draft, &[Source::text(&case.source)]);
@@ -60,7 +61,10 @@ fn is_unsupported(figure: &Figure, case: &Case) -> bool {
 type Line = fn(u64) -> String;
 
 const PROSE: Line = |n| {
-    let (day, region, units, price) = (n % 28 + 1, n % 97, n % 9973, n % 999_983);
+    let day = n % 28 + 1;
+    let region = n % 97;
+    let units = n % 9973;
+    let price = n % 999_983;
     format!("On March {day} the team in region {region} said it was early and sold {units} units for ${price}.\n")
 };
 

@@ -109,7 +109,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn sentence(&self, claim: &Claim) -> &'a str {
-        let (near, whole) = (around(self.text, claim.range.clone(), SENTENCE_REACH), &self.sentences[claim.sentence]);
+        let near = around(self.text, claim.range.clone(), SENTENCE_REACH);
+        let whole = &self.sentences[claim.sentence];
         &self.text[near.start.max(whole.start)..near.end.min(whole.end)]
     }
 
@@ -119,9 +120,12 @@ impl<'a> Draft<'a> {
     }
 
     fn place_claims(&mut self) {
-        let (mut start, mut next, mut table) = (0, 0, None::<(usize, bool)>);
+        let mut start = 0;
+        let mut next = 0;
+        let mut table = None::<(usize, bool)>;
         for (row, line) in self.text.split_inclusive('\n').enumerate() {
-            let (line_start, first) = (start, next);
+            let line_start = start;
+            let first = next;
             start += line.len();
             next += self.claims[first..].partition_point(|claim| claim.range.start < start);
             let separator = if self.style.is_csv { ',' } else { '|' };
@@ -135,12 +139,14 @@ impl<'a> Draft<'a> {
             let lead = line.len() - line.trim_start_matches(['|', ' ']).len();
             let label = line[lead..].split([separator, ':', '：']).next().unwrap_or_default();
             let label = line_start + lead..line_start + lead + label.floor_char_boundary(MAX_LABEL_BYTES);
-            let (mut column, mut passed) = ((0, 0), line_start + lead);
+            let mut column = (0, 0);
+            let mut passed = line_start + lead;
             for claim in &mut self.claims[first..next] {
                 let cells = self.text.get(passed..claim.range.start).map_or(0, |gap| gap.matches(separator).count());
                 column = if cells > 0 { (column.0 + cells, 0) } else { column };
                 claim.place = Some(Place { table: number, row, column, is_in_list, label: label.clone() });
-                (column.1, passed) = (column.1 + 1, claim.range.end);
+                column.1 += 1;
+                passed = claim.range.end;
             }
         }
     }
@@ -155,7 +161,9 @@ pub fn is_item(line: &str) -> bool {
 
 /// They cover the text. A table's row is one sentence.
 fn sentences(text: &str) -> Vec<Range<usize>> {
-    let (mut all, mut start, mut is_row) = (Vec::new(), 0, false);
+    let mut all = Vec::new();
+    let mut start = 0;
+    let mut is_row = false;
     for (at, mark) in text.char_indices() {
         let end = at + mark.len_utf8();
         is_row = mark == '|' || (is_row && mark != '\n');
@@ -182,7 +190,9 @@ fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// Program text, whose numbers claim nothing: fences that name a language, and inline code that begins with a word.
 fn code(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut start, mut fence) = (Vec::new(), 0, None);
+    let mut spans = Vec::new();
+    let mut start = 0;
+    let mut fence = None;
     for line in text.split_inclusive('\n') {
         let end = start + line.len();
         if let Some(language) = line.trim().strip_prefix("```") {

@@ -101,12 +101,14 @@ impl Key {
 
 impl<'a> Ledger<'a> {
     pub fn new(sources: &[Source<'a>]) -> Self {
-        let (mut pages, mut entries) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut entries = Vec::new();
         // Small numbers can come by the million, and no look-up gets past the first of them.
         let mut repeats = [0; 100];
         for (&source, page) in sources.iter().zip(0..) {
             let mut text = Plain::new(source.text).text;
-            let (mut style, first) = (Style::of(&text), entries.len());
+            let mut style = Style::of(&text);
+            let first = entries.len();
             // Their `1.234` is never a thousand and more.
             style.has_decimal_points |= source.call.is_some_and(|call| matches!(call.tool, "calculate" | "sql_query"));
             if let Some(address) = laundering::fetched_address(&source) {
@@ -172,7 +174,8 @@ impl<'a> Ledger<'a> {
 
     /// Whether the entry is surely a year, and so no amount or count.
     pub fn is_year(&self, entry: &Entry) -> bool {
-        let (page, range) = (self.page(entry), &entry.range);
+        let page = self.page(entry);
+        let range = &entry.range;
         let is_called_so = || {
             let before = &page.text[..range.start];
             // `in 2000 shops` counts them.

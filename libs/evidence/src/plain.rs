@@ -19,7 +19,9 @@ struct Shift {
 
 impl<'a> Plain<'a> {
     pub fn new(original: &'a str) -> Self {
-        let (mut text, mut shifts, mut copied) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut shifts = Vec::new();
+        let mut copied = 0;
         for (at, first) in original.char_indices() {
             if at < copied || (first.is_ascii() && !matches!(first, '\\' | '*' | '&')) {
                 continue;

@@ -21,7 +21,8 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let (skipped, first) = text[at..].char_indices().find(|&(_, c)| in_word(c) || is_unspaced(c))?;
-        let (start, rest) = (at + skipped, &text[at + skipped..]);
+        let start = at + skipped;
+        let rest = &text[at + skipped..];
         at = start
             + if is_unspaced(first) { first.len_utf8() } else { rest.find(|c| !in_word(c)).unwrap_or(rest.len()) };
         Some((start, &text[start..at]))
@@ -37,7 +38,8 @@ pub struct Lower {
 
 impl Lower {
     pub fn new(word: &str) -> Self {
-        let (mut bytes, length) = ([0; MAX_WORD_BYTES], if word.len() > MAX_WORD_BYTES { 0 } else { word.len() });
+        let mut bytes = [0; MAX_WORD_BYTES];
+        let length = if word.len() > MAX_WORD_BYTES { 0 } else { word.len() };
         bytes[..length].copy_from_slice(&word.as_bytes()[..length]);
         bytes.make_ascii_lowercase();
         Self { bytes, length }
@@ -73,9 +75,10 @@ pub fn last_word(text: &str) -> &str {
 pub fn fingerprint(text: &str) -> u64 {
     let mix = |hash: u64, c: char| (hash ^ c as u64).wrapping_mul(0x100_0000_01b3);
     let seed = 0xcbf2_9ce4_8422_2325;
-    match text.is_ascii() {
-        true => text.bytes().map(|byte| byte.to_ascii_lowercase().into()).fold(seed, mix),
-        false => text.chars().flat_map(char::to_lowercase).fold(seed, mix),
+    if text.is_ascii() {
+        text.bytes().map(|byte| byte.to_ascii_lowercase().into()).fold(seed, mix)
+    } else {
+        text.chars().flat_map(char::to_lowercase).fold(seed, mix)
     }
 }
 

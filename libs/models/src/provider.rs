@@ -164,7 +164,9 @@ impl Provider {
         if health.window >= health.max_concurrency.min(max_concurrency) && health.trouble.is_none() {
             health.window = max_concurrency;
         }
-        (health.max_concurrency, health.max_retries, health.rate) = (max_concurrency, max_retries, rate);
+        health.max_concurrency = max_concurrency;
+        health.max_retries = max_retries;
+        health.rate = rate;
         drop(health);
         if client_too { self.replace(model.clone()) } else { self.changed.notify_waiters() }
     }
@@ -233,7 +235,8 @@ impl Provider {
 
     /// Without a slot, it gives the time of the next probe if that is what is in the way.
     fn try_take(self: &Arc<Self>, failures: Failures) -> Result<Slot, Option<Instant>> {
-        let (health, now) = (&mut *self.health.lock(), Instant::now());
+        let health = &mut *self.health.lock();
+        let now = Instant::now();
         let is_untried = failures.is_untried();
         match &mut health.trouble {
             None if health.in_flight >= health.window => return Err(None),
@@ -277,7 +280,8 @@ impl Slot {
 
     /// Books a request of about this many input tokens, and says how long it must wait for its turn.
     pub fn book(&self, tokens: u32) -> Duration {
-        let (mut health, now) = (self.provider.health.lock(), Instant::now());
+        let mut health = self.provider.health.lock();
+        let now = Instant::now();
         let start = now.max(health.next_request).max(health.next_tokens);
         health.next_request = start + share_of_minute(1.0, health.rate.requests_per_minute);
         health.next_tokens = start + share_of_minute(tokens.into(), health.rate.tokens_per_minute);
@@ -342,7 +346,8 @@ impl Slot {
             _ => WaitCause::Unreachable,
         };
         let waiting = Waiting { cause, reason: format!("provider `{}`: {error}", self.provider.name).into() };
-        let (now, asked) = (Instant::now(), error.retry_after.unwrap_or_default().min(LONGEST_RETRY_AFTER));
+        let now = Instant::now();
+        let asked = error.retry_after.unwrap_or_default().min(LONGEST_RETRY_AFTER);
         let after = |pause: Duration| Probing { pause, next: now + pause.max(asked) };
         let is_news = health.trouble.as_ref().is_none_or(|trouble| trouble.waiting.cause != cause);
         match &mut health.trouble {

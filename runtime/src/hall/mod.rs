@@ -64,8 +64,8 @@ impl Guildhall {
 
     /// The messages between this process's Coordinator and its roles, from now until the shutdown.
     ///
-    /// The bus never waits for the stream. A reader that falls behind loses the oldest messages, and is told how many in
-    /// [`Message::missed`]. Unlike an [event](TaskHandle::events), a message may not be on disk yet.
+    /// The bus never waits for the stream. A reader that falls behind loses the oldest messages, and is told how many
+    /// in [`Message::missed`]. Unlike an [event](TaskHandle::events), a message may not be on disk yet.
     pub fn messages(&self) -> impl futures::Stream<Item = Message> + Send + Unpin + use<> {
         let engine = &self.rooms.engine;
         let secrets = engine.secrets().clone();

@@ -10,7 +10,8 @@ use crate::Problem;
 use crate::problem::PROBLEM_JSON;
 
 pub fn document(routes: Vec<Route>, base: &str, status: &Status, scenarios: &[ScenarioInfo]) -> Value {
-    let (mut schemas, mut paths) = (Schemas::default(), json!({}));
+    let mut schemas = Schemas::default();
+    let mut paths = json!({});
     let problem = json!({PROBLEM_JSON: {"schema": schemas.responses.subschema_for::<Problem>()}});
     for route in routes {
         paths[route.path][route.method.as_str().to_lowercase()] = operation(&route, &problem, &mut schemas);

@@ -53,8 +53,8 @@ pub async fn page(visitor: Visitor) -> Page {
     let share = |part: u64, whole: u64| {
         if whole == 0 { "–".into() } else { format!("{:.0}%", 100.0 * part as f64 / whole as f64) }
     };
-    let (judged, waited) =
-        (total.completed + total.failed, overview.oldest_gate.map(|opened| status.time.since(opened)));
+    let judged = total.completed + total.failed;
+    let waited = overview.oldest_gate.map(|opened| status.time.since(opened));
     let content = html! {
         div.heading {
             div { h1 { "Dashboard" } p.muted { "Days are in UTC. Times are working time, without waits." } }

@@ -45,7 +45,8 @@ fn layers(steps: &[StepView]) -> Layers {
         .map(|step| step.depends_on.iter().filter_map(|id| places.get(id.as_str()).copied()).collect())
         .collect();
     let mut upstream: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
-    let (mut layers, mut edges) = (Vec::new(), Vec::new());
+    let mut layers = Vec::new();
+    let mut edges = Vec::new();
     loop {
         let is_ready = |step: &usize| {
             !upstream.contains_key(step) && inputs[*step].iter().all(|input| upstream.contains_key(input))
@@ -93,7 +94,10 @@ fn drawing(
     let pitch = breadth + shape.gaps.1;
     let widest = layers.iter().map(Vec::len).max().unwrap_or(0).min(shape.most_beside);
     let across = (widest * pitch).saturating_sub(shape.gaps.1) + 2 * MARGIN;
-    let (mut corners, mut bands, mut ports, mut along) = (Vec::new(), Vec::new(), BTreeMap::new(), MARGIN);
+    let mut corners = Vec::new();
+    let mut bands = Vec::new();
+    let mut ports = BTreeMap::new();
+    let mut along = MARGIN;
     for layer in layers {
         let start = along;
         for row in layer.chunks(shape.most_beside) {

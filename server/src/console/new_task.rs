@@ -26,7 +26,8 @@ struct Query {
 
 fn field(input: &Input, sample: Option<&Sample>) -> Markup {
     let default = sample.and_then(|sample| sample.inputs.get(&input.name)).or(input.default.as_ref());
-    let (name, default) = (format!("{INPUT}{}", input.name), default.map(String::as_str));
+    let name = format!("{INPUT}{}", input.name);
+    let default = default.map(String::as_str);
     let flags = ["true", "false"].map(String::from);
     let choices = if input.kind == InputKind::Boolean { &flags[..] } else { &input.choices };
     let shown = |choice: &str| match (input.kind, choice) {
@@ -188,7 +189,8 @@ async fn fields(visitor: &Visitor, request: Request) -> Result<Vec<Field>, Probl
     let body = visitor.body(Request::from_parts(parts.clone(), body), incoming::TASK_MB).await?;
     let faulty = |fault: String| incoming::malformed(format!("the form cannot be read: {fault}"), "send it again");
     let form = Multipart::from_request(Request::from_parts(parts, body.into()), &()).await;
-    let (mut form, mut fields) = (form.map_err(|fault| faulty(fault.body_text()))?, Vec::new());
+    let mut form = form.map_err(|fault| faulty(fault.body_text()))?;
+    let mut fields = Vec::new();
     while let Some(field) = form.next_field().await.map_err(|fault| faulty(fault.body_text()))? {
         let [name, file] = [field.name(), field.file_name()].map(|text| text.unwrap_or_default().to_owned());
         fields.push(Field { name, file, content: field.bytes().await.map_err(|fault| faulty(fault.body_text()))? });

@@ -104,7 +104,9 @@ fn cost(task: &Task, log: &[Event]) -> Markup {
             protocol::Event::Forked { .. } => (by_step, places) = Default::default(),
             protocol::Event::CallFinished { step, spent, .. } if spent.tokens() > 0 => {
                 let place = *places.entry(step).or_insert(by_step.len());
-                by_step.extend((place == by_step.len()).then(|| (step.as_str(), Usage::default())));
+                if place == by_step.len() {
+                    by_step.push((step.as_str(), Usage::default()));
+                }
                 by_step[place].1.input_tokens += spent.tokens();
                 by_step[place].1.cost_usd += f64::from(spent.usd);
             }

@@ -134,9 +134,11 @@ fn cookie(headers: &HeaderMap) -> Option<&str> {
 }
 
 fn with_cookie(parts: &Parts, credential: &str, seconds: u32, next: &str) -> Response {
-    let (name, base) = (cookie_name(&parts.headers), base(parts));
+    let name = cookie_name(&parts.headers);
+    let base = base(parts);
     let is_https = guard::text(&parts.headers, "origin").is_some_and(|origin| origin.starts_with("https://"));
-    let (path, secure) = (if base.is_empty() { "/" } else { &base }, if is_https { "; Secure" } else { "" });
+    let path = if base.is_empty() { "/" } else { &base };
+    let secure = if is_https { "; Secure" } else { "" };
     // Lax, so that a link from a chat opens its task. No GET changes anything.
     let cookie = format!("{name}={credential}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     ([(header::SET_COOKIE, cookie)], Redirect::to(&layout::join(&base, next))).into_response()

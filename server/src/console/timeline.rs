@@ -27,7 +27,8 @@ pub struct Line<'a> {
 }
 
 pub fn lines(log: &[Event]) -> Vec<Line<'_>> {
-    let (mut lines, mut running) = (Vec::<Line>::new(), BTreeMap::new());
+    let mut lines = Vec::<Line>::new();
+    let mut running = BTreeMap::new();
     for event in log {
         match &event.record().event {
             protocol::Event::CallBegan(began) => _ = running.insert((&began.step, began.call), lines.len()),
@@ -160,7 +161,8 @@ fn answer(result: &CallResult) -> String {
 }
 
 fn summary(line: &Line, start: Millis) -> Markup {
-    let ((tone, label, words), record) = (gist(line), line.event.record());
+    let (tone, label, words) = gist(line);
+    let record = line.event.record();
     let tokens = line.end.and_then(|end| match end.record().event {
         protocol::Event::CallFinished { spent, .. } => Some(spent.tokens()).filter(|tokens| *tokens > 0),
         _ => None,

@@ -112,7 +112,8 @@ impl Client {
         to.flush().map_err(unwritten)
     }
 
-    /// Follows a journal. The client connects again where the stream breaks off, and ends only when the server says that nothing is left.
+    /// Follows a journal. The client connects again where the stream breaks off, and ends only when the server says
+    /// that nothing is left.
     pub(super) fn events(self, task: TaskId, after: Seq) -> impl Stream<Item = Result<Event, Error>> {
         stream::try_unfold((self, after, None), move |(client, after, mut open)| async move {
             let mut give_up_at = None;

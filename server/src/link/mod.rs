@@ -41,7 +41,8 @@ impl Link {
     where
         F: Future<Output = Result<Guildhall, Error>>,
     {
-        let (deadline, mut pause) = (Instant::now() + WAIT_FOR_HOLDER, Duration::from_millis(10));
+        let deadline = Instant::now() + WAIT_FOR_HOLDER;
+        let mut pause = Duration::from_millis(10);
         loop {
             if let Some(client) = Client::of_holder(data_dir).await {
                 return Ok(Self::Other(client));

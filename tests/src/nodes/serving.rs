@@ -88,9 +88,8 @@ fn of_decisions_and_of_keyed_submissions_that_race_on_two_nodes_one_counts() {
 fn tasks_that_one_node_has_no_room_for_go_to_another_by_priority() {
     let (database, bank, sluice) = (Postgres::start(), Site::saying("ok"), server::Sluice::shut());
     let held = sluice.clone();
-    let model = Server::start(move |request| match request.to_string().contains("<slow>") {
-        true => held.hold(paying(request)),
-        false => paying(request),
+    let model = Server::start(move |request| {
+        if request.to_string().contains("<slow>") { held.hold(paying(request)) } else { paying(request) }
     });
     let home =
         paying_home(&database, &model, &bank, &format!("{LONG_LEASE}queue = {{ max_running = 1, max_waiting = 2 }}"));

@@ -149,9 +149,12 @@ fn tokens_versions_and_rollouts_made_on_one_node_hold_on_another_at_once_and_a_s
 #[test]
 fn a_template_learned_on_one_node_is_used_and_forgotten_on_another() {
     let database = Postgres::start();
-    let model = Server::start(|request| match request.to_string().contains("root causes") {
-        true => server::say(Completion::text(r#"{"causes": []}"#)),
-        false => server::standard(request),
+    let model = Server::start(|request| {
+        if request.to_string().contains("root causes") {
+            server::say(Completion::text(r#"{"causes": []}"#))
+        } else {
+            server::standard(request)
+        }
     });
     let home = home(&database, &model, LONG_LEASE);
     let [first, second] = nodes(&home);

@@ -56,9 +56,12 @@ fn an_admin_edits_a_prompt_rolls_it_out_and_rolls_it_back() {
 
 #[test]
 fn a_viewer_reads_the_dashboard_and_has_no_admin_area() {
-    let model = Server::start(|request| match request.to_string().contains("DOOMED") {
-        true => server::raw(400, &[], "{\"error\": {\"message\": \"no\"}}"),
-        false => server::standard(request),
+    let model = Server::start(|request| {
+        if request.to_string().contains("DOOMED") {
+            server::raw(400, &[], "{\"error\": {\"message\": \"no\"}}")
+        } else {
+            server::standard(request)
+        }
     });
     let home = Home::new(&(model.config() + &prices() + "alerts = { disk_percent = 0.000001 }"));
     let daemon = Daemon::start(&home);

@@ -12,9 +12,12 @@ use crate::support::*;
 
 #[test]
 fn promtool_accepts_the_metrics_and_they_count_what_happened() {
-    let model = Server::start(|request| match request.to_string().contains("DOOMED") {
-        true => server::raw(400, &[], "{\"error\": {\"message\": \"no\"}}"),
-        false => server::standard(request),
+    let model = Server::start(|request| {
+        if request.to_string().contains("DOOMED") {
+            server::raw(400, &[], "{\"error\": {\"message\": \"no\"}}")
+        } else {
+            server::standard(request)
+        }
     });
     let home = Home::new(&(model.config() + &crate::console::prices()));
     let daemon = Daemon::start(&home);
@@ -81,9 +84,12 @@ fn a_real_collector_decodes_a_trace_which_has_content_only_if_asked() {
 
 #[test]
 fn a_span_reports_what_was_sent_and_what_came_back() {
-    let model = Server::start(|request| match request["temperature"].is_null() {
-        true => protocols::standard(request),
-        false => server::raw(400, &[], "temperature is not supported"),
+    let model = Server::start(|request| {
+        if request["temperature"].is_null() {
+            protocols::standard(request)
+        } else {
+            server::raw(400, &[], "temperature is not supported")
+        }
     });
     let mut receiver = Receiver::start();
     let provider = format!("providers.mock = {{ kind = 'openai-responses', base_url = '{}' }}", model.url);

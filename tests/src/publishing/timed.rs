@@ -82,9 +82,10 @@ fn after_downtime_it_goes_out_a_little_late_but_asks_again_when_it_is_very_late(
 
         team.crash_for(down);
 
-        match is_sent {
-            true => drop(team.expect_state(id, State::Completed)),
-            false => assert_has(team.expect_gate(id, GateKind::Publish).reason, "was due at 2026-01-05 10:00 UTC"),
+        if is_sent {
+            drop(team.expect_state(id, State::Completed))
+        } else {
+            assert_has(team.expect_gate(id, GateKind::Publish).reason, "was due at 2026-01-05 10:00 UTC")
         }
     }
 }

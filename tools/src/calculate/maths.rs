@@ -94,13 +94,12 @@ pub fn function(name: &str, arguments: &[Number]) -> Result<Number, String> {
 /// Every digit if they soon end, and otherwise fifteen.
 pub fn decimal(number: &Number) -> String {
     let digits = |integer: &BigInt| integer.magnitude().to_string().len() as i32;
-    let places = match (number * power_of_ten(MAX_EXACT_PLACES)).is_integer() {
-        true => MAX_EXACT_PLACES,
-        false => {
-            let estimate = digits(number.numer()) - digits(number.denom());
-            let before_point = estimate + i32::from(number.abs() >= power_of_ten(estimate));
-            (SHOWN_DIGITS - before_point).max(MIN_SHOWN_PLACES)
-        }
+    let places = if (number * power_of_ten(MAX_EXACT_PLACES)).is_integer() {
+        MAX_EXACT_PLACES
+    } else {
+        let estimate = digits(number.numer()) - digits(number.denom());
+        let before_point = estimate + i32::from(number.abs() >= power_of_ten(estimate));
+        (SHOWN_DIGITS - before_point).max(MIN_SHOWN_PLACES)
     };
     let scaled = (number.abs() * power_of_ten(places)).round().to_integer();
     let padded = format!("{scaled:0>width$}", scaled = scaled.to_string(), width = places as usize + 1);

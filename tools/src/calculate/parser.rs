@@ -99,7 +99,8 @@ impl<'a> Parser<'a> {
             if self.rest.starts_with(' ') && signed.is_some_and(|rest| !rest.starts_with(' ')) {
                 return Err("`%` before a sign is ambiguous; write `5 % (-2)` for a remainder, or `5% - 2`".into());
             }
-            (base, self.rest) = (base / whole(100), after);
+            base /= whole(100);
+            self.rest = after;
         }
         if self.take('^') { maths::power(base, self.signed()?) } else { Ok(base) }
     }

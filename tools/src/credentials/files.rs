@@ -54,7 +54,8 @@ pub fn is_named_so(path: &Path) -> bool {
     let whole = path.to_string_lossy().to_lowercase();
     let original = COPY_ENDINGS.iter().find_map(|ending| whole.strip_suffix(ending)).unwrap_or(&whole);
     let mut parts = original.rsplit('/');
-    let (name, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let name = parts.next().unwrap_or_default();
+    let folder = parts.next().unwrap_or_default();
     IN_A_PLACE.is_match(original)
         || original.split('/').any(|part| part.starts_with(".env"))
         || (KEY_NAMES.iter().any(|start| name.starts_with(start)) && !name.ends_with(".pub"))
@@ -140,7 +141,8 @@ mod tests {
 
     #[test]
     fn a_private_key_is_known_by_its_content_and_a_mention_of_one_is_not() {
-        let (body, dashes) = ("QUJD".repeat(16), "-".repeat(5));
+        let body = "QUJD".repeat(16);
+        let dashes = "-".repeat(5);
         let key = |kind: &str, between: &str| format!("notes\n{dashes}BEGIN {kind}{dashes}{between}{body}");
         for text in [
             key("PRIVATE KEY", "\n"),

@@ -73,7 +73,9 @@ pub fn secrets_in(text: &str) -> Vec<String> {
             ["double", "single", "bare"].iter().find_map(|kind| setting.name(kind)).map_or("", |value| value.as_str());
         if stands_alone(value) {
             found.push(value.to_owned());
-            found.extend(value.contains('\\').then(|| value.replace("\\n", "\n").replace("\\\"", "\"")));
+            if value.contains('\\') {
+                found.push(value.replace("\\n", "\n").replace("\\\"", "\""));
+            }
         } else if !["", "true", "false"].contains(&value) {
             found.push(setting["whole"].to_owned());
         }
@@ -93,7 +95,8 @@ pub fn secrets_in(text: &str) -> Vec<String> {
     found
 }
 
-/// Settings without the logins in their URLs, and without the lines that hold any other secret. `None` if there is none.
+/// Settings without the logins in their URLs, and without the lines that hold any other secret. `None` if there is
+/// none.
 pub fn without_secrets(text: &str) -> Option<String> {
     let secrets = Some(secrets_in(text)).filter(|secrets| !secrets.is_empty())?;
     let text = LOGIN.replace_all(text, "://");
@@ -110,15 +113,19 @@ pub fn learn_from(workspace: &Path, secrets: &Secrets) {
             secrets_in(&text).iter().for_each(|secret| secrets.add(secret));
         }
     };
-    let (mut folders, mut seen) = (VecDeque::from([workspace.to_owned()]), 0);
+    let mut folders = VecDeque::from([workspace.to_owned()]);
+    let mut seen = 0;
     while let Some(folder) = folders.pop_front().filter(|_| seen < MAX_ENTRIES) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             seen += 1;
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+            let path = entry.path();
+            let name = entry.file_name().to_string_lossy().to_lowercase();
             if name == ".git" {
                 learn(&path.join("config"));
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((!is_installed(&path)).then_some(path));
+                if !is_installed(&path) {
+                    folders.push_back(path);
+                }
             } else if (name.starts_with(".env") || name.ends_with(".env")) && !is_a_template(&path) {
                 learn(&path);
             }

@@ -16,7 +16,8 @@ pub fn text(name: &str, bytes: &[u8]) -> Result<Text, Error> {
     if !guildhall_documents::is_converted(name, bytes) {
         return guildhall_documents::text(name, bytes).map(Text::from);
     }
-    let (hash, kept) = (blake3::hash(bytes), || KEPT.lock().unwrap_or_else(PoisonError::into_inner));
+    let hash = blake3::hash(bytes);
+    let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some((_, text)) = kept().iter().find(|(known, _)| *known == hash) {
         return Ok(text.clone());
     }

@@ -27,7 +27,8 @@ pub fn read_file() -> Tool {
             let doubt = doubt.map(|doubt| format!("[{doubt}]\n")).unwrap_or_default();
             // Masked before it is cut, or a secret could pass in two halves.
             let text = context.secrets.mask(text);
-            let (pages, number) = (pages(&text, context.page_bytes), page.unwrap_or(1).max(1));
+            let pages = pages(&text, context.page_bytes);
+            let number = page.unwrap_or(1).max(1);
             match (pages.get(number - 1), pages.len()) {
                 (_, 0) => Ok(format!("`{path}` is empty.")),
                 (Some(whole), 1) => Ok(doubt + whole),

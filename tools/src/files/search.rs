@@ -48,7 +48,8 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
     let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
     let regex = regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}")))?;
     let (files, has_more) = workspace.files(path.as_deref().unwrap_or_default(), MAX_SEARCHED)?;
-    let (mut found, mut unread) = (String::new(), Vec::new());
+    let mut found = String::new();
+    let mut unread = Vec::new();
     for file in &files {
         let Ok(text) = workspace.read(file).map_err(|why| unread.push(why)) else { continue };
         // Masked first, or a pattern could spell a secret out.

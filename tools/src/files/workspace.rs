@@ -250,7 +250,9 @@ impl<'a> Workspace<'a> {
                 kind => kind.is_some_and(|kind| kind.is_file()) && !self.is_secret(Path::new(name)),
             };
             goes_deeper |= entry.depth() == depth && entry.file_type().is_some_and(|kind| kind.is_dir());
-            files.extend(is_file.then(|| name.to_owned()));
+            if is_file {
+                files.push(name.to_owned());
+            }
             if files.len() >= limit {
                 break;
             }

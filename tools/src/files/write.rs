@@ -42,7 +42,8 @@ impl WriteFile {
 pub fn write_file() -> Tool {
     let write = |file: WriteFile, context: ToolContext| {
         context.in_workspace(move |workspace, _| {
-            let (path, bytes) = (&file.path, file.bytes()?);
+            let path = &file.path;
+            let bytes = file.bytes()?;
             workspace.write(path, &bytes).map(|()| format!("Wrote {} bytes to `{path}`.", bytes.len()))
         })
     };
@@ -113,15 +114,21 @@ struct DeleteFile {
 
 pub fn delete_file() -> Tool {
     let delete = |DeleteFile { path }, context: ToolContext| {
-        context.in_workspace(move |workspace, _| match workspace.check_writable(&path)? {
-            true => workspace.delete(&path).map(|()| format!("Deleted `{path}`.")),
-            false => Ok(format!("There is no `{path}` now.")),
+        context.in_workspace(move |workspace, _| {
+            if workspace.check_writable(&path)? {
+                workspace.delete(&path).map(|()| format!("Deleted `{path}`."))
+            } else {
+                Ok(format!("There is no `{path}` now."))
+            }
         })
     };
     let preview = |DeleteFile { path }, context: ToolContext| {
-        context.in_workspace(move |workspace, _| match workspace.check_writable(&path)? {
-            true => Ok(format!("This deletes `{path}` for good.")),
-            false => Ok(format!("There is no `{path}` now, so nothing is deleted.")),
+        context.in_workspace(move |workspace, _| {
+            if workspace.check_writable(&path)? {
+                Ok(format!("This deletes `{path}` for good."))
+            } else {
+                Ok(format!("There is no `{path}` now, so nothing is deleted."))
+            }
         })
     };
     Tool::idempotent("delete_file", "Delete a file.", delete).policy(Policy::Deny).preview(preview)

@@ -24,7 +24,8 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(columns: &[impl AsRef<str>], context: &ToolContext) -> Self {
-        let (page_bytes, secrets) = (context.page_bytes, context.secrets.clone());
+        let page_bytes = context.page_bytes;
+        let secrets = context.secrets.clone();
         let mut answer = Self { text: String::new(), rows: 0, is_cut: false, page_bytes, secrets };
         answer.text = answer.line(columns) + &answer.line(&vec!["---"; columns.len()]);
         answer
@@ -86,7 +87,8 @@ pub fn schema(mut tables: Vec<Entry>, sql: &str, page_bytes: usize) -> String {
     }
     let sql = sql.to_lowercase();
     tables.sort_by_cached_key(|(name, _)| !sql.contains(name.to_lowercase().trim_matches('"')));
-    let (mut text, mut tables) = ("Tables:".to_owned(), tables.into_iter().peekable());
+    let mut text = "Tables:".to_owned();
+    let mut tables = tables.into_iter().peekable();
     while let Some((name, details)) = tables.next_if(|_| text.len() < page_bytes / 2) {
         text += &format!("\n{name}{}", excerpt(&details, page_bytes / 2));
     }

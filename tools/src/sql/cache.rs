@@ -86,7 +86,8 @@ fn identity(input: &Input, path: &str) -> io::Result<(String, String)> {
         Input::Attachment(bytes) => return Ok((format!("{ATTACHED}{}", hash(hash(bytes) + path)), hash(VERSION))),
         Input::File(file, real) => (file, real),
     };
-    let (metadata, mut start) = (file.metadata()?, Vec::new());
+    let metadata = file.metadata()?;
+    let mut start = Vec::new();
     file.take(HASHED_BYTES).read_to_end(&mut start)?;
     file.rewind()?;
     let changed = if metadata.len() > HASHED_BYTES { format!("{:?}", change_time(&metadata)) } else { String::new() };

@@ -72,7 +72,8 @@ impl<'a> Catalog<'a> {
         if has_extension(table, &SPREADSHEETS) && self.exists(table) {
             return Ok(Place { path: table.into(), sheet: None });
         }
-        let (wanted, mut places) = (key(table), Vec::new());
+        let wanted = key(table);
+        let mut places = Vec::new();
         for path in &self.spreadsheets {
             let sheet_of = |name: &String| match wanted.strip_prefix(name)? {
                 "" => Some(None),

@@ -2,7 +2,8 @@
 
 use guildhall_text::sql::{Dialect, Token, code_tokens, tokens};
 
-/// The operator has the precedence of `/`, and a spelling that no query has, so that it can be taken out of a column's name.
+/// The operator has the precedence of `/`, and a spelling that no query has, so that it can be taken out of a column's
+/// name.
 const EXACT: &str = " *1.00e0/";
 pub const KEEPS_FRACTIONS: &str = "Here / keeps the fraction. For a whole quotient, write floor(a / b).";
 

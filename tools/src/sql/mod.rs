@@ -51,7 +51,8 @@ enum Database {
     Sqlite(PathBuf),
     #[cfg(feature = "postgres")]
     Postgres(Box<postgres::Server>),
-    /// A PostgreSQL server that cannot be reached. The cause is told when it is queried, so that tasks which do not need it can run.
+    /// A PostgreSQL server that cannot be reached. The cause is told when it is queried, so that tasks which do not
+    /// need it can run.
     Unusable(String),
 }
 

@@ -36,16 +36,18 @@ impl Server {
         // As it is written in the URL, which may differ from what it means.
         let login = url.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@')?.0.split_once(':'));
         // A password such as `postgres` is an everyday word too, so it is masked only where it stands in a URL.
-        let hide = |password: &str| match password.chars().all(|sign| sign.is_ascii_lowercase()) {
-            true => secrets.add(&format!(":{password}@")),
-            false => secrets.add(password),
+        let hide = |password: &str| {
+            if password.chars().all(|sign| sign.is_ascii_lowercase()) {
+                secrets.add(&format!(":{password}@"))
+            } else {
+                secrets.add(password)
+            }
         };
         login.inspect(|(_, password)| hide(password));
         let (url, trust) = Trust::from_url(url);
         let example = "write it as postgres://user:password@host:5432/database";
-        let mut config: Config = url.parse().map_err(|error| match url.starts_with("postgres") {
-            true => format!("{}; {example}", causes(&error)),
-            false => example.into(),
+        let mut config: Config = url.parse().map_err(|error| {
+            if url.starts_with("postgres") { format!("{}; {example}", causes(&error)) } else { example.into() }
         })?;
         config.get_password().inspect(|password| hide(&String::from_utf8_lossy(password)));
         if config.get_application_name().is_none() {

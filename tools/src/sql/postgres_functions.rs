@@ -48,8 +48,9 @@ pub async fn refusal(client: &Client, sql: &str) -> Result<Option<String>, Error
             |usage: Usage| new.iter().filter(|(_, own)| *own == usage).map(|(name, _)| name).collect::<Vec<_>>();
         let [called, selected, all] = [Usage::Call, Usage::Field, Usage::Any].map(used_as);
         for row in client.query(DEFINITIONS, &[&called, &selected, &all]).await? {
-            let (name, definition, is_volatile): (String, Option<String>, bool) =
-                (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
+            let name: String = row.try_get(0)?;
+            let definition: Option<String> = row.try_get(1)?;
+            let is_volatile: bool = row.try_get(2)?;
             let runs_text = RUNS_TEXT.is_match(&name) || definition.as_deref().is_some_and(executes_text);
             if runs_text || (is_volatile && !HARMLESS.is_match(&name)) {
                 return Ok(Some(format!(

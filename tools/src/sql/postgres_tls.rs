@@ -23,7 +23,8 @@ impl Trust {
     pub fn from_url(url: &str) -> (String, Self) {
         let after_login = url.find('@').unwrap_or(0);
         let (base, query) = url.split_at(url[after_login..].find('?').map_or(url.len(), |at| after_login + at));
-        let (mut trust, mut kept) = (Self::default(), Vec::new());
+        let mut trust = Self::default();
+        let mut kept = Vec::new();
         for pair in query.trim_start_matches('?').split('&').filter(|pair| !pair.is_empty()) {
             match pair.split_once('=') {
                 Some(("sslrootcert", file)) => {
@@ -47,7 +48,8 @@ impl Trust {
 
     pub fn connector(&self) -> Result<MakeRustlsConnect, String> {
         let provider = Arc::new(aws_lc_rs::default_provider());
-        let (algorithms, checks_name) = (provider.signature_verification_algorithms, self.mode == "verify-full");
+        let algorithms = provider.signature_verification_algorithms;
+        let checks_name = self.mode == "verify-full";
         let verifier: Arc<dyn ServerCertVerifier> = match &self.root_file {
             None if self.mode.starts_with("verify") => {
                 Arc::new(rustls_platform_verifier::Verifier::new(provider.clone()).map_err(|error| error.to_string())?)

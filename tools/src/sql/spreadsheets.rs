@@ -74,28 +74,32 @@ impl Spreadsheets<'_> {
     fn load(&self, name: &str, connection: &Connection, number: usize, sql: &str) -> Result<Loaded, ToolError> {
         let place = self.catalog.find(name).map_err(|why| ToolError::failed(format!("{why}\n{}", self.schema(sql))))?;
         let file = cache::table(self.workspace, &place, &self.context.secrets, &self.stop)?;
-        let (schema, table) = (format!("file{number}"), quoted(name));
+        let schema = format!("file{number}");
+        let table = quoted(name);
         connection.execute(&format!("ATTACH ? AS {schema}"), [file.to_string_lossy()])?;
         let notes = connection
             .prepare(&format!("SELECT * FROM {schema}.guildhall_notes"))?
             .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
             .collect::<Result<_, _>>()?;
         let rows = format!("SELECT * FROM {schema}.guildhall_rows");
-        connection.execute_batch(&match number < MAX_ATTACHED {
-            true => format!("CREATE TEMP VIEW {table} AS {rows}"),
-            false => format!("CREATE TEMP TABLE {table} AS {rows}; DETACH {schema}"),
+        connection.execute_batch(&if number < MAX_ATTACHED {
+            format!("CREATE TEMP VIEW {table} AS {rows}")
+        } else {
+            format!("CREATE TEMP TABLE {table} AS {rows}; DETACH {schema}")
         })?;
         Ok(Loaded { name: name.into(), path: place.path, notes })
     }
 
     fn schema(&self, sql: &str) -> String {
-        let (mut tables, named) = (self.catalog.tables(), key(sql));
+        let mut tables = self.catalog.tables();
+        let named = key(sql);
         tables.sort_by_key(|(name, _)| !named.contains(name));
-        let entries = tables.iter().enumerate().flat_map(|(number, (name, path))| match number < MAX_DESCRIBED {
-            true => {
+        let entries = tables.iter().enumerate().flat_map(|(number, (name, path))| {
+            if number < MAX_DESCRIBED {
                 self.entries(name, path).unwrap_or_else(|why| vec![(written(name), format!(": unreadable, as {why}"))])
+            } else {
+                vec![(written(name), String::new())]
             }
-            false => vec![(written(name), String::new())],
         });
         let schema = answer::schema(entries.collect(), sql, self.context.page_bytes);
         self.catalog.databases().map_or(schema.clone(), |databases| format!("{schema}\n{databases}"))

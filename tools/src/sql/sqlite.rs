@@ -97,7 +97,8 @@ impl Sqlite {
     }
 
     pub fn select(&mut self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {
-        let (stop, start) = (self.stop.clone(), Instant::now());
+        let stop = self.stop.clone();
+        let start = Instant::now();
         let is_over = move || stop.is_set() || start.elapsed() > QUERY_TIME;
         self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over))?;
         self.connection.authorizer(Some(only_reading))?;

@@ -21,9 +21,10 @@ impl Chain {
     fn plan(&self) -> String {
         let step = |number: usize| {
             let first = if self.hands_on_everything { 1 } else { (number - 1).max(1) };
-            let (role, job) = match number > STEPS {
-                true => ("writer", "Write the report.".to_owned()),
-                false => ("executor", format!("Read notes.md, and carry the analysis on to stage {number}.")),
+            let (role, job) = if number > STEPS {
+                ("writer", "Write the report.".to_owned())
+            } else {
+                ("executor", format!("Read notes.md, and carry the analysis on to stage {number}."))
             };
             Subtask::new(format!("stage_{number}"), role, job).after((first..number).map(|n| format!("stage_{n}")))
         };

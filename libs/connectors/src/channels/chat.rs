@@ -81,7 +81,8 @@ impl Service for Chat {
     }
 
     fn read(&self, answer: &str) -> Attempt {
-        let (kind, said) = (self.kind, excerpt(answer, 300));
+        let kind = self.kind;
+        let said = excerpt(answer, 300);
         let json: Value = serde_json::from_str(answer).unwrap_or_default();
         let code = match kind {
             Kind::Slack if answer == "ok" || json["ok"] == true => Some(0),

@@ -57,7 +57,8 @@ pub fn signature(key: &[u8], message: &str) -> String {
 
 pub fn connect(offline: Channel, config: &ChannelConfig, url: Url, service: impl Service) -> Channel {
     let destination = format!("{} at {}", offline.destination, url.host_str().unwrap_or_default());
-    let (address, probed) = (Secrets::default(), url.clone());
+    let address = Secrets::default();
+    let probed = url.clone();
     url.path().split('/').chain([url.path()]).for_each(|part| address.add(part));
     url.query_pairs().for_each(|(_, value)| address.add(&value));
     let endpoint = Arc::new(Endpoint {
@@ -78,12 +79,13 @@ pub fn connect(offline: Channel, config: &ChannelConfig, url: Url, service: impl
 fn probe(url: &Url) -> Result<(), String> {
     let has_proxy = std::env::vars_os().any(|(name, _)| name.eq_ignore_ascii_case(format!("{}_proxy", url.scheme())));
     let connect = |address: &std::net::SocketAddr| std::net::TcpStream::connect_timeout(address, PROBE_TIMEOUT).is_ok();
-    match has_proxy || url.socket_addrs(|| None).is_ok_and(|addresses| addresses.iter().any(connect)) {
-        true => Ok(()),
-        false => Err(format!(
+    if has_proxy || url.socket_addrs(|| None).is_ok_and(|addresses| addresses.iter().any(connect)) {
+        Ok(())
+    } else {
+        Err(format!(
             "cannot connect to {}; check the address, and that its server runs",
             url.host_str().unwrap_or_default()
-        )),
+        ))
     }
 }
 
@@ -128,7 +130,8 @@ impl<S: Service> Endpoint<S> {
             Err(error) if error.is_definite() => return Attempt::Busy(error, None),
             Err(error) => return Attempt::Failed(error),
         };
-        let (status, masked) = (response.status(), |body: Body| self.address.mask(call.secrets().mask(body.text())));
+        let status = response.status();
+        let masked = |body: Body| self.address.mask(call.secrets().mask(body.text()));
         if status.is_success() {
             let answer = Body::of(response).await.map(masked);
             return answer.map_or_else(Attempt::Failed, |answer| self.service.read(answer.trim()));

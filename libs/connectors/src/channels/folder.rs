@@ -25,14 +25,16 @@ struct Letter {
 }
 
 pub fn channel(contract: Tool, config: &ChannelConfig, base: &Path) -> Result<Channel, Fault> {
-    let (written, file) = (config.path.clone().unwrap_or_default(), config.file.clone().unwrap_or(USUAL_FILE.into()));
+    let written = config.path.clone().unwrap_or_default();
+    let file = config.file.clone().unwrap_or(USUAL_FILE.into());
     if let Some(unknown) = placeholders(&json!(file)).into_iter().find(|name| !NAMES.contains(name)) {
         return Err(Fault::new(format!("`file` has `{{{unknown}}}`"), "use {date}, {scenario}, {target} or {task}"));
     }
     if !stays_inside(&file) {
         return Err(Fault::new("`file` is no name inside the folder", "put the folder into `path`"));
     }
-    let (folder, overwrite) = (base.join(&written), config.overwrite == Some(true));
+    let folder = base.join(&written);
+    let overwrite = config.overwrite == Some(true);
     let probed = folder.clone();
     let send = move |arguments, _| {
         let folder = folder.clone();
@@ -84,7 +86,8 @@ fn deliver(folder: &Path, letter: &Letter, overwrite: bool) -> Result<String, To
     if !stays_inside(&letter.file) {
         return Err(ToolError::failed(format!("{:?} is no name inside the folder", letter.file)));
     }
-    let (path, content) = (folder.join(&letter.file), content(letter)?);
+    let path = folder.join(&letter.file);
+    let content = content(letter)?;
     let is_there = || std::fs::read(&path).is_ok_and(|found| found == content);
     let shown = path.components().collect::<std::path::PathBuf>();
     let shown = shown.display();

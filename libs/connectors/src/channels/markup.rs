@@ -15,7 +15,8 @@ pub fn of(markdown: &str, style: Style) -> String {
     for (event, range) in
         Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
     {
-        let (before, inside) = (&markdown[..range.start], &markdown[range]);
+        let before = &markdown[..range.start];
+        let inside = &markdown[range];
         let stars = match event {
             Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if before.ends_with(char::is_alphanumeric) => {
                 "*"
@@ -130,7 +131,8 @@ impl Writer {
         if address.is_empty() || !self.links.is_empty() {
             return;
         }
-        let (words, address) = (self.text.split_off(start), self.escaped(&address));
+        let words = self.text.split_off(start);
+        let address = self.escaped(&address);
         self.text += &match self.style {
             Style::Slack if is_safe => format!("<{}|{words}>", address.replace('|', "%7C")),
             _ if words == address => words,

@@ -56,7 +56,8 @@ struct Webhook {
 
 impl Service for Webhook {
     fn write(&self, request: RequestBuilder, body: &Value, id: &str, unix_time: u64) -> RequestBuilder {
-        let (body, id) = (body.to_string(), format!("msg_{id}"));
+        let body = body.to_string();
+        let id = format!("msg_{id}");
         let mut request = request.headers(self.headers.clone());
         if let Some(key) = &self.key {
             let signature = endpoint::signature(key, &format!("{id}.{unix_time}.{body}"));

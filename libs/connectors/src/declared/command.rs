@@ -35,7 +35,8 @@ pub fn implement(
             format!("put \"{{{name}}}\" into `args`"),
         ));
     }
-    let (mut contract, mut runner) = (contract, Runner::new(config, variables, launcher)?);
+    let mut contract = contract;
+    let mut runner = Runner::new(config, variables, launcher)?;
     if config.sandbox {
         launcher.sandbox.require()?;
         let fixed =
@@ -45,7 +46,8 @@ pub fn implement(
     }
     let command = Arc::new((runner, program, args));
     Ok(contract.timeout(command.0.backstop()).played_by(move |arguments, context| {
-        let (command, arguments) = (command.clone(), parameters.complete(arguments));
+        let command = command.clone();
+        let arguments = parameters.complete(arguments);
         async move {
             let (runner, program, args) = &*command;
             runner.run_as(&[vec![program.clone()], argv(args, &arguments)?].concat(), false, &context).await
@@ -58,7 +60,8 @@ fn is_option(arg: &[Piece]) -> bool {
 }
 
 fn argv(args: &[Vec<Piece>], arguments: &Arguments) -> Result<Vec<String>, ToolError> {
-    let (mut argv, mut options_have_ended) = (Vec::new(), false);
+    let mut argv = Vec::new();
+    let mut options_have_ended = false;
     for arg in args {
         let words: Vec<String> = match arg.as_slice() {
             [Piece::Parameter(name)] => arguments.get(name).into_iter().flat_map(items).map(plain).collect(),

@@ -51,11 +51,12 @@ pub fn implement(
         Ok(pieces)
     };
     let body = config.body.as_ref().map(|body| Json::of(body, &mut read)).transpose()?;
-    let (client, headers) =
-        (Client::for_service(&fixed_start(&url)?), http::headers(variables.table(&config.headers)?)?);
+    let client = Client::for_service(&fixed_start(&url)?);
+    let headers = http::headers(variables.table(&config.headers)?)?;
     let request = Arc::new(Request { client, method, url, headers, body, placed });
     Ok(contract.timeout(seconds(config.timeout_seconds, DEFAULT_SECONDS)).played_by(move |arguments, context| {
-        let (request, arguments) = (request.clone(), parameters.complete(arguments));
+        let request = request.clone();
+        let arguments = parameters.complete(arguments);
         async move { request.send(arguments, context).await }
     }))
 }

@@ -66,7 +66,8 @@ impl Server {
             }
             _ => {
                 let args = config.args.iter().map(|arg| variables.expand(arg)).collect::<Result<Vec<_>, _>>()?;
-                let (env, folder) = (variables.environment(&config.env)?, settings.folder.join(expand(&config.cwd)?));
+                let env = variables.environment(&config.env)?;
+                let folder = settings.folder.join(expand(&config.cwd)?);
                 if config.sandbox {
                     launcher.sandbox.require()?;
                 }
@@ -113,7 +114,8 @@ impl Server {
 
     pub fn tools(self: &Arc<Self>, prefix: &str, listing: &Listing) -> Vec<Tool> {
         let tool = |listed: &rmcp::model::Tool| {
-            let (server, name) = (self.clone(), listed.name.clone());
+            let server = self.clone();
+            let name = listed.name.clone();
             let contract = translate::contract(prefix, listed, &self.secrets);
             contract.timeout(2 * self.start_limit + self.call_limit + 2 * MARGIN).played_by(move |arguments, _| {
                 let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
@@ -149,7 +151,8 @@ impl Server {
             }
             *slot = None;
             let session = Session::start(&self.address, self.start_limit, &self.secrets).await?;
-            // A server that was started anew may have other tools, and the client takes some headers from their schemas.
+            // A server that was started anew may have other tools, and the client takes some headers from their
+            // schemas.
             *self.listed.lock() = Some(session.list_tools(self.start_limit).await?.into());
             Ok(slot.insert(Arc::new(session)).clone())
         };

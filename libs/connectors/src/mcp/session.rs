@@ -134,7 +134,8 @@ async fn confine(
     guarded: Option<Arc<Guarded>>,
 ) -> Result<Option<Confined>, String> {
     let Some(guarded) = guarded else { return Ok(None) };
-    let (launch, sandbox) = (launch.clone(), launcher.sandbox.clone());
+    let launch = launch.clone();
+    let sandbox = launcher.sandbox.clone();
     let confining = tokio::task::spawn_blocking(move || {
         // What does not exist when the server starts cannot be hidden from it.
         if let Some(data_dir) = &guarded.data_dir {

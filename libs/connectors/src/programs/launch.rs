@@ -41,9 +41,12 @@ impl Launch {
     /// Names the usual reasons why nothing would start.
     pub fn check_program(&self) -> Result<(), String> {
         let Self { program, folder, .. } = self;
-        let is_there = || match program.contains('/') {
-            true => folder.join(program).exists(),
-            false => find_program(program, self.env.get("PATH").map(String::as_str), folder).is_some(),
+        let is_there = || {
+            if program.contains('/') {
+                folder.join(program).exists()
+            } else {
+                find_program(program, self.env.get("PATH").map(String::as_str), folder).is_some()
+            }
         };
         Err(match () {
             () if !folder.is_dir() => format!("there is no folder {} to run `{program}` in", folder.display()),

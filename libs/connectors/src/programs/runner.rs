@@ -65,7 +65,8 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(config: &ToolConfig, variables: &Variables, launcher: &Launcher) -> Result<Self, Fault> {
-        let (env, limit) = (variables.environment(&config.env)?, seconds(config.timeout_seconds, DEFAULT_SECONDS));
+        let env = variables.environment(&config.env)?;
+        let limit = seconds(config.timeout_seconds, DEFAULT_SECONDS);
         Ok(Self { env, limit, launcher: launcher.clone(), is_sandboxed: false, named: Vec::new() })
     }
 
@@ -83,7 +84,8 @@ impl Runner {
 
     /// Lets a gate show what a call of `tool` may reach, and know what approving it for the task covers.
     pub fn describe(&self, tool: Tool, argv_of: fn(&Value) -> Vec<String>) -> Tool {
-        let (assessing, showing) = (self.launcher.sandbox.clone(), self.launcher.sandbox.clone());
+        let assessing = self.launcher.sandbox.clone();
+        let showing = self.launcher.sandbox.clone();
         tool.assessed_by(move |arguments, _| assessing.risk(assessing.fetches(&argv_of(arguments)))).preview(
             move |arguments: Value, call: ToolContext| {
                 std::future::ready(Ok(showing.reach(call.workspace_root(), showing.fetches(&argv_of(&arguments)))))
@@ -114,7 +116,8 @@ impl Runner {
         let children = &self.launcher.children;
         let launch = confined.as_ref().map_or(&launch, |confined| &confined.launch);
         let mut child = children.spawn(launch, Some(call)).map_err(ToolError::failed)?;
-        let (mut out, mut err) = (Stream::default(), Stream::default());
+        let mut out = Stream::default();
+        let mut err = Stream::default();
         let halted = async {
             call.halted().await;
             if children.is_stopping() {
@@ -128,7 +131,8 @@ impl Runner {
             () = tokio::time::sleep(self.limit) => Err(format!("was ended after {:?}, its time limit", self.limit)),
         };
         child.terminate().await;
-        let (out, err) = (out.text(call.secrets()), err.text(call.secrets()));
+        let out = out.text(call.secrets());
+        let err = err.text(call.secrets());
         let err = if err.is_empty() { err } else { format!("[stderr]\n{err}") };
         let mut notes = confined.as_mut().map(Confined::undo).unwrap_or_default();
         // Git reports success though it could not replace a read-only file.
@@ -153,9 +157,12 @@ impl Runner {
         if !self.is_sandboxed || !sandbox.works() {
             return Ok(None);
         }
-        let (launch, named, call) = (launch.clone(), self.named.clone(), call.clone());
+        let launch = launch.clone();
+        let named = self.named.clone();
+        let call = call.clone();
         let confining = tokio::task::spawn_blocking(move || {
-            let (workspace, is_in_own_worktree) = (call.workspace_root(), call.submission().origin.is_some());
+            let workspace = call.workspace_root();
+            let is_in_own_worktree = call.submission().origin.is_some();
             sandbox.confine(
                 &launch,
                 &Job { workspace, guarded: call.guarded(), is_in_own_worktree, fetches, named: &named },

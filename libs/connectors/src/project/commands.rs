@@ -21,7 +21,8 @@ pub fn is_denied(argv: &[String], written: Option<&[Prefix]>) -> bool {
         argv.iter().flat_map(|arg| arg.split(|sign: char| sign.is_whitespace() || ";&|()`'\"\\".contains(sign)));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).filter_map(|word| word.rsplit('/').next()).collect();
     let is_found = |entry: &Prefix| {
-        let (entry, mut rest) = (entry.words(), words.iter());
+        let entry = entry.words();
+        let mut rest = words.iter();
         !entry.is_empty() && entry.iter().all(|wanted| rest.any(|word| word == wanted))
     };
     let changes_git =
@@ -52,7 +53,8 @@ impl Workshop {
 
     /// Opens the task's worktree, and runs the project's line for fetching dependencies in it.
     pub async fn open_and_fetch(self, line: String, call: ToolContext) -> Result<String, ToolError> {
-        let (repository, opening) = (self.repository.clone(), call.clone());
+        let repository = self.repository.clone();
+        let opening = call.clone();
         let folder = tokio::task::spawn_blocking(move || repository.open(&opening)).await??;
         let call = call.entering(folder.clone().into());
         let fetching = async {

@@ -32,11 +32,10 @@ impl Git {
             .output();
         let ran =
             ran.map_err(|error| ToolError::failed(format!("cannot run git in {}: {error}", self.folder.display())))?;
-        match ran.status.success() {
-            true => Ok(String::from_utf8_lossy(&ran.stdout).into()),
-            false => {
-                Err(ToolError::failed(format!("git says: {}", excerpt(&String::from_utf8_lossy(&ran.stderr), 600))))
-            }
+        if ran.status.success() {
+            Ok(String::from_utf8_lossy(&ran.stdout).into())
+        } else {
+            Err(ToolError::failed(format!("git says: {}", excerpt(&String::from_utf8_lossy(&ran.stderr), 600))))
         }
     }
 

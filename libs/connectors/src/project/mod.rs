@@ -134,7 +134,8 @@ pub fn implement(
         env: variables.environment(&config.env)?,
         test: config.command(RUN_TESTS).filter(|_| config.fetch.is_none()).map(Into::into),
     });
-    let (name, contract) = (contract.spec().name.clone(), contract.timeout(runner.backstop() + TIME_FOR_GIT));
+    let name = contract.spec().name.clone();
+    let contract = contract.timeout(runner.backstop() + TIME_FOR_GIT);
     let workshop = Workshop { repository: repository.clone(), runner: runner.clone() };
     // A command that would run unasked in the sandbox needs a person where there is none.
     let lacks_a_sandbox = || launcher.sandbox.warning().is_some();
@@ -153,9 +154,10 @@ pub fn implement(
             tool.played_by(move |_, call| workshop.clone().run_line(line.clone(), decides, call))
         }
         ("open_worktree", _) if let Some(line) = config.fetch.clone() => {
-            let tool = match lacks_a_sandbox() {
-                true => runner.describe(contract, |_| Vec::new()).policy(Policy::Confirm),
-                false => contract,
+            let tool = if lacks_a_sandbox() {
+                runner.describe(contract, |_| Vec::new()).policy(Policy::Confirm)
+            } else {
+                contract
             };
             tool.played_by(move |_, call| workshop.clone().open_and_fetch(line.clone(), call))
         }

@@ -48,8 +48,10 @@ impl Repository {
     }
 
     pub fn open(&self, call: &ToolContext) -> Result<String, ToolError> {
-        let (task, place) = (call.submission(), self.place(call.task())?);
-        let (first, git) = (task.first_workspace(), self.git(task.first_workspace()));
+        let task = call.submission();
+        let place = self.place(call.task())?;
+        let first = task.first_workspace();
+        let git = self.git(task.first_workspace());
         let refuse = |why: &str| ToolError::failed(format!("{} {why}", first.display()));
         if first.as_os_str().is_empty() {
             return Err(ToolError::failed("this task has no workspace; give it a Git repository"));
@@ -99,16 +101,18 @@ impl Repository {
         else {
             return Ok(());
         };
-        match git.command("sh").args(["-c", "command -v \"$0\"", program]).output()?.status.success() {
-            true => Ok(()),
-            false => Err(ToolError::failed(format!(
+        if git.command("sh").args(["-c", "command -v \"$0\"", program]).output()?.status.success() {
+            Ok(())
+        } else {
+            Err(ToolError::failed(format!(
                 "the test command `{program}` is not there; install it, or mend `test` in [project]"
-            ))),
+            )))
         }
     }
 
     pub fn close(&self, call: &ToolContext) -> Result<String, ToolError> {
-        let (first, place) = (call.submission().first_workspace(), self.place(call.task())?);
+        let first = call.submission().first_workspace();
+        let place = self.place(call.task())?;
         if place.exists() {
             self.git(first).run(["worktree", "remove", "--force", "--force", &place.to_string_lossy()])?;
         }

@@ -53,7 +53,8 @@ impl Worktree {
 
     /// The files as a tree, by way of an index of its own.
     fn snapshot(&self) -> Result<String, ToolError> {
-        let (index, paths) = (self.notes.join(INDEX), self.notes.join(PATHS));
+        let index = self.notes.join(INDEX);
+        let paths = self.notes.join(PATHS);
         let _ = fs::remove_file(index.with_extension("lock"));
         let git = self.git.with(&[("GIT_INDEX_FILE", &index.to_string_lossy())]);
         if !index.exists() {
@@ -62,7 +63,8 @@ impl Worktree {
         remove_nested_repositories(&self.git.folder)?;
         git.run(["add", "--all"])?;
         // The tests see what the developer wrote where Git ignores it, so the branch must have it too.
-        let (made, mut written) = (self.note(MADE), self.untracked(&["--ignored", "--exclude-standard"])?);
+        let made = self.note(MADE);
+        let mut written = self.untracked(&["--ignored", "--exclude-standard"])?;
         made.split('\0').for_each(|path| _ = written.remove(path));
         if !written.is_empty() {
             fs::write(&paths, written.into_iter().map(|path| path + "\0").collect::<String>())?;
@@ -84,7 +86,8 @@ impl Worktree {
         if tree.is_empty() { Ok(()) } else { self.git.run(["read-tree", "-u", "--reset", &tree]).map(drop) }
     }
 
-    /// Has Git ignore the folders that it does not track, such as a new `.venv`, so that they stay and are not committed.
+    /// Has Git ignore the folders that it does not track, such as a new `.venv`, so that they stay and are not
+    /// committed.
     pub fn ignore_new_folders(&self) -> Result<(), ToolError> {
         for folder in self.untracked(&["--directory", "--exclude-standard"])?.iter().filter(|path| path.ends_with('/'))
         {
@@ -149,7 +152,8 @@ impl Worktree {
 
     /// One commit on the start, so that nothing unaudited hides in the history.
     pub fn commit(&self, message: &str) -> Result<String, ToolError> {
-        let (tree, start) = (self.note(SHOWN), self.note(START));
+        let tree = self.note(SHOWN);
+        let start = self.note(START);
         let commit =
             if tree == self.tree_of(&start)? { start } else { self.new_commit(&tree, &start, message.trim())? };
         self.git.run(["update-ref", &format!("refs/heads/{}", self.branch), &commit])?;
@@ -157,7 +161,8 @@ impl Worktree {
     }
 
     fn new_commit(&self, tree: &str, parent: &str, message: &str) -> Result<String, ToolError> {
-        let (name, email) = ("Guildhall", "guildhall@localhost");
+        let name = "Guildhall";
+        let email = "guildhall@localhost";
         let nobody = [
             ("GIT_AUTHOR_NAME", name),
             ("GIT_AUTHOR_EMAIL", email),

@@ -28,7 +28,8 @@ fn isolation() -> impl Iterator<Item = &'static str> {
 
 /// `PATH` without the folders that a project adds to it, where a command could have left a `bwrap` of its own.
 fn trusted_path() -> Option<String> {
-    let (path, environment) = (std::env::var("PATH").ok()?, std::env::var("VIRTUAL_ENV").unwrap_or_default());
+    let path = std::env::var("PATH").ok()?;
+    let environment = std::env::var("VIRTUAL_ENV").unwrap_or_default();
     let is_a_projects =
         |folder: &str| folder.contains("node_modules") || (!environment.is_empty() && folder.starts_with(&environment));
     Some(path.split(':').filter(|folder| !is_a_projects(folder)).collect::<Vec<_>>().join(":"))
@@ -49,7 +50,9 @@ pub fn probe() -> Result<PathBuf, String> {
 
 pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> io::Result<Launch> {
     let mut args: Vec<OsString> = isolation().map(Into::into).collect();
-    args.extend(view.has_network.then(|| "--share-net".into()));
+    if view.has_network {
+        args.push("--share-net".into());
+    }
     let mut add = |option: &str, paths: &[&Path]| {
         args.push(option.into());
         args.extend(paths.iter().map(|path| path.as_os_str().to_owned()));
@@ -96,7 +99,8 @@ pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> 
 
 /// An unreadable file of zeros, in which Git sees no change.
 fn look_alike(original: &Path, path: &Path) -> io::Result<PathBuf> {
-    let (original, file) = (fs::metadata(original)?, File::create(path)?);
+    let original = fs::metadata(original)?;
+    let file = File::create(path)?;
     file.set_len(original.len())?;
     file.set_modified(original.modified()?)?;
     file.set_permissions(Permissions::from_mode(original.permissions().mode() & 0o100))?;

@@ -67,15 +67,15 @@ impl Repository {
 
     /// Hides a file or a folder. What Git tracks of it must seem unchanged, or `git commit -a` would delete that.
     pub fn hide(&self, path: &Path, view: &mut View) {
-        match self.may_track(path) {
-            true if path.is_dir() => {
-                fs::read_dir(path).into_iter().flatten().flatten().for_each(|entry| self.hide(&entry.path(), view))
+        if !self.may_track(path) {
+            view.hide(path, Access::Hidden);
+        } else if path.is_dir() {
+            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+                self.hide(&entry.path(), view);
             }
-            true => {
-                self.settle_index(path);
-                view.hide(path, Access::HiddenFromGitToo);
-            }
-            false => view.hide(path, Access::Hidden),
+        } else {
+            self.settle_index(path);
+            view.hide(path, Access::HiddenFromGitToo);
         }
     }
 
@@ -125,7 +125,8 @@ pub fn guards(git: &Path) -> Vec<PathBuf> {
     if !git.is_dir() || git.is_symlink() {
         return vec![git.into()];
     }
-    let (mut found, mut folders) = (Vec::new(), vec![git.to_owned()]);
+    let mut found = Vec::new();
+    let mut folders = vec![git.to_owned()];
     let inside = |folder: &Path| {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         entries

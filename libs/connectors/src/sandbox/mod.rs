@@ -1,7 +1,8 @@
 //! The sandbox in which commands run.
 //!
 //! Invariant: a command sees only what its [`View`] lists. It writes only in its workspace and in folders that end with
-//! it, reads no credential and no store, changes nothing that decides what Guildhall or Git will run, and has no network.
+//! it, reads no credential and no store, changes nothing that decides what Guildhall or Git will run, and has no
+//! network.
 
 mod bubblewrap;
 mod git;
@@ -140,7 +141,8 @@ impl Sandbox {
             return format!("NO SANDBOX: it can do all that your user can.\nWhy: {why}.");
         }
         let listed = |paths: &[PathBuf]| paths.iter().map(|path| format!(", {}", path.display())).collect::<String>();
-        let (read, write) = (listed(&self.config.read), listed(&self.config.write));
+        let read = listed(&self.config.read);
+        let write = listed(&self.config.write);
         let caches = if fetches { ", the package caches" } else { "" };
         let network = match () {
             () if fetches => "OPEN, to fetch dependencies, this machine's ports included",

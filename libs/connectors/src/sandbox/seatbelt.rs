@@ -36,12 +36,16 @@ pub fn probe() -> Result<PathBuf, String> {
     }
 }
 
-/// There are no private mounts, so `scratch` serves as the temporary folder. Paths are parameters, which need no quoting.
+/// There are no private mounts, so `scratch` serves as the temporary folder. Paths are parameters, which need no
+/// quoting.
 pub fn wrap(program: &Path, mut launch: Launch, view: &View, scratch: &Path) -> io::Result<Launch> {
-    let (scratch, mut profile, mut args) = (scratch.canonicalize()?, START.to_owned(), Vec::<OsString>::new());
+    let scratch = scratch.canonicalize()?;
+    let mut profile = START.to_owned();
+    let mut args = Vec::<OsString>::new();
     profile += if view.has_network { NETWORK } else { "" };
     for (number, (path, access)) in view.rules.iter().chain([(&scratch, &Access::Write)]).enumerate() {
-        let (within, itself) = (format!("(subpath (param \"P{number}\"))"), format!("(literal (param \"P{number}\"))"));
+        let within = format!("(subpath (param \"P{number}\"))");
+        let itself = format!("(literal (param \"P{number}\"))");
         profile += &match access {
             Access::Read => format!("(allow file-read* {within})\n(deny file-write* {within})\n"),
             Access::Write => format!("(allow file-read* file-write* {within})\n(deny file-write-unlink {itself})\n"),

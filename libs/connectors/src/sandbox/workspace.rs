@@ -115,7 +115,8 @@ impl Search<'_> {
 
     /// Returns a folder that is to be searched too.
     fn look_at(&mut self, root: &Path, entry: &DirEntry) -> Option<PathBuf> {
-        let (path, kind) = (entry.path(), entry.file_type().ok()?);
+        let path = entry.path();
+        let kind = entry.file_type().ok()?;
         let is_named_so = credentials::is_named_so(path.strip_prefix(root).ok()?);
         if entry.file_name() == ".git" {
             self.guarded.extend(git::guards(&path));

@@ -19,7 +19,8 @@ impl<R: Read + Seek> Archive<R> {
     /// Refuses a compression bomb by the sizes that it states.
     pub fn open(reader: R) -> Result<Self, Error> {
         let mut zip = ZipArchive::new(reader).map_err(Error::damaged)?;
-        let (mut packed, mut unpacked) = (0_u64, 0_u64);
+        let mut packed = 0_u64;
+        let mut unpacked = 0_u64;
         for index in 0..zip.len() {
             let part = zip.by_index_raw(index).map_err(Error::damaged)?;
             if part.encrypted() {
@@ -53,7 +54,8 @@ impl<R: Read + Seek> Archive<R> {
     pub fn part(&mut self, name: &str) -> Result<Option<String>, Error> {
         let Some(index) = self.0.index_for_name(name) else { return Ok(None) };
         let part = self.0.by_index(index).map_err(Error::damaged)?;
-        let (stated, mut bytes) = (part.size(), Vec::new());
+        let stated = part.size();
+        let mut bytes = Vec::new();
         if stated > MAX_PART_BYTES {
             return Err(Error::too_large(format!("it has more than {} MB of XML", MAX_PART_BYTES >> 20)));
         }

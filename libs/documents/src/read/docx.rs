@@ -16,7 +16,8 @@ pub fn markdown(archive: &mut Archive<impl Read + Seek>, budget: Budget) -> Resu
         return Err(Error::new("it is an archive, but neither DOCX nor XLSX; ask for it in one of these, or as PDF"));
     };
     let mut part = |name: &str| Element::parse(&archive.part(&format!("word/{name}"))?.unwrap_or_default());
-    let (styles, numbering) = (part("styles.xml")?, part("numbering.xml")?);
+    let styles = part("styles.xml")?;
+    let numbering = part("numbering.xml")?;
     let links = part(&format!("_rels/{main}.xml.rels"))?;
     let mut reader = Reader {
         styles: index(&styles, "style", "styleId"),
@@ -119,7 +120,8 @@ impl Reader<'_> {
         let kind = list.setting(&["abstractNumId"])?;
         let levels: Vec<&Element> = self.list_kinds.get(kind)?.all("lvl").take(LIST_LEVELS).collect();
         let depth: usize = item.setting(&["ilvl"]).unwrap_or("0").parse().ok()?;
-        let (level, indent) = (levels.get(depth)?, "  ".repeat(depth));
+        let level = levels.get(depth)?;
+        let indent = "  ".repeat(depth);
         if level.setting(&["numFmt"]) == Some("bullet") {
             return Some(format!("{indent}- "));
         }

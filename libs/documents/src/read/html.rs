@@ -128,7 +128,8 @@ fn data_table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResul
     if element.node.children().iter().any(|child| child.find(is_layout).is_some()) {
         return Some(format!("\n\n{}\n\n", handlers.walk_children_content(element.node, element.context)).into());
     }
-    let (mut caption, mut grid) = (String::new(), Grid::default());
+    let mut caption = String::new();
+    let mut grid = Grid::default();
     for part in element.node.children().iter() {
         match part.tag_name() {
             Some("caption") => caption = handlers.walk_children_content(&part, Context::INLINE),
@@ -153,7 +154,8 @@ impl Grid {
                 cells.push(String::new());
             }
             let span = |name| cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1).clamp(1, MAX_SPAN);
-            let (start, end) = (cells.len(), cells.len() + span("colspan"));
+            let start = cells.len();
+            let end = cells.len() + span("colspan");
             cells.push(handlers.walk_children_content(&cell, Context::BLOCK));
             cells.resize(end, String::new());
             self.free_from.resize(self.free_from.len().max(end), 0);

@@ -77,9 +77,10 @@ fn tidy(text: String) -> Result<String, Error> {
 #[cfg(feature = "ooxml")]
 fn office_text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     let mut archive = archive::Archive::open(std::io::Cursor::new(&bytes))?;
-    match archive.has("xl/workbook.xml") {
-        true => crate::workbook::Workbook::open(std::io::Cursor::new(&bytes))?.markdown(budget),
-        false => docx::markdown(&mut archive, budget),
+    if archive.has("xl/workbook.xml") {
+        crate::workbook::Workbook::open(std::io::Cursor::new(&bytes))?.markdown(budget)
+    } else {
+        docx::markdown(&mut archive, budget)
     }
 }
 
@@ -105,7 +106,8 @@ fn contained(
     bytes: &[u8],
     parse: impl FnOnce(Vec<u8>, Budget) -> Result<String, Error> + Send + 'static,
 ) -> Result<String, Error> {
-    let ((sender, receiver), bytes) = (mpsc::channel(), bytes.to_vec());
+    let (sender, receiver) = mpsc::channel();
+    let bytes = bytes.to_vec();
     let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);
     thread.spawn(move || sender.send(parse(bytes, Budget(Instant::now()))))?;
     receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {

@@ -29,7 +29,9 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
         LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
     })?;
     pdf_size::check_objects(&pdf, budget)?;
-    let (cache, mut text, mut has_text) = (InterpreterCache::new(), String::new(), false);
+    let cache = InterpreterCache::new();
+    let mut text = String::new();
+    let mut has_text = false;
     for (page, number) in pdf.pages().iter().zip(1..) {
         let area = Rect::new(-1e6, -1e6, 1e6, 1e6);
         let mut context = Context::new(Affine::IDENTITY, area, &cache, pdf.xref(), InterpreterSettings::default());
@@ -74,7 +76,8 @@ impl Typist {
 
     fn add(&mut self, letters: &str, place: Affine, advance: f64) {
         let start = place * Point::ZERO;
-        let (along, up) = (place * Point::new(EM, 0.0) - start, place * Point::new(0.0, EM) - start);
+        let along = place * Point::new(EM, 0.0) - start;
+        let up = place * Point::new(0.0, EM) - start;
         if let Some((last_start, last_end, last_height)) = self.last {
             // Bold is sometimes made by printing a letter twice.
             if (start - last_start).hypot() < 0.05 * along.hypot() && self.text.ends_with(letters) {
@@ -104,8 +107,8 @@ impl Typist {
 
 /// What a jump between two glyphs means, measured in the font's size.
 fn separator(jump: Vec2, along: Vec2, up: Vec2) -> &'static str {
-    let (forward, sideways) =
-        (jump.dot(along) / along.hypot2(), (jump.cross(along) / along.hypot() / up.hypot()).abs());
+    let forward = jump.dot(along) / along.hypot2();
+    let sideways = (jump.cross(along) / along.hypot() / up.hypot()).abs();
     match (forward, sideways) {
         (_, 2.0..) => "\n\n",
         (_, 0.7..) => "\n",

@@ -39,7 +39,8 @@ pub fn check_objects(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
         }
     }
     for page in pdf.pages().iter() {
-        let (content, mut total) = (b"Contents".as_slice(), 0_u64);
+        let content = b"Contents".as_slice();
+        let mut total = 0_u64;
         let parts = page.raw().get::<Array>(content);
         for stream in parts.iter().flat_map(Array::iter::<Stream>).chain(page.raw().get::<Stream>(content)) {
             total = total.saturating_add(size(&stream));
@@ -51,7 +52,8 @@ pub fn check_objects(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
 }
 
 fn size(stream: &Stream) -> u64 {
-    let (filters, data) = (stream.filters(), stream.raw_data());
+    let filters = stream.filters();
+    let data = stream.raw_data();
     let expands =
         |filter: &&Filter| matches!(filter, Filter::FlateDecode | Filter::LzwDecode | Filter::RunLengthDecode);
     match filters.iter().filter(expands).count() {

@@ -18,7 +18,8 @@ impl Element {
     pub fn parse(xml: &str) -> Result<Self, Error> {
         let mut reader = quick_xml::Reader::from_str(xml);
         reader.config_mut().expand_empty_elements = true;
-        let (mut parents, mut current) = (Vec::new(), Self::default());
+        let mut parents = Vec::new();
+        let mut current = Self::default();
         loop {
             match reader.read_event().map_err(Error::damaged)? {
                 Event::Start(_) if parents.len() > MAX_DEPTH => {

@@ -137,7 +137,8 @@ impl Writer {
             }
             TagEnd::TableHead | TagEnd::TableRow => {
                 self.body += "</w:tr>";
-                (self.column, self.bold) = (0, 0);
+                self.column = 0;
+                self.bold = 0;
             }
             TagEnd::Table => {
                 // Without a paragraph between them, Word joins two tables.
@@ -154,7 +155,8 @@ impl Writer {
         self.body += r#"<w:tbl><w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="5000" w:type="pct"/>"#;
         self.body += r#"<w:tblLook w:val="0020" w:firstRow="1"/></w:tblPr>"#;
         self.body += &format!("<w:tblGrid>{}</w:tblGrid>", column.repeat(alignments.len()));
-        (self.alignments, self.is_in_table) = (alignments, true);
+        self.alignments = alignments;
+        self.is_in_table = true;
     }
 
     fn open(&mut self, style: Option<&str>) {
@@ -166,9 +168,10 @@ impl Writer {
         self.body += &format!(r#"<w:p><w:pPr><w:pStyle w:val="{}"/>"#, style.unwrap_or(usual));
         if let Some(&list) = list {
             let depth = self.lists[list - 1].0;
-            self.body += &match std::mem::take(&mut self.needs_marker) {
-                true => format!(r#"<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list}"/></w:numPr>"#),
-                false => format!(r#"<w:ind w:left="{}"/>"#, INDENT * (depth + 1)),
+            self.body += &if std::mem::take(&mut self.needs_marker) {
+                format!(r#"<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list}"/></w:numPr>"#)
+            } else {
+                format!(r#"<w:ind w:left="{}"/>"#, INDENT * (depth + 1))
             };
         }
         self.body += match self.alignments.get(self.column).filter(|_| self.is_in_table) {
@@ -215,7 +218,8 @@ impl Writer {
     }
 
     fn bookmark(&mut self, fragment: &str) {
-        let (name, id) = (self.bookmark_name(fragment), self.body.len());
+        let name = self.bookmark_name(fragment);
+        let id = self.body.len();
         self.inline(&format!(r#"<w:bookmarkStart w:id="{id}" w:name="{name}"/><w:bookmarkEnd w:id="{id}"/>"#));
     }
 

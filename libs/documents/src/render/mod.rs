@@ -37,7 +37,8 @@ pub fn html(markdown: &str, title: &str, figures: &[Figure]) -> String {
 
 /// The text and the list of its sources, for a page of the caller's own.
 pub fn html_fragment(markdown: &str, figures: &[Figure]) -> String {
-    let (mut body, marks) = (String::new(), Marks::new(figures));
+    let mut body = String::new();
+    let marks = Marks::new(figures);
     pulldown_cmark::html::push_html(&mut body, events(markdown, &marks).into_iter());
     body + &marks.list()
 }
@@ -49,7 +50,8 @@ fn events<'a>(markdown: &'a str, marks: &Marks) -> Vec<Event<'a>> {
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_HEADING_ATTRIBUTES;
-    let (mut events, mut open_links) = (Vec::new(), Vec::new());
+    let mut events = Vec::new();
+    let mut open_links = Vec::new();
     for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
         let event = match event {
             // The only way to break a line in a table's cell.
@@ -88,7 +90,8 @@ fn is_safe(address: &str) -> bool {
 }
 
 fn name_headings(events: &mut [Event]) {
-    let (mut uses, mut words) = (HashMap::<String, usize>::new(), String::new());
+    let mut uses = HashMap::<String, usize>::new();
+    let mut words = String::new();
     let mut start = None;
     for at in 0..events.len() {
         match &events[at] {

@@ -209,7 +209,8 @@ impl<'a> Body<'a> {
     }
 
     fn keep(&mut self, line: u64, cells: &[Cell], readings: &[Reading], role: Role) {
-        let (seen, text) = (&mut self.seen, || joined(cells));
+        let seen = &mut self.seen;
+        let text = || joined(cells);
         if self.all.rows == 0 {
             self.first.0.add(readings);
             self.first.1.add(line, text);

@@ -109,7 +109,8 @@ impl Evidence {
 
     /// `ways` names the two ways to read a cell.
     fn note(&self, ways: [&str; 2], takes_second: bool) -> Option<String> {
-        let (taken, other) = (ways[usize::from(takes_second)], ways[usize::from(!takes_second)]);
+        let taken = ways[usize::from(takes_second)];
+        let other = ways[usize::from(!takes_second)];
         let doubt = self
             .either
             .cases()
@@ -180,7 +181,8 @@ impl Profile {
     }
 
     fn add_number(&mut self, line: u64, cell: &Cell, number: &Number) {
-        let (text, has_room) = (|| cell.to_string(), self.numbers.len() < MAX_UNITS);
+        let text = || cell.to_string();
+        let has_room = self.numbers.len() < MAX_UNITS;
         match self.numbers.get_mut(number.unit) {
             Some(tally) => tally.add(line, text),
             None if has_room => self.numbers.entry(number.unit.into()).or_default().add(line, text),
@@ -347,7 +349,8 @@ pub fn decide(header: &Header, profiles: Vec<Profile>, has_semicolons: bool) -> 
     };
     let has_commas = custom(|profile| &profile.marks).unwrap_or(has_semicolons);
     let has_day_first = custom(|profile| &profile.orders).unwrap_or(has_commas || has_semicolons);
-    let (mut columns, mut taken) = (Vec::new(), HashSet::new());
+    let mut columns = Vec::new();
+    let mut taken = HashSet::new();
     for (position, profile) in profiles.iter().enumerate() {
         let name = header.names.get(position).cloned().flatten();
         let Some(written) = name.or_else(|| (profile.filled() > 0).then(|| unnamed(position))) else { continue };
@@ -356,7 +359,8 @@ pub fn decide(header: &Header, profiles: Vec<Profile>, has_semicolons: bool) -> 
         let mark = if profile.marks.takes_second(has_commas) { Mark::Comma } else { Mark::Point };
         let has_day_first = has_day_first || profile.has_pointed_dates();
         let order = if profile.orders.takes_second(has_day_first) { Order::DayFirst } else { Order::MonthFirst };
-        let (kind, unit) = (profile.kind(&name, mark), profile.unit().into());
+        let kind = profile.kind(&name, mark);
+        let unit = profile.unit().into();
         let mut column = Column { name, kind, notes: Vec::new(), position, mark, order, unit };
         column.notes = profile.notes(&column);
         if column.name != written {

@@ -31,7 +31,8 @@ pub struct Moment<'a> {
 impl Moment<'_> {
     /// The form that sorts and that SQLite's functions take. `order` counts only where the text allows both.
     pub fn iso(&self, order: Order) -> String {
-        let (first, second) = (self.day_first, self.month_first);
+        let first = self.day_first;
+        let second = self.month_first;
         let date = if order == Order::DayFirst { first.or(second) } else { second.or(first) }.unwrap_or_default();
         match self.time {
             // Exports add midnight to plain dates, which would then not equal them.
@@ -111,7 +112,9 @@ fn is_weekday(text: &str) -> bool {
 fn clock(text: &str) -> Option<(Time, &str)> {
     let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != ':').unwrap_or(text.len()));
     let mut parts = digits.split(':').map(str::parse::<i8>);
-    let (hour, minute, second) = (parts.next()?.ok()?, parts.next()?.ok()?, parts.next().unwrap_or(Ok(0)).ok()?);
+    let hour = parts.next()?.ok()?;
+    let minute = parts.next()?.ok()?;
+    let second = parts.next().unwrap_or(Ok(0)).ok()?;
     let (hour, rest) = match rest.trim() {
         half if half.eq_ignore_ascii_case("am") => (hour % 12, ""),
         half if half.eq_ignore_ascii_case("pm") => (hour % 12 + 12, ""),

@@ -35,7 +35,8 @@ pub struct Delimited<R> {
 impl<R: Read + Seek> Delimited<R> {
     pub fn open(mut reader: R) -> Result<Self, Error> {
         let sample = sample(&mut reader)?;
-        let (encoding, doubt) = (guess(&sample), doubt_about(&sample));
+        let encoding = guess(&sample);
+        let doubt = doubt_about(&sample);
         let mut file = Self { reader, encoding, separator: None, has_sep_line: false, doubt };
         let mut start = Vec::new();
         file.text()?.take(SNIFFED_BYTES).read_to_end(&mut start)?;
@@ -56,7 +57,8 @@ impl<R: Read + Seek> Delimited<R> {
     }
 
     pub fn rows(&mut self, visit: Visit) -> Result<(), Error> {
-        let (separator, skipped) = (self.separator, u64::from(self.has_sep_line));
+        let separator = self.separator;
+        let skipped = u64::from(self.has_sep_line);
         let mut records = Records::new(self.text()?, separator);
         while let Some((line, cells)) = records.next()? {
             check_width(line, cells.len())?;
@@ -87,11 +89,14 @@ fn sniff(start: &str) -> Option<u8> {
         return None;
     }
     let score = |separator: u8| {
-        let (mut records, mut widths) = (Records::new(start.as_bytes(), Some(separator)), Vec::new());
+        let mut records = Records::new(start.as_bytes(), Some(separator));
+        let mut widths = Vec::new();
         while let Ok(Some((_, cells))) = records.next()
             && widths.len() < SNIFFED_ROWS
         {
-            widths.extend((!cells.iter().all(Cell::is_empty)).then_some(cells.len()));
+            if !cells.iter().all(Cell::is_empty) {
+                widths.push(cells.len());
+            }
         }
         let mut rows_by_width = BTreeMap::<usize, usize>::new();
         widths.iter().filter(|width| **width > 1).for_each(|width| *rows_by_width.entry(*width).or_default() += 1);
@@ -133,7 +138,8 @@ impl<R: BufRead> Records<R> {
         if !self.fill(line)? {
             return Ok(None);
         }
-        let (content, mut start) = (str::from_utf8(&self.content).map_err(Error::damaged)?, 0);
+        let content = str::from_utf8(&self.content).map_err(Error::damaged)?;
+        let mut start = 0;
         let cell = |end: &usize| {
             let field = &content[std::mem::replace(&mut start, *end)..*end];
             // Exports write ="007" to keep Excel from dropping the zeros.
@@ -145,11 +151,14 @@ impl<R: BufRead> Records<R> {
     fn fill(&mut self, line: u64) -> Result<bool, Error> {
         self.content.clear();
         self.ends.clear();
-        let (mut state, mut is_complete, first_line) = (State::FieldStart, false, self.lines);
+        let mut state = State::FieldStart;
+        let mut is_complete = false;
+        let first_line = self.lines;
         let unclosed =
             || Error::new(format!("line {line} opens a quote that is never closed; ask for it to be mended"));
         while !is_complete {
-            let (buffer, mut used) = (self.reader.fill_buf()?, 0);
+            let buffer = self.reader.fill_buf()?;
+            let mut used = 0;
             if buffer.is_empty() {
                 break;
             }

@@ -105,7 +105,8 @@ pub struct Header {
 impl Header {
     pub fn find(head: &[Row]) -> Option<Self> {
         let at = position(head)?;
-        let (row, below) = (&head[at], &head[at + 1..]);
+        let row = &head[at];
+        let below = &head[at + 1..];
         let width = row.cells.len();
         let all_columns = 0..head.iter().map(|row| row.cells.len()).max()?;
         let value_columns = all_columns.filter(|column| holds_values(below, *column)).collect();
@@ -116,7 +117,8 @@ impl Header {
             header.notes.push(format!("Line {} looks like data, so the table is taken to have no header.", row.line));
             header.names =
                 (0..width).map(|column| (row.shape(column) != Shape::Empty).then(|| unnamed(column))).collect();
-            (header.line, header.cells) = (row.line - 1, Vec::new());
+            header.line = row.line - 1;
+            header.cells = Vec::new();
         } else if let Some(second) = below.first()
             && (header.continues_in(row, second) || has_periods_below_groups(row, below))
         {
@@ -187,7 +189,8 @@ impl Header {
 fn has_periods_below_groups(groups: &Row, below: &[Row]) -> bool {
     let [periods, data @ ..] = below else { return false };
     let is_spanned = |column: usize| {
-        let (name, before) = (groups.text(column), groups.text(column - 1));
+        let name = groups.text(column);
+        let before = groups.text(column - 1);
         periods.shape(column).is_value() && periods.shape(column - 1).is_value() && (name.is_empty() || name == before)
     };
     periods.could_be_header() && (1..periods.cells.len()).any(is_spanned) && !data.iter().all(Row::could_be_header)
@@ -204,7 +207,9 @@ fn position(head: &[Row]) -> Option<usize> {
     let usual = *counts.get(counts.len() * 3 / 4)?;
     let first = head.iter().position(|row| row.filled * 2 > usual)?;
     let is_better = |at: &usize| {
-        let (row, above, below) = (&head[*at], &head[first..*at], &head[*at + 1..]);
+        let row = &head[*at];
+        let above = &head[first..*at];
+        let below = &head[*at + 1..];
         let widest_above = above.iter().map(|row| row.filled).max().unwrap_or(0);
         let is_set_apart = row.line > head[*at - 1].line + 1;
         let are_details = above.iter().all(|row| row.text(0).starts_with('#') || row.text(0).ends_with(':'));
@@ -236,17 +241,21 @@ fn holds_values(rows: &[Row], column: usize) -> bool {
 
 /// The lower names, with their group's name in front where they repeat. A group reaches right to the next.
 fn two_rows(groups: &Row, row: &Row) -> Vec<Option<String>> {
-    let (mut group, names) = (String::new(), row.texts().collect::<Vec<_>>());
+    let mut group = String::new();
+    let names = row.texts().collect::<Vec<_>>();
     let name = |column: usize| {
-        let (upper, lower) = (groups.text(column), row.text(column));
+        let upper = groups.text(column);
+        let lower = row.text(column);
         if !upper.is_empty() {
             group.clone_from(&upper);
         }
         let is_repeated = names.iter().filter(|name| **name == lower).count() > 1;
-        let name = match lower.is_empty() {
-            true => upper,
-            false if is_repeated && group != lower => format!("{group} {lower}").trim().into(),
-            false => lower,
+        let name = if lower.is_empty() {
+            upper
+        } else if is_repeated && group != lower {
+            format!("{group} {lower}").trim().into()
+        } else {
+            lower
         };
         Some(name).filter(|name| !name.is_empty())
     };

@@ -127,9 +127,8 @@ impl<R: Read + Seek> Spreadsheet<R> {
     /// Visits the rows that hold anything.
     #[cfg_attr(not(feature = "ooxml"), expect(unused_variables))]
     fn visit(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
-        let visit: Visit = &mut |line, cells| match cells.iter().all(Cell::is_empty) {
-            true => Ok(ControlFlow::Continue(())),
-            false => visit(line, cells),
+        let visit: Visit = &mut |line, cells| {
+            if cells.iter().all(Cell::is_empty) { Ok(ControlFlow::Continue(())) } else { visit(line, cells) }
         };
         contained(|| match &mut self.0 {
             Source::Delimited(file) => file.rows(visit),

@@ -36,7 +36,8 @@ impl Number<'_> {
 
     /// `mark` counts only where the text allows both.
     pub fn value(&self, mark: Mark) -> f64 {
-        let (first, second) = (self.with_point, self.with_comma);
+        let first = self.with_point;
+        let second = self.with_comma;
         if mark == Mark::Point { first.or(second) } else { second.or(first) }.unwrap_or_default()
     }
 }
@@ -70,7 +71,8 @@ pub fn parse(text: &str) -> Option<Number<'_>> {
         return Some(Number { is_code, ..Number::exact(unsigned.parse().ok()?) });
     }
     let is_digit = |letter: char| letter.is_ascii_digit();
-    let (mut start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
+    let mut start = text.find(is_digit)?;
+    let end = text.rfind(is_digit)? + 1;
     if text[..start].strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(char::is_alphabetic)) {
         start -= 1;
     }
@@ -81,7 +83,8 @@ pub fn parse(text: &str) -> Option<Number<'_>> {
         let value = if unit == "%" { format!("{value}e-2").parse().ok()? } else { value };
         Some(if is_negative { -value } else { value })
     };
-    let (with_point, with_comma) = (value('.', ','), value(',', '.'));
+    let with_point = value('.', ',');
+    let with_comma = value(',', '.');
     with_point.or(with_comma).map(|_| Number { with_point, with_comma, unit, is_plain: false, is_code: false })
 }
 
@@ -124,9 +127,10 @@ fn magnitude(text: &str, decimal: char, group: char) -> Option<f64> {
     {
         return None;
     }
-    let value: f64 = match is_grouped || decimal == ',' {
-        true => text.replace([group, ' ', '\'', '’'], "").replace(',', ".").parse().ok()?,
-        false => text.parse().ok()?,
+    let value: f64 = if is_grouped || decimal == ',' {
+        text.replace([group, ' ', '\'', '’'], "").replace(',', ".").parse().ok()?
+    } else {
+        text.parse().ok()?
     };
     value.is_finite().then_some(value)
 }

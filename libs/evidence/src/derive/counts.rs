@@ -20,7 +20,8 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
         return;
     }
     let wanted: HashSet<_> = open.iter().flat_map(|&(at, _)| topics(draft.noun(&draft.claims[at]))).collect();
-    let (mut tallies, mut groupings) = (HashMap::new(), HashSet::new());
+    let mut tallies = HashMap::new();
+    let mut groupings = HashSet::new();
     // A file that a model wrote has as many rows as the model liked.
     for (source, page) in ledger
         .pages
@@ -35,7 +36,9 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
         }
         for Column { thing, values, groups_rows } in columns {
             tallies.entry((Some(thing), values)).or_insert((source, 0, "the count of the values in a column"));
-            groupings.extend(groups_rows.then_some(thing));
+            if groups_rows {
+                groupings.insert(thing);
+            }
         }
     }
     for (at, count) in open {

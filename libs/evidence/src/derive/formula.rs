@@ -77,7 +77,8 @@ use Step::*;
 
 impl Step {
     pub fn apply(self, values: &[f64]) -> f64 {
-        let (first, second) = (values.first().copied().unwrap_or(0.0), values.get(1).copied().unwrap_or(0.0));
+        let first = values.first().copied().unwrap_or(0.0);
+        let second = values.get(1).copied().unwrap_or(0.0);
         match self {
             Sum => values.iter().sum(),
             Mean => values.iter().sum::<f64>() / values.len() as f64,

@@ -42,7 +42,9 @@ pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
     let tables = Tables::new(draft);
     for _ in 0..ROUNDS {
         let open: Vec<_> = (0..draft.claims.len()).filter(|&at| draft.claims[at].trace.is_none()).collect();
-        let (totals, derived, mut has_grown) = (tables.totals(draft), derived_so_far(draft), false);
+        let totals = tables.totals(draft);
+        let derived = derived_so_far(draft);
+        let mut has_grown = false;
         for at in open {
             let Some(target) = Term::of(draft, at) else { continue };
             let found = tables.derive(&target, draft, &totals).or_else(|| in_sentence(&target, draft));

@@ -82,7 +82,8 @@ impl Tables {
     pub fn derive(&self, target: &Term, draft: &Draft, totals: &Totals) -> Option<Derivation> {
         as_total(target, draft, totals).or_else(|| {
             let place = draft.claims[target.at].place.as_ref()?;
-            let (row, column) = (self.rows.get(&place.row)?, self.columns.get(&(place.table, place.column))?);
+            let row = self.rows.get(&place.row)?;
+            let column = self.columns.get(&(place.table, place.column))?;
             let share = self.as_share(target, place, row, draft, totals);
             share
                 .or_else(|| self.along(target, row, column, draft, |own, other| (other.row, own.column)))
@@ -91,8 +92,8 @@ impl Tables {
         })
     }
 
-    /// A sum of cells in `line`. `across` holds the target's like in the lines beside it, and `shift` leads from a cell of
-    /// ours to the same cell in such a line.
+    /// A sum of cells in `line`. `across` holds the target's like in the lines beside it, and `shift` leads from a cell
+    /// of ours to the same cell in such a line.
     fn along(
         &self,
         target: &Term,
@@ -132,7 +133,8 @@ impl Tables {
             let place = draft.claims[at].place.as_ref()?;
             let above = *self.cells.get(&(place.row.checked_sub(1)?, place.column))?;
             let [now, before] = [at, above].map(|at| draft.claims[at].trace.as_ref().and_then(|_| Term::of(draft, at)));
-            let (now, before) = (now?, before?);
+            let now = now?;
+            let before = before?;
             let step = if target.is_percent() && !now.is_percent() { Step::Change } else { Step::Difference };
             let is_sound = step == Step::Change || (target.is_like(&now) && significant_digits(target.number) >= 2);
             let value = step.gives(target, &[&now, &before]).filter(|_| is_sound && !now.is_year)?;
@@ -153,7 +155,8 @@ impl Tables {
             return None;
         }
         near(row, target.at, REACH).find_map(|at| {
-            let (claim, column) = (&draft.claims[at], draft.claims[at].place.as_ref()?.column);
+            let claim = &draft.claims[at];
+            let column = draft.claims[at].place.as_ref()?.column;
             let total = totals.of_column.get(&(place.table, column))?;
             let share = |row: usize, target: &Term| {
                 let part = Term::of(draft, *self.cells.get(&(row, column))?)?;
@@ -194,7 +197,8 @@ fn as_total(target: &Term, draft: &Draft, totals: &Totals) -> Option<Derivation>
     let total =
         totals.all[from..].iter().take(16).take_while(|total| target.accepts.contains(&total.value)).find(is_meant)?;
     let written = |at: &usize| draft.written(&draft.claims[*at]);
-    let (first, last) = (total.cells.first()?, total.cells.last()?);
+    let first = total.cells.first()?;
+    let last = total.cells.last()?;
     let name = if total.step == Step::Mean { "mean" } else { "sum" };
     let sum = format!("the {name} of the {} figures from {} to {}", total.cells.len(), written(first), written(last));
     Some(Derivation { value: total.value, sum, first_operand: *first })
@@ -206,7 +210,8 @@ fn is_summary(draft: &Draft, claim: &Claim) -> bool {
 }
 
 fn is_negative(draft: &Draft, claim: &Claim) -> bool {
-    let (before, after) = (&draft.text[..claim.range.start], &draft.text[claim.range.end..]);
+    let before = &draft.text[..claim.range.start];
+    let after = &draft.text[claim.range.end..];
     let is_bracketed = before.ends_with('(')
         && after.starts_with(')')
         && claim.place.as_ref().is_some_and(|place| place.column.1 == 0 && !place.is_in_list);

@@ -89,14 +89,19 @@ impl Literal {
 
 /// The numbers of an expression, without the places of a `round(x, 2)`.
 fn literals(expression: &str, has_separators: bool) -> Vec<Literal> {
-    let (mut all, mut at, mut rounding) = (Vec::new(), 0, Vec::new());
+    let mut all = Vec::new();
+    let mut at = 0;
+    let mut rounding = Vec::new();
     while let Some(next) = expression[at..].chars().next() {
-        let (before, rest) = (&expression[..at], &expression[at + next.len_utf8()..]);
+        let before = &expression[..at];
+        let rest = &expression[at + next.len_utf8()..];
         let is_in_name = before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
         if (next.is_ascii_digit() || (next == '.' && rest.starts_with(|c: char| c.is_ascii_digit()))) && !is_in_name {
             let (literal, end) = Literal::at(expression, at, has_separators);
             let is_places = rounding.last() == Some(&true) && literal.before == ',';
-            all.extend((!is_places).then_some(literal));
+            if !is_places {
+                all.push(literal);
+            }
             at = end;
             continue;
         }
@@ -120,9 +125,10 @@ pub fn calculation(expression: &str, result: &str, ledger: &Ledger) -> Void {
             && all.iter().any(|literal| literal.is_traced(ledger))
     };
     // A comma groups thousands or parts the arguments of a function.
-    match is_honest(true) || (expression.contains(char::is_alphabetic) && is_honest(false)) {
-        true => Void::Parts(std::iter::once(0..result.rfind('=').unwrap_or(0)).collect()),
-        false => Void::All,
+    if is_honest(true) || (expression.contains(char::is_alphabetic) && is_honest(false)) {
+        Void::Parts(std::iter::once(0..result.rfind('=').unwrap_or(0)).collect())
+    } else {
+        Void::All
     }
 }
 

@@ -78,7 +78,8 @@ fn without_source(said: &str, ledger: &Ledger) -> HashSet<u64> {
 
 fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted) -> Vec<bool> {
     let source = &page.source;
-    let (tool, arguments) = (source.call.map_or("", |call| call.tool), arguments(source));
+    let tool = source.call.map_or("", |call| call.tool);
+    let arguments = arguments(source);
     let passed = may_come_back(source);
     let text_of = |name: &str| arguments[name].as_str().map_or_else(|| passed.join(" "), Into::into);
     let (invented, void) = match tool {
@@ -140,7 +141,8 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
 
 /// Notes such as `[Cut after 200 rows…]`, and the `file:12:` before each line that `grep` found.
 fn remarks(tool: &str, result: &str) -> Vec<Range<usize>> {
-    let (mut all, mut at) = (Vec::new(), 0);
+    let mut all = Vec::new();
+    let mut at = 0;
     for line in result.split_inclusive('\n') {
         let is_note = line.starts_with('[') && REMARKS.iter().any(|start| line.starts_with(start));
         let length = if is_note { Some(line.len()) } else { (tool == "grep").then(|| line.find(": ")).flatten() };
@@ -167,7 +169,8 @@ pub fn may_come_back(source: &Source) -> Vec<String> {
     if READERS.contains(&call.tool) || (call.tool == "run_command" && only_reads) {
         return Vec::new();
     }
-    let (mut texts, mut open) = (Vec::new(), vec![arguments]);
+    let mut texts = Vec::new();
+    let mut open = vec![arguments];
     while let Some(value) = open.pop() {
         match value {
             Json::String(text) => texts.push(Plain::new(&text).text.into_owned()),
@@ -192,7 +195,9 @@ fn invented(passed: &[String], ledger: &Ledger) -> HashSet<u64> {
             let is_known = ledger
                 .exactly(key)
                 .any(|entry| !matches!(entry.key, Key::Number(_, Unit::Ordinal)) || entry.key == key);
-            invented.extend((!is_known).then(|| identity(key)));
+            if !is_known {
+                invented.insert(identity(key));
+            }
         });
     }
     invented

@@ -108,7 +108,8 @@ fn cells(table: &str, columns: &HashSet<usize>, header: Option<Range<usize>>) ->
 impl Query {
     /// The columns of the result that rest on the marked items, or nothing if that cannot be told.
     fn columns_from(&self, mut marked: Vec<bool>, result: &str) -> Option<HashSet<usize>> {
-        let (mut columns, mut names) = (HashSet::new(), HashSet::new());
+        let mut columns = HashSet::new();
+        let mut names = HashSet::new();
         for _ in 0..MAX_DEPTH {
             let known = names.len();
             for (item, is_marked) in self.items.iter().zip(&mut marked) {
@@ -139,7 +140,8 @@ impl Query {
 
     /// Notes a name that is selected. One that follows a whole expression is its alias.
     fn note_name(&mut self, name: &str, before: &str, level: Level) {
-        let (item, before) = (&mut self.items[level.item], before.trim_end());
+        let item = &mut self.items[level.item];
+        let before = before.trim_end();
         let is_alias = before.ends_with(|c: char| c.is_alphanumeric() || "_)]'\"`".contains(c))
             && !is_any(last_word(before), &["select", "distinct", "then", "else", "and", "or", "not", "case"]);
         if is_alias && !name.eq_ignore_ascii_case("end") {

@@ -99,7 +99,9 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
     }
     let scale = if bare.value > 0.0 { number.value / bare.value } else { 1.0 };
     if matches!(number.unit, Unit::Measure(_)) && here.attempt(spelled::half_more).is_some() {
-        (number, end, weight) = (Number { value: number.value + 0.5, step: 0.1, ..number }, here.at, Weight::Figure);
+        number = Number { value: number.value + 0.5, step: 0.1, ..number };
+        end = here.at;
+        weight = Weight::Figure;
     }
     let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
     let other =

@@ -115,7 +115,8 @@ fn numeric(here: &mut Cursor, has_decimal_commas: bool) -> Option<(Date, Option<
         (mark == "." && is_announced).then_some(0)
     };
     let year = here.attempt(year).or_else(|| short_year(here)).or_else(no_year)?;
-    let (day_first, month_first) = (valid(year, second, first), valid(year, first, second).filter(|_| mark != "."));
+    let day_first = valid(year, second, first);
+    let month_first = valid(year, first, second).filter(|_| mark != ".");
     Some((day_first.or(month_first)?, day_first.and(month_first)))
 }
 

@@ -3,7 +3,8 @@
 use super::{Cursor, Reader, Value, Weight, digits};
 
 pub fn read(start: Cursor, reader: &mut Reader) -> Option<usize> {
-    let (before, style) = (start.before().as_bytes(), reader.style);
+    let before = start.before().as_bytes();
+    let style = reader.style;
     let is_csv = style.is_csv && !reader.is_quoted;
     let is_set_off = match before {
         [.., b'\n', b'|', b' '] => false,

@@ -116,8 +116,12 @@ fn with_decimals(here: &mut Cursor, mut number: Number) -> Number {
 /// Reads the magnitudes after `first` and the digits between them: `3.5万`, `1亿2000万`, `三百零五`, `两万五`.
 pub fn scaled(here: &mut Cursor, first: Number) -> Number {
     // `group` is below the last 万 or 亿, and `open` has no magnitude yet.
-    let (mut total, mut group, mut open, mut step) = (0.0, 0.0, first.value, first.step);
-    let (mut last, mut skips) = (1.0, false);
+    let mut total = 0.0;
+    let mut group = 0.0;
+    let mut open = first.value;
+    let mut step = first.step;
+    let mut last = 1.0;
+    let mut skips = false;
     for _ in 0..MAX_PARTS {
         let next = |here: &mut Cursor| {
             here.space().eat_any(&["多", "余"]);
@@ -134,11 +138,13 @@ pub fn scaled(here: &mut Cursor, first: Number) -> Number {
         (open, step, last) = (0.0, step * size, size);
         skips = here.eat("零").is_some();
         if let Some(more) = eat(here, digit).or_else(|| here.integer(1, 4)) {
-            (open, step) = (more.into(), 1.0);
+            open = more.into();
+            step = 1.0;
         }
     }
     if last > 10.0 && !skips && (1.0..10.0).contains(&open) {
-        (open, step) = (open * last / 10.0, last / 10.0);
+        open = open * last / 10.0;
+        step = last / 10.0;
     }
     Number { value: total + group + open, step, ..first }
 }

@@ -35,7 +35,8 @@ impl<'a> Cursor<'a> {
     /// that the options become constants.
     #[inline(always)]
     pub fn eat_any(&mut self, options: &[&'static str]) -> Option<&'static str> {
-        let (rest, first) = (self.rest(), self.byte(0).to_ascii_lowercase());
+        let rest = self.rest();
+        let first = self.byte(0).to_ascii_lowercase();
         let option = options.iter().find(|option| {
             option.as_bytes()[0] == first
                 && rest.get(..option.len()).is_some_and(|next| next.eq_ignore_ascii_case(option))

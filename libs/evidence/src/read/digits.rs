@@ -68,7 +68,8 @@ fn groups(here: &mut Cursor, commas_part: bool) -> Option<(&'static str, usize)>
         b' ' | b'\'' | 0x80.. => { *here }.eat_any(&GROUP_MARKS)?,
         _ => return None,
     };
-    let (mut found, mut has_pairs) = (None, false);
+    let mut found = None;
+    let mut has_pairs = false;
     for count in 1..=MAX_GROUPS {
         match ahead.eat(mark).map(|()| ahead.count_digits()) {
             Some(3) => {

@@ -5,7 +5,9 @@ use crate::words::{Lower, first_word, has_any, is_any, is_letter, last_word, nou
 
 /// How much the number from `start` to `end` counts, if at all.
 pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: &mut Reader) -> Option<Weight> {
-    let (before, written, after) = (start.before(), &start.text[start.at..end], &start.text[end..]);
+    let before = start.before();
+    let written = &start.text[start.at..end];
+    let after = &start.text[end..];
     let is_money = matches!(number.unit, Unit::Money(_));
     if start.byte(0).is_ascii_digit() && !is_money {
         if is_code(before, after) {

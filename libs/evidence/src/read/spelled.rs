@@ -74,23 +74,29 @@ pub fn read(here: &mut Cursor) -> Option<(Number, Weight)> {
     } else {
         here.attempt(below_hundred).unwrap_or(1.0)
     };
-    let (mut total, mut step, mut last_scale) = (0.0, if part < 1.0 { 0.1 } else { 1.0 }, f64::MAX);
+    let mut total = 0.0;
+    let mut step = if part < 1.0 { 0.1 } else { 1.0 };
+    let mut last_scale = f64::MAX;
     let mut is_scaled = false;
     for _ in 0..8 {
         if let Some((more, finer)) = here.attempt(decimals) {
-            (part, step) = (part + more, finer);
+            part += more;
+            step = finer;
         }
         let Some(scale) = here.attempt(|here| joined(here, scale).filter(|&scale| scale < last_scale)) else { break };
         (part, step, is_scaled) = (part * scale, if part.fract() == 0.0 { scale } else { step * scale }, true);
         if scale >= 1e3 {
-            (total, part, last_scale) = (total + part, 0.0, scale);
+            total += part;
+            part = 0.0;
+            last_scale = scale;
         }
         let more = |here: &mut Cursor| {
             here.eat_any(&[" and ", " ", "-"])?;
             below_hundred(here)
         };
         if let Some(more) = here.attempt(more) {
-            (part, step) = (part + more, 1.0);
+            part += more;
+            step = 1.0;
         }
     }
     let value = total + part;

@@ -24,7 +24,8 @@ impl Style {
         let text = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
         let mut style = Self { is_csv: is_csv(text), ..Self::default() };
         for (at, word) in words(text) {
-            let (before, after) = (&text[..at], &text[at + word.len()..]);
+            let before = &text[..at];
+            let after = &text[at + word.len()..];
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
                 style.note_digits(word, after);
                 if word != "000" {
@@ -33,7 +34,9 @@ impl Style {
             }
             style.is_english |= is_any(word, &["the", "and", "of", "were", "with", "has", "had", "is"]);
             if let Some(scale) = stated_scale(before, word, after) {
-                style.scales.extend((!style.scales.contains(&scale)).then_some(scale));
+                if !style.scales.contains(&scale) {
+                    style.scales.push(scale);
+                }
                 style.is_all_scaled |= is_said_of_all(&text[line_around(text, at..at, 40)]);
             }
         }

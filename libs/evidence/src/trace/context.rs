@@ -1,7 +1,7 @@
 //! Whether the words around two equal numbers allow them to be about the same thing.
 //!
-//! Writers paraphrase and translate, so other words alone are no fault. A match is refused only on signs that the source
-//! means something else by its number.
+//! Writers paraphrase and translate, so other words alone are no fault. A match is refused only on signs that the
+//! source means something else by its number.
 
 use super::precision::significant_digits;
 use crate::draft::{Claim, Draft};
@@ -43,8 +43,8 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(claim: &Claim, draft: &Draft<'a>) -> Self {
         let row = claim.place.as_ref().filter(|place| !place.is_in_list && place.column.0 > 0);
-        let (written, at) =
-            (draft.written(claim), draft.claims.partition_point(|other| other.range.end <= claim.range.start));
+        let written = draft.written(claim);
+        let at = draft.claims.partition_point(|other| other.range.end <= claim.range.start);
         let is_twin = |other: &Claim| {
             let numbers = other.number().zip(claim.number()).filter(|_| other.sentence == claim.sentence);
             numbers.is_some_and(|(theirs, ours)| theirs.value == ours.value && theirs.unit != Unit::Percent)

@@ -105,7 +105,8 @@ impl<'l> Timetable<'l> {
             let readings: Vec<_> = times.chunk_by(|one, next| one.range == next.range).collect();
             let mut last = (0, 0);
             for pair in readings.windows(2) {
-                let (from, to) = (&pair[0][0].range, &pair[1][0].range);
+                let from = &pair[0][0].range;
+                let to = &pair[1][0].range;
                 if page.text.get(from.end..to.start).is_some_and(is_span_mark) {
                     // A second shift on the same day follows the first closely.
                     let lead = &page.text[around(&page.text, from.start..from.start, 40).start..from.start];
@@ -151,7 +152,8 @@ impl<'l> Timetable<'l> {
 /// The days that each span of time in a sentence is said of, or none where that is unclear.
 fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<Days> {
     let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return Vec::new() };
-    let (whole, text) = (&draft.sentences[sentence], draft.text);
+    let whole = &draft.sentences[sentence];
+    let text = draft.text;
     let line = line_around(text, first.start..last.end, 300);
     let groups: Vec<_> = named_days(&text[line.clone()])
         .into_iter()
@@ -170,7 +172,8 @@ fn days_of_spans(draft: &Draft, sentence: usize, spans: &[Range<usize>]) -> Vec<
         let lead = &text[..span.start];
         !OPENS.iter().chain(&CLOSES).chain(&BETWEEN).any(|words| lead.ends_with(words))
     };
-    let (mut taken, mut all) = (0, Vec::new());
+    let mut taken = 0;
+    let mut all = Vec::new();
     for span in spans {
         let next = open.partition_point(|(range, _)| range.start < span.end);
         let is_joined = |(range, _): &&&(Range<usize>, Days)| {
@@ -224,12 +227,14 @@ fn named_days(text: &str) -> Vec<(Range<usize>, Days)> {
         };
         match groups.last_mut().map(|(range, all)| (text.get(range.end..start).unwrap_or_default(), range, all)) {
             Some((gap, range, all)) if is_span_mark(gap) => {
-                let (from, to) = (previous.trailing_zeros(), days.trailing_zeros());
+                let from = previous.trailing_zeros();
+                let to = days.trailing_zeros();
                 *all = (from..=to + if to < from { 7 } else { 0 }).fold(*all, |all, day| all | 1 << (day % 7));
                 range.end = at + word.len();
             }
             Some((gap, range, all)) if is_any(gap.trim_matches([' ', ',']), &["", "and", "&", "/"]) && *all != WEEK => {
-                (*all, range.end) = (*all | days, at + word.len());
+                *all |= days;
+                range.end = at + word.len();
             }
             _ => groups.push((start..at + word.len(), days)),
         }

@@ -88,7 +88,9 @@ impl<'l> Tracer<'l> {
                     offset,
                     written_as: WrittenAs::Measure(other),
                 }));
-                forms.extend((number.value < 1.0).then(|| form(100.0, WrittenAs::Percent)));
+                if number.value < 1.0 {
+                    forms.push(form(100.0, WrittenAs::Percent));
+                }
             }
             Unit::Plain if number.value < 1.0 => forms.push(form(100.0, WrittenAs::Percent)),
             _ => {}
@@ -96,7 +98,9 @@ impl<'l> Tracer<'l> {
         if matches!(number.unit, Unit::Plain | Unit::Money(_)) && !draft.is_year(claim) {
             let own = draft.style.scales.iter().filter(|_| claim.place.is_some() && number.step <= 1.0);
             for own in std::iter::once(1.0).chain(own.copied()) {
-                forms.extend((own > 1.0).then(|| form(own, WrittenAs::Same)));
+                if own > 1.0 {
+                    forms.push(form(own, WrittenAs::Same));
+                }
                 let theirs = self.stated_scales.iter().map(|&scale| scale as f64);
                 forms.extend(theirs.map(|scale| form(own / scale, WrittenAs::UnderScale(scale))));
             }

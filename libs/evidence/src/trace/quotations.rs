@@ -16,7 +16,9 @@ const MARKS: [(char, char); 6] = [('"', '"'), ('“', '”'), ('„', '“'), ('
 
 pub fn find(text: &str) -> Vec<Claim> {
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() && !text.starts_with('"');
-    let (mut found, mut start, mut is_fenced) = (Vec::new(), 0, false);
+    let mut found = Vec::new();
+    let mut start = 0;
+    let mut is_fenced = false;
     for line in text.split_inclusive('\n') {
         is_fenced ^= line.trim_start().starts_with("```");
         let mut open = None;
@@ -68,7 +70,8 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
 
 /// Where each wanted run first stands, leaving out what a model wrote into a call.
 fn find_runs(mut wanted: HashSet<u64>, ledger: &Ledger) -> HashMap<u64, (usize, Range<usize>)> {
-    let (mut places, mut planted) = (HashMap::new(), HashSet::new());
+    let mut places = HashMap::new();
+    let mut planted = HashSet::new();
     for (source, page) in ledger.pages.iter().enumerate() {
         let mut passed = HashSet::new();
         for argument in laundering::may_come_back(&page.source) {

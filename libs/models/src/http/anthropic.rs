@@ -152,7 +152,9 @@ impl Assemble for Assembly {
         // Here alone, the input leaves out what the cache holds.
         let input = fresh.map(|fresh| [read, written].into_iter().flatten().fold(fresh, u32::saturating_add));
         let reported = Reported { input, output, cache_read: read, cache_written: written, ..self.reported };
-        let (mut completion, mut said, mut blocks) = (Completion::default(), String::new(), Vec::new());
+        let mut completion = Completion::default();
+        let mut said = String::new();
+        let mut blocks = Vec::new();
         completion.truncated = match self.stop_reason.as_str() {
             "" => return Err(reply::broke_off("it has no stop reason")),
             "end_turn" | "stop_sequence" | "tool_use" => false,
@@ -173,7 +175,9 @@ impl Assemble for Assembly {
                 reply::push_call(&mut completion, call)?;
             }
             said.push_str(text(&block["text"]));
-            blocks.extend((block["type"] != "text" || !text(&block["text"]).trim().is_empty()).then_some(block));
+            if block["type"] != "text" || !text(&block["text"]).trim().is_empty() {
+                blocks.push(block);
+            }
         }
         completion.text = said.into();
         if blocks.iter().any(|block| text(&block["type"]).ends_with("thinking")) {

@@ -92,7 +92,8 @@ impl Refusal {
             let error = ModelError::new(Failure::Unreachable, "the server sent a web page; check `base_url`");
             return Self { error, said: String::new(), is_web_page: true };
         }
-        let (status, retry_after) = (response.status().as_u16(), retry_after(response.headers()));
+        let status = response.status().as_u16();
+        let retry_after = retry_after(response.headers());
         let may_retry = response.headers().get("x-should-retry").is_none_or(|advice| advice != "false");
         let mut body = String::from_utf8_lossy(&stream::whole(response).await.unwrap_or_default()).into_owned();
         // Servers echo a wrong key, and once the text is cut it can no longer be recognised.
@@ -122,7 +123,8 @@ struct Server<'a> {
 }
 
 fn of_status(status: u16, body: &Value, Server { place, key_hint, is_ollama }: &Server) -> ModelError {
-    let (said, about) = (said(body), about(body));
+    let said = said(body);
+    let about = about(body);
     let has = |words: &[&str]| mentions(&about, words);
     let answered = format!("{place} answered {status}: {}", said.trim_end_matches('.'));
     let rejected = |next_step: &str| ModelError::new(Failure::Rejected, format!("{answered}; {next_step}"));
@@ -162,7 +164,8 @@ pub fn of_chunk(chunk: &Value) -> ModelError {
     let status = [&error["code"], &error["status_code"]]
         .into_iter()
         .find_map(|code| code.to_string().trim_matches('"').parse().ok());
-    let (about, names) = (about(chunk), format!("{} {}", error["code"], error["type"]));
+    let about = about(chunk);
+    let names = format!("{} {}", error["code"], error["type"]);
     match (said(chunk), status) {
         (_, Some(status @ 400..500)) => {
             of_status(status, chunk, &Server { place: "the server", key_hint: "check it", is_ollama: false })

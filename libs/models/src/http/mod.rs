@@ -84,7 +84,8 @@ impl HttpModel {
             Protocol::Anthropic => anthropic::body(request, dialect),
             Protocol::Ollama => ollama::body(request, dialect, ollama_context),
         };
-        (body["model"], body["stream"]) = (request.model.as_str().into(), true.into());
+        body["model"] = request.model.as_str().into();
+        body["stream"] = true.into();
         if let Some(temperature) = dialect.temperature(request) {
             let settings = if dialect.protocol == Protocol::Ollama { &mut body["options"] } else { &mut body };
             settings["temperature"] = temperature.into();
@@ -125,7 +126,8 @@ impl HttpModel {
         response: Response,
         request: &ModelRequest,
     ) -> Result<ModelReply, ModelError> {
-        let (patience, max_tokens) = (self.connection.timeout, dialect.max_tokens(request));
+        let patience = self.connection.timeout;
+        let max_tokens = dialect.max_tokens(request);
         match dialect.protocol {
             Protocol::Chat => stream::read(response, patience, request, chat::Assembly::new(max_tokens)).await,
             Protocol::Responses => {
@@ -189,7 +191,8 @@ impl Model for HttpModel {
             Err(error) if error.cause == Cause::MalformedReply => reply::Reported::default().unusable(error.message),
             other => other?,
         };
-        let (max_tokens, temperature) = (dialect.max_tokens(request), dialect.temperature(request));
+        let max_tokens = dialect.max_tokens(request);
+        let temperature = dialect.temperature(request);
         reply.exchange = Some(Exchange { max_tokens, temperature, ..reply.exchange.unwrap_or_default() });
         Ok(reply)
     }

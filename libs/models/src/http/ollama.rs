@@ -1,5 +1,5 @@
-//! Ollama's own chat route. Unlike its OpenAI-compatible one, it takes the size of the context, and can be told to refuse
-//! a prompt that does not fit where it would drop the oldest messages.
+//! Ollama's own chat route. Unlike its OpenAI-compatible one, it takes the size of the context, and can be told to
+//! refuse a prompt that does not fit where it would drop the oldest messages.
 
 use std::borrow::Cow;
 
@@ -100,7 +100,8 @@ impl Assemble for Assembly {
     }
 
     fn finish(self) -> Result<ModelReply, ModelError> {
-        let (last, mut completion) = (self.last, self.completion);
+        let last = self.last;
+        let mut completion = self.completion;
         let mut reported = Reported {
             input: tokens(&last["prompt_eval_count"]),
             output: tokens(&last["eval_count"]),

@@ -93,7 +93,8 @@ impl Assemble for Assembly {
     }
 
     fn finish(self) -> Result<ModelReply, ModelError> {
-        let (response, usage) = (&self.response, &self.response["usage"]);
+        let response = &self.response;
+        let usage = &self.response["usage"];
         let mut reported = Reported {
             model: None,
             input: tokens(&usage["input_tokens"]),

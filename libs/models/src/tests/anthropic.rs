@@ -52,13 +52,13 @@ async fn thinking_goes_back_in_its_order_and_all_results_share_one_message() {
 
 #[tokio::test]
 async fn thinking_is_dropped_from_a_conversation_that_has_changed_and_from_no_other() {
-    let server =
-        Server::start(|sent| match sent.to_string().contains("c2ln") && sent.to_string().contains("Trimmed") {
-            true => {
-                server::raw(400, &[], r#"{"error": {"message": "This block is bound to a different conversation"}}"#)
-            }
-            false => server::chunks(&thinking_turn()),
-        });
+    let server = Server::start(|sent| {
+        if sent.to_string().contains("c2ln") && sent.to_string().contains("Trimmed") {
+            server::raw(400, &[], r#"{"error": {"message": "This block is bound to a different conversation"}}"#)
+        } else {
+            server::chunks(&thinking_turn())
+        }
+    });
     let model = client(Protocol::Anthropic, &server);
     let intact = after(&model.complete(&request()).await.unwrap().completion);
     let mut trimmed = intact.clone();

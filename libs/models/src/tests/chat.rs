@@ -154,9 +154,12 @@ async fn what_a_model_refuses_is_learned_once() {
         ),
     ];
     for (message, is_faulty, request) in refusals {
-        let server = Server::start(move |sent| match is_faulty(sent) {
-            true => server::raw(400, &[], &json!({"error": {"message": message}}).to_string()),
-            false => server::chunks(&[end("stop")]),
+        let server = Server::start(move |sent| {
+            if is_faulty(sent) {
+                server::raw(400, &[], &json!({"error": {"message": message}}).to_string())
+            } else {
+                server::chunks(&[end("stop")])
+            }
         });
         let model = client(Protocol::Chat, &server);
 

@@ -157,7 +157,8 @@ impl Assembly {
         // Groq and Kimi have places of their own for it.
         let places = [&chunk["usage"], &chunk["x_groq"]["usage"], &chunk["choices"][0]["usage"]];
         let Some(usage) = places.into_iter().find(is_counted) else { return false };
-        let (details, input) = (&usage["prompt_tokens_details"], tokens(&usage["prompt_tokens"]));
+        let details = &usage["prompt_tokens_details"];
+        let input = tokens(&usage["prompt_tokens"]);
         // Gemini and xAI bill reasoning that shows only in the total.
         let beyond_input = tokens(&usage["total_tokens"]).zip(input).map(|(total, input)| total.saturating_sub(input));
         let cached = [
@@ -178,7 +179,9 @@ impl Assembly {
     }
 
     fn add_call(&mut self, part: &Value) -> Result<(), ModelError> {
-        let (index, id, name) = (part["index"].as_u64(), text(&part["id"]), text(&part["function"]["name"]));
+        let index = part["index"].as_u64();
+        let id = text(&part["id"]);
+        let name = text(&part["function"]["name"]);
         // Gemini sends no index, so there a new id, or else a second name, starts a call.
         let latest = self.calls.iter().rposition(|call| index.is_none() || call.index == index);
         let continued = latest.filter(|place| {

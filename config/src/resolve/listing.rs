@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use guildhall_connectors::{Connectors, allow_list};
-use guildhall_protocol::{Effect, Error, ErrorKind, Policy, channel_of};
+use guildhall_protocol::{Effect, Error, ErrorKind, Policy, Purpose};
 use guildhall_tools::Tool;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -63,7 +63,8 @@ impl ToolInfo {
 
 /// A channel's tool, and one that reads other tasks, work only as steps of a task.
 pub fn is_offered(tool: &Tool) -> bool {
-    channel_of(&tool.spec().name).is_none() && !tool.spec().properties.reads_other_tasks
+    let properties = &tool.spec().properties;
+    !matches!(properties.purpose, Purpose::Channel(_)) && !properties.reads_other_tasks
 }
 
 pub fn tool_faults(connectors: &Connectors) -> impl Iterator<Item = (&String, Error)> {

@@ -72,6 +72,14 @@ impl Board {
         self.0.values().flatten()
     }
 
+    /// The artifacts of a step's latest answer, under their keys `STEP/NAME`. A person's edit of the answer keeps them.
+    pub fn artifacts_of(&self, step: &str) -> impl Iterator<Item = &Entry> {
+        let is_artifact = move |entry: &Entry| entry.key.split_once('/').is_some_and(|(owner, _)| owner == step);
+        let written = self.entries().filter(|entry| entry.author == step || is_artifact(entry));
+        let latest = written.map(|entry| entry.seq).max();
+        self.entries().filter(move |entry| Some(entry.seq) == latest && is_artifact(entry))
+    }
+
     /// The comparison of compare-and-set: whether what a writer read is still the latest.
     pub fn is_current(&self, read: &EntryRef) -> bool {
         self.history(&read.key).len() == read.version as usize
@@ -79,5 +87,27 @@ impl Board {
 
     pub fn next(&self, key: String, value: Text) -> Write {
         Write { version: self.history(&key).len() as u32 + 1, key, value, grade: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_steps_artifacts_are_those_of_its_latest_answer() {
+        let mut board = Board::default();
+        let mut seq = 0;
+        let mut artifacts_after = |author: &str, keys: &[&str]| -> Vec<String> {
+            seq += 1;
+            let writes = keys.iter().map(|key| board.next((*key).into(), "text".into())).collect();
+            board.apply(&Record { seq, at: crate::Millis(0), event: Event::Wrote { author: author.into(), writes } });
+            board.artifacts_of("check").map(|entry| entry.key.clone()).collect()
+        };
+
+        assert_eq!(artifacts_after("task:parent", &["check/a", "check_more/b"]), ["check/a"]);
+        assert_eq!(artifacts_after("check", &["check", "check/b"]), ["check/b"]);
+        assert_eq!(artifacts_after("person:lee", &["check"]), ["check/b"]);
+        assert_eq!(artifacts_after("check", &["check"]), [""; 0]);
     }
 }

@@ -113,6 +113,22 @@ fn the_outcome_follows_the_code_step_whatever_the_scenario_is_called_and_whoever
 }
 
 #[test]
+fn a_revision_has_the_outcome_of_the_code_step_that_it_keeps() {
+    let mut team = stage(host().scenario("with_a_note", format!("{INSPECTION}{COVER_NOTE}"))).start();
+
+    for (batch, expected) in [("ooo", Outcome::Passed), ("xxo", Outcome::Failed)] {
+        let mut id = inspect(&mut team, "with_a_note", batch);
+        for change in ["Shorter.", "Friendlier."] {
+            id = team.with_task(id, async |task| Ok(task.revise(change).await?.id())).unwrap();
+            team.expect_state(id, State::Completed);
+
+            assert_eq!(team.with_task(id, async |task| task.outcome().await).unwrap(), Some(expected));
+            assert_eq!(team.with_task(id, async |task| task.files().await).unwrap(), TaskFiles::new());
+        }
+    }
+}
+
+#[test]
 fn a_task_hands_its_work_over_and_is_purged_with_the_task_that_took_it() {
     let mut team = stage(host()).start();
     let sound = inspect(&mut team, "inspection", "ooo");

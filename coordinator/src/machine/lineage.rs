@@ -41,7 +41,9 @@ pub fn follow_up(
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
-    let writes = findings.chain([draft]).map(first_version).collect();
+    let wrote = |writes: Vec<Write>| Event::Wrote { author: format!("task:{}", parent.id), writes };
+    let artifacts = kept.iter().flat_map(|step| parent.board.artifacts_of(&step.spec.id));
+    let artifacts: Vec<Write> = artifacts.map(first_version).collect();
     let inherited = |item: &Evidence| {
         let mut item = item.clone();
         item.task.get_or_insert(parent.id);
@@ -49,7 +51,7 @@ pub fn follow_up(
     };
     let asked = Evidence::new("", FOLLOW_UP, draft.value.clone(), goal, 1);
     let effects = parent.effects.iter().filter(|past| past.effect == Effect::Effectful || parent.is_publication(past));
-    Ok(vec![
+    let mut events = vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.cloned(),
@@ -57,26 +59,35 @@ pub fn follow_up(
             evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
             effects: effects.map(|past| past.what.clone()).collect(),
         },
-        Event::Wrote { author: format!("task:{}", parent.id), writes },
-    ])
+        wrote(findings.chain([draft]).map(first_version).collect()),
+    ];
+    // The artifacts have a record of their own, since those that are written with the draft are the task's files.
+    if !artifacts.is_empty() {
+        events.push(wrote(artifacts));
+    }
+    Ok(events)
 }
 
 /// The finished steps that the deliverable was written from, as far as the scenario still has a place for them.
-fn findings_to_keep<'a>(parent: &'a Task, planner: Option<&String>, today: &Setup) -> Vec<&'a StepState> {
-    let is_finding = |step: &&StepState| step.status == Status::Done && step.spec.key() != today.scenario.deliverable;
+fn findings_to_keep<'a>(parent: &'a Task, planner: Option<&String>, current: &Setup) -> Vec<&'a StepState> {
+    let is_finding = |step: &&StepState| step.status == Status::Done && step.spec.key() != current.scenario.deliverable;
     if let Some(planner) = planner {
-        let still_plans = today.scenario.steps.iter().any(|step| step.plans && step.id == *planner);
+        let still_plans = current.scenario.steps.iter().any(|step| step.plans && step.id == *planner);
         return parent.steps_of(planner).filter(is_finding).filter(|_| still_plans).collect();
     }
     // Code cannot work a change into the deliverable, so all that it is made from is done again.
-    let is_code = |step: &Step| today.scenario.roles.get(&step.role).is_some_and(|role| role.is_plain_code);
-    if today.scenario.steps.iter().any(|step| step.enters || step.key() == today.scenario.deliverable && is_code(step))
+    let is_code = |step: &Step| current.scenario.roles.get(&step.role).is_some_and(|role| role.is_plain_code);
+    if current
+        .scenario
+        .steps
+        .iter()
+        .any(|step| step.enters || step.key() == current.scenario.deliverable && is_code(step))
     {
         return Vec::new();
     }
-    let writers = parent.steps.values().filter(|step| step.spec.key() == today.scenario.deliverable);
+    let writers = parent.steps.values().filter(|step| step.spec.key() == current.scenario.deliverable);
     let later: Vec<String> = writers.flat_map(|writer| parent.downstream_of(&writer.spec.id)).collect();
-    let stands = |step: &&StepState| today.scenario.steps.contains(&step.spec) && !later.contains(&step.spec.id);
+    let stands = |step: &&StepState| current.scenario.steps.contains(&step.spec) && !later.contains(&step.spec.id);
     parent.steps.values().filter(is_finding).filter(stands).collect()
 }
 

@@ -3,7 +3,7 @@
 use guildhall_config::workflow::{Outcome, RelatedTask, TaskFiles, Workflow};
 use guildhall_config::{DELIVERABLE, NewTask};
 use guildhall_coordinator::machine;
-use guildhall_protocol::{Board, Effect, Error, ErrorKind, Event, Record, Seq, State, Step, TaskId};
+use guildhall_protocol::{Board, Effect, Entry, Error, ErrorKind, Event, Record, State, Step, TaskId};
 
 use super::Tasks;
 use super::listing::Filter;
@@ -38,6 +38,7 @@ impl Tasks {
         let records = self.records(id).await?;
         Ok(StoredTask { task: machine::Task::of(id, &records), board: Board::of(&records), records })
     }
+
     /// Has the task that `task` is based on fill in what it hands over.
     pub async fn with_work_handed_over(&self, task: NewTask) -> Result<NewTask, Error> {
         let Some(from) = &task.from else { return Ok(task) };
@@ -61,6 +62,11 @@ fn workflow_of<'a>(step: &Step, workflows: &'a [Workflow]) -> Option<&'a Workflo
     workflows.iter().rfind(|workflow| workflow.has_code(&step.role))
 }
 
+/// The artifacts among these entries, by their names.
+fn as_files<'a>(entries: impl Iterator<Item = &'a Entry>) -> TaskFiles {
+    entries.filter_map(|entry| Some((entry.key.split_once('/')?.1.into(), entry.value.to_string()))).collect()
+}
+
 struct StoredTask {
     task: machine::Task,
     board: Board,
@@ -72,24 +78,17 @@ impl StoredTask {
         &self.task.setup().scenario.steps
     }
 
-    /// The files of a step's latest result, whatever has become of its text since. `None` if it has not run.
+    /// The artifacts of a step's latest answer. `None` if the step has not run.
     fn files_of(&self, step: &Step) -> Option<TaskFiles> {
-        let prefix = format!("{}/", step.id);
-        let latest_of = |is_wanted: &dyn Fn(&str) -> bool| {
-            self.board.entries().filter(|entry| is_wanted(&entry.key)).map(|entry| entry.seq).max()
-        };
-        let written = latest_of(&|key| key.starts_with(&prefix)).or(latest_of(&|key| key == step.key()))?;
-        Some(self.files_written_at(written))
-    }
-
-    fn files_written_at(&self, seq: Seq) -> TaskFiles {
-        let entries = self.board.entries().filter(|entry| entry.seq == seq);
-        entries.filter_map(|entry| Some((entry.key.split_once('/')?.1.into(), entry.value.to_string()))).collect()
+        let files = as_files(self.board.artifacts_of(&step.id));
+        (!files.is_empty() || self.board.latest(step.key()).is_some()).then_some(files)
     }
 
     fn deliverable_files(&self) -> TaskFiles {
-        match self.board.entries().filter(|entry| entry.key == DELIVERABLE).last() {
-            Some(draft) if self.task.state() == State::Completed => self.files_written_at(draft.seq),
+        match self.board.latest(DELIVERABLE) {
+            Some(draft) if self.task.state() == State::Completed => {
+                as_files(self.board.entries().filter(|entry| entry.seq == draft.seq))
+            }
             _ => TaskFiles::new(),
         }
     }

@@ -2,11 +2,10 @@
 //!
 //! Invariant: the bus never waits for a reader, and copies nothing while there is none.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::Stream;
-use guildhall_protocol::{Envelope, Kind, Millis, Payload, Submission, TaskId, Text, Ticket};
+use guildhall_protocol::{Envelope, Kind, Millis, TaskId, Text};
 use parking_lot::RwLock;
 use serde::Serialize;
 use serde_json::Value;
@@ -53,9 +52,6 @@ enum State {
     Closed,
 }
 
-/// Says whether a reader may see a task's messages.
-pub type Visibility = Box<dyn Fn(&Submission) -> bool + Send>;
-
 impl Feed {
     pub(crate) fn publish(&self, envelope: &Envelope) {
         if let State::Open(sender) = &*self.0.read()
@@ -71,13 +67,12 @@ impl Feed {
         *self.0.write() = State::Closed;
     }
 
-    /// The messages from now on, with each string put through `mask`. With no `visibility`, those of every task.
+    /// The messages from now on, with each string put through `mask`.
     pub fn subscribe<M: Fn(&str) -> Text + Send + 'static>(
         &self,
-        visibility: Option<Visibility>,
         mask: M,
     ) -> impl Stream<Item = Message> + Send + Unpin + use<M> {
-        let reader = Reader { receiver: self.receiver(), visibility, visible: HashSet::new(), mask };
+        let reader = Reader { receiver: self.receiver(), mask };
         Box::pin(futures::stream::unfold(reader, |mut reader| async move { Some((reader.next().await?, reader)) }))
     }
 
@@ -97,9 +92,6 @@ impl Feed {
 
 struct Reader<M> {
     receiver: broadcast::Receiver<Arc<Envelope>>,
-    visibility: Option<Visibility>,
-    /// The running deliveries that `visibility` has let through.
-    visible: HashSet<(TaskId, Ticket)>,
     mask: M,
 }
 
@@ -108,30 +100,10 @@ impl<M: Fn(&str) -> Text> Reader<M> {
         let mut missed = 0;
         loop {
             match self.receiver.recv().await {
-                Ok(envelope) if self.may_see(&envelope) => return Some(self.message(&envelope, missed)),
-                Ok(_) => {}
-                Err(RecvError::Lagged(count)) => {
-                    missed += count;
-                    // A missed reply would leave its delivery here for ever.
-                    self.visible.clear();
-                }
+                Ok(envelope) => return Some(self.message(&envelope, missed)),
+                Err(RecvError::Lagged(count)) => missed += count,
                 Err(RecvError::Closed) => return None,
             }
-        }
-    }
-
-    /// Only an assignment says whose task it is, and the task may not be in the store yet. So a limited reader sees a
-    /// delivery only if it has seen the assignment.
-    fn may_see(&mut self, envelope: &Envelope) -> bool {
-        let Some(visibility) = &self.visibility else { return true };
-        let delivery = (envelope.task, envelope.ticket.clone());
-        match &envelope.payload {
-            Payload::Assign(assignment) if visibility(&assignment.briefing.submission) => {
-                self.visible.insert(delivery);
-                true
-            }
-            Payload::Reply(_) => self.visible.remove(&delivery),
-            _ => self.visible.contains(&delivery),
         }
     }
 
@@ -166,7 +138,7 @@ impl<M: Fn(&str) -> Text> Reader<M> {
 #[cfg(test)]
 mod tests {
     use futures::{FutureExt, StreamExt};
-    use guildhall_protocol::{Address, Answer, Assignment, Briefing, MessageId, Outcome, Reply};
+    use guildhall_protocol::{Address, Assignment, Briefing, MessageId, Payload, Ticket};
 
     use super::*;
 
@@ -184,14 +156,9 @@ mod tests {
         }
     }
 
-    fn assign(by: &str) -> Payload {
-        let submission = Arc::new(Submission { by: Some(by.into()), ..Submission::default() });
-        let briefing = Arc::new(Briefing { submission, ..Briefing::default() });
+    fn assign() -> Payload {
+        let briefing = Arc::new(Briefing::default());
         Payload::Assign(Assignment { round: 1, inputs: vec![], objections: vec![], skills: vec![], briefing })
-    }
-
-    fn reply(text: &str) -> Payload {
-        Payload::Reply(Reply { read: Vec::new(), outcome: Outcome::Answered(Answer::text(text)) })
     }
 
     /// Closes the feed, and reads a stream that must then end without waiting.
@@ -207,7 +174,7 @@ mod tests {
     #[test]
     fn a_slow_reader_loses_the_oldest_and_is_told_how_many() {
         let feed = Feed::default();
-        let slow = feed.subscribe(None, unmasked);
+        let slow = feed.subscribe(unmasked);
         for number in 0..BACKLOG + 5 {
             feed.publish(&envelope(&number.to_string(), Payload::Halt));
         }
@@ -216,13 +183,13 @@ mod tests {
 
         assert_eq!(messages.len(), BACKLOG);
         assert_eq!((messages[0].step.as_str(), messages[0].missed, messages[1].missed), ("5", 5, 0));
-        assert_eq!(rest(&feed, feed.subscribe(None, unmasked)), []);
+        assert_eq!(rest(&feed, feed.subscribe(unmasked)), []);
     }
 
     #[test]
     fn nothing_is_kept_while_nobody_reads() {
         let feed = Feed::default();
-        let sent = envelope("a", assign("lee"));
+        let sent = envelope("a", assign());
         let Payload::Assign(Assignment { briefing, .. }) = &sent.payload else { panic!("no assignment") };
         let copies_after_publishing = || {
             feed.publish(&sent);
@@ -230,30 +197,9 @@ mod tests {
         };
 
         assert_eq!(copies_after_publishing(), 0);
-        let reader = feed.subscribe(None, unmasked);
+        let reader = feed.subscribe(unmasked);
         assert_eq!(copies_after_publishing(), 1);
         drop(reader);
         assert_eq!(copies_after_publishing(), 0);
-    }
-
-    #[test]
-    fn a_limited_reader_sees_only_the_deliveries_of_its_own_tasks() {
-        let feed = Feed::default();
-        let lees = feed.subscribe(Some(Box::new(|task| task.by.as_deref() == Some("lee"))), unmasked);
-        for (step, payload) in [
-            ("unknown", Payload::Halt),
-            ("own", assign("lee")),
-            ("other", assign("maria")),
-            ("other", Payload::Halt),
-            ("own", Payload::Halt),
-            ("other", reply("Hers.")),
-            ("own", reply("His.")),
-        ] {
-            feed.publish(&envelope(step, payload));
-        }
-
-        let seen: Vec<String> = rest(&feed, lees).iter().map(|seen| format!("{} {}", seen.step, seen.name)).collect();
-
-        assert_eq!(seen, ["own assign", "own halt", "own reply"]);
     }
 }

@@ -8,7 +8,7 @@ mod notices;
 mod routes;
 mod world;
 
-pub use feed::{Feed, Message, Visibility};
+pub use feed::{Feed, Message};
 pub use notices::{DraftDelta, DraftWriter, News, Notices, Subscription};
 pub use routes::{Bus, Letter, Refused, Tap};
 pub use world::World;

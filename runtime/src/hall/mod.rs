@@ -9,6 +9,7 @@ mod task_handle;
 mod tasks;
 
 pub use builder::{Builder, Startup};
+#[cfg(feature = "harness")]
 pub(crate) use rooms::Opening;
 pub use task_handle::TaskHandle;
 
@@ -69,7 +70,9 @@ impl Guildhall {
     pub fn messages(&self) -> impl futures::Stream<Item = Message> + Send + Unpin + use<> {
         let engine = &self.rooms.engine;
         let secrets = engine.secrets().clone();
-        engine.feed().subscribe(self.tasks.visibility_of_messages(), move |text: &str| secrets.mask(text))
+        // The bus carries everybody's tasks, so a token's view of the runtime gets none of it.
+        let most = if self.tasks.has_a_caller() { 0 } else { usize::MAX };
+        engine.feed().subscribe(move |text: &str| secrets.mask(text)).take(most)
     }
 
     /// Returns when nothing moves any more: after a shutdown, or a commit that failed.

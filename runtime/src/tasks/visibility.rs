@@ -4,7 +4,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use guildhall_bus::Visibility;
 use guildhall_config::DELIVERABLE;
 use guildhall_protocol::{
     Account, Call, CallResult, Completion, Ending, Error, ErrorKind, Event, Next, Outcome, PastEffect, Payload, Prompt,
@@ -94,14 +93,9 @@ impl Tasks {
         }
     }
 
-    /// Whose messages the caller sees, or `None` for everybody's. A viewer sees none of a task that has attachments.
-    pub fn visibility_of_messages(&self) -> Option<Visibility> {
-        let caller = self.viewer.clone()?;
-        let tasks = self.clone();
-        Some(Box::new(move |task| {
-            let is_withheld = caller.role == Role::Viewer && !task.attachments.is_empty();
-            !is_withheld && caller.may_see_work_of(task.by.as_deref()) && tasks.sees_workspace(task.first_workspace())
-        }))
+    /// Whether this is a token's view, and not the host's own.
+    pub fn has_a_caller(&self) -> bool {
+        self.viewer.is_some()
     }
 
     /// Whether the journal that begins with this record is shown only in outline. What a task has read of an attachment

@@ -140,26 +140,15 @@ fn a_token_is_limited_from_the_command_line_and_sees_no_task_that_format_1_store
 }
 
 #[tokio::test]
-async fn a_limited_handle_sees_no_message_of_a_task_that_is_not_for_it() {
+async fn a_tokens_view_of_the_runtime_gets_no_message_of_the_bus() {
     let hall = crate::hosts::telling().await;
-    let watchers = [
-        json!({"name": "lee", "role": "submitter"}),
-        json!({"name": "kim", "role": "viewer"}),
-        json!({"name": "ada", "role": "approver"}),
-        json!({"name": "max", "role": "approver", "workspaces": ["north"]}),
-    ];
-    let streams = watchers.map(|caller| hall.seen_by(&serde_json::from_value(caller).unwrap()).messages());
+    let caller = serde_json::from_value(json!({"name": "lee", "role": "submitter"})).unwrap();
+    let lees = hall.seen_by(&caller).messages();
+    let hosts = hall.messages();
 
-    let tell = || guildhall::NewTask::new("Tell.").scenario("tell");
-    let mut ids = Vec::new();
-    for task in [tell().by("lee"), tell().by("maria"), tell().by("maria").attach("pay.txt", "Private.")] {
-        ids.push(hall.submit(task).await.unwrap().wait().await.unwrap().id);
-    }
+    hall.submit(guildhall::NewTask::new("Tell.").scenario("tell")).await.unwrap().wait().await.unwrap();
     hall.shutdown().await.unwrap();
 
-    for (stream, visible) in streams.into_iter().zip([&ids[..1], &ids[..2], &ids[..], &[]]) {
-        let mut seen: Vec<_> = stream.map(|message| message.task).collect().await;
-        seen.dedup();
-        assert_eq!(seen, visible);
-    }
+    assert_eq!(lees.count().await, 0);
+    assert_ne!(hosts.count().await, 0);
 }

@@ -324,3 +324,24 @@ fn a_scenario_is_started_from_a_form_that_is_made_from_its_inputs() {
     browser.find("//h1[. = '12 left in South on 2026-03-01, fresh: true.']");
     browser.sees("last_stock · poster");
 }
+
+#[test]
+fn a_copy_of_auto_publishes_where_the_scenario_that_it_picks_does() {
+    let model = Server::start(|request| match request["model"].as_str().unwrap() {
+        "router" => server::say(Completion::text("report")),
+        _ => server::standard(request),
+    });
+    let publishing = "model = 'mock/router'\nagents.router.model = 'mock/router'\n\
+        channels.site = { kind = 'folder', path = 'site' }\nscenarios.report.channels = ['site']\n";
+    let home = Home::new(&(model.config() + publishing));
+    home.run(&["scenarios", "new", "pick", "--from", "auto"]).exits(0);
+    let daemon = Daemon::start(&home);
+    let browser = signed_in(&daemon, "maria", "approver");
+
+    browser.go(&format!("{}/new?scenario=pick", daemon.api.url));
+    browser.fill("[name=goal]", GOAL);
+    browser.press("Start the task");
+
+    browser.find(".badge[data-state=needs_human]");
+    assert_eq!(daemon.api.get("/v1/gates").json(200)[0]["kind"], "publish");
+}

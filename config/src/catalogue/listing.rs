@@ -46,6 +46,12 @@ pub struct ScenarioInfo {
     /// Whether it only holds a proposal at its gate, so that other tasks start it and people do not.
     #[serde(default)]
     pub holds_a_proposal: bool,
+    /// Whether a step makes a plan, which a person may be asked to approve.
+    #[serde(default)]
+    pub makes_a_plan: bool,
+    /// Whether its tasks go on as another scenario, which a model chooses.
+    #[serde(default)]
+    pub chooses_a_scenario: bool,
     /// The scenario's file, unless it is built in.
     pub path: Option<String>,
     /// The file's text.
@@ -111,6 +117,8 @@ impl LoadedScenario {
             channels: channels.clone(),
             sample: self.sample.clone(),
             holds_a_proposal: scenario.steps.iter().filter(|step| !step.publishes).all(proposes),
+            makes_a_plan: scenario.steps.iter().any(|step| step.plans),
+            chooses_a_scenario: self.is_routed,
             lacks: self.no_tool.as_ref().filter(|_| !self.is_routed).map(Error::to_string),
             path: self.source.path.as_ref().map(|path| path.display().to_string()),
             source: self.source.text.clone(),

@@ -33,7 +33,9 @@ pub use crate::hall::Startup;
 pub use crate::operations::{Overview, Period, ScheduleInfo, Timetable};
 pub use crate::tasks::{Caller, Status};
 use crate::{Error, Guildhall, NewTask, Role};
-pub use guildhall_config::{AgentInfo, Definitions, Missed, Sample, ScenarioInfo, SkillInfo, TargetInfo};
+pub use guildhall_config::{
+    AgentInfo, DEFAULT_SCENARIO, Definitions, Missed, Sample, ScenarioInfo, SkillInfo, TargetInfo,
+};
 pub use guildhall_learning::{Learned, Lesson, Proposal, ProposalState, Proposed, Template};
 
 /// Something that a user can ask for. The implementing struct is the request.

@@ -1,7 +1,7 @@
 //! The OpenAPI description, from the routes themselves.
 
 use axum::http::StatusCode;
-use guildhall::api::{Input, InputKind, ScenarioInfo, Status};
+use guildhall::api::{DEFAULT_SCENARIO, Input, InputKind, ScenarioInfo, Status};
 use serde_json::{Value, json};
 
 use super::route::{Route, Schemas};
@@ -56,7 +56,7 @@ fn or_null<'a>(names: impl IntoIterator<Item = &'a String>) -> Value {
 
 /// What one scenario asks of a new task.
 fn submission(scenario: &ScenarioInfo) -> Value {
-    let is_default = scenario.name == "report";
+    let is_default = scenario.name == DEFAULT_SCENARIO;
     let needed: Vec<&String> = scenario.inputs.iter().filter(|input| input.required).map(|input| &input.name).collect();
     let mut fields = json!({
         "scenario": {"enum": if is_default { or_null([&scenario.name]) } else { json!([scenario.name]) }},

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::response::Redirect;
 use guildhall::NewTask;
-use guildhall::api::{GetScenario, GetStatus, Input, InputKind, Sample, Submit};
+use guildhall::api::{DEFAULT_SCENARIO, GetScenario, GetStatus, Input, InputKind, Sample, Submit};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -57,7 +57,7 @@ pub async fn page(visitor: Visitor) -> Page {
     visitor.require::<Submit>()?;
     let Query { scenario: chosen, sample } = visitor.query()?;
     let status = visitor.run(GetStatus).await?;
-    let scenario = visitor.run(GetScenario { name: chosen.as_deref().unwrap_or("report").into() }).await?;
+    let scenario = visitor.run(GetScenario { name: chosen.as_deref().unwrap_or(DEFAULT_SCENARIO).into() }).await?;
     let sample = scenario.sample.as_ref().filter(|_| sample);
     let (goal, target) = sample.map_or((None, None), |sample| (sample.goal.as_deref(), sample.target.as_ref()));
     let with_sample =
@@ -102,14 +102,15 @@ pub async fn page(visitor: Visitor) -> Page {
                 }
             }
             @if !status.channels.is_empty() {
-                input type="hidden" name="has_channels" value="true";
+                // With no box ticked, a scenario that a router chooses keeps its own channels.
+                @if !scenario.chooses_a_scenario { input type="hidden" name="has_channels" value="true"; }
                 div.stack role="group" aria-label="Channels" {
                     @for name in &status.channels {
                         label.check { input type="checkbox" name="channel" value=(name) checked[scenario.channels.contains(name)]; "Publish to " (name) ", once a person approves" }
                     }
                 }
             }
-            @if scenario.steps.iter().any(|step| step.role == "planner") {
+            @if scenario.makes_a_plan {
                 label.check { input type="checkbox" name="confirm_plan"; "Have a person approve the plan before it runs" }
             }
             details {
@@ -154,9 +155,7 @@ pub async fn submit(visitor: Visitor, request: Request) -> Result<Redirect, Prob
     task = declared.fold(task, |task, (name, value)| task.input(name, value));
     let ticked =
         fields.iter().filter(|field| field.name == "channel").map(|field| String::from_utf8_lossy(&field.content));
-    // A router's choice brings channels of its own.
-    let is_routed = || text("scenario").as_deref() == Some("auto") && ticked.clone().next().is_none();
-    if text("has_channels").is_some() && !is_routed() {
+    if text("has_channels").is_some() || ticked.clone().next().is_some() {
         task = task.channels(ticked);
     }
     if let Some(workspace) = text("workspace") {

@@ -2,6 +2,7 @@
 
 use futures::StreamExt;
 use guildhall::agent::{Conclusion, Conversation, PromptBuilder};
+use guildhall::api::{self, Decide};
 use guildhall::bus::{Kind, Message};
 use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
 use guildhall::{
@@ -187,6 +188,15 @@ fn a_hosts_tool_is_graded_by_its_properties_and_not_by_its_name() {
 }
 
 #[test]
+fn the_configuration_can_say_that_a_tool_is_second_hand() {
+    let search = Tool::read_only("search", "Finds.", async |_: Value, _| Ok("Found."));
+    let script = story(["a"]).on("a", [Cue::call("search", "{}"), Cue::text("So.")]);
+    let mut team = Harness::stage().tool(search).config("tools.search.second_hand = true").script(script).start();
+
+    assert_eq!(team.complete("Go").grades["a"], Grade::B);
+}
+
+#[test]
 fn the_executor_names_the_files_for_a_hosts_tool_that_reads_them() {
     let is_told = |name: &str, properties: fn(Tool) -> Tool| {
         let tool = properties(Tool::read_only(name, "Reads.", async |_: Value, _| Ok("Text.")));
@@ -211,7 +221,10 @@ fn a_hosts_proposal_waits_for_a_person_whatever_its_policy_and_under_no_other_na
 
     let gate = team.expect_gate(task, GateKind::Proposal);
     assert!(team.runs_of("mail").is_empty());
-    team.decide(&gate, Decision::approve());
+    assert_has(gate.content["preview"].as_str().unwrap(), "mail {\n  \"to\": \"x\"");
+    let approver = serde_json::from_value(json!({"name": "ada", "role": "approver"})).unwrap();
+    let approve = Decide { gate: gate.id.to_string(), decision: Decision::approve(), at: None };
+    team.with(async |hall| api::call_as(hall, &approver, approve.clone()).await).unwrap();
     team.expect_state(task, State::Completed);
 
     for detour in

@@ -119,9 +119,12 @@ impl Tool {
     }
 
     /// Makes each call a proposal, which waits at a `proposal` gate whatever its policy and whatever was approved
-    /// before. The gate shows the task's goal and the [`preview`](Self::preview). A rejected call does not run and is
-    /// no error.
-    pub fn proposal(self) -> Self {
+    /// before. The gate shows the task's goal, and the [`preview`](Self::preview) or else the call. A rejected call does
+    /// not run and is no error.
+    pub fn proposal(mut self) -> Self {
+        let name = self.spec.name.clone();
+        let show_call = move |arguments: Value, _| std::future::ready(Ok(format!("{name} {arguments:#}")));
+        self.preview.get_or_insert_with(|| handler(show_call));
         self.purpose(Purpose::Proposal)
     }
 
@@ -129,6 +132,20 @@ impl Tool {
     /// model the files' names.
     pub fn reads_files(mut self) -> Self {
         self.spec.properties.files = FileUse::Reads;
+        self
+    }
+
+    /// Says that all the tool does is to search the task's files. In a task that has none, the Executor does
+    /// without it at a step with a schema.
+    pub fn searches_files(mut self) -> Self {
+        self.spec.properties.files = FileUse::Searches;
+        self
+    }
+
+    /// Says that a step can do without the tool when its reply must be JSON. A server can hold a reply to a schema only
+    /// if no tool is on offer.
+    pub fn dispensable(mut self) -> Self {
+        self.spec.properties.is_dispensable = true;
         self
     }
 
@@ -150,16 +167,6 @@ impl Tool {
 
     pub fn purpose(mut self, purpose: Purpose) -> Self {
         self.spec.properties.purpose = purpose;
-        self
-    }
-
-    pub fn searches_files(mut self) -> Self {
-        self.spec.properties.files = FileUse::Searches;
-        self
-    }
-
-    pub fn dispensable(mut self) -> Self {
-        self.spec.properties.is_dispensable = true;
         self
     }
 

@@ -67,7 +67,8 @@ fn on_configured_terms(tool: Tool, config: &Config) -> Tool {
         if tool.spec().effect == Effect::ReadOnly && effect != Effect::ReadOnly {
             policy = policy.max(Policy::Confirm);
         }
-        tool.effect(effect).policy(own.policy.unwrap_or(policy))
+        let tool = tool.effect(effect).policy(own.policy.unwrap_or(policy));
+        if own.second_hand { tool.second_hand() } else { tool }
     });
     // Whoever writes `auto` wants no question asked.
     if tables.rev().find_map(|(_, own)| own.policy) == Some(Policy::Auto) { tool.with_any_address() } else { tool }

@@ -109,6 +109,8 @@ pub struct ToolConfig {
     pub policy: Option<Policy>,
     /// What a call does to the world, which decides whether it may be repeated.
     pub effect: Option<Effect>,
+    /// Says that a result tells of things without showing them, as a search does, so that it earns the grade B.
+    pub second_hand: bool,
     /// For each call.
     pub(crate) timeout_seconds: Option<NonZeroU32>,
     /// For `run_command`: the commands that run unasked.

@@ -63,16 +63,18 @@ impl Context {
         let (task, number) = split_gate(gate);
         let Ok(task) = self.hall.task(task).await else { return Ok(()) };
         let task = task.status().await?;
-        let needs_admin = match task.gates.iter().find(|open| Some(open.id.number()) == number) {
+        let is_suspect = match task.gates.iter().find(|open| Some(open.id.number()) == number) {
             Some(open) => Proposed::is_for_an_admin(open),
             // A proposal's gate that is not open yet may be open by the time of the decision.
-            None => !task.state.has_ended() && self.may_open_a_proposal(task.id).await?,
+            None => !task.state.has_ended(),
         };
-        if needs_admin { Err(refusal) } else { Ok(()) }
+        if is_suspect && self.may_change_the_configuration(task.id).await? { Err(refusal) } else { Ok(()) }
     }
 
-    async fn may_open_a_proposal(&self, task: TaskId) -> Result<bool, Error> {
-        Ok(self.hall.tasks.rebuild(task).await?.setup().tools.values().any(|tool| tool.opens_proposal()))
+    /// Whether a task has a tool that makes proposals and reaches the runtime. A host's own tools cannot reach it.
+    async fn may_change_the_configuration(&self, task: TaskId) -> Result<bool, Error> {
+        let task = self.hall.tasks.rebuild(task).await?;
+        Ok(task.setup().tools.values().any(|tool| tool.opens_proposal() && tool.properties.reads_other_tasks))
     }
 
     /// Finds a task that the caller may change.

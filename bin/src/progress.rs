@@ -74,7 +74,9 @@ impl Progress {
                 _ => {}
             },
             Event::CallFinished { step, spent, ending, .. } => {
-                self.running.get_mut(step).into_iter().for_each(|running| running.tokens += spent.tokens());
+                if let Some(running) = self.running.get_mut(step) {
+                    running.tokens += spent.tokens();
+                }
                 if let Ending::Void(why) | Ending::Lost(why) = ending {
                     self.failures.insert(step.clone(), why.clone());
                 }

@@ -88,7 +88,7 @@ pub fn describe(scenario: &ScenarioInfo) -> String {
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
-/// It reads the files as they are now, whatever a running daemon has loaded.
+/// Checks the files as they are now, whatever a running daemon has loaded.
 pub fn check(global: &Global, file: Option<&Path>) -> Result<Exit, Error> {
     let builder = Settings::of(global)?.builder;
     let definitions = match file {

@@ -78,8 +78,11 @@ impl Session {
 }
 
 async fn open(settings: Settings, needs: &Needs<'_>) -> Result<Guildhall, Error> {
-    let warn_of_no_sandbox =
-        |hall: &Guildhall| hall.missing_sandbox().iter().for_each(|fault| print::note(&format!("warning: {fault}")));
+    let warn_of_no_sandbox = |hall: &Guildhall| {
+        if let Some(fault) = hall.missing_sandbox() {
+            print::note(&format!("warning: {fault}"));
+        }
+    };
     match needs {
         Needs::NewTask(task) => {
             // A store may hold a version that differs from the files, and submitting checks against that one.

@@ -20,8 +20,10 @@ pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<
             "write down what should be built, and how to tell that it works",
         ));
     }
-    let task = NewTask::new("").scenario("roundtable").input("requirement", requirement);
-    let task = size.into_iter().fold(task, |task, size| task.input("size", size));
+    let mut task = NewTask::new("").scenario("roundtable").input("requirement", requirement);
+    if let Some(size) = size {
+        task = task.input("size", size);
+    }
     if has_a_workspace(global)? {
         return Ok(task);
     }
@@ -37,9 +39,13 @@ pub fn roundtable(global: &Global, file: &Path, size: Option<String>) -> Result<
 }
 
 pub fn team(global: &Global, goal: Option<String>, from: Option<String>, no_commit: bool) -> Result<NewTask, Error> {
-    let task = NewTask::new(goal.unwrap_or_default()).scenario("team");
-    let task = from.into_iter().fold(task, NewTask::from_roundtable);
-    let task = if no_commit { task.input("commit", "false") } else { task };
+    let mut task = NewTask::new(goal.unwrap_or_default()).scenario("team");
+    if let Some(roundtable) = from {
+        task = task.from_roundtable(roundtable);
+    }
+    if no_commit {
+        task = task.input("commit", "false");
+    }
     // A daemon may have been started in another repository.
     Ok(if has_a_workspace(global)? { task } else { task.workspace(std::env::current_dir().unwrap_or_default()) })
 }

@@ -100,7 +100,7 @@ pub struct Config {
     pub(crate) notify: Option<NotifyConfig>,
     /// Tasks that start at set times, by name.
     pub(crate) schedules: BTreeMap<String, ScheduleConfig>,
-    /// Such as `Asia/Shanghai`.
+    /// The time zone, such as `Asia/Shanghai`.
     pub(crate) time_zone: Option<String>,
     /// When to raise an alert, and where.
     #[doc(hidden)]
@@ -134,7 +134,7 @@ pub struct Config {
 pub struct ProviderConfig {
     /// The protocol that it speaks.
     pub kind: Option<Protocol>,
-    /// Its address, such as `http://localhost:8080/v1`.
+    /// The provider's address, such as `http://localhost:8080/v1`.
     pub base_url: Option<String>,
     /// The variable that holds its key.
     pub api_key_env: Option<String>,

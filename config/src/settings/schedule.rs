@@ -25,7 +25,7 @@ const ON_TIME_MILLIS: u64 = 5 * 60_000;
 pub struct ScheduleConfig {
     /// Minute, hour, day, month and weekday, such as `30 7 * * MON-FRI`.
     pub cron: String,
-    /// Such as `Europe/Berlin`. The default is the configuration's.
+    /// The time zone, such as `Europe/Berlin`. The default is the configuration's.
     #[serde(alias = "timezone")]
     time_zone: Option<String>,
     /// What becomes of the runs that were due while nothing was running.

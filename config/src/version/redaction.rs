@@ -1,4 +1,4 @@
-//! Secrets that were pasted into the file are kept out of its stored versions, and always come from today's file.
+//! Secrets that were pasted into the file are kept out of its stored versions, and always come from the current file.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -107,17 +107,18 @@ pub fn redact(text: &str, secrets: &Secrets) -> String {
     redacted.split_inclusive('\n').map(line).collect()
 }
 
-pub fn restore(redacted: &str, today: &str) -> Result<String, Error> {
-    let todays: BTreeMap<_, _> = literals(today).into_iter().map(|literal| (literal.path, literal.span)).collect();
+pub fn restore(redacted: &str, current_file: &str) -> Result<String, Error> {
+    let spans: BTreeMap<_, _> =
+        literals(current_file).into_iter().map(|literal| (literal.path, literal.span)).collect();
     let mut text = redacted.to_owned();
     // Only the file says where the store is, so a version need not.
     for literal in literals(redacted).into_iter().filter(|literal| literal.value == MASK && literal.path != ["store"]) {
-        let span = todays.get(&literal.path).ok_or_else(|| {
+        let span = spans.get(&literal.path).ok_or_else(|| {
             let message =
                 format!("`{}` may be a secret, so only the configuration's file can hold it", literal.path.join("."));
             Error::config(message, "put that key into the file")
         })?;
-        text.replace_range(literal.span, &today[span.clone()]);
+        text.replace_range(literal.span, &current_file[span.clone()]);
     }
     Ok(text)
 }

@@ -23,13 +23,13 @@ const WORSE_SECONDS: f64 = 1.0;
 pub struct Rollout {
     /// The version on trial.
     pub version: u32,
-    /// Its share of new tasks.
+    /// The share of new tasks that get the version on trial.
     pub percent: f64,
     /// The scenarios that it changes. Only their tasks take part.
     pub scenarios: BTreeSet<String>,
     /// How many of the tasks that got the new version have an outcome.
     pub new_tasks: usize,
-    /// The same for the old version.
+    /// How many of the tasks that got the old version have an outcome.
     pub old_tasks: usize,
     /// Whether both sides have enough tasks to tell.
     pub has_enough_tasks: bool,
@@ -43,9 +43,9 @@ pub struct Rollout {
 pub struct Comparison {
     /// `first_pass_rate`, `failure_rate`, `cost_usd` or without prices `tokens`, and `seconds`.
     pub measure: String,
-    /// A share from 0 to 1, or the mean of a task.
+    /// The value under the old version: a share from 0 to 1, or the mean of a task.
     pub old: f64,
-    /// The same, under the version on trial.
+    /// The value under the version on trial.
     pub new: f64,
     /// Whether the difference is beyond chance, and matters.
     pub is_clearly_worse: bool,

@@ -2,7 +2,7 @@
 
 /// The tests are made again and again while tasks end, on four measures, so each single one has to be strict.
 const CHANCE: f64 = 0.0005;
-/// That chance, in standard deviations of a normal distribution.
+/// [`CHANCE`], in standard deviations of a normal distribution.
 const DEVIATIONS: f64 = 3.29;
 
 /// Fisher's exact test, one-sided. Each side is how many were bad, and of how many.

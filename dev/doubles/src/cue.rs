@@ -143,7 +143,10 @@ impl Cue {
             Act::Panic => "a panic".into(),
         };
         let summary = self.expects.iter().fold(act, |summary, text| format!("{summary} when it sees {text:?}"));
-        self.place.iter().fold(summary, |summary, place| format!("{summary} ({place})"))
+        match &self.place {
+            Some(place) => format!("{summary} ({place})"),
+            None => summary,
+        }
     }
 }
 

@@ -142,7 +142,7 @@ impl Harness {
         self.shared.script.lock().runs.clone()
     }
 
-    /// The same without the repeats that a crash may cause: those of a read, and those with one idempotency key.
+    /// The tools' runs without the repeats that a crash may cause: of a read, or with one idempotency key.
     fn distinct_runs(&self) -> Vec<ToolRun> {
         let mut keys = std::collections::BTreeSet::new();
         let is_distinct =
@@ -289,7 +289,7 @@ impl Harness {
         self.start_again();
     }
 
-    /// The same, with this much time on the virtual clock before the start.
+    /// Crashes and starts again, with this much time on the virtual clock before the start.
     #[track_caller]
     pub fn crash_for(&mut self, downtime: Duration) {
         self.shared.downtime.store(downtime.as_millis() as u64, std::sync::atomic::Ordering::SeqCst);

@@ -235,7 +235,9 @@ impl Harness {
         let patience = if self.stage.has_real_clock { Duration::from_secs(5) } else { LAST_BREATH };
         let _ = self.process().system.block_on(async { tokio::time::timeout(patience, effects_finish).await });
         let mut script = shared.script.lock();
-        script.runs.iter_mut().for_each(|run| _ = run.result.get_or_insert(Err("the process died".into())));
+        for run in &mut script.runs {
+            run.result.get_or_insert(Err("the process died".into()));
+        }
         script.rewind(&shared.disk.state().answered);
         drop(script);
         let known = self.shared.disk.state().records.len();

@@ -18,7 +18,7 @@ const PAST_ONES_SHOWN: usize = 20;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Alert {
-    /// Such as `failure_rate` or `provider:openai`.
+    /// The alert's name, such as `failure_rate` or `provider:openai`.
     pub name: String,
     /// What was found when it fired, or when it cleared.
     pub text: String,

@@ -104,7 +104,7 @@ pub async fn page(visitor: Visitor) -> Page {
             @if alerts.iter().all(Alert::is_firing) { p.muted { "None. Alerts are watched while " code { "guildhall.toml" } " has " code { "[alerts]" } "." } }
         }
     };
-    // It reads the ledger of all these days.
+    // The page does not refresh itself, since it reads the ledger of all these days.
     layout::page(&visitor, Section::Dashboard, "Dashboard", Refresh::Never, content).await
 }
 

@@ -50,7 +50,7 @@ const FIELDS: [(&str, &str, &str, Field); 11] = [
     ("", "Its TOML", "", Field::Code),
 ];
 
-/// Such as `agents.writer`, of `agents.writer.prompt`.
+/// The table that a key belongs to, such as `agents.writer` for `agents.writer.prompt`.
 pub fn part_of(key: &str) -> &str {
     key.rsplit_once('.')
         .filter(|(part, _)| part.contains('.') && !key.starts_with("scenarios."))

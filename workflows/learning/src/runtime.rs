@@ -118,7 +118,7 @@ pub struct SharedChange {
     pub topic: &'static str,
     /// The topic's stamp when its keys were read.
     pub stamp: u64,
-    /// These keys go first.
+    /// The keys that are erased before any is written.
     pub erased: Vec<String>,
     pub written: Vec<(String, Vec<u8>)>,
 }

@@ -33,7 +33,7 @@ struct Judged {
     found: String,
     /// A model's root causes.
     causes: Option<String>,
-    /// Those of the friction that outside text has touched.
+    /// The root causes of the friction that outside text has touched.
     outside_causes: Option<String>,
 }
 

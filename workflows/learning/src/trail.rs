@@ -26,7 +26,7 @@ const OWN_WORDS: [&str; 10] = [
     "delete_file",
 ];
 const OWN_FILES: [&str; 4] = ["read_file", "list_files", "grep", "sql_query"];
-/// Such a file is someone else's, wherever it lies.
+/// A file with one of these endings is someone else's, wherever it lies.
 const SAVED_FROM_OUTSIDE: [&str; 7] = [".htm", ".xhtm", ".mht", ".eml", ".mbox", ".pdf", ".msg"];
 /// A longer goal or input is taken to hold pasted text.
 const TYPED_GOAL_CHARS: usize = 500;

@@ -32,9 +32,9 @@ words! {
     Kind { Gap, Design, Acceptance, Security, Compliance, Irreversible, Other }
     Source { Registry, BuiltIn }
     ReviewMode {
-        /// It was given the text of a registry's file, and none of that file's tools or settings.
+        /// The reviewer was given the text of a registry's file, and none of that file's tools or settings.
         BriefOnly,
-        /// It was given the built-in brief alone.
+        /// The reviewer was given the built-in brief alone.
         Fallback
     }
     Rule { Blocker, MissingOpinion, ThinEvidence, Conflict, RiskyAction, SecurityOrCompliance, UnverifiableAcceptance }
@@ -66,7 +66,7 @@ records! {
         size: Size,
         /// The topics that the requirement touches.
         topics: Vec<String>,
-        /// Its words that speak of something irreversible.
+        /// The requirement's words that speak of something irreversible.
         irreversible: Vec<String>,
         has_screens: bool,
         agent_opinions: Vec<Opinion>,

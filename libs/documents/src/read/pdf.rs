@@ -35,12 +35,12 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     for (page, number) in pdf.pages().iter().zip(1..) {
         let area = Rect::new(-1e6, -1e6, 1e6, 1e6);
         let mut context = Context::new(Affine::IDENTITY, area, &cache, pdf.xref(), InterpreterSettings::default());
-        let mut typist = Typist { text: String::new(), last: None, clips: 0, budget };
-        catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut typist))).map_err(|cause| {
+        let mut collector = TextCollector { text: String::new(), last: None, clips: 0, budget };
+        catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut collector))).map_err(|cause| {
             cause.downcast::<Error>().map_or_else(|_| Error::damaged(format!("page {number}")), |error| *error)
         })?;
-        let is_legible = typist.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
-        let content = if is_legible { typist.text.trim() } else { "[No text: this page is empty or a picture.]" };
+        let is_legible = collector.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
+        let content = if is_legible { collector.text.trim() } else { "[No text: this page is empty or a picture.]" };
         let doubt = if has_uneven_rows(content) { UNEVEN_ROWS } else { "" };
         text += &format!("[PDF page {number}]\n{content}{doubt}\n\n");
         has_text |= is_legible;
@@ -58,7 +58,7 @@ fn has_uneven_rows(page: &str) -> bool {
     gaps.windows(2).any(|pair| pair[0] != pair[1] && !pair.contains(&0))
 }
 
-struct Typist {
+struct TextCollector {
     text: String,
     /// Where the last glyph began and ended, and its height.
     last: Option<(Point, Point, f64)>,
@@ -66,7 +66,7 @@ struct Typist {
     budget: Budget,
 }
 
-impl Typist {
+impl TextCollector {
     /// The interpreter takes no order to stop, so it is unwound.
     fn stop_on(result: Result<(), Error>) {
         if let Err(error) = result {
@@ -118,7 +118,7 @@ fn separator(jump: Vec2, along: Vec2, up: Vec2) -> &'static str {
     }
 }
 
-impl Device<'_> for Typist {
+impl Device<'_> for TextCollector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
         Self::stop_on(self.budget.check(self.text.len()));
         let letters = |glyph: &Glyph| match glyph.as_unicode() {

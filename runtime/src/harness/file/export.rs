@@ -143,7 +143,9 @@ impl Draft {
             }
             None => self.model.entry(step),
         };
-        cues.or_insert(json!([])).as_array_mut().into_iter().for_each(|cues| cues.push(cue.clone()));
+        if let Some(cues) = cues.or_insert(json!([])).as_array_mut() {
+            cues.push(cue);
+        }
     }
 
     fn decided(&mut self, gate: u32, decision: &Decision) {

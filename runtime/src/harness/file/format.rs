@@ -150,7 +150,9 @@ impl CueForm {
             .map(|tool| (tool, &self.arguments))
             .chain(self.calls.iter().map(|call| (&call.tool, &call.arguments)));
         cue = calls.fold(cue, |cue, (tool, given)| cue.and_call(tool, arguments(given)));
-        cue = self.retry_after.iter().fold(cue, |cue, delay| cue.retry_after(delay.0));
+        if let Some(delay) = &self.retry_after {
+            cue = cue.retry_after(delay.0);
+        }
         cue = if self.truncated { cue.truncated() } else { cue };
         cue.expects.extend(self.when.clone());
         cue.delay = self.after.map_or(cue.delay, |span| span.0);

@@ -62,8 +62,8 @@ impl TestFile {
         sweep::guarded(|| self.tell(stage, host))
     }
 
-    /// The same in a [crash sweep](super::crash_sweep). A story that drops a message is only run, since any crash
-    /// would make up for the loss.
+    /// Runs the story in a [crash sweep](super::crash_sweep). A story that drops a message is only run, since any
+    /// crash would make up for the loss.
     pub fn sweep(&self, host: &Builder) -> Result<Sweep, String> {
         if self.story.then.iter().any(|action| matches!(action.get_ref(), Action::Drop(_))) {
             return self.run(host).map(|()| Sweep { crashes: 0 });

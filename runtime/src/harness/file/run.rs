@@ -116,11 +116,19 @@ impl TestFile {
         let story = &self.story;
         let task = story.inputs.iter().fold(NewTask::new(&story.goal), |task, (name, value)| task.input(name, value));
         let task = story.labels.iter().fold(task, |task, (name, value)| task.label(name, value));
-        let task = story.attach.iter().fold(task, |task, (name, text)| task.attach(name, text.as_str()));
-        let task = story.schema.iter().fold(task, |task, schema| task.schema(schema.value()));
-        let task = story.scenario.iter().fold(task, NewTask::scenario);
-        let task = story.target.iter().fold(task, NewTask::target);
-        let task = story.channels.iter().fold(task, NewTask::channels);
+        let mut task = story.attach.iter().fold(task, |task, (name, text)| task.attach(name, text.as_str()));
+        if let Some(schema) = &story.schema {
+            task = task.schema(schema.value());
+        }
+        if let Some(scenario) = &story.scenario {
+            task = task.scenario(scenario);
+        }
+        if let Some(target) = &story.target {
+            task = task.target(target);
+        }
+        if let Some(channels) = &story.channels {
+            task = task.channels(channels);
+        }
         if story.confirm_plan { task.confirm_plan() } else { task }
     }
 }
@@ -222,9 +230,10 @@ impl Teller {
                 decision.for_task = *for_task;
                 self.decide(task, decision);
             }
-            Action::Reject { comment } => {
-                self.decide(task, comment.iter().fold(Decision::reject(), |no, why| no.comment(why.as_str())))
+            Action::Reject { comment: Some(comment) } => {
+                self.decide(task, Decision::reject().comment(comment.as_str()))
             }
+            Action::Reject { comment: None } => self.decide(task, Decision::reject()),
             Action::Answer(text) => self.decide(task, Decision::answer(text.as_str())),
             Action::Cancel {} => {
                 harness.settle();

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use bytes::BytesMut;
-use guildhall_text::sql::{self, Dialect, Token};
+use guildhall_text::sql::Dialect;
 use serde_json::Value;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
@@ -63,28 +63,31 @@ impl Bound {
         let sql = &statement.sql;
         let mut bound = Self { sql: String::new(), types: Vec::new(), values: Vec::new() };
         let Some(arguments) = &statement.arguments else { return Self { sql: sql.clone(), ..bound } };
-        let tokens: Vec<Token> = sql::code_tokens(sql, Dialect::Postgres).collect();
         let mut earlier_uses = HashMap::new();
         let mut copied = 0;
-        for parameter in sql::parameters(sql, Dialect::Postgres) {
-            let previous = tokens[..tokens.partition_point(|token| token.start < parameter.range.start)].last();
-            let following = &tokens[tokens.partition_point(|token| token.start < parameter.range.end)..];
-            let literal_type = previous.filter(|token| LITERAL_TYPES.iter().any(|name| token.is(name)));
-            let is_null_test = is_null_test(previous, following);
+        for usage in statement::uses(sql, Dialect::Postgres, arguments) {
+            if let Some(test) = &usage.empty_list_test {
+                bound.sql += &sql[copied..test.range.start];
+                // PostgreSQL has no `IN ()`.
+                bound.sql += if test.is_negated { " <> ALL ('{}')" } else { " = ANY ('{}')" };
+                copied = test.range.end;
+                continue;
+            }
+            let literal_type = usage.previous.filter(|token| LITERAL_TYPES.iter().any(|name| token.is(name)));
             if numbering == Numbering::EachUse {
                 earlier_uses.clear();
             }
             let placeholders = earlier_uses
-                .entry((parameter.name, is_null_test))
-                .or_insert_with(|| bound.add(&statement::items(arguments, parameter.name), is_null_test));
+                .entry((usage.name, usage.is_null_test))
+                .or_insert_with(|| bound.add(&usage.items, usage.is_null_test));
 
-            bound.sql += &sql[copied..literal_type.map_or(parameter.range.start, |token| token.start)];
+            bound.sql += &sql[copied..literal_type.as_ref().map_or(usage.range.start, |token| token.start)];
             // Without the space, `LIMIT:n` would become the one name `LIMIT$1`.
             bound.sql += &format!(" {placeholders}");
             if let Some(literal_type) = literal_type {
                 bound.sql += &format!("::{}", literal_type.text);
             }
-            copied = parameter.range.end;
+            copied = usage.range.end;
         }
         bound.sql += &sql[copied..];
         bound
@@ -94,6 +97,7 @@ impl Bound {
     fn add(&mut self, items: &[&Value], is_null_test: bool) -> String {
         let mut placeholders = Vec::new();
         for item in items {
+            // The server infers no type in a test for NULL, and would log an error for each query before the retry.
             self.types.push(if is_null_test { Type::TEXT } else { type_of(item) });
             self.values.push(TextValue((!item.is_null()).then(|| statement::text_of(item))));
             placeholders.push(format!("${}", self.values.len()));
@@ -109,17 +113,6 @@ impl Bound {
         let number: usize = after.split(|sign: char| !sign.is_ascii_digit()).next()?.parse().ok()?;
         self.types.get_mut(number.checked_sub(1)?).filter(|kind| **kind == Type::UNKNOWN)
     }
-}
-
-/// Whether a parameter stands alone before `IS NULL` or `IS NOT NULL`, as an optional argument does. The server infers
-/// no type there, and would log an error for each such query before the retry.
-fn is_null_test(previous: Option<&Token>, following: &[Token]) -> bool {
-    let comes_next = |words: &[&str]| {
-        following.len() >= words.len() && following.iter().zip(words).all(|(token, word)| token.is(word))
-    };
-    let starts_condition =
-        previous.is_some_and(|token| ["(", "where", "and", "or", "when"].iter().any(|start| token.is(start)));
-    starts_condition && (comes_next(&["is", "null"]) || comes_next(&["is", "not", "null"]))
 }
 
 fn type_of(value: &Value) -> Type {

@@ -4,10 +4,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use guildhall_protocol::json::as_text;
 use guildhall_protocol::text::excerpt;
-use guildhall_text::sql::{self, Dialect, Kind};
+use guildhall_text::sql::{self, Dialect, Kind, Token};
 use rusqlite::types::Value as SqliteValue;
 use serde_json::{Map, Value};
 
@@ -39,13 +40,13 @@ impl Statement {
         let mut values = Vec::new();
         let mut named = HashSet::new();
         let mut copied = 0;
-        for parameter in sql::parameters(&self.sql, Dialect::Sqlite) {
-            let items = items(arguments, parameter.name);
-            if items.len() > 1 {
-                text += &self.sql[copied..parameter.range.start];
+        for usage in uses(&self.sql, Dialect::Sqlite, arguments) {
+            let items = if usage.empty_list_test.is_some() { Vec::new() } else { usage.items };
+            if items.len() != 1 {
+                text += &self.sql[copied..usage.range.start];
                 text += &vec!["?"; items.len()].join(", ");
-                copied = parameter.range.end;
-            } else if !named.insert(parameter.name) {
+                copied = usage.range.end;
+            } else if !named.insert(usage.name) {
                 // SQLite reads `:name` itself, and gives all uses of a name one number.
                 continue;
             }
@@ -56,17 +57,67 @@ impl Statement {
     }
 }
 
-/// The values that `:name` stands for: the argument, or the items of a list. A missing argument or an empty list is
-/// one NULL.
-pub fn items<'a>(arguments: &'a Map<String, Value>, name: &str) -> Vec<&'a Value> {
-    fn flatten(value: &Value) -> Vec<&Value> {
-        match value {
-            Value::Array(items) if items.is_empty() => vec![&Value::Null],
-            Value::Array(items) => items.iter().flat_map(flatten).collect(),
-            value => vec![value],
+/// One use of `:name`, with what it stands for in its place.
+pub struct Use<'a> {
+    pub name: &'a str,
+    /// The place of the colon and the name in the query.
+    pub range: Range<usize>,
+    /// The argument, or the items of a list. A missing argument or an empty list is one NULL.
+    pub items: Vec<&'a Value>,
+    pub previous: Option<Token<'a>>,
+    /// Whether it stands alone before `IS NULL` or `IS NOT NULL`, as an optional argument does. A list then gives only
+    /// its first item.
+    pub is_null_test: bool,
+    /// The `IN (:name)` around it, if the list is empty. With a NULL in its place, `NOT IN` would match no row.
+    pub empty_list_test: Option<ListTest>,
+}
+
+/// `IN (:name)` or `NOT IN (:name)`.
+pub struct ListTest {
+    pub range: Range<usize>,
+    pub is_negated: bool,
+}
+
+pub fn uses<'a>(sql: &'a str, dialect: Dialect, arguments: &'a Map<String, Value>) -> Vec<Use<'a>> {
+    let tokens: Vec<Token> = sql::code_tokens(sql, dialect).collect();
+    let mut uses = Vec::new();
+    for sql::Parameter { name, range } in sql::parameters(sql, dialect) {
+        let before = &tokens[..tokens.partition_point(|token| token.start < range.start)];
+        let after = &tokens[tokens.partition_point(|token| token.start < range.end)..];
+        let argument = arguments.get(name).unwrap_or(&Value::Null);
+        let is_null_test = is_null_test(before.last(), after);
+        let mut items = items_of(argument);
+        if is_null_test {
+            items.truncate(1);
         }
+        let empty_list_test = list_test(before, after).filter(|_| argument.as_array().is_some_and(Vec::is_empty));
+        uses.push(Use { name, range, items, previous: before.last().cloned(), is_null_test, empty_list_test });
     }
-    flatten(arguments.get(name).unwrap_or(&Value::Null))
+    uses
+}
+
+fn items_of(argument: &Value) -> Vec<&Value> {
+    match argument {
+        Value::Array(items) if items.is_empty() => vec![&Value::Null],
+        Value::Array(items) => items.iter().flat_map(items_of).collect(),
+        value => vec![value],
+    }
+}
+
+fn is_null_test(previous: Option<&Token>, following: &[Token]) -> bool {
+    let comes_next = |words: &[&str]| {
+        following.len() >= words.len() && following.iter().zip(words).all(|(token, word)| token.is(word))
+    };
+    let starts_condition =
+        previous.is_some_and(|token| ["(", "where", "and", "or", "when"].iter().any(|start| token.is(start)));
+    starts_condition && (comes_next(&["is", "null"]) || comes_next(&["is", "not", "null"]))
+}
+
+fn list_test(before: &[Token], after: &[Token]) -> Option<ListTest> {
+    let ([.., operand, keyword, open], [close, ..]) = (before, after) else { return None };
+    let is_negated = operand.is("not");
+    let start = if is_negated { operand.start } else { keyword.start };
+    (keyword.is("in") && open.is("(") && close.is(")")).then(|| ListTest { range: start..close.end(), is_negated })
 }
 
 /// A value as text, and an object as JSON. NUL characters are left out, since PostgreSQL's text cannot hold them.
@@ -109,6 +160,19 @@ mod tests {
         let arguments = json!({"n": -1, "list": ["a", [2]], "flag": true, "empty": [], "object": {}, "half": 0.5});
 
         assert_eq!(run(sql, arguments).1, r#"[-1,"a",2,-1,1,null,null,"a",2,"{}",-0.5]"#);
+    }
+
+    #[test]
+    fn a_list_of_any_length_can_exclude_or_be_optional() {
+        let sql = "SELECT json_array(2 IN (:l), 2 not in ( :l ), (:l IS NULL OR 2 IN (:l)), :n, 3 IN (:l))";
+        for (list, answer) in [
+            (json!([]), "[0,1,1,9,0]"),
+            (json!([1]), "[0,1,0,9,0]"),
+            (json!([1, 2]), "[1,0,1,9,0]"),
+            (json!(null), "[null,null,1,9,null]"),
+        ] {
+            assert_eq!(run(sql, json!({"l": list, "n": 9})).1, answer, "{list}");
+        }
     }
 
     #[test]

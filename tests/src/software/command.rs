@@ -70,6 +70,19 @@ fn a_copy_of_the_roundtable_exits_by_its_verdict_too() {
 }
 
 #[test]
+fn the_verdict_waits_for_the_experts_where_a_later_step_writes_the_deliverable() {
+    let (home, _model) = home("");
+    let source = include_str!("../../../workflows/software/scenarios/roundtable.toml");
+    let last_step = "[[steps]]\nid = 'all'\ncode = 'join'\ndescription = 'Pass it on.'\n";
+    home.write("scenarios/longer.toml", format!("{source}\n{last_step}"));
+    for (end, exit) in [("It is a page.", 0), ("It is blocker.", 1)] {
+        let requirement = format!("requirement={REQUIREMENT} {end}");
+
+        home.run(&["run", "--scenario", "longer", "--input", &requirement]).exits(exit);
+    }
+}
+
+#[test]
 fn a_team_takes_a_roundtables_tasks_unless_it_is_blocked_and_the_files_then_say_how_far_it_has_come() {
     let (home, model) = home("project.test = 'sh test.sh'");
     make_repository(&home.path(""));

@@ -100,6 +100,30 @@ impl Agent for Auditor {
     }
 }
 
+/// Wants a source for the count, and needs no model to say so.
+struct SourceChecker;
+
+impl Agent for SourceChecker {
+    async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        let objection = || Answer::send_back(cx.settings().back_to.as_deref(), ["Look it up."]);
+        Ok(if cx.evidence().is_empty() { objection() } else { Answer::text("It has a source.") })
+    }
+}
+
+#[test]
+fn a_hosts_own_check_sends_work_back_without_a_schema() {
+    let scenario = AUDITED.replace("schema = \"audit\"\n", "").replace("fails_on = [\"high\"]\n", "");
+    let count = [Cue::text("Nine."), Cue::call("lookup", "{}").when("Look it up."), Cue::text("Seven.")];
+    let script = Script::new().on("count", count).on("writer", [Cue::text("North has some.")]);
+    let stage = Harness::stage().host(Guildhall::builder().scenario("audited", scenario).workspace(""));
+    let mut team = stage.tool(lookup()).agent("auditor", SourceChecker).script(script).start();
+
+    let task = team.submit(NewTask::new("Count.").scenario("audited"));
+
+    team.expect_state(task, State::Completed);
+    assert_eq!(team.expect_board(task, "count", 2).value.as_str(), "Seven.");
+}
+
 fn audited_count(stage: Stage) -> Harness {
     let count = [
         Cue::call("lookup", "{}"),

@@ -75,9 +75,12 @@ pub(super) fn scenario(name: &str, source: ScenarioSource, casting: &mut Casting
     scenario.rules = rules;
     let goal = file.goal.as_ref().map(|goal| template(goal, &scenario.inputs, &places)).transpose()?;
     let cast = cast(&file, review.get_ref(), &limits, casting, &places)?;
-    let is_writer = |role: &str| cast.get(role).is_some_and(|cast| cast.kind == "writer");
-    let (own_steps, before_publishing) =
-        steps::of(&file, &scenario, review.get_ref(), is_writer, &casting.known_code(), &places)?;
+    let performers = steps::Performers {
+        writers: cast.iter().filter(|(_, cast)| cast.kind == "writer").map(|(name, _)| name.as_str()).collect(),
+        hosts_agents: casting.given.agents.keys().map(String::as_str).collect(),
+        code: casting.known_code(),
+    };
+    let (own_steps, before_publishing) = steps::of(&file, &scenario, review.get_ref(), &performers, &places)?;
     scenario.steps = own_steps;
     let is_routed = matches!(file.steps, Steps::Routed);
     let last = publishing::step(before_publishing, file.publish.as_ref(), &scenario, &places)?;

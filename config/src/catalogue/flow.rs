@@ -6,6 +6,7 @@ use toml::Spanned;
 
 use super::compile::Places;
 use super::file::{File, StepForm};
+use super::steps::Performers;
 use crate::suggest::did_you_mean;
 
 pub const PERSON: &str = "person";
@@ -17,7 +18,7 @@ pub fn complete(
     form: &StepForm,
     above: &[Step],
     file: &File,
-    known_code: &[&str],
+    performers: &Performers,
     places: &Places,
 ) -> Result<(), Error> {
     let refuse = |why: &str, hint: &str| Err(places.fault(&form.id, format!("the step `{}` {why}", form.id), hint));
@@ -32,11 +33,11 @@ pub fn complete(
             ))
         }
     };
-    if let Some(code) = form.code.as_ref().filter(|code| !known_code.contains(&code.get_ref().as_str())) {
+    if let Some(code) = form.code.as_ref().filter(|code| !performers.code.contains(&code.get_ref().as_str())) {
         return Err(places.fault(
             code,
             format!("there is no code `{code}`"),
-            did_you_mean(code.get_ref(), known_code.iter().copied()),
+            did_you_mean(code.get_ref(), performers.code.iter().copied()),
         ));
     }
     if let Some(name) = &form.schema {
@@ -61,6 +62,9 @@ pub fn complete(
     step.fails_on = form.fails_on.clone();
     step.is_gate = step.role == PERSON;
     step.reviews = step.back_to.is_some();
+    // A built-in role sends work back only by its schema. A host's agent may do so as it likes.
+    let judges_by_schema =
+        step.reviews && form.model_role().is_some() && !performers.hosts_agents.contains(&step.role.as_str());
     match () {
         () if step.is_gate && step.back_to.is_none() => {
             refuse("is a person's, and has no `back_to`", "name the step whose result they approve")
@@ -74,12 +78,10 @@ pub fn complete(
         () if form.schema.is_some() && form.model_role().is_none() => {
             refuse("has a `schema`, and no model", "remove it")
         }
-        () if step.reviews && form.model_role().is_some() && (step.fails_on.is_empty() || step.schema.is_empty()) => {
-            refuse(
-                "could never send work back",
-                "give it a `schema` whose findings have a `severity`, and list the grave ones in `fails_on`",
-            )
-        }
+        () if judges_by_schema && (step.fails_on.is_empty() || step.schema.is_empty()) => refuse(
+            "could never send work back",
+            "give it a `schema` whose findings have a `severity`, and list the grave ones in `fails_on`",
+        ),
         () if form.needs.is_some() && form.tool.is_none() && !step.optional => {
             refuse("has `needs`, and no `tool`", "make it `optional`, or remove that")
         }

@@ -18,13 +18,22 @@ fn step(id: &str, role: &str, description: &str) -> Step {
     Step { id: id.into(), role: role.into(), description: description.into(), ..Step::default() }
 }
 
+/// The roles and the code that a step may name, as far as they change the rules for the step.
+pub struct Performers<'a> {
+    /// The roles that are like the Writer.
+    pub writers: Vec<&'a str>,
+    /// The roles that a host's own agent serves.
+    pub hosts_agents: Vec<&'a str>,
+    /// The names that `code` may have.
+    pub code: Vec<&'a str>,
+}
+
 /// The steps; and those that the last would have to wait for, the writer first.
 pub fn of(
     file: &File,
     scenario: &Scenario,
     review: &Review,
-    is_writer: impl Fn(&str) -> bool,
-    known_code: &[&str],
+    performers: &Performers,
     places: &Places,
 ) -> Result<(Vec<Step>, Vec<String>), Error> {
     // A review's first input is the draft.
@@ -33,7 +42,7 @@ pub fn of(
         Steps::Planned => {
             (vec![Step { plans: true, ..step("plan", "planner", "Plan the work.") }], vec!["plan".into()])
         }
-        Steps::Graph(forms) => graph(forms, file, scenario, is_writer, known_code, places)?,
+        Steps::Graph(forms) => graph(forms, file, scenario, performers, places)?,
     };
     let mut all_rules = scenario.targets.iter().map(|target| &target.rules).chain([&scenario.rules]);
     let reviews = [
@@ -57,18 +66,18 @@ fn graph(
     forms: &[StepForm],
     file: &File,
     scenario: &Scenario,
-    is_writer: impl Fn(&str) -> bool,
-    known_code: &[&str],
+    performers: &Performers,
     places: &Places,
 ) -> Result<(Vec<Step>, Vec<String>), Error> {
     if !(1..=MAX_STEPS).contains(&forms.len()) {
         return Err(places.of_whole(&format!("it has {} steps", forms.len()), format!("give 1 to {MAX_STEPS}")));
     }
+    let is_writer = |role: &str| performers.writers.contains(&role);
     let mut steps: Vec<Step> = Vec::new();
     for form in forms {
         let mut step = checked(form, &steps, forms, places)?;
         actions::complete(&mut step, form, &steps, scenario, places)?;
-        flow::complete(&mut step, form, &steps, file, known_code, places)?;
+        flow::complete(&mut step, form, &steps, file, performers, places)?;
         if form.schema.is_some() && is_writer(&step.role) {
             return Err(places.fault(
                 &form.id,

@@ -85,7 +85,7 @@ impl Workflow {
     }
 
     /// Adds code that a step names with `code = "NAME"`. It has no model and no tools: it computes its answer from the
-    /// results of the steps that it depends on.
+    /// results of the steps that it depends on. No other workflow may have code of that name.
     pub fn code(mut self, name: impl Into<String>, agent: impl Agent) -> Self {
         self.code.insert(name.into(), guildhall_agents::share(agent));
         self
@@ -140,14 +140,29 @@ impl Workflow {
         self.checks.iter().flat_map(|check| check(environment)).collect()
     }
 
-    pub(crate) fn check_names(&self) -> Result<(), Error> {
-        match self.code.keys().find(|name| is_engine_role(name)) {
-            Some(name) => Err(Error::config(
-                format!("a workflow has the code step `{name}`, and so has the engine"),
+    /// Refuses workflows whose tasks could not be told apart, since a task belongs to one by its code steps.
+    pub(crate) fn check_all(workflows: &[Self]) -> Result<(), Error> {
+        let taken = |name: &str, owner: &str| {
+            Error::config(
+                format!("a workflow has the code step `{name}`, and so has {owner}"),
                 "give yours another name",
-            )),
-            None => Ok(()),
+            )
+        };
+        for (place, workflow) in workflows.iter().enumerate() {
+            if let Some(name) = workflow.code.keys().find(|name| is_engine_role(name)) {
+                return Err(taken(name, "the engine"));
+            }
+            if let Some(name) =
+                workflow.code.keys().find(|name| workflows[..place].iter().any(|other| other.has_code(name)))
+            {
+                return Err(taken(name, "another workflow"));
+            }
+            if workflow.code.is_empty() && (workflow.judge.is_some() || workflow.hand_over.is_some()) {
+                let message = "a workflow has `outcome` or `hand_over` and no code step, so no task would belong to it";
+                return Err(Error::config(message, "add one with `code`, and name it in the scenario"));
+            }
         }
+        Ok(())
     }
 }
 

@@ -160,13 +160,18 @@ fn a_workflow_survives_a_crash_at_any_point() {
 }
 
 #[test]
-fn a_code_step_cannot_take_the_name_of_one_of_the_engines() {
-    for name in ["executor", "checker", "join"] {
-        let builder = Guildhall::builder().model("ollama/any").workflow(Workflow::new().code(name, GradeBatch));
+fn a_code_step_cannot_take_the_name_of_another_and_an_outcome_needs_one() {
+    let refusal = |workflow| host().model("ollama/any").workflow(workflow).check().unwrap_err().to_string();
 
-        assert_has(
-            builder.check().unwrap_err().to_string(),
-            &format!("has the code step `{name}`, and so has the engine"),
-        );
+    for (names, owner) in
+        [(["executor", "checker", "join"], "the engine"), (["verdict", "handover", "grade_batch"], "another workflow")]
+    {
+        for name in names {
+            assert_has(
+                refusal(Workflow::new().code(name, GradeBatch)),
+                &format!("has the code step `{name}`, and so has {owner}"),
+            );
+        }
     }
+    assert_has(refusal(Workflow::new().outcome(outcome)), "no task would belong to it");
 }

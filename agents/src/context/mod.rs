@@ -88,7 +88,7 @@ impl Context {
     }
 
     /// The steps that this one depends on, each with its settings, its result and its grade. A skipped step is left
-    /// out.
+    /// out, and the order is not that of `depends_on`.
     pub fn dependencies(&self) -> &[Finding] {
         &self.briefing().inputs
     }

@@ -143,7 +143,7 @@ pub async fn connect(given: &Unresolved, earlier: Option<&Resolved>) -> Result<R
 fn resolve_with(given: &Unresolved, connectors: Connectors, secrets: Secrets) -> Result<Resolved, Error> {
     let config = &given.config;
     numbers::check(config)?;
-    given.workflows.iter().try_for_each(Workflow::check_names)?;
+    Workflow::check_all(&given.workflows)?;
     let workspace = workspace(given)?;
     let folders = Folders::of(config, &workspace)?;
     let skills = Skills::load(&folders);

@@ -90,8 +90,8 @@ impl Builder {
         self
     }
 
-    /// Adds a workflow: scenarios, with the code steps and tools that they name. It replaces those of the same names
-    /// in a built-in workflow.
+    /// Adds a workflow: scenarios, with the code steps and tools that they name. Its scenarios and tools replace built-in
+    /// ones of the same names.
     pub fn workflow(mut self, workflow: guildhall_config::workflow::Workflow) -> Self {
         self.given.workflows.push(workflow);
         self

@@ -59,7 +59,7 @@ impl Tasks {
 
 /// The workflow whose code does this step.
 fn workflow_of<'a>(step: &Step, workflows: &'a [Workflow]) -> Option<&'a Workflow> {
-    workflows.iter().rfind(|workflow| workflow.has_code(&step.role))
+    workflows.iter().find(|workflow| workflow.has_code(&step.role))
 }
 
 /// The artifacts among these entries, by their names.

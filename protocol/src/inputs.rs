@@ -82,7 +82,7 @@ impl Input {
     }
 }
 
-/// Names are told apart by neither letter case nor the sign between their words.
+/// Whether two names are the same but for letter case and the sign between their words.
 pub fn same_name(a: &str, b: &str) -> bool {
     let plain = |name: &str| name.trim().to_lowercase().replace(['-', ' '], "_");
     plain(a) == plain(b)

@@ -40,7 +40,7 @@ pub fn is_blank(text: &str) -> bool {
     text.chars().all(|sign| sign.is_whitespace() || sign.is_control() || sign == '\u{feff}')
 }
 
-/// Chinese and Japanese have no spaces between their words.
+/// Whether a letter is Chinese or Japanese, which have no spaces between their words.
 pub fn is_unspaced(letter: char) -> bool {
     ('\u{3040}'..='\u{9fff}').contains(&letter)
 }

@@ -38,7 +38,8 @@ fn is_named(name: &str, phrase: &str) -> bool {
     own != " " && phrase.contains(&if is_telling { own } else { own + "skill " })
 }
 
-/// The names whose descriptions fit, the best first. A word scores 1,000, divided by how many of them have it.
+/// The names whose descriptions share words with `text`, with their scores, the best first. A word scores 1,000, divided
+/// by how many of the descriptions have it.
 pub fn fitting<'a>(described: impl Iterator<Item = (&'a String, &'a str)>, text: &str) -> Vec<(&'a String, usize)> {
     let wanted = terms(text);
     let phrase = as_phrase(text);

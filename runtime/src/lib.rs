@@ -67,9 +67,9 @@ pub use versions::{ConfigChange, ConfigStatus, ConfigVersion, VersionState};
 pub mod agent {
     pub use guildhall_agents::{Conclusion, Conversation, PromptBuilder};
     pub use guildhall_protocol::json::outline;
-    pub use guildhall_protocol::text::{excerpt, head_and_tail};
-    pub use guildhall_protocol::words::plain;
-    pub use guildhall_protocol::{Evidence, FAILED, Finding, Rules, Step};
+    pub use guildhall_protocol::text::{excerpt, head_and_tail, is_unspaced, section};
+    pub use guildhall_protocol::words::{fitting, plain};
+    pub use guildhall_protocol::{Evidence, FAILED, Finding, Rules, Step, same_name};
 }
 
 /// What [`Guildhall::messages`] gives.

@@ -109,8 +109,7 @@ fn each_way_out_of_a_room_is_found() {
 
 #[test]
 fn the_software_workflow_imports_only_what_the_library_shows_a_host() {
-    // These only compare and lay out text, so they give a workflow nothing that a host lacks.
-    let mut allowed = Vec::from(["fitting", "is_unspaced", "same_name", "section", "self"].map(String::from));
+    let mut allowed = vec!["self".to_owned()];
     let library = Regex::new(r"#\[doc\(hidden\)\][^;]*;")
         .unwrap()
         .replace_all(&sources("runtime/src")["lib.rs"], "")

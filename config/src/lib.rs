@@ -7,7 +7,7 @@
 //!
 //! - [`Config`] is the file, parsed.
 //! - [`Unresolved`] is that with a program's tools, agents, providers and workflows.
-//! - [`Resolved`] has been checked. Its scenarios are compiled, and its tools and providers are made.
+//! - `Resolved` has been checked. Its scenarios are compiled, and its tools and providers are made.
 //! - [`LoadedConfig`] is that as a numbered version, with the [`Content`] that is stored and the [`Files`] on disk.
 
 mod catalogue;

@@ -38,7 +38,7 @@ impl Guildhall {
     }
 
     /// Calls a tool with arguments in JSON, and records nothing. The caller stands for the person who would confirm
-    /// it; a denied tool is refused. The tool's own error is of the kind [`ErrorKind::Failed`].
+    /// it; a denied tool is refused. The tool's own error is of the kind [`Failed`](crate::ErrorKind::Failed).
     pub async fn call_tool(&self, name: &str, arguments: impl ToString) -> Result<String, Error> {
         operations::call_tool(&self.rooms.engine, name, &arguments.to_string()).await
     }

@@ -43,7 +43,8 @@ impl ConfigChange {
         Self { file: Some(toml.into()), ..self }
     }
 
-    /// Overrides one of the keys of [`Guildhall::editable_config`], or adds `scenarios.NAME` or `tools.NAME`.
+    /// Overrides one of the keys of [`editable_config`](crate::Guildhall::editable_config), or adds
+    /// `scenarios.NAME` or `tools.NAME`.
     pub fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.set.insert(key.into(), value.into());
         self

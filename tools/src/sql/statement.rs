@@ -58,6 +58,7 @@ impl Statement {
 }
 
 /// One use of `:name`, with what it stands for in its place.
+#[cfg_attr(not(feature = "postgres"), expect(dead_code, reason = "SQLite needs only some of the fields"))]
 pub struct Use<'a> {
     pub name: &'a str,
     /// The place of the colon and the name in the query.
@@ -73,6 +74,7 @@ pub struct Use<'a> {
 }
 
 /// `IN (:name)` or `NOT IN (:name)`.
+#[cfg_attr(not(feature = "postgres"), expect(dead_code, reason = "SQLite needs only some of the fields"))]
 pub struct ListTest {
     pub range: Range<usize>,
     pub is_negated: bool,

@@ -1,6 +1,6 @@
 """Times a GROUP BY on a 100 MB CSV file, twice, and checks the sums, the peak memory and that it is loaded once.
 
-Usage: python3 dev/bench/large_csv.py target/dist/guildhall
+Usage: python3 dev/bench/large_csv.py target/release/guildhall
 """
 
 import json

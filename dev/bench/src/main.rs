@@ -56,5 +56,5 @@ async fn main() -> Outcome<()> {
 
 /// Cargo's `target`. Stores are put there, since the system's temporary folder may be in memory.
 fn target() -> Outcome<PathBuf> {
-    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("this program is not in `target/dist`")?.into())
+    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("this program is not in `target/release`")?.into())
 }

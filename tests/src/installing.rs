@@ -107,6 +107,10 @@ fn a_new_crate_depends_on_the_library_by_git_and_runs_the_readmes_example() {
     succeed(&mut cargo(&home.path(""), "build"));
 
     let model = Server::start(|request| {
+        // The stand-in speaks only Chat Completions, and `openai` tries Responses first.
+        if request["path"] == "/v1/responses" {
+            return server::raw(404, &[], "Not Found");
+        }
         let (mut request, prompt) = (request.clone(), request["messages"][0].to_string());
         let roles = ["Planner", "Executor", "Writer", "Reviewer"];
         request["model"] =

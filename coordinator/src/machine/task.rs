@@ -111,6 +111,10 @@ impl Task {
         &self.pinned.setup
     }
 
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
     pub fn pinned(&self) -> &Pinned {
         &self.pinned
     }

@@ -3,7 +3,7 @@
 use guildhall_config::workflow::{Outcome, RelatedTask, TaskFiles, Workflow};
 use guildhall_config::{DELIVERABLE, NewTask};
 use guildhall_coordinator::machine;
-use guildhall_protocol::{Board, Effect, Entry, Error, ErrorKind, Event, Record, State, Step, TaskId};
+use guildhall_protocol::{Effect, Entry, Error, ErrorKind, Event, Record, State, Step, TaskId};
 
 use super::Tasks;
 use super::listing::Filter;
@@ -36,7 +36,7 @@ impl Tasks {
 
     async fn stored_task(&self, id: TaskId) -> Result<StoredTask, Error> {
         let records = self.records(id).await?;
-        Ok(StoredTask { task: machine::Task::of(id, &records), board: Board::of(&records), records })
+        Ok(StoredTask { task: machine::Task::of(id, &records), records })
     }
 
     /// Has the task that `task` is based on fill in what it hands over.
@@ -69,7 +69,6 @@ fn as_files<'a>(entries: impl Iterator<Item = &'a Entry>) -> TaskFiles {
 
 struct StoredTask {
     task: machine::Task,
-    board: Board,
     records: Vec<Record>,
 }
 
@@ -80,14 +79,16 @@ impl StoredTask {
 
     /// The artifacts of a step's latest answer. `None` if the step has not run.
     fn files_of(&self, step: &Step) -> Option<TaskFiles> {
-        let files = as_files(self.board.artifacts_of(&step.id));
-        (!files.is_empty() || self.board.latest(step.key()).is_some()).then_some(files)
+        let board = self.task.board();
+        let files = as_files(board.artifacts_of(&step.id));
+        (!files.is_empty() || board.latest(step.key()).is_some()).then_some(files)
     }
 
     fn deliverable_files(&self) -> TaskFiles {
-        match self.board.latest(DELIVERABLE) {
+        let board = self.task.board();
+        match board.latest(DELIVERABLE) {
             Some(draft) if self.task.state() == State::Completed => {
-                as_files(self.board.entries().filter(|entry| entry.seq == draft.seq))
+                as_files(board.entries().filter(|entry| entry.seq == draft.seq))
             }
             _ => TaskFiles::new(),
         }

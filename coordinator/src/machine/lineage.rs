@@ -77,12 +77,8 @@ fn findings_to_keep<'a>(parent: &'a Task, planner: Option<&String>, current: &Se
     }
     // Code cannot work a change into the deliverable, so all that it is made from is done again.
     let is_code = |step: &Step| current.scenario.roles.get(&step.role).is_some_and(|role| role.is_plain_code);
-    if current
-        .scenario
-        .steps
-        .iter()
-        .any(|step| step.enters || step.key() == current.scenario.deliverable && is_code(step))
-    {
+    let is_written_by_code = |step: &Step| step.key() == current.scenario.deliverable && is_code(step);
+    if current.scenario.steps.iter().any(|step| step.enters || is_written_by_code(step)) {
         return Vec::new();
     }
     let writers = parent.steps.values().filter(|step| step.spec.key() == current.scenario.deliverable);

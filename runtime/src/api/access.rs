@@ -63,12 +63,12 @@ impl Context {
         let (task, number) = split_gate(gate);
         let Ok(task) = self.hall.task(task).await else { return Ok(()) };
         let task = task.status().await?;
-        let is_suspect = match task.gates.iter().find(|open| Some(open.id.number()) == number) {
+        let may_need_an_admin = match task.gates.iter().find(|open| Some(open.id.number()) == number) {
             Some(open) => Proposed::is_for_an_admin(open),
             // A proposal's gate that is not open yet may be open by the time of the decision.
             None => !task.state.has_ended(),
         };
-        if is_suspect && self.may_change_the_configuration(task.id).await? { Err(refusal) } else { Ok(()) }
+        if may_need_an_admin && self.may_change_the_configuration(task.id).await? { Err(refusal) } else { Ok(()) }
     }
 
     /// Whether a task has a tool that makes proposals and reaches the runtime. A host's own tools cannot reach it.

@@ -11,7 +11,7 @@ use crate::template::{Piece, Variables};
 use crate::{Fault, ToolConfig};
 
 pub fn implement(
-    contract: Tool,
+    mut contract: Tool,
     config: &ToolConfig,
     parameters: Parameters,
     variables: &Variables,
@@ -35,7 +35,6 @@ pub fn implement(
             format!("put \"{{{name}}}\" into `args`"),
         ));
     }
-    let mut contract = contract;
     let mut runner = Runner::new(config, variables, launcher)?;
     if config.sandbox {
         launcher.sandbox.require()?;

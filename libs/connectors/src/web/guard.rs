@@ -127,17 +127,17 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
 
-            #[test]
-            fn an_ipv4_address_is_judged_alike_in_every_wrapping(bits: u32) {
-    let address = Ipv4Addr::from(bits);
-    let wide = u128::from(bits);
-                let verdict = is_public(address.into());
-                prop_assert!(!verdict || !(address.is_private() || address.is_loopback() || address.is_link_local()));
-                for wrapped in [0xffff << 32 | wide, 0x64_ff9b << 96 | wide, 0x2002 << 112 | wide << 80 | 1] {
-                    prop_assert_eq!(is_public(IpAddr::V6(Ipv6Addr::from(wrapped))), verdict);
-                }
+        #[test]
+        fn an_ipv4_address_is_judged_alike_in_every_wrapping(bits: u32) {
+            let address = Ipv4Addr::from(bits);
+            let wide = u128::from(bits);
+            let verdict = is_public(address.into());
+            prop_assert!(!verdict || !(address.is_private() || address.is_loopback() || address.is_link_local()));
+            for wrapped in [0xffff << 32 | wide, 0x64_ff9b << 96 | wide, 0x2002 << 112 | wide << 80 | 1] {
+                prop_assert_eq!(is_public(IpAddr::V6(Ipv6Addr::from(wrapped))), verdict);
             }
         }
+    }
 }

@@ -5,6 +5,7 @@
 
 mod cluster;
 mod codec;
+mod file_lock;
 mod hints;
 mod journal;
 mod keyed;

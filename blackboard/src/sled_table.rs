@@ -15,6 +15,7 @@ use guildhall_protocol::FORMAT;
 use serde_bytes::{ByteBuf, Bytes};
 
 use crate::codec::{from_bytes, to_bytes};
+use crate::file_lock::FileLock;
 use crate::keyed::{Batch, Key, Keyed, Order, Scan, Table};
 use crate::recent::Recent;
 use crate::sled_swap::{Successor, finish_swap};
@@ -33,11 +34,13 @@ struct SledTable {
     filed: u64,
     commits: u64,
     /// The count of commits, kept outside sled, which on opening drops a damaged end of its log without a word.
-    /// It is written after each commit, so it is never ahead of a sound store. Its lock is the directory's lock.
+    /// It is written after each commit, so it is never ahead of a sound store.
     witness: File,
     folder: PathBuf,
     /// While the files are being rewritten.
     successor: Option<Result<Successor, StoreError>>,
+    /// The directory's lock, which is on `witness`. As the last field, it is released after all else is closed.
+    _lock: FileLock,
 }
 
 /// Opens or creates the store in `directory`. It blocks.
@@ -52,7 +55,7 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
         .truncate(false)
         .open(directory.join("COMMITS"))
         .map_err(at)?;
-    witness.try_lock().map_err(|error| match error {
+    let lock = FileLock::try_take(&witness).map_err(|error| match error {
         TryLockError::WouldBlock => StoreError::InUse(directory.into()),
         TryLockError::Error(error) => at(error),
     })?;
@@ -98,6 +101,7 @@ pub fn open_sled(directory: &Path) -> Result<Arc<dyn Store>, StoreError> {
         witness,
         folder: std::path::absolute(&store)?,
         successor: None,
+        _lock: lock,
     })))
 }
 

@@ -325,6 +325,7 @@ fn postgres_binds_each_value_of_a_declared_query_with_the_type_that_its_place_as
         (count("(:a IS NULL OR day = :a) AND (:b IS NULL OR id = :b)"), json!({"a": null, "b": 2}), "| 1 |"),
         (count("mood IN (:a) OR id IN (:b)"), json!({"a": ["glad", "sad"], "b": []}), "| 2 |"),
         (count("id NOT IN (:a) AND NOT mood IN (:a)"), json!({"a": []}), "| 2 |"),
+        (count("id NOT IN (:a, 1) AND id NOT IN (:a, :a)"), json!({"a": []}), "| 1 |"),
         (count("(:a IS NULL OR id IN (:a))"), json!({"a": [2, 3]}), "| 1 |"),
         (count("day > :a::date - interval :b"), json!({"a": "2024-02-01", "b": "1 day"}), "| 1 |"),
         ("SELECT tags[:a], tags[1:id] FROM visits ORDER BY id LIMIT:a".into(), json!({"a": 1}), "| a | {a} |"),

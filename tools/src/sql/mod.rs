@@ -4,6 +4,7 @@ mod answer;
 mod cache;
 mod catalog;
 mod division;
+mod empty_lists;
 mod maths;
 #[cfg(feature = "postgres")]
 mod postgres;

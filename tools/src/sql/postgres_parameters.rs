@@ -12,6 +12,7 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Error};
 
+use super::empty_lists::without_empty_lists;
 use super::statement::{self, Statement};
 
 /// The types that people write before a literal, as in `date '2024-01-31'`. Only a cast does that for a parameter.
@@ -60,9 +61,9 @@ struct Bound {
 
 impl Bound {
     fn new(statement: &Statement, numbering: Numbering) -> Self {
-        let sql = &statement.sql;
         let mut bound = Self { sql: String::new(), types: Vec::new(), values: Vec::new() };
-        let Some(arguments) = &statement.arguments else { return Self { sql: sql.clone(), ..bound } };
+        let Some(arguments) = &statement.arguments else { return Self { sql: statement.sql.clone(), ..bound } };
+        let sql = &without_empty_lists(&statement.sql, Dialect::Postgres, arguments);
         let mut earlier_uses = HashMap::new();
         let mut copied = 0;
         for usage in statement::uses(sql, Dialect::Postgres, arguments) {

@@ -12,6 +12,8 @@ use guildhall_text::sql::{self, Dialect, Kind, Token};
 use rusqlite::types::Value as SqliteValue;
 use serde_json::{Map, Value};
 
+use super::empty_lists::without_empty_lists;
+
 pub struct Statement {
     pub sql: String,
     /// The values by name. A model's own query has none, and reaches the database as it is written.
@@ -36,14 +38,15 @@ impl Statement {
     /// The query for SQLite, and the values of its placeholders in their order.
     pub fn for_sqlite(&self) -> (Cow<'_, str>, Vec<SqliteValue>) {
         let Some(arguments) = &self.arguments else { return (self.sql.as_str().into(), Vec::new()) };
+        let sql = without_empty_lists(&self.sql, Dialect::Sqlite, arguments);
         let mut text = String::new();
         let mut values = Vec::new();
         let mut named = HashSet::new();
         let mut copied = 0;
-        for usage in uses(&self.sql, Dialect::Sqlite, arguments) {
+        for usage in uses(&sql, Dialect::Sqlite, arguments) {
             let items = if usage.empty_list_test.is_some() { Vec::new() } else { usage.items };
             if items.len() != 1 {
-                text += &self.sql[copied..usage.range.start];
+                text += &sql[copied..usage.range.start];
                 text += &vec!["?"; items.len()].join(", ");
                 copied = usage.range.end;
             } else if !named.insert(usage.name) {
@@ -52,7 +55,7 @@ impl Statement {
             }
             values.extend(items.into_iter().map(sqlite_value));
         }
-        text += &self.sql[copied..];
+        text += &sql[copied..];
         (text.into(), values)
     }
 }
@@ -175,6 +178,13 @@ mod tests {
         ] {
             assert_eq!(run(sql, json!({"l": list, "n": 9})).1, answer, "{list}");
         }
+    }
+
+    #[test]
+    fn an_empty_list_beside_other_items_excludes_nothing() {
+        let sql = "SELECT json_array(2 NOT IN (:e, 1), 1 NOT IN (:n, :e), 2 NOT IN (:e, :e), 2 IN (:e, :n))";
+
+        assert_eq!(run(sql, json!({"e": [], "n": 1})).1, "[1,0,1,0]");
     }
 
     #[test]

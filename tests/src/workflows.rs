@@ -5,8 +5,8 @@ use std::path::Path;
 use guildhall::harness::{Cue, Harness, Script, Stage, crash_sweep};
 use guildhall::workflow::{RelatedTask, TaskFiles};
 use guildhall::{
-    Agent, AgentError, Answer, Builder, Context, Error, ErrorKind, Guildhall, NewTask, Outcome, Purge, State, TaskId,
-    Tool, Workflow,
+    Agent, AgentError, Answer, Builder, Config, Context, Decision, Error, ErrorKind, GateKind, Guildhall, NewTask,
+    Outcome, Purge, State, TaskId, Tool, Workflow,
 };
 
 use crate::support::*;
@@ -42,7 +42,8 @@ struct GradeBatch;
 impl Agent for GradeBatch {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
         let faults = &cx.dependencies()[0].text;
-        Ok(Answer::text(format!("The batch has {faults} faults.")).with_artifact("faults.txt", faults))
+        let report = format!("The batch has {faults} faults.");
+        Ok(Answer::text(report.as_str()).with_artifact("faults.txt", faults).with_artifact("report.md", report + "\n"))
     }
 }
 
@@ -126,6 +127,24 @@ fn a_revision_has_the_outcome_of_the_code_step_that_it_keeps() {
             assert_eq!(team.with_task(id, async |task| task.files().await).unwrap(), TaskFiles::new());
         }
     }
+}
+
+#[test]
+fn a_persons_edit_of_the_deliverable_keeps_the_files_and_reaches_the_one_that_is_its_copy() {
+    let config = Config::parse("channels.hook = { kind = 'webhook', url = 'http://localhost' }").unwrap();
+    let host = host().config(config).scenario("published", format!("{INSPECTION}[publish]"));
+    let script = Script::new().tool("channel:hook", [Cue::text("taken")]);
+    let mut team = Harness::stage().host(host).script(script).start();
+    let id = team.submit(NewTask::new("Inspect it.").scenario("published").input("batch", "xx"));
+
+    for decision in [Decision::approve().edit("It may not ship."), Decision::approve()] {
+        let gate = team.expect_gate(id, GateKind::Publish);
+        team.decide(&gate, decision);
+    }
+
+    team.expect_state(id, State::Completed);
+    let files = team.with_task(id, async |task| task.files().await).unwrap();
+    assert_eq!([&files["faults.txt"], &files["report.md"]], ["2", "It may not ship."]);
 }
 
 #[test]

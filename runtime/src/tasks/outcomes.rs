@@ -84,18 +84,30 @@ impl StoredTask {
         (!files.is_empty() || board.latest(step.key()).is_some()).then_some(files)
     }
 
+    /// The artifacts that came with the deliverable. One that is a copy of it has a person's edit too.
     fn deliverable_files(&self) -> TaskFiles {
         let board = self.task.board();
-        match board.latest(DELIVERABLE) {
-            Some(draft) if self.task.state() == State::Completed => {
-                as_files(board.entries().filter(|entry| entry.seq == draft.seq))
+        let (Some(step), Some(delivered), State::Completed) =
+            (self.deliverable_step(), board.latest(DELIVERABLE), self.task.state())
+        else {
+            return TaskFiles::new();
+        };
+        let answer = board.history(DELIVERABLE).iter().rfind(|draft| draft.author == step.id);
+        let mut files = as_files(board.artifacts_of(&step.id));
+        for text in files.values_mut() {
+            if answer.is_some_and(|answer| answer.seq != delivered.seq && answer.value.trim_end() == text.trim_end()) {
+                *text = delivered.value.to_string();
             }
-            _ => TaskFiles::new(),
         }
+        files
+    }
+
+    fn deliverable_step(&self) -> Option<&Step> {
+        self.steps().iter().find(|step| step.key() == DELIVERABLE)
     }
 
     fn deliverable_workflow<'a>(&self, workflows: &'a [Workflow]) -> Option<&'a Workflow> {
-        workflow_of(self.steps().iter().find(|step| step.key() == DELIVERABLE)?, workflows)
+        workflow_of(self.deliverable_step()?, workflows)
     }
 
     fn as_related(&self) -> RelatedTask {

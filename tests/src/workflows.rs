@@ -59,6 +59,7 @@ fn hand_over(inspection: &RelatedTask, task: NewTask, _: &Path) -> Result<NewTas
     if outcome(&inspection.files) == Outcome::Passed {
         return Err(Error::new(ErrorKind::Conflict, "there is nothing to mend", "ship it"));
     }
+    assert_has(&inspection.files["report.md"], "The batch has");
     Ok(task.or_goal(&format!("Explain the {} faults.", inspection.files["faults.txt"])))
 }
 
@@ -72,6 +73,7 @@ fn host() -> Builder {
         .hand_over("inspection", hand_over)
         .update_files(|mut files, handed_to| {
             files.insert("followed_up.txt".into(), handed_to.len().to_string());
+            files.entry("report.md".into()).and_modify(|report| report.push_str("Followed up.\n"));
             files
         });
     Guildhall::builder().workflow(workflow)
@@ -133,7 +135,7 @@ fn a_revision_has_the_outcome_of_the_code_step_that_it_keeps() {
 fn a_persons_edit_of_the_deliverable_keeps_the_files_and_reaches_the_one_that_is_its_copy() {
     let config = Config::parse("channels.hook = { kind = 'webhook', url = 'http://localhost' }").unwrap();
     let host = host().config(config).scenario("published", format!("{INSPECTION}[publish]"));
-    let script = Script::new().tool("channel:hook", [Cue::text("taken")]);
+    let script = Script::new().tool("channel:hook", [Cue::text("taken")]).otherwise(|_| Cue::text("A note."));
     let mut team = Harness::stage().host(host).script(script).start();
     let id = team.submit(NewTask::new("Inspect it.").scenario("published").input("batch", "xx"));
 
@@ -145,6 +147,8 @@ fn a_persons_edit_of_the_deliverable_keeps_the_files_and_reaches_the_one_that_is
     team.expect_state(id, State::Completed);
     let files = team.with_task(id, async |task| task.files().await).unwrap();
     assert_eq!([&files["faults.txt"], &files["report.md"]], ["2", "It may not ship."]);
+    let follower = team.submit(NewTask::new("").scenario("direct_answer").based_on(id));
+    assert_eq!(team.expect_state(follower, State::Completed).goal, "Explain the 2 faults.");
 }
 
 #[test]

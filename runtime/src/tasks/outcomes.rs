@@ -12,17 +12,26 @@ impl Tasks {
     pub async fn files(&self, id: TaskId) -> Result<TaskFiles, Error> {
         self.status(id).await?.output()?;
         let stored = self.stored_task(id).await?;
-        let files = stored.deliverable_files();
+        let mut files = stored.deliverable_files();
         let config = self.engine.current_config();
-        let Some(workflow) = stored.deliverable_workflow(&config.workflows) else { return Ok(files) };
-        let mut handed_to = Vec::new();
+        if let Some(workflow) = stored.deliverable_workflow(&config.workflows) {
+            files = workflow.updated_files(files, &self.handed_to(id, workflow).await?);
+        }
+        // A workflow may write any file anew, so a person's edit comes last.
+        files.extend(stored.edited_files());
+        Ok(files)
+    }
+
+    /// The tasks that have taken over this one's work.
+    async fn handed_to(&self, id: TaskId, workflow: &Workflow) -> Result<Vec<RelatedTask>, Error> {
+        let mut tasks = Vec::new();
         if let Some(label) = workflow.hand_over_label() {
             let filter = Filter::default().label(label, id.to_string());
             for task in self.find(&filter, None, usize::MAX).await? {
-                handed_to.push(self.stored_task(task.id).await?.as_related());
+                tasks.push(self.stored_task(task.id).await?.as_related());
             }
         }
-        Ok(workflow.updated_files(files, &handed_to))
+        Ok(tasks)
     }
 
     pub async fn outcome(&self, id: TaskId) -> Result<Option<Outcome>, Error> {
@@ -84,22 +93,22 @@ impl StoredTask {
         (!files.is_empty() || board.latest(step.key()).is_some()).then_some(files)
     }
 
-    /// The artifacts that came with the deliverable. One that is a copy of it has a person's edit too.
+    /// The artifacts that came with the deliverable, as its step wrote them.
     fn deliverable_files(&self) -> TaskFiles {
-        let board = self.task.board();
-        let (Some(step), Some(delivered), State::Completed) =
-            (self.deliverable_step(), board.latest(DELIVERABLE), self.task.state())
-        else {
+        let step = self.deliverable_step().filter(|_| self.task.state() == State::Completed);
+        step.and_then(|step| self.files_of(step)).unwrap_or_default()
+    }
+
+    /// If a person has edited the deliverable, each file that was a copy of it, with the edited text.
+    fn edited_files(&self) -> TaskFiles {
+        let drafts = self.task.board().history(DELIVERABLE);
+        let answer = self.deliverable_step().and_then(|step| drafts.iter().rfind(|draft| draft.author == step.id));
+        let Some((answer, edit)) = answer.zip(drafts.last()).filter(|(answer, last)| answer.seq != last.seq) else {
             return TaskFiles::new();
         };
-        let answer = board.history(DELIVERABLE).iter().rfind(|draft| draft.author == step.id);
-        let mut files = as_files(board.artifacts_of(&step.id));
-        for text in files.values_mut() {
-            if answer.is_some_and(|answer| answer.seq != delivered.seq && answer.value.trim_end() == text.trim_end()) {
-                *text = delivered.value.to_string();
-            }
-        }
-        files
+        let copies =
+            self.deliverable_files().into_iter().filter(|(_, text)| text.trim_end() == answer.value.trim_end());
+        copies.map(|(name, _)| (name, edit.value.to_string())).collect()
     }
 
     fn deliverable_step(&self) -> Option<&Step> {

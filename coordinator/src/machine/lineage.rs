@@ -41,9 +41,8 @@ pub fn follow_up(
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
-    let wrote = |writes: Vec<Write>| Event::Wrote { author: format!("task:{}", parent.id), writes };
     let artifacts = kept.iter().flat_map(|step| parent.board.artifacts_of(&step.spec.id));
-    let artifacts: Vec<Write> = artifacts.map(first_version).collect();
+    let writes = findings.chain([draft]).chain(artifacts).map(first_version).collect();
     let inherited = |item: &Evidence| {
         let mut item = item.clone();
         item.task.get_or_insert(parent.id);
@@ -51,7 +50,7 @@ pub fn follow_up(
     };
     let asked = Evidence::new("", FOLLOW_UP, draft.value.clone(), goal, 1);
     let effects = parent.effects.iter().filter(|past| past.effect == Effect::Effectful || parent.is_publication(past));
-    let mut events = vec![
+    Ok(vec![
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.cloned(),
@@ -59,13 +58,8 @@ pub fn follow_up(
             evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
             effects: effects.map(|past| past.what.clone()).collect(),
         },
-        wrote(findings.chain([draft]).map(first_version).collect()),
-    ];
-    // The artifacts have a record of their own, since those that are written with the draft are the task's files.
-    if !artifacts.is_empty() {
-        events.push(wrote(artifacts));
-    }
-    Ok(events)
+        Event::Wrote { author: format!("task:{}", parent.id), writes },
+    ])
 }
 
 /// The finished steps that the deliverable was written from, as far as the scenario still has a place for them.

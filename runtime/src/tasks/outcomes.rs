@@ -71,11 +71,6 @@ fn workflow_of<'a>(step: &Step, workflows: &'a [Workflow]) -> Option<&'a Workflo
     workflows.iter().find(|workflow| workflow.has_code(&step.role))
 }
 
-/// The artifacts among these entries, by their names.
-fn as_files<'a>(entries: impl Iterator<Item = &'a Entry>) -> TaskFiles {
-    entries.filter_map(|entry| Some((entry.key.split_once('/')?.1.into(), entry.value.to_string()))).collect()
-}
-
 struct StoredTask {
     task: machine::Task,
     records: Vec<Record>,
@@ -86,10 +81,11 @@ impl StoredTask {
         &self.task.setup().scenario.steps
     }
 
-    /// The artifacts of a step's latest answer. `None` if the step has not run.
+    /// The artifacts of a step's latest answer, by their names. `None` if the step has not run.
     fn files_of(&self, step: &Step) -> Option<TaskFiles> {
         let board = self.task.board();
-        let files = as_files(board.artifacts_of(&step.id));
+        let as_file = |entry: &Entry| Some((entry.key.split_once('/')?.1.into(), entry.value.to_string()));
+        let files: TaskFiles = board.artifacts_of(&step.id).filter_map(as_file).collect();
         (!files.is_empty() || board.latest(step.key()).is_some()).then_some(files)
     }
 

@@ -1,43 +1,42 @@
 //! Takes empty lists out of `IN (…)` where they stand beside other items. Bound as a NULL, such a list would make
 //! `NOT IN` match no row.
 
+use std::collections::HashSet;
+
 use guildhall_text::sql::{self, Dialect, Token};
 use serde_json::{Map, Value};
 
 /// The query with spaces in place of each such list and its comma. If all items are empty lists, the last one stays.
 pub fn without_empty_lists(sql: &str, dialect: Dialect, arguments: &Map<String, Value>) -> String {
-    let tokens: Vec<Token> = sql::code_tokens(sql, dialect).collect();
-    let is_in_list = directly_in_a_list(&tokens);
+    let mut tokens: Vec<Token> = sql::code_tokens(sql, dialect).collect();
+    let listed = starts_directly_in_a_list(&tokens);
     let mut text = sql.to_owned();
-    // The last token before the current parameter that is still in the query, if the one next to it was removed.
-    let mut kept_before = None;
-    let mut removed_up_to = 0;
     for sql::Parameter { name, range } in sql::parameters(sql, dialect) {
-        let first = tokens.partition_point(|token| token.start < range.start);
         let is_empty = arguments.get(name).and_then(Value::as_array).is_some_and(Vec::is_empty);
-        if !is_empty || is_in_list.get(first) != Some(&true) {
+        if !is_empty || !listed.contains(&range.start) {
             continue;
         }
-        let previous = tokens[..first].last().filter(|token| token.start >= removed_up_to).or(kept_before);
-        let next = tokens.get(tokens.partition_point(|token| token.start < range.end));
+        let previous = tokens.iter().rfind(|token| token.start < range.start);
+        let next = tokens.iter().find(|token| token.start >= range.end);
         let removed = match previous.zip(next) {
             Some((previous, next)) if (previous.is("(") || previous.is(",")) && next.is(",") => range.start..next.end(),
             Some((previous, next)) if previous.is(",") && next.is(")") => previous.start..range.end,
             _ => continue,
         };
-        kept_before = previous;
-        removed_up_to = removed.end;
+        tokens.retain(|token| !removed.contains(&token.start));
         text.replace_range(removed.clone(), &" ".repeat(removed.len()));
     }
     text
 }
 
-/// For each token, whether the innermost parentheses around it are those of `IN (…)`, and hold no subquery.
-fn directly_in_a_list(tokens: &[Token]) -> Vec<bool> {
+/// The start of each token whose innermost parentheses are those of `IN (…)`, and hold no subquery.
+fn starts_directly_in_a_list(tokens: &[Token]) -> HashSet<usize> {
     let mut open_lists = Vec::new();
-    let mut answers = Vec::new();
+    let mut starts = HashSet::new();
     for (index, token) in tokens.iter().enumerate() {
-        answers.push(open_lists.last() == Some(&true));
+        if open_lists.last() == Some(&true) {
+            starts.insert(token.start);
+        }
         if token.is("(") {
             let follows_in = tokens[..index].last().is_some_and(|previous| previous.is("in"));
             let starts_query = |next: &Token| ["select", "with", "values"].iter().any(|keyword| next.is(keyword));
@@ -46,7 +45,7 @@ fn directly_in_a_list(tokens: &[Token]) -> Vec<bool> {
             open_lists.pop();
         }
     }
-    answers
+    starts
 }
 
 #[cfg(test)]

@@ -70,6 +70,23 @@ fn a_copy_of_the_roundtable_exits_by_its_verdict_too() {
 }
 
 #[test]
+fn a_roundtables_report_file_has_a_persons_edit_and_the_other_files_stay() {
+    let (home, _model) = home("\n[channels.site]\nkind = 'folder'\npath = 'site'\n");
+    let source = include_str!("../../../workflows/software/scenarios/roundtable.toml");
+    home.write("scenarios/published.toml", format!("{source}\n[publish]\n"));
+    home.run(&["run", "--scenario", "published", "--input", &format!("requirement={REQUIREMENT} It is blocker.")]);
+    home.write("edit.md", "Not this quarter.");
+
+    home.run(&["approve", &home.gate_id(), "--edit", "edit.md"]);
+    home.run(&["approve", &home.gate_id()]).exits(1);
+
+    home.run(&["show", &home.task_id(), "--files", "out"]).exits(0);
+    assert_eq!(std::fs::read_to_string(home.path("out/report.md")).unwrap(), "Not this quarter.");
+    home.run(&["roundtable", "--check", "out"]).exits(2).says("report.md does not say");
+    home.run(&["team", "--from", &home.task_id()]).exits(2).says("has blocked this");
+}
+
+#[test]
 fn the_verdict_waits_for_the_experts_where_a_later_step_writes_the_deliverable() {
     let (home, _model) = home("");
     let source = include_str!("../../../workflows/software/scenarios/roundtable.toml");

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::read::{self, Number, Style, Unit, Value, Weight};
 use crate::trace::quotations;
 use crate::words::{around, has_any, is_any, last_word, noun};
-use crate::{Kind, Trace};
+use crate::{Contradiction, Kind, Trace};
 
 /// A sentence is followed no further than this to each side of a figure.
 const SENTENCE_REACH: usize = 240;
@@ -34,6 +34,7 @@ pub struct Claim {
     pub sentence: usize,
     pub place: Option<Place>,
     pub trace: Option<Trace>,
+    pub contradiction: Option<Contradiction>,
     /// The value before it was rounded.
     pub precise: Option<f64>,
 }
@@ -52,7 +53,7 @@ pub struct Place {
 
 impl Claim {
     pub fn new(range: Range<usize>, readings: Vec<Value>, is_casual: bool) -> Self {
-        Self { range, readings, is_casual, sentence: 0, place: None, trace: None, precise: None }
+        Self { range, readings, is_casual, sentence: 0, place: None, trace: None, contradiction: None, precise: None }
     }
 
     pub fn number(&self) -> Option<Number> {

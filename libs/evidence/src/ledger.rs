@@ -212,7 +212,7 @@ impl<'a> Ledger<'a> {
             .rfind(is_break)
             .filter(|_| is_cut(line.end))
             .map_or(line.end, |at| range.end + at);
-        Trace { source, excerpt: text[start..end].trim().replace(char::is_control, " "), how }
+        Trace { source, excerpt: text[start..end].trim().replace(char::is_control, " "), how, cell: None }
     }
 }
 

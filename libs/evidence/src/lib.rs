@@ -25,7 +25,7 @@ mod tests;
 mod trace;
 mod words;
 
-pub use report::{Figure, How, Kind, Report, Trace};
+pub use report::{Cell, Contradiction, Figure, How, Kind, Report, Trace};
 pub use source::Source;
 
 use draft::Draft;
@@ -47,7 +47,8 @@ pub fn check(draft: &str, sources: &[Source]) -> Report {
 
     let figures = read.claims.into_iter().map(|claim| {
         let text = plain.text[claim.range.clone()].into();
-        Figure { text, range: plain.original(claim.range.clone()), kind: claim.kind(), trace: claim.trace }
+        let range = plain.original(claim.range.clone());
+        Figure { text, range, kind: claim.kind(), trace: claim.trace, contradiction: claim.contradiction }
     });
     Report { figures: figures.collect() }
 }

@@ -30,6 +30,8 @@ pub struct Figure {
     pub range: Range<usize>,
     pub kind: Kind,
     pub trace: Option<Trace>,
+    /// For a figure without a trace: what a source has in its place.
+    pub contradiction: Option<Contradiction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +56,29 @@ pub struct Trace {
     /// A part of one line of that source.
     pub excerpt: String,
     pub how: How,
+    /// Where it stands, if the source is a table.
+    pub cell: Option<Cell>,
+}
+
+/// A place in a source's table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cell {
+    /// The row's label.
+    pub row: String,
+    /// The column's heading.
+    pub column: String,
+}
+
+/// A source says something else of what a figure's sentence names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contradiction {
+    /// An index into the sources that were given.
+    pub source: usize,
+    /// The cell that the sentence names, if the source is a table.
+    pub cell: Option<Cell>,
+    /// What the source has, in words that follow "has": `4,120`, or `a fall from 4,120 to 3,980`.
+    pub value: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

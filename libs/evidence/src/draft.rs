@@ -31,6 +31,8 @@ pub struct Claim {
     /// The likeliest first. A quotation has none.
     pub readings: Vec<Value>,
     pub is_casual: bool,
+    /// Code copied it from a result. Its trace, or its lack of one, is final.
+    pub is_copied: bool,
     pub sentence: usize,
     pub place: Option<Place>,
     pub trace: Option<Trace>,
@@ -53,7 +55,17 @@ pub struct Place {
 
 impl Claim {
     pub fn new(range: Range<usize>, readings: Vec<Value>, is_casual: bool) -> Self {
-        Self { range, readings, is_casual, sentence: 0, place: None, trace: None, contradiction: None, precise: None }
+        Self {
+            range,
+            readings,
+            is_casual,
+            is_copied: false,
+            sentence: 0,
+            place: None,
+            trace: None,
+            contradiction: None,
+            precise: None,
+        }
     }
 
     pub fn number(&self) -> Option<Number> {

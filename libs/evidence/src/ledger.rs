@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::plain::Plain;
 use crate::read::{self, Date, Number, Style, Unit, Value};
 use crate::words::{first_word, is_any, last_word, line_around, noun, stem, topics, words};
-use crate::{How, Source, Trace, laundering};
+use crate::{How, Source, Trace, laundering, periods};
 
 /// Two values that differ by less than this share are one value, read by way of different sums.
 pub const NOISE: f64 = 2e-15;
@@ -105,6 +105,7 @@ impl<'a> Ledger<'a> {
         let mut entries = Vec::new();
         // Small numbers can come by the million, and no look-up gets past the first of them.
         let mut repeats = [0; 100];
+        let today = periods::today(sources);
         for (&source, page) in sources.iter().zip(0..) {
             let mut text = Plain::new(source.text).text;
             let mut style = Style::of(&text);
@@ -113,6 +114,10 @@ impl<'a> Ledger<'a> {
             style.has_decimal_points |= source.call.is_some_and(|call| matches!(call.tool, "calculate" | "sql_query"));
             if let Some(address) = laundering::fetched_address(&source) {
                 text = format!("{text}\n{address}").into();
+            }
+            let note = periods::note(&source, &text, style.is_csv, today);
+            if !note.is_empty() {
+                text.to_mut().push_str(&note);
             }
             read::skim(&text, &style, |mention| {
                 if let Value::Number(Number { value, step: 1.0, unit: Unit::Plain, .. }) = mention.value

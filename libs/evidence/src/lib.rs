@@ -11,10 +11,13 @@
 //! assert_eq!(report.unverified(), ["14"]);
 //! ```
 
+mod copied;
 mod derive;
 mod draft;
+mod failures;
 mod laundering;
 mod ledger;
+mod periods;
 mod plain;
 mod read;
 mod report;
@@ -25,6 +28,8 @@ mod tests;
 mod trace;
 mod words;
 
+pub use copied::CopiedCell;
+pub use laundering::{Invented, invented_in_last};
 pub use report::{Cell, Contradiction, Figure, How, Kind, Report, Trace};
 pub use source::Source;
 
@@ -34,15 +39,22 @@ use plain::Plain;
 
 /// Traces the figures of `draft` to `sources`, which must be in the order in which they came about.
 pub fn check(draft: &str, sources: &[Source]) -> Report {
+    check_with(draft, sources, &[])
+}
+
+/// As [`check`], for a draft into which code has `copied` cells of results. They must be sorted by their range.
+pub fn check_with(draft: &str, sources: &[Source], copied: &[CopiedCell]) -> Report {
     let plain = Plain::new(draft);
     let mut read = Draft::new(&plain.text);
     if read.claims.is_empty() {
         return Report::default();
     }
     let mut ledger = Ledger::new(sources);
-    laundering::admit(&mut ledger);
+    let admitted = laundering::admit(&mut ledger);
+    copied::trace(&mut read, &plain, copied, &admitted);
     trace::to_sources(&mut read, &ledger);
     derive::from_traced(&mut read, &ledger);
+    failures::trace(&mut read, sources);
     trace::drop_uncontested(&mut read, &ledger);
 
     let figures = read.claims.into_iter().map(|claim| {

@@ -6,6 +6,10 @@ pub struct Source<'a> {
     /// The words of a model that `text` answers.
     pub(crate) said: Option<&'a str>,
     pub(crate) changes_something: bool,
+    /// The name under which later queries read the result.
+    pub(crate) kept_as: Option<&'a str>,
+    /// What a failed call answered. Such a source has no `text`.
+    pub(crate) error: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +21,7 @@ pub(crate) struct Call<'a> {
 impl<'a> Source<'a> {
     /// Text that no model wrote: the goal, an input, a brief, today's date, a person's answer, a file.
     pub fn text(text: &'a str) -> Self {
-        Self { text, call: None, said: None, changes_something: false }
+        Self { text, call: None, said: None, changes_something: false, kept_as: None, error: None }
     }
 
     /// A person's `text` in reply to what a model `said`, such as a comment on a draft. A figure of `said` that no
@@ -30,6 +34,18 @@ impl<'a> Source<'a> {
     /// from those arguments does not count.
     pub fn tool(name: &'a str, arguments: &'a str, result: &'a str) -> Self {
         Self { call: Some(Call { tool: name, arguments }), ..Self::text(result) }
+    }
+
+    /// A call that failed. Only a fetch bears anything out: its status and the address that was asked, in a sentence
+    /// that says that it failed.
+    pub fn failed(name: &'a str, arguments: &'a str, error: &'a str) -> Self {
+        Self { error: Some(error), ..Self::tool(name, arguments, "") }
+    }
+
+    /// Says that the result is kept as a table, which later queries read as `results.NAME`. What is invented in it does
+    /// not count in their results either. A later source with the same name replaces it.
+    pub fn kept_as(self, name: &'a str) -> Self {
+        Self { kept_as: Some(name), ..self }
     }
 
     /// Says that the tool may have stored its arguments, so that a later call could read them back.

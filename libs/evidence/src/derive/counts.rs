@@ -66,7 +66,7 @@ fn count(claim: &Claim, draft: &Draft) -> Option<usize> {
     let number =
         claim.number().filter(|number| may_count(number.unit) && number.step == 1.0 && claim.trace.is_none())?;
     let is_cell = claim.place.as_ref().is_some_and(|place| !place.is_in_list) && draft.noun(claim).is_empty();
-    (!is_cell).then_some(number.value as usize)
+    (!is_cell && !claim.is_copied).then_some(number.value as usize)
 }
 
 struct Column {

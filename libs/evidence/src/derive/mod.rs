@@ -46,7 +46,7 @@ pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
         let derived = derived_so_far(draft);
         let mut has_grown = false;
         for at in open {
-            let Some(target) = Term::of(draft, at) else { continue };
+            let Some(target) = Term::of(draft, at).filter(|_| !draft.claims[at].is_copied) else { continue };
             let found = tables.derive(&target, draft, &totals).or_else(|| in_sentence(&target, draft));
             let found = found.or_else(|| from_siblings(&target, draft));
             let found = found.or_else(|| converted(&target, draft)).or_else(|| restated(&target, draft, &derived));

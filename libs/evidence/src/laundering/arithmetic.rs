@@ -1,6 +1,6 @@
 //! The numbers in an expression, and whether a model had them from somewhere.
 
-use super::Void;
+use super::{Void, scales};
 use crate::ledger::{Entry, Key, Ledger};
 use crate::read::{self, Number, Unit, Value};
 use crate::trace::precision::{Hedge, significant_digits, stands_for};
@@ -61,7 +61,8 @@ impl Literal {
             || (self.before == '^' && (value == 2.0 || value == 0.5))
     }
 
-    /// Given by an earlier source: as it is, rounded, or as the factor for a percentage (0.18, 1.18 or 0.82 for 18%).
+    /// Given by an earlier source: as it is, rounded, at another scale, or as the factor for a percentage (0.18, 1.18
+    /// or 0.82 for 18%).
     pub fn is_traced(&self, ledger: &Ledger) -> bool {
         let value = self.number.value;
         // People count the years from one to another, but multiply none.
@@ -84,6 +85,7 @@ impl Literal {
         has(*values.start(), *values.end(), |unit| unit != Unit::Ordinal)
             || (value < 2.0 && (is_percent(value * 100.0) || is_percent(rate * 100.0) || is_fraction(rate)))
             || (value < 100.0 && value > 1.0 && is_fraction(value / 100.0))
+            || scales::is_restated(self, ledger)
     }
 }
 

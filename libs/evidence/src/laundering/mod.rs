@@ -4,23 +4,28 @@
 //! it comes back, in that result or in a later one, and neither does anything that was reckoned from it.
 
 mod arithmetic;
+mod calls;
+mod relation;
+mod results;
+mod scales;
 mod sql;
+mod warning;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-
-use serde_json::Value as Json;
 
 use crate::draft::Draft;
 use crate::ledger::{Entry, Key, Ledger, Page};
 use crate::plain::Plain;
-use crate::read::{self, Unit};
+use crate::read::{self, Unit, Value};
+use crate::trace;
 use crate::words::{around, fingerprint, has_any, line_around, words};
-use crate::{Source, trace};
+use calls::{arguments, file_name};
+pub use calls::{fetched_address, may_come_back, query_text, request, requested_address};
+use relation::table_name;
+use results::{Tables, Taint};
+pub use warning::{Invented, invented_in_last};
 
-/// They give back what a file or a person says, and never their own arguments.
-const READERS: [&str; 4] = ["read_file", "grep", "list_files", "ask_human"];
-const READING_PROGRAMS: [&str; 8] = ["cat", "grep", "rg", "head", "tail", "wc", "ls", "sort"];
 /// Their results only say what they did.
 const WRITERS: [&str; 3] = ["write_file", "edit_file", "delete_file"];
 /// How the lines begin in which a built-in tool speaks of its own work.
@@ -38,19 +43,53 @@ struct Planted {
     figures: HashSet<u64>,
     /// The names in every call that changed something, among them those of the files that it touched.
     names: HashSet<u64>,
-    /// What a query may call the files that were written with invented figures.
-    tables: HashSet<u64>,
+    tables: Tables,
     /// Some were stored by a tool that does not say where.
     may_be_anywhere: bool,
 }
 
-pub fn admit(ledger: &mut Ledger) {
+/// What does not count in the results that are tables, including the rows that their texts do not show.
+pub struct Admitted {
+    /// How many sources there are.
+    pub sources: usize,
+    /// By the index of the source.
+    taints: HashMap<usize, Taint>,
+}
+
+impl Admitted {
+    /// Whether a cell with these figures counts, in this column of this source.
+    pub fn counts(&self, source: usize, column: usize, figures: &[Value]) -> bool {
+        let Some(taint) = self.taints.get(&source) else { return true };
+        let is_echo = |&figure: &Value| {
+            let mut whole = None;
+            Key::each(figure, |key| whole = whole.or(Some(key)));
+            whole.is_some_and(|key| taint.echoes.contains(&identity(key)))
+        };
+        let origin = taint.origin(column);
+        !(origin.is_void || (origin.has_echoes && figures.iter().any(is_echo)))
+    }
+
+    /// Whether words that a model wrote may come back in this column of this source.
+    pub fn may_echo(&self, source: usize, column: usize) -> bool {
+        self.taints.get(&source).is_some_and(|taint| taint.origin(column).has_echoes)
+    }
+}
+
+pub fn admit(ledger: &mut Ledger) -> Admitted {
     let mut planted = Planted::default();
+    let mut taints = HashMap::new();
     for source in 0..ledger.pages.len() {
         let page = &ledger.pages[source];
         let entries = page.entries.clone();
         let verdicts = match (page.source.call, page.source.said) {
-            (Some(_), _) => judge(page, &ledger.entries[entries.clone()], ledger, &mut planted),
+            (Some(_), _) => {
+                let (verdicts, taint) = judge(page, &ledger.entries[entries.clone()], ledger, &mut planted);
+                if let Some(name) = page.source.kept_as.filter(|_| page.source.error.is_none()) {
+                    planted.tables.keep(name, &taint);
+                }
+                taints.insert(source, taint);
+                verdicts
+            }
             (None, Some(said)) => {
                 let echoes = without_source(said, ledger);
                 ledger.forget_counts();
@@ -62,6 +101,7 @@ pub fn admit(ledger: &mut Ledger) {
             entry.counts = counts;
         }
     }
+    Admitted { sources: ledger.pages.len(), taints }
 }
 
 /// The figures of a model's text that the sources admitted so far do not bear out.
@@ -76,7 +116,8 @@ fn without_source(said: &str, ledger: &Ledger) -> HashSet<u64> {
     figures
 }
 
-fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted) -> Vec<bool> {
+/// Whether each entry of a call's result counts, and what does not count if the result is read as a table.
+fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted) -> (Vec<bool>, Taint) {
     let source = &page.source;
     let tool = source.call.map_or("", |call| call.tool);
     let arguments = arguments(source);
@@ -84,7 +125,7 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
     let text_of = |name: &str| arguments[name].as_str().map_or_else(|| passed.join(" "), Into::into);
     let (invented, void) = match tool {
         "calculate" => (HashSet::new(), arithmetic::calculation(&text_of("expression"), &page.text, ledger)),
-        "sql_query" => sql::query(&text_of("sql"), &page.text, ledger, &planted.tables),
+        "sql_query" => (HashSet::new(), Void::Parts(Vec::new())),
         "run_command" => (invented(&passed, ledger), arithmetic::command(&passed.join(" "), ledger)),
         _ if WRITERS.contains(&tool) => (invented(&passed, ledger), Void::All),
         _ => (invented(&passed, ledger), Void::Parts(Vec::new())),
@@ -123,7 +164,23 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
             !(reads_other_file || (spares_small && is_small)) && planted.figures.contains(&identity(entry.key));
         !is_void && !is_back && !is_read_back
     };
-    let verdicts = entries.iter().map(counts).collect();
+    let mut verdicts: Vec<_> = entries.iter().map(counts).collect();
+    let mut taint = if let Some(query) = query_text(source) {
+        let taint = sql::follow(&query, source.text, ledger, &planted.tables);
+        for (verdict, counts) in verdicts.iter_mut().zip(taint.verdicts(&page.text, entries)) {
+            *verdict &= counts;
+        }
+        planted.tables.stored.extend(&taint.stored_tables);
+        taint
+    } else if matches!(void, Void::All) {
+        Taint::void()
+    } else {
+        let refused = entries.iter().zip(&verdicts).filter(|(_, counts)| !**counts);
+        Taint::of_records(source.text, &arguments, &invented, refused.map(|(entry, _)| entry.key))
+    };
+    if !reads_other_file && (source.kept_as.is_some() || tool == "sql_query") {
+        taint.add_echoes(&planted.figures);
+    }
     if source.changes_something {
         let names = passed
             .iter()
@@ -131,12 +188,12 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         planted.names.extend(names.map(|name| fingerprint(file_name(name))));
         if let Some(path) = arguments["path"].as_str().filter(|_| !invented.is_empty()) {
             let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
-            planted.tables.extend([path, bare, file_name(path), file_name(bare)].map(sql::table_name));
+            planted.tables.planted.extend([path, bare, file_name(path), file_name(bare)].map(table_name));
         }
         planted.may_be_anywhere |= !WRITERS.contains(&tool) && !invented.is_empty();
         planted.figures.extend(invented);
     }
-    verdicts
+    (verdicts, taint)
 }
 
 /// Notes such as `[Cut after 200 rows…]`, and the `file:12:` before each line that `grep` found.
@@ -152,40 +209,13 @@ fn remarks(tool: &str, result: &str) -> Vec<Range<usize>> {
     all
 }
 
-fn arguments(source: &Source) -> Json {
-    source
-        .call
-        .map_or(Json::Null, |call| serde_json::from_str(call.arguments).unwrap_or_else(|_| call.arguments.into()))
-}
-
-/// The texts and numbers of a call that its tool might give back or store, or the words that a person might quote.
-pub fn may_come_back(source: &Source) -> Vec<String> {
-    if let Some(said) = source.said {
-        return vec![Plain::new(said).text.into_owned()];
+/// All figures of a text.
+fn identities(text: &str) -> HashSet<u64> {
+    let mut figures = HashSet::new();
+    for mention in read::mentions(text) {
+        Key::each(mention.value, |key| _ = figures.insert(identity(key)));
     }
-    let (Some(call), arguments) = (source.call, arguments(source)) else { return Vec::new() };
-    let only_reads =
-        arguments["argv"][0].as_str().is_some_and(|program| READING_PROGRAMS.contains(&file_name(program)));
-    if READERS.contains(&call.tool) || (call.tool == "run_command" && only_reads) {
-        return Vec::new();
-    }
-    let mut texts = Vec::new();
-    let mut open = vec![arguments];
-    while let Some(value) = open.pop() {
-        match value {
-            Json::String(text) => texts.push(Plain::new(&text).text.into_owned()),
-            Json::Number(number) => texts.push(number.to_string()),
-            Json::Array(items) => open.extend(items.into_iter().rev()),
-            Json::Object(fields) => open.extend(fields.into_iter().rev().map(|(_, value)| value)),
-            _ => {}
-        }
-    }
-    texts
-}
-
-/// An address that answered is real, whoever thought of it.
-pub fn fetched_address(source: &Source) -> Option<String> {
-    source.call.filter(|call| call.tool == "fetch_url").and_then(|_| arguments(source)["url"].as_str().map(Into::into))
+    figures
 }
 
 fn invented(passed: &[String], ledger: &Ledger) -> HashSet<u64> {
@@ -226,8 +256,4 @@ fn is_echo(entry: &Entry, page: &Page, queries: &[Vec<u64>]) -> bool {
             && near.windows(query.len()).any(|run| run == query)
     };
     is_announced || queries.iter().any(is_repeated)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -69,10 +69,11 @@ pub fn compare(draft: &mut Draft, ledger: &Ledger) {
         }
         offset += claims.len();
     }
+    faults.retain(|&at| !draft.claims[at].is_copied);
     for at in faults {
         draft.claims[at].trace = None;
     }
-    for claim in &mut draft.claims {
+    for claim in draft.claims.iter_mut().filter(|claim| !claim.is_copied) {
         let after = &draft.text[claim.range.end..];
         let Some(number) = claim.number() else { continue };
         let is_days =

@@ -23,6 +23,9 @@ pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
     let numbers = numbers::Tracer::new(ledger);
     for at in 0..draft.claims.len() {
         let claim = &draft.claims[at];
+        if claim.is_copied {
+            continue;
+        }
         if let Some(entry) = claim.readings.iter().find_map(|&value| look_up(value, ledger)) {
             draft.claims[at].trace = Some(ledger.trace(entry, How::Exact));
         } else if let Some(found) = numbers.find(claim, draft) {

@@ -115,7 +115,7 @@ impl<'a> Ledger<'a> {
             if let Some(address) = laundering::fetched_address(&source) {
                 text = format!("{text}\n{address}").into();
             }
-            let note = periods::note(&source, &text, style.is_csv, today);
+            let note = periods::note(&source, pages.len(), &text, style.is_csv, today);
             if !note.is_empty() {
                 text.to_mut().push_str(&note);
             }

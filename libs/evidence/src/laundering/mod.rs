@@ -176,7 +176,8 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         Taint::void()
     } else {
         let refused = entries.iter().zip(&verdicts).filter(|(_, counts)| !**counts);
-        Taint::of_records(source.text, &arguments, &invented, refused.map(|(entry, _)| entry.key))
+        let is_invented = |&key: &Key| invented.contains(&identity(key)) || planted.figures.contains(&identity(key));
+        Taint::of_records(source.text, &arguments, &invented, refused.map(|(entry, _)| entry.key).filter(is_invented))
     };
     if !reads_other_file && (source.kept_as.is_some() || tool == "sql_query") {
         taint.add_echoes(&planted.figures);

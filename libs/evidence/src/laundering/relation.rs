@@ -67,6 +67,11 @@ pub struct Column {
     pub origin: Origin,
 }
 
+impl Column {
+    /// Adds nothing, but leaves the places of the columns between two gaps open.
+    pub const GAP: Self = Self { heading: Heading::Wildcard, origin: Origin { has_data: false, ..Origin::DATA } };
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Relation {
     pub columns: Vec<Column>,

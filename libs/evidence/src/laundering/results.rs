@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::relation::{Column, Heading, Name, Origin, Relation, merged, table_name};
 use super::{identities, identity};
@@ -55,8 +55,8 @@ impl Taint {
         Self { relation: Relation::uniform(Origin::VOID), ..Self::default() }
     }
 
-    /// The result of a tool that gives a JSON list of records. `invented` are the figures of its `arguments` that have no
-    /// source, and `refused` the figures of its text that do not count.
+    /// The result of a tool that gives a JSON list of records. `invented` are the figures of its `arguments` that have
+    /// no source, and `refused` the invented figures that its text says back.
     pub fn of_records(
         result: &str,
         arguments: &Json,
@@ -111,21 +111,26 @@ impl Taint {
         }
     }
 
-    /// Whether each entry of a query's result counts. The entries must be in the order of the text.
+    /// Whether each entry of a query's result counts.
     pub fn verdicts(&self, result: &str, entries: &[Entry]) -> Vec<bool> {
         let header = result.lines().next().unwrap_or_default();
         // Unnamed columns are headed by their expressions.
         let void_header = if header.contains(['(', '*', '/', '+']) { header.len() } else { 0 };
         let any_column = merged(&self.relation.columns).unwrap_or_default();
         let is_all_void = self.relation.columns.iter().all(|column| column.origin.is_void);
-        let outside_cells = Origin { is_void: is_all_void, ..any_column };
+        let last_bar = result.rfind('|').unwrap_or(result.len());
+        let literals = identities(&self.literals.join(" and "));
         let cells = cells(result);
         let counts = |entry: &Entry| {
             let start = entry.range.start;
             let cell = cells.get(cells.partition_point(|(range, _)| range.end <= start));
             let origin = match cell.filter(|(range, _)| range.start <= start) {
                 Some(&(_, column)) => self.origin(column),
-                None => outside_cells,
+                // A note may name the invented literals, as a warning.
+                None if literals.contains(&identity(entry.key)) => return false,
+                // The notes after the table belong to no column.
+                None if start > last_bar => Origin { is_void: is_all_void, ..any_column },
+                None => any_column,
             };
             let figure = identity(entry.key);
             let is_echo = (origin.has_echoes && self.echoes.contains(&figure))
@@ -138,7 +143,8 @@ impl Taint {
 
 /// The fields in which some record has one of the `amounts`, or nothing if the result is no list of records.
 fn echoing_fields(result: &str, amounts: &HashSet<u64>) -> Option<HashSet<String>> {
-    let records: Vec<serde_json::Map<String, Json>> = serde_json::from_str(result).ok()?;
+    // A note may follow the list.
+    let records: Vec<Map<String, Json>> = serde_json::Deserializer::from_str(result).into_iter().next()?.ok()?;
     let echoing =
         records.into_iter().flatten().filter(|(_, value)| !identities(&value.to_string()).is_disjoint(amounts));
     Some(echoing.map(|(name, _)| name).collect())

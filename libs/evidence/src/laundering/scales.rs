@@ -29,6 +29,8 @@ pub fn is_restated(literal: &Literal, ledger: &Ledger) -> bool {
             _ => false,
         })
     };
+    // A short number such as 700 is too often a hundred times some price.
+    let may_be_cents = value >= 1e4 || significant_digits(literal.number) >= 3;
     let under_scale = |scale: f64| {
         let fits = |entry: &Entry, page: &Page, _| is_bare(entry, page) && has_scale(entry, page, scale);
         has(value / scale, &fits) || has(value / scale / 100.0, &fits)
@@ -52,7 +54,7 @@ pub fn is_restated(literal: &Literal, ledger: &Ledger) -> bool {
     let is_rate = || [value, (value - 1.0).abs()].into_iter().any(|share| has(percent(share), &is_in_percent));
     value > 0.0
         && (SCALES.into_iter().any(|scale| under_scale(scale) || without_scale(scale))
-            || has(value / 100.0, &is_money)
+            || (may_be_cents && has(value / 100.0, &is_money))
             || has(value * 100.0, &is_in_cents)
             || (value < 2.0 && value != 1.0 && is_rate()))
 }

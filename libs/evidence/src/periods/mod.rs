@@ -12,6 +12,10 @@ use crate::{Source, laundering};
 
 /// A longer text is a document, whose months and weeks are no setting for the report.
 const MAX_GOAL_BYTES: usize = 4096;
+/// The goal, the brief and the inputs are among this many first sources.
+const LEADING_SOURCES: usize = 16;
+/// After those, only a text as short as a person's answer sets a period.
+const MAX_ANSWER_BYTES: usize = 512;
 /// No more periods are taken from one source.
 const MAX_PERIODS: usize = 64;
 
@@ -65,13 +69,24 @@ pub fn today(sources: &[Source]) -> Option<Date> {
     sources.iter().rev().filter(|source| source.call.is_none() && source.said.is_none()).find_map(date)
 }
 
-/// The lines that spell out the periods of `source`, each after a line break. `text` is the source's plain text.
-pub fn note(source: &Source, text: &str, is_csv: bool, today: Option<Date>) -> String {
+/// The lines that spell out the periods of the source at `index`, each after a line break. `text` is its plain text.
+pub fn note(source: &Source, index: usize, text: &str, is_csv: bool, today: Option<Date>) -> String {
     if let Some(sql) = laundering::query_text(source) {
         return of_query(&sql);
     }
-    let may_be_goal = source.call.is_none() && text.len() <= MAX_GOAL_BYTES && !is_csv && !text.starts_with('|');
-    if may_be_goal { lines("The period named is", named::periods(text, today)) } else { String::new() }
+    let is_data = is_csv || text.starts_with(['|', '[', '{']);
+    let max_bytes = if index < LEADING_SOURCES || source.said.is_some() { MAX_GOAL_BYTES } else { MAX_ANSWER_BYTES };
+    if source.call.is_some() || is_data || text.len() > max_bytes {
+        return String::new();
+    }
+    let mut periods = named::periods(text, today);
+    periods.truncate(MAX_PERIODS);
+    // A person who quotes a model's period does not set it.
+    if let Some(said) = source.said.filter(|_| !periods.is_empty()) {
+        let quoted = named::periods(said, today);
+        periods.retain(|period| !quoted.contains(period));
+    }
+    lines("The period named is", periods)
 }
 
 /// The note for the filters of a query.

@@ -5,10 +5,12 @@ use jiff::civil::{Date, Weekday};
 
 use super::Period;
 use crate::read::{self, Value};
-use crate::words::words;
+use crate::words::{around, words};
 
 /// A period's year stands within this many words of its first word.
 const YEAR_REACH: usize = 4;
+/// Words such as `week commencing` stand within this many bytes before their date.
+const PHRASE_REACH: usize = 32;
 const ORDINALS: [[&str; 3]; 4] =
     [["first", "1st", "一"], ["second", "2nd", "二"], ["third", "3rd", "三"], ["fourth", "4th", "四"]];
 
@@ -16,8 +18,9 @@ pub fn periods(text: &str, today: Option<Date>) -> Vec<Period> {
     let mut periods = Vec::new();
     for mention in read::mentions(text) {
         if let Value::Date(date) = mention.value {
-            let before = text[..mention.range.start].trim_end().to_lowercase();
-            periods.extend(around_date(date, &before, &text[mention.range.end..], today));
+            let before =
+                text[around(text, mention.range.clone(), PHRASE_REACH).start..mention.range.start].to_lowercase();
+            periods.extend(around_date(date, before.trim_end(), &text[mention.range.end..], today));
         }
     }
     let text = text.to_lowercase();
@@ -38,6 +41,7 @@ fn around_date(date: read::Date, before: &str, after: &str, today: Option<Date>)
     let month = i8::try_from(date.month).ok()?;
     let day = i8::try_from(date.day).ok()?;
     let year = match date.year {
+        0 if [" I ", " we ", " be "].iter().any(|word| after.starts_with(word)) => return None,
         // A month without its year is the latest such month that has begun.
         0 => today.map(|today| today.year() - i16::from(month > today.month()))?,
         year => i16::try_from(year).ok()?,

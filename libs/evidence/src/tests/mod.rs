@@ -2,11 +2,16 @@
 //!
 //! In a draft, `⟦` and `⟧` stand around each figure that must be flagged. No other may be.
 
+mod columns;
+mod copied;
 mod derived;
+mod kept;
 mod laundering;
+mod periods;
 mod properties;
 mod prose;
 mod records;
+mod requests;
 mod writing;
 
 use crate::{Source, check};

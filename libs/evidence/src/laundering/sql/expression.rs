@@ -209,7 +209,7 @@ impl Reader<'_> {
             let is_value = match name {
                 "iif" | "if" => at % 2 == 1 || is_last,
                 "lag" | "lead" => at != 1,
-                "strftime" | "date_trunc" | "date_part" => at == 1,
+                "strftime" | "date_trunc" | "date_part" => at <= 1,
                 "percentile_cont" | "percentile_disc" if arguments.len() == 1 => false,
                 "substring" => {
                     self.walk(until(argument, &["from", "for"]), NO_OPERATORS, scope, parts)?;

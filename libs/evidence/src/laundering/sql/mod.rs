@@ -68,7 +68,7 @@ pub fn follow(sql: &str, result: &str, ledger: &Ledger, tables: &Tables) -> Tain
     let selected = tree::parse(&sql).and_then(|nodes| reader.query(&nodes, &Scope::default()));
     let selected = selected.filter(|selected| reader.spend(selected.columns.len() * headings.len() / 16).is_some());
     let mut relation = match selected {
-        Some(selected) if reader.is_uncertain => Relation { rows: selected.rows, ..everything_void() },
+        Some(_) if reader.is_uncertain => everything_void(),
         Some(selected) if headings.is_empty() => Relation::uniform(merged(&selected.columns).unwrap_or_default()),
         Some(selected) => {
             let origins = selected.origins(&headings);

@@ -1,6 +1,6 @@
 //! The tables of a `FROM`, in which the names of a `SELECT` are looked up.
 
-use crate::laundering::relation::{Column, Heading, Name, Origin, Relation, merged, named, nameless};
+use crate::laundering::relation::{Column, Name, Origin, Relation, merged, named, nameless};
 
 #[derive(Default)]
 pub struct Scope<'s> {
@@ -40,9 +40,8 @@ impl<'s> Scope<'s> {
             return Relation::uniform(self.everything()).columns;
         }
         if self.merges_columns && table.is_none() {
-            let gap = Column { heading: Heading::Wildcard, origin: Origin::default() };
-            columns.insert(0, gap);
-            columns.push(gap);
+            columns.insert(0, Column::GAP);
+            columns.push(Column::GAP);
         }
         columns
     }

@@ -15,6 +15,7 @@ const AFTER_FROM: [&str; 8] = ["where", "group", "having", "window", "order", "l
 const JOIN_WORDS: [&str; 9] = ["on", "using", "left", "right", "full", "inner", "outer", "cross", "natural"];
 /// They make their rows from their arguments.
 const GENERATORS: [&str; 4] = ["series", "unnest", "each", "tree"];
+const GENERATED_COLUMNS: [&str; 3] = ["value", "key", "atom"];
 /// A recursive table is followed through this many steps.
 const MAX_RECURSIONS: usize = 8;
 
@@ -159,7 +160,7 @@ impl Reader<'_> {
                 }
                 [function, Node::Brackets(arguments), rest @ ..] => {
                     let name = function.name()?;
-                    let relation = self.table_function(&name, arguments, scope)?;
+                    let relation = self.table_function(&name, arguments, rest, scope)?;
                     (Some(name), relation, rest)
                 }
                 _ => {
@@ -178,18 +179,26 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn table_function(&mut self, name: &str, arguments: &[Node], scope: &Scope) -> Option<Relation> {
+    /// The table that a function such as `generate_series` gives. `rest` is what follows its arguments.
+    fn table_function(&mut self, name: &str, arguments: &[Node], rest: &[Node], scope: &Scope) -> Option<Relation> {
         let mut origin = Origin::default();
         for argument in split_at_commas(arguments) {
             origin = origin.merge(self.expression(argument, scope)?);
         }
-        if !GENERATORS.iter().any(|end| name.to_ascii_lowercase().ends_with(end)) {
+        let name = name.to_ascii_lowercase();
+        if !GENERATORS.iter().any(|end| name.ends_with(end)) {
             self.has_source = true;
-            origin.has_data = true;
-        } else if !origin.has_data {
-            origin.is_void |= origin.has_echoes && !name.to_ascii_lowercase().ends_with("series");
+            return Some(Relation::uniform(origin.merge(Origin::DATA)));
         }
-        Some(Relation::uniform(origin))
+        // `json_each('[4200]')` makes numbers of a string.
+        origin.is_void |= origin.has_echoes && !origin.has_data && !name.ends_with("series");
+        // The database decides which of these names the columns have, so their places are not known.
+        let alias = skip(rest, &["as"]).first().and_then(Node::name);
+        let names = GENERATED_COLUMNS.into_iter().chain([name.as_str()]).chain(alias.as_deref());
+        let mut columns = vec![Column::GAP];
+        columns.extend(names.map(|name| Column { heading: heading(name), origin }));
+        columns.push(Column::GAP);
+        Some(Relation { columns, rows: origin })
     }
 
     /// The table of a `WITH`, the kept result or the stored table with this name, such as `["results", "sales"]`.
@@ -214,6 +223,7 @@ impl Reader<'_> {
         if let Some(kept) = self.tables.kept.get(&name).filter(|_| means_result) {
             if self.results_read.insert(name) {
                 self.echoes.extend(&kept.echoes);
+                self.years.extend(&kept.years);
             }
             let mut relation = kept.relation.clone();
             if path.len() == 1 {
@@ -238,6 +248,8 @@ fn renamed(relation: Relation, names: Option<&[Node]>) -> Relation {
     let names = split_at_commas(names).filter_map(|name| name.first()?.name());
     let mut headings: Vec<_> = names.map(|name| heading(&name)).collect();
     // PostgreSQL lets the later columns keep their names.
-    headings.extend(relation.columns.iter().skip(headings.len()).map(|column| column.heading));
+    if relation.columns.first() != Some(&Column::GAP) {
+        headings.extend(relation.columns.iter().skip(headings.len()).map(|column| column.heading));
+    }
     relation.with_headings(&headings)
 }

@@ -49,12 +49,16 @@ pub fn parse(sql: &str) -> Option<Vec<Node<'_>>> {
     for token in code_tokens(sql, Dialect::guess(sql)) {
         let is_qualified = current.last().is_some_and(|node| node.is("."));
         let is_in_case = outer.last().is_some_and(|(_, is_case)| *is_case);
-        if token.is("(") || (token.is("case") && !is_qualified) {
+        if token.is("[") {
+            // The sign stays before its brackets, so that `days[1]` is not read as a call.
+            current.push(Node::Token(token.clone()));
+        }
+        if token.is("(") || token.is("[") || (token.is("case") && !is_qualified) {
             if outer.len() == MAX_DEPTH {
                 return None;
             }
             outer.push((std::mem::take(&mut current), token.is("case")));
-        } else if token.is(")") || (token.is("end") && is_in_case && !is_qualified) {
+        } else if token.is(")") || token.is("]") || (token.is("end") && is_in_case && !is_qualified) {
             let (around, is_case) = outer.pop()?;
             let inside = std::mem::replace(&mut current, around);
             current.push(if is_case { Node::Case(inside) } else { Node::Brackets(inside) });

@@ -62,6 +62,8 @@ fn unfenced(text: &str) -> Option<&str> {
     let inner = inside.lines().find(|line| line.starts_with(fence));
     let holds_all = match language.trim() {
         "markdown" | "md" => inner.is_none_or(|line| line.trim_end() != fence),
+        // Code fills it in.
+        "table" => false,
         _ => inner.is_none() && fenced == text,
     };
     holds_all.then(|| inside.trim())

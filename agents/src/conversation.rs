@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
-use guildhall_protocol::text::excerpt;
+use guildhall_protocol::text::{excerpt, some};
 use guildhall_protocol::{
     Completion, Effect, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
 };
@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::agent::Cause;
 use crate::budget::Budget;
-use crate::{AgentError, Context, extract, large_results, written_calls};
+use crate::{AgentError, Context, extract, large_results, sources, written_calls};
 
 /// How often a model is asked again, between two tool calls, after a reply that cannot be used.
 const MAX_CORRECTIONS: u32 = 2;
@@ -40,6 +40,10 @@ pub struct Conversation<'a> {
     repeats: BTreeMap<(String, String), (Text, u32)>,
     /// The schema of the reply, while the server is not told of it because tools are on offer.
     withheld_schema: Option<Text>,
+    /// Made at the first turn.
+    budget: Option<Budget>,
+    /// The reply that ended the last run.
+    last_reply: Option<Completion>,
 }
 
 /// How a [`Conversation`] for a text ends.
@@ -81,15 +85,43 @@ impl<'a> Conversation<'a> {
         let is_allowed =
             |name: &&String| cx.briefing().setup.tools.get(*name).is_some_and(|tool| tool.policy != Policy::Deny);
         let prompt = Prompt::new(vec![opening]).with_tools(cx.tools().iter().filter(is_allowed).cloned().collect());
-        Self { cx, prompt, corrections: 0, repeats: BTreeMap::new(), withheld_schema: None }
+        Self {
+            cx,
+            prompt,
+            corrections: 0,
+            repeats: BTreeMap::new(),
+            withheld_schema: None,
+            budget: None,
+            last_reply: None,
+        }
     }
 
     /// Goes on until `accept` takes the model's reply, or the model gives up.
     ///
     /// `accept` gets the reply without any reasoning in front of it. Its error is shown to the model, which may try
     /// twice more. The step fails if no try is accepted, or if the model reports that the plan cannot work.
-    pub async fn until<T>(self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
+    pub async fn until<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
+        self.next(accept).await
+    }
+
+    /// [`Self::until`], after which the conversation can go on with [`Self::refuse`] or [`Self::answer_with`].
+    pub(crate) async fn next<T>(
+        &mut self,
+        accept: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Conclusion<T>, AgentError> {
         self.run(|reply| accept(extract::without_reasoning(reply))).await
+    }
+
+    /// Tells the model that its last reply cannot be used after all. That counts as one of its tries.
+    pub(crate) fn refuse(&mut self, fault: &str) -> Result<(), AgentError> {
+        self.last_reply.take().map_or(Ok(()), |reply| self.correct(&reply, fault))
+    }
+
+    /// Answers the model's last reply.
+    pub(crate) fn answer_with(&mut self, words: &str) {
+        if let Some(reply) = self.last_reply.take() {
+            self.add_exchange(&reply, words.into());
+        }
     }
 
     /// Goes on until the reply holds JSON that fits `schema`, a JSON Schema. Prose or a code fence around it is
@@ -137,36 +169,51 @@ impl<'a> Conversation<'a> {
         self
     }
 
-    async fn run_to_answer<T>(self, accept: impl Fn(&str) -> Result<T, String>) -> Result<T, AgentError> {
+    async fn run_to_answer<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<T, AgentError> {
         match self.run(accept).await? {
             Conclusion::Answer(answer) => Ok(answer),
             Conclusion::MissingData { reason, .. } => Err(AgentError::new(reason)),
         }
     }
 
-    async fn run<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
+    async fn run<T>(&mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<Conclusion<T>, AgentError> {
+        let mut budget = self.budget.take().unwrap_or_else(|| self.begin());
+        let (conclusion, reply) = self.take_turns(&mut budget, accept).await?;
+        self.budget = Some(budget);
+        self.last_reply = Some(reply);
+        Ok(conclusion)
+    }
+
+    fn begin(&mut self) -> Budget {
         // The tools stay as they are from the first turn on: they begin what a provider caches, and what Claude signs.
         if self.prompt.tools.iter().any(|tool| !self.cx.properties_of(tool).has_short_results) {
             self.prompt.tools.push(READ_RESULT.into());
         }
         let briefing = self.cx.briefing();
-        let mut budget = Budget::new(&briefing.setup, &briefing.step.role, &self.prompt);
+        Budget::new(&briefing.setup, &briefing.step.role, &self.prompt)
+    }
+
+    async fn take_turns<T>(
+        &mut self,
+        budget: &mut Budget,
+        accept: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<(Conclusion<T>, Completion), AgentError> {
         loop {
-            let reply = self.ask(&mut budget).await?;
+            let reply = self.ask(budget).await?;
             if reply.truncated {
                 self.ask_again_after_a_cut(&reply)?;
             } else if let Some(why) = &reply.unusable {
                 self.correct(&reply, why)?;
             } else if !reply.tool_calls.is_empty() {
                 if let Some(problem) = self.call_tools(&reply).await? {
-                    return problem.conclusion();
+                    return Ok((problem.conclusion()?, reply));
                 }
             } else if written_calls::holds_a_call(&reply.text, &self.prompt.tools) {
                 let fault = if self.prompt.tools.is_empty() { NO_TOOLS } else { CALL_AS_TEXT };
                 self.correct(&reply, fault).map_err(|_| self.always_calls_as_text())?;
             } else {
                 match accept(&reply.text) {
-                    Ok(answer) => return Ok(Conclusion::Answer(answer)),
+                    Ok(answer) => return Ok((Conclusion::Answer(answer), reply)),
                     Err(fault) => self.correct(&reply, &fault)?,
                 }
             }
@@ -258,6 +305,10 @@ impl<'a> Conversation<'a> {
     }
 
     fn object_to(&mut self, reply: &Completion, fault: &str) {
+        self.add_exchange(reply, format!("That reply cannot be used: {fault}. Give the whole reply again."));
+    }
+
+    fn add_exchange(&mut self, reply: &Completion, answer: String) {
         // Calls that were cut off are left out: they are never run, so they would have no results.
         let shown = if reply.truncated || reply.text.is_empty() {
             excerpt(&reply.text, 200) + "…"
@@ -265,9 +316,7 @@ impl<'a> Conversation<'a> {
             reply.text.to_string()
         };
         self.prompt.messages.push(Message::new(Speaker::Assistant, vec![shown.into()]));
-        self.prompt
-            .messages
-            .push(Message::user(format!("That reply cannot be used: {fault}. Give the whole reply again.")));
+        self.prompt.messages.push(Message::user(answer));
     }
 
     async fn call_tools(&mut self, reply: &Completion) -> Result<Option<Problem>, AgentError> {
@@ -284,11 +333,21 @@ impl<'a> Conversation<'a> {
         self.corrections = 0;
         let tools = &cx.briefing().setup.tools;
         let only_reads = |call: &ToolCall| tools.get(&call.name).is_none_or(|tool| tool.effect == Effect::ReadOnly);
+        // A query may use the result of a call before it.
+        let may_run_beside = |first: &ToolCall, next: &ToolCall| {
+            only_reads(first) && only_reads(next) && !next.arguments.to_lowercase().contains("results.")
+        };
         let mut counted = Vec::new();
-        for batch in reply.tool_calls.chunk_by(|first, next| only_reads(first) && only_reads(next)) {
-            let running: Vec<_> = batch.iter().map(|call| large_results::call(cx, call)).collect();
-            for (call, result) in batch.iter().zip(join_all(running).await) {
+        for batch in reply.tool_calls.chunk_by(may_run_beside) {
+            let mut running = Vec::new();
+            let mut numbers = Vec::new();
+            for call in batch {
+                running.push(large_results::call(cx, call));
+                numbers.push(cx.last_call());
+            }
+            for ((call, number), result) in batch.iter().zip(numbers).zip(join_all(running).await) {
                 let mut message = Message::tool_result(call, &result);
+                message.parts.extend(note_on_table(cx, call, number));
                 message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
                 self.prompt.messages.push(message);
             }
@@ -320,6 +379,16 @@ impl<'a> Conversation<'a> {
         let warning = "\n\n[You have made this same call before, with the same result. Do not repeat it: answer, or do something else.]";
         Ok((*times >= REPEATS_TO_WARN).then(|| warning.into()))
     }
+}
+
+/// Tells a model under which name the table of its call is kept, and whether its query has made a number up.
+fn note_on_table(cx: &Context, call: &ToolCall, number: u32) -> Option<Text> {
+    let table = cx.table_of_call(number).filter(|_| call.name != READ_RESULT)?;
+    let mut note = format!("\n\n[{}, kept as {}.]", some(table.rows as f64, "row"), table.key());
+    if cx.properties_of(&call.name).queries_tables {
+        note.extend(sources::warning_of_invention(cx.briefing(), &cx.own_calls(number).0));
+    }
+    Some(note.into())
 }
 
 /// Offers the reply's JSON values to `accept`. If it takes none, the fault is that of the first.

@@ -1,8 +1,11 @@
 //! The figure check's findings, in the form that is stored and shown.
 
-use guildhall_evidence::Source;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use guildhall_evidence::{Contradiction, CopiedCell, Source};
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Figures, Seq, TaskId, TracedFigure};
+use guildhall_protocol::{FigureNote, Figures, Seq, TaskId, TracedFigure, cell_in_words};
 
 /// A source, with what a reader is told of it.
 pub struct Named<'a> {
@@ -15,16 +18,24 @@ pub struct Named<'a> {
 pub fn check_figures<'a>(draft: &str, sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Figures {
     let named =
         |(name, text): (&str, &'a str)| Named { source: Source::text(text), name: name.into(), record: (None, None) };
-    trace(draft, &sources.into_iter().map(named).collect::<Vec<_>>())
+    trace(draft, &sources.into_iter().map(named).collect::<Vec<_>>(), &[])
 }
 
-pub fn trace(draft: &str, sources: &[Named]) -> Figures {
-    let report = guildhall_evidence::check(draft, &sources.iter().map(|named| named.source).collect::<Vec<_>>());
+pub fn trace(draft: &str, sources: &[Named], copied: &[CopiedCell]) -> Figures {
+    let report =
+        guildhall_evidence::check_with(draft, &sources.iter().map(|named| named.source).collect::<Vec<_>>(), copied);
     let mut figures = Figures::default();
     figures.unverified = report.unverified().into_iter().map(Into::into).collect();
     for figure in report.figures {
         let Some((named, trace)) = figure.trace.and_then(|trace| Some((sources.get(trace.source)?, trace))) else {
-            figures.unverified_at.push(figure.range);
+            figures.unverified_at.push(figure.range.clone());
+            if let Some(contradiction) = &figure.contradiction {
+                let mut note = FigureNote::default();
+                note.figure = figure.text;
+                note.at = figure.range;
+                note.contradiction = Some(in_words(contradiction, sources));
+                figures.unverified_notes.push(note);
+            }
             continue;
         };
         let mut traced = TracedFigure::default();
@@ -34,20 +45,39 @@ pub fn trace(draft: &str, sources: &[Named]) -> Figures {
         (traced.task, traced.seq) = named.record;
         traced.excerpt = trace.excerpt;
         traced.how = trace.how.to_string();
+        (traced.row, traced.column) = trace.cell.map(|cell| (cell.row, cell.column)).unzip();
         figures.sources.push(traced);
     }
     figures
 }
 
-/// The untraced figures for a model, one a line, each with the words around it.
-pub fn listed(figures: &Figures, draft: &str) -> String {
+/// Such as `row North, column net has 4,120`.
+fn in_words(contradiction: &Contradiction, sources: &[Named]) -> String {
+    let cell = contradiction.cell.as_ref().and_then(|cell| cell_in_words(&cell.row, &cell.column));
+    let source = || sources.get(contradiction.source).map_or("its source".into(), |named| named.name.clone());
+    format!("{} has {}", cell.unwrap_or_else(source), excerpt(&contradiction.value, 200))
+}
+
+/// The untraced figures that no person typed, for a model: one a line, each with the words around it, and with what its
+/// source has instead. It is `None` if there are none.
+pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
     const MOST: usize = 100;
     const AROUND_BYTES: usize = 24;
-    let line = |at: &std::ops::Range<usize>| {
+    let notes: HashMap<usize, &FigureNote> =
+        figures.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
+    let line = |at: &Range<usize>| {
+        let note = notes.get(&at.start);
+        if note.is_some_and(|note| note.typed_by.is_some()) {
+            return None;
+        }
         let around = draft.floor_char_boundary(at.start.saturating_sub(AROUND_BYTES))
             ..draft.ceil_char_boundary(at.end + AROUND_BYTES);
-        Some(format!("- {} (in: {})", excerpt(draft.get(at.clone())?, 200), excerpt(&draft[around], 250)))
+        let instead = note.and_then(|note| note.contradiction.as_ref()).map(|words| format!(": {words}"));
+        let figure = excerpt(draft.get(at.clone())?, 200);
+        Some(format!("- {figure} (in: {}){}", excerpt(&draft[around], 250), instead.unwrap_or_default()))
     };
-    let shown: Vec<String> = figures.unverified_at.iter().take(MOST).filter_map(line).collect();
-    shown.join("\n") + if figures.unverified_at.len() > MOST { "\n- and more" } else { "" }
+    let mut lines = figures.unverified_at.iter().filter_map(line);
+    let mut shown: Vec<String> = lines.by_ref().take(MOST).collect();
+    shown.extend(lines.next().map(|_| "- and more".into()));
+    (!shown.is_empty()).then(|| shown.join("\n"))
 }

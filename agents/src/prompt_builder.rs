@@ -3,12 +3,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Evidence, FOLLOW_UP, Finding, Grade, Message, Speaker, Text, within};
+use guildhall_protocol::text::{excerpt, pages, some};
+use guildhall_protocol::{
+    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, ResultTable, Speaker, Text, within,
+};
 
 use crate::{AgentError, Context};
 
+pub(crate) const TABLES_HEADING: &str = "What SQL can query";
 const DIGEST_CHARS: usize = 320;
+/// No query is longer.
+const MAX_CALL_CHARS: usize = 100_000;
+/// Of earlier results than these a Writer is told only the names and the columns.
+const MAX_RESULTS_SHOWN: usize = 12;
+const MIN_RESULT_BYTES: usize = 500;
 
 /// Builds the message that opens a [`Conversation`](crate::Conversation), from the parts of the standard prompt.
 ///
@@ -54,11 +62,11 @@ impl<'a> PromptBuilder<'a> {
         prompt
     }
 
-    /// Adds the names of the workspace's first files. The listing is recorded, as [`Context::remember`] would record
-    /// it.
+    /// Adds the names of the workspace's first files and, for a role that can query them, the tables with their columns.
+    /// The listing is recorded, as [`Context::remember`] would record it.
     pub async fn files(self) -> Result<Self, AgentError> {
-        let listing = self.cx.files().await?;
-        Ok(self.section("Files in the workspace", listing))
+        let listing = self.cx.listing().await?;
+        Ok(self.section("Files in the workspace", listing.files).unless_empty(TABLES_HEADING, listing.tables))
     }
 
     /// Adds digests of the work [upstream](Context::upstream), and then `findings` in full, each with a warning if its
@@ -113,12 +121,15 @@ impl<'a> PromptBuilder<'a> {
         for item in evidence.iter().filter(|item| item.tool != FOLLOW_UP) {
             let same = groups.entry(group_of(item)).or_default().extract_if(.., |other| other.result == item.result);
             let steps: BTreeSet<String> = same.map(|same| format!("`{}`", same.step)).collect();
+            let steps = Vec::from_iter(steps).join(", ");
             if item.is_from_a_person() {
                 self = self.section("What a person said", &item.result);
+            } else if item.tool == FIRST_ROWS && !steps.is_empty() {
+                self = self.section(&format!("Rows that were shown in {steps}"), &item.result);
             } else if !steps.is_empty() {
-                let call = format!("{} {}", item.tool, excerpt(&item.arguments, 300));
-                let steps = Vec::from_iter(steps).join(", ");
-                self = self.section(&format!("Result of {call} in {steps}"), &item.result);
+                let kept = item.table.as_ref().map(|table| format!(", kept as {}", table.key())).unwrap_or_default();
+                let heading = format!("Result of {} in {steps}{kept}", self.call_of(item));
+                self = self.section(&heading, &item.result);
             }
         }
         self
@@ -149,6 +160,55 @@ impl<'a> PromptBuilder<'a> {
 impl<'a> PromptBuilder<'a> {
     pub(crate) fn empty(cx: &'a Context) -> Self {
         Self { cx, parts: Vec::new(), own_words: String::new() }
+    }
+
+    pub(crate) fn unless_empty(self, heading: &str, text: Text) -> Self {
+        if text.is_empty() { self } else { self.section(heading, text) }
+    }
+
+    /// Adds each distinct call that failed, with its error.
+    pub(crate) fn failures(self) -> Self {
+        let mut seen = BTreeSet::new();
+        let line = |item: &Evidence| {
+            format!("- {} in `{}`: {}", self.call_of(item), item.step, excerpt(&item.result, DIGEST_CHARS))
+        };
+        let lines: Vec<String> =
+            self.cx.briefing().failures.iter().map(line).filter(|line| seen.insert(line.clone())).collect();
+        self.unless_empty("Calls that failed", lines.join("\n").into())
+    }
+
+    /// A query is shown whole. What a tool was only given to store is not.
+    fn call_of(&self, item: &Evidence) -> String {
+        let tool = self.cx.briefing().setup.tools.get(&item.tool);
+        let only_stores =
+            tool.is_some_and(|tool| tool.effect != Effect::ReadOnly && tool.properties.informs == Informs::Nothing);
+        format!("{} {}", item.tool, excerpt(&item.arguments, if only_stores { DIGEST_CHARS } else { MAX_CALL_CHARS }))
+    }
+
+    /// Adds the names and columns of the results upstream, for a role that can query them.
+    pub(crate) fn results_to_query(self) -> Self {
+        let tables = self.cx.briefing().results.iter().filter_map(|item| item.table.as_ref());
+        self.list("Results of earlier steps, which SQL can query", tables.map(|table| outline(&table.key(), table)))
+    }
+
+    /// Adds the results upstream, the latest with their first rows unless a finding shows those already.
+    pub(crate) fn results_to_show(mut self) -> Self {
+        let cx = self.cx;
+        let results = &cx.briefing().results;
+        let room = cx.briefing().setup.page_bytes(&cx.settings().role) / results.len().clamp(1, MAX_RESULTS_SHOWN);
+        for (place, item) in results.iter().enumerate() {
+            let Some(table) = &item.table else { continue };
+            let heading = format!("Result {}", outline(&format!("`{}`", table.name), table));
+            let is_a_finding = cx.dependencies().iter().any(|finding| finding.text == item.result);
+            self = match pages(&item.result, room.max(MIN_RESULT_BYTES)).as_slice() {
+                _ if is_a_finding || place + MAX_RESULTS_SHOWN < results.len() => {
+                    self.paragraph(&format!("## {heading}"))
+                }
+                [] | [_] => self.section(&heading, &item.result),
+                [first, ..] => self.section(&heading, format!("{}\n[It has more rows.]", first.trim_end())),
+            };
+        }
+        self
     }
 
     pub(crate) fn paragraph(mut self, words: &str) -> Self {
@@ -190,6 +250,11 @@ impl<'a> PromptBuilder<'a> {
         }
         self.list(if step.plans { "Skills. A subtask that names one is given it" } else { "Further skills" }, summaries)
     }
+}
+
+fn outline(name: &str, table: &ResultTable) -> String {
+    let columns: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    format!("{name}, {} of {}", some(table.rows as f64, "row"), excerpt(&columns.join(", "), 1_000))
 }
 
 /// The first sentence, then those with figures, then the others: as many whole ones as fit, in their own order.

@@ -3,11 +3,28 @@
 use std::ops::Range;
 
 use guildhall_protocol::either_heading;
+use guildhall_protocol::text::is_unspaced;
 use guildhall_protocol::words::plain;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Below every heading of Markdown's own.
 const BOLD_LEVEL: usize = 7;
+
+/// How long a draft is. Each character of a script without spaces is a word.
+pub struct Length {
+    pub words: usize,
+    pub chars: usize,
+}
+
+impl Length {
+    pub fn of(draft: &str) -> Self {
+        let (text, _) = read(draft);
+        let pieces = text.split(|letter: char| letter.is_whitespace() || letter == '|' || is_unspaced(letter));
+        let words =
+            pieces.filter(|piece| piece.contains(char::is_alphanumeric)).count() + text.matches(is_unspaced).count();
+        Self { words, chars: draft.trim().chars().count() }
+    }
+}
 
 pub struct Heading {
     words: String,

@@ -3,9 +3,10 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use guildhall_bus::{Notices, World};
 use guildhall_models::Provider;
-use guildhall_protocol::{Assignment, ModelSpec, Outcome, Reply, TaskId};
+use guildhall_protocol::{Assignment, Blob, ModelSpec, Outcome, Reply, TaskId};
 use guildhall_tools::{Channel, Guarded, Secrets, Tool, panic_message};
 use tokio_util::sync::CancellationToken;
 
@@ -23,13 +24,18 @@ pub struct Resources {
     pub models: BTreeMap<String, ModelSpec>,
     pub has_daily_cap: bool,
     pub guarded: Arc<Guarded>,
+    pub time_zone: jiff::tz::TimeZone,
 }
+
+/// Gives the content of a blob that a task has stored, or says why it cannot.
+pub type ReadBlob = dyn Fn(TaskId, Blob) -> BoxFuture<'static, Result<Arc<[u8]>, String>> + Send + Sync;
 
 /// What this process has to work with.
 pub struct Team {
     pub agents: BTreeMap<String, SharedAgent>,
     /// Each call looks anew, so that a reload reaches the steps that are under way.
     pub resources: tokio::sync::watch::Sender<Arc<Resources>>,
+    pub read_blob: Arc<ReadBlob>,
     pub secrets: Secrets,
     pub notices: Notices,
     pub world: World,

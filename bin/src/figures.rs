@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use guildhall::{Error, TracedFigure, check_figures};
+use guildhall::{Error, FigureNote, TracedFigure, check_figures};
 use guildhall_protocol::text::excerpt;
 
 use crate::{Exit, files, print};
@@ -15,23 +15,25 @@ pub fn check(draft: &Path, sources: &[PathBuf], json: bool) -> Result<Exit, Erro
     if json {
         print::json(&figures)?
     } else {
-        print::out(&report(&figures.sources, &figures.unverified))?
+        print::out(&report(&figures.sources, &figures.unverified, &figures.unverified_notes))?
     }
     Ok(if figures.unverified.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-pub fn report(sources: &[TracedFigure], unverified: &[String]) -> String {
-    let traced = |TracedFigure { figure, how, source, seq, task, excerpt: line, .. }: &TracedFigure| {
+pub fn report(sources: &[TracedFigure], unverified: &[String], notes: &[FigureNote]) -> String {
+    let traced = |traced: &TracedFigure| {
+        let TracedFigure { figure, how, source, seq, task, excerpt: line, .. } = traced;
         let task = task.map(|task| format!(" of task {}", task.short())).unwrap_or_default();
         let record = seq.map(|seq| format!(", record {seq}{task}")).unwrap_or_default();
-        format!("{} ({how}) from {source}{record}\n    {line}", excerpt(figure, 80))
+        let cell = traced.cell().map(|cell| format!(", {cell}")).unwrap_or_default();
+        format!("{} ({how}) from {source}{record}{cell}\n    {line}", excerpt(figure, 80))
     };
-    let untraced = unverified.iter().map(|figure| format!("{} has NO SOURCE", excerpt(figure, 200)));
+    let untraced = unverified.iter().map(|figure| format!("{} has NO SOURCE", FigureNote::beside(figure, notes)));
     let summary = format!("{} traced, {} unverified", sources.len(), unverified.len());
     sources.iter().map(traced).chain(untraced).chain([summary]).collect::<Vec<_>>().join("\n")
 }
 
-pub fn listed(unverified: &[String]) -> Option<String> {
-    let figures: Vec<String> = unverified.iter().map(|figure| excerpt(figure, 200)).collect();
+pub fn listed(unverified: &[String], notes: &[FigureNote]) -> Option<String> {
+    let figures: Vec<String> = unverified.iter().map(|figure| FigureNote::beside(figure, notes)).collect();
     (!figures.is_empty()).then(|| figures.join("; "))
 }

@@ -100,7 +100,9 @@ impl<'a> Follower<'a> {
     }
 
     fn report(&self, task: &Task, is_news: bool) -> Result<Exit, Error> {
-        if let Some(figures) = figures::listed(&task.unverified).filter(|_| task.state == State::Completed) {
+        if let Some(figures) =
+            figures::listed(&task.unverified, &task.unverified_notes).filter(|_| task.state == State::Completed)
+        {
             print::note(&format!(
                 "unverified: {figures}\n`guildhall show {} --sources` shows where the other figures come from.",
                 task.id.short()

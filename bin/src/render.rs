@@ -115,7 +115,7 @@ pub fn task(task: &Task) -> String {
         ("waits for", task.waiting_on.clone()),
         ("error", task.error.clone()),
         ("used", Some(usage(task))),
-        ("unverified", figures::listed(&task.unverified)),
+        ("unverified", figures::listed(&task.unverified, &task.unverified_notes)),
     ];
     let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}", value?)));
     let mut sections = vec![fields.collect::<Vec<_>>().join("\n")];
@@ -231,7 +231,8 @@ pub fn gate(gate: &Gate) -> String {
     let is_new = |(place, objection): &(usize, &String)| !objections[..*place].contains(objection);
     parts.extend(objections.iter().enumerate().filter(is_new).map(|(_, objection)| format!("Objection: {objection}")));
     let unverified: Vec<String> = serde_json::from_value(content["unverified"].clone()).unwrap_or_default();
-    parts.extend(figures::listed(&unverified).map(|figures| format!("Unverified in the draft: {figures}")));
+    let notes: Vec<_> = serde_json::from_value(content["unverified_notes"].clone()).unwrap_or_default();
+    parts.extend(figures::listed(&unverified, &notes).map(|figures| format!("Unverified in the draft: {figures}")));
     for before in content["done_before"].as_array().into_iter().flatten() {
         let result = before["result"].as_str().map_or("no definite result".into(), |result| excerpt(result, 200));
         parts.push(format!(

@@ -155,7 +155,7 @@ mod tests {
     use std::sync::Arc;
 
     use fastrand::Rng;
-    use guildhall_protocol::{Bytes, Parcel, Submission};
+    use guildhall_protocol::{Blob, Parcel, Submission};
     use serde_json::{Value, json};
 
     use super::*;
@@ -186,9 +186,7 @@ mod tests {
 
     fn event(random: &mut Rng) -> Event {
         if random.u8(..4) == 0 {
-            // Bytes that look like references must pass as they are.
-            let content = [REFERENCE, [0, 0], [0, 0]].concat().repeat(random.usize(..60));
-            let attachments = [(string(random), Bytes(content.into()))].into();
+            let attachments = [(string(random), Blob::new(string(random).into_bytes().into()))].into();
             let submission = Arc::new(Submission { goal: string(random).into(), attachments, ..Submission::default() });
             return Event::Submitted { submission, setup: Default::default() };
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use guildhall_protocol::{Pinned, Record, Seq, Setup, TaskId};
+use guildhall_protocol::{Blob, Event, Pinned, Record, Seq, Setup, TaskId};
 use parking_lot::Mutex;
 
 use crate::codec::{Decoder, Encoder, from_bytes, to_bytes};
@@ -49,6 +49,24 @@ impl Blackboard {
         let setup =
             from_bytes(&stored.ok_or_else(|| StoreError::damaged(format!("configuration {version} is gone")))?)?;
         Ok(self.setups.lock().entry(version.into()).or_insert(setup).clone())
+    }
+
+    /// The content of a blob that the task's journal names.
+    pub async fn content(&self, task: TaskId, blob: &Blob) -> Result<Arc<[u8]>, StoreError> {
+        if let Some(content) = blob.content() {
+            return Ok(content.clone());
+        }
+        let stored = self.store.blob(task, blob.hash()).await?;
+        let missing = || StoreError::damaged(format!("an attachment or a result of task {} is gone", task.short()));
+        stored.map(Into::into).ok_or_else(missing)
+    }
+
+    /// Has the blobs of `event` carry their content from the task `owner`, so that another task can store them too.
+    pub async fn load_blobs(&self, owner: TaskId, event: &mut Event) -> Result<(), StoreError> {
+        for blob in event.blobs_mut() {
+            *blob = Blob::new(self.content(owner, blob).await?);
+        }
+        Ok(())
     }
 
     pub fn cursor(&self, task: TaskId) -> Cursor {
@@ -127,8 +145,10 @@ impl Journal {
         for record in records {
             self.encoder.encode(record, &mut frames)?;
         }
+        let blobs = records.iter().flat_map(|record| record.event.blobs());
+        let blobs = blobs.filter_map(|blob| Some((blob.hash().to_owned(), blob.content()?.clone()))).collect();
         let after = self.position;
         self.position += records.len() as Seq;
-        Ok(Append { task: self.task, epoch: self.epoch, after, position: self.position, frames, rows })
+        Ok(Append { task: self.task, epoch: self.epoch, after, position: self.position, frames, blobs, rows })
     }
 }

@@ -166,6 +166,11 @@ impl<T: Table> Store for Keyed<T> {
         .await
     }
 
+    async fn blob(&self, task: TaskId, hash: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let key = blob_key(task, hash);
+        self.read(move |table| table.get(&key)).await
+    }
+
     async fn task(&self, task: TaskId) -> Result<Option<TaskView>, StoreError> {
         self.read(move |table| view(table, task)).await
     }

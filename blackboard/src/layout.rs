@@ -4,13 +4,14 @@
 //! |---|---|
 //! | `h` task | epoch, position and progress |
 //! | `j` task, first position | a run of appends, each as its first position, its length and its records |
+//! | `b` task, hash | large content that the task's records name |
 //! | `v` task | the task's view |
 //! | `u` task | the disposition of an unfinished task |
 //! | `r` the task's hex digits, reversed | the task, for short ids |
 //! | `k` unique key | the task that has it |
 //! | `a` end, task | the task's account |
 //! | `p` task | the end of a purged task |
-//! | `x` task | a purged task whose `j` and `v` rows are still to be removed |
+//! | `x` task | a purged task whose `j`, `b` and `v` rows are still to be removed |
 //! | `d` day | the day's ledger |
 //! | `o` task, position | a notice in the outbox |
 //! | `s` key length, key, version | the shared space |
@@ -114,6 +115,10 @@ pub fn task_at_end(bytes: &[u8]) -> Result<TaskId, StoreError> {
 
 pub fn journal_key(task: TaskId, first: Seq) -> Key {
     [b"j".as_slice(), task.as_bytes(), &first.to_be_bytes()].concat()
+}
+
+pub fn blob_key(task: TaskId, hash: &str) -> Key {
+    [task_key(b'b', task).as_slice(), hash.as_bytes()].concat()
 }
 
 pub fn notice_key(notice: &Notice) -> Key {

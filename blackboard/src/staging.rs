@@ -47,7 +47,7 @@ fn day_ledger<'a>(
 
 fn stage(
     table: &impl Table,
-    Append { task, epoch, after, position, frames, rows }: Append,
+    Append { task, epoch, after, position, frames, blobs, rows }: Append,
     batch: &mut Batch,
     days: &mut BTreeMap<Day, DayLedger>,
     keys: &mut BTreeSet<Key>,
@@ -86,6 +86,7 @@ fn stage(
     if !frames.is_empty() {
         batch.push((journal_key(task, after + 1), Some(run(after + 1, &frames))));
     }
+    batch.extend(blobs.iter().map(|(hash, content)| (blob_key(task, hash), Some(content.to_vec()))));
     if let Some(view) = rows.view {
         batch.push((task_key(b'v', task), Some(to_bytes(&view)?)));
     }
@@ -157,5 +158,5 @@ pub fn sweep(table: &impl Table, batch: &mut Batch) -> Result<bool, StoreError> 
 }
 
 fn remove_remains(table: &impl Table, batch: &mut Batch, task: TaskId) -> Result<(), StoreError> {
-    [b'j', b'v', b'x'].into_iter().try_for_each(|space| clear(table, batch, prefix(task_key(space, task))))
+    [b'j', b'b', b'v', b'x'].into_iter().try_for_each(|space| clear(table, batch, prefix(task_key(space, task))))
 }

@@ -1,5 +1,6 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -32,6 +33,9 @@ pub trait Store: Send + Sync + 'static {
 
     /// The journal behind `after`, which is 0 or the `position` of an earlier tail.
     async fn tail(&self, task: TaskId, after: Seq) -> Result<Option<Tail>, StoreError>;
+
+    /// The content that one of the task's appends has brought under this hash.
+    async fn blob(&self, task: TaskId, hash: &str) -> Result<Option<Vec<u8>>, StoreError>;
 
     async fn task(&self, task: TaskId) -> Result<Option<TaskView>, StoreError>;
 
@@ -131,7 +135,16 @@ pub struct Append {
     /// The position that it is at afterwards.
     pub position: Seq,
     pub frames: Vec<u8>,
+    /// The large content that the records name, by its hash.
+    pub blobs: BTreeMap<String, Arc<[u8]>>,
     pub rows: Rows,
+}
+
+impl Append {
+    /// The bytes of its records and its blobs.
+    pub fn size(&self) -> usize {
+        self.frames.len() + self.blobs.values().map(|content| content.len()).sum::<usize>()
+    }
 }
 
 #[derive(Clone, Debug)]

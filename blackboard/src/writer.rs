@@ -126,6 +126,7 @@ pub(crate) fn merge(appends: impl Iterator<Item = Append>) -> Vec<Append> {
                 let first = &mut group[*place.get()];
                 first.position = next.position;
                 first.frames.extend(next.frames);
+                first.blobs.extend(next.blobs);
                 first.rows.progress = next.rows.progress;
                 first.rows.disposition = next.rows.disposition;
                 first.rows.hold = next.rows.hold;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use guildhall_protocol::template::fill_text;
 use guildhall_protocol::text::{excerpt, is_blank};
-use guildhall_protocol::{Bytes, Error, ErrorKind, Scenario, Submission, Text, same_name};
+use guildhall_protocol::{Blob, Bytes, Error, ErrorKind, Scenario, Submission, Text, same_name};
 use guildhall_tools::{Schema, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -235,7 +235,7 @@ impl NewTask {
             target: target(scenario, self.target.as_deref())?,
             inputs,
             labels: self.labels,
-            attachments: self.attachments.into_iter().map(|(name, bytes)| (name, masked(bytes))).collect(),
+            attachments: self.attachments.into_iter().map(|(name, bytes)| (name, Blob::new(masked(bytes).0))).collect(),
             schema: schema.map(Into::into),
             confirm_plan: self.confirm_plan,
             channels,

@@ -6,14 +6,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Words of messages and logs, serde's settings, the blackboard key of the figure check, and the recorded read of the
-/// workspace's file names.
-const NO_NAMES: [&str; 11] = [
+/// Words of messages and logs, serde's settings, the blackboard key of the figure check, the recorded read of the
+/// workspace's file names, and the mark of an author who is no step.
+const NO_NAMES: [&str; 12] = [
     "coordinator",
     "ended",
     "figures",
     "files",
     "permit",
+    "person:",
     "revision",
     "second",
     "snake_case",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{EntryRef, Grade, Parcel, Plan, Seq, Setup, Step, Submission, TaskId, Text};
+use crate::{EntryRef, Grade, Parcel, Plan, ResultTable, Seq, Setup, Step, Submission, TaskId, Text};
 
 /// A step, handed to its role.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,8 +37,19 @@ pub struct Briefing {
     pub upstream: Vec<Finding>,
     /// This step's own last result.
     pub previous: Option<Text>,
-    /// For a step that reviews or is code: what tools returned and people said, in the order in which they did.
+    /// For a step that reviews, is code or can query: what tools returned and people said, in the order in which they
+    /// did.
     pub evidence: Vec<Evidence>,
+    /// For a step that reviews: the calls that failed, each with its error as its result.
+    pub failures: Vec<Evidence>,
+    /// The calls of the steps upstream whose tables are kept and not stale.
+    pub results: Vec<Evidence>,
+    /// What [`FILLED_TABLES`](crate::FILLED_TABLES) held when the round began.
+    pub filled_tables: Option<Text>,
+    /// A draft can go back for a correction, which counts as no revision.
+    pub has_a_correction_left: bool,
+    /// Work can be sent back without asking a person.
+    pub has_a_revision_left: bool,
     /// For a step that publishes: a person has approved its dry run.
     pub is_approved: bool,
     /// Calls that the journal will answer.
@@ -57,6 +68,20 @@ pub struct Finding {
     pub grade: Option<Grade>,
     /// The names of the skills that the step was given.
     pub skills: Vec<String>,
+    /// How often this task has done the step.
+    #[doc(hidden)]
+    pub rounds: u32,
+    /// Whether a person has replaced the step's own result.
+    #[doc(hidden)]
+    pub is_edited: bool,
+}
+
+impl Briefing {
+    /// Whether the step's agent may look at the [evidence](Self::evidence) itself.
+    pub fn shows_evidence(&self) -> bool {
+        let role = self.setup.scenario.roles.get(&self.step.role);
+        self.step.reviews || (self.step.tool.is_none() && role.is_some_and(|role| role.is_plain_code))
+    }
 }
 
 impl Finding {
@@ -97,12 +122,21 @@ pub struct Evidence {
     // It follows from the tool's properties, and is filled in for each briefing.
     #[serde(skip)]
     pub grade: Option<Grade>,
+    /// The table that the task keeps of the result.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<ResultTable>,
+    /// Who wrote the result, if it is a person's edit of the draft.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited_by: Option<String>,
 }
 
 impl Evidence {
     #[doc(hidden)]
     pub fn new(step: &str, tool: &str, arguments: Text, result: Text, seq: Seq) -> Self {
-        Self { step: step.into(), tool: tool.into(), arguments, result, seq, task: None, grade: None }
+        let step = step.into();
+        let tool = tool.into();
+        Self { step, tool, arguments, result, seq, task: None, grade: None, table: None, edited_by: None }
     }
 
     /// Whether a person said it, at a gate or as the goal of a follow-up.
@@ -121,7 +155,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn objects(&self) -> bool {
-        matches!(&self.outcome, Outcome::Answered(Answer { next: Next::SendBack { .. }, .. }))
+        matches!(&self.outcome, Outcome::Answered(Answer { next: Next::SendBack { .. } | Next::Correct(_), .. }))
     }
 }
 
@@ -157,6 +191,10 @@ pub struct Answer {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<Grade>,
+    /// The next version of [`FILLED_TABLES`](crate::FILLED_TABLES).
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filled_tables: Option<Text>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -177,6 +215,8 @@ pub enum Next {
         step: Option<String>,
         objections: Vec<Text>,
     },
+    /// The draft goes back to its writer with this objection. Once between two revisions, that counts as none.
+    Correct(Text),
 }
 
 impl Answer {

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Completion, Cost, Effect, Policy, Prompt, Risk, Text};
+use crate::{Completion, Cost, Effect, Policy, Prompt, ResultTable, Risk, Text};
 
-/// What the [`Call::Read`] of the workspace's file names is recorded as.
+/// What the [`Call::Read`] of the names of the workspace's files, tables and columns is recorded as.
 pub const LIST_OF_FILES: &str = "files";
+/// What the [`Call::Read`] of the first rows of a step's tables is recorded as. It is evidence, under the same name.
+pub const FIRST_ROWS: &str = "the first rows";
 
 /// What an agent asks for. A repeated delivery must ask for the same under the same number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +88,11 @@ pub enum Ending {
 pub enum CallResult {
     Completion(Completion),
     Output(Text),
+    /// An output that is, or shows the first page of, a table that the task keeps.
+    Table {
+        text: Text,
+        table: ResultTable,
+    },
     Error(Text),
     /// The prompt did not fit the model's context.
     Overflow(Text),
@@ -99,7 +106,19 @@ impl CallResult {
     pub fn text(&self) -> &Text {
         match self {
             Self::Completion(completion) => &completion.text,
-            Self::Output(text) | Self::Error(text) | Self::Overflow(text) => text,
+            Self::Output(text) | Self::Table { text, .. } | Self::Error(text) | Self::Overflow(text) => text,
+        }
+    }
+
+    pub fn table(&self) -> Option<&ResultTable> {
+        if let Self::Table { table, .. } = self { Some(table) } else { None }
+    }
+
+    /// The same result without the rows of its table, which need not stay in memory once they are stored.
+    pub fn without_content(&self) -> Self {
+        match self {
+            Self::Table { text, table } => Self::Table { text: text.clone(), table: table.without_content() },
+            other => other.clone(),
         }
     }
 }

@@ -118,6 +118,7 @@ pub fn outcome(outcome: &Outcome) -> String {
             Next::Plan(plan) => format!("a plan of {}", some(plan.subtasks.len() as f64, "subtask")),
             Next::Publish(parcels) => format!("a dry run of {}", some(parcels.len() as f64, "message")),
             Next::Route { scenario, .. } => format!("the scenario {scenario}"),
+            Next::Correct(objection) => format!("correct: {}", short(objection)),
             Next::SendBack { objections, .. } => format!("send back: {}", all(objections)),
         },
         Outcome::Failed { reason, .. } => format!("failed: {}", short(reason)),
@@ -158,6 +159,9 @@ fn result(result: &CallResult) -> String {
                 "calls {}",
                 short(&reply.tool_calls.iter().map(|call| call.name.as_str()).collect::<Vec<_>>().join(", "))
             )
+        }
+        CallResult::Table { text, table } => {
+            format!("{}, {}: {}", table.key(), some(table.rows as f64, "row"), short(text))
         }
         _ if result.is_error() => format!("error: {}", excerpt(result.text(), 400)),
         _ => short(result.text()),

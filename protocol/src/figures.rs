@@ -7,6 +7,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::excerpt;
 use crate::{Seq, TaskId};
 
 /// The blackboard key that holds the latest draft's [`Figures`], as JSON.
@@ -33,8 +34,38 @@ pub struct Figures {
     pub unverified: Vec<String>,
     /// Each place where one of those stands, in bytes.
     pub unverified_at: Vec<Range<usize>>,
+    /// Who typed one of those, or what its source has instead, where that is known.
+    pub unverified_notes: Vec<FigureNote>,
     /// The others, in the order of the text.
     pub sources: Vec<TracedFigure>,
+}
+
+/// What is known of a figure that has no source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FigureNote {
+    /// As written.
+    pub figure: String,
+    /// Its place in the text, in bytes.
+    pub at: Range<usize>,
+    /// The person who typed it into a draft.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed_by: Option<String>,
+    /// What a source has in its place, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contradiction: Option<String>,
+}
+
+impl FigureNote {
+    /// A flagged figure as people are shown it, such as `143,500 (typed by lee)`.
+    #[doc(hidden)]
+    pub fn beside(figure: &str, notes: &[Self]) -> String {
+        let shown = excerpt(figure, 200);
+        let Some(note) = notes.iter().find(|note| note.figure == figure) else { return shown };
+        let typed = note.typed_by.as_ref().map(|person| format!("typed by {person}"));
+        let said: Vec<String> = typed.into_iter().chain(note.contradiction.clone()).collect();
+        format!("{shown} ({})", said.join(", and "))
+    }
 }
 
 /// A figure, and where it comes from.
@@ -56,11 +87,32 @@ pub struct TracedFigure {
     pub excerpt: String,
     /// `exact`, `rounded`, or `derived:` and the sum.
     pub how: String,
+    /// The label of its row, if the source is a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
+    /// The heading of its column, if the source is a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+}
+
+impl TracedFigure {
+    /// Its cell in words, such as `row North, column net`, if the source is a table.
+    #[doc(hidden)]
+    pub fn cell(&self) -> Option<String> {
+        cell_in_words(self.row.as_deref()?, self.column.as_deref()?)
+    }
+}
+
+/// A row may have no label, and a column no heading.
+pub fn cell_in_words(row: &str, column: &str) -> Option<String> {
+    let named = [("row", row), ("column", column)].into_iter().filter(|(_, name)| !name.is_empty());
+    let parts: Vec<String> = named.map(|(what, name)| format!("{what} {}", excerpt(name, 80))).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
 }
 
 impl Figures {
     /// What still holds once `new` has replaced `checked`: a source if its whole line is unchanged, and a flag
-    /// wherever its figure stands.
+    /// wherever its figure stands. It serves until the new draft is checked, which an edit in format 1 never was.
     #[doc(hidden)]
     pub fn moved(mut self, checked: &str, new: &str) -> Self {
         let mut new_starts = BTreeMap::new();
@@ -86,6 +138,7 @@ impl Figures {
             flagged.filter(|figure| written.insert(*figure) && !places(figure).is_empty()).collect();
         self.unverified_at = flagged.iter().flat_map(|figure| places(figure)).collect();
         self.unverified = flagged.into_iter().map(Into::into).collect();
+        self.unverified_notes.clear();
         self
     }
 }

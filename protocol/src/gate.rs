@@ -195,15 +195,18 @@ impl Gate {
 }
 
 impl OpenGate {
-    pub fn view(&self, task: TaskId, unverified: &[String]) -> Gate {
+    pub fn view(&self, task: TaskId, figures: &crate::Figures) -> Gate {
         let mut content = serde_json::to_value(&self.subject).unwrap_or_default()["content"].take();
         if let Some(arguments) = content.get_mut("arguments")
             && let Some(parsed) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
         {
             *arguments = parsed;
         }
-        if !unverified.is_empty() {
-            content["unverified"] = unverified.into();
+        if !figures.unverified.is_empty() {
+            content["unverified"] = figures.unverified.as_slice().into();
+        }
+        if !figures.unverified_notes.is_empty() {
+            content["unverified_notes"] = serde_json::json!(figures.unverified_notes);
         }
         Gate {
             id: GateId::new(task, self.number),

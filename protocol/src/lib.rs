@@ -5,6 +5,7 @@
 
 mod account;
 mod assignment;
+mod blob;
 mod board;
 mod call;
 mod chat;
@@ -25,6 +26,7 @@ mod model;
 mod plan;
 mod publish;
 mod record;
+mod results;
 mod risk;
 mod scenario;
 mod schemas;
@@ -42,6 +44,7 @@ pub mod words;
 
 pub use account::*;
 pub use assignment::*;
+pub use blob::*;
 pub use board::*;
 pub use call::*;
 pub use chat::*;
@@ -59,6 +62,7 @@ pub use model::*;
 pub use plan::*;
 pub use publish::*;
 pub use record::*;
+pub use results::*;
 pub use risk::*;
 pub use scenario::*;
 pub use setup::*;

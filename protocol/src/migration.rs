@@ -93,6 +93,7 @@ fn properties_by_name(name: &str) -> ToolProperties {
                 | "propose_tools"
                 | "apply_proposal"
         ),
+        ..ToolProperties::default()
     }
 }
 

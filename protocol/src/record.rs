@@ -33,6 +33,12 @@ pub enum Event {
         steps: Vec<Step>,
         evidence: Vec<Evidence>,
         effects: Vec<PastEffect>,
+        /// The calls that failed, each with its error as its result.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        failures: Vec<Evidence>,
+        /// The results that are not stale, each by its name and its place in `evidence`.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        results: BTreeMap<String, usize>,
     },
     /// An assignment, a halt, a wait or a reply. `Begin` and `Finish` are recorded as calls.
     Message(Box<Envelope>),
@@ -95,6 +101,9 @@ pub enum Event {
         step: String,
         objections: Vec<Text>,
         stale: Vec<String>,
+        /// It is a correction, which counts as no revision.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        is_free: bool,
     },
     Replanning {
         planner: String,

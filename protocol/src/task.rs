@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, Gate, Grade, Millis, Receipt, TaskId, Text, TracedFigure, WaitCause};
+use crate::{Blob, FigureNote, Gate, Grade, Millis, Receipt, TaskId, Text, TracedFigure, WaitCause};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,7 +21,7 @@ pub struct Submission {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub attachments: BTreeMap<String, Bytes>,
+    pub attachments: BTreeMap<String, Blob>,
     /// A JSON Schema that the deliverable must satisfy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schema: Option<Text>,
@@ -183,6 +183,9 @@ pub struct TaskView {
     /// Each place where one of those stands, in bytes.
     #[serde(default)]
     pub unverified_at: Vec<Range<usize>>,
+    /// Who typed one of those, or what its source has instead, where that is known.
+    #[serde(default)]
+    pub unverified_notes: Vec<FigureNote>,
     /// Where its other figures come from.
     pub sources: Vec<TracedFigure>,
     /// What each finding rests on, by its blackboard key.

@@ -1,8 +1,10 @@
 //! What the engine knows of a tool beyond its effect and policy. It tests these properties, and never a tool's name.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Grade, Setup, ToolSpec, is_default};
+use crate::{Grade, Policy, Setup, ToolSpec, is_default};
 
 /// The defaults are those of an ordinary tool. No model is told of these.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,12 @@ pub struct ToolProperties {
     /// The tool reads or acts on other tasks than its own, so it works only as a step of a scenario.
     #[serde(skip_serializing_if = "is_default")]
     pub reads_other_tasks: bool,
+    /// The tool queries the task's spreadsheets, databases and results, so its model is told of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queries_tables: bool,
+    /// Some of those are configured, so even a task without files has tables.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_databases: bool,
 }
 
 /// What a call means to the engine.
@@ -96,8 +104,16 @@ impl Setup {
             has_short_results: false,
             is_dispensable: false,
             reads_other_tasks: false,
+            queries_tables: false,
+            has_databases: false,
         };
         self.tools.get(tool).map_or(&ORDINARY, |spec| &spec.properties)
+    }
+
+    /// The role's tool that queries tables, unless it is denied.
+    pub fn query_tool(&self, role: &str) -> Option<&ToolSpec> {
+        let tools = self.scenario.roles.get(role)?.tools.iter().filter_map(|name| self.tools.get(name));
+        tools.map(Arc::as_ref).find(|tool| tool.properties.queries_tables && tool.policy != Policy::Deny)
     }
 
     /// The channel that `tool` sends to, if it sends to one.

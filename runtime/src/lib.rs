@@ -35,9 +35,9 @@ pub use guildhall_agents::{Agent, AgentError, Context, check_figures};
 pub use guildhall_config::workflow::{Outcome, Workflow};
 pub use guildhall_config::{Check, Comparison, Config, NewTask, Override, Rollout, ToolInfo, ToolList};
 pub use guildhall_protocol::{
-    Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, Figures, Gate, GateId, GateKind, Grade, Millis, Plan,
-    Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text, TracedFigure,
-    Usage, Usd, WaitCause,
+    Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, FigureNote, Figures, Gate, GateId, GateKind, Grade,
+    Millis, Plan, Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text,
+    TracedFigure, Usage, Usd, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::{Builder, Guildhall, TaskHandle};

@@ -193,7 +193,9 @@ impl Assistant {
         let task = (self.connect)(false).await?.task(task).await?;
         let not_yet = |error: Error| Error::new(error.kind(), error.message(), next_step(&task));
         let output = task.output().map_err(not_yet)?;
-        Ok(json!({"id": task.id, "output": output, "unverified": task.unverified, "usage": task.usage}))
+        Ok(
+            json!({"id": task.id, "output": output, "unverified": task.unverified, "unverified_notes": task.unverified_notes, "usage": task.usage}),
+        )
     }
 
     async fn scenarios(&self) -> Result<Value, Error> {

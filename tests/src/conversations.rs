@@ -133,6 +133,7 @@ fn a_read_that_hangs_or_panics_is_an_error_for_that_call_alone() {
                 Cue::call("lookup", "{}"),
                 Cue::call("lookup", json!({"q": 2})).when("no result within 120s"),
                 Cue::text("None.").when("panicked"),
+                Cue::text("Still none."),
             ],
         )
         .tool("lookup", [Cue::stall(), Cue::panic()]);

@@ -19,7 +19,7 @@ fn a_grade_follows_from_what_a_step_did_and_its_model_can_only_lower_it() {
         ("counted", None, vec![Cue::call("calculate", json!({"expression": "1+1"})), Cue::text("Two.")], Grade::C),
         ("modest", None, vec![look("here"), Cue::text("A guess.\n\n**Evidence grade: c**")], Grade::C),
         ("pupil", None, vec![look("here"), Cue::text("Essay\nGrade: D")], Grade::A),
-        ("shut_out", None, vec![look("gone"), Cue::text("All is well.")], Grade::D),
+        ("shut_out", None, vec![look("gone"), Cue::text("All is well."), Cue::text("It is.")], Grade::D),
         ("missing", None, vec![look("here"), problem], Grade::D),
     ];
     let plan = steps.iter().map(|(id, after, ..)| Subtask::new(*id, "executor", "Do it.").after(*after));

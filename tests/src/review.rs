@@ -140,14 +140,11 @@ fn at_the_review_gate() -> (Harness, TaskId, Gate) {
 }
 
 #[test]
-fn the_fourth_failure_goes_to_a_person_with_the_draft_and_all_objections() {
+fn the_fourth_failure_goes_to_a_person_with_the_draft_and_the_latest_objections() {
     let (mut team, task, gate) = at_the_review_gate();
     let waiting = team.expect_state(task, State::NeedsHuman);
     assert_eq!((waiting.revisions, &gate.content["draft"]), (3, &json!("Draft 4")));
-    assert_eq!(
-        gate.content["objections"],
-        json!((1..=4).map(|number| format!("accuracy: Fault {number}")).collect::<Vec<_>>())
-    );
+    assert_eq!(gate.content["objections"], json!(["accuracy: Fault 4"]));
     assert_has(waiting.output().unwrap_err().message(), &format!("review gate {}", gate.id.short()));
     team.decide(&gate, Decision::approve());
     assert_eq!(team.expect_state(task, State::Completed).output().unwrap(), "Draft 4");

@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use guildhall::harness::{Cue, Harness, Script};
-use guildhall::{Config, ConfigChange, Decision, GateKind, Guildhall, NewTask, Purge, Role, State};
+use guildhall::{Config, ConfigChange, Decision, GateKind, Guildhall, NewTask, Purge, Role, State, Subtask};
 use guildhall_bench::{GOAL, final_draft};
-use guildhall_protocol::{Event, FORMAT, Setup};
+use guildhall_protocol::{Blob, Event, FORMAT, Setup, ToolProperties};
 use serde_json::{Value, json};
 use strum::VariantNames;
 
@@ -43,9 +43,29 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
+/// An export's lines with the content of each blob in place of its name, as format 1 has its attachments.
+fn with_blobs_in_place(lines: &[Value]) -> Vec<Value> {
+    fn replace(value: &mut Value, contents: &BTreeMap<String, Value>) {
+        match value {
+            Value::Object(fields) => match fields.get("hash").and_then(|hash| contents.get(hash.as_str()?)) {
+                Some(content) => *value = content.clone(),
+                None => fields.values_mut().for_each(|field| replace(field, contents)),
+            },
+            Value::Array(items) => items.iter_mut().for_each(|item| replace(item, contents)),
+            _ => {}
+        }
+    }
+    let (blobs, mut others): (Vec<Value>, Vec<Value>) = lines.iter().cloned().partition(|line| line["type"] == "blob");
+    let hash = |content: &Value| serde_json::from_value::<Blob>(content.clone()).unwrap().hash().to_owned();
+    let contents = blobs.iter().map(|line| (hash(&line["content"]), line["content"].clone())).collect();
+    others.iter_mut().for_each(|line| replace(line, &contents));
+    others
+}
+
 #[track_caller]
 fn assert_whole(home: &Home, then: &[Value]) {
-    let now = lines(&home.run(&["export"]).exits(0).out);
+    let now = with_blobs_in_place(&lines(&home.run(&["export"]).exits(0).out));
+    let then = with_blobs_in_place(then);
     assert_eq!(now.len(), then.len());
     // The first line names the format, and the last counts the others.
     for (now, then) in now.iter().zip(&then[..then.len() - 1]).skip(1) {
@@ -88,6 +108,13 @@ fn the_sample_of_each_format_opens_whole_in_each_form_and_its_unfinished_tasks_f
         assert_eq!(outputs, [&final_draft(); 3]);
         // Ten for the task whose plan waited, and four for the one that died in its first draft.
         assert_eq!(server.requests().len() - asked_before, 14);
+        // The Reviewer of format 1 was not told the draft's length.
+        let replay = opened.run(&["replay", tasks[2]["id"].as_str().unwrap()]);
+        if sample.ends_with("1") {
+            replay.exits(1).says("differs")
+        } else {
+            replay.exits(0)
+        };
     }
 }
 
@@ -118,7 +145,9 @@ async fn the_tools_of_format_1_have_the_properties_of_todays_and_their_setups_ke
         let exported: Setup = serde_json::from_value(line["setup"].clone()).unwrap();
         assert_eq!(exported, *setups[line["version"].as_str().unwrap()]);
         for tool in guildhall_tools::built_in() {
-            assert_eq!(exported.properties_of(&tool.spec().name), &tool.spec().properties, "{}", tool.spec().name);
+            // The agents of format 1 were not shown the tables, and go on without.
+            let properties = ToolProperties { queries_tables: false, ..tool.spec().properties.clone() };
+            assert_eq!(exported.properties_of(&tool.spec().name), &properties, "{}", tool.spec().name);
         }
         assert_eq!(guildhall_blackboard::pin(exported).unwrap().version, line["version"]);
     }
@@ -151,6 +180,11 @@ fn everyday_work() -> String {
     let cause = json!({"about": [1], "cause": "It guessed.", "lesson": "The ledger is books/ledger.txt.", "keywords": ["invoice"], "setting": "", "value": "", "risk": "", "verify": ""});
     let script = Script::new()
         .on("work", [Cue::call("read_file", json!({"path": "ledger.txt"}))])
+        .on(
+            "count",
+            [Cue::call("sql_query", json!({"sql": "SELECT * FROM stock", "name": "stock"})), Cue::text("Counted.")],
+        )
+        .on("show", [Cue::text("```table\n{\"data\": \"stock\"}\n```\nPears have a count of 120.")])
         .on("causes", [Cue::text(json!({"causes": [cause]}))])
         .on("need", [Cue::text("{}")])
         .on("router", [Cue::text(json!({"scenario": "direct_answer"}))])
@@ -172,6 +206,14 @@ fn everyday_work() -> String {
     complete(&mut team, "Count the stock of week 12.".into());
     complete(&mut team, NewTask::new("").scenario("finalize"));
     complete(&mut team, NewTask::new("Why?").scenario("auto"));
+    let show = Subtask::new("show", "writer", "Show it.").after(["count"]);
+    team.script(
+        Script::new().on("planner", [Cue::subtasks([Subtask::new("count", "executor", "Count stock."), show])]),
+    );
+    let counted =
+        complete(&mut team, NewTask::new("What is left?").attach("stock.csv", "item,count\napples,120\npears,75\n"));
+    let shorter = team.with_task(counted, async |task| task.revise("Shorter.").await).unwrap().id();
+    team.expect_state(shorter, State::Completed);
     let purged = complete(&mut team, NewTask::new("Forget this.").scenario("direct_answer"));
     team.with(async |hall| hall.purge(&Purge::default().task(purged)).await).unwrap();
     team.with(async |hall| hall.add_token("maria", Role::Viewer).await).unwrap();

@@ -67,7 +67,7 @@ fn strict_delivers_nothing_untraced_without_a_person_who_sees_what_is_untraced()
         (Decision::approve(), vec!["48"], vec!["134,500", "71,250"]),
         (
             Decision::approve().edit("It has 48,000 shops.\r\n\r\nNorth made 134,500.\r\nSouth made 71,250 million."),
-            vec![],
+            vec!["48,000", "71,250 million"],
             vec!["134,500"],
         ),
     ] {

@@ -37,7 +37,15 @@ fn append(task: u8, after: Seq, frames: &[u8], disposition: Disposition) -> Appe
         unique_key: None,
         notices: Vec::new(),
     };
-    Append { task: id(task), epoch: 1, after, position: after + 1, frames: frames.into(), rows }
+    Append {
+        task: id(task),
+        epoch: 1,
+        after,
+        position: after + 1,
+        frames: frames.into(),
+        blobs: Default::default(),
+        rows,
+    }
 }
 
 async fn fill(store: &Arc<dyn Store>) {

@@ -3,9 +3,11 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
-use guildhall_protocol::{Submission, TaskId, Text};
+use guildhall_protocol::{ResultTable, Submission, TaskId, Text, result_name};
+use jiff::ZonedDateTime;
+use parking_lot::Mutex;
 
-use crate::{Guarded, Secrets, ToolError, Workspace, credentials};
+use crate::{Blobs, Guarded, Secrets, ToolError, Workspace, credentials};
 
 /// What a tool is told about its call.
 #[derive(Clone)]
@@ -18,6 +20,13 @@ pub struct ToolContext {
     guarded: Arc<Guarded>,
     pub(crate) secrets: Secrets,
     pub(crate) page_bytes: usize,
+    /// The time, in the configured zone.
+    pub(crate) now: ZonedDateTime,
+    pub(crate) blobs: Blobs,
+    /// The earlier results that the call may read.
+    pub(crate) results: Arc<[ResultTable]>,
+    /// The table that the call leaves to its task.
+    kept: Arc<Mutex<Option<ResultTable>>>,
 }
 
 impl ToolContext {
@@ -72,7 +81,50 @@ impl ToolContext {
         page_bytes: usize,
     ) -> Self {
         let halt = std::future::pending().boxed().shared();
-        Self { task, submission, idempotency_key: String::new(), halt, may_retry: true, guarded, secrets, page_bytes }
+        Self {
+            task,
+            submission,
+            idempotency_key: String::new(),
+            halt,
+            may_retry: true,
+            guarded,
+            secrets,
+            page_bytes,
+            now: jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC),
+            blobs: Blobs::default(),
+            results: Arc::default(),
+            kept: Arc::default(),
+        }
+    }
+
+    pub fn at(self, now: ZonedDateTime) -> Self {
+        Self { now, ..self }
+    }
+
+    pub fn reading(self, blobs: Blobs, results: Vec<ResultTable>) -> Self {
+        Self { blobs, results: results.into(), ..self }
+    }
+
+    /// The earlier result that a model means by this name.
+    pub fn result(&self, name: &str) -> Option<&ResultTable> {
+        self.results.iter().find(|table| table.is_called(name))
+    }
+
+    /// Leaves a table to the task, in place of any that the call has left before.
+    pub fn keep(&self, table: Option<ResultTable>) {
+        *self.kept.lock() = table;
+    }
+
+    /// Names the table that the call has left.
+    pub fn name_kept(&self, name: &str) {
+        if let Some(table) = &mut *self.kept.lock() {
+            table.name = result_name(name).unwrap_or_default();
+        }
+    }
+
+    /// The table that the call has left. Its name is empty if the call gave none.
+    pub fn take_kept(&self) -> Option<ResultTable> {
+        self.kept.lock().take()
     }
 
     pub fn keyed(self, idempotency_key: String) -> Self {
@@ -133,7 +185,8 @@ impl ToolContext {
         self,
         work: impl FnOnce(&Workspace, &ToolContext) -> Result<R, ToolError> + Send + 'static,
     ) -> Result<R, ToolError> {
-        tokio::task::spawn_blocking(move || work(&Workspace::open(&self.submission, &self.guarded)?, &self)).await?
+        let in_it = move || work(&Workspace::open(&self.submission, &self.guarded, &self.blobs)?, &self);
+        tokio::task::spawn_blocking(in_it).await?
     }
 
     /// The same for reads that nearly every step makes. Thousands of tasks would otherwise start hundreds of threads.

@@ -3,6 +3,7 @@
 //! Invariant: a tool runs only on arguments that its schema accepts, a file tool touches nothing outside its
 //! workspace, a query changes nothing, and no known secret leaves in a result.
 
+mod blobs;
 mod builtin;
 mod cached_tables;
 mod calculate;
@@ -11,6 +12,7 @@ mod context;
 pub mod credentials;
 mod error;
 mod files;
+pub mod results;
 mod schema;
 mod secrets;
 #[cfg_attr(not(feature = "sql"), path = "without_sql.rs")]
@@ -18,6 +20,7 @@ mod sql;
 mod sql_types;
 mod tool;
 
+pub use blobs::Blobs;
 pub use builtin::built_in;
 pub use cached_tables::{drop_cached_attachments, drop_cached_tables};
 pub use channel::{Channel, Pack, Post, Probe};

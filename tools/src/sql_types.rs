@@ -8,6 +8,18 @@ use serde::Deserialize;
 /// What the answer to a query ends with if it has found nothing.
 pub const NO_ROWS: &str = "[No rows.]";
 
+/// What a tool adds to its error if it was used on a table.
+pub const USE_SQL: &str = "To read, filter or add up a table, call sql_query.";
+pub const SPREADSHEETS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods"];
+
+pub fn is_spreadsheet(path: &str) -> bool {
+    has_extension(path, &SPREADSHEETS)
+}
+
+pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension.to_lowercase().as_str()))
+}
+
 /// One `[databases.NAME]` of the configuration, with either of its keys.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::{Schema, ToolContext, ToolError};
+use crate::{Databases, Schema, ToolContext, ToolError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -33,6 +33,7 @@ pub struct Tool {
     rule: Option<Rule>,
     assessment: Option<Assessment>,
     schema: Arc<OnceLock<Result<Schema, String>>>,
+    databases: Option<Databases>,
 }
 
 impl Tool {
@@ -51,8 +52,8 @@ impl Tool {
         let description = description.into();
         let parameters = parameters::<A>();
         let spec = ToolSpec::new(name, description, parameters);
-        let (preview, rule, assessment, schema) = Default::default();
-        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview, rule, assessment, schema }
+        let (preview, rule, assessment, schema, databases) = Default::default();
+        Self { spec, timeout: DEFAULT_TIMEOUT, run: handler(run), preview, rule, assessment, schema, databases }
     }
 
     /// A tool that is safe to repeat with the same [`ToolContext::idempotency_key`], as it is after a crash.
@@ -173,6 +174,17 @@ impl Tool {
     pub fn reading_other_tasks(mut self) -> Self {
         self.spec.properties.reads_other_tasks = true;
         self
+    }
+
+    /// Says that the tool queries the task's tables and these databases, so that its model is told of them.
+    pub fn querying(mut self, databases: Databases) -> Self {
+        self.spec.properties.queries_tables = true;
+        self.spec.properties.has_databases = !databases.is_empty();
+        Self { databases: Some(databases), ..self }
+    }
+
+    pub fn databases(&self) -> Option<&Databases> {
+        self.databases.as_ref()
     }
 
     pub fn described(mut self, description: String) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use crate::{DatabaseConfig, Secrets, Tool};
+use crate::{DatabaseConfig, Secrets, Tool, ToolContext};
 
 const NO_SQL: &str = "this build has no support for SQL";
 const HINT: &str = "turn on the cargo feature `sql`";
@@ -27,6 +27,18 @@ impl Databases {
 
     pub fn tool(&self) -> Option<Tool> {
         None
+    }
+
+    pub fn is_empty(&self) -> bool {
+        true
+    }
+
+    pub async fn overview(&self, _text: &str, _context: &ToolContext) -> String {
+        String::new()
+    }
+
+    pub async fn first_rows(&self, _texts: &[String], _context: &ToolContext) -> Vec<(String, String)> {
+        Vec::new()
     }
 
     pub fn declare(&self, _sql: &str, _database: Option<&str>) -> Result<(Vec<String>, Tool), (String, String)> {

@@ -1,5 +1,6 @@
 //! What an agent sees and does.
 
+mod data;
 mod drafting;
 mod dry_run;
 mod model_call;
@@ -14,10 +15,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures::FutureExt;
 use guildhall_protocol::{
-    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, LIST_OF_FILES, Outcome,
-    Prompt, Role, Rules, Skill, Step, TaskId, Terms, Text, ToolProperties,
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, Outcome, Prompt, Role,
+    Rules, Skill, Step, TaskId, Terms, Text, ToolProperties,
 };
-use guildhall_tools::{ToolContext, panic_message};
+use guildhall_tools::panic_message;
 pub use model_request::model_request;
 use parking_lot::Mutex;
 pub use permits::Line;
@@ -49,6 +50,8 @@ struct Shared {
     blocked: Mutex<Option<Text>>,
     /// Set once the secrets of the workspace's `.env` files are known.
     env_files_read: tokio::sync::OnceCell<()>,
+    /// By their numbers.
+    own_calls: Mutex<BTreeMap<u32, data::OwnCall>>,
 }
 
 impl Context {
@@ -122,7 +125,7 @@ impl Context {
     ///
     /// Only the review, a step with `back_to` and a `code` step are given evidence. For any other step it is empty.
     pub fn evidence(&self) -> &[Evidence] {
-        &self.briefing().evidence
+        if self.briefing().shows_evidence() { &self.briefing().evidence } else { &[] }
     }
 
     /// The name and the text of each skill that this step is given.
@@ -175,9 +178,7 @@ impl Context {
         self.start(Call::Model(prompt), model_call::run).map(|result| match result {
             CallResult::Completion(completion) => Ok(completion),
             CallResult::Overflow(message) => Err(AgentError { message, cause: Cause::Overflow }),
-            CallResult::Error(message) | CallResult::Output(message) => {
-                Err(AgentError { message, cause: Cause::Model })
-            }
+            other => Err(AgentError { message: other.text().clone(), cause: Cause::Model }),
         })
     }
 
@@ -263,8 +264,10 @@ impl Context {
         let next_call = AtomicU32::new(0);
         let calls = TaskTracker::new();
         let stop = halt.child_token();
-        let (blocked, env_files_read) = Default::default();
-        Self(Arc::new(Shared { team, task, assignment, line, next_call, calls, halt, stop, blocked, env_files_read }))
+        let (blocked, env_files_read, own_calls) = Default::default();
+        let shared =
+            Shared { team, task, assignment, line, next_call, calls, halt, stop, blocked, env_files_read, own_calls };
+        Self(Arc::new(shared))
     }
 
     pub(crate) fn share(&self) -> Self {
@@ -299,22 +302,6 @@ impl Context {
     pub(crate) fn last_call(&self) -> u32 {
         self.0.next_call.load(Ordering::SeqCst)
     }
-
-    /// The names of the workspace's first files, one a line.
-    pub(crate) async fn files(&self) -> Result<Text, AgentError> {
-        const NAMED: usize = 60;
-        let submission = &self.briefing().submission;
-        if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
-            return Ok("(none)".into());
-        }
-        let listing = self.0.tool_context().read_workspace(|workspace, _| workspace.files("", NAMED));
-        let listing = listing.map(|listing| match listing {
-            Ok((files, _)) if files.is_empty() => "(none)".into(),
-            Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },
-            Err(error) => format!("({error})"),
-        });
-        self.remember(LIST_OF_FILES, listing).await
-    }
 }
 
 impl Shared {
@@ -324,12 +311,5 @@ impl Shared {
 
     fn tools(&self) -> &[String] {
         self.role().map_or(&[], |role| &role.tools)
-    }
-
-    fn tool_context(&self) -> ToolContext {
-        let submission = self.assignment.briefing.submission.clone();
-        let team = &self.team;
-        let page_bytes = self.assignment.briefing.setup.page_bytes(&self.assignment.briefing.step.role);
-        ToolContext::new(self.task, submission, team.resources().guarded.clone(), team.secrets.clone(), page_bytes)
     }
 }

@@ -77,10 +77,24 @@ impl Attempts {
     }
 
     pub async fn finish(&mut self, ending: Ending, spent: Option<Cost>) -> Result<(), Stopped> {
+        self.report(ending, spent).await.map(drop)
+    }
+
+    /// Ends a tool's call, and gives its result as it is recorded, where its table may have another name.
+    pub async fn settle(&mut self, result: CallResult) -> Result<CallResult, Stopped> {
+        self.report(Ending::Settled(result), None).await?.ok_or(Stopped)
+    }
+
+    pub fn number(&self) -> u32 {
+        self.call
+    }
+
+    async fn report(&mut self, ending: Ending, spent: Option<Cost>) -> Result<Option<CallResult>, Stopped> {
         let finish = Finish { call: self.call, attempt: self.attempt, ending, spent };
         self.attempt += 1;
         match self.ask(Payload::Finish(finish)).await {
-            Some(Permit::Recorded(_) | Permit::Unsettled) => Ok(()),
+            Some(Permit::Recorded(result)) => Ok(Some(result)),
+            Some(Permit::Unsettled) => Ok(None),
             _ => Err(self.stop()),
         }
     }

@@ -1,5 +1,6 @@
-use guildhall_protocol::{Call, CallResult, Effect, Ending, Go, Purpose, Terms, Text, ToolSpec};
-use guildhall_tools::{Tool, ToolError};
+use guildhall_protocol::{Call, CallResult, Effect, Ending, Go, Informs, Purpose, ResultTable, Terms, Text, ToolSpec};
+use guildhall_tools::results::table_of_records;
+use guildhall_tools::{Tool, ToolContext, ToolError};
 use serde_json::Value;
 
 use super::Shared;
@@ -10,6 +11,12 @@ use crate::team::lacks;
 const MAX_RESULT_BYTES: usize = 16 << 20;
 
 pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
+    let result = settle(&mut attempts).await?;
+    attempts.cx.note_call(attempts.number(), &attempts.request, &result);
+    Ok(result)
+}
+
+async fn settle(attempts: &mut Attempts) -> Result<CallResult, Stopped> {
     if let Some(result) = attempts.recorded().await? {
         return Ok(result);
     }
@@ -31,7 +38,8 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     let effect = pinned.effect.max(tool.spec().effect);
     let note =
         go.edited.as_ref().map(|edited| format!("(A person changed the arguments to {edited})\n")).unwrap_or_default();
-    let running = tool.within_limits(invoke(&cx, tool, &arguments, go));
+    let context = cx.tool_context().halted_by(cx.halt.clone().cancelled_owned());
+    let running = tool.within_limits(invoke(tool, &arguments, go, context.clone()));
     // A call that changes something is let finish, so that its result is known.
     let result = if effect == Effect::ReadOnly { attempts.unless_halted(running).await? } else { running.await };
     if effect != Effect::ReadOnly {
@@ -40,14 +48,34 @@ pub async fn run(mut attempts: Attempts) -> Result<CallResult, Stopped> {
     }
     let stored = |text: String| cut(cx.team.secrets.mask(if note.is_empty() { text } else { note + &text }));
     let result = match result {
-        Ok(output) => CallResult::Output(stored(output)),
+        Ok(output) => {
+            let text = stored(output);
+            match context.take_kept().or_else(|| records_in(&text, pinned)) {
+                Some(mut table) => {
+                    if table.name.is_empty() {
+                        table.name = cx.assignment.briefing.step.name_for_result(attempts.number());
+                    }
+                    CallResult::Table { text, table }
+                }
+                None => CallResult::Output(text),
+            }
+        }
         Err(error) if effect == Effect::Effectful && !error.is_definite() => {
             attempts.finish(Ending::Lost(stored(error.to_string())), None).await?;
             return Err(Stopped);
         }
         Err(error) => CallResult::Error(stored(error.to_string())),
     };
-    attempts.finish(Ending::Settled(result.clone()), None).await.map(|()| result)
+    attempts.settle(result).await
+}
+
+/// The table of an output that is a list of records, unless the tool only reports on its own work or on other tasks.
+fn records_in(output: &str, tool: &ToolSpec) -> Option<ResultTable> {
+    let properties = &tool.properties;
+    let gives_data = properties.purpose == Purpose::Ordinary
+        && properties.informs != Informs::Nothing
+        && !properties.reads_other_tasks;
+    gives_data.then(|| table_of_records(output))?
 }
 
 async fn terms(cx: &Shared, tool: &Tool, pinned: &ToolSpec, arguments: &str) -> Terms {
@@ -68,9 +96,9 @@ async fn terms(cx: &Shared, tool: &Tool, pinned: &ToolSpec, arguments: &str) -> 
     tool.within_limits(checked).await.unwrap_or_else(|fault| Terms::Invalid(cx.team.secrets.mask(fault.to_string())))
 }
 
-async fn invoke(cx: &Shared, tool: &Tool, arguments: &Text, go: Go) -> Result<String, ToolError> {
+async fn invoke(tool: &Tool, arguments: &Text, go: Go, context: ToolContext) -> Result<String, ToolError> {
     let arguments = tool.check(go.edited.as_ref().unwrap_or(arguments)).map_err(ToolError::failed)?;
-    tool.call(arguments, cx.tool_context().keyed(go.idempotency_key).halted_by(cx.halt.clone().cancelled_owned())).await
+    tool.call(arguments, context.keyed(go.idempotency_key)).await
 }
 
 fn cut(text: Text) -> Text {

@@ -1,8 +1,7 @@
-use guildhall_protocol::json::is_something;
 use guildhall_protocol::template::fill_json;
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{Answer, InputKind};
-use guildhall_tools::NO_ROWS;
+use guildhall_tools::results::is_nothing;
 use serde_json::{Map, Value};
 
 use crate::{Agent, AgentError, Context};
@@ -35,10 +34,7 @@ impl Agent for Action {
         let arguments = fill_json(&serde_json::from_str(&briefing.step.arguments)?, &values);
         let tool = briefing.step.tool.as_deref().unwrap_or_default();
         let result = cx.tool(tool, &arguments).await?;
-        let is_nothing = result.trim().is_empty()
-            || result.trim_end().ends_with(NO_ROWS)
-            || result.parse().is_ok_and(|json| !is_something(&json));
-        if briefing.step.must_find && is_nothing {
+        if briefing.step.must_find && is_nothing(&result) {
             let asked = excerpt(&arguments.to_string(), 300);
             return Err(AgentError::new(format!(
                 "`{tool}` found nothing for {asked}, so there is nothing to write about; check the inputs"

@@ -3,7 +3,14 @@ use guildhall_protocol::{Answer, FileUse, Finding, Grade};
 use serde_json::Value;
 
 use super::not_empty;
-use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract};
+use crate::prompt_builder::TABLES_HEADING;
+use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract, first_rows, no_data};
+
+/// What the findings of a step begin with if its model has given up.
+pub const MISSING_DATA: &str = "MISSING DATA:";
+const TRY_AGAIN: &str = "All your calls have failed or found nothing, so you have no data yet. Read what they said, and \
+                         try once more in another way: mend the call, use another tool, or look at the data itself. \
+                         If there really is nothing, give your whole report again and say so.";
 
 /// Does one step with tools, and reports what it found.
 pub struct Executor;
@@ -16,18 +23,39 @@ impl Agent for Executor {
         let prompt = standard_prompt(cx, cx.dependencies()).await?;
         let opening =
             prompt.finish("Do your step. Then report what you found, with every figure exactly as its source has it.");
-        Ok(match Conversation::new(cx, opening).until(not_empty).await? {
+        let mut conversation = Conversation::new(cx, opening);
+        let mut conclusion = conversation.next(not_empty).await?;
+        let (results, failures) = cx.own_calls(cx.last_call());
+        if no_data::is_worth_another_try(&cx.briefing().setup, &results, &failures) {
+            conversation.answer_with(TRY_AGAIN);
+            conclusion = conversation.next(not_empty).await?;
+        }
+        Ok(match conclusion {
             Conclusion::Answer(findings) => extract::graded(&findings),
             // That data is missing is a finding, and the deliverable has to say so.
-            Conclusion::MissingData { reason, .. } => Answer::text(format!("MISSING DATA: {reason}")).at_best(Grade::D),
+            Conclusion::MissingData { reason, .. } => {
+                Answer::text(format!("{MISSING_DATA} {reason}")).at_best(Grade::D)
+            }
         })
     }
 }
 
 async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<PromptBuilder<'a>, AgentError> {
     let mut prompt = PromptBuilder::for_task(cx);
-    if cx.tools().iter().any(|tool| cx.properties_of(tool).files == FileUse::Reads) {
-        prompt = prompt.files().await?;
+    let reads_files = cx.tools().iter().any(|tool| cx.properties_of(tool).files == FileUse::Reads);
+    let can_query = cx.briefing().setup.query_tool(&cx.settings().role).is_some();
+    if reads_files || can_query {
+        let listing = cx.listing().await?;
+        if reads_files {
+            prompt = prompt.section("Files in the workspace", listing.files);
+        }
+        if !listing.tables.is_empty() {
+            let rows = first_rows::read(cx).await?;
+            prompt = prompt.section(TABLES_HEADING, listing.tables).unless_empty("Their first rows", rows);
+        }
+    }
+    if can_query {
+        prompt = prompt.results_to_query();
     }
     Ok(prompt.earlier_work(inputs).own_step().rework("Your last findings, which were sent back"))
 }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::closed_object;
+use crate::reading::Length;
 use crate::{Agent, AgentError, Context, Conversation, PromptBuilder, figures};
 
 const DIMENSIONS: [&str; 5] = ["completeness", "consistency", "accuracy", "format", "constraints"];
@@ -25,13 +26,16 @@ impl Agent for Reviewer {
         let mut prompt = PromptBuilder::for_task(cx)
             .list("Steps that gathered the data", steps)
             .evidence()
+            .failures()
             .list("Rules. Fail constraints if the draft breaks one", &cx.rules().judged);
         let draft = cx.draft();
         if let Some(draft) = draft {
-            prompt = prompt.section("Draft", &draft.text);
+            let Length { words, chars } = Length::of(&draft.text);
+            let length = format!("By code's count the draft has {words} words and {chars} characters.");
+            prompt = prompt.paragraph(&length).section("Draft", &draft.text);
         }
-        if let Some(check) = figure_check(cx).filter(|check| !check.unverified.is_empty()) {
-            let listed = figures::listed(&check, draft.map_or("", |draft| &draft.text));
+        let text = draft.map_or("", |draft| &draft.text);
+        if let Some(listed) = figure_check(cx).and_then(|check| figures::listed(&check, text)) {
             prompt = prompt.paragraph(&format!(
                 "## Figures of the draft for which code found no source\n{listed}\n\
                  Fail accuracy if one of them is wrong or made up."

@@ -1,8 +1,7 @@
-use guildhall_protocol::text::is_unspaced;
 use guildhall_protocol::words::{holds, plain};
 use guildhall_protocol::{Answer, Rules, either_heading};
 
-use crate::reading::read;
+use crate::reading::{Length, read};
 use crate::{Agent, AgentError, Context};
 
 /// Holds the draft to the rules that need no judgement. It calls no model.
@@ -21,8 +20,7 @@ impl Agent for RuleKeeper {
 
 fn broken(rules: &Rules, draft: &str) -> Vec<String> {
     let (text, headings) = read(draft);
-    let words = count_words(&text);
-    let chars = draft.trim().chars().count();
+    let Length { words, chars } = Length::of(draft);
     let is_missing = |names: &&String| !headings.iter().any(|heading| heading.is_one_of(names));
     let lengths = [
         rules
@@ -50,9 +48,4 @@ fn broken(rules: &Rules, draft: &str) -> Vec<String> {
         .chain(sections)
         .chain(forbidden.map(|phrase| format!("It must not say \"{phrase}\".")))
         .collect()
-}
-
-fn count_words(text: &str) -> usize {
-    let pieces = text.split(|letter: char| letter.is_whitespace() || letter == '|' || is_unspaced(letter));
-    pieces.filter(|piece| piece.contains(char::is_alphanumeric)).count() + text.matches(is_unspaced).count()
 }

@@ -154,7 +154,7 @@ fn figure_sources(task: &Task) -> String {
     if task.sources.is_empty() && task.unverified.is_empty() {
         return "No figures: the draft is yet to be written or revised, it has none, or the check is off.".into();
     }
-    figures::report(&task.sources, &task.unverified)
+    figures::report(&task.sources, &task.unverified, &task.unverified_notes)
 }
 
 /// `as_json` is what `--json` prints: one replay, or the list.

@@ -14,7 +14,7 @@ use crate::{Change, Fenced, NodeId, StoreError};
 
 const AT_ONCE: usize = 100;
 /// Those that have held a task's text.
-const REWRITTEN: [&str; 5] = ["records", "tasks", "accounts", "shared", "mail"];
+const REWRITTEN: [&str; 6] = ["records", "blobs", "tasks", "accounts", "shared", "mail"];
 
 type Written = Result<Result<(), Fenced>, StoreError>;
 
@@ -126,6 +126,7 @@ async fn remove(transaction: &Transaction<'_>, ids: &[uuid::Uuid]) -> Written {
         return Ok(Err(Fenced));
     }
     run(transaction, "DELETE FROM guildhall.records WHERE task = ANY ($1)", &[&ids]).await?;
+    run(transaction, "DELETE FROM guildhall.blobs WHERE task = ANY ($1)", &[&ids]).await?;
     run(transaction, "DELETE FROM guildhall.outbox WHERE task = ANY ($1)", &[&ids]).await?;
     let mut tasks = Vec::new();
     let mut purged = Vec::new();

@@ -1,4 +1,4 @@
-//! The store on PostgreSQL, which several nodes may share. `format_1.sql` has the tables.
+//! The store on PostgreSQL, which several nodes may share. The files `format_N.sql` have the tables.
 
 mod changes;
 mod connections;
@@ -68,6 +68,10 @@ impl Store for Postgres {
 
     async fn tail(&self, task: TaskId, after: Seq) -> Result<Option<Tail>, StoreError> {
         reads::tail(&self.connections, self.node, task, after).await
+    }
+
+    async fn blob(&self, task: TaskId, hash: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        reads::blob(&self.connections, task, hash).await
     }
 
     async fn task(&self, task: TaskId) -> Result<Option<TaskView>, StoreError> {

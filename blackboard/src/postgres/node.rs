@@ -88,7 +88,7 @@ impl Cluster for Postgres {
     async fn store(&self, appends: &[Append], is_repeat: bool) -> Result<Vec<Result<(), Fenced>>, StoreError> {
         let rows = appends.iter().map(AppendRow::of).collect::<Result<Vec<_>, _>>()?;
         let sql = "SELECT guildhall.store($1, $2, $3, $4)";
-        let bytes = appends.iter().map(|one| one.frames.len()).sum();
+        let bytes = appends.iter().map(Append::size).sum();
         let answer = self.ask(sql, &[&self.node, &self.lease_millis(), &rows, &is_repeat], bytes).await?;
         let stored: Vec<bool> = field(first(&answer)?, 0)?;
         for (Append { task, rows, .. }, _) in appends.iter().zip(&stored).filter(|(_, is_stored)| **is_stored) {

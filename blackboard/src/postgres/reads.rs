@@ -41,6 +41,11 @@ pub async fn tail(db: &Connections, me: NodeId, task: TaskId, after: Seq) -> Res
     }))
 }
 
+pub async fn blob(db: &Connections, task: TaskId, hash: &str) -> Result<Option<Vec<u8>>, StoreError> {
+    let sql = "SELECT content FROM guildhall.blobs WHERE task = $1 AND hash = $2";
+    Ok(db.column(sql, &[&uuid(task), &hash]).await?.pop())
+}
+
 pub async fn task(db: &Connections, task: TaskId) -> Result<Option<TaskView>, StoreError> {
     let rows = db.query("SELECT view, progress FROM guildhall.tasks WHERE id = $1", &[&uuid(task)]).await?;
     rows.first().map(view).transpose()

@@ -12,10 +12,10 @@ use crate::{Append, DayLedger, Disposition, StoreError};
 
 /// The fields of the SQL type `guildhall.append`, in their order.
 #[derive(Debug)]
-pub struct AppendRow<'a>([Box<dyn ToSql + Send + Sync + 'a>; 21]);
+pub struct AppendRow<'a>([Box<dyn ToSql + Send + Sync + 'a>; 23]);
 
 impl<'a> AppendRow<'a> {
-    pub fn of(Append { task, epoch, after, position, frames, rows }: &'a Append) -> Result<Self, StoreError> {
+    pub fn of(Append { task, epoch, after, position, frames, blobs, rows }: &'a Append) -> Result<Self, StoreError> {
         let (disposition, priority, has_gates, due) = match rows.disposition {
             Disposition::Active => ("active", 0, false, 0),
             Disposition::AtGate => ("at_gate", 0, true, 0),
@@ -47,6 +47,8 @@ impl<'a> AppendRow<'a> {
             of_days(|(_, change)| change.allowance.billionths()),
             Box::new(rows.notices.iter().map(|notice| bigint(notice.seq)).collect::<Vec<_>>()),
             Box::new(rows.notices.iter().map(to_bytes).collect::<Result<Vec<_>, _>>()?),
+            Box::new(blobs.keys().collect::<Vec<_>>()),
+            Box::new(blobs.values().map(|content| &content[..]).collect::<Vec<_>>()),
         ]))
     }
 }

@@ -1,7 +1,9 @@
 //! Data does not leave in an address: once a task holds private data, an address that a model composed goes to a
 //! person.
 
-use guildhall_protocol::{Call, Evidence, LIST_OF_FILES, Reveals, Risk, Step, Submission, Text, holds_address};
+use guildhall_protocol::{
+    Call, Evidence, FIRST_ROWS, LIST_OF_FILES, Reveals, Risk, Step, Submission, Text, holds_address,
+};
 
 use super::Task;
 
@@ -33,7 +35,8 @@ impl Task {
     pub(super) fn is_private(&self, request: &Call) -> bool {
         match request {
             Call::Tool { name, .. } => self.reveals(name) == Reveals::Private,
-            Call::Read { what } => what != LIST_OF_FILES,
+            // The first rows count once it is known that there are any.
+            Call::Read { what } => what != LIST_OF_FILES && what != FIRST_ROWS,
             Call::Model(_) | Call::Board { .. } => false,
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use guildhall_protocol::{
     Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
-    Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text,
+    FIRST_ROWS, Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text,
 };
 
 use super::caps::Meter;
@@ -27,9 +27,14 @@ impl Task {
                 self.pinned = setup.clone();
                 self.add_steps_of_scenario();
             }
-            Event::Inherited { planner, steps, evidence, effects } => {
+            Event::Inherited { planner, steps, evidence, effects, failures, results } => {
                 steps.iter().for_each(|step| self.add_step(step, planner.as_ref(), Status::Done));
                 self.evidence.clone_from(evidence);
+                for table in self.evidence.iter_mut().flat_map(|item| &mut item.table) {
+                    *table = table.without_content();
+                }
+                self.failures.clone_from(failures);
+                self.results.clone_from(results);
                 self.has_read_private_data = evidence.iter().any(|item| self.revealed_by(item) == Reveals::Private);
                 self.add_past_effects(effects, Scope::Replanned);
             }
@@ -38,8 +43,10 @@ impl Task {
             Event::CallBegan(began) => self.call_began(began, record),
             Event::CallFinished { step, call, ending, spent } => self.call_finished(step, *call, ending, *spent),
             Event::CallAnswered { step, call, request, result } => {
-                if let (Call::Tool { name, arguments }, CallResult::Output(answer)) = (request, result) {
-                    self.witness(step, name, arguments, answer);
+                if let Call::Tool { name, arguments } = request {
+                    self.witness(step, name, arguments, result);
+                }
+                if let (Call::Tool { .. }, CallResult::Output(answer)) = (request, result) {
                     self.has_read_private_data |= self.is_private(request);
                     // A person has said that an uncertain effect happened.
                     if let Some(place) = self.place_of_effect(step, *call) {
@@ -81,7 +88,10 @@ impl Task {
             Event::StepFailed { step, reason } => {
                 self.change(step, |step| step.status = Status::Failed(reason.clone()))
             }
-            Event::SentBack { by, step, objections, stale } => self.sent_back(by, step, objections, stale),
+            Event::SentBack { by, step, objections, stale, is_free } => {
+                self.count_revision(by, objections, *is_free);
+                self.sent_back(by, step, objections, stale);
+            }
             Event::Replanning { planner, failed, reason } => {
                 self.replans += u32::from(self.steps.get(planner).is_some_and(|step| step.status == Status::Done));
                 self.change(failed, StepState::reopen);
@@ -159,12 +169,20 @@ impl Task {
         }
     }
 
-    fn witness(&mut self, step: &str, tool: &str, arguments: &Text, result: &Text) {
+    fn witness(&mut self, step: &str, tool: &str, arguments: &Text, result: &CallResult) {
         // A receipt is no source for a figure.
         if self.setup().channel_of(tool).is_some() {
             return;
         }
-        self.evidence.push(Evidence::new(step, tool, arguments.clone(), result.clone(), self.position));
+        let mut item = Evidence::new(step, tool, arguments.clone(), result.text().clone(), self.position);
+        if result.is_error() {
+            return self.failures.push(item);
+        }
+        if let Some(table) = result.table() {
+            self.results.insert(table.name.clone(), self.evidence.len());
+            item.table = Some(table.without_content());
+        }
+        self.evidence.push(item);
     }
 
     fn restart(&mut self, step: &str, objection: Option<&Text>) {
@@ -181,7 +199,11 @@ impl Task {
             (Payload::Assign(assignment), Address::Role(role)) => {
                 self.out.insert(id.clone(), Delivery { number, role: role.clone(), stopping: false, halted: false });
                 self.waiting.remove(id);
+                if self.steps.get(id).is_some_and(|step| step.round != assignment.round) {
+                    self.forget_results_of(id);
+                }
                 let evidence = self.evidence.len();
+                let failures = self.failures.len();
                 self.change(id, |step| {
                     step.deliveries = number;
                     step.mid_round = true;
@@ -193,6 +215,7 @@ impl Task {
                         step.round_began = record.at;
                         step.round_position = record.seq;
                         step.evidence_seen = evidence;
+                        step.failures_seen = failures;
                         step.skills = assignment.skills.clone();
                         step.calls.clear();
                         step.approvals.clear();
@@ -251,21 +274,24 @@ impl Task {
             Ending::Settled(result) => {
                 self.crashes = 0;
                 self.waiting.remove(id);
-                Phase::Settled(result.clone())
+                Phase::Settled(result.without_content())
             }
             Ending::Lost(_) if effect == Effect::Effectful => Phase::Uncertain,
             Ending::Lost(_) | Ending::Void(_) => Phase::Open,
         };
         let run = call.as_run(number);
-        let place = self.place_of_effect(id, number);
-        match (ending, place) {
-            (Ending::Settled(CallResult::Output(result)), _) => {
-                if let Some(place) = place {
-                    self.effects[place].what.result = Some(result.clone());
-                }
-                if let Some(run) = run {
-                    self.witness(id, &run.tool, &run.arguments, result);
-                }
+        let is_first_rows = matches!(&call.request, Call::Read { what } if what == FIRST_ROWS);
+        match (ending, run) {
+            (Ending::Settled(result), Some(run)) => self.witness(id, &run.tool, &run.arguments, result),
+            (Ending::Settled(result @ CallResult::Output(rows)), None) if is_first_rows && !rows.is_empty() => {
+                self.has_read_private_data = true;
+                self.witness(id, FIRST_ROWS, &Text::default(), result);
+            }
+            _ => {}
+        }
+        match (ending, self.place_of_effect(id, number)) {
+            (Ending::Settled(result), Some(place)) if !result.is_error() => {
+                self.effects[place].what.result = Some(result.text().clone());
             }
             (Ending::Settled(_) | Ending::Void(_), Some(place)) => drop(self.effects.remove(place)),
             _ => {}
@@ -293,11 +319,18 @@ impl Task {
         self.change(by, |planner| planner.last = steps.last().map(|step| step.id.clone()));
     }
 
-    fn sent_back(&mut self, by: &str, target: &String, objections: &[Text], stale: &[String]) {
+    fn count_revision(&mut self, by: &str, objections: &[Text], is_free: bool) {
+        self.is_corrected = is_free;
+        if is_free {
+            return;
+        }
         // A plan that a person sends back must not use up the rounds of the work behind it.
         let is_midway_gate = self.steps.get(by).is_some_and(|step| step.spec.is_gate && step.spec.back_to.is_some());
         self.revisions += u32::from(!is_midway_gate);
-        self.objections.extend_from_slice(objections);
+        self.objections = objections.into();
+    }
+
+    fn sent_back(&mut self, by: &str, target: &String, objections: &[Text], stale: &[String]) {
         for id in stale.iter().chain([target]) {
             let Some(step) = self.steps.get_mut(id) else { continue };
             step.reopen();
@@ -314,13 +347,16 @@ impl Task {
         // An answer is the result of its call, and an edited plan or call is mostly a model's words.
         let comment = decision.comment.iter().filter(|_| decision.decision != Choice::Answer);
         let is_about_draft = matches!(gate.subject, Subject::Review { .. } | Subject::Publish { .. });
-        for said in comment.chain(decision.edit.iter().filter(|_| is_about_draft)) {
-            self.witness(
-                gate.step.as_deref().unwrap_or_default(),
-                PERSON,
-                &self.draft().cloned().unwrap_or_default(),
-                said,
-            );
+        let draft = self.draft().cloned().unwrap_or_default();
+        let step = gate.step.as_deref().unwrap_or_default();
+        let position = self.position;
+        let said = |words: &Text| Evidence::new(step, PERSON, draft.clone(), words.clone(), position);
+        self.evidence.extend(comment.map(said));
+        if let Some(mut edit) = decision.edit.as_ref().filter(|_| is_about_draft).map(said) {
+            // An edit of a step's findings is a source for the draft. An edit of the draft is checked.
+            let is_midway = self.steps.get(step).is_some_and(|step| step.spec.back_to.is_some());
+            edit.edited_by = (!is_midway).then(|| decision.by.clone());
+            self.evidence.push(edit);
         }
         if let (Subject::Tool { call, for_task, .. }, true) = (&gate.subject, decision.for_task) {
             self.trusted.extend(for_task.key(&call.tool).map(Into::into));

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use guildhall_protocol::json::{as_text, is_something};
-use guildhall_protocol::{Assignment, Briefing, Entry, EntryRef, Evidence, Finding, Millis, Step, Text};
+use guildhall_protocol::{Assignment, Briefing, Entry, EntryRef, Evidence, FILLED_TABLES, Finding, Millis, Step, Text};
 use serde_json::Value;
 
 use super::Task;
+use super::decisions::PERSON_AS_AUTHOR;
 use super::steps::{Phase, Status, StepState};
 
 /// How far back a step sees beyond its own inputs, so that a long chain's prompts do not grow with its square.
@@ -45,6 +46,8 @@ impl Task {
             finding.text = part.or(entry.map(|entry| entry.value.clone())).unwrap_or_default();
             finding.skills = step.skills.clone();
             finding.grade = entry.and_then(|entry| entry.grade);
+            finding.rounds = step.round;
+            finding.is_edited = entry.is_some_and(|entry| entry.author.starts_with(PERSON_AS_AUTHOR));
             finding
         };
         let inputs: Vec<Finding> = self.inputs_of(spec).filter(has_result).map(finding).collect();
@@ -62,20 +65,30 @@ impl Task {
         let settled = step.calls.iter().filter(|(_, call)| step.mid_round && matches!(call.phase, Phase::Settled(_)));
         // A fork may begin between a round's result and its end.
         let is_older = |entry: &&Entry| !step.mid_round || entry.seq < step.round_position;
-        let is_code =
-            spec.tool.is_none() && self.setup().scenario.roles.get(&spec.role).is_some_and(|role| role.is_plain_code);
-        Briefing {
+        let as_the_round_began =
+            |key: &str| self.board.history(key).iter().rfind(is_older).map(|entry| entry.value.clone());
+        let failures = self.failures.iter().take(if step.mid_round { step.failures_seen } else { usize::MAX });
+        let mut briefing = Briefing {
             submission: self.submission.clone(),
             setup: self.setup().clone(),
             step: spec.clone(),
             today: if step.mid_round { step.round_began } else { now }.date(self.submission.utc_offset),
             upstream: seen.iter().skip(inputs.len()).map(|step| finding(step)).collect(),
             inputs,
-            previous: self.board.history(spec.key()).iter().rfind(is_older).map(|entry| entry.value.clone()),
-            evidence: if spec.reviews || is_code { evidence.map(graded).collect() } else { Vec::new() },
+            previous: as_the_round_began(spec.key()),
+            evidence: Vec::new(),
+            failures: if spec.reviews { failures.cloned().collect() } else { Vec::new() },
+            results: self.results_for(step),
+            filled_tables: as_the_round_began(FILLED_TABLES),
+            has_a_correction_left: !self.is_corrected,
+            has_a_revision_left: self.revisions < self.limits().max_revisions,
             is_approved: step.consent.is_some(),
             settled: settled.map(|(number, _)| *number).collect(),
+        };
+        if briefing.shows_evidence() || self.setup().query_tool(&spec.role).is_some() {
+            briefing.evidence = evidence.map(graded).collect();
         }
+        briefing
     }
 
     pub(super) fn result_of(&self, step: &str) -> Option<&Text> {
@@ -100,7 +113,7 @@ impl Task {
     }
 
     /// Nearest first, so the step's own inputs lead.
-    fn upstream_of<'a>(&'a self, step: &'a Step, limit: usize) -> Vec<&'a StepState> {
+    pub(super) fn upstream_of<'a>(&'a self, step: &'a Step, limit: usize) -> Vec<&'a StepState> {
         let mut found = Vec::new();
         let mut seen = BTreeSet::new();
         let mut queue: VecDeque<_> = self.inputs_of(step).collect();

@@ -245,13 +245,21 @@ pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
     let (Some(step), Some(CallState { phase: Phase::Running { .. }, .. })) = (step, running) else {
         return moves.ignore(envelope, "the attempt is not running");
     };
-    let uncertain = end_attempt(moves, step, finish.call, finish.ending.clone(), finish.spent);
-    if let Ending::Settled(CallResult::Output(result)) = &finish.ending
+    let id = &step.spec.id;
+    let ending = moves.task.with_a_free_name(id, finish.ending.clone());
+    let uncertain = end_attempt(moves, step, finish.call, ending.clone(), finish.spent);
+    if let Ending::Settled(CallResult::Output(text) | CallResult::Table { text, .. }) = &ending
         && running.is_some_and(|call| matches!(call.request, Call::Tool { .. }))
     {
-        moves.keep_if_large(&step.spec.id, finish.call, result);
+        moves.keep_if_large(id, finish.call, text);
     }
-    match &finish.ending {
+    match &ending {
+        Ending::Settled(result @ CallResult::Table { text, table }) => {
+            moves.write(id, [(table.key(), text.clone())]);
+            // Whoever uses the table next reads its rows from the store.
+            let permit = moves.answer(envelope, Permit::Recorded(result.without_content()));
+            moves.effects.push(Effect::SendWhenDurable(permit));
+        }
         Ending::Settled(result) => moves.permit(envelope, Permit::Recorded(result.clone())),
         _ if uncertain => moves.suspend(envelope),
         _ => moves.permit(envelope, Permit::Unsettled),

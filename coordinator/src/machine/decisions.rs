@@ -2,11 +2,15 @@
 
 use guildhall_protocol::gate_choices::ApprovalOption;
 use guildhall_protocol::{
-    Call, CallResult, Choice, Decision, Event, GateId, GateKind, GatedCall, OpenGate, Plan, State, Subject, Text,
+    Call, CallResult, Choice, Decision, Event, FIGURES, GateId, GateKind, GatedCall, OpenGate, Plan, State, Subject,
+    Text,
 };
 
 use super::steps::Status;
 use super::{Ground, Moves, Refusal, publishing, replies};
+
+/// How the author of a blackboard entry begins if it is a person.
+pub const PERSON_AS_AUTHOR: &str = "person:";
 
 pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), Refusal> {
     let task = moves.task;
@@ -27,7 +31,7 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
     let step = gate.step.clone().unwrap_or_default();
     let comment = decision.comment.as_deref().map(|comment| format!(" They said: {comment}")).unwrap_or_default();
     let told = |what: &str| CallResult::Error(format!("{what}{comment}").into());
-    let author = format!("person:{}", decision.by);
+    let author = format!("{PERSON_AS_AUTHOR}{}", decision.by);
     let is_midway = task.steps.get(&step).is_some_and(|step| step.spec.back_to.is_some());
     match (&gate.subject, decision.decision) {
         (Subject::Plan(plan), Choice::Approve) => approve_plan(moves, &step, plan, &decision, &author)?,
@@ -136,7 +140,6 @@ fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person:
         return Err(Refusal::new(Ground::State, "there is no draft to accept yet", hint));
     }
     let task = moves.task;
-    moves.write(person, decision.edit.clone().map(|draft| (task.setup().scenario.deliverable.clone(), draft)));
     let unfinished = task.steps.iter().filter(|(_, step)| step.status == Status::Pending).map(|(id, _)| id.clone());
     let unfinished: Vec<String> = unfinished.collect();
     moves.withdraw_gates_of(&unfinished);
@@ -146,7 +149,19 @@ fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person:
         let publishes = task.steps.get(&step).is_some_and(|step| step.spec.publishes);
         moves.record(if publishes { Event::Restarted { step, objection: None } } else { Event::StepDone { step } });
     }
+    if let Some(draft) = &decision.edit {
+        replace_draft(moves, person, draft);
+    }
     Ok(())
+}
+
+/// Writes a person's own version of the deliverable, and has its figures traced like those of any other.
+pub fn replace_draft(moves: &mut Moves, person: &str, draft: &Text) {
+    let task = moves.task;
+    moves.write(person, [(task.setup().scenario.deliverable.clone(), draft.clone())]);
+    if let Some(check) = task.steps.values().find(|step| step.spec.key() == FIGURES) {
+        moves.record(Event::Restarted { step: check.spec.id.clone(), objection: None });
+    }
 }
 
 /// The work goes on behind a check within the graph. One that has failed keeps its result, so the failure shows.

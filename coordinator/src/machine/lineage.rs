@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Effect, Entry, Event, Evidence, FOLLOW_UP, Pinned, Record, Seq, Setup, State, Step, Submission, TaskId, Text, Write,
+    Effect, Entry, Event, Evidence, FILLED_TABLES, FOLLOW_UP, Pinned, Record, ResultTable, Seq, Setup, State, Step,
+    Submission, TaskId, Text, Write,
 };
 
 use super::steps::{Status, StepState};
@@ -42,7 +43,13 @@ pub fn follow_up(
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
     let artifacts = kept.iter().flat_map(|step| parent.board.artifacts_of(&step.spec.id));
-    let writes = findings.chain([draft]).chain(artifacts).map(first_version).collect();
+    let is_kept = |item: &Evidence| kept.iter().any(|step| step.spec.id == item.step);
+    let mut results = parent.results.clone();
+    results.retain(|_, place| parent.evidence.get(*place).is_some_and(is_kept));
+    let tables = results.values().filter_map(|place| parent.evidence.get(*place)?.table.as_ref());
+    let keys = tables.map(ResultTable::key).chain([FILLED_TABLES.into()]);
+    let tables = keys.filter_map(|key| parent.board.latest(&key));
+    let writes = findings.chain([draft]).chain(artifacts).chain(tables).map(first_version).collect();
     let inherited = |item: &Evidence| {
         let mut item = item.clone();
         item.task.get_or_insert(parent.id);
@@ -57,6 +64,8 @@ pub fn follow_up(
             steps: kept.iter().map(|step| step.spec.clone()).collect(),
             evidence: parent.evidence.iter().map(inherited).chain([asked]).collect(),
             effects: effects.map(|past| past.what.clone()).collect(),
+            failures: parent.failures.iter().map(inherited).collect(),
+            results,
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },
     ])

@@ -17,6 +17,7 @@ mod moves;
 mod publishing;
 mod replies;
 mod restoring;
+mod results;
 mod schedule;
 mod skills;
 mod steps;

@@ -4,7 +4,7 @@ use guildhall_protocol::{Decision, Event, Millis, OpenGate, Parcel, PastEffect, 
 
 use super::steps::{Status, StepState};
 use super::task::SideEffect;
-use super::{Ground, Moves, Refusal, Task, replies};
+use super::{Ground, Moves, Refusal, Task, decisions, replies};
 
 const MAX_DAYS_AHEAD: u64 = 366;
 /// Clocks differ a little, and a request takes time.
@@ -75,7 +75,7 @@ pub fn approve(moves: &mut Moves, step: String, decision: &Decision, person: &st
             "approve the edit first, and give the time at the gate that follows",
         ),
         (Some(draft), None) => {
-            moves.write(person, [(task.setup().scenario.deliverable.clone(), draft.clone())]);
+            decisions::replace_draft(moves, person, draft);
             moves.record(Event::Restarted { step, objection: None });
             Ok(())
         }

@@ -4,7 +4,7 @@ use guildhall_protocol::json::outline;
 use guildhall_protocol::{Event, Payload, State, Subject, Ticket};
 
 use super::steps::{Status, StepState};
-use super::{Effect, Moves, caps, publishing};
+use super::{Effect, Moves, caps, publishing, replies};
 
 pub fn advance(moves: &mut Moves) {
     let task = moves.task;
@@ -64,7 +64,8 @@ fn ask_person(moves: &mut Moves, step: &StepState) {
         Some(_) => task.result_of(redo).map(|result| outline(result).into()),
         None => task.draft().cloned(),
     };
-    let subject = Subject::Review { draft, objections: task.objections.clone(), redo: redo.into(), latest: Vec::new() };
+    let objections = replies::without_repeats(&task.objections);
+    let subject = Subject::Review { draft, objections, redo: redo.into(), latest: Vec::new() };
     moves.open_gate(Some(&step.spec.id), &step.spec.description, subject);
 }
 

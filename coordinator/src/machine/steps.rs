@@ -31,6 +31,8 @@ pub struct StepState {
     pub consent: Option<Box<Consent>>,
     /// How much evidence the task had when the current round began.
     pub evidence_seen: usize,
+    /// The same for failed calls.
+    pub failures_seen: usize,
     pub turn_allowance: Option<f64>,
 }
 

@@ -31,11 +31,18 @@ pub struct Task {
     pub(super) gates_opened: u32,
     pub(super) revisions: u32,
     pub(super) replans: u32,
+    /// Those of the last revision.
     pub(super) objections: Vec<Text>,
+    /// A draft has gone back for a correction since the last revision.
+    pub(super) is_corrected: bool,
     pub(super) meter: Meter,
     pub(super) effects: Vec<SideEffect>,
     /// In the order in which it came about, the parent's first.
     pub(super) evidence: Vec<Evidence>,
+    /// The tool calls that failed, each with its error as its result.
+    pub(super) failures: Vec<Evidence>,
+    /// The results that are not stale, each by its name and its place in `evidence`.
+    pub(super) results: BTreeMap<String, usize>,
     /// What a person has let run unasked, each by its [`guildhall_protocol::Trust::key`].
     pub(super) trusted: BTreeSet<String>,
     pub(super) has_read_private_data: bool,

@@ -23,10 +23,13 @@ impl Task {
         view.config_version = self.setup().config_version;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
         view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
-        Figures { unverified: view.unverified, unverified_at: view.unverified_at, sources: view.sources, .. } =
-            self.figures();
+        let figures = self.figures();
+        view.gates = self.gates.values().map(|gate| gate.view(self.id, &figures)).collect();
+        view.unverified = figures.unverified;
+        view.unverified_at = figures.unverified_at;
+        view.unverified_notes = figures.unverified_notes;
+        view.sources = figures.sources;
         view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();
-        view.gates = self.gates.values().map(|gate| gate.view(self.id, &view.unverified)).collect();
         view.wait_cause = self.waiting().map(|waiting| waiting.cause);
         let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
         view.publish_at = self.publish_at();

@@ -164,6 +164,10 @@ impl Store for Disk {
         self.memory.tail(task, after).await
     }
 
+    async fn blob(&self, task: TaskId, hash: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        self.memory.blob(task, hash).await
+    }
+
     async fn task(&self, task: TaskId) -> Result<Option<TaskView>, StoreError> {
         self.memory.task(task).await
     }

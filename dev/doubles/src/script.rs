@@ -191,6 +191,7 @@ pub fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) -> Tool
         async move {
             let name = real.spec().name.clone();
             let effect = real.spec().effect;
+            let queries_tables = real.spec().properties.queries_tables;
             let speakers = [Caller::Tool(name.clone())];
             if effect != Effect::ReadOnly && !shared.may_start(&speakers[0]) {
                 return std::future::pending().await;
@@ -219,10 +220,16 @@ pub fn watched(tool: Tool, shared: Arc<Shared>, effects_need_cues: bool) -> Tool
             let result = match cue {
                 None => real.call(arguments, context).await,
                 Some(cue) => {
-                    play(cue, &shared).await.map(|said| said.text.to_string()).map_err(|error| match error.failure {
-                        Failure::Interrupted => ToolError::uncertain(error.message),
-                        _ => ToolError::failed(error.message),
-                    })
+                    let keep_its_table = |output: &String| {
+                        context.keep(guildhall_tools::results::table_of_answer(output));
+                        context.name_kept(arguments["name"].as_str().filter(|_| queries_tables).unwrap_or_default());
+                    };
+                    play(cue, &shared).await.map(|said| said.text.to_string()).inspect(keep_its_table).map_err(
+                        |error| match error.failure {
+                            Failure::Interrupted => ToolError::uncertain(error.message),
+                            _ => ToolError::failed(error.message),
+                        },
+                    )
                 }
             };
             if let Some(run) = shared.script.lock().runs.get_mut(run) {

@@ -7,6 +7,7 @@ mod cell;
 mod encoding;
 mod error;
 mod format;
+mod number_format;
 mod read;
 mod render;
 pub mod table;
@@ -17,5 +18,6 @@ mod workbook;
 
 pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};
 pub use error::Error;
+pub use number_format::NumberFormat;
 pub use read::{is_converted, plain_text, text, text_from};
 pub use render::{Figure, docx, html, html_fragment};

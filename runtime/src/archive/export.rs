@@ -1,11 +1,11 @@
 //! Writing an export.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use futures::channel::mpsc;
 use futures::{SinkExt, Stream, StreamExt, TryStreamExt, stream};
-use guildhall_protocol::{Bytes, Error, ErrorKind, Event, FORMAT, Pinned, TaskId};
+use guildhall_protocol::{Blob, Bytes, Error, ErrorKind, Event, FORMAT, Pinned, TaskId};
 use serde::Serialize;
 
 use super::Archive;
@@ -78,6 +78,11 @@ impl Archive {
                     lines.add(&Mark::Setup { version, setup }).await;
                 }
             }
+            let blobs = records.iter().flat_map(|record| record.event.blobs());
+            let blobs: BTreeMap<&str, &Blob> = blobs.map(|blob| (blob.hash(), blob)).collect();
+            if !self.write_blobs(id, blobs.into_values().collect(), lines).await? {
+                continue;
+            }
             lines.add(&Mark::Task { id, records: records.len() }).await;
             for record in &records {
                 lines.add(record).await;
@@ -91,6 +96,22 @@ impl Archive {
         let others = lines.count - before;
         lines.add(&Mark::End { tasks, others }).await;
         Ok(())
+    }
+
+    /// Returns false, having written nothing, if the task has been purged meanwhile.
+    async fn write_blobs(&self, id: TaskId, blobs: Vec<&Blob>, lines: &mut Lines) -> Result<bool, Error> {
+        let mut contents = Vec::new();
+        for blob in blobs {
+            match self.engine.blackboard().content(id, blob).await {
+                Ok(content) => contents.push(Bytes(content)),
+                Err(_) if self.engine.store().task(id).await?.is_none() => return Ok(false),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        for content in contents {
+            lines.add(&Mark::Blob { content }).await;
+        }
+        Ok(true)
     }
 
     async fn write_the_rest(&self, lines: &mut Lines) -> Result<(), Error> {

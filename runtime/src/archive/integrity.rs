@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use guildhall_config::Check;
 use guildhall_coordinator::{Books, machine};
 use guildhall_protocol::text::some;
-use guildhall_protocol::{Account, Error, ErrorKind, TaskId};
+use guildhall_protocol::{Account, Blob, Error, ErrorKind, TaskId};
 
 use super::Archive;
 use crate::engine::Accounts;
@@ -68,6 +68,12 @@ impl Archive {
         let Some(view) = view.filter(|_| !records.is_empty() && task.progress().updated_at < began) else {
             return Ok(());
         };
+        for blob in records.iter().flat_map(|record| record.event.blobs()) {
+            if Blob::new(self.engine.blackboard().content(id, blob).await?) != *blob {
+                let hint = "`guildhall purge` removes the task, and `import` brings it back from a backup";
+                return Err(Error::new(ErrorKind::Store, "an attachment or a result has changed on disk", hint));
+            }
+        }
         let is_same = view.clone().with_progress(task.progress()) == view
             && account == Some(&digest(&Books::of(&records).account(&task)));
         let hint = "`guildhall export`, and `import` into a new data directory, makes them anew";

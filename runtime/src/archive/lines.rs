@@ -1,5 +1,5 @@
-//! Tasks, or a whole store, as JSON Lines: a header, each task behind the setups that it names, for a store what
-//! outlives its tasks, and an end mark.
+//! Tasks, or a whole store, as JSON Lines: a header, each task behind the setups and blobs that it names, for a
+//! store what outlives its tasks, and an end mark.
 
 use std::sync::Arc;
 
@@ -17,6 +17,10 @@ pub enum Mark {
     Setup {
         version: String,
         setup: Arc<Setup>,
+    },
+    /// An attachment, or the rows of a result, of the task that comes next.
+    Blob {
+        content: Bytes,
     },
     Task {
         id: TaskId,

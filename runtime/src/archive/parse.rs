@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use guildhall_blackboard::{DayLedger, StoreError, pin};
-use guildhall_protocol::{Account, Bytes, Day, Error, Event, FORMAT, Pinned, Record, TaskId};
+use guildhall_protocol::{Account, Blob, Bytes, Day, Error, Event, FORMAT, Pinned, Record, TaskId};
 
 use super::lines::Mark;
 
@@ -27,6 +27,7 @@ pub fn parse(export: &str, is_readable: impl Fn(&str, &[u8]) -> bool) -> Result<
     let mut parsed = Parsed::default();
     let Parsed { tasks, setups, accounts, shared, days } = &mut parsed;
     let mut open = None;
+    let mut blobs = BTreeMap::new();
     let mut others_read = 0;
     let mut has_ended = false;
     while let Some((line, number)) = lines.next() {
@@ -44,6 +45,10 @@ pub fn parse(export: &str, is_readable: impl Fn(&str, &[u8]) -> bool) -> Result<
             (Mark::Setup { version, setup }, Some(_)) => {
                 drop(setups.insert(version, pin(Arc::unwrap_or_clone(setup))?))
             }
+            (Mark::Blob { content }, Some(_)) => {
+                let blob = Blob::new(content.0);
+                blobs.insert(blob.hash().to_owned(), blob);
+            }
             (Mark::Task { id, records }, Some(count)) => {
                 *count += 1;
                 let mut journal = Vec::new();
@@ -60,6 +65,10 @@ pub fn parse(export: &str, is_readable: impl Fn(&str, &[u8]) -> bool) -> Result<
                             .get(&pinned.version)
                             .cloned()
                             .ok_or_else(|| faulty(number, "names a missing configuration"))?;
+                    }
+                    for blob in record.event.blobs_mut().into_iter().filter(|blob| blob.content().is_none()) {
+                        let found = blobs.get(blob.hash()).cloned();
+                        *blob = found.ok_or_else(|| faulty(number, "names a missing attachment or result"))?;
                     }
                     journal.push(record);
                 }

@@ -9,6 +9,7 @@ pub(crate) use store::open_store;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use guildhall_agents::Team;
 use guildhall_blackboard::{Blackboard, Store, StoreError};
 use guildhall_bus::{Bus, Feed, News, Notices, World};
@@ -79,7 +80,13 @@ impl Engine {
             measure,
         )
         .await?;
+        let blobs = blackboard.clone();
+        let read_blob = move |task, blob| {
+            let blobs = blobs.clone();
+            async move { blobs.content(task, &blob).await.map_err(|error| error.to_string()) }.boxed()
+        };
         let team = Arc::new(Team {
+            read_blob: Arc::new(read_blob),
             agents: config.agents.clone(),
             resources: watch::Sender::new(resources(&config, data_dir.clone())),
             secrets: config.secrets.clone(),
@@ -170,6 +177,7 @@ impl Engine {
             self.secrets().clone(),
             page_bytes,
         )
+        .at(self.now().timestamp().to_zoned_datetime(self.current_config().time_zone.clone()))
     }
 
     pub fn current_config(&self) -> Arc<LoadedConfig> {
@@ -262,6 +270,7 @@ fn resources(config: &LoadedConfig, data_dir: Option<PathBuf>) -> Arc<guildhall_
         models: config.catalogue.models.clone(),
         has_daily_cap: config.daily_cap.is_some(),
         guarded: guildhall_config::guarded(&config.config, &config.folders, data_dir),
+        time_zone: config.time_zone.clone(),
     })
 }
 

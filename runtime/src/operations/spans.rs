@@ -213,7 +213,7 @@ impl Run {
                 }
             }
             _ if !self.has_content => {}
-            Ending::Settled(CallResult::Output(result)) => {
+            Ending::Settled(CallResult::Output(result) | CallResult::Table { text: result, .. }) => {
                 attributes.push(text("gen_ai.tool.call.result", cut(result)))
             }
             Ending::Settled(CallResult::Error(fault) | CallResult::Overflow(fault))

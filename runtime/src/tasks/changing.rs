@@ -34,6 +34,9 @@ impl Tasks {
         if let Some(Event::Submitted { submission, setup }) = events.first_mut() {
             Arc::make_mut(submission).recalled = guildhall_learning::recall(self, submission, &setup.setup).await?;
         }
+        for event in &mut events {
+            engine.blackboard().load_blobs(id, event).await?;
+        }
         self.create(engine.world().task_id(), Vec::new(), events).await
     }
 
@@ -43,7 +46,10 @@ impl Tasks {
         let journal = self.records(id).await?;
         let child = self.engine.world().task_id();
         let setup = self.setup_for_child(&machine::Task::of(id, journal.iter().take(seq.max(1) as usize))).await?;
-        let (history, mut events) = machine::fork(id, &journal, seq, child, by, setup)?;
+        let (mut history, mut events) = machine::fork(id, &journal, seq, child, by, setup)?;
+        for record in &mut history {
+            self.engine.blackboard().load_blobs(id, &mut record.event).await?;
+        }
         // What its parent has done since the backup is in no journal here.
         if is_restored {
             events.push(Event::Restored);

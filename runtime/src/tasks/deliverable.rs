@@ -61,7 +61,8 @@ impl Task {
         let traced = |traced: &TracedFigure| {
             let record =
                 traced.seq.map(|seq| format!(" (task {}, record {seq})", traced.task.unwrap_or(self.id).short()));
-            let source = format!("{}{}", traced.source, record.unwrap_or_default());
+            let cell = traced.cell().map(|cell| format!(", {cell}")).unwrap_or_default();
+            let source = format!("{}{cell}{}", traced.source, record.unwrap_or_default());
             Figure::traced(&traced.figure, traced.at.clone(), &traced.how, source, &traced.excerpt)
         };
         let placed =

@@ -89,7 +89,7 @@ impl From<Record> for Event {
         let mut attachment_bytes = BTreeMap::new();
         if let protocol::Event::Submitted { submission, .. } = &mut record.event {
             let attachments = std::mem::take(&mut Arc::make_mut(submission).attachments);
-            attachment_bytes.extend(attachments.into_iter().map(|(name, content)| (name, content.0.len())));
+            attachment_bytes.extend(attachments.into_iter().map(|(name, blob)| (name, blob.size())));
         }
         Self { record, saw: None, attachment_bytes }
     }

@@ -121,6 +121,7 @@ fn blank_call(request: &mut Call) {
 fn blank_result(result: &mut CallResult) {
     match result {
         CallResult::Completion(completion) => *completion = Completion::text(WITHHELD),
+        CallResult::Table { .. } => *result = CallResult::Output(WITHHELD.into()),
         CallResult::Output(text) | CallResult::Error(text) | CallResult::Overflow(text) => blank(text),
     }
 }
@@ -133,9 +134,12 @@ fn blank_message(payload: &mut Payload) {
     match payload {
         Payload::Assign(assignment) => assignment.objections.iter_mut().for_each(blank),
         Payload::Reply(Reply { outcome: Outcome::Answered(answer), .. }) => {
-            answer.text.iter_mut().chain(answer.artifacts.values_mut()).for_each(blank);
-            if let Next::SendBack { objections, .. } = &mut answer.next {
-                objections.iter_mut().for_each(blank);
+            let texts = answer.text.iter_mut().chain(&mut answer.filled_tables);
+            texts.chain(answer.artifacts.values_mut()).for_each(blank);
+            match &mut answer.next {
+                Next::SendBack { objections, .. } => objections.iter_mut().for_each(blank),
+                Next::Correct(objection) => blank(objection),
+                _ => {}
             }
         }
         _ => {}
@@ -158,8 +162,11 @@ pub(crate) fn withhold(record: &mut Record) {
             blank_call(request);
             blank_result(result);
         }
-        Event::Inherited { evidence, effects, .. } => {
-            evidence.iter_mut().flat_map(|item| [&mut item.arguments, &mut item.result]).for_each(blank);
+        Event::Inherited { evidence, failures, effects, .. } => {
+            for item in evidence.iter_mut().chain(failures) {
+                item.table = None;
+                [&mut item.arguments, &mut item.result].into_iter().for_each(blank);
+            }
             effects.iter_mut().for_each(blank_effect);
         }
         Event::Forked { effects, .. } => effects.iter_mut().for_each(blank_effect),

@@ -50,7 +50,7 @@ pub fn rendered(task: &Task, draft: &str) -> Markup {
         @if !task.unverified.is_empty() {
             p.notice.warn {
                 (some(task.unverified.len() as f64, "figure")) " without a source: "
-                @for figure in task.unverified.iter().take(20) { span.untraced { (protocol::text::excerpt(figure, 80)) } " " }
+                @for figure in task.unverified.iter().take(20) { span.untraced { (protocol::FigureNote::beside(figure, &task.unverified_notes)) } " " }
             }
         }
         @if is_json { pre { (json) } } @else { article.prose { (PreEscaped(task.draft_as_html(draft))) } }

@@ -92,6 +92,7 @@ fn parts(event: &Event) -> Markup {
             Payload::Reply(protocol::Reply { outcome: Outcome::Answered(answer), .. }) => {
                 match (&answer.next, &answer.text) {
                     (Next::SendBack { objections: all, .. }, _) => objections(all),
+                    (Next::Correct(objection), _) => objections(std::slice::from_ref(objection)),
                     (Next::Continue, Some(text)) => block("Reply", &pretty(text)),
                     _ => as_stored(),
                 }

@@ -1,5 +1,6 @@
 mod converted;
 mod guarded;
+mod listing;
 mod read;
 mod search;
 mod workspace;

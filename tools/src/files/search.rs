@@ -2,6 +2,8 @@ use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::results::NO_MATCH;
+use crate::sql_types::{USE_SQL, is_spreadsheet};
 use crate::{Tool, ToolContext, ToolError, Workspace};
 
 const MAX_LISTED: usize = 200;
@@ -45,9 +47,12 @@ pub fn grep() -> Tool {
 }
 
 fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolContext) -> Result<String, ToolError> {
-    let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
-    let regex = regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}")))?;
     let (files, has_more) = workspace.files(path.as_deref().unwrap_or_default(), MAX_SEARCHED)?;
+    let has_a_table = cfg!(feature = "sql") && files.iter().any(|file| is_spreadsheet(file));
+    let hint = if has_a_table { format!("[{USE_SQL}]\n") } else { String::new() };
+    let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
+    let regex =
+        regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}\n{hint}").trim_end()))?;
     let mut found = String::new();
     let mut unread = Vec::new();
     for file in &files {
@@ -64,7 +69,7 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
         }
     }
     if found.is_empty() {
-        found += "No line matches.\n";
+        found += &format!("{NO_MATCH}\n{hint}");
     }
     if let Some(first) = unread.first() {
         found += &format!("[Files that were not searched: {}. For one, {first}]\n", unread.len());

@@ -1,22 +1,22 @@
 //! The one door to the file system. `cap-std` keeps every path inside the workspace, symbolic links included.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::fs::{Dir, Metadata};
-use guildhall_protocol::{STANDING_DOCUMENTS, Submission, Text, spellings};
+use guildhall_protocol::{Blob, STANDING_DOCUMENTS, Submission, Text, spellings};
 
 use super::{Guarded, converted};
-use crate::{ToolError, credentials};
+use crate::{Blobs, ToolError, credentials};
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
 /// A task's attachments appear as files in this folder.
-const ATTACHMENTS: &str = "attachments";
+pub(super) const ATTACHMENTS: &str = "attachments";
 const TO_OPEN: &str = "a person can list it in `open_files` in guildhall.toml";
-/// Folders that Git ignores because they hold other people's files, and not the user's data.
-const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor", "venv"];
 
 /// A file that is open for reading.
 pub enum Input<'a> {
@@ -26,32 +26,30 @@ pub enum Input<'a> {
     File(std::fs::File, PathBuf),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Ignored {
-    LeftOut,
-    Listed,
-}
-
 pub struct Workspace<'a> {
     /// `None` for a task that has only its attachments.
     dir: Option<Dir>,
-    submission: &'a Submission,
-    guarded: &'a Guarded,
+    pub(super) submission: &'a Submission,
+    pub(super) guarded: &'a Guarded,
+    blobs: &'a Blobs,
+    /// Each attachment by its name, with its content once that has been asked for.
+    attachments: BTreeMap<&'a str, (&'a Blob, OnceCell<Arc<[u8]>>)>,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn open(submission: &'a Submission, guarded: &'a Guarded) -> Result<Self, ToolError> {
+    pub fn open(submission: &'a Submission, guarded: &'a Guarded, blobs: &'a Blobs) -> Result<Self, ToolError> {
         let root = Some(&submission.workspace).filter(|root| !root.as_os_str().is_empty());
         let dir = root.map(|root| Dir::open_ambient_dir(root, cap_std::ambient_authority())).transpose();
         let dir = dir.map_err(|error| ToolError::failed(format!("cannot open the workspace: {error}")))?;
-        Ok(Self { dir, submission, guarded })
+        let attachments = submission.attachments.iter().map(|(name, blob)| (name.as_str(), (blob, OnceCell::new())));
+        Ok(Self { dir, submission, guarded, blobs, attachments: attachments.collect() })
     }
 
     fn dir(&self) -> io::Result<&Dir> {
         self.dir.as_ref().ok_or(io::ErrorKind::NotFound.into())
     }
 
-    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+    pub(super) fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         self.dir()?.metadata(Path::new(".").join(path))
     }
 
@@ -86,8 +84,9 @@ impl<'a> Workspace<'a> {
     }
 
     pub(crate) fn input(&self, path: &str, max_bytes: u64) -> Result<Input<'_>, ToolError> {
-        if let Some(bytes) = self.attachment(path) {
-            return Ok(Input::Attachment(bytes));
+        if let Some((blob, loaded)) = self.attachment(path) {
+            let content = loaded.get().cloned().map_or_else(|| self.blobs.read_blocking(blob), Ok)?;
+            return Ok(Input::Attachment(loaded.get_or_init(|| content)));
         }
         let real = self.resolve(path)?;
         let open = || {
@@ -189,92 +188,21 @@ impl<'a> Workspace<'a> {
         self.dir().and_then(|dir| dir.remove_file(self.relative(path))).map_err(|error| explain(path, &error))
     }
 
-    /// Up to `limit` files under `path`, the shallow ones first, and whether there are more. Hidden files, and those
-    /// that a `.gitignore` in the workspace names, are left out.
-    pub fn files(&self, path: &str, limit: usize) -> Result<(Vec<String>, bool), ToolError> {
-        self.list(path, limit, Ignored::LeftOut)
-    }
-
-    /// The same for the whole workspace, and also the files that Git ignores, as it often does data.
-    #[cfg_attr(not(feature = "sql"), expect(dead_code))]
-    pub(crate) fn data_files(&self, limit: usize) -> BTreeSet<String> {
-        // The first list keeps a large ignored folder from crowding out the rest.
-        let lists = [Ignored::LeftOut, Ignored::Listed].map(|ignored| self.list("", limit, ignored));
-        lists.into_iter().flatten().flat_map(|(files, _)| files).collect()
-    }
-
-    fn list(&self, path: &str, limit: usize, ignored: Ignored) -> Result<(Vec<String>, bool), ToolError> {
-        let wanted = self.relative(path);
-        let attached = self.submission.attachments.keys().map(|name| format!("{ATTACHMENTS}/{name}"));
-        let mut files: Vec<String> = attached.filter(|name| Path::new(name).starts_with(&wanted)).collect();
-        let start = self.resolve(path)?;
-        if let Err(error) = self.metadata(&start) {
-            return if files.is_empty() { Err(explain(path, &error)) } else { Ok((files, false)) };
-        }
-        let attachments = files.len();
-        for depth in [1, 2, 4, 64] {
-            files.truncate(attachments);
-            if !self.walk(&start, depth, limit + 1, ignored, &mut files) || files.len() > limit {
-                break;
-            }
-        }
-        let has_more = files.len() > limit;
-        files.truncate(limit);
-        Ok((files, has_more))
-    }
-
-    /// Returns whether there are folders below `depth`.
-    fn walk(&self, start: &Path, depth: usize, limit: usize, ignored: Ignored, files: &mut Vec<String>) -> bool {
-        let root = &self.submission.workspace;
-        let mut walker = ignore::WalkBuilder::new(root.join(start));
-        // The walker's own `.gitignore` would have it search every folder above the workspace, at each listing.
-        walker.standard_filters(false).hidden(true);
-        if ignored == Ignored::LeftOut {
-            walker.add_custom_ignore_filename(".gitignore");
-        }
-        // The later name wins, so this one can show what Git ignores.
-        walker.add_custom_ignore_filename(".ignore");
-        walker.max_depth(Some(depth)).sort_by_file_name(Ord::cmp);
-        let data_dir = self.guarded.data_dir.clone();
-        walker.filter_entry(move |entry| {
-            let is_installed = ignored == Ignored::Listed && INSTALLED.iter().any(|name| entry.file_name() == *name);
-            !is_installed && Some(entry.path()) != data_dir.as_deref()
-        });
-        let mut goes_deeper = false;
-        for entry in walker.build().flatten() {
-            let Some(name) = entry.path().strip_prefix(root).ok().and_then(Path::to_str) else { continue };
-            let is_file = match entry.file_type() {
-                Some(kind) if kind.is_symlink() => {
-                    self.resolve(name).is_ok_and(|path| self.metadata(&path).is_ok_and(|found| found.is_file()))
-                }
-                kind => kind.is_some_and(|kind| kind.is_file()) && !self.is_secret(Path::new(name)),
-            };
-            goes_deeper |= entry.depth() == depth && entry.file_type().is_some_and(|kind| kind.is_dir());
-            if is_file {
-                files.push(name.to_owned());
-            }
-            if files.len() >= limit {
-                break;
-            }
-        }
-        goes_deeper
-    }
-
-    fn attachment(&self, path: &str) -> Option<&[u8]> {
+    fn attachment(&self, path: &str) -> Option<&(&'a Blob, OnceCell<Arc<[u8]>>)> {
         let path = self.relative(path);
         // Models often drop the folder.
         let name = path.strip_prefix(ATTACHMENTS).ok().or_else(|| self.metadata(&path).is_err().then_some(&path))?;
-        self.submission.attachments.get(name.to_str()?).map(|bytes| &*bytes.0)
+        self.attachments.get(name.to_str()?)
     }
 
-    fn relative(&self, path: &str) -> PathBuf {
+    pub(super) fn relative(&self, path: &str) -> PathBuf {
         let path = Path::new(path.trim());
         let inside = path.strip_prefix(&self.submission.workspace).unwrap_or(path);
         inside.components().filter(|part| *part != Component::CurDir).collect()
     }
 
     /// Where `path` really leads, whether or not it exists yet.
-    fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
+    pub(super) fn resolve(&self, path: &str) -> Result<PathBuf, ToolError> {
         let asked = self.relative(path);
         let mut real = asked.clone();
         for known in asked.ancestors().filter(|known| *known != Path::new("")) {
@@ -330,7 +258,7 @@ impl<'a> Workspace<'a> {
         Ok(real)
     }
 
-    fn is_secret(&self, path: &Path) -> bool {
+    pub(super) fn is_secret(&self, path: &Path) -> bool {
         self.guarded.closes(&self.submission.workspace, path)
     }
 
@@ -352,7 +280,7 @@ fn outside(path: &str) -> String {
     format!("`{path}` is outside the workspace; name a file as the workspace lists it, with no `/` or `..` in front")
 }
 
-fn explain(path: &str, error: &io::Error) -> ToolError {
+pub(super) fn explain(path: &str, error: &io::Error) -> ToolError {
     ToolError::failed(match error.kind() {
         io::ErrorKind::NotFound => format!("there is no `{path}` in the workspace"),
         // This is how `cap-std` reports an escape; the system's own refusals have a code.

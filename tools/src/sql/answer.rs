@@ -1,11 +1,16 @@
 //! Results and schemas as a model reads them.
 
+use std::borrow::Cow;
+
 use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{MAX_RESULT_BYTES, MAX_RESULT_ROWS};
 
 use super::quoted;
+use super::statement::Statement;
+use crate::results::{TableBuilder, TypedCell};
 use crate::{Secrets, ToolContext};
 
-pub const MAX_ROWS: usize = 200;
+const MAX_SHOWN_ROWS: usize = 200;
 const MAX_CELL_BYTES: usize = 2_000;
 const MAX_NOTES: usize = 20;
 /// Names of columns that SQL takes only in quotes.
@@ -13,40 +18,62 @@ const KEYWORDS: &str = "add all and as between by case check column default desc
                         in index is join limit not null on or order primary references select set table to \
                         transaction union unique update user values when where";
 
-/// A Markdown table that takes rows until a page is full.
+/// A result: its first page as a Markdown table, and all its rows for the task to keep.
 pub struct Answer {
     text: String,
-    rows: usize,
+    /// The rows on the page.
+    shown: usize,
+    max_shown: usize,
     is_cut: bool,
+    /// `None` for a sample, which is not kept.
+    table: Option<TableBuilder>,
     page_bytes: usize,
     secrets: Secrets,
+    pub notes: Vec<String>,
 }
 
 impl Answer {
-    pub fn new(columns: &[impl AsRef<str>], context: &ToolContext) -> Self {
-        let page_bytes = context.page_bytes;
+    pub fn new(columns: &[impl AsRef<str>], query: &Statement, context: &ToolContext) -> Self {
         let secrets = context.secrets.clone();
-        let mut answer = Self { text: String::new(), rows: 0, is_cut: false, page_bytes, secrets };
-        answer.text = answer.line(columns) + &answer.line(&vec!["---"; columns.len()]);
+        let columns: Vec<_> = columns.iter().map(|name| secrets.hide(name.as_ref())).collect();
+        let mut answer = Self {
+            text: String::new(),
+            shown: 0,
+            max_shown: query.sample_rows.unwrap_or(MAX_SHOWN_ROWS),
+            is_cut: false,
+            table: query.sample_rows.is_none().then(|| TableBuilder::new(&columns)),
+            page_bytes: context.page_bytes,
+            secrets,
+            notes: Vec::new(),
+        };
+        answer.text = answer.line(&columns) + &answer.line(&vec!["---"; columns.len()]);
         answer
     }
 
-    /// Returns whether there was room.
-    pub fn add(&mut self, cells: &[impl AsRef<str>]) -> bool {
-        let line = self.line(cells);
-        self.is_cut = self.rows == MAX_ROWS || (self.rows > 0 && self.text.len() + line.len() > self.page_bytes);
-        if !self.is_cut {
-            self.text += &line;
-            self.rows += 1;
+    /// Returns whether further rows are wanted.
+    pub fn add(&mut self, mut cells: Vec<TypedCell>) -> bool {
+        for (_, text) in cells.iter_mut().flatten() {
+            // Masked before it is cut or kept, or the start of a secret could pass.
+            if let Cow::Owned(masked) = self.secrets.hide(text) {
+                *text = masked;
+            }
         }
-        !self.is_cut
+        if !self.is_cut {
+            let texts: Vec<&str> = cells.iter().map(|cell| cell.as_ref().map_or("NULL", |(_, text)| text)).collect();
+            let line = self.line(&texts);
+            let is_full = self.shown > 0 && self.text.len() + line.len() > self.page_bytes;
+            self.is_cut = self.shown == self.max_shown || is_full;
+            if !self.is_cut {
+                self.text += &line;
+                self.shown += 1;
+            }
+        }
+        self.table.as_mut().map_or(!self.is_cut, |table| table.add(&cells))
     }
 
     fn line(&self, cells: &[impl AsRef<str>]) -> String {
         let room = (self.page_bytes / cells.len().max(1)).clamp(100, MAX_CELL_BYTES);
         let cell = |text: &str| {
-            // Masked before it is cut, or the start of a secret could pass.
-            let text = self.secrets.hide(text);
             let shown = &text[..text.floor_char_boundary(room)];
             let cut = if shown.len() < text.len() { "… [cut]" } else { "" };
             format!("| {}{cut} ", shown.replace('|', "\\|").replace("\r\n", "\n").replace(['\n', '\r'], "<br>"))
@@ -54,16 +81,28 @@ impl Answer {
         cells.iter().map(|text| cell(text.as_ref())).collect::<String>() + "|\n"
     }
 
-    pub fn finish(mut self, notes: &[String]) -> String {
-        let rows = self.rows;
-        if self.is_cut {
-            self.text += &format!("\n[Cut after {rows} rows. Aggregate, or read on with LIMIT and OFFSET.]");
-        } else if rows == 0 {
-            self.text += &format!("\n{}", crate::NO_ROWS);
-        }
-        self.text.extend(notes.iter().take(MAX_NOTES).map(|note| format!("\n[{note}]")));
-        if notes.len() > MAX_NOTES {
-            self.text += &format!("\n[There are {} more notes. Select fewer columns.]", notes.len() - MAX_NOTES);
+    /// Gives the page, and leaves the whole table to the task.
+    pub fn finish(mut self, context: &ToolContext) -> String {
+        let shown = self.shown;
+        let remark = match self.table.take().map(TableBuilder::finish) {
+            None => self.is_cut.then(|| format!("[Only the first {shown} rows. A query gives the others.]")),
+            Some(None) => Some(format!(
+                "[Cut after {shown} rows. The result has more than {MAX_RESULT_ROWS} rows or {} MB, and is not kept. \
+                 Aggregate, or select less.]",
+                MAX_RESULT_BYTES >> 20
+            )),
+            Some(Some(table)) => {
+                let rows = table.rows;
+                context.keep(Some(table));
+                let onward = "Aggregate, or read on with LIMIT and OFFSET.";
+                self.is_cut.then(|| format!("[Cut after {shown} of {rows} rows. {onward}]"))
+            }
+        };
+        let remark = remark.or_else(|| (shown == 0).then(|| crate::NO_ROWS.into()));
+        self.text.extend(remark.map(|remark| format!("\n{remark}")));
+        self.text.extend(self.notes.iter().take(MAX_NOTES).map(|note| format!("\n[{note}]")));
+        if self.notes.len() > MAX_NOTES {
+            self.text += &format!("\n[There are {} more notes. Select fewer columns.]", self.notes.len() - MAX_NOTES);
         }
         self.text.trim_end().into()
     }

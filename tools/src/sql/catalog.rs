@@ -1,23 +1,50 @@
 //! Which file a table's or a database's name means.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use guildhall_protocol::text::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;
-use crate::Workspace;
+use super::{Databases, cache, quoted};
+use crate::sql_types::{SPREADSHEETS, has_extension, is_spreadsheet};
+use crate::{ToolError, Workspace};
 
+/// How many spreadsheets and SQLite files are looked for.
 const MAX_FILES: usize = 20_000;
-const SPREADSHEETS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods"];
+/// With more SQLite files than this in the workspace, a query must name the one that it means.
+const MAX_DATABASES: usize = 30;
 const DATABASES: [&str; 4] = ["db", "sqlite", "sqlite3", "db3"];
 
+/// It searches the workspace only once it is asked about a file there.
 pub struct Catalog<'a> {
-    workspace: &'a Workspace<'a>,
+    pub workspace: &'a Workspace<'a>,
+    configured: &'a Databases,
+    found: OnceCell<Found>,
+    databases: OnceCell<Vec<DatabaseFile>>,
+}
+
+struct Found {
     spreadsheets: Vec<String>,
     database_files: Vec<String>,
-    configured: Vec<String>,
+    /// The workspace may have more such files.
+    is_cut: bool,
+}
+
+/// A SQLite file, with the name that a query may put before its tables.
+#[derive(Clone)]
+pub struct DatabaseFile {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// Why a name means no spreadsheet.
+pub struct Miss {
+    pub why: String,
+    /// It could mean one, but not surely a single one.
+    pub is_ambiguous: bool,
 }
 
 /// A file, and the [`key`] of one of its sheets if the name gives one.
@@ -32,10 +59,6 @@ pub fn key(name: &str) -> String {
     name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 
-fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension.to_lowercase().as_str()))
-}
-
 /// A file's names, from the shortest to the one that is most surely its own.
 fn names(path: &str) -> [String; 4] {
     let file = Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path);
@@ -44,37 +67,40 @@ fn names(path: &str) -> [String; 4] {
 }
 
 impl<'a> Catalog<'a> {
-    pub fn of(workspace: &'a Workspace<'a>, configured: Vec<String>) -> Self {
-        // A task with no workspace and no attachments can still calculate in SQL.
-        let files = workspace.data_files(MAX_FILES);
-        // Excel keeps a lock file beside each open workbook.
-        let with = |extensions| {
-            files.iter().filter(|path| has_extension(path, extensions) && !path.contains("~$")).cloned().collect()
-        };
-        Self { workspace, spreadsheets: with(&SPREADSHEETS), database_files: with(&DATABASES), configured }
+    pub fn of(workspace: &'a Workspace<'a>, configured: &'a Databases) -> Self {
+        Self { workspace, configured, found: OnceCell::new(), databases: OnceCell::new() }
+    }
+
+    fn found(&self) -> &Found {
+        self.found.get_or_init(|| {
+            // Excel keeps a lock file beside each open workbook.
+            let is_data =
+                |name: &str| (is_spreadsheet(name) || has_extension(name, &DATABASES)) && !name.contains("~$");
+            let (files, is_cut) = self.workspace.data_files(MAX_FILES, is_data);
+            let (spreadsheets, database_files) = files.into_iter().partition(|path| is_spreadsheet(path));
+            Found { spreadsheets, database_files, is_cut }
+        })
     }
 
     /// Each spreadsheet's path, with the shortest name that no other has.
     pub fn tables(&self) -> Vec<(String, &str)> {
-        let mut owners = HashMap::<String, Vec<&str>>::new();
-        for path in &self.spreadsheets {
-            names(path).into_iter().for_each(|name| owners.entry(name).or_default().push(path));
+        let Found { spreadsheets, is_cut, .. } = self.found();
+        // A file that was not found may have any shorter name too.
+        if *is_cut {
+            return spreadsheets.iter().map(|path| (key(path), path.as_str())).collect();
         }
-        let own = |path: &str| {
-            let is_own = |name: &String| !name.is_empty() && owners[name].iter().all(|owner| *owner == path);
-            names(path).into_iter().find(is_own).unwrap_or(path.into())
-        };
-        self.spreadsheets.iter().map(|path| (own(path), path.as_str())).collect()
+        with_own_names(spreadsheets)
     }
 
-    pub fn find(&self, table: &str) -> Result<Place, String> {
+    pub fn find(&self, table: &str) -> Result<Place, Miss> {
         // By its exact path a file is found even if it is hidden.
-        if has_extension(table, &SPREADSHEETS) && self.exists(table) {
+        if is_spreadsheet(table) && self.exists(table) {
             return Ok(Place { path: table.into(), sheet: None });
         }
+        let Found { spreadsheets, is_cut, .. } = self.found();
         let wanted = key(table);
         let mut places = Vec::new();
-        for path in &self.spreadsheets {
+        for path in spreadsheets {
             let sheet_of = |name: &String| match wanted.strip_prefix(name)? {
                 "" => Some(None),
                 rest if !has_extension(path, &["csv", "tsv"]) => Some(Some(rest.strip_prefix('_')?.to_owned())),
@@ -89,30 +115,86 @@ impl<'a> Catalog<'a> {
         if places.len() > 1 {
             let tables = self.tables().into_iter().filter(|(_, path)| places.iter().any(|place| place.path == *path));
             let names: Vec<String> = tables.map(|(name, path)| format!("{} for `{path}`", written(&name))).collect();
-            return Err(format!("`{table}` could be several files; write {}", excerpt(&names.join(", or "), 1_000)));
+            let why = format!("`{table}` could be several files; write {}", excerpt(&names.join(", or "), 1_000));
+            return Err(Miss { why, is_ambiguous: true });
+        }
+        if let Some(Place { path, .. }) =
+            places.first().filter(|place| *is_cut && !wanted.starts_with(&key(&place.path)))
+        {
+            let why = format!(
+                "`{table}` could be `{path}`, or a file that was not found, since the workspace has too many to search; \
+                 write its whole path in quotes, such as {}",
+                quoted(path)
+            );
+            return Err(Miss { why, is_ambiguous: true });
         }
         let unlisted = || SPREADSHEETS.iter().map(|end| format!("{table}.{end}")).find(|path| self.exists(path));
         let place = places.pop().or_else(|| unlisted().map(|path| Place { path, sheet: None }));
-        place.ok_or_else(|| format!("no such table: {table}"))
+        place.ok_or_else(|| Miss { why: format!("no such table: {table}"), is_ambiguous: false })
     }
 
-    /// The path of the SQLite file that `name` means.
-    pub fn database(&self, name: &str) -> Option<String> {
-        if !name.is_empty() && !has_extension(name, &SPREADSHEETS) && self.exists(name) {
-            return Some(name.into());
+    /// The SQLite file that `name` means: one that is configured, or one of the workspace.
+    pub fn database(&self, name: &str) -> Option<Result<DatabaseFile, ToolError>> {
+        let file = |path: PathBuf| DatabaseFile { name: name.into(), path };
+        if let Some((_, path)) = self.configured.files().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+            return Some(Ok(file(path.clone())));
         }
-        let mut named = self.database_files.iter().filter(|path| names(path).contains(&key(name)));
-        named.next().filter(|_| !name.is_empty() && named.next().is_none()).cloned()
+        if name.is_empty() || is_spreadsheet(name) {
+            return None;
+        }
+        let path = if self.exists(name) { name } else { self.only_database_called(name)? };
+        Some(cache::database(self.workspace, path).map(file))
     }
 
-    /// A line that says which databases there are.
-    pub fn databases(&self) -> Option<String> {
-        let files = self.database_files.iter().map(|path| format!("`{path}`"));
-        let all: Vec<String> = self.configured.iter().cloned().chain(files).collect();
-        (!all.is_empty()).then(|| format!("For other tables, set `database` to: {}", excerpt(&all.join(", "), 1_000)))
+    fn only_database_called(&self, name: &str) -> Option<&str> {
+        let Found { database_files, is_cut, .. } = self.found();
+        let is_it = |path: &&String| if *is_cut { key(path) == key(name) } else { names(path).contains(&key(name)) };
+        let mut named = database_files.iter().filter(is_it);
+        named.next().filter(|_| named.next().is_none()).map(String::as_str)
+    }
+
+    /// The SQLite files whose tables a query may name without naming the file, each once. While some of the workspace's
+    /// may be unknown, those are only the configured ones.
+    pub fn databases(&self) -> &[DatabaseFile] {
+        self.databases.get_or_init(|| {
+            let Found { database_files, is_cut, .. } = self.found();
+            let searched =
+                if *is_cut || database_files.len() > MAX_DATABASES { &[] } else { database_files.as_slice() };
+            let in_workspace = with_own_names(searched).into_iter().filter_map(|(name, path)| {
+                Some(DatabaseFile { name, path: cache::database(self.workspace, path).ok()? })
+            });
+            let configured = self.configured.files();
+            let configured = configured.map(|(name, path)| DatabaseFile { name: name.clone(), path: path.clone() });
+            let mut seen = HashSet::new();
+            configured.chain(in_workspace).filter(|file| seen.insert(file.path.canonicalize().ok())).collect()
+        })
+    }
+
+    /// The lines that say which databases there are, and that the list of files is cut.
+    pub fn hints(&self) -> Vec<String> {
+        let Found { database_files, is_cut, .. } = self.found();
+        let files = database_files.iter().map(|path| format!("`{path}`"));
+        let all: Vec<String> = self.configured.names().into_iter().chain(files).collect();
+        let databases = (!all.is_empty()).then(|| format!("`database` may be: {}", excerpt(&all.join(", "), 1_000)));
+        let cut =
+            is_cut.then(|| "The workspace has too many files to search. Any other goes by its path, in quotes.".into());
+        databases.into_iter().chain(cut).collect()
     }
 
     fn exists(&self, path: &str) -> bool {
         self.workspace.input(path, u64::MAX).is_ok()
     }
+}
+
+/// Each path, with the shortest name that no other has.
+fn with_own_names(paths: &[String]) -> Vec<(String, &str)> {
+    let mut owners = HashMap::<String, Vec<&str>>::new();
+    for path in paths {
+        names(path).into_iter().for_each(|name| owners.entry(name).or_default().push(path));
+    }
+    let own = |path: &str| {
+        let is_own = |name: &String| !name.is_empty() && owners[name].iter().all(|owner| *owner == path);
+        names(path).into_iter().find(is_own).unwrap_or(path.into())
+    };
+    paths.iter().map(|path| (own(path), path.as_str())).collect()
 }

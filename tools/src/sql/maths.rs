@@ -26,7 +26,7 @@ pub fn install(connection: &Connection) -> Result<()> {
     two("power", f64::powf)
 }
 
-fn number(row: &Context, at: usize) -> Option<f64> {
+pub fn number(row: &Context, at: usize) -> Option<f64> {
     match row.get_raw(at) {
         ValueRef::Integer(number) => Some(number as f64),
         ValueRef::Real(number) => Some(number),

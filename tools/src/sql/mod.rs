@@ -1,10 +1,12 @@
-//! `sql_query`: one reading statement on the workspace's spreadsheets, a SQLite file or a PostgreSQL server.
+//! `sql_query`: one reading statement on the task's spreadsheets, SQLite files and results, or on a PostgreSQL server.
 
 mod answer;
 mod cache;
 mod catalog;
+mod clock;
 mod division;
 mod empty_lists;
+mod listing;
 mod maths;
 #[cfg(feature = "postgres")]
 mod postgres;
@@ -15,10 +17,13 @@ mod postgres_parameters;
 #[cfg(feature = "postgres")]
 mod postgres_tls;
 mod request;
-mod spreadsheets;
+mod space;
 mod sqlite;
+mod sqlite_schema;
 mod statement;
+mod statistics;
 mod sums;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -37,8 +42,7 @@ use serde_json::{Map, Value};
 
 use self::catalog::Catalog;
 use self::request::Request;
-use self::spreadsheets::Spreadsheets;
-use self::sqlite::Sqlite;
+use self::space::Space;
 use crate::{DatabaseConfig, Secrets, Tool, ToolContext, ToolError, Workspace};
 
 const QUERY_TIME: Duration = Duration::from_secs(30);
@@ -46,12 +50,12 @@ const QUERY_TIME: Duration = Duration::from_secs(30);
 const CALL_TIME: Duration = Duration::from_secs(300);
 const CHECK_THE_SQL: &str = "only one statement that reads, such as SELECT, is allowed";
 /// What models write when they mean no database.
-const DEFAULT_NAMES: [&str; 7] = ["", "default", "main", "workspace", "sqlite", "null", "none"];
+const DEFAULT_NAMES: [&str; 8] = ["", "default", "main", "workspace", "results", "sqlite", "null", "none"];
 
 enum Database {
     Sqlite(PathBuf),
     #[cfg(feature = "postgres")]
-    Postgres(Box<postgres::Server>),
+    Postgres(Arc<postgres::Server>),
     /// A PostgreSQL server that cannot be reached. The cause is told when it is queried, so that tasks which do not
     /// need it can run.
     Unusable(String),
@@ -66,6 +70,8 @@ struct SqlQuery {
     sql: String,
     /// Leave out for CSV and XLSX files
     database: Option<String>,
+    /// Keeps the result as the table results.NAME
+    name: Option<String>,
 }
 
 /// A declared query with the values of its parameters.
@@ -118,15 +124,16 @@ impl Databases {
 
     /// The tool `sql_query`. A build without SQL has none.
     pub fn tool(&self) -> Option<Tool> {
-        let mut description = "Count, sum or filter data with one SQLite SELECT. Each CSV or XLSX file is a table: \
-                               sales.csv is `sales`. `SHOW TABLES` lists the columns."
-            .to_owned();
-        if !self.0.is_empty() {
+        let mut description =
+            "Read, count, sum, filter or join data with one SQLite SELECT. Each CSV or XLSX file is a \
+                               table: sales.csv is `sales`. `SHOW TABLES` lists the columns."
+                .to_owned();
+        if !self.is_empty() {
             description += &format!(" Other values for `database`: {}.", self.names().join(", "));
         }
         let databases = self.clone();
         let run = move |query: SqlQuery, context| databases.clone().run(query, None, context);
-        Some(Tool::read_only("sql_query", &description, run).timeout(CALL_TIME))
+        Some(Tool::read_only("sql_query", &description, run).timeout(CALL_TIME).querying(self.clone()))
     }
 
     /// Checks a declared query, and gives the names of its parameters and the tool that runs it. An error is a message
@@ -146,9 +153,13 @@ impl Databases {
         };
         let databases = self.clone();
         let run = move |BoundQuery { sql, database, parameters }, context| {
-            databases.clone().run(SqlQuery { sql, database }, Some(parameters), context)
+            databases.clone().run(SqlQuery { sql, database, name: None }, Some(parameters), context)
         };
         Ok((names, Tool::read_only("sql_query", "Runs a declared query.", run).timeout(CALL_TIME)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     fn names(&self) -> Vec<String> {
@@ -159,6 +170,14 @@ impl Databases {
         self.0.iter().map(name).collect()
     }
 
+    /// The SQLite files, by name.
+    fn files(&self) -> impl Iterator<Item = (&String, &PathBuf)> {
+        self.0.iter().filter_map(|(name, database)| match database {
+            Database::Sqlite(path) => Some((name, path)),
+            _ => None,
+        })
+    }
+
     async fn run(
         self,
         query: SqlQuery,
@@ -166,27 +185,30 @@ impl Databases {
         context: ToolContext,
     ) -> Result<String, ToolError> {
         let request = Request::parse(&query.sql, arguments)?;
-        let name = query.database.unwrap_or_default().trim().to_owned();
+        let answer = self.answer(query.database.unwrap_or_default().trim(), request, context.clone()).await?;
+        context.name_kept(&query.name.unwrap_or_default());
+        Ok(answer)
+    }
+
+    async fn answer(&self, name: &str, request: Request, context: ToolContext) -> Result<String, ToolError> {
         let stop = Stop::default();
         let _on_drop = StopOnDrop(stop.clone());
-        let named = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
-        match self.0.get(&name).or(named.map(|(_, database)| database)) {
+        let named = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        match self.0.get(name).or(named.map(|(_, database)| database)) {
             Some(Database::Unusable(why)) => Err(ToolError::failed(format!("cannot use the database `{name}`: {why}"))),
             #[cfg(feature = "postgres")]
-            Some(Database::Postgres(server)) => server.run(&name, &request, &context).await,
-            Some(Database::Sqlite(path)) => {
-                let path = path.clone();
-                tokio::task::spawn_blocking(move || Sqlite::open(&name, &path, stop)?.run(&request, &context)).await?
-            }
-            None => {
+            Some(Database::Postgres(server)) => server.run(name, &request, &context).await,
+            Some(Database::Sqlite(_)) | None => {
+                let databases = self.clone();
+                let name = name.to_owned();
                 context
-                    .in_workspace(move |space, context| self.in_workspace(&name, &request, space, context, stop))
+                    .in_workspace(move |space, context| databases.in_sqlite(&name, &request, space, context, stop))
                     .await
             }
         }
     }
 
-    fn in_workspace(
+    fn in_sqlite(
         &self,
         name: &str,
         request: &Request,
@@ -194,17 +216,15 @@ impl Databases {
         context: &ToolContext,
         stop: Stop,
     ) -> Result<String, ToolError> {
-        let catalog = Catalog::of(workspace, self.names());
-        if let Some(path) = catalog.database(name) {
-            return Sqlite::open(name, &cache::database(workspace, &path)?, stop)?.run(request, context);
-        }
-        if !DEFAULT_NAMES.contains(&name.to_lowercase().as_str()) && catalog.find(name).is_err() {
-            let others = catalog.databases().unwrap_or_default();
+        let catalog = Catalog::of(workspace, self);
+        let named = catalog.database(name).transpose()?;
+        if named.is_none() && !DEFAULT_NAMES.contains(&name.to_lowercase().as_str()) && catalog.find(name).is_err() {
+            let others = catalog.hints().join("\n");
             return Err(ToolError::failed(format!(
                 "there is no database `{name}`. Leave `database` out for CSV and XLSX files.\n{others}"
             )));
         }
-        Spreadsheets { catalog, workspace, context, stop }.run(request)
+        Space::open(&catalog, named, context, stop)?.run(request)
     }
 }
 
@@ -213,7 +233,7 @@ fn server(variable: &str, url: &str, secrets: &Secrets) -> Database {
     let unusable = |why: &str| Database::Unusable(format!("the URL in {variable} cannot be used: {why}"));
     #[cfg(feature = "postgres")]
     match postgres::Server::new(url, secrets) {
-        Ok(server) => Database::Postgres(Box::new(server)),
+        Ok(server) => Database::Postgres(Arc::new(server)),
         Err(why) => unusable(&why),
     }
     #[cfg(not(feature = "postgres"))]

@@ -4,22 +4,33 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures::TryStreamExt;
+use guildhall_protocol::ColumnKind;
+use jiff::ZonedDateTime;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 use tokio_postgres::{CancelToken, Client, Config, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::answer::{self, Answer, Entry, MAX_ROWS};
+use super::answer::{self, Answer, Entry};
 use super::postgres_tls::Trust;
 use super::request::Request;
 use super::statement::Statement;
 use super::{CHECK_THE_SQL, QUERY_TIME, division, postgres_functions, postgres_parameters, sums, too_slow};
+use crate::results::TypedCell;
 use crate::{Secrets, ToolContext, ToolError};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
+const ROWS_AT_ONCE: usize = 5_000;
+const ONLY_ITS_OWN: &str = "PostgreSQL has only its own tables. To join one with a spreadsheet or a result, query it with a \
+                            `name`, and then query results.NAME with `database` left out.";
 const TABLES: &str = "
     SELECT c.oid::regclass::text,
-           '(' || string_agg(quote_ident(a.attname) || ' ' || format_type(a.atttypid, NULL), ', ' ORDER BY a.attnum) || ')'
+           '(' || string_agg(concat(
+               quote_ident(a.attname), ' ', format_type(a.atttypid, NULL),
+               ' /* ' || left(col_description(c.oid, a.attnum), 200) || ' */'), ', ' ORDER BY a.attnum)
+           || coalesce((SELECT ', ' || string_agg(pg_get_constraintdef(k.oid, true), ', ' ORDER BY k.contype DESC, k.conname)
+                        FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype IN ('p', 'f')), '')
+           || ')' || coalesce(' /* ' || left(obj_description(c.oid, 'pg_class'), 400) || ' */', '')
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
     WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f') AND NOT c.relispartition AND a.attnum > 0 AND NOT a.attisdropped
       AND n.nspname NOT IN ('pg_catalog', 'information_schema') AND has_column_privilege(c.oid, a.attnum, 'SELECT')
@@ -62,18 +73,31 @@ impl Server {
     }
 
     pub(super) async fn run(&self, name: &str, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
-        let unusable = |why: String| ToolError::failed(format!("cannot use the database `{name}`: {why}"));
-        let tls = self.trust.connector().map_err(unusable)?;
-        let connecting = tokio::time::timeout(CONNECT_TIME, self.config.connect(tls.clone())).await;
-        let connected = connecting.map_err(|_| unusable("the server does not answer".into()))?;
-        let (client, connection) = connected.map_err(|error| unusable(causes(&error)))?;
-        let mut running =
-            Running { cancel: Some((client.cancel_token(), tls)), driver: tokio::spawn(connection).abort_handle() };
+        let (client, mut running) = self.connect(name).await?;
         // A statement can lift the server's limit on time, and a network can fall silent.
         let result = tokio::time::timeout(QUERY_TIME + CONNECT_TIME, ask(&client, request, context)).await;
         let result = result.map_err(|_| too_slow())?;
         running.cancel = None;
         result
+    }
+
+    pub(super) async fn tables(&self, name: &str) -> Result<Vec<Entry>, ToolError> {
+        let (client, mut running) = self.connect(name).await?;
+        // A pooler keeps a prepared statement on one connection only within a transaction.
+        client.batch_execute("BEGIN READ ONLY").await.map_err(failed)?;
+        let tables = tables(&client).await.map_err(failed);
+        running.cancel = None;
+        tables
+    }
+
+    async fn connect(&self, name: &str) -> Result<(Client, Running), ToolError> {
+        let unusable = |why: String| ToolError::failed(format!("cannot use the database `{name}`: {why}"));
+        let tls = self.trust.connector().map_err(unusable)?;
+        let connecting = tokio::time::timeout(CONNECT_TIME, self.config.connect(tls.clone())).await;
+        let connected = connecting.map_err(|_| unusable("the server does not answer".into()))?;
+        let (client, connection) = connected.map_err(|error| unusable(causes(&error)))?;
+        let cancel = Some((client.cancel_token(), tls));
+        Ok((client, Running { cancel, driver: tokio::spawn(connection).abort_handle() }))
     }
 }
 
@@ -93,13 +117,13 @@ impl Drop for Running {
 }
 
 async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
-    let failed = |error: tokio_postgres::Error| ToolError::failed(format!("the query failed: {}", causes(&error)));
     // With the second setting the server ends each string where the lexer does, which the function check relies on.
     let begin = format!(
         "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL standard_conforming_strings = on; SAVEPOINT start",
         QUERY_TIME.as_millis()
     );
     client.batch_execute(&begin).await.map_err(failed)?;
+    set_time_zone(client, &context.now).await.map_err(failed)?;
     let Request::Select(query) = request else {
         return Ok(answer::schema(tables(client).await.map_err(failed)?, "", context.page_bytes));
     };
@@ -115,7 +139,12 @@ async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Resul
         Some(&SqlState::UNDEFINED_TABLE | &SqlState::UNDEFINED_COLUMN) => {
             client.batch_execute("ROLLBACK TO start").await.map_err(failed)?;
             let schema = answer::schema(tables(client).await.map_err(failed)?, &query.sql, context.page_bytes);
-            ToolError::failed(format!("{}\n{schema}", causes(&error)))
+            let is_table = error.code() == Some(&SqlState::UNDEFINED_TABLE);
+            let hint = if is_table { format!("\n{ONLY_ITS_OWN}") } else { String::new() };
+            ToolError::failed(format!("{}\n{schema}{hint}", causes(&error)))
+        }
+        Some(&SqlState::UNDEFINED_FUNCTION) if causes(&error).contains("median(") => {
+            ToolError::failed("PostgreSQL has no median(x); write percentile_cont(0.5) WITHIN GROUP (ORDER BY x)")
         }
         Some(&SqlState::SYNTAX_ERROR | &SqlState::READ_ONLY_SQL_TRANSACTION | &SqlState::FEATURE_NOT_SUPPORTED) => {
             ToolError::failed(format!("{}; {CHECK_THE_SQL}", causes(&error)))
@@ -124,31 +153,60 @@ async fn ask(client: &Client, request: &Request, context: &ToolContext) -> Resul
     })
 }
 
+/// Sets the zone by its name or, if it has none that the server knows, by today's offset. The savepoint `start` then
+/// lies behind the setting.
+async fn set_time_zone(client: &Client, now: &ZonedDateTime) -> Result<(), tokio_postgres::Error> {
+    let set = async |zone: String| client.batch_execute(&format!("SET LOCAL TIME ZONE {zone}; SAVEPOINT start")).await;
+    if let Some(name) = now.time_zone().iana_name() {
+        if set(format!("'{}'", name.replace('\'', "''"))).await.is_ok() {
+            return Ok(());
+        }
+        client.batch_execute("ROLLBACK TO start").await?;
+    }
+    set(format!("INTERVAL '{}' HOUR TO MINUTE", now.strftime("%:z"))).await
+}
+
 async fn select(client: &Client, query: &Statement, context: &ToolContext) -> Result<String, tokio_postgres::Error> {
     // The server prepares one statement only, and a cursor takes only a query. That also bars COPY and DO, which a
     // read-only transaction allows.
     postgres_parameters::execute(client, "DECLARE answer NO SCROLL CURSOR FOR", query).await?;
-    let fetch = format!("FETCH {} FROM answer", MAX_ROWS + 1);
+    let at_once = query.sample_rows.map_or(ROWS_AT_ONCE, |rows| rows + 1);
+    let fetch = format!("FETCH {at_once} FROM answer");
     let statement = client.prepare(&fetch).await?;
     let columns = statement.columns();
-    let mut answer = Answer::new(&columns.iter().map(|column| column.name()).collect::<Vec<_>>(), context);
-    // A simple query has the server write every type as text.
-    let mut messages = pin!(client.simple_query_raw(&fetch).await?);
-    while let Some(message) = messages.try_next().await? {
-        let SimpleQueryMessage::Row(row) = message else { continue };
-        let cell = |(at, column): (usize, &tokio_postgres::Column)| {
-            Ok(match (row.try_get(at)?, column.type_()) {
-                (None, _) => "NULL".into(),
-                (Some(text), &Type::FLOAT8) => text.parse().map_or(text.into(), sums::shown),
-                (Some(text), &Type::BOOL) => (text == "t").to_string(),
-                (Some(text), _) => text.to_owned(),
-            })
-        };
-        if !answer.add(&columns.iter().enumerate().map(cell).collect::<Result<Vec<_>, tokio_postgres::Error>>()?) {
-            break;
+    let mut answer = Answer::new(&columns.iter().map(|column| column.name()).collect::<Vec<_>>(), query, context);
+    let mut fetched = at_once;
+    while fetched == at_once {
+        fetched = 0;
+        // A simple query has the server write every type as text.
+        let mut messages = pin!(client.simple_query_raw(&fetch).await?);
+        while let Some(message) = messages.try_next().await? {
+            let SimpleQueryMessage::Row(row) = message else { continue };
+            let cells = columns.iter().enumerate().map(|(at, column)| Ok(cell(row.try_get(at)?, column.type_())));
+            if !answer.add(cells.collect::<Result<_, tokio_postgres::Error>>()?) {
+                break;
+            }
+            fetched += 1;
         }
     }
-    Ok(answer.finish(division::note_for_postgres(&query.sql).as_slice()))
+    answer.notes.extend(division::note_for_postgres(&query.sql));
+    Ok(answer.finish(context))
+}
+
+fn cell(text: Option<&str>, kind: &Type) -> TypedCell {
+    let text = text?;
+    Some(match *kind {
+        Type::INT2 | Type::INT4 | Type::INT8 => (ColumnKind::Integer, text.into()),
+        Type::NUMERIC if !text.contains('.') => (ColumnKind::Integer, text.into()),
+        Type::NUMERIC => (ColumnKind::Real, text.into()),
+        Type::FLOAT4 | Type::FLOAT8 => (ColumnKind::Real, text.parse().map_or(text.into(), sums::shown)),
+        Type::BOOL => (ColumnKind::Boolean, (text == "t").to_string()),
+        _ => (ColumnKind::Text, text.into()),
+    })
+}
+
+fn failed(error: tokio_postgres::Error) -> ToolError {
+    ToolError::failed(format!("the query failed: {}", causes(&error)))
 }
 
 async fn tables(client: &Client) -> Result<Vec<Entry>, tokio_postgres::Error> {

@@ -160,7 +160,7 @@ mod tests {
     fn names_become_numbers_and_no_value_enters_the_query() {
         let sql = "SELECT ':a' WHERE (:a IS NULL OR day = date :a) AND b IN (:b) AND c = :a LIMIT:n";
         let arguments = json!({"a": "2024-01-31", "b": [0.5, 3_000_000_000_u64, true], "n": 5});
-        let statement = Statement { sql: sql.into(), arguments: arguments.as_object().cloned() };
+        let statement = Statement { sql: sql.into(), arguments: arguments.as_object().cloned(), sample_rows: None };
 
         let each_use = Bound::new(&statement, Numbering::EachUse);
         let each_name = Bound::new(&statement, Numbering::EachName);

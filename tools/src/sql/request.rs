@@ -4,6 +4,7 @@ use super::statement::Statement;
 use crate::ToolError;
 
 const MAX_SQL_BYTES: usize = 100_000;
+const SAMPLE_ROWS: usize = 3;
 
 /// Models ask for the schema in the words of whichever database they know best.
 pub enum Request {
@@ -23,16 +24,20 @@ impl Request {
             |start: &str| Some(sql.get(start.len()..)?).filter(|_| sql[..start.len()].eq_ignore_ascii_case(start));
         let described = ["describe table ", "describe ", "desc ", "show columns from ", ".schema ", "\\d "];
         if let Some(table) = described.into_iter().find_map(after) {
-            return Ok(Self::Select(Self::sample(table)));
+            return Ok(Self::sample(table));
         }
         if sql.is_empty() || ["show ", ".tables", ".schema", "\\d"].into_iter().any(|start| after(start).is_some()) {
             return Ok(Self::Schema);
         }
-        Ok(Self::Select(Statement { sql: sql.into(), arguments }))
+        Ok(Self::Select(Statement { sql: sql.into(), arguments, sample_rows: None }))
     }
 
     /// A few rows show the columns, and how their values are written.
-    pub fn sample(table: &str) -> Statement {
-        Statement { sql: format!("SELECT * FROM {} LIMIT 3", table.trim()), arguments: None }
+    pub fn sample(table: &str) -> Self {
+        Self::first_rows(&format!("SELECT * FROM {} LIMIT {SAMPLE_ROWS}", table.trim()), SAMPLE_ROWS)
+    }
+
+    pub fn first_rows(sql: &str, rows: usize) -> Self {
+        Self::Select(Statement { sql: sql.into(), arguments: None, sample_rows: Some(rows) })
     }
 }

@@ -3,16 +3,20 @@
 use std::path::Path;
 use std::time::Instant;
 
+use guildhall_protocol::ColumnKind;
+use jiff::ZonedDateTime;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
-use super::answer::{self, Answer, Entry, written};
-use super::request::Request;
+use super::answer::Answer;
+use super::catalog::DatabaseFile;
 use super::statement::Statement;
-use super::{CHECK_THE_SQL, QUERY_TIME, Stop, division, maths, sums, too_slow};
+use super::{CHECK_THE_SQL, QUERY_TIME, Stop, clock, division, maths, quoted, statistics, sums, too_slow};
+use crate::results::TypedCell;
 use crate::{ToolContext, ToolError};
 
 const MAX_VALUE_BYTES: i32 = 16 << 20;
@@ -26,11 +30,9 @@ pub struct Sqlite {
     stop: Stop,
 }
 
-/// A table of results, and what there is to say about it.
 pub struct Selection {
     pub answer: Answer,
     pub columns: Vec<String>,
-    pub notes: Vec<String>,
 }
 
 pub enum Fault {
@@ -40,10 +42,11 @@ pub enum Fault {
 }
 
 impl Sqlite {
-    pub fn open(name: &str, path: &Path, stop: Stop) -> Result<Self, ToolError> {
+    pub fn open(file: &DatabaseFile, now: &ZonedDateTime, stop: Stop) -> Result<Self, ToolError> {
+        let name = &file.name;
         let open = || {
-            let sqlite = Self::new(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, stop)?;
-            sqlite.connection.execute_batch("PRAGMA query_only = ON; SELECT count(*) FROM sqlite_schema")?;
+            let sqlite = Self::new(read_only(file)?, now, stop)?;
+            sqlite.connection.execute_batch("SELECT count(*) FROM sqlite_schema")?;
             Ok(sqlite)
         };
         open().map_err(|error: rusqlite::Error| {
@@ -56,44 +59,23 @@ impl Sqlite {
         })
     }
 
-    pub fn new(mut connection: Connection, stop: Stop) -> rusqlite::Result<Self> {
+    pub fn new(mut connection: Connection, now: &ZonedDateTime, stop: Stop) -> rusqlite::Result<Self> {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         // Otherwise a misspelt "column" in quotes is silently taken for a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         maths::install(&connection)?;
-        Ok(Self { skipped: sums::install(&mut connection)?, connection, stop })
+        clock::install(&connection, now)?;
+        let skipped = sums::install(&mut connection)?;
+        statistics::install(&mut connection, &skipped)?;
+        Ok(Self { skipped, connection, stop })
     }
 
-    pub fn run(mut self, request: &Request, context: &ToolContext) -> Result<String, ToolError> {
-        let Request::Select(query) = request else { return Ok(answer::schema(self.tables()?, "", context.page_bytes)) };
-        match self.select(query, context) {
-            Ok(Selection { answer, notes, .. }) => Ok(answer.finish(&notes)),
-            Err(Fault::Other(error)) => Err(error),
-            Err(Fault::Query(fault)) => Err(ToolError::failed(format!(
-                "{fault}\n{}",
-                answer::schema(self.tables()?, &query.sql, context.page_bytes)
-            ))),
-        }
-    }
-
-    pub fn tables(&self) -> rusqlite::Result<Vec<Entry>> {
-        let mut list = self.connection.prepare(
-            "SELECT name FROM pragma_table_list WHERE schema IN ('main', 'temp') AND type != 'shadow' \
-             AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\' ORDER BY name",
-        )?;
-        let names = list.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
-        // A broken view must not hide the other tables.
-        Ok(names.iter().map(|name| (written(name), self.columns(name).unwrap_or_default())).collect())
-    }
-
-    fn columns(&self, table: &str) -> rusqlite::Result<String> {
-        let mut list = self.connection.prepare("SELECT name, type FROM pragma_table_info(?)")?;
-        let column = |row: &rusqlite::Row| {
-            Ok(format!("{} {}", written(&row.get::<_, String>(0)?), row.get::<_, String>(1)?).trim_end().to_owned())
-        };
-        Ok(format!("({})", list.query_map([table], column)?.collect::<Result<Vec<_>, _>>()?.join(", ")))
+    /// Attaches a file, for reading only.
+    pub fn attach(&self, path: &Path, schema: &str) -> rusqlite::Result<()> {
+        let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+        self.connection.execute(&format!("ATTACH ? AS {}", quoted(schema)), [format!("file:{path}?mode=ro")]).map(drop)
     }
 
     pub fn select(&mut self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {
@@ -101,11 +83,14 @@ impl Sqlite {
         let start = Instant::now();
         let is_over = move || stop.is_set() || start.elapsed() > QUERY_TIME;
         self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over))?;
+        self.connection.execute_batch("PRAGMA query_only = ON")?;
         self.connection.authorizer(Some(only_reading))?;
         let selection = self.rows(query, context);
         self.connection.authorizer(None::<fn(AuthContext) -> Authorization>)?;
         let stop = self.stop.clone();
         self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(move || stop.is_set()))?;
+        // What the query has missed is added as temporary tables.
+        self.connection.execute_batch("PRAGMA query_only = OFF")?;
         selection
     }
 
@@ -117,16 +102,16 @@ impl Sqlite {
             return Err(Fault::Other(ToolError::failed(CHECK_THE_SQL)));
         }
         let columns: Vec<String> = statement.column_names().map(division::as_written).collect();
-        let mut answer = Answer::new(&columns, context);
+        let mut answer = Answer::new(&columns, query, context);
         let mut rows = statement.query(params_from_iter(parameters))?;
         while let Some(row) = rows.next()? {
             let values = (0..width).map(|column| row.get_ref(column)).collect::<Result<Vec<_>, _>>()?;
-            if !answer.add(&values.into_iter().map(cell).collect::<Vec<_>>()) {
+            if !answer.add(values.into_iter().map(cell).collect()) {
                 break;
             }
         }
-        let notes = [sums::note(&self.skipped, &context.secrets), division::note(&sql)];
-        Ok(Selection { answer, columns, notes: notes.into_iter().flatten().collect() })
+        answer.notes.extend([sums::note(&self.skipped, &context.secrets), division::note(&sql)].into_iter().flatten());
+        Ok(Selection { answer, columns })
     }
 }
 
@@ -143,13 +128,24 @@ fn only_reading(context: AuthContext) -> Authorization {
     }
 }
 
-fn cell(value: ValueRef) -> String {
-    match value {
-        ValueRef::Null => "NULL".into(),
-        ValueRef::Integer(number) => number.to_string(),
-        ValueRef::Real(number) => sums::shown(number),
-        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-        ValueRef::Blob(bytes) => format!("[{} bytes]", bytes.len()),
+/// Other files can be attached to the connection by their URIs.
+pub fn read_only(file: &DatabaseFile) -> rusqlite::Result<Connection> {
+    Connection::open_with_flags(&file.path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+}
+
+fn cell(value: ValueRef) -> TypedCell {
+    Some(match value {
+        ValueRef::Null => return None,
+        ValueRef::Integer(number) => (ColumnKind::Integer, number.to_string()),
+        ValueRef::Real(number) => (ColumnKind::Real, sums::shown(number)),
+        ValueRef::Text(text) => (ColumnKind::Text, String::from_utf8_lossy(text).into()),
+        ValueRef::Blob(bytes) => (ColumnKind::Text, format!("[{} bytes]", bytes.len())),
+    })
+}
+
+impl From<ToolError> for Fault {
+    fn from(error: ToolError) -> Self {
+        Self::Other(error)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Statement {
     pub sql: String,
     /// The values by name. A model's own query has none, and reaches the database as it is written.
     pub arguments: Option<Map<String, Value>>,
+    /// For a look at a table, whose result is not kept: how many rows to show.
+    pub sample_rows: Option<usize>,
 }
 
 /// The names of a declared query's parameters, or what keeps the query from ever running.
@@ -152,7 +154,7 @@ mod tests {
 
     /// The text that SQLite is given, and the first value of its answer.
     fn run(sql: &str, arguments: Value) -> (String, String) {
-        let statement = Statement { sql: sql.into(), arguments: arguments.as_object().cloned() };
+        let statement = Statement { sql: sql.into(), arguments: arguments.as_object().cloned(), sample_rows: None };
         let (text, values) = statement.for_sqlite();
         let connection = rusqlite::Connection::open_in_memory().unwrap();
         let answer = connection.query_row(&text, rusqlite::params_from_iter(values), |row| row.get(0)).unwrap();

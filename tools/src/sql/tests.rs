@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use super::Stop;
 use super::request::Request;
-use super::sqlite::Sqlite;
+use super::sqlite::{Fault, Sqlite};
 use crate::{Secrets, ToolContext, ToolError};
 
 const PAGE_BYTES: usize = 10_000;
@@ -15,7 +15,12 @@ fn query(sql: &str) -> Result<String, ToolError> {
     connection.execute_batch(r#"CREATE TABLE t (a, b, "a/b"); INSERT INTO t VALUES (1, 2, 7)"#)?;
     let context =
         ToolContext::new(TaskId::default(), Default::default(), Default::default(), Secrets::default(), PAGE_BYTES);
-    Sqlite::new(connection, Stop::default())?.run(&Request::parse(sql, None)?, &context)
+    let Request::Select(query) = Request::parse(sql, None)? else { panic!("{sql} is no query") };
+    match Sqlite::new(connection, &context.now, Stop::default())?.select(&query, &context) {
+        Ok(selection) => Ok(selection.answer.finish(&context)),
+        Err(Fault::Query(fault)) => Err(ToolError::failed(fault)),
+        Err(Fault::Other(error)) => Err(error),
+    }
 }
 
 #[track_caller]
@@ -44,4 +49,17 @@ fn numbers_are_rounded_as_in_a_spreadsheet_and_keep_their_digits() {
                sqrt(2.25), sqrt(-1), power(2, 10), floor(-1.5)";
     assert_says(sql, "| 2.68 | -1.01 | 29 | 1300 | NULL | 1.5 | NULL | 1024 | -2 |");
     assert_says("SELECT 1000000.10 - 1000000, 1.0 / 3, 2.5e-8", "| 0.1 | 0.333333333333333 | 0.000000025 |");
+}
+
+#[test]
+fn the_median_and_the_deviation_are_those_of_a_spreadsheet() {
+    let numbers = "WITH n(x) AS (VALUES (9), (2), (4), (NULL), (4), (4), (5), (5), ('7'))";
+    assert_says(
+        &format!("{numbers} SELECT median(x), stddev_pop(x), round(stddev(x), 4) FROM n"),
+        "| 4.5 | 2 | 2.1381 |",
+    );
+    assert_says("SELECT median(a), stddev(a), median(NULL) FROM t", "| 1 | NULL | NULL |");
+    assert_says("SELECT median(column1) FROM (VALUES (1), ('n/a'), (3))", "such as \"n/a\"");
+    let moving = "SELECT median(column1) OVER (ROWS 2 PRECEDING) m FROM (VALUES (1), (9), (NULL), (2), (4))";
+    assert_says(moving, "| 1 |\n| 5 |\n| 5 |\n| 5.5 |\n| 3 |");
 }

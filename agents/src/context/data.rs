@@ -1,0 +1,154 @@
+//! The task's data as an assignment has it: its files and tables, earlier results, and what its own calls have brought.
+
+use std::sync::Arc;
+
+use guildhall_protocol::{Call, CallResult, Evidence, LIST_OF_FILES, ResultTable, Row, Text};
+use guildhall_tools::results::rows_in;
+use guildhall_tools::{Blobs, Tool, ToolContext};
+
+use super::{Context, Shared};
+use crate::AgentError;
+
+/// How many of the workspace's files are named.
+const NAMED_FILES: usize = 60;
+/// Parts the files from the tables in the recorded listing. No file's name has a line break.
+const BEFORE_TABLES: &str = "\n\n";
+
+/// What the task has to read.
+pub struct Listing {
+    /// The names of the workspace's first files, one a line.
+    pub files: Text,
+    /// The tables with their columns. It is empty if there are none, or if nobody could query them.
+    pub tables: Text,
+}
+
+/// One of the assignment's own tool calls, or a read that is evidence.
+pub(super) struct OwnCall {
+    item: Evidence,
+    has_failed: bool,
+}
+
+impl Context {
+    /// A recorded read. A step that plans is told of the tables if a role that it can plan for could query them.
+    pub(crate) async fn listing(&self) -> Result<Listing, AgentError> {
+        let briefing = self.briefing();
+        let setup = &briefing.setup;
+        let planned = setup.scenario.plannable_roles().map(|(name, _)| name).filter(|_| briefing.step.plans);
+        let query_tool = planned.chain([&briefing.step.role]).find_map(|role| setup.query_tool(role));
+        let has_files =
+            !briefing.submission.workspace.as_os_str().is_empty() || !briefing.submission.attachments.is_empty();
+        let may_have_tables = query_tool.is_some_and(|tool| has_files || tool.properties.has_databases);
+        if !has_files && !may_have_tables {
+            return Ok(Listing { files: "(none)".into(), tables: Text::default() });
+        }
+        let databases = query_tool.and_then(|tool| self.current_tool(&tool.name)?.databases().cloned());
+        let about = format!("{} {}", briefing.step.description, self.goal());
+        let context = self.tool_context();
+        let look = async move {
+            let files = match context.clone().read_workspace(|workspace, _| workspace.files("", NAMED_FILES)).await {
+                _ if !has_files => "(none)".into(),
+                Ok((files, _)) if files.is_empty() => "(none)".into(),
+                Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },
+                Err(error) => format!("({error})"),
+            };
+            let Some(databases) = databases else { return files };
+            let tables = databases.overview(&about, &context).await;
+            if tables.is_empty() { files } else { format!("{files}{BEFORE_TABLES}{tables}") }
+        };
+        let listing = self.remember(LIST_OF_FILES, look).await?;
+        Ok(match listing.split_once(BEFORE_TABLES) {
+            Some((files, tables)) => Listing { files: files.into(), tables: tables.into() },
+            None => Listing { files: listing, tables: Text::default() },
+        })
+    }
+
+    /// [`Self::remember`] for a read that the Coordinator counts as evidence.
+    pub(crate) async fn remember_evidence(
+        &self,
+        what: &str,
+        look: impl Future<Output = String> + Send + 'static,
+    ) -> Result<Text, AgentError> {
+        let reading = self.remember(what, look);
+        let number = self.last_call();
+        let text = reading.await?;
+        let item = Evidence::new(self.step(), what, Text::default(), text.clone(), 0);
+        self.0.own_calls.lock().insert(number, OwnCall { item, has_failed: false });
+        Ok(text)
+    }
+
+    /// What the calls up to this number have brought, and the errors of those that failed.
+    pub(crate) fn own_calls(&self, last: u32) -> (Vec<Evidence>, Vec<Evidence>) {
+        let calls = self.0.own_calls.lock();
+        let those = |failed: bool| {
+            calls
+                .range(..=last)
+                .filter(|(_, call)| call.has_failed == failed)
+                .map(|(_, call)| call.item.clone())
+                .collect()
+        };
+        (those(false), those(true))
+    }
+
+    /// The table that the task keeps of one of the assignment's own calls.
+    pub(crate) fn table_of_call(&self, number: u32) -> Option<ResultTable> {
+        self.0.own_calls.lock().get(&number)?.item.table.clone()
+    }
+
+    /// The results that this step may use: its own, and those of the steps upstream.
+    pub(crate) fn results(&self) -> Vec<ResultTable> {
+        self.0.results()
+    }
+
+    pub(crate) async fn rows_of(&self, table: &ResultTable) -> Result<Vec<Row>, AgentError> {
+        let content = self.0.blobs().read(&table.blob).await.map_err(AgentError::new)?;
+        tokio::task::spawn_blocking(move || rows_in(&content)).await?.map_err(AgentError::new)
+    }
+
+    /// A tool as today's configuration has it.
+    pub(crate) fn current_tool(&self, name: &str) -> Option<Tool> {
+        self.0.team.resources().tools.get(name).cloned()
+    }
+
+    pub(crate) fn tool_context(&self) -> ToolContext {
+        self.0.tool_context()
+    }
+}
+
+impl Shared {
+    pub(super) fn note_call(&self, number: u32, request: &Call, result: &CallResult) {
+        let Call::Tool { name, arguments } = request else { return };
+        let mut item =
+            Evidence::new(&self.assignment.briefing.step.id, name, arguments.clone(), result.text().clone(), 0);
+        item.table = result.table().cloned();
+        self.own_calls.lock().insert(number, OwnCall { item, has_failed: result.is_error() });
+    }
+
+    /// Of two with the same name, the later.
+    fn results(&self) -> Vec<ResultTable> {
+        let own = self.own_calls.lock();
+        let calls = self.assignment.briefing.results.iter().chain(own.values().map(|call| &call.item));
+        let mut results: Vec<ResultTable> = Vec::new();
+        for table in calls.filter_map(|item| item.table.as_ref()) {
+            results.retain(|earlier| earlier.name != table.name);
+            results.push(table.clone());
+        }
+        results
+    }
+
+    fn blobs(&self) -> Blobs {
+        let read = self.team.read_blob.clone();
+        let task = self.task;
+        Blobs::new(move |blob| read(task, blob))
+    }
+
+    pub(super) fn tool_context(&self) -> ToolContext {
+        let briefing = &self.assignment.briefing;
+        let resources = self.team.resources();
+        let page_bytes = briefing.setup.page_bytes(&briefing.step.role);
+        let now = self.team.world.now().timestamp().to_zoned_datetime(resources.time_zone.clone());
+        let submission = Arc::clone(&briefing.submission);
+        ToolContext::new(self.task, submission, resources.guarded.clone(), self.team.secrets.clone(), page_bytes)
+            .at(now)
+            .reading(self.blobs(), self.results())
+    }
+}

@@ -1,0 +1,47 @@
+//! The first rows of the tables that a step names, which its Executor is shown before its first turn.
+
+use guildhall_protocol::{FIRST_ROWS, Policy, Text};
+
+use crate::{AgentError, Context};
+
+/// What each table's part of the recorded text begins with. No line of a query's answer does.
+const HEADING: &str = "### ";
+/// How a query's answer says that it shows only some of the rows.
+const IS_CUT: &str = "\n[Only the first ";
+
+/// A recorded read: for each table, the query that gives its rows and the first of those. It is empty if the step names
+/// no table, or if a query would need a person's approval.
+pub async fn read(cx: &Context) -> Result<Text, AgentError> {
+    let step = cx.settings();
+    let Some(pinned) = cx.briefing().setup.query_tool(&step.role).filter(|tool| tool.policy == Policy::Auto) else {
+        return Ok(Text::default());
+    };
+    let name = pinned.name.clone();
+    let databases = cx.current_tool(&name).filter(|tool| tool.spec().policy == Policy::Auto);
+    let databases = databases.and_then(|tool| tool.databases().cloned());
+    // A step that names no table is about those of the goal.
+    let texts = [format!("{} {}", step.description, step.expected_output), cx.goal().to_owned()];
+    let context = cx.tool_context();
+    let look = async move {
+        let Some(databases) = databases else { return String::new() };
+        context.clone().learn_env_secrets().await;
+        let tables = databases.first_rows(&texts, &context).await;
+        let part = |(arguments, rows): (String, String)| format!("{HEADING}{name} {arguments}\n{rows}");
+        tables.into_iter().map(part).collect::<Vec<_>>().join("\n\n")
+    };
+    cx.remember_evidence(FIRST_ROWS, look).await
+}
+
+/// The tool, the arguments and the rows of each table in such a text.
+pub fn parts(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    text.strip_prefix(HEADING).unwrap_or_default().split("\n\n### ").filter_map(|part| {
+        let (call, rows) = part.split_once('\n')?;
+        let (tool, arguments) = call.split_once(' ')?;
+        Some((tool, arguments, rows))
+    })
+}
+
+/// Whether such a text leaves no row out.
+pub fn is_whole(text: &str) -> bool {
+    !text.is_empty() && !text.contains(IS_CUT)
+}

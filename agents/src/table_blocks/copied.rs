@@ -1,0 +1,115 @@
+//! Finds the cells of a draft that code has copied from a result, so that each has that cell as its source.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use guildhall_evidence::{Cell, CopiedCell};
+use guildhall_protocol::text::excerpt;
+use guildhall_protocol::{ColumnKind, FilledTable, ResultTable, Row};
+
+/// A row's label has no more of its values than this.
+const MAX_LABEL_PARTS: usize = 3;
+const MAX_EXCERPT_CHARS: usize = 140;
+
+/// A table that code has written, with the result that it was made from.
+pub struct Filled<'a> {
+    pub table: &'a FilledTable,
+    pub result: &'a ResultTable,
+    pub rows: &'a [Row],
+    /// The result's place among the check's sources.
+    pub source: usize,
+}
+
+/// A cell counts while it stands as code wrote it: under the same header, and in a line that is unchanged or still
+/// known by its first cell. The later of two tables goes first.
+pub fn copied_cells(draft: &str, filled: &[Filled]) -> Vec<CopiedCell> {
+    let written: Vec<Written> = filled.iter().rev().map(Written::new).collect();
+    let mut copied = Vec::new();
+    let mut under_header: Option<Vec<&Written>> = None;
+    let mut start = 0;
+    for line in draft.split_inclusive('\n') {
+        let ranges = cell_ranges(line);
+        let cells: Vec<&str> = ranges.iter().map(|range| &line[range.clone()]).collect();
+        if cells.is_empty() {
+            under_header = None;
+        } else if let Some(tables) = &under_header {
+            if let Some((table, row)) = tables.iter().find_map(|table| Some((table, table.row_like(&cells)?))) {
+                let unchanged = (0..cells.len()).filter(|column| cells[*column] == table.lines[row][*column]);
+                let in_draft = |column: usize| start + ranges[column].start..start + ranges[column].end;
+                copied.extend(unchanged.filter_map(|column| table.filled.cell(row, column, in_draft(column))));
+            }
+        } else {
+            under_header = Some(written.iter().filter(|table| table.header == cells).collect());
+        }
+        start += line.len();
+    }
+    copied
+}
+
+/// The cells of a table as code wrote them.
+struct Written<'a> {
+    filled: &'a Filled<'a>,
+    header: Vec<&'a str>,
+    lines: Vec<Vec<&'a str>>,
+    by_line: HashMap<Vec<&'a str>, usize>,
+    /// Each line's first cell, with its row unless another line begins alike.
+    by_first_cell: HashMap<&'a str, Option<usize>>,
+}
+
+impl<'a> Written<'a> {
+    fn new(filled: &'a Filled<'a>) -> Self {
+        let cells = |line: &'a str| cell_ranges(line).into_iter().map(|range| &line[range]).collect::<Vec<_>>();
+        let mut lines = filled.table.markdown.lines().map(cells);
+        let header = lines.next().unwrap_or_default();
+        let lines: Vec<Vec<&str>> = lines.skip(1).collect();
+        let by_line = lines.iter().cloned().zip(0..).collect();
+        let mut by_first_cell = HashMap::new();
+        for (row, line) in lines.iter().enumerate() {
+            let first = line.first().copied().unwrap_or_default();
+            by_first_cell.entry(first).and_modify(|only| *only = None).or_insert(Some(row));
+        }
+        Self { filled, header, lines, by_line, by_first_cell }
+    }
+
+    fn row_like(&self, cells: &[&str]) -> Option<usize> {
+        let row = self.by_line.get(cells).copied().or_else(|| *self.by_first_cell.get(cells.first()?)?)?;
+        (self.lines[row].len() == cells.len()).then_some(row)
+    }
+}
+
+impl Filled<'_> {
+    fn cell(&self, row: usize, shown: usize, range: Range<usize>) -> Option<CopiedCell> {
+        let values = self.rows.get(row)?;
+        let column = *self.table.columns.get(shown)?;
+        let value = values.get(column)?.clone()?;
+        let cell = Cell { row: label(self.result, values, row), column: self.result.columns.get(column)?.name.clone() };
+        // The columns that the block leaves out may not be for the reader.
+        let shown = self.table.columns.iter().filter_map(|column| values.get(*column));
+        let line = shown.map(|value| value.as_deref().unwrap_or("NULL")).collect::<Vec<_>>().join(" | ");
+        let excerpt = excerpt(&format!("| {line} |"), MAX_EXCERPT_CHARS);
+        Some(CopiedCell { range, source: self.source, column, cell, value, excerpt })
+    }
+}
+
+/// The row's first texts or, if it has none, its number.
+fn label(result: &ResultTable, values: &Row, row: usize) -> String {
+    let texts = values.iter().zip(&result.columns).filter(|(_, column)| column.kind == ColumnKind::Text);
+    let parts: Vec<String> =
+        texts.filter_map(|(value, _)| Some(excerpt(value.as_ref()?, 40))).take(MAX_LABEL_PARTS).collect();
+    if parts.is_empty() { (row + 1).to_string() } else { parts.join(", ") }
+}
+
+/// Where the cells of a table's line stand in it, without their padding. Any other line has none.
+fn cell_ranges(line: &str) -> Vec<Range<usize>> {
+    if !line.trim_start().starts_with('|') {
+        return Vec::new();
+    }
+    let bars: Vec<usize> =
+        line.match_indices('|').map(|(at, _)| at).filter(|at| !line[..*at].ends_with('\\')).collect();
+    let trimmed = |pair: &[usize]| {
+        let padded = &line[pair[0] + 1..pair[1]];
+        let start = pair[1] - padded.trim_start().len();
+        start..start + padded.trim().len()
+    };
+    bars.windows(2).map(trimmed).collect()
+}

@@ -1,0 +1,104 @@
+//! Results: the typed tables that queries and tools return, which their task keeps under a name.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Blob, Step};
+
+/// A longer or larger result is not kept, since a sum over a part of it would be wrong without a word.
+pub const MAX_RESULT_ROWS: usize = 200_000;
+pub const MAX_RESULT_BYTES: usize = 64 << 20;
+const MAX_NAME_CHARS: usize = 64;
+
+/// The blackboard key that says which tables of the deliverable code has written. It holds [`FilledTable`]s, as JSON.
+pub const FILLED_TABLES: &str = "draft.tables";
+
+/// A result as its record names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultTable {
+    pub name: String,
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    /// Its [`Row`]s, as JSON.
+    pub blob: Blob,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    /// No other column of its table has it, in any letter case.
+    pub name: String,
+    pub kind: ColumnKind,
+}
+
+/// A column has the last of these kinds that any of its values has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnKind {
+    #[default]
+    Text,
+    Boolean,
+    Integer,
+    Real,
+}
+
+/// Each value as its source writes it, so that no digit of a decimal is lost. `None` is NULL.
+pub type Row = Vec<Option<String>>;
+
+impl ResultTable {
+    /// Its key on the blackboard, which is also its name in SQL.
+    pub fn key(&self) -> String {
+        format!("results.{}", self.name)
+    }
+
+    /// Whether a model that writes `name` means this result.
+    pub fn is_called(&self, name: &str) -> bool {
+        result_name(name).as_ref() == Some(&self.name)
+    }
+
+    pub fn without_content(&self) -> Self {
+        Self { blob: self.blob.without_content(), ..self.clone() }
+    }
+}
+
+/// The name that SQL takes without quotes: `Net Sales` and `results.net-sales` are `net_sales`.
+pub fn result_name(written: &str) -> Option<String> {
+    let lower = written.trim().to_lowercase();
+    let bare = lower.strip_prefix("results.").unwrap_or(&lower);
+    let words: Vec<&str> = bare.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let name: String = words.join("_").chars().take(MAX_NAME_CHARS).collect();
+    let first = name.chars().next()?;
+    Some(if first.is_ascii_digit() { format!("_{name}") } else { name })
+}
+
+impl Step {
+    /// The name of a result that its call did not name. A step that is one call gives it its own id.
+    pub fn name_for_result(&self, call: u32) -> String {
+        let name = if self.tool.is_some() { self.id.clone() } else { format!("{}_{call}", self.id) };
+        result_name(&name).unwrap_or_else(|| "result".into())
+    }
+}
+
+/// A `table` block of a draft, and what code has put in its place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FilledTable {
+    /// As the Writer wrote it, with its fences.
+    pub block: String,
+    pub markdown: String,
+    /// The hash of the result's blob.
+    pub rows: String,
+    /// For each column of the Markdown table, its place in the result.
+    pub columns: Vec<usize>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_levelled_so_that_sql_needs_no_quotes() {
+        let names = ["Net Sales", "results.net-sales", "门店 销售", "2026 plan", "_2026_plan", " - "].map(result_name);
+
+        let expected =
+            [Some("net_sales"), Some("net_sales"), Some("门店_销售"), Some("_2026_plan"), Some("_2026_plan"), None];
+        assert_eq!(names.each_ref().map(Option::as_deref), expected);
+    }
+}

@@ -1,0 +1,105 @@
+//! Code fills a draft's `table` blocks.
+
+use guildhall::harness::crash_sweep;
+use guildhall::{Decision, GateKind};
+
+use super::*;
+use crate::support::*;
+
+const BLOCK: &str = r##"```table
+{"data": "week", "columns": {"shop": "Shop", "net": "Net sales"}, "formats": {"net": "#,##0.00"}}
+```"##;
+const TABLE: &str =
+    "| Shop | Net sales |\n| --- | ---: |\n| Harbour | 41,234.50 |\n| Mill | 28,790.25 |\n| Station | 17,650.00 |";
+const CELLS: [&str; 3] = ["41,234.50 Harbour net", "28,790.25 Mill net", "17,650.00 Station net"];
+
+#[test]
+fn a_block_becomes_a_table_whose_cells_have_their_sources_whatever_crashes() {
+    crash_sweep(|stage| {
+        let mut team = start(stage, gathering(&[&format!("The week:\n{BLOCK}\nIn total that is 87,674.75.")]));
+
+        let task = complete(&mut team, weekly());
+
+        assert_eq!(task.output().unwrap(), format!("The week:\n\n{TABLE}\n\nIn total that is 87,674.75."));
+        assert_eq!((&cells(&task)[..3], task.unverified.len()), (&CELLS.map(String::from)[..], 0));
+        assert_has(team.prompts("write").last().unwrap(), "## Result `week`, 3 rows of shop, net, target\n| shop |");
+        assert_has(team.prompts("review").last().unwrap(), TABLE);
+    });
+}
+
+#[test]
+fn a_faulty_block_goes_back_to_the_writer_and_uses_no_revision() {
+    let mut team = start(Harness::stage(), gathering(&[&BLOCK.replace("\"net\": \"Net", "\"gross\": \"Net"), BLOCK]));
+
+    let task = complete(&mut team, weekly());
+
+    assert_eq!((task.output().unwrap(), task.revisions), (TABLE, 0));
+    assert_has(&team.prompts("write")[1], "`week` has no column `gross`; its columns are: shop, net, target");
+}
+
+#[test]
+fn a_block_shows_rows_that_no_model_saw_and_a_column_of_invented_numbers_stays_flagged() {
+    let sql = format!(
+        "{} SELECT 'Shop ' || i AS shop, i * net AS net, 77123 AS goal FROM n, sales WHERE shop = 'Station'",
+        numbers_up_to(1_000)
+    );
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("a", [query(&sql, "week"), Cue::text("Done.")])
+        .on("writer", [Cue::text("```table\n{\"data\": \"week\"}\n```")]);
+
+    let task = complete(&mut start(Harness::stage(), script), weekly());
+
+    assert!(cells(&task).contains(&"17650000 Shop 1000 net".into()));
+    assert_eq!((task.unverified.clone(), task.unverified_at.len()), (vec!["77123".into()], 1_000));
+}
+
+#[test]
+fn a_draft_cannot_be_filled_with_more_cells_than_the_limit() {
+    let block = |more: &str| Cue::text(format!("```table\n{{\"data\": \"week\"{more}}}\n```"));
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("a", [query(&format!("{} SELECT i FROM n", numbers_up_to(20_001)), "week"), Cue::text("Done.")])
+        .on("writer", [block(""), block(", \"rows\": 2").when("may fill 20000 cells")]);
+
+    let task = complete(&mut start(Harness::stage(), script), weekly());
+
+    assert_eq!(task.output().unwrap(), "| i |\n| ---: |\n| 1 |\n| 2 |");
+}
+
+#[test]
+fn a_writer_gets_its_block_back_in_a_revision_and_in_a_follow_up() {
+    let script = gathering(&[&format!("Sales.\n\n{BLOCK}"), BLOCK]).on("reviewer", [Cue::object("Too wordy.", None)]);
+    let mut team = start(Harness::stage(), script);
+
+    let parent = complete(&mut team, weekly());
+    let child = revise(&mut team, parent.id, BLOCK);
+
+    let prompts = team.prompts("write");
+    assert_has(&prompts[1], &format!("## Your last draft\nSales.\n\n{BLOCK}"));
+    assert_has(
+        prompt(&team.model_requests().into_iter().rfind(|request| request.role == "writer").unwrap()),
+        &format!("## Your last draft\n{BLOCK}"),
+    );
+    assert_eq!((child.output().unwrap(), cells(&child)), (TABLE, CELLS.map(String::from).into()));
+    assert!(child.sources.iter().all(|traced| traced.task == Some(parent.id)));
+}
+
+#[test]
+fn a_cell_that_a_person_changes_is_flagged_and_its_neighbours_keep_their_sources() {
+    let mut team = start(
+        Harness::stage().config("limits.max_revisions = 0"),
+        gathering(&[BLOCK]).on("reviewer", [Cue::object("No.", None)]),
+    );
+    let id = team.submit(weekly());
+    let gate = team.expect_gate(id, GateKind::Review);
+
+    team.decide(&gate, Decision::approve().edit(TABLE.replace("28,790.25", "28,970.25")).by("lee"));
+
+    let task = team.expect_state(id, State::Completed);
+    assert_eq!(cells(&task), [CELLS[0], CELLS[2]]);
+    assert_eq!(
+        (&*task.unverified_notes[0].figure, task.unverified_notes[0].typed_by.as_deref()),
+        ("28,970.25", Some("lee"))
+    );
+}

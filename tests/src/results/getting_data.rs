@@ -1,0 +1,134 @@
+//! An Executor's way to the data, and what the Reviewer is shown of it.
+
+use guildhall::{Decision, GateKind};
+
+use super::*;
+use crate::support::*;
+
+fn plan(description: &str) -> Cue {
+    Cue::subtasks([step("a", description), Subtask::new("write", "writer", "Write.").after(["a"])])
+}
+
+fn sum_by_hand() -> Cue {
+    Cue::call("calculate", json!({"expression": "sum(net)"}))
+}
+
+#[test]
+fn the_tables_are_shown_and_the_first_rows_of_one_that_the_step_names_are_a_source() {
+    let script = Script::new()
+        .on("planner", [plan("Find the best shop in Sales.CSV.")])
+        .on("a", [Cue::text("Harbour.")])
+        .on("writer", [Cue::text("Harbour is the best of 3 shops, with 41,234.50.")]);
+    let mut team = start(Harness::stage(), script);
+
+    let task = complete(&mut team, weekly().attach("staff.csv", "shop,heads\nMill,4\n"));
+
+    let seen = team.prompts("a").remove(0);
+    for prompt in [&team.prompts("plan")[0], &seen] {
+        assert_has(prompt, "\nsales(shop, net, target)\nstaff(shop, heads)");
+    }
+    assert_has(&seen, "| Station | 17650 | 17000 |");
+    assert_lacks(&seen, "| Mill | 4 |");
+    assert_has(&team.prompts("review")[0], "| Station | 17650 | 17000 |");
+    assert_eq!((task.unverified.len(), task.usage.tool_calls), (0, 0));
+    assert_has(&task.sources[1].source, "the first rows of");
+    assert_eq!(team.with_task(task.id, async |task| task.replay().await).unwrap().difference, None);
+}
+
+#[test]
+fn a_role_that_may_not_query_unasked_is_shown_no_rows() {
+    for config in [
+        "tools.sql_query.policy = 'confirm'",
+        "tools.sql_query.policy = 'deny'",
+        "agents.executor.tools = ['calculate']",
+    ] {
+        let script = Script::new()
+            .on("planner", [plan("Read sales.")])
+            .on("a", [Cue::text("No.")])
+            .on("writer", [Cue::text("No.")]);
+        let mut team = start(Harness::stage().config(config), script);
+
+        complete(&mut team, weekly());
+
+        assert_lacks(&team.prompts("a")[0], "Harbour");
+    }
+}
+
+#[test]
+fn a_step_whose_calls_all_failed_or_found_nothing_is_told_so_once() {
+    let search = Cue::call("grep", json!({"pattern": "total"}));
+    let give_up = Cue::call("report_problem", json!({"reason": "No totals."}));
+    for ending in [Cue::text("Nothing."), give_up] {
+        let script = Script::new()
+            .on("planner", [Cue::plan(["a"])])
+            .on(
+                "a",
+                [
+                    sum_by_hand(),
+                    search.clone(),
+                    ending.clone(),
+                    sum_by_hand().when("All your calls have failed"),
+                    ending,
+                ],
+            )
+            .on("writer", [Cue::text("There is no data.")]);
+        let mut team = start(Harness::stage(), script);
+
+        assert_eq!(complete(&mut team, weekly()).revisions, 0);
+
+        assert_eq!(team.prompts("a")[2].matches("To read, filter or add up a table, call sql_query.").count(), 2);
+    }
+}
+
+#[test]
+fn a_step_is_not_urged_on_after_a_person_has_refused_its_call() {
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("a", [query(ALL_SALES, "week"), Cue::text("Refused.")])
+        .on("writer", [Cue::text("Perhaps 52,000.")]);
+    let mut team = start(Harness::stage().config("tools.sql_query.policy = 'confirm'"), script);
+    let id = team.submit(weekly());
+    let gate = team.expect_gate(id, GateKind::Tool);
+
+    team.decide(&gate, Decision::reject());
+
+    assert_eq!(team.expect_state(id, State::Completed).revisions, 0);
+}
+
+#[test]
+fn figures_without_a_source_send_back_the_step_that_got_no_data_and_only_once() {
+    let fails = || [sum_by_hand(), Cue::text("Nothing."), Cue::text("Nothing.")];
+    let finds = [query("SELECT sum(net) FROM sales", "").when("the step `a` got no data"), Cue::text("87674.75")];
+    for (second_round, unverified) in [(finds.to_vec(), 0), (fails().to_vec(), 1)] {
+        let script = Script::new()
+            .on("planner", [Cue::plan(["a"])])
+            .on("a", fails().into_iter().chain(second_round))
+            .on("writer", [Cue::text("They made 90,000."), Cue::text("They made 87,674.75.")]);
+        let mut team = start(Harness::stage(), script);
+
+        let task = complete(&mut team, weekly());
+
+        assert_eq!(team.assigned(task.id), ["plan", "a", "write", "figures", "a", "write", "figures", "review"]);
+        assert_eq!((task.revisions, task.unverified.len()), (1, unverified));
+    }
+}
+
+#[test]
+fn the_reviewer_sees_whole_queries_failed_calls_and_the_drafts_length() {
+    let long = format!("{ALL_SALES} /* {} */ WHERE shop <> 'Mill'", "a remark ".repeat(60));
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("a", [query("SELECT gross FROM sales", ""), query(&long, ""), Cue::text("Done.")])
+        .on("writer", [Cue::text("Harbour did **best**.")]);
+    let mut team = start(Harness::stage(), script);
+
+    complete(&mut team, weekly());
+
+    let seen = &team.prompts("review")[0];
+    assert_has(seen, &long);
+    assert_has(
+        seen,
+        "## Calls that failed\n- sql_query {\"sql\":\"SELECT gross FROM sales\",\"name\":\"\"} in `a`: no such column: gross",
+    );
+    assert_has(seen, "the draft has 3 words and 21 characters");
+}

@@ -1,8 +1,12 @@
 //! Measures the figure check.
 //!
 //! `measure CASES.jsonl [--list]` prints its rates on labelled drafts, one a line: `{"id", "source", "draft", "clean",
-//! "unsupported": [span…]}`. `measure --speed` times it on 10 MB of sources and a 50 KB draft.
+//! "unsupported": [span…]}`. With `kind` the rates are given for each kind, with `at` the spans are character ranges, and
+//! with `twin_of` a catch is also counted only where the clean twin had no flag.
+//!
+//! `measure --speed` times it on 10 MB of sources and a 50 KB draft.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;
 use std::time::Instant;
 
@@ -16,6 +20,22 @@ struct Case {
     draft: String,
     clean: bool,
     unsupported: Vec<String>,
+    kind: Option<String>,
+    /// Where the unsupported spans are, in characters.
+    at: Option<Vec<(usize, usize)>>,
+    /// The clean draft that this one was made from.
+    twin_of: Option<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    drafts: usize,
+    flagged: usize,
+    /// The faulty drafts whose clean twins had no flag.
+    pairs: usize,
+    pairs_flagged: usize,
+    /// The drafts in which a flag that counts names what the source has instead.
+    contradicted: usize,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -31,31 +51,54 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn rates(path: &str, lists: bool) -> Result<(), Box<dyn Error>> {
     let cases = std::fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-    let mut alarms = Vec::new();
-    let mut catches = Vec::new();
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    let mut hits = HashMap::new();
     for (line, number) in cases.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
         let case: Case = serde_json::from_str(line).map_err(|error| format!("{path}, line {number}: {error}"))?;
         let report = check(&case.draft, &[Source::text(&case.source)]);
-        let mut flagged = report.figures.iter().filter(|figure| figure.trace.is_none());
-        let is_hit = flagged.any(|figure| case.clean || is_unsupported(figure, &case));
-        if case.clean { &mut alarms } else { &mut catches }.push(is_hit);
+        let counts = |figure: &&Figure| figure.trace.is_none() && (case.clean || is_unsupported(figure, &case));
+        let flagged: Vec<_> = report.figures.iter().filter(counts).collect();
+        let is_hit = !flagged.is_empty();
+        let is_paired = case.twin_of.as_ref().is_some_and(|twin| hits.get(twin) == Some(&false));
+        for kind in [case.kind.clone(), None].into_iter().collect::<BTreeSet<_>>() {
+            let tally = tallies.entry((!case.clean, kind.is_none(), kind)).or_default();
+            tally.drafts += 1;
+            tally.flagged += usize::from(is_hit);
+            tally.pairs += usize::from(is_paired);
+            tally.pairs_flagged += usize::from(is_paired && is_hit);
+            tally.contradicted += usize::from(flagged.iter().any(|figure| figure.contradiction.is_some()));
+        }
         if lists && is_hit == case.clean {
             let outcome = if case.clean { "false alarm" } else { "missed" };
             println!("{outcome} {}: flagged {:?}, labelled {:?}", case.id, report.unverified(), case.unsupported);
         }
+        hits.insert(case.id, is_hit);
     }
-    for (name, hits) in
-        [("Clean drafts with a flag", alarms), ("Faulty drafts with a flag in a labelled span", catches)]
-    {
-        let count = hits.iter().filter(|is_hit| **is_hit).count();
-        println!("{name}: {count}/{} ({:.1}%)", hits.len(), 100.0 * count as f64 / hits.len().max(1) as f64);
+    println!("| Drafts | Kind | Flagged | Paired | Contradicted |\n|---|---|---|---|---|");
+    for ((is_faulty, _, kind), tally) in tallies {
+        let drafts = if is_faulty { "faulty" } else { "clean" };
+        let kind = kind.as_deref().unwrap_or("ALL");
+        let flagged = rate(tally.flagged, tally.drafts);
+        let paired = rate(tally.pairs_flagged, tally.pairs);
+        println!("| {drafts} | {kind} | {flagged} | {paired} | {} |", tally.contradicted);
     }
     Ok(())
 }
 
+fn rate(count: usize, total: usize) -> String {
+    if total == 0 { String::new() } else { format!("{count}/{total} = {:.1}%", 100.0 * count as f64 / total as f64) }
+}
+
 fn is_unsupported(figure: &Figure, case: &Case) -> bool {
-    let mut spans = case.unsupported.iter().flat_map(|span| case.draft.match_indices(span.as_str()));
-    spans.any(|(start, span)| figure.range.start < start + span.len() && start < figure.range.end)
+    let overlaps = |start: usize, end: usize| figure.range.start < end && start < figure.range.end;
+    let byte = |characters: usize| case.draft.char_indices().nth(characters).map_or(case.draft.len(), |(at, _)| at);
+    match &case.at {
+        Some(spans) => spans.iter().any(|&(start, end)| overlaps(byte(start), byte(end))),
+        None => {
+            let mut spans = case.unsupported.iter().flat_map(|span| case.draft.match_indices(span.as_str()));
+            spans.any(|(start, span)| overlaps(start, start + span.len()))
+        }
+    }
 }
 
 type Line = fn(u64) -> String;

@@ -37,6 +37,8 @@ pub struct Claim {
     pub contradiction: Option<Contradiction>,
     /// The value before it was rounded.
     pub precise: Option<f64>,
+    /// The labels of the sources' rows that it is said of, if its sentence names any.
+    pub rows: Vec<usize>,
 }
 
 /// Tables and lists are numbered by their first line, and rows by their own.
@@ -53,7 +55,22 @@ pub struct Place {
 
 impl Claim {
     pub fn new(range: Range<usize>, readings: Vec<Value>, is_casual: bool) -> Self {
-        Self { range, readings, is_casual, sentence: 0, place: None, trace: None, contradiction: None, precise: None }
+        Self {
+            range,
+            readings,
+            is_casual,
+            sentence: 0,
+            place: None,
+            trace: None,
+            contradiction: None,
+            precise: None,
+            rows: Vec::new(),
+        }
+    }
+
+    /// Whether nothing has borne it out or contradicted it so far.
+    pub fn is_open(&self) -> bool {
+        self.trace.is_none() && self.contradiction.is_none()
     }
 
     pub fn number(&self) -> Option<Number> {

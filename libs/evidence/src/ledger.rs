@@ -46,6 +46,13 @@ pub struct Entry {
     pub counts: bool,
 }
 
+impl Entry {
+    /// An index into the sources.
+    pub fn source(&self) -> usize {
+        self.page as usize
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {
     Number(f64, Unit),

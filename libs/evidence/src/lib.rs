@@ -11,6 +11,7 @@
 //! assert_eq!(report.unverified(), ["14"]);
 //! ```
 
+mod cells;
 mod derive;
 mod draft;
 mod laundering;
@@ -42,7 +43,10 @@ pub fn check(draft: &str, sources: &[Source]) -> Report {
     let mut ledger = Ledger::new(sources);
     laundering::admit(&mut ledger);
     trace::to_sources(&mut read, &ledger);
+    let doubts = cells::check(&mut read, &ledger);
+    trace::links::compare(&mut read, &ledger);
     derive::from_traced(&mut read, &ledger);
+    doubts.settle(&mut read);
     trace::drop_uncontested(&mut read, &ledger);
 
     let figures = read.claims.into_iter().map(|claim| {

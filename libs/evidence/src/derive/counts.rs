@@ -63,8 +63,7 @@ pub fn trace(draft: &mut Draft, ledger: &Ledger) {
 fn count(claim: &Claim, draft: &Draft) -> Option<usize> {
     // A table may have a row for each month.
     let may_count = |unit| matches!(unit, Unit::Plain | Unit::Measure(Day | Week | Month | Year));
-    let number =
-        claim.number().filter(|number| may_count(number.unit) && number.step == 1.0 && claim.trace.is_none())?;
+    let number = claim.number().filter(|number| may_count(number.unit) && number.step == 1.0 && claim.is_open())?;
     let is_cell = claim.place.as_ref().is_some_and(|place| !place.is_in_list) && draft.noun(claim).is_empty();
     (!is_cell).then_some(number.value as usize)
 }

@@ -8,6 +8,8 @@ mod formula;
 mod tables;
 mod wording;
 
+use std::ops::Range;
+
 use formula::{Formula, Step, Term};
 use tables::Tables;
 
@@ -41,7 +43,7 @@ struct Derivation {
 pub fn from_traced(draft: &mut Draft, ledger: &Ledger) {
     let tables = Tables::new(draft);
     for _ in 0..ROUNDS {
-        let open: Vec<_> = (0..draft.claims.len()).filter(|&at| draft.claims[at].trace.is_none()).collect();
+        let open: Vec<_> = (0..draft.claims.len()).filter(|&at| draft.claims[at].is_open()).collect();
         let totals = tables.totals(draft);
         let derived = derived_so_far(draft);
         let mut has_grown = false;
@@ -76,7 +78,7 @@ fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
     let sentence = draft.sentence(claim);
     // The fewer digits a figure has, the fewer sums may be tried on it.
     let reach = if digits >= 3 || has_any(sentence, &TOTALS) || has_any(sentence, &MEANS) { REACH } else { 3 };
-    let near = target.at.saturating_sub(reach)..(target.at + reach + 1).min(draft.claims.len());
+    let near = within(reach, target.at, draft);
     let is_operand = |other: &Claim| other.sentence == claim.sentence && other.trace.is_some();
     let operands: Vec<_> =
         near.filter(|&at| is_operand(&draft.claims[at])).filter_map(|at| Term::of(draft, at)).collect();
@@ -93,6 +95,16 @@ fn in_sentence(target: &Term, draft: &Draft) -> Option<Derivation> {
             .filter(|sum| sum.step == Step::Difference)
     };
     find(target).or_else(in_points).map(|formula| formula.derivation(draft))
+}
+
+/// The claims up to `reach` places to each side of `own`. Years and dates take up no place.
+fn within(reach: usize, own: usize, draft: &Draft) -> Range<usize> {
+    let is_amount = |&at: &usize| draft.claims[at].number().is_some() && !draft.is_year(&draft.claims[at]);
+    let earliest = own.saturating_sub(2 * reach);
+    let latest = (own + 2 * reach).min(draft.claims.len() - 1);
+    let first = (earliest..own).rev().filter(is_amount).nth(reach - 1).unwrap_or(earliest);
+    let last = (own + 1..=latest).filter(is_amount).nth(reach - 1).unwrap_or(latest);
+    first..last + 1
 }
 
 /// `- Overrun: $18,500` below `- Budget: $120,000` and `- Spent: $138,500`.
@@ -150,8 +162,10 @@ fn restated(target: &Term, draft: &Draft, derived: &[(f64, usize)]) -> Option<De
             || target.number.step < 1.0
             || topics(draft.sentence(other)).any(|topic| own.contains(&topic));
         let is_elsewhere = is_in_table(claim).is_none() || is_in_table(claim) != is_in_table(other);
+        let is_same_row =
+            claim.rows.is_empty() || other.rows.is_empty() || claim.rows.iter().any(|row| other.rows.contains(row));
         let How::Derived(sum) = &other.trace.as_ref()?.how else { return None };
-        (is_related && is_elsewhere && is_percent(claim) == is_percent(other)).then(|| Derivation {
+        (is_related && is_same_row && is_elsewhere && is_percent(claim) == is_percent(other)).then(|| Derivation {
             value,
             sum: sum.clone(),
             first_operand: at,

@@ -9,6 +9,10 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
     let written = &start.text[start.at..end];
     let after = &start.text[end..];
     let is_money = matches!(number.unit, Unit::Money(_));
+    // The zeros of `$'000` state a scale.
+    if written == "000" {
+        return None;
+    }
     if start.byte(0).is_ascii_digit() && !is_money {
         if is_code(before, after) {
             return None;

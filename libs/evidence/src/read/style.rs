@@ -1,10 +1,12 @@
 //! Habits of a whole text that decide how its numbers read.
 
 use super::units;
-use crate::words::{Lower, first_word, has_any, is_any, last_word, line_around, words};
+use crate::words::{Lower, has_any, is_any, last_word, line_around, words};
 
 /// Habits show early, so no more than this is looked at.
 const SAMPLE_BYTES: usize = 64 * 1024;
+/// How far after `in thousands of` a currency is looked for.
+const UNIT_REACH: usize = 40;
 
 #[derive(Default)]
 pub struct Style {
@@ -82,7 +84,15 @@ fn is_said_of_all(statement: &str) -> bool {
 
 fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
     if word == "000" || word == "000s" {
-        return (before.ends_with(['(', '$', '£', '€', '\'']) && after.starts_with(')')).then_some(1e3);
+        // Not the Swiss `1'000`.
+        let lead = before.strip_suffix(['\'', '’']);
+        let is_marked = lead.is_some_and(|lead| !lead.ends_with(char::is_numeric)) || before.ends_with(['$', '£', '€']);
+        return (is_marked || (before.ends_with('(') && after.starts_with(')'))).then_some(1e3);
+    }
+    if is_any(word, &["cents", "cent", "fen", "pence", "分"]) {
+        let is_unit =
+            ["_", "(", "（", "单位：", "单位:"].iter().any(|mark| before.ends_with(mark)) || before.ends_with("in ");
+        return (is_unit && !after.starts_with(['钟', '类', '店', '析', '别', '数'])).then_some(0.01);
     }
     let lower = Lower::new(word);
     let name = lower.as_str().strip_suffix('s').filter(|name| name.len() > 3).unwrap_or(lower.as_str());
@@ -99,6 +109,10 @@ fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
         || lead.ends_with("单位:")
         || (names_currency(last_word(lead)) && !lead.ends_with('s'))
         || (name.len() > 3 && is_any(last_word(lead), &["in"]));
-    let counts_things = after.strip_prefix(" of ").is_some_and(|rest| !names_currency(first_word(rest)));
+    // `in thousands of U.S. dollars` states a scale, and `in thousands of shops` does not.
+    let counts_things = after.strip_prefix(" of ").is_some_and(|rest| {
+        let phrase = &rest[..rest.floor_char_boundary(UNIT_REACH)];
+        !words(phrase).take(3).any(|(_, word)| names_currency(word))
+    });
     (is_introduced && !counts_things).then_some(scale)
 }

@@ -2,11 +2,15 @@
 //!
 //! In a draft, `⟦` and `⟧` stand around each figure that must be flagged. No other may be.
 
+mod cells;
 mod derived;
+mod direction;
 mod laundering;
+mod links;
 mod properties;
 mod prose;
 mod records;
+mod reports;
 mod writing;
 
 use crate::{Source, check};

@@ -8,13 +8,12 @@ use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger, Page};
 use crate::read::Measure::{Celsius, Fahrenheit, Foot, Inch, Star, Year};
 use crate::read::{Number, Style, Unit};
-use crate::words::{around, fingerprint, has_any, line_around, noun, stem, topics, words};
+use crate::words::{around, has_any, line_around, noun, topics, words};
 
 /// How far from a source's number its words are looked for.
 const REACH: usize = 120;
 /// How far from it a unit may stand that it shares with another number.
 const UNIT_REACH: usize = 30;
-const ROW_REACH: usize = 600;
 /// How many figures to each side are looked at for one with the same value.
 const TWIN_REACH: usize = 6;
 const SHARES: [&str; 5] = ["margin", "rate", "share", "ratio", "fraction"];
@@ -28,8 +27,6 @@ const GENERAL: [&str; 14] = [
 pub struct Context<'a> {
     noun: &'a str,
     sentence: Vec<u64>,
-    /// What a table's row is about.
-    label: &'a str,
     is_english: bool,
     is_year: bool,
     /// Also the `24` of `2023-24`, and a year in Chinese numerals.
@@ -42,7 +39,6 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(claim: &Claim, draft: &Draft<'a>) -> Self {
-        let row = claim.place.as_ref().filter(|place| !place.is_in_list && place.column.0 > 0);
         let written = draft.written(claim);
         let at = draft.claims.partition_point(|other| other.range.end <= claim.range.start);
         let is_twin = |other: &Claim| {
@@ -52,7 +48,6 @@ impl<'a> Context<'a> {
         Self {
             noun: draft.noun(claim),
             sentence: topics(draft.sentence(claim)).collect(),
-            label: row.map_or("", |place| &draft.text[place.label.clone()]),
             is_english: draft.style.is_english,
             is_year: draft.is_year(claim),
             may_be_year: written.parse::<u32>().is_ok() || draft.text[claim.range.end..].starts_with('年'),
@@ -73,7 +68,7 @@ impl<'a> Context<'a> {
     ) -> Option<usize> {
         let page = ledger.page(entry);
         let Key::Number(value, unit) = entry.key else { return None };
-        if self.is_another_row(entry, page) || self.has_lost_scale(ours, entry, page) {
+        if self.has_lost_scale(ours, entry, page) {
             return None;
         }
         let near: Vec<_> = topics(&page.text[line_around(&page.text, entry.range.clone(), REACH)]).collect();
@@ -167,29 +162,5 @@ impl<'a> Context<'a> {
             }
             _ => false,
         }
-    }
-
-    /// The source is a table that has our row, and this number stands in another.
-    fn is_another_row(&self, entry: &Entry, page: &Page) -> bool {
-        if self.label.is_empty() {
-            return false;
-        }
-        let text = &page.text;
-        let row = line_around(text, entry.range.clone(), ROW_REACH);
-        if page.separator().is_none() || row.len() >= ROW_REACH {
-            return false;
-        }
-        let header = text[around(text, 0..0, ROW_REACH)].lines().next().unwrap_or_default();
-        let is_there = |word: &str| {
-            let is_same = |(_, other): (_, &str)| {
-                fingerprint(other.trim_start_matches('0')) == fingerprint(word.trim_start_matches('0'))
-                    || stem(other) == stem(word)
-            };
-            words(&text[row.clone()]).chain(words(header)).any(is_same)
-        };
-        let mut names = topics(self.label).peekable();
-        names.peek().is_some()
-            && !words(self.label).all(|(_, word)| is_there(word))
-            && names.all(|name| page.knows(name))
     }
 }

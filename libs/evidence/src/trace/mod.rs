@@ -2,7 +2,8 @@
 
 mod context;
 mod hours;
-mod numbers;
+pub mod links;
+pub mod numbers;
 pub mod precision;
 pub mod quotations;
 
@@ -55,5 +56,7 @@ pub fn drop_uncontested(draft: &mut Draft, ledger: &Ledger) {
         Some(_) => ledger.least_count(noun(&text[claim.range.end..])).is_some_and(|count| count <= 20.0),
         None => has_times,
     };
-    draft.claims.retain(|claim| !claim.is_casual || claim.trace.is_some() || is_contested(claim));
+    draft.claims.retain(|claim| {
+        !claim.is_casual || claim.trace.is_some() || claim.contradiction.is_some() || is_contested(claim)
+    });
 }

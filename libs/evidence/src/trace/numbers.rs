@@ -18,7 +18,7 @@ const DISCOUNT: [&str; 8] = ["off", "discount", "rabatt", "优惠", "折扣", "�
 
 pub struct Tracer<'l> {
     ledger: &'l Ledger<'l>,
-    /// The powers of ten that some source states for its numbers.
+    /// The bits of the powers of ten that some source states for its numbers.
     stated_scales: BTreeSet<u64>,
 }
 
@@ -51,10 +51,15 @@ enum WrittenAs {
 impl<'l> Tracer<'l> {
     pub fn new(ledger: &'l Ledger<'l>) -> Self {
         let scales = ledger.pages.iter().flat_map(|page| &page.style.scales);
-        Self { ledger, stated_scales: scales.map(|&scale| scale as u64).collect() }
+        Self { ledger, stated_scales: scales.map(|&scale| scale.to_bits()).collect() }
     }
 
     pub fn find(&self, claim: &Claim, draft: &Draft) -> Option<Found<'l>> {
+        self.find_among(claim, draft, &|_| true)
+    }
+
+    /// Looks only at the entries that `admits` accepts.
+    pub fn find_among(&self, claim: &Claim, draft: &Draft, admits: &dyn Fn(&Entry) -> bool) -> Option<Found<'l>> {
         claim.number()?;
         let context = Context::new(claim, draft);
         let hedge =
@@ -65,7 +70,7 @@ impl<'l> Tracer<'l> {
                 let is_exact_only =
                     is_exact || number.unit == Unit::Ordinal || number.value == 0.0 && number.step >= 1.0;
                 let mut forms = self.forms(number, claim, draft).into_iter();
-                forms.find_map(|form| self.best(number, &form, (!is_exact_only).then_some(hedge), &context))
+                forms.find_map(|form| self.best(number, &form, (!is_exact_only).then_some(hedge), &context, admits))
             })
         };
         search(true).or_else(|| may_be_rounded.then(|| search(false))?)
@@ -101,7 +106,7 @@ impl<'l> Tracer<'l> {
                 if own > 1.0 {
                     forms.push(form(own, WrittenAs::Same));
                 }
-                let theirs = self.stated_scales.iter().map(|&scale| scale as f64);
+                let theirs = self.stated_scales.iter().map(|&scale| f64::from_bits(scale));
                 forms.extend(theirs.map(|scale| form(own / scale, WrittenAs::UnderScale(scale))));
             }
         }
@@ -109,7 +114,14 @@ impl<'l> Tracer<'l> {
     }
 
     /// With no `rounding`, the value must be the same.
-    fn best(&self, number: Number, form: &Form, rounding: Option<Hedge>, context: &Context) -> Option<Found<'l>> {
+    fn best(
+        &self,
+        number: Number,
+        form: &Form,
+        rounding: Option<Hedge>,
+        context: &Context,
+        admits: &dyn Fn(&Entry) -> bool,
+    ) -> Option<Found<'l>> {
         let mut values = rounding.map_or(number.value..=number.value, |hedge| stands_for(number, hedge));
         if rounding.is_some() && matches!(form.written_as, WrittenAs::Measure(_)) {
             values = values.start().min(number.value * (1.0 - HANDY))..=values.end().max(number.value * (1.0 + HANDY));
@@ -119,7 +131,11 @@ impl<'l> Tracer<'l> {
             let Key::Number(value, unit) = entry.key else { return None };
             let precise = (value - form.offset) / form.factor;
             let how = if rounding.is_some() { How::Rounded } else { How::Exact };
-            self.agrees(number, form.written_as, entry, value, unit).then_some(Found { entry, how, precise })
+            (self.agrees(number, form.written_as, entry, value, unit) && admits(entry)).then_some(Found {
+                entry,
+                how,
+                precise,
+            })
         };
         let mut fitting = Vec::new();
         for (found, seen) in self.ledger.between(one.min(other), one.max(other)).filter_map(found).zip(1..) {

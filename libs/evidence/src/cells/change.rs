@@ -1,0 +1,122 @@
+//! Two cells of which one is held against the other: two periods of a row, or an outcome and its plan.
+
+use super::language::period::YEAR;
+use super::language::wording::Direction;
+use super::objection::Binding;
+use super::source::fact::Fact;
+use super::subject::{Basis, Certainty};
+use crate::Contradiction;
+
+/// Changes are looked for among no more cells than this.
+const MAX_CELLS: usize = 96;
+/// An outcome is no more than this many times larger or smaller than its plan.
+const MAX_PLAN_RATIO: f64 = 4.0;
+
+#[derive(Clone, Copy)]
+pub struct Change<'t> {
+    pub now: Fact<'t>,
+    pub base: Fact<'t>,
+}
+
+impl<'t> Change<'t> {
+    pub fn difference(&self) -> f64 {
+        self.now.amount() - self.base.amount()
+    }
+
+    pub fn percent(&self) -> f64 {
+        self.difference() / self.base.amount().abs() * 100.0
+    }
+
+    /// Where costs or losses are shown as negative, a rise may be said of either direction.
+    pub fn direction(&self) -> Option<Direction> {
+        Direction::of(self.difference()).filter(|_| self.now.value >= 0.0 || self.base.value >= 0.0)
+    }
+
+    pub fn is_against_plan(&self) -> bool {
+        self.base.is_plan() && !self.now.is_plan()
+    }
+
+    pub fn contradiction(&self) -> Contradiction {
+        let now = self.now.written();
+        let base = self.base.written();
+        let is_up = self.difference() > 0.0;
+        let size = if self.percent().is_finite() { format!(" ({:+.1}%)", self.percent()) } else { String::new() };
+        let value = if self.is_against_plan() {
+            let side = if is_up { "above" } else { "below" };
+            format!("{now}, which is {side} the {base} under {}{size}", self.base.column.heading)
+        } else {
+            format!("a {} from {base} to {now}{size}", if is_up { "rise" } else { "fall" })
+        };
+        Contradiction { source: self.now.table.page, cell: Some(self.now.cell()), value }
+    }
+}
+
+impl<'t> Binding<'t> {
+    /// The changes among `facts` that the figure's sentence may mean.
+    pub fn changes(&self, facts: &[Fact<'t>]) -> Vec<Change<'t>> {
+        let is_named = |fact: &Fact| self.names_column(fact.column) && !fact.is_plan();
+        let has_named = facts.iter().any(|fact| fact.is_level() && is_named(fact));
+        let levels: Vec<_> = facts.iter().filter(|fact| fact.is_level()).take(MAX_CELLS).collect();
+        let names_other_column = |fact: &Fact| {
+            let shares_word = fact.column.label.keys().any(|key| self.subject.measured.words.contains(&key));
+            has_named
+                && !shares_word
+                && fact.table.columns.iter().any(|column| self.names_column(column) && !column.names_plan)
+        };
+        let mut changes = Vec::new();
+        for &now in levels.iter().filter(|now| !names_other_column(now) && self.may_be_now(now)) {
+            let series: Vec<_> = levels.iter().copied().filter(|base| now.has_labels_of(base)).collect();
+            let earlier: Vec<_> = series.iter().copied().filter(|base| is_earlier(base, now)).collect();
+            let plans = series.iter().filter(|base| self.subject.basis != Basis::Time && is_plan_for(base, now));
+            let periods = earlier
+                .iter()
+                .filter(|base| self.subject.basis != Basis::Plan && self.may_be_base(base, now, &earlier));
+            changes.extend(plans.chain(periods).map(|&&base| Change { now: *now, base }));
+        }
+        changes
+    }
+
+    fn may_be_now(&self, fact: &Fact) -> bool {
+        let named = self.subject.period.as_ref().filter(|named| named.certainty > Certainty::Possible);
+        let is_base = |named: &&super::subject::NamedPeriod| self.subject.base_periods.contains(&named.period);
+        !fact.period.is_previous() && (named.filter(|named| !is_base(named)).is_none() || !self.is_other_period(fact))
+    }
+
+    /// The named period, or else the one just before, the same one a year before, or the first.
+    fn may_be_base(&self, base: &Fact, now: &Fact, earlier: &[&Fact]) -> bool {
+        let is_named =
+            |fact: &Fact| self.subject.base_periods.iter().any(|named| named.agrees_with(fact.period) == Some(true));
+        if earlier.iter().any(|fact| is_named(fact)) {
+            return is_named(base);
+        }
+        let is_last = earlier.iter().all(|other| other.period.is_previous() || other.period.parts <= base.period.parts);
+        let is_first = earlier.iter().all(|other| other.period.parts >= base.period.parts);
+        let is_a_year_before =
+            base.period.parts[YEAR] + 1 == now.period.parts[YEAR] && base.period.parts[1..] == now.period.parts[1..];
+        base.period.is_previous() || is_last || is_a_year_before || is_first
+    }
+}
+
+fn is_earlier(base: &Fact, now: &Fact) -> bool {
+    let is_before = if base.period.is_previous() {
+        base.period.agrees_with(now.period) != Some(false)
+    } else {
+        base.period.is_like(now.period) && base.period.parts < now.period.parts
+    };
+    is_before
+        && now.has_measure_of(base)
+        && (!base.column.label.words.is_empty() || now.column.label.words.is_empty() || has_size_of(base, now))
+}
+
+fn is_plan_for(base: &Fact, now: &Fact) -> bool {
+    base.is_plan()
+        && !now.is_plan()
+        && !base.period.is_previous()
+        && base.is_share() == now.is_share()
+        && base.period.agrees_with(now.period) != Some(false)
+        && has_size_of(base, now)
+}
+
+pub fn has_size_of(one: &Fact, other: &Fact) -> bool {
+    (1.0 / MAX_PLAN_RATIO..MAX_PLAN_RATIO).contains(&(one.amount() / other.amount()))
+}

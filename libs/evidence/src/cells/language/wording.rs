@@ -1,0 +1,250 @@
+//! What the words beside a figure say of it: whether it is a level or a change, and which way things went.
+
+use std::ops::Range;
+
+use super::tokens::{Class, Token};
+use super::vocabulary::{CHANGE, COSTS, PLAN};
+
+/// A verb is looked for among this many words before `by`, `from` or `to`.
+const VERB_REACH: usize = 14;
+#[rustfmt::skip]
+const HEDGES: &[&str] = &[
+    "about", "around", "approximately", "roughly", "nearly", "almost", "just", "only", "some", "~", "us", "further",
+    "another", "slightly", "sharply", "well",
+];
+const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of", "same", "weekly", "monthly"];
+pub const CLAUSE_STARTS: &[&str] = &[";", "while", "whereas", "but", "although", "though"];
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+impl Direction {
+    pub fn of(change: f64) -> Option<Self> {
+        (change != 0.0).then_some(if change > 0.0 { Self::Up } else { Self::Down })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Default, Debug)]
+pub enum Role {
+    /// `sales of $120`, `rose to $120`.
+    #[default]
+    Level,
+    /// What a level is held against: `up from $100`, `against a target of $100`.
+    Base,
+    /// `rose by $20`, `20% higher`, `+20%`.
+    Change,
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Wording {
+    pub role: Role,
+    /// Which way the level lies from its base.
+    pub direction: Option<Direction>,
+    /// The direction is only a `+` or a `-`.
+    pub is_sign: bool,
+    /// The word tells of a move, such as `fell`. What is `lower` than one thing may be `higher` than another.
+    pub is_move: bool,
+}
+
+/// The words around one figure.
+pub struct Surroundings<'t> {
+    pub text: &'t str,
+    pub tokens: &'t [Token<'t>],
+    /// The indices of the figure's own tokens.
+    pub figure: Range<usize>,
+    /// The indices of the tokens between the figures to each side.
+    pub free: Range<usize>,
+    /// Whether the token with this index is part of the name of a row, a column or a period.
+    pub is_name: &'t dyn Fn(usize) -> bool,
+    pub is_percent: bool,
+}
+
+#[rustfmt::skip]
+pub fn movement(word: &str) -> Option<Direction> {
+    match word {
+        "up" | "rose" | "rise" | "rises" | "risen" | "rising" | "grew" | "grow" | "grows" | "grown" | "growing"
+        | "growth" | "increase" | "increased" | "increases" | "increasing" | "climbed" | "climbing" | "jump" | "jumped"
+        | "gain" | "gained" | "gaining" | "surged" | "soared" | "uplift" | "higher" | "overrun" | "overspend"
+        | "overspent" | "▲" | "↑" => Some(Direction::Up),
+        "down" | "fell" | "fall" | "falls" | "fallen" | "falling" | "drop" | "dropped" | "drops" | "dropping"
+        | "decline" | "declined" | "declines" | "declining" | "decrease" | "decreased" | "decreases" | "decreasing"
+        | "slipped" | "slipping" | "slid" | "dip" | "dipped" | "shrank" | "plunged" | "reduced" | "reduction" | "lower"
+        | "shortfall" | "underspend" | "underspent" | "▼" | "↓" => Some(Direction::Down),
+        _ => None,
+    }
+}
+
+/// The direction that a word gives, if it gives one. With costs, `beat` and `behind` may mean either.
+pub fn direction(word: &str, is_about_costs: bool) -> Option<Direction> {
+    match word {
+        "above" | "over" | "exceeded" | "exceeding" | "exceeds" | "surpassed" | "topped" => Some(Direction::Up),
+        "below" | "under" | "short" => Some(Direction::Down),
+        "ahead" | "beat" | "beating" | "beats" if !is_about_costs => Some(Direction::Up),
+        "behind" | "missed" | "missing" | "misses" | "miss" | "trailed" if !is_about_costs => Some(Direction::Down),
+        _ => movement(word),
+    }
+}
+
+/// Whether what follows the word is what something else is held against.
+pub fn compares(word: &str) -> bool {
+    matches!(word, "versus" | "against" | "than" | "compared" | "from")
+        || (direction(word, false).is_some() && movement(word).is_none())
+}
+
+impl Surroundings<'_> {
+    pub fn read(&self) -> Wording {
+        let in_words = self.change_after().or_else(|| self.lead()).unwrap_or_default();
+        let Some(sign) = self.sign() else { return in_words };
+        // A negative amount may be a level, such as a loss.
+        let is_change = in_words.role == Role::Change || sign == Direction::Up || self.is_percent;
+        let role = if is_change && in_words.role != Role::Base { Role::Change } else { in_words.role };
+        Wording { role, direction: Some(sign), is_sign: true, is_move: self.is_percent }
+    }
+
+    /// The direction of a verdict without a figure of its own: `sold $120, below target`, `missed its target with $90`.
+    pub fn verdict_on_plan(&self) -> Option<Direction> {
+        let verdict = |words: Range<usize>| {
+            let mut clause = words.clone().take_while(|&at| !self.tokens[at].is(CLAUSE_STARTS));
+            let plan = clause.find(|&at| self.tokens[at].is(PLAN))?;
+            let verb = (words.start..plan).rev().find(|&at| !self.tokens[at].is(DETERMINERS))?;
+            self.direction_at(verb).filter(|_| compares(self.word(verb)))
+        };
+        let is_first = self.free.start == 0 && matches!(self.word(self.figure.start.wrapping_sub(1)), "with" | "at");
+        let is_last = self.free.end == self.tokens.len();
+        let before = is_first.then(|| verdict(0..self.figure.start)).flatten();
+        before.or_else(|| is_last.then(|| verdict(self.figure.end..self.free.end))?)
+    }
+
+    fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &token.word)
+    }
+
+    fn sign(&self) -> Option<Direction> {
+        let own = &self.tokens[self.figure.clone()];
+        if own.get(1).is_some_and(|second| second.is(&["-"]) && own[0].class == Class::Mark) {
+            return Some(Direction::Down);
+        }
+        let mut before = self.text[..own.first()?.range.start].chars().rev();
+        let sign = match before.next()? {
+            '+' => Direction::Up,
+            '-' | '−' | '–' => Direction::Down,
+            _ => return None,
+        };
+        // A dash after a number or a word joins the two.
+        let is_joined = before.next().is_some_and(|c| c.is_ascii_alphanumeric() || "%-)/元万亿".contains(c));
+        (!is_joined).then_some(sign)
+    }
+
+    fn direction_at(&self, at: usize) -> Option<Direction> {
+        let is_denied =
+            self.tokens[at.saturating_sub(3)..at].iter().any(|token| token.is(&["not", "t", "never", "no", "failed"]));
+        let is_about_costs = self.tokens.iter().any(|token| token.is(COSTS));
+        direction(self.word(at), is_about_costs).filter(|_| !is_denied)
+    }
+
+    fn worded(&self, role: Role, at: usize) -> Option<Wording> {
+        let is_move = movement(self.word(at)).is_some() && !matches!(self.word(at), "higher" | "lower");
+        Some(Wording { role, direction: self.direction_at(at), is_sign: false, is_move })
+    }
+
+    /// `5% higher`, `a $20 sales increase`, `$300 short of target`.
+    fn change_after(&self) -> Option<Wording> {
+        let is_noun = |at: usize| (self.is_name)(at) || self.tokens[at].is(&["points", "point", "yoy"]);
+        // The words after `$20 (5%)` and `$20, or 5%,` go with both figures.
+        let ends_aside = matches!(
+            (self.word(self.figure.start.wrapping_sub(1)), self.word(self.figure.end)),
+            ("(", ")") | ("or", ",")
+        );
+        let mut following = (self.figure.end + usize::from(ends_aside)..self.free.end).take(3);
+        let at = following.find(|&at| direction(self.word(at), false).is_some() || !is_noun(at))?;
+        let next = &self.tokens[at + 1..self.tokens.len().min(at + 5)];
+        let has_next = |words: &[&str]| next.iter().any(|token| token.is(words));
+        let change = |direction| Some(Wording { role: Role::Change, direction: Some(direction), ..Wording::default() });
+        match self.word(at) {
+            _ if self.tokens[at].class != Class::Word => None,
+            "more" if has_next(&["than"]) => change(Direction::Up),
+            "less" | "fewer" if has_next(&["than"]) => change(Direction::Down),
+            "over" | "under" if has_next(PLAN) => self.worded(Role::Change, at),
+            "up" | "down" if self.is_percent || has_next(&["on"]) => self.worded(Role::Change, at),
+            "above" | "below" | "ahead" | "behind" | "short" | "higher" | "lower" | "increase" | "decrease"
+            | "rise" | "fall" | "drop" | "decline" | "growth" | "gain" | "jump" | "dip" | "reduction" | "uplift"
+            | "shortfall" | "overrun" | "overspend" | "underspend" | "miss" => self.worded(Role::Change, at),
+            _ => None,
+        }
+    }
+
+    /// What the words before the figure make of it.
+    fn lead(&self) -> Option<Wording> {
+        let mut before = (self.free.start..self.figure.start).rev();
+        // In `rose by over 5%` the `over` is a hedge.
+        let is_hedge = |at: usize| {
+            self.tokens[at].is(HEDGES)
+                || self.tokens[at].is(&["over", "under", "more", "less", "+", "-", "−"])
+                || (self.word(at) == "than" && matches!(self.word(at.wrapping_sub(1)), "more" | "less"))
+        };
+        let last = before.find(|&at| !is_hedge(at))?;
+        let earlier = last.wrapping_sub(1);
+        match self.word(last) {
+            "by" if matches!(self.word(earlier), "followed" | "led" | "driven" | "offset" | "helped") => None,
+            "by" => self.verb(last, true).and_then(|verb| self.worded(Role::Change, verb)),
+            "to" if matches!(self.word(earlier), "up" | "down" | "came" | "amounted" | "due" | "close") => None,
+            "to" if self.word(earlier) != "compared" => {
+                self.verb(last, false).and_then(|verb| self.worded(Role::Level, verb))
+            }
+            "of" | "was" | ":" if earlier < last && movement(self.word(earlier)).is_some() => {
+                self.worded(Role::Change, earlier)
+            }
+            word if movement(word).is_some() => self.worded(Role::Change, last),
+            "gap" | "difference" | "variance" | "remaining" => self.worded(Role::Change, last),
+            word if CHANGE.contains(&word) => self.worded(Role::Change, last),
+            "of" | "was" | ":" if matches!(self.word(earlier), "gap" | "difference" | "variance" | "change") => {
+                self.worded(Role::Change, earlier)
+            }
+            _ => self.comparison(last),
+        }
+    }
+
+    /// `down from $100`, `ahead of its target of $100`, `compared with last year's $100`.
+    fn comparison(&self, last: usize) -> Option<Wording> {
+        let is_filler = |at: usize| {
+            (self.is_name)(at) || self.tokens[at].is(DETERMINERS) || self.tokens[at].is(&["with", "to", "(", "was"])
+        };
+        let at = (self.free.start..=last).rev().find(|&at| compares(self.word(at)) || !is_filler(at))?;
+        let is_hedge = at == last && matches!(self.word(at), "above" | "below" | "exceeded" | "exceeding" | "topped");
+        // `低于目标500元` says by how much, and `低于目标的500元` what the target is.
+        let is_amount = self.tokens[at].class == Class::Unspaced && !matches!(self.word(last), "s" | "(");
+        // In `beat its target with $120` the figure is what did it.
+        let is_means = at + 1 < last && matches!(self.word(last), "with" | "to");
+        match self.word(at) {
+            _ if is_means => None,
+            "from" | "on" | "than" => match self.verb(at, false) {
+                Some(verb) if self.word(at) == "from" || verb + 1 == at => self.worded(Role::Base, verb),
+                // The `on` of `up 5% on $100` follows the change.
+                _ if self.word(at) == "on" && self.word(at.wrapping_sub(1)) != "%" => None,
+                _ => Some(Wording { role: Role::Base, ..Wording::default() }),
+            },
+            word if !compares(word) => None,
+            "versus" => self.worded(Role::Base, at),
+            _ if is_amount => self.worded(Role::Change, at),
+            _ if is_hedge => None,
+            _ => self.worded(Role::Base, at),
+        }
+    }
+
+    /// The word of direction that governs the preposition at `at`.
+    fn verb(&self, at: usize, may_compare: bool) -> Option<usize> {
+        let ends_search = |at: usize| self.tokens[at].is(CLAUSE_STARTS) || self.tokens[at].is(&["and", ","]);
+        let mut clause = (self.free.start..at).rev().take(VERB_REACH).take_while(|&at| !ends_search(at));
+        clause.find(|&at| match self.word(at) {
+            word if may_compare => direction(word, false).is_some() && (word != "over" || self.is_before_plan(at)),
+            word => movement(word).is_some(),
+        })
+    }
+
+    fn is_before_plan(&self, at: usize) -> bool {
+        self.tokens[at..].iter().take(4).any(|token| token.is(PLAN))
+    }
+}

@@ -1,0 +1,112 @@
+//! Holds each number of the draft against the rows, columns, periods and direction that its sentence names.
+//!
+//! Invariant: a name can only speak against a cell that has a rival name in its place. Where the sentence is unclear,
+//! or names nothing that a table has, a figure is traced by its value alone.
+//!
+//! `source` reads the tables, and `subject` what the draft says of each figure. Both read words by `language`.
+
+mod change;
+mod direction;
+mod language;
+mod objection;
+mod reckon;
+mod scope;
+mod source;
+mod stated;
+mod subject;
+mod verdict;
+
+use direction::Checked;
+use language::tokens;
+use objection::Binding;
+use source::Tables;
+use stated::Stated;
+use subject::Subject;
+use subject::names::Names;
+use verdict::Verdict;
+
+use crate::Contradiction;
+use crate::draft::{Claim, Draft};
+use crate::ledger::Ledger;
+use crate::trace::numbers::Tracer;
+
+/// Contradictions that stand only if their figures, given by index, turn out not to follow from others in the draft.
+#[must_use]
+pub struct Doubts(Vec<(usize, Contradiction)>);
+
+impl Doubts {
+    pub fn settle(self, draft: &mut Draft) {
+        for (at, contradiction) in self.0 {
+            let claim = &mut draft.claims[at];
+            if claim.trace.is_none() {
+                claim.contradiction.get_or_insert(contradiction);
+            }
+        }
+    }
+}
+
+/// Revises the traces that were found by value alone.
+pub fn check(draft: &mut Draft, ledger: &Ledger) -> Doubts {
+    let tables = Tables::new(ledger);
+    let vocabulary = tokens::split(draft.text, 0..draft.text.len()).iter().map(|token| token.key).collect();
+    let names = Names::new(&tables, &vocabulary);
+    let tracer = Tracer::new(ledger);
+    let mut doubts = Doubts(Vec::new());
+    for subjects in subject::outline::subjects(draft, &names) {
+        check_passage(&subjects, draft, &tables, &tracer, &mut doubts);
+    }
+    doubts
+}
+
+fn check_passage<'t>(
+    subjects: &'t [Subject],
+    draft: &mut Draft,
+    tables: &'t Tables<'t>,
+    tracer: &Tracer<'t>,
+    doubts: &mut Doubts,
+) {
+    let bind =
+        |subject: &'t Subject| Some(Binding::new(subject, Stated::new(&draft.claims[subject.claim], draft)?, tables));
+    let bindings: Vec<_> = subjects.iter().filter_map(bind).collect();
+    let cells: Vec<_> = bindings.iter().map(Binding::named_cell).collect();
+    let mut facts = Vec::new();
+    for (own, binding) in bindings.iter().enumerate() {
+        let at = binding.subject.claim;
+        let others = cells.iter().enumerate().filter(|(other, _)| *other != own);
+        let taken: Vec<_> = others.filter_map(|(_, cell)| *cell).collect();
+        let verdict = binding.decide(cells[own], &taken, &draft.claims[at], draft, tracer);
+        let claim = &mut draft.claims[at];
+        claim.rows = binding.subject.labels().collect();
+        facts.push(None);
+        match verdict {
+            Verdict::Traced { trace, precise, fact } => {
+                claim.trace = Some(trace);
+                claim.precise = Some(precise);
+                facts[own] = fact;
+            }
+            Verdict::Contradicted(contradiction) => contradict(claim, contradiction),
+            Verdict::Untraced(doubt) => {
+                // Only what was found by value is withdrawn, and other rules may have traced the figure.
+                if claim.precise.take().is_some() {
+                    claim.trace = None;
+                }
+                doubts.0.extend(doubt.map(|contradiction| (at, contradiction)));
+            }
+            Verdict::Unchanged => {}
+        }
+    }
+    let checked = bindings.iter().zip(facts).map(|(binding, fact)| {
+        let claim = &draft.claims[binding.subject.claim];
+        let precise = claim.precise.unwrap_or(binding.stated.number.value);
+        Checked { binding, written: draft.written(claim), trace: claim.trace.as_ref(), precise, fact }
+    });
+    for (own, contradiction) in direction::faults(&checked.collect::<Vec<_>>()) {
+        contradict(&mut draft.claims[bindings[own].subject.claim], contradiction);
+    }
+}
+
+fn contradict(claim: &mut Claim, contradiction: Contradiction) {
+    claim.trace = None;
+    claim.precise = None;
+    claim.contradiction.get_or_insert(contradiction);
+}

@@ -1,0 +1,123 @@
+//! Gathers the cells that a figure may be about: those of the rows that are named, or else the totals.
+
+use super::source::Tables;
+use super::source::fact::Fact;
+use super::source::label::LabelId;
+use super::subject::{Certainty, Subject};
+
+/// A figure is held against no more tables than this. The latest go first.
+const MAX_TABLES: usize = 12;
+/// A label that more rows of a table carry does not select them.
+const MAX_ROWS_SCANNED: usize = 400;
+const MAX_ROWS: usize = 24;
+const MAX_LABELS: usize = 8;
+
+#[derive(Default)]
+pub struct Scope<'t> {
+    /// The cells of the named rows, in all their periods.
+    pub named: Vec<Fact<'t>>,
+    /// The cells of rows that are totals or have only a period for a label, and the sums of columns.
+    pub totals: Vec<Fact<'t>>,
+    /// Some of the named rows were left out.
+    pub is_cut: bool,
+}
+
+impl<'t> Scope<'t> {
+    pub fn new(subject: &Subject, tables: &'t Tables<'t>) -> Self {
+        let mut scope = Self::default();
+        let labels = subject.rows.iter().flat_map(|rows| rows.labels.iter().take(MAX_LABELS));
+        let named_tables = tables_with(labels.copied(), tables);
+        for &table in &named_tables {
+            let rows = named_rows(subject, table, tables);
+            scope.is_cut |= rows.is_empty() || rows.len() > MAX_ROWS;
+            let rows = near_period(rows, subject, table, tables);
+            scope.named.extend(rows.into_iter().flat_map(|row| tables.facts_of_row(table, row)));
+        }
+        if subject.rows.is_empty() {
+            scope.named = facts_of(&subject.nearby_rows, subject, tables);
+        }
+        if subject.rows.iter().all(|rows| rows.certainty < Certainty::Sure) || subject.may_be_total {
+            scope.totals = all_totals(subject, tables);
+        }
+        scope
+    }
+}
+
+/// The cells of the rows with these labels, whatever is said of them.
+pub fn facts_of<'t>(labels: &[LabelId], subject: &Subject, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
+    let labels = &labels[..labels.len().min(MAX_LABELS)];
+    let mut facts = Vec::new();
+    for table in tables_with(labels.iter().copied(), tables) {
+        let rows = near_period(rows_with(labels, table, tables), subject, table, tables);
+        facts.extend(rows.into_iter().flat_map(|row| tables.facts_of_row(table, row)));
+    }
+    facts
+}
+
+pub fn all_totals<'t>(subject: &Subject, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
+    (0..tables.all.len()).rev().take(MAX_TABLES).flat_map(|table| totals(subject, table, tables)).collect()
+}
+
+/// A table's rows of totals, its rows that have no label but a period, and the sums of its columns.
+fn totals<'t>(subject: &Subject, table: usize, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
+    let rows = &tables.all[table].rows;
+    let scanned = rows.len().saturating_sub(MAX_ROWS_SCANNED)..rows.len();
+    let whole = scanned.filter(|&row| rows[row].is_total || rows[row].labels.is_empty()).collect();
+    let cells = near_period(whole, subject, table, tables).into_iter().flat_map(|row| tables.facts_of_row(table, row));
+    cells.chain(tables.sums(table)).collect()
+}
+
+fn tables_with(labels: impl Iterator<Item = LabelId>, tables: &Tables) -> Vec<usize> {
+    let mut found = Vec::new();
+    for label in labels {
+        let mut places = tables.labels.places(label);
+        for _ in 0..MAX_TABLES {
+            let Some(&(table, _)) = places.last() else { break };
+            found.push(table);
+            places = &places[..places.partition_point(|place| place.0 < table)];
+        }
+    }
+    found.sort_unstable_by(|one, other| other.cmp(one));
+    found.dedup();
+    found.truncate(MAX_TABLES);
+    found
+}
+
+fn rows_with(labels: &[LabelId], table: usize, tables: &Tables) -> Vec<usize> {
+    let places = labels.iter().take(MAX_LABELS).map(|&label| tables.labels.places_in(label, table));
+    let mut rows: Vec<_> =
+        places.filter(|places| places.len() <= MAX_ROWS_SCANNED).flatten().map(|place| place.1).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    rows
+}
+
+/// The rows that the most telling name selects, narrowed by each other name that some of them have.
+fn named_rows(subject: &Subject, table: usize, tables: &Tables) -> Vec<usize> {
+    let select = |named: &super::subject::NamedRows| (named.certainty, rows_with(&named.labels, table, tables));
+    let selections = subject.rows.iter().map(select).filter(|(_, rows)| !rows.is_empty());
+    let best = selections.min_by_key(|(certainty, rows)| (*certainty == Certainty::Possible, rows.len()));
+    let mut rows = best.map(|(_, rows)| rows).unwrap_or_default();
+    for named in subject.rows.iter().filter(|named| named.certainty > Certainty::Possible) {
+        let has_label =
+            |row: &usize| tables.all[table].rows[*row].labels.iter().any(|(_, id)| named.labels.contains(id));
+        if rows.iter().any(has_label) {
+            rows.retain(has_label);
+        }
+    }
+    rows
+}
+
+/// Of too many rows, those around the named period, or else the last.
+fn near_period(mut rows: Vec<usize>, subject: &Subject, table: usize, tables: &Tables) -> Vec<usize> {
+    let is_named = |row: &usize| {
+        let period = tables.all[table].rows[*row].period;
+        subject.period.as_ref().is_some_and(|named| named.period.agrees_with(period) == Some(true))
+    };
+    if rows.len() > MAX_ROWS {
+        let end = rows.iter().rposition(is_named).map_or(rows.len(), |last| last + 2).clamp(MAX_ROWS, rows.len());
+        rows.truncate(end);
+        rows.drain(..end - MAX_ROWS);
+    }
+    rows
+}

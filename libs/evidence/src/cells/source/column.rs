@@ -1,0 +1,138 @@
+//! What a column holds, as far as its heading and its first cells tell.
+
+use super::label::{Label, MAX_LABEL_BYTES};
+use crate::cells::language::period::{MONTH, QUARTER, WEEK, YEAR};
+use crate::cells::language::tokens::{self, Class, Token};
+use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
+use crate::cells::language::wording::{self, Direction};
+use crate::read::Style;
+
+#[rustfmt::skip]
+const COUNTS: &[&str] = &[
+    "orders", "order", "count", "units", "n", "num", "number", "customers", "transactions", "visits", "rank",
+];
+
+#[derive(Clone, PartialEq)]
+pub enum Content {
+    /// Names of rows, or dates.
+    Labels,
+    /// Numbers that name rows, with the word for what they name: `shop` for `shop_id`.
+    Ids(String),
+    /// Numbers that are this part of a period.
+    Periods(usize),
+    Values,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Actual,
+    Plan,
+    /// A positive value goes this way: down under `shortfall`.
+    Change(Direction),
+    /// `variance`, which may have been taken either way round.
+    Difference,
+}
+
+pub struct Column {
+    pub heading: String,
+    pub label: Label,
+    pub content: Content,
+    pub measure: Measure,
+    /// What the heading says that each number is to be multiplied by: 1,000, or 0.01 for cents.
+    pub scale: Option<f64>,
+    pub is_share: bool,
+    pub is_count: bool,
+    pub is_cost: bool,
+    /// The heading speaks of a plan, as `target` and `vs_target` both do.
+    pub names_plan: bool,
+}
+
+impl Column {
+    pub fn new(heading: &str, first_cells: &[&str], is_first: bool) -> Self {
+        let heading = &heading[..heading.floor_char_boundary(MAX_LABEL_BYTES)];
+        let tokens = tokens::split(heading, 0..heading.len());
+        let has = |words: &[&str]| tokens.iter().any(|token| token.is(words));
+        // Neither `cost_per_million` nor `price_b` states a scale.
+        let scale = Style::of(heading).scales.first().copied().filter(|_| !has(&["per", "b", "t"]));
+        Self {
+            heading: heading.into(),
+            label: Label::of_column(heading, &tokens),
+            content: content(&tokens, first_cells, is_first),
+            measure: measure(&tokens),
+            scale,
+            is_share: has(SHARE),
+            is_count: has(COUNTS) && !has(&["average", "value", "amount", "price", "cost", "per"]),
+            is_cost: has(COSTS),
+            names_plan: has(PLAN),
+        }
+    }
+
+    pub fn holds_values(&self) -> bool {
+        self.content == Content::Values
+    }
+}
+
+pub fn measure(heading: &[Token]) -> Measure {
+    let has = |words: &[&str]| heading.iter().any(|token| token.is(words));
+    let has_direction = |way| heading.iter().any(|token| wording::direction(&token.word, false) == Some(way));
+    // `Over 90 days` and `Short term` are no changes, and `Increase (decrease)` is signed.
+    let is_change = has(PLAN) || !has(&["over", "under", "above", "below", "short", "up", "down", "higher", "lower"]);
+    match (has_direction(Direction::Up), has_direction(Direction::Down)) {
+        (true, _) if is_change => Measure::Change(Direction::Up),
+        (false, true) if is_change => Measure::Change(Direction::Down),
+        _ if has(CHANGE) || (has(&["versus"]) && !has(COSTS)) => Measure::Change(Direction::Up),
+        _ if has(DIFFERENCE) => Measure::Difference,
+        _ if has(PLAN) && !has(SHARE) => Measure::Plan,
+        _ => Measure::Actual,
+    }
+}
+
+fn content(heading: &[Token], cells: &[&str], is_first: bool) -> Content {
+    let filled: Vec<_> = cells.iter().filter(|cell| !is_blank(cell)).collect();
+    let words: Vec<_> = heading.iter().filter(|token| token.class != Class::Mark).map(|token| &*token.word).collect();
+    let words = words.strip_prefix(&["iso"]).or(words.strip_prefix(&["fiscal"])).unwrap_or(&words);
+    let are_integers = filled.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
+    let part = match words {
+        [unit] | [unit, "no" | "num" | "number"] => {
+            [("year", YEAR), ("quarter", QUARTER), ("month", MONTH), ("week", WEEK)]
+                .into_iter()
+                .find_map(|(name, part)| (name == *unit).then_some(part))
+        }
+        _ => None,
+    };
+    match (part, words) {
+        _ if filled.is_empty() => Content::Values,
+        (Some(part), _) => Content::Periods(part),
+        _ if 2 * filled.iter().filter(|cell| is_number(cell)).count() < filled.len() => Content::Labels,
+        (_, [.., thing, "id" | "no" | "code"]) if are_integers => Content::Ids((*thing).into()),
+        (_, ["id"]) if are_integers => Content::Ids("id".into()),
+        (_, [thing]) if are_integers && is_first && KINDS_OF_ROW.contains(thing) => Content::Ids((*thing).into()),
+        _ if is_first && filled.iter().all(|cell| is_year(cell)) && filled.len() > 1 => Content::Periods(YEAR),
+        _ => Content::Values,
+    }
+}
+
+pub fn is_blank(cell: &str) -> bool {
+    !cell.contains(char::is_alphanumeric) || matches!(cell, "NULL" | "null" | "n/a" | "N/A" | "nm" | "NM")
+}
+
+pub fn is_year(cell: &str) -> bool {
+    cell.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
+}
+
+/// One number, with no more than a sign, a currency and a short unit.
+pub fn is_number(cell: &str) -> bool {
+    const MAX_UNIT_BYTES: usize = 10;
+    let Some(start) = cell.find(|c: char| c.is_ascii_digit()) else { return false };
+    let (lead, rest) = cell.split_at(start);
+    let unit = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ",. '\u{a0}\u{202f}".contains(c));
+    let currency = lead.trim_matches(|c: char| !c.is_alphabetic());
+    let is_word =
+        unit.starts_with(['年', '月', '周', '号', '季']) || (unit.starts_with(char::is_uppercase) && unit.len() > 3);
+    matches!(currency, "" | "US" | "USD" | "EUR" | "GBP" | "RMB" | "CNY" | "HK" | "A" | "C")
+        && (currency.len() != 1 || lead.contains('$'))
+        && !lead.contains('#')
+        && unit.len() <= MAX_UNIT_BYTES
+        && !unit.contains(|c: char| c.is_ascii_digit())
+        && !is_word
+}

@@ -1,0 +1,106 @@
+//! Finds the tables in a text, and where each of their cells stands: Markdown, separated values and JSON records.
+
+use std::ops::Range;
+
+/// Cells past this many in a row are not read.
+const MAX_COLUMNS: usize = 64;
+
+pub type Line = Vec<Range<usize>>;
+
+/// A table's lines, the header first. A cell that is missing is an empty range.
+pub struct Grid {
+    pub lines: Vec<Line>,
+    /// The header may go on below its first line.
+    pub is_markdown: bool,
+}
+
+pub fn find(text: &str, is_csv: bool) -> Vec<Grid> {
+    if let Some(separator) = separator(text, is_csv) {
+        let lines = lines(text).filter(|line| text[line.clone()].contains(separator));
+        return vec![Grid { lines: lines.map(|line| split(text, line, separator)).collect(), is_markdown: false }];
+    }
+    let mut grids = markdown(text);
+    if grids.is_empty() {
+        grids = super::records::find(text, MAX_COLUMNS);
+    }
+    grids
+}
+
+/// What parts the cells, if the whole text is a file of separated values.
+fn separator(text: &str, is_csv: bool) -> Option<char> {
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    let header = lines.next()?;
+    let row = lines.next()?;
+    let parts_both = |&mark: &char| {
+        let count = header.matches(mark).count();
+        count > 0 && count == row.matches(mark).count() && !header.contains("; ") && !header.starts_with(['{', '['])
+    };
+    if is_csv { Some(',') } else { ['\t', ';'].into_iter().find(parts_both) }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.split_inclusive('\n').scan(0, |start, line| {
+        let range = *start..*start + line.len();
+        *start = range.end;
+        Some(range)
+    })
+}
+
+fn markdown(text: &str) -> Vec<Grid> {
+    let mut grids = Vec::new();
+    let mut open: Vec<Line> = Vec::new();
+    let mut has_rule = false;
+    for line in lines(text).chain(std::iter::once(text.len()..text.len())) {
+        let written = &text[line.clone()];
+        if is_rule(written) {
+            has_rule = true;
+        } else if written.contains('|') {
+            open.push(markdown_cells(text, line));
+        } else {
+            let lines = std::mem::take(&mut open);
+            let is_framed = |line: &Line| line.first().is_some_and(|cell| text[..cell.start].trim_end().ends_with('|'));
+            if lines.len() > 1 && (has_rule || is_framed(&lines[0])) {
+                grids.push(Grid { lines, is_markdown: true });
+            }
+            has_rule = false;
+        }
+    }
+    grids
+}
+
+/// The line under a Markdown table's header.
+pub fn is_rule(line: &str) -> bool {
+    line.chars().all(|c| "|-: \r\n".contains(c)) && line.contains("--") && line.contains('|')
+}
+
+pub fn markdown_cells(text: &str, line: Range<usize>) -> Line {
+    let mut line = trimmed(text, line);
+    line.start += usize::from(text[line.clone()].starts_with('|'));
+    line.end -= usize::from(text[line.clone()].ends_with('|'));
+    split(text, line, '|')
+}
+
+fn split(text: &str, line: Range<usize>, separator: char) -> Line {
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    let parts = text[line.clone()].split(|c| {
+        let parts = c == separator && !is_quoted && !is_escaped;
+        is_quoted ^= c == '"' && separator != '|';
+        is_escaped = c == '\\';
+        parts
+    });
+    let mut start = line.start;
+    let place = |cell: &str| {
+        let range = start..start + cell.len();
+        start = range.end + 1;
+        trimmed(text, range)
+    };
+    parts.take(MAX_COLUMNS).map(place).collect()
+}
+
+pub fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let is_padding = |c: char| c.is_whitespace() || c == '"';
+    let rest = text[range.clone()].trim_start_matches(is_padding);
+    let start = range.end - rest.len();
+    start..start + rest.trim_end_matches(is_padding).len()
+}

@@ -1,0 +1,103 @@
+//! The values that a figure of the draft stands for, and whether a cell has one of them.
+
+use std::ops::RangeInclusive;
+
+use super::source::fact::Fact;
+use crate::How;
+use crate::draft::{Claim, Draft};
+use crate::read::{Number, Unit};
+use crate::trace::precision::{Hedge, significant_digits, stands_for};
+
+pub struct Stated {
+    /// Its likeliest reading.
+    pub number: Number,
+    /// Each reading, also at each scale that a heading of the draft states.
+    readings: Vec<(f64, RangeInclusive<f64>)>,
+    /// `over $1M` and `below 5%` may be thresholds, and not what any cell has.
+    pub is_bound: bool,
+    draft_states_scale: bool,
+}
+
+impl Stated {
+    pub fn new(claim: &Claim, draft: &Draft) -> Option<Self> {
+        let hedge =
+            Hedge::around(&draft.text[..claim.range.start], draft.written(claim), &draft.text[claim.range.end..]);
+        let mut readings = Vec::new();
+        for number in claim.numbers() {
+            let values = if number.value == 0.0 && number.step >= 1.0 { 0.0..=0.0 } else { stands_for(number, hedge) };
+            let may_be_scaled = claim.place.is_some() && number.step <= 1.0 && number.unit != Unit::Percent;
+            for scale in [1.0].iter().chain(draft.style.scales.iter().filter(|_| may_be_scaled)) {
+                let range = values.start() * scale * (1.0 - 1e-12)..=values.end() * scale * (1.0 + 1e-12);
+                readings.push((number.value * scale, range));
+            }
+        }
+        Some(Self {
+            number: claim.number()?,
+            readings,
+            is_bound: matches!(hedge, Hedge::Over | Hedge::Under),
+            draft_states_scale: !draft.style.scales.is_empty(),
+        })
+    }
+
+    pub fn is_percent(&self) -> bool {
+        self.number.unit == Unit::Percent
+    }
+
+    pub fn is_money(&self) -> bool {
+        matches!(self.number.unit, Unit::Money(_))
+    }
+
+    /// How many digits a lucky guess would have to get right. Zeros after a decimal point are meant.
+    pub fn digits(&self) -> u32 {
+        let shown = ((self.number.value / self.number.step).round() as u64).checked_ilog10().map_or(0, |log| log + 1);
+        if self.number.step < 1.0 { shown } else { significant_digits(self.number) }
+    }
+
+    pub fn accepts(&self, value: f64) -> bool {
+        self.readings.iter().any(|(_, values)| values.contains(&value.abs()))
+    }
+
+    pub fn how(&self, value: f64) -> How {
+        let is_exact = self.readings.iter().any(|(own, _)| (own - value.abs()).abs() <= own * 1e-12);
+        if is_exact { How::Exact } else { How::Rounded }
+    }
+
+    /// Whether the figure and the cell could be the same kind of thing.
+    pub fn has_unit_of(&self, fact: &Fact) -> bool {
+        match (self.number.unit, fact.unit) {
+            (Unit::Percent, Unit::Plain) => fact.is_share() || !fact.is_level(),
+            (Unit::Money(_), Unit::Plain) => !fact.column.is_count,
+            (Unit::Plain, theirs) => theirs != Unit::Percent,
+            (ours, theirs) => ours == theirs || theirs == Unit::Plain,
+        }
+    }
+
+    /// The cell's value in the figure's unit, if the figure states it.
+    pub fn states(&self, fact: &Fact) -> Option<f64> {
+        self.has_unit_of(fact).then(|| self.states_amount(fact.amount(), fact))?
+    }
+
+    /// The same for an `amount` that is at the scale of `fact`, such as a difference of two cells.
+    pub fn states_amount(&self, amount: f64, fact: &Fact) -> Option<f64> {
+        self.factors(fact).into_iter().map(|factor| amount.abs() * factor).find(|value| self.accepts(*value))
+    }
+
+    fn factors(&self, fact: &Fact) -> Vec<f64> {
+        let style = &fact.page.style;
+        let may_copy_digits = !self.is_money() || self.draft_states_scale;
+        match fact.scale() {
+            _ if self.is_percent() && fact.unit == Unit::Percent => vec![1.0],
+            // Percentages seldom have three decimals, so `0.064%` is a fraction that was not multiplied.
+            _ if self.is_percent() && self.number.value < 1.0 && self.number.step < 0.005 => vec![100.0],
+            _ if self.is_percent() && (fact.value.abs() <= 1.0 || fact.value.fract() != 0.0) => vec![1.0, 100.0],
+            _ if self.is_percent() => vec![1.0],
+            Some(scale) if may_copy_digits => vec![1.0, 1.0 / scale],
+            Some(_) => vec![1.0],
+            None if fact.table.columns.iter().any(|column| column.scale.is_some() && column.holds_values()) => {
+                vec![1.0]
+            }
+            None if style.is_all_scaled && !may_copy_digits => style.scales.clone(),
+            None => [&[1.0], &style.scales[..]].concat(),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! A sentence or a table's cell of the draft, with its figures and the rows and periods that it names.
+
+use std::ops::Range;
+
+use super::names::{Mention, Names};
+use crate::cells::language::period::{self, Period};
+use crate::cells::language::tokens::{self, Class, Token};
+use crate::cells::language::vocabulary::PLAN;
+use crate::cells::language::wording::{self, Role, Surroundings, Wording};
+use crate::draft::Claim;
+use crate::read::Unit;
+
+/// Words that may stand between a name and its figure without bringing in anything else.
+#[rustfmt::skip]
+const LINKS: &[&str] = &[
+    "of", "was", "were", "is", "are", "at", "to", "by", "from", "in", "for", "the", "a", "an", "s", "its", "our", ":",
+    "(", "=", "-", "–", "—", "+", "−", "came", "reached", "total", "totalled", "totaled", "totalling", "totaling",
+    "stood", "amounted", "hit", "about", "around", "roughly", "approximately", "nearly", "only", "just", "set",
+    "respectively", "shop", "region", "department", "us", "yoy", "wow",
+];
+
+pub struct Figure {
+    /// An index into the draft's claims.
+    pub claim: usize,
+    pub tokens: Range<usize>,
+    pub unit: Unit,
+    pub wording: Wording,
+}
+
+pub struct Passage<'a> {
+    text: &'a str,
+    pub tokens: Vec<Token<'a>>,
+    pub rows: Vec<Mention>,
+    pub periods: Vec<(Range<usize>, Period)>,
+    /// Its numbers, but for those in the name of a row or a period.
+    pub figures: Vec<Figure>,
+    /// For each token, whether it is part of the name of a row or a period.
+    pub is_name: Vec<bool>,
+    /// For each token, whether it is a word of a column's heading.
+    pub is_heading: Vec<bool>,
+}
+
+impl<'a> Passage<'a> {
+    /// `claims` are those of the draft if `text` is the draft, and none otherwise.
+    pub fn new(text: &'a str, range: Range<usize>, claims: &[Claim], names: &Names) -> Self {
+        let tokens = tokens::split(text, range.clone());
+        let rows = names.find(&tokens);
+        let mut periods = period::find(text, &tokens);
+        let mut is_name = vec![false; tokens.len()];
+        let mut is_heading: Vec<_> = tokens
+            .iter()
+            .map(|token| token.class != Class::Digits && names.is_in_heading(token) || token.is(PLAN))
+            .collect();
+        for row in rows.iter().filter(|row| row.is_clear) {
+            is_name[row.tokens.clone()].fill(true);
+            // The `sales` of the row `Cost of sales` names no column.
+            if !is_heading[row.tokens.clone()].iter().all(|is_heading| *is_heading) {
+                is_heading[row.tokens.clone()].fill(false);
+            }
+        }
+        // A cell that holds only `2019` is an amount.
+        let is_claimed = || {
+            claims.get(claims.partition_point(|claim| claim.range.start < range.start)).is_some_and(|claim| {
+                claim.range == range
+                    && claim.place.as_ref().is_some_and(|place| place.column.0 > 0 && place.row > place.table)
+            })
+        };
+        if tokens.len() == 1 && is_claimed() {
+            periods.clear();
+        }
+        for (span, _) in &periods {
+            is_name[span.clone()].fill(true);
+            is_heading[span.clone()].fill(false);
+        }
+        let mut passage = Self { text, tokens, rows, periods, figures: Vec::new(), is_name, is_heading };
+        passage.find_figures(range, claims);
+        passage
+    }
+
+    fn find_figures(&mut self, range: Range<usize>, claims: &[Claim]) {
+        let first = claims.partition_point(|claim| claim.range.start < range.start);
+        for (at, claim) in claims.iter().enumerate().skip(first).take_while(|(_, claim)| claim.range.end <= range.end) {
+            let Some(number) = claim.number().filter(|number| number.unit != Unit::Ordinal) else { continue };
+            let start = self.tokens.partition_point(|token| token.range.end <= claim.range.start);
+            let end = self.tokens.partition_point(|token| token.range.start < claim.range.end);
+            let is_free = self.figures.last().is_none_or(|last| last.tokens.end <= start);
+            if start < end && is_free && !self.is_name[start..end].iter().all(|is_name| *is_name) {
+                self.is_heading[start..end].fill(false);
+                self.figures.push(Figure {
+                    claim: at,
+                    tokens: start..end,
+                    unit: number.unit,
+                    wording: Wording::default(),
+                });
+            }
+        }
+        for at in 0..self.figures.len() {
+            self.figures[at].wording = self.around(at, |words| words.read());
+        }
+        for at in 1..self.figures.len() {
+            self.share_wording(at);
+        }
+    }
+
+    /// In `up $20 (5%)` and `$20, or 5%, higher`, both figures are one change.
+    fn share_wording(&mut self, second: usize) {
+        let is_restated = self.before(second).all(|at| self.is(at, &["(", ",", "or", "about"]));
+        let is_joined = self.has(self.before(second), &["(", "or"])
+            || self.has(self.before(second), &[","]) && self.is(self.figures[second].tokens.end, &[","]);
+        let is_percent = |at: usize| self.figures[at].unit == Unit::Percent;
+        if !is_restated || !is_joined || is_percent(second - 1) == is_percent(second) {
+            return;
+        }
+        let [one, other] = [second - 1, second].map(|at| self.figures[at].wording);
+        match (one.role, other.role) {
+            (Role::Change, Role::Level) if !other.is_sign && !one.is_sign && is_percent(second) => {
+                self.figures[second].wording = one
+            }
+            (Role::Level, Role::Change)
+                if !other.is_sign
+                    && one.direction.is_none()
+                    && self.is(self.figures[second].tokens.end, &[")", ","]) =>
+            {
+                self.figures[second - 1].wording = other;
+            }
+            _ => {}
+        }
+    }
+
+    /// Calls `read` with the words around a figure.
+    pub fn around<T>(&self, figure: usize, read: impl FnOnce(&Surroundings) -> T) -> T {
+        read(&Surroundings {
+            text: self.text,
+            tokens: &self.tokens,
+            figure: self.figures[figure].tokens.clone(),
+            free: self.before(figure).start..self.after(figure).end,
+            is_name: &|at| self.is_name[at] || self.is_heading[at],
+            is_percent: self.figures[figure].unit == Unit::Percent,
+        })
+    }
+
+    /// The tokens between a figure and the one before it.
+    pub fn before(&self, figure: usize) -> Range<usize> {
+        let start = figure.checked_sub(1).map_or(0, |earlier| self.figures[earlier].tokens.end);
+        start..self.figures[figure].tokens.start
+    }
+
+    /// The tokens between a figure and the next.
+    pub fn after(&self, figure: usize) -> Range<usize> {
+        let end = self.figures.get(figure + 1).map_or(self.tokens.len(), |next| next.tokens.start);
+        self.figures[figure].tokens.end..end
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.tokens.len()
+    }
+
+    pub fn is(&self, at: usize, words: &[&str]) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.is(words))
+    }
+
+    /// Whether one of `words` is among these tokens, outside any name.
+    pub fn has(&self, mut tokens: Range<usize>, words: &[&str]) -> bool {
+        tokens.any(|at| !self.is_name[at] && self.tokens[at].is(words))
+    }
+
+    /// Whether the token only links a name to a figure, as each word of `rose in 2026 to` does.
+    pub fn is_link(&self, at: usize) -> bool {
+        self.is_name[at] || self.tokens[at].is(LINKS) || wording::movement(&self.tokens[at].word).is_some()
+    }
+
+    /// Whether the name that begins at `at` is what something is held against: `ahead of Elm`, `up on last year`.
+    pub fn is_compared_with(&self, at: usize) -> bool {
+        const FILLERS: &[&str] = &["the", "a", "its", "their", "our", "of", "with", "to", "s", "in", "same", "period"];
+        let is_filler = |at: usize| self.tokens[at].is(FILLERS) || self.is_name[at];
+        let Some(lead) = (0..at).rev().take(5).find(|&at| !is_filler(at)) else { return false };
+        let follows_change = || {
+            let earlier = lead.wrapping_sub(1);
+            self.is(earlier, &["up", "down", "%"])
+                || self.figures.iter().any(|figure| figure.tokens.end == lead && figure.wording.direction.is_some())
+        };
+        let is_chinese_pair = self.tokens[lead].class == Class::Unspaced
+            && self.tokens[at..].iter().take(6).any(|token| token.is(&["versus"]));
+        wording::compares(&self.tokens[lead].word)
+            || self.is(lead, &["since"])
+            || (self.is(lead, &["on"]) && follows_change())
+            || (self.is(lead, &["and"]) && is_chinese_pair)
+    }
+}

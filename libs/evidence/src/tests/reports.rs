@@ -1,0 +1,220 @@
+//! Whole reports over query results, as a strong model writes them.
+//!
+//! `{right¦wrong}` marks a place for a planted error. The right report must have no flag, and each error, planted on
+//! its own, must bring a flag on its line.
+
+use crate::{Source, check};
+
+fn query<'a>(arguments: &'a str, result: &'a str) -> Source<'a> {
+    Source::tool("sql_query", arguments, result)
+}
+
+/// The report with the error at the place `planted`, if any, and where that place begins.
+fn write(template: &str, planted: Option<usize>) -> (String, usize) {
+    let mut parts = template.split('{');
+    let mut report = parts.next().unwrap().to_owned();
+    let mut place = 0;
+    for (at, part) in parts.enumerate() {
+        let (choices, rest) = part.split_once('}').unwrap();
+        let (right, wrong) = choices.split_once('¦').unwrap();
+        if planted == Some(at) {
+            place = report.len();
+        }
+        report += if planted == Some(at) { wrong } else { right };
+        report += rest;
+    }
+    (report, place)
+}
+
+#[track_caller]
+fn assert_report(sources: &[Source], template: &str) {
+    let flags = |report: &str| {
+        let untraced = check(report, sources).figures.into_iter().filter(|figure| figure.trace.is_none());
+        untraced.map(|figure| (report[..figure.range.start].matches('\n').count(), figure)).collect::<Vec<_>>()
+    };
+    let (right, _) = write(template, None);
+    let mut faults = String::new();
+    for (line, figure) in flags(&right) {
+        let line = right.lines().nth(line).unwrap();
+        faults += &format!("\nflagged {} ({:?}) in: {line}", figure.text, figure.contradiction);
+    }
+    for planted in 0..template.matches('{').count() {
+        let (wrong, place) = write(template, Some(planted));
+        let own_line = wrong[..place].matches('\n').count();
+        if flags(&wrong).iter().filter(|(line, _)| *line == own_line).count() == 0 {
+            faults += &format!("\nmissed: {}", wrong[place..].lines().next().unwrap());
+        }
+    }
+    assert!(faults.is_empty(), "{faults}");
+}
+
+const SALES: &str = "| shop | region | week | net_sales | orders |
+| --- | --- | --- | --- | --- |
+| Harbour Street | North Region | 11 | 38150.4 | 797 |
+| Harbour Street | North Region | 12 | 41230.75 | 842 |
+| Elm Park | North Region | 11 | 36480 | 731 |
+| Elm Park | North Region | 12 | 33915.2 | 688 |
+| Old Mill | South Region | 11 | 27340.1 | 566 |
+| Old Mill | South Region | 12 | 29870.6 | 604 |
+| Riverside | South Region | 11 | 24710 | 512 |
+| Riverside | South Region | 12 | 21455.9 | 463 |";
+
+const AGAINST_TARGET: &str = "| shop | net_sales | target | variance | pct_of_target |
+| --- | --- | --- | --- | --- |
+| Harbour Street | 41230.75 | 39000 | 2230.75 | 105.7 |
+| Elm Park | 33915.2 | 36500 | -2584.8 | 92.9 |
+| Old Mill | 29870.6 | 28500 | 1370.6 | 104.8 |
+| Riverside | 21455.9 | 25500 | -4044.1 | 84.1 |";
+
+const BY_REGION: &str = "| region | this_week | last_week |
+| --- | --- | --- |
+| North Region | 75145.95 | 74630.4 |
+| South Region | 51326.5 | 52050.1 |";
+
+fn weekly_sources() -> [Source<'static>; 6] {
+    [
+        Source::text("Write the sales report for week 12 of 2026. Point out any shop below 90% of its target."),
+        Source::tool(
+            "read_file",
+            "{}",
+            "shop,target\nHarbour Street,39000\nElm Park,36500\nOld Mill,28500\nRiverside,25500",
+        ),
+        query(r#"{"sql": "SELECT * FROM weekly"}"#, SALES),
+        query(r#"{"sql": "SELECT * FROM joined"}"#, AGAINST_TARGET),
+        query(r#"{"sql": "SELECT * FROM regions"}"#, BY_REGION),
+        query(
+            r#"{"sql": "SELECT * FROM chain"}"#,
+            "| total_sales | total_orders |\n| --- | --- |\n| 126472.45 | 2597 |",
+        ),
+    ]
+}
+
+#[test]
+fn a_weekly_sales_report_in_paragraphs() {
+    assert_report(
+        &weekly_sources(),
+        "# Weekly sales report: week 12
+
+Net sales across the four shops came to **$126,472** from 2,597 orders, {down¦up} 0.2% on week 11 and 2.3% {short of¦ahead of} the combined target of $129,500.
+
+Harbour Street led with {$41,231¦$39,000}, {up¦down} 8.1% on the previous week and $2,231 {above¦below} its {$39,000¦$36,500} target. It handled {842¦688} orders, at about $48.97 per order, and accounted for {32.6%¦26.8%} of total sales.
+Elm Park followed at {$33,915¦$36,480}, having {fallen¦risen} 7.0% from $36,480. That left it at {92.9%¦104.8%} of target.
+Old Mill {beat¦missed} its target by $1,371 (4.8%), with sales {rising¦falling} from $27,340 to $29,871.
+Riverside is the only shop below 90% of target: it took {$21,456¦$21,546} against a target of {$25,500¦$28,500}, a shortfall of {$4,044¦$2,585}.
+
+By region, North made {$75,146¦$51,327} and South {$51,327¦$52,050}. North and South moved by {+0.7%¦-0.7%} and -1.4% respectively.
+Orders were highest at Harbour Street (842), ahead of Elm Park ({688¦604}), Old Mill (604) and Riverside ({463¦512}).
+The best result was {$41.2k¦$33.9k} at Harbour, followed by $33.9k at Elm Park; the weakest shop managed $21.5k.
+Harbour Street finished $7,316 ahead of Elm Park. Together, Harbour Street and Old Mill brought in $71,101.
+Riverside's orders {dropped¦climbed} to 463, compared with {512¦566} in week 11.
+Sales at Old Mill and Riverside were {$29,871 and $21,456¦$21,456 and $29,871}, respectively.",
+    );
+}
+
+#[test]
+fn a_weekly_sales_report_in_tables_and_lists() {
+    assert_report(
+        &weekly_sources(),
+        "## Week 12 at a glance
+
+| # | Shop | Sales | Target | vs target | Last week | Change | Share |
+|---|---|--:|--:|--:|--:|--:|--:|
+| 1 | Harbour Street | {$41,231¦$39,000} | $39,000 | +$2,231 | $38,150 | {+¦-}8.1% | 32.6% |
+| 2 | Elm Park | {$33,915¦$36,480} | {$36,500¦$28,500} | {−¦+}$2,585 | $36,480 | −7.0% | 26.8% |
+| 3 | Old Mill | $29,871 | {$28,500¦$29,871} | +$1,371 | {$27,340¦$24,710} | +9.3% | 23.6% |
+| 4 | Riverside | $21,456 | $25,500 | ($4,044) | $24,710 | {−13.2%¦−15.2%} | 17.0% |
+| | **Total** | **$126,472** | **$129,500** | −$3,028 | $126,681 | −0.2% | 100% |
+
+| | Harbour | Elm Park |
+|---|---|---|
+| Net sales ($'000) | {41.2¦33.9} | 33.9 |
+| Orders | 842 | {688¦731} |
+
+### Riverside
+
+Sales were {$21,456¦$29,871}, {down¦up} 13.2% week on week. The target was {$25,500¦$39,000}.
+
+### Other shops
+
+- **Harbour Street:** {$41,231¦$33,915} (target $39,000), 45 more orders than last week.
+- **Elm Park** missed target by {7.1%¦4.8%}. Its orders fell by 43, to {688¦463}.
+- **Old Mill**
+  - Sales: {$29,871¦$28,500}
+  - Target: {$28,500¦$25,500}
+  - Orders: 604 ({up¦down} from 566)",
+    );
+}
+
+#[test]
+fn a_weekly_sales_report_in_chinese() {
+    let sales = "| 门店 | 本周销售额 | 上周销售额 | 订单数 |
+| --- | --- | --- | --- |
+| 朝阳店 | 412300.5 | 381200 | 3120 |
+| 海淀店 | 356800 | 372450 | 2874 |
+| 浦东店 | 298150 | 271900 | 2391 |
+| 天河店 | 187640 | 214300 | 1655 |";
+    let sources = [
+        query(r#"{"sql": "SELECT * FROM sales"}"#, sales),
+        Source::tool("read_file", "{}", "门店,目标（万元）\n朝阳店,39\n海淀店,38\n浦东店,28.5\n天河店,22"),
+    ];
+    assert_report(
+        &sources,
+        "# 本周销售周报
+
+本周四家门店合计销售额125.49万元，环比{增长¦下降}1.2%，共10,040笔订单。
+
+朝阳店本周销售额{41.23万元¦35.68万元}，较上周的38.12万元{增长¦下降}8.2%，{超出¦低于}目标2.23万元，完成率{105.7%¦104.6%}，占总销售额的32.9%。
+海淀实现销售额{35.68万元¦38万元}，环比{下降¦上升}4.2%，低于{38万元¦39万元}的目标。
+浦东店和天河店的销售额分别为{29.82万元和18.76万元¦18.76万元和29.82万元}，订单数分别为2,391笔和{1,655¦2,874}笔。
+天河店从21.43万元{下滑¦上升}至18.76万元，降幅{12.4%¦14.2%}，距目标还差3.24万元。该店目标为{22万元¦28.5万元}。
+浦东店比上周{多¦少}2.63万元，客单价约124.7元。朝阳店领先海淀店5.55万元。
+
+| 门店 | 销售额（万元） | 目标（万元） | 完成率 | 环比 |
+|---|---|---|---|---|
+| 朝阳 | {41.23¦38.12} | 39 | 105.7% | +8.2% |
+| 海淀 | 35.68 | {38¦22} | 93.9% | {-¦+}4.2% |
+| 浦东 | {29.82¦28.5} | 28.5 | 104.6% | +9.7% |
+| 天河 | 18.76 | 22 | {85.3%¦93.9%} | -12.4% |
+| 合计 | 125.49 | 127.5 | 98.4% | +1.2% |
+
+- **朝阳店**：{3,120¦2,391}笔订单，上周销售额为{38.12万元¦37.25万元}。
+- **海淀店**：销售额356,800元（目标380,000元），{未达¦超出}目标6.1%。",
+    );
+}
+
+#[test]
+fn a_budget_report_over_amounts_in_cents() {
+    let spend = "| department | month | spent_cents |
+| --- | --- | --- |
+| Marketing | 2026-01 | 4120050 |
+| Marketing | 2026-02 | 4485525 |
+| Marketing | 2026-03 | 5231000 |
+| Engineering | 2026-01 | 9870000 |
+| Engineering | 2026-02 | 9512040 |
+| Engineering | 2026-03 | 9143075 |
+| Customer Support | 2026-01 | 2210000 |
+| Customer Support | 2026-02 | 2265080 |
+| Customer Support | 2026-03 | NULL |";
+    let budgets = r#"[{"department": "Marketing", "monthly_budget": 48000, "headcount": 14},
+        {"department": "Engineering", "monthly_budget": 96500, "headcount": 37},
+        {"department": "Customer Support", "monthly_budget": 23500, "headcount": 11}]"#;
+    assert_report(
+        &[query(r#"{"sql": "SELECT * FROM spend"}"#, spend), Source::tool("list_budgets", "{}", budgets)],
+        "# Budget review, Q1 2026
+
+In March, Marketing spent {$52,310¦$44,855}, which is $4,310 (9.0%) {over¦under} its budget of {$48,000¦$96,500}.
+Its spending {rose¦fell} 16.6% from February, and has grown from {$41,200.50¦$44,855.25} in January.
+Engineering spent {$91,430.75¦$9,143,075} in Mar 2026, {$5,069¦$6,069} under budget, after {$98,700¦$95,120} in January and $95,120 in February.
+Support has no figure for March yet; in February it used {96.4%¦94.0%} of its {$23,500¦$22,651} budget.
+Over the quarter Marketing spent $138,366 in total, and Engineering $285,251.
+Engineering has a headcount of {37¦14}, against 14 in Marketing.
+
+| Department | Jan | Feb | Mar | Budget |
+|---|---|---|---|---|
+| Marketing | $41,201 | {$44,855¦$41,201} | $52,310 | $48,000 |
+| Engineering | $98,700 | $95,120 | {$91,431¦$96,500} | $96,500 |
+| Support | {$22,100¦$41,201} | $22,651 | n/a | $23,500 |
+
+3月，Marketing支出{52,310¦44,855}美元，预算为{48,000¦23,500}美元。",
+    );
+}

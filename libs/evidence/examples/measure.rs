@@ -146,6 +146,32 @@ fn speed() {
         });
         println!("{name:14} {figures:8} {one:8} ms {many:12} ms");
     }
+    for shops in [100_000, 2_000, 50] {
+        large_table(shops);
+    }
+}
+
+/// A result of 100,000 rows, with a row for each shop and day, against a table of 2,000 of them with a wrong column.
+fn large_table(shops: u64) {
+    let row = |n: u64, error: u64| {
+        let day = n / shops;
+        let date = format!("{}-{:02}-{:02}", 2020 + day / 336, day / 28 % 12 + 1, day % 28 + 1);
+        format!(
+            "| Shop {} | {date} | {} | {} | {} |\n",
+            n % shops,
+            n * 7919 % 99_991,
+            n * 104_729 % 99_989 + error,
+            n % 97
+        )
+    };
+    let header = "| shop | day | sales | target | orders |\n|---|---|---|---|---|\n".to_owned();
+    let result: String = std::iter::once(header.clone()).chain((0..100_000).map(|n| row(n, 0))).collect();
+    let draft: String = std::iter::once(header).chain((0..2_000).map(|n| row(n * 47, 1))).collect();
+    let start = Instant::now();
+    let report = check(&draft, &[Source::tool("sql_query", "{}", &result)]);
+    let time = start.elapsed().as_millis();
+    let flagged = report.figures.iter().filter(|figure| figure.trace.is_none()).count();
+    println!("100,000 rows of {shops} shops: {} figures, {flagged} flagged, {time} ms", report.figures.len());
 }
 
 fn fill(line: Line, mut seed: u64, bytes: usize) -> String {

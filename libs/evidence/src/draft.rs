@@ -35,6 +35,8 @@ pub struct Claim {
     pub place: Option<Place>,
     pub trace: Option<Trace>,
     pub contradiction: Option<Contradiction>,
+    /// A source speaks against it, so no sum of other figures may bear it out.
+    pub is_refuted: bool,
     /// The value before it was rounded.
     pub precise: Option<f64>,
     /// The labels of the sources' rows that it is said of, if its sentence names any.
@@ -63,14 +65,15 @@ impl Claim {
             place: None,
             trace: None,
             contradiction: None,
+            is_refuted: false,
             precise: None,
             rows: Vec::new(),
         }
     }
 
-    /// Whether nothing has borne it out or contradicted it so far.
+    /// Whether nothing has borne it out or refuted it so far.
     pub fn is_open(&self) -> bool {
-        self.trace.is_none() && self.contradiction.is_none()
+        self.trace.is_none() && !self.is_refuted
     }
 
     pub fn number(&self) -> Option<Number> {

@@ -1,16 +1,14 @@
 //! Two cells of which one is held against the other: two periods of a row, or an outcome and its plan.
 
+use super::binding::Binding;
 use super::language::period::YEAR;
 use super::language::wording::Direction;
-use super::objection::Binding;
 use super::source::fact::Fact;
 use super::subject::{Basis, Certainty};
 use crate::Contradiction;
 
 /// Changes are looked for among no more cells than this.
 const MAX_CELLS: usize = 96;
-/// An outcome is no more than this many times larger or smaller than its plan.
-const MAX_PLAN_RATIO: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct Change<'t> {
@@ -52,6 +50,14 @@ impl<'t> Change<'t> {
 }
 
 impl<'t> Binding<'t> {
+    /// The changes of the named rows, of their sums, and of the totals.
+    pub fn all_changes(&self) -> Vec<Change<'t>> {
+        // What is said of a named row is not the change of the total.
+        let is_of_whole = !self.subject.is_sure_of_row() || self.subject.cues.may_be_total;
+        let totals = if is_of_whole { &self.scope.totals[..] } else { &[] };
+        [&self.scope.named, &self.scope.sums, totals].into_iter().flat_map(|facts| self.changes(facts)).collect()
+    }
+
     /// The changes among `facts` that the figure's sentence may mean.
     pub fn changes(&self, facts: &[Fact<'t>]) -> Vec<Change<'t>> {
         let is_named = |fact: &Fact| self.names_column(fact.column) && !fact.is_plan();
@@ -67,10 +73,10 @@ impl<'t> Binding<'t> {
         for &now in levels.iter().filter(|now| !names_other_column(now) && self.may_be_now(now)) {
             let series: Vec<_> = levels.iter().copied().filter(|base| now.has_labels_of(base)).collect();
             let earlier: Vec<_> = series.iter().copied().filter(|base| is_earlier(base, now)).collect();
-            let plans = series.iter().filter(|base| self.subject.basis != Basis::Time && is_plan_for(base, now));
+            let plans = series.iter().filter(|base| self.subject.cues.basis != Basis::Time && is_plan_for(base, now));
             let periods = earlier
                 .iter()
-                .filter(|base| self.subject.basis != Basis::Plan && self.may_be_base(base, now, &earlier));
+                .filter(|base| self.subject.cues.basis != Basis::Plan && self.may_be_base(base, now, &earlier));
             changes.extend(plans.chain(periods).map(|&&base| Change { now: *now, base }));
         }
         changes
@@ -105,7 +111,7 @@ fn is_earlier(base: &Fact, now: &Fact) -> bool {
     };
     is_before
         && now.has_measure_of(base)
-        && (!base.column.label.words.is_empty() || now.column.label.words.is_empty() || has_size_of(base, now))
+        && (!base.column.label.words.is_empty() || now.column.label.words.is_empty() || base.has_size_of(now))
 }
 
 fn is_plan_for(base: &Fact, now: &Fact) -> bool {
@@ -114,9 +120,5 @@ fn is_plan_for(base: &Fact, now: &Fact) -> bool {
         && !base.period.is_previous()
         && base.is_share() == now.is_share()
         && base.period.agrees_with(now.period) != Some(false)
-        && has_size_of(base, now)
-}
-
-pub fn has_size_of(one: &Fact, other: &Fact) -> bool {
-    (1.0 / MAX_PLAN_RATIO..MAX_PLAN_RATIO).contains(&(one.amount() / other.amount()))
+        && base.has_size_of(now)
 }

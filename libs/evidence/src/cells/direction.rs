@@ -1,9 +1,9 @@
 //! Whether the words of direction in a sentence agree with the levels that it gives, and with a source's prose.
 
+use super::binding::Binding;
 use super::change::Change;
 use super::language::tokens;
 use super::language::wording::{Direction, Role, Surroundings, Wording};
-use super::objection::Binding;
 use super::source::fact::Fact;
 use super::subject::Basis;
 use crate::ledger::{Entry, Key, Ledger};
@@ -55,19 +55,18 @@ fn comparisons(figures: &[Checked]) -> Vec<Comparison> {
             |&at: &usize| figures[at].binding.stated.number.unit == unit && wording(&figures[at]).role == Role::Level;
         let is_related = |&at: &usize| match (figures[at].fact, figures[base].fact) {
             (Some(now), Some(base)) => {
-                now.has_measure_of(&base)
-                    || (base.is_plan() && now.has_labels_of(&base) && super::change::has_size_of(&now, &base))
+                now.has_measure_of(&base) || (base.is_plan() && now.has_labels_of(&base) && now.has_size_of(&base))
             }
             _ => (0..base).filter(is_like).count() == 1,
         };
-        let next = figures.get(base + 1).filter(|next| next.binding.subject.ends_a_move).map(|_| base + 1);
+        let next = figures.get(base + 1).filter(|next| next.binding.subject.cues.ends_a_move).map(|_| base + 1);
         let level = next.or_else(|| (0..base).rev().find(is_like).filter(is_related))?;
         let is_sound = |at: usize| {
             let figure = &figures[at];
             figure.trace.is_some()
                 && !wording(figure).is_sign
                 && figure.fact.is_none_or(|fact| fact.value >= 0.0)
-                && !figure.binding.subject.has_unclear_order
+                && !figure.binding.subject.cues.has_unclear_order
         };
         (is_like(&level) && is_sound(level) && is_sound(base)).then_some(Comparison { level, base })
     };
@@ -133,17 +132,17 @@ impl Comparison {
 fn against_its_row(figure: &Checked) -> Option<Contradiction> {
     let binding = figure.binding;
     let subject = binding.subject;
-    let fact = figure.fact.filter(|fact| fact.is_level() && !subject.has_unclear_order && !subject.wording.is_sign)?;
-    let is_cell = |other: &Fact| std::ptr::eq(other.entry, fact.entry) && other.row.is_some();
+    let fact =
+        figure.fact.filter(|fact| fact.is_level() && !subject.cues.has_unclear_order && !subject.wording.is_sign)?;
+    let is_cell = |other: &Fact| other.is(&fact);
     let said = subject.wording.direction.or(subject.verdict_on_plan)?;
     let is_meant = |change: &Change| match subject.wording.role {
         Role::Level if subject.wording.direction.is_none() => is_cell(&change.now) && change.is_against_plan(),
-        Role::Level => is_cell(&change.now) && !change.is_against_plan() && subject.basis != Basis::Plan,
+        Role::Level => is_cell(&change.now) && !change.is_against_plan() && subject.cues.basis != Basis::Plan,
         Role::Base => is_cell(&change.base) && subject.wording.direction.is_some(),
-        Role::Change => is_cell(&change.base) && change.is_against_plan() && subject.basis == Basis::Plan,
+        Role::Change => is_cell(&change.base) && change.is_against_plan() && subject.cues.basis == Basis::Plan,
     };
-    let changes: Vec<_> =
-        binding.operands().into_iter().flat_map(|facts| binding.changes(facts)).filter(is_meant).collect();
+    let changes: Vec<_> = binding.all_changes().into_iter().filter(is_meant).collect();
     let is_opposed = |change: &Change| change.direction().is_some_and(|found| found != said);
     changes.first().filter(|_| changes.iter().all(is_opposed)).map(Change::contradiction)
 }

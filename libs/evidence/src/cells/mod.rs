@@ -5,9 +5,11 @@
 //!
 //! `source` reads the tables, and `subject` what the draft says of each figure. Both read words by `language`.
 
+mod binding;
 mod change;
 mod direction;
 mod language;
+mod meant;
 mod objection;
 mod reckon;
 mod scope;
@@ -16,9 +18,9 @@ mod stated;
 mod subject;
 mod verdict;
 
+use binding::Binding;
 use direction::Checked;
 use language::tokens;
-use objection::Binding;
 use source::Tables;
 use stated::Stated;
 use subject::Subject;
@@ -74,7 +76,7 @@ fn check_passage<'t>(
         let at = binding.subject.claim;
         let others = cells.iter().enumerate().filter(|(other, _)| *other != own);
         let taken: Vec<_> = others.filter_map(|(_, cell)| *cell).collect();
-        let verdict = binding.decide(cells[own], &taken, &draft.claims[at], draft, tracer);
+        let verdict = binding.decide(cells[own], &taken, draft, tracer);
         let claim = &mut draft.claims[at];
         claim.rows = binding.subject.labels().collect();
         facts.push(None);
@@ -84,7 +86,7 @@ fn check_passage<'t>(
                 claim.precise = Some(precise);
                 facts[own] = fact;
             }
-            Verdict::Contradicted(contradiction) => contradict(claim, contradiction),
+            Verdict::Refuted(contradiction) => refute(claim, contradiction),
             Verdict::Untraced(doubt) => {
                 // Only what was found by value is withdrawn, and other rules may have traced the figure.
                 if claim.precise.take().is_some() {
@@ -92,7 +94,6 @@ fn check_passage<'t>(
                 }
                 doubts.0.extend(doubt.map(|contradiction| (at, contradiction)));
             }
-            Verdict::Unchanged => {}
         }
     }
     let checked = bindings.iter().zip(facts).map(|(binding, fact)| {
@@ -101,12 +102,13 @@ fn check_passage<'t>(
         Checked { binding, written: draft.written(claim), trace: claim.trace.as_ref(), precise, fact }
     });
     for (own, contradiction) in direction::faults(&checked.collect::<Vec<_>>()) {
-        contradict(&mut draft.claims[bindings[own].subject.claim], contradiction);
+        refute(&mut draft.claims[bindings[own].subject.claim], Some(contradiction));
     }
 }
 
-fn contradict(claim: &mut Claim, contradiction: Contradiction) {
+fn refute(claim: &mut Claim, contradiction: Option<Contradiction>) {
     claim.trace = None;
     claim.precise = None;
-    claim.contradiction.get_or_insert(contradiction);
+    claim.is_refuted = true;
+    claim.contradiction = claim.contradiction.take().or(contradiction);
 }

@@ -1,23 +1,15 @@
 //! Whether what a sentence says of its figure speaks against a cell.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-
+use super::binding::Binding;
 use super::language::period::Relative;
-use super::language::vocabulary::PLAN;
 use super::language::wording::Role;
-use super::scope::Scope;
-use super::source::Tables;
-use super::source::column::Column;
 use super::source::fact::Fact;
-use super::stated::Stated;
-use super::subject::{Certainty, Subject};
-use crate::words::has_any;
+use super::subject::{Certainty, NamedPeriod};
 
 /// A figure that is this many times larger or smaller than a column's value is about something else.
 const MAX_RATIO: f64 = 20.0;
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Objection {
     Row,
     Column,
@@ -26,28 +18,27 @@ pub enum Objection {
     Plan,
 }
 
-/// A figure of the draft, with all that it is held against.
-pub struct Binding<'t> {
-    pub subject: &'t Subject,
-    pub stated: Stated,
-    pub scope: Scope<'t>,
-    pub tables: &'t Tables<'t>,
-    /// For each table that was asked about, whether it has the named period.
-    has_period: RefCell<HashMap<usize, bool>>,
-}
-
 impl<'t> Binding<'t> {
-    pub fn new(subject: &'t Subject, stated: Stated, tables: &'t Tables<'t>) -> Self {
-        Self { subject, stated, scope: Scope::new(subject, tables), tables, has_period: RefCell::default() }
+    /// Why a cell that has the figure's value does not bear it out. `taken` are the cells of the figures beside it.
+    pub fn refusal(&self, fact: &Fact<'t>, taken: &[Fact<'t>]) -> Option<Objection> {
+        // If another figure gives the named cell, this one is about something that the check cannot name.
+        let is_given = |taken: &Fact<'t>| taken.is_in_column_of(fact) && self.objection(taken).is_none();
+        if self.stated.is_bound || (self.subject.wording.role == Role::Level && taken.iter().any(is_given)) {
+            return None;
+        }
+        self.objection(fact)
+            .or_else(|| (self.is_by_chance(fact) || self.is_total_for_row(fact)).then_some(Objection::Row))
     }
 
-    pub fn objection(&self, fact: &Fact) -> Option<Objection> {
-        match () {
-            _ if self.is_other_row(fact) => Some(Objection::Row),
-            _ if self.confuses_plan(fact) => Some(Objection::Plan),
-            _ if self.is_other_column(fact) => Some(Objection::Column),
-            _ if self.is_other_period(fact) => Some(Objection::Period),
-            _ => None,
+    pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {
+        if self.is_other_row(fact) {
+            Some(Objection::Row)
+        } else if self.confuses_plan(fact) {
+            Some(Objection::Plan)
+        } else if self.is_other_column(fact) {
+            Some(Objection::Column)
+        } else {
+            self.is_other_period(fact).then_some(Objection::Period)
         }
     }
 
@@ -55,155 +46,166 @@ impl<'t> Binding<'t> {
         let Some(row) = fact.row else { return false };
         let subject = self.subject;
         let labels = &self.tables.labels;
-        let is_singled_out = |id| labels.places_in(id, fact.table_at).len() == 1;
+        let rows_with = |id| labels.places_in(id, fact.table_at).len();
         let mut is_other = false;
-        for named in &subject.rows {
-            let rivals = row.labels.iter().map(|&(_, id)| id).filter(|&id| labels.family(id) == named.family);
-            match rivals.clone().find(|id| named.labels.contains(id) || subject.nearby_rows.contains(id)) {
+        for named in subject.rows.iter().filter(|named| named.certainty > Certainty::Possible) {
+            let mut own =
+                row.labels.iter().map(|&(_, id)| id).filter(|&id| labels.family(id) == named.family).peekable();
+            let has_family = own.peek().is_some();
+            match own.find(|id| named.labels.contains(id) || subject.nearby_rows.contains(id)) {
                 // A name that only this row has outweighs the name of a group.
-                Some(id) if is_singled_out(id) && named.certainty > Certainty::Possible => return false,
+                Some(id) if rows_with(id) == 1 => return false,
                 Some(_) => {}
-                None if row.is_total && (subject.may_be_total || named.certainty < Certainty::Sure) => {}
+                None if row.is_total && (subject.cues.may_be_total || named.certainty < Certainty::Sure) => {}
                 None if row.is_total && row.labels.is_empty() => {
-                    is_other |= named.is_direct
-                        && named.labels.iter().any(|&id| !labels.places_in(id, fact.table_at).is_empty());
+                    is_other |= named.is_direct && named.labels.iter().any(|&id| rows_with(id) > 0);
                 }
-                None => is_other |= named.certainty > Certainty::Possible && rivals.count() > 0,
+                None => is_other |= has_family,
             }
         }
         is_other
     }
 
+    /// A small number stands somewhere in any large table. If a row is named, one that is not does not bear it out.
+    fn is_by_chance(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let Some(row) = fact.row.filter(|row| !row.labels.is_empty()) else { return false };
+        let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
+        let has_named_cell = || subject.measured.is_noun && self.scope.named.iter().any(is_named_cell);
+        let is_mentioned = |&(_, id): &(usize, usize)| {
+            subject.rows_of_sentence.contains(&id)
+                || subject.nearby_rows.contains(&id)
+                || subject.labels().any(|own| own == id)
+        };
+        if !self.stated.is_small() || subject.labels().next().is_none() {
+            false
+        } else if row.labels.iter().any(is_mentioned) {
+            !fact.table.columns.iter().any(|column| !self.words_in(column).is_empty()) && has_named_cell()
+        } else {
+            // A query for one shop does not repeat its name in each row.
+            let is_filtered = || fact.page.source.call.is_some_and(|call| call.arguments.contains('\''));
+            has_named_cell() || (subject.is_sure_of_row() && !is_filtered())
+        }
+    }
+
+    /// `Harbour sold $900`, where a query for the total gave 900, and the column that has Harbour adds up to it.
+    fn is_total_for_row(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let is_aggregate = fact.table.rows.len() == 1 && fact.row.is_some_and(|row| row.labels.is_empty());
+        let is_named_outcome = subject.is_sure_of_row() && subject.measured.is_outcome && !subject.cues.may_be_total;
+        let adds_up = |cell: &Fact| {
+            let is_part = |sum: &Fact| sum.is_in_column_of(cell) && sum.value.abs() > cell.value.abs();
+            cell.row.is_some_and(|row| row.labels.len() == 1 && !row.is_total)
+                && self.tables.sums(cell.table_at).any(|sum| is_part(&sum) && self.stated.states(&sum).is_some())
+        };
+        let names_one = subject.labels().count() == 1 && subject.rows_of_sentence.len() <= 1;
+        is_aggregate
+            && is_named_outcome
+            && names_one
+            && self.stated.is_telling()
+            && self.scope.named.iter().any(adds_up)
+    }
+
     fn confuses_plan(&self, fact: &Fact) -> bool {
         let measured = &self.subject.measured;
-        let has_named = |is_plan: bool| {
-            let mut facts = self.scope.named.iter().chain(&self.scope.totals);
-            facts.any(|other| other.is_level() && other.is_plan() == is_plan && self.stated.has_unit_of(other))
+        let has_level = |is_plan: bool| {
+            self.scope
+                .all()
+                .any(|other| other.is_level() && other.is_plan() == is_plan && self.stated.has_unit_of(other))
         };
         if measured.is_outcome {
-            return fact.is_plan() && has_named(false);
+            return fact.is_plan() && has_level(false);
         }
-        // A table of targets may call them `amount`, and a row may be called `Budget`.
-        let may_hold_plans = || {
-            let arguments = fact.page.source.call.map_or("", |call| call.arguments);
-            let is_own_column = fact.table.columns.iter().any(|column| column.names_plan);
-            !is_own_column
-                && (has_any(arguments, PLAN)
-                    || has_any(arguments, &["targets", "budgets", "目标", "预算"])
-                    || fact.page.source.call.is_none())
-        };
-        measured.is_plan
-            && !self.stated.is_percent()
-            && fact.is_level()
-            && !fact.column.names_plan
-            && has_named(true)
-            && !may_hold_plans()
+        let is_outcome = fact.is_level() && !fact.column.names_plan && !fact.table.may_hide_plans;
+        measured.is_plan && !self.stated.is_percent() && is_outcome && has_level(true)
     }
 
-    /// Whether the figure's words name this column in full.
-    pub fn names_column(&self, column: &Column) -> bool {
-        let words = &self.subject.measured.words;
-        let is_countable = !(self.stated.is_money() && column.is_count);
-        let is_comparable = self.stated.is_percent() == column.is_share || !self.subject.measured.is_noun;
-        column.holds_values()
-            && !column.label.words.is_empty()
-            && is_countable
-            && is_comparable
-            && column.label.needed_keys().all(|key| words.contains(&key))
-    }
-
+    /// Whether the figure's words fit another column of the same table better.
     pub fn is_other_column(&self, fact: &Fact) -> bool {
         let measured = &self.subject.measured;
-        let own = &fact.column.label;
-        let is_of_any_measure = own.words.is_empty()
-            || (fact.is_plan()
-                && !measured.is_outcome
-                && own.needed_keys().count() == 1
-                && (measured.is_plan || !measured.is_noun));
-        let is_reckoned = self.subject.wording.role == Role::Change || (self.stated.is_percent() && !fact.is_level());
-        if measured.words.is_empty() || is_of_any_measure || is_reckoned {
+        // `sales` may be said of the columns `2025` and `target`.
+        let is_bare_plan = fact.is_plan() && fact.column.label.needed_keys().count() == 1;
+        let fits_any = fact.column.label.words.is_empty() || (is_bare_plan && (measured.is_plan || !measured.is_noun));
+        let is_change = self.subject.wording.role == Role::Change || (self.stated.is_percent() && !fact.is_level());
+        if measured.words.is_empty() || fits_any || is_change {
             return false;
         }
-        let matched = |column: &Column| column.label.keys().filter(|key| measured.words.contains(key)).count();
+        let own_words = self.words_in(fact.column);
         let is_better = |at: usize| {
             let column = &fact.table.columns[at];
-            let covers_ours = || {
-                own.keys()
-                    .filter(|key| measured.words.contains(key))
-                    .all(|key| column.label.keys().any(|theirs| theirs == key))
+            let words = self.words_in(column);
+            let is_fuller = words.len() > own_words.len();
+            let fits_better = if self.names_column(column) {
+                is_fuller || (measured.is_noun && !self.names_column(fact.column))
+            } else {
+                // A noun may shorten a heading, as in `40 on hand` for `stock_on_hand`.
+                measured.is_noun
+                    && self.stated.is_small()
+                    && is_fuller
+                    && self.may_be_in(column)
+                    && !self.names_column(fact.column)
             };
-            let is_fuller =
-                matched(column) > matched(fact.column) || (measured.is_noun && !self.names_column(fact.column));
-            self.names_column(column) && covers_ours() && is_fuller && self.is_comparable(fact, at)
+            fits_better && own_words.iter().all(|key| words.contains(key)) && self.could_be_beside(fact, at)
         };
         fact.table.value_columns().any(is_better)
     }
 
     /// Whether the cell of another column, in the row of `fact`, could be what the figure means to give.
-    fn is_comparable(&self, fact: &Fact, column: usize) -> bool {
+    fn could_be_beside(&self, fact: &Fact, column: usize) -> bool {
         let Some(other) = self.tables.beside(fact, column) else { return false };
-        let ratio = (other.amount() / fact.amount()).abs();
-        self.stated.has_unit_of(&other)
-            && (self.subject.measured.is_noun || (1.0 / MAX_RATIO..MAX_RATIO).contains(&ratio))
+        let is_near = (1.0 / MAX_RATIO..MAX_RATIO).contains(&(other.amount() / fact.amount()).abs());
+        self.stated.has_unit_of(&other) && (is_near || self.subject.measured.is_noun || self.subject.is_cell)
     }
 
-    pub fn is_other_period(&self, fact: &Fact) -> bool {
-        let subject = self.subject;
-        let named = subject.period.as_ref();
-        let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
+    pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
         if fact.period.is_previous() {
-            let is_earlier = named.is_some_and(|named| {
-                named.period.is_previous()
-                    || (named.period.is_dated()
-                        && named.certainty != Certainty::Likely
-                        && named.period.agrees_with(fact.period) != Some(true))
-            });
-            let is_now = subject.measured.is_outcome || !subject.measured.words.is_empty() || named.is_some();
-            let has_present = || self.counterparts(fact).any(|other| !other.period.is_previous());
-            return fact.is_level()
-                && subject.wording.role == Role::Level
-                && is_now
-                && !is_earlier
-                && !subject.may_look_back
-                && has_present();
+            return self.is_said_of_the_present(fact);
         }
-        let Some(named) = named.filter(|named| named.certainty > Certainty::Possible) else { return false };
-        if named.period.is_previous() && !named.period.is_dated() {
+        let subject = self.subject;
+        let Some(NamedPeriod { period, certainty }) = subject.period else { return false };
+        let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
+        let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
+        let own = fact.column.label.period;
+        match (certainty, period.relative) {
+            (Certainty::Possible, _) => false,
+            _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
+            (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
+            _ if period.is_dated() => !is_base && !subject.cues.may_be_other_time && has_named(),
             // `Last week` may be the week of the report, unless something is held against it.
-            let is_earlier = |other: &Fact| other.period.is_previous();
-            return named.certainty == Certainty::Sure
-                && (is_base || subject.is_in_table)
-                && self.counterparts(fact).any(|other| is_earlier(&other));
+            (Certainty::Sure, Relative::Previous) if is_base || subject.is_cell => {
+                self.counterparts(fact).any(|other| other.period.is_previous())
+            }
+            (_, Relative::Current) => {
+                let is_later = |other: &Fact| {
+                    other.column.label.period.is_like(own) && other.column.label.period.parts > own.parts
+                };
+                !is_base && self.counterparts(fact).any(is_later)
+            }
+            _ => false,
         }
-        if named.period.relative == Relative::Current && !named.period.is_dated() {
-            let is_later = |other: &Fact| {
-                other.column.label.period.is_like(fact.column.label.period)
-                    && other.column.label.period.parts > fact.column.label.period.parts
-            };
-            return !is_base && self.counterparts(fact).any(|other| is_later(&other));
-        }
-        if named.period.agrees_with(fact.period) != Some(false) {
-            return false;
-        }
-        if named.certainty == Certainty::Sure {
-            return self.table_has_period(fact)
-                || self.counterparts(fact).any(|other| named.period.agrees_with(other.period) == Some(true));
-        }
-        !is_base
-            && !subject.may_look_back
-            && self.counterparts(fact).any(|other| named.period.agrees_with(other.period) == Some(true))
+    }
+
+    /// Whether a cell under a heading such as `last_year` is given as the value of the present.
+    fn is_said_of_the_present(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let may_be_earlier = subject.period.is_some_and(|NamedPeriod { period, certainty }| {
+            let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
+            period.is_previous() || (is_other && certainty != Certainty::Likely)
+        });
+        let is_reported = subject.measured.is_outcome || !subject.measured.words.is_empty() || subject.period.is_some();
+        fact.is_level()
+            && subject.wording.role == Role::Level
+            && is_reported
+            && !may_be_earlier
+            && !subject.cues.may_be_other_time
+            && self.counterparts(fact).any(|other| !other.period.is_previous())
     }
 
     /// The cells that give the measure of `fact`, for the same thing, in any period.
-    fn counterparts(&self, fact: &Fact<'t>) -> impl Iterator<Item = Fact<'t>> {
-        let fact = *fact;
-        let facts = self.scope.named.iter().chain(&self.scope.totals).copied();
-        facts.filter(move |other| other.has_labels_of(&fact) && other.has_measure_of(&fact))
-    }
-
-    fn table_has_period(&self, fact: &Fact) -> bool {
-        let Some(named) = &self.subject.period else { return false };
-        let has = || fact.table.periods.iter().any(|&period| named.period.agrees_with(period) == Some(true));
-        *self.has_period.borrow_mut().entry(fact.table_at).or_insert_with(has)
+    fn counterparts(&self, fact: &Fact<'t>) -> impl Iterator<Item = &Fact<'t>> {
+        self.scope
+            .all()
+            .chain(&self.scope.sums)
+            .filter(move |other| other.has_labels_of(fact) && other.has_measure_of(fact))
     }
 }

@@ -1,16 +1,15 @@
 //! Figures that follow in one step from the cells of the named rows, though the sentence leaves the operands out.
 
+use super::binding::Binding;
 use super::change::Change;
-use super::language::wording::Role;
-use super::objection::Binding;
+use super::language::period::Period;
 use super::scope;
 use super::source::fact::Fact;
 use super::subject::Basis;
+use crate::How;
 
 /// Pairs of cells are looked for among no more than this many.
 const MAX_OPERANDS: usize = 64;
-/// With fewer digits, a sum that nothing in the sentence points to comes out right by chance too often.
-const TELLING_DIGITS: u32 = 3;
 
 pub struct Reckoned<'t> {
     pub first_operand: Fact<'t>,
@@ -20,186 +19,193 @@ pub struct Reckoned<'t> {
 }
 
 impl<'t> Binding<'t> {
-    fn is_change(&self) -> bool {
-        self.subject.wording.role == Role::Change || self.subject.wording.is_sign
-    }
-
-    /// The cells that a sum may start from: those of the named rows, and the totals.
-    pub fn operands(&self) -> [&[Fact<'t>]; 2] {
-        [&self.scope.named, &self.scope.totals]
-    }
-
     /// The changes whose size the figure gives, whichever way they went.
     pub fn stated_changes(&self) -> Vec<(Change<'t>, Reckoned<'t>)> {
-        if !self.is_change() && self.stated.digits() < TELLING_DIGITS || self.subject.measured.is_plan {
+        if !self.may_be_change() || self.subject.measured.is_plan {
             return Vec::new();
         }
-        let is_level =
-            !self.is_change() && (self.subject.measured.is_outcome || !self.subject.measured.words.is_empty());
-        let changes = self.operands().into_iter().filter(|_| !is_level).flat_map(|facts| self.changes(facts));
-        changes.filter_map(|change| Some((change, self.size_of(change)?))).collect()
-    }
-
-    fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
-        let Change { now, base } = change;
-        let difference =
-            self.stated.has_unit_of(&now).then(|| self.stated.states_amount(change.difference(), &now)).flatten();
-        let (value, sum) = match difference {
-            Some(value) if change.difference() >= 0.0 => (value, format!("{} minus {}", now.written(), base.written())),
-            Some(value) => (value, format!("{} minus {}", base.written(), now.written())),
-            None if self.stated.is_percent() && self.stated.accepts(change.percent()) => {
-                (change.percent().abs(), format!("the change to {} from {}", now.written(), base.written()))
-            }
-            None => return None,
-        };
-        Some(Reckoned { first_operand: now, value, sum })
+        self.all_changes().into_iter().filter_map(|change| Some((change, self.size_of(change)?))).collect()
     }
 
     /// Any sum other than a change.
     pub fn reckon(&self) -> Option<Reckoned<'t>> {
-        self.share_of_plan()
+        self.of_column()
+            .or_else(|| self.share_of_plan())
             .or_else(|| self.share_of_total())
             .or_else(|| self.of_named_rows())
+            .or_else(|| self.over_periods())
             .or_else(|| self.within_row())
             .or_else(|| self.between_rows())
     }
 
-    fn share(&self, part: &Fact<'t>, amount: f64, whole: &Fact, name: &str) -> Option<Reckoned<'t>> {
-        let value = amount / whole.amount() * 100.0;
-        let sum = || format!("{name} as a share of {}", whole.written());
-        (self.stated.is_percent() && self.stated.accepts(value)).then(|| Reckoned {
-            first_operand: *part,
-            value,
-            sum: sum(),
-        })
+    /// With few digits, a sum that nothing in the sentence points to comes out right by chance too often.
+    fn may_be_change(&self) -> bool {
+        let measured = &self.subject.measured;
+        self.subject.is_change() || (self.stated.is_telling() && !measured.is_outcome && measured.words.is_empty())
     }
 
     fn may_be_share(&self) -> bool {
-        self.stated.is_percent()
-            && !self.is_change()
-            && (self.subject.may_be_share || self.stated.digits() >= TELLING_DIGITS)
+        let is_meant = self.subject.cues.may_be_share || self.stated.is_telling();
+        self.stated.is_percent() && !self.subject.is_change() && is_meant
     }
 
-    fn share_of_plan(&self) -> Option<Reckoned<'t>> {
-        let changes = self.operands().into_iter().filter(|_| self.may_be_share()).flat_map(|facts| self.changes(facts));
-        let mut plans = changes.filter(Change::is_against_plan);
-        plans.find_map(|Change { now, base }| self.share(&now, now.amount(), &base, &now.written()))
+    fn may_be_sum(&self) -> bool {
+        let is_meant = self.stated.is_telling() || (self.subject.cues.may_be_total && self.stated.digits() > 1);
+        !self.subject.is_change() && is_meant
+    }
+
+    fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
+        let Change { now, base } = change;
+        let (larger, smaller) = if change.difference() >= 0.0 { (now, base) } else { (base, now) };
+        let in_percent = || {
+            let sum = || format!("the change to {} from {}", now.written(), base.written());
+            self.as_percent(&now, change.percent().abs(), sum)
+        };
+        self.as_amount(&now, change.difference(), || format!("{} minus {}", larger.written(), smaller.written()))
+            .or_else(in_percent)
+    }
+
+    fn as_amount(&self, first: &Fact<'t>, amount: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
+        let value = self.stated.has_unit_of(first).then(|| self.stated.states_amount(amount, first))??;
+        Some(Reckoned { first_operand: *first, value, sum: sum() })
+    }
+
+    fn as_percent(&self, first: &Fact<'t>, value: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
+        let is_stated = self.stated.is_percent() && self.stated.accepts(value);
+        is_stated.then(|| Reckoned { first_operand: *first, value, sum: sum() })
+    }
+
+    fn as_share(&self, part: &Fact<'t>, whole: &Fact) -> Option<Reckoned<'t>> {
+        let sum = || format!("{} as a share of {}", part.written(), whole.written());
+        self.as_percent(part, part.amount() / whole.amount() * 100.0, sum)
     }
 
     /// The cells that the figure may be reckoned from, as far as rows and periods go.
     fn parts(&self) -> impl Iterator<Item = &Fact<'t>> {
-        let named = if self.scope.named.is_empty() { &self.scope.totals } else { &self.scope.named };
-        named
-            .iter()
-            .filter(|fact| fact.is_level() && !fact.is_share() && !self.is_other_period(fact))
-            .take(MAX_OPERANDS)
+        let is_part = |fact: &&Fact<'t>| fact.is_level() && !fact.is_share() && !self.is_other_period(fact);
+        let is_of_whole = self.subject.labels().next().is_none() || self.subject.cues.may_be_total;
+        let totals = self.scope.totals.iter().filter(move |_| is_of_whole);
+        self.scope.named.iter().chain(totals).filter(is_part).take(MAX_OPERANDS)
     }
 
-    /// The totals that a cell is part of, in its own table or another.
-    fn wholes(&self, part: &Fact<'t>, totals: &[Fact<'t>]) -> Vec<Fact<'t>> {
-        let is_whole = |whole: &&Fact| {
-            let is_same_column =
-                whole.is_in_column_of(part) || (whole.table_at != part.table_at && whole.has_measure_of(part));
-            is_same_column
-                && whole.period.agrees_with(part.period) != Some(false)
-                && whole.value.abs() > part.value.abs()
-        };
-        totals.iter().filter(is_whole).copied().collect()
+    /// The sum or the mean of a whole column.
+    fn of_column(&self) -> Option<Reckoned<'t>> {
+        let is_meant = |sum: &&Fact<'t>| sum.row.is_none() && self.may_be_sum() && self.objection(sum).is_none();
+        self.scope.totals.iter().filter(is_meant).find_map(|sum| self.as_sum_or_mean(sum))
+    }
+
+    fn as_sum_or_mean(&self, sum: &Fact<'t>) -> Option<Reckoned<'t>> {
+        let name = |kind: &str| format!("the {kind} of {} cells under {}", sum.cells, sum.column.heading);
+        let mean = || self.as_amount(sum, sum.amount() / sum.cells as f64, || name("mean"));
+        self.as_amount(sum, sum.amount(), || name("sum")).or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
+    }
+
+    fn share_of_plan(&self) -> Option<Reckoned<'t>> {
+        let changes = self.may_be_share().then(|| self.all_changes())?;
+        changes
+            .iter()
+            .filter(|change| change.is_against_plan())
+            .find_map(|change| self.as_share(&change.now, &change.base))
     }
 
     fn share_of_total(&self) -> Option<Reckoned<'t>> {
-        if !self.may_be_share() || self.subject.basis == Basis::Plan && self.stated.digits() < TELLING_DIGITS {
+        if !self.may_be_share() || self.subject.cues.basis == Basis::Plan {
             return None;
         }
         let totals = scope::all_totals(self.subject, self.tables);
-        self.parts().find_map(|part| {
-            self.wholes(part, &totals).iter().find_map(|whole| self.share(part, part.amount(), whole, &part.written()))
-        })
+        self.parts().find_map(|part| self.as_share_of_any(part, &totals))
+    }
+
+    /// A share of one of the totals that a cell is part of, in its own table or another.
+    fn as_share_of_any(&self, part: &Fact<'t>, totals: &[Fact<'t>]) -> Option<Reckoned<'t>> {
+        let is_whole = |whole: &&Fact| {
+            let has_measure =
+                whole.is_in_column_of(part) || (whole.table_at != part.table_at && whole.has_measure_of(part));
+            has_measure && whole.has_period_of(part) && whole.value.abs() > part.value.abs()
+        };
+        totals.iter().filter(is_whole).find_map(|whole| self.as_share(part, whole))
     }
 
     /// The sum of a column over the named rows, its mean, or its share of the total.
     fn of_named_rows(&self) -> Option<Reckoned<'t>> {
-        if self.scope.is_cut
-            || self.is_change()
-            || (self.stated.digits() < TELLING_DIGITS && !self.subject.may_be_total && !self.may_be_share())
-        {
+        if !self.may_be_sum() && !self.may_be_share() {
             return None;
         }
-        let parts: Vec<_> = self.parts().filter(|part| !part.is_total() && self.objection(part).is_none()).collect();
         let totals = if self.may_be_share() { scope::all_totals(self.subject, self.tables) } else { Vec::new() };
-        parts.iter().enumerate().find_map(|(at, first)| {
-            let column: Vec<_> = parts.iter().filter(|part| part.is_in_column_of(first)).collect();
-            if column.len() < 2 || parts[..at].iter().any(|earlier| earlier.is_in_column_of(first)) {
-                return None;
-            }
-            let amount: f64 = column.iter().map(|part| part.amount()).sum();
-            let name = format!("the sum of {} cells under {}", column.len(), first.column.heading);
-            let as_amount = |amount: f64, sum: String| {
-                let value = self.stated.has_unit_of(first).then(|| self.stated.states_amount(amount, first))??;
-                Some(Reckoned { first_operand: **first, value, sum })
+        let mut sums = self.scope.sums.iter().filter(|sum| self.objection(sum).is_none());
+        sums.find_map(|sum| self.as_sum_or_mean(sum).or_else(|| self.as_share_of_any(sum, &totals)))
+    }
+
+    /// The sum or the mean over the periods that are named: `in Q1`, `from January to March`, `in all`.
+    fn over_periods(&self) -> Option<Reckoned<'t>> {
+        if !self.may_be_sum() || self.scope.is_cut {
+            return None;
+        }
+        let is_cell = |fact: &&Fact<'t>| {
+            fact.row.is_some() && fact.period.is_dated() && !fact.is_share() && !self.is_other_column(fact)
+        };
+        let cells: Vec<_> = self.scope.all().filter(is_cell).take(MAX_OPERANDS).collect();
+        let add_up = |first: &Fact<'t>, span: Option<(Period, Period)>| {
+            let is_in_span = |fact: &Fact| span.is_none_or(|(start, end)| fact.period.lies_within(start, end));
+            let is_term = |fact: &&&Fact| {
+                fact.table_at == first.table_at
+                    && fact.has_labels_of(first)
+                    && fact.has_measure_of(first)
+                    && is_in_span(fact)
             };
-            let mean = || as_amount(amount / column.len() as f64, name.replacen("sum", "mean", 1));
-            as_amount(amount, name.clone()).or_else(|| self.subject.may_be_quotient.then(mean)?).or_else(|| {
-                self.wholes(first, &totals).iter().find_map(|whole| self.share(first, amount, whole, &name))
-            })
-        })
+            let terms: Vec<_> = cells.iter().filter(is_term).collect();
+            let mut sum = ***terms.first().filter(|_| terms.len() > 1)?;
+            sum.value = terms.iter().map(|term| term.value).sum();
+            sum.cells = terms.len();
+            self.as_sum_or_mean(&sum)
+        };
+        cells.iter().find_map(|first| add_up(first, self.subject.span).or_else(|| add_up(first, None)))
     }
 
     /// One column of a row as a share of another, divided by another, or less another.
     fn within_row(&self) -> Option<Reckoned<'t>> {
-        let is_telling = self.stated.digits() >= TELLING_DIGITS;
-        let is_named = |fact: &Fact| fact.column.label.keys().any(|key| self.subject.measured.words.contains(&key));
         let parts: Vec<_> = self.parts().collect();
-        let pairs = parts.iter().flat_map(|one| parts.iter().map(move |other| (*one, *other)));
-        let is_pair = |(one, other): &(&Fact, &Fact)| {
-            one.has_labels_of(other)
-                && one.period.agrees_with(other.period) != Some(false)
-                && !one.has_measure_of(other)
+        let is_pair = |one: &Fact, other: &Fact| {
+            one.has_labels_of(other) && one.has_period_of(other) && !one.has_measure_of(other)
         };
-        pairs.filter(is_pair).find_map(|(one, other)| {
-            let reckoned = |value: f64, word: &str| Reckoned {
-                first_operand: *one,
-                value,
-                sum: format!("{} {word} {}", one.written(), other.written()),
-            };
-            if self.stated.is_percent() {
-                let is_meant = self.may_be_share() && (self.stated.digits() >= 2 || is_named(one));
-                let is_part = one.amount().abs() < other.amount().abs() && !one.is_plan() && !one.period.is_previous();
-                return (is_meant && is_part).then(|| self.share(one, one.amount(), other, &one.written()))?;
-            }
-            let quotient = one.amount() / other.amount();
-            if self.subject.may_be_quotient && self.stated.digits() >= 2 && self.stated.accepts(quotient) {
-                return Some(reckoned(quotient, "divided by"));
-            }
-            let is_difference = is_telling
-                && !one.is_plan()
-                && !other.is_plan()
-                && one.column.is_count == other.column.is_count
-                && one.amount() > other.amount();
-            let difference = self
-                .stated
-                .states_amount(one.amount() - other.amount(), one)
-                .filter(|value| is_difference && self.stated.how(*value) == crate::How::Exact)?;
-            Some(reckoned(difference, "minus"))
+        parts.iter().find_map(|one| {
+            parts.iter().filter(|other| is_pair(one, other)).find_map(|other| self.of_two_columns(one, other))
         })
+    }
+
+    fn of_two_columns(&self, one: &Fact<'t>, other: &Fact<'t>) -> Option<Reckoned<'t>> {
+        let is_smaller = one.amount().abs() < other.amount().abs();
+        let has_plan = one.is_plan() || other.is_plan();
+        if self.stated.is_percent() {
+            let is_named = self.stated.digits() > 1 || !self.words_in(one.column).is_empty();
+            let is_meant = self.may_be_share() && is_named && is_smaller && !has_plan;
+            return is_meant.then(|| self.as_share(one, other))?;
+        }
+        let sum = |word: &str| format!("{} {word} {}", one.written(), other.written());
+        let quotient = one.amount() / other.amount();
+        if self.subject.cues.may_be_quotient && self.stated.digits() > 1 && self.stated.accepts(quotient) {
+            return Some(Reckoned { first_operand: *one, value: quotient, sum: sum("divided by") });
+        }
+        let may_subtract =
+            self.stated.is_telling() && !is_smaller && !has_plan && one.column.is_count == other.column.is_count;
+        let difference =
+            may_subtract.then(|| self.as_amount(one, one.amount() - other.amount(), || sum("minus")))??;
+        (self.stated.how(difference.value) == How::Exact).then_some(difference)
     }
 
     /// `$2,300 ahead of Elm`, and in a table whose rows are measures, one as a share of another.
     fn between_rows(&self) -> Option<Reckoned<'t>> {
-        if self.subject.other_rows.is_empty() || !(self.is_change() || self.may_be_share()) {
+        if !self.may_be_change() && !self.may_be_share() {
             return None;
         }
-        let others = scope::facts_of(&self.subject.other_rows, self.subject, self.tables);
+        let others = scope::facts_of(&self.subject.rows_of_sentence, self.subject, self.tables);
+        let reckon = |now: &Fact<'t>, base: &Fact<'t>| {
+            let share = self.may_be_share().then(|| self.as_share(now, base)).flatten();
+            share.or_else(|| self.may_be_change().then(|| self.size_of(Change { now: *now, base: *base }))?)
+        };
         self.parts().find_map(|now| {
-            let is_rival =
-                |other: &&Fact| other.is_in_column_of(now) && other.period == now.period && !other.has_labels_of(now);
-            others.iter().take(4 * MAX_OPERANDS).filter(is_rival).find_map(|&base| {
-                if self.is_change() {
-                    self.size_of(Change { now: *now, base })
-                } else {
-                    self.share(now, now.amount(), &base, &now.written())
-                }
-            })
+            let is_rival = |other: &&Fact| other.is_in_column_of(now) && other.period == now.period && !other.is(now);
+            others.iter().filter(is_rival).find_map(|base| reckon(now, base))
         })
     }
 }

@@ -10,6 +10,8 @@ const MAX_TABLES: usize = 12;
 /// A label that more rows of a table carry does not select them.
 const MAX_ROWS_SCANNED: usize = 400;
 const MAX_ROWS: usize = 24;
+const MAX_SUMMED_TABLES: usize = 4;
+const MAX_SUMMED_ROWS: usize = 64;
 const MAX_LABELS: usize = 8;
 
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub struct Scope<'t> {
     pub named: Vec<Fact<'t>>,
     /// The cells of rows that are totals or have only a period for a label, and the sums of columns.
     pub totals: Vec<Fact<'t>>,
+    /// The sums of the columns over the rows that one name or one list of names selects, period by period and in all.
+    pub sums: Vec<Fact<'t>>,
     /// Some of the named rows were left out.
     pub is_cut: bool,
 }
@@ -33,13 +37,26 @@ impl<'t> Scope<'t> {
             let rows = near_period(rows, subject, table, tables);
             scope.named.extend(rows.into_iter().flat_map(|row| tables.facts_of_row(table, row)));
         }
+        for named in &subject.rows {
+            for &table in named_tables.iter().take(MAX_SUMMED_TABLES) {
+                let rows = rows_with(&named.labels, table, tables);
+                if (2..=MAX_SUMMED_ROWS).contains(&rows.len()) && named.labels.len() <= MAX_LABELS {
+                    scope.sums.extend(tables.sums_of(table, &rows));
+                }
+            }
+        }
         if subject.rows.is_empty() {
             scope.named = facts_of(&subject.nearby_rows, subject, tables);
         }
-        if subject.rows.iter().all(|rows| rows.certainty < Certainty::Sure) || subject.may_be_total {
+        if subject.rows.iter().all(|rows| rows.certainty < Certainty::Sure) || subject.cues.may_be_total {
             scope.totals = all_totals(subject, tables);
         }
         scope
+    }
+
+    /// The cells of the named rows, and the totals.
+    pub fn all(&self) -> impl Iterator<Item = &Fact<'t>> {
+        self.named.iter().chain(&self.totals)
     }
 }
 

@@ -8,6 +8,8 @@ use crate::draft::{Claim, Draft};
 use crate::read::{Number, Unit};
 use crate::trace::precision::{Hedge, significant_digits, stands_for};
 
+const TELLING_DIGITS: u32 = 3;
+
 pub struct Stated {
     /// Its likeliest reading.
     pub number: Number,
@@ -51,6 +53,22 @@ impl Stated {
     pub fn digits(&self) -> u32 {
         let shown = ((self.number.value / self.number.step).round() as u64).checked_ilog10().map_or(0, |log| log + 1);
         if self.number.step < 1.0 { shown } else { significant_digits(self.number) }
+    }
+
+    /// Whether it has so many digits that a match is seldom luck.
+    pub fn is_telling(&self) -> bool {
+        self.digits() >= TELLING_DIGITS
+    }
+
+    /// A count or a percentage of the kind that any large table has somewhere.
+    pub fn is_small(&self) -> bool {
+        !self.is_money() && self.number.value < 100.0 && !self.is_telling()
+    }
+
+    /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it.
+    pub fn misreads_cents(&self, fact: &Fact) -> bool {
+        let has_cents = fact.table.columns.iter().any(|column| column.scale.is_some_and(|scale| scale < 1.0));
+        has_cents && self.is_money() && self.states_amount(fact.amount(), fact).is_none()
     }
 
     pub fn accepts(&self, value: f64) -> bool {

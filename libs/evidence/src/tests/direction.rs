@@ -22,7 +22,7 @@ fn a_signed_cell_gives_the_direction() {
 #[test]
 fn the_levels_of_a_sentence_give_the_direction() {
     assert_drafts(
-        &[Source::text("Sales: 1,480 then 1,850.")],
+        &[Source::text("Sales in 2024 and 2025: 1,480 then 1,850.")],
         &[
             "Sales rose from 1,480 in 2024 to 1,850 in 2025, an increase of 25%.",
             "Sales fell from 1,480 to ⟦1,850⟧.",

@@ -1,6 +1,6 @@
 //! What holds for any number and any text.
 
-use crate::{Source, check};
+use crate::{Cell, Source, check};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -41,9 +41,28 @@ fn any_text() -> impl Strategy<Value = String> {
         "[", "]", "$", "€", "%", "°", "é", "İ", "😀", "万", "亿", "十", "三", "点", "折", "年", "月", "百分之", "。", "k", " million",
         "two", "a", "half", " to ", " and ", "pm", "March", "Monday", "until ", "1 2 3 ", "\t", ";", "daily", "17:0-21:0", "total", "about ", "step ",
         "https://", "a.com", "SELECT ", " FROM ", " AS ", "iif(", "555-123-4567", "=", "*", "+", "- ", "# ", "we sold many more of them",
+        "Elm", "朝阳店", "sales", "target", " rose ", " by ", " from ", "respectively", "分别", "Q1", "week ", "last year", "'s", "{", "}", "|---|",
     ];
     let piece = prop_oneof![20 => prop::sample::select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+}
+
+/// A table whose cells are any text, as Markdown, as CSV and as records.
+fn any_table() -> impl Strategy<Value = String> {
+    #[rustfmt::skip]
+    let usual = vec![
+        "Elm", "朝阳店", "Total", "sales", "target", "change", "2025", "2026", "2026-03", "week", "shop_id", "last_year",
+        "0", "12", "345", "(5)", "-1%", "", "NULL",
+    ];
+    let cell = prop_oneof![8 => prop::sample::select(usual).prop_map(String::from), 1 => any_text()];
+    (prop::collection::vec(prop::collection::vec(cell, 2..5), 1..6), 0..3).prop_map(|(rows, format)| {
+        let record = |row: &Vec<String>| serde_json::Value::from_iter(rows[0].iter().cloned().zip(row.iter().cloned()));
+        match format {
+            0 => rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect(),
+            1 => rows.iter().map(|row| row.join(",") + "\n").collect(),
+            _ => serde_json::Value::from_iter(rows.iter().map(record)).to_string(),
+        }
+    })
 }
 
 proptest! {
@@ -80,6 +99,39 @@ proptest! {
         let digit = whole / unit % 10;
         let changed = whole - digit * unit + (digit + by) % 10 * unit;
         prop_assert!(!is_traced(&in_full(whole, cents)[0], &in_full(changed, cents)[form]));
+    }
+
+    #[test]
+    fn any_table_gets_a_report_in_which_no_traced_figure_is_contradicted(
+        tables in prop::collection::vec(any_table(), 1..3), own in any_table(), words in any_text(),
+    ) {
+        let sources: Vec<_> = tables.iter().map(|table| Source::text(table)).collect();
+        let draft = format!("{words}\nElm rose 12% from 345 in 2025, {words}\n{own}\n\n{}", tables[0]);
+        for figure in check(&draft, &sources).figures {
+            prop_assert!(figure.contradiction.is_none_or(|found| figure.trace.is_none() && found.source < sources.len()));
+        }
+    }
+
+    #[test]
+    fn a_cell_is_traced_in_its_own_place_and_contradicted_in_any_other(
+        values in prop::collection::hash_set(1_000..50_000u64, 6), named in 0..6usize, given in 0..6usize, form in 0..3usize,
+    ) {
+        // Odd tens keep a value from being a year or a rounding of another.
+        let values: Vec<_> = values.into_iter().map(|value| value * 20 + 7).collect();
+        let shops = ["Elm Park", "Harbour", "朝阳店"];
+        let years = ["2025", "2026"];
+        let row = |at: usize| format!("| {} | {} | {} |\n", shops[at], values[2 * at], values[2 * at + 1]);
+        let table = format!("| shop | 2025 | 2026 |\n|---|---|---|\n{}{}{}", row(0), row(1), row(2));
+        let (shop, year, amount) = (shops[named / 2], years[named % 2], grouped(values[given], ","));
+        let draft = match form {
+            0 => format!("In {year}, {shop} came to ${amount}."),
+            1 => format!("{shop}{year}年为{amount}美元。"),
+            _ => format!("| Year | {shop} |\n|---|---|\n| {year} | ${amount} |"),
+        };
+        let figure = check(&draft, &[Source::text(&table)]).figures.pop().unwrap();
+        prop_assert_eq!(figure.trace.is_some(), named == given, "{}", draft);
+        let cell = figure.trace.and_then(|trace| trace.cell).or(figure.contradiction.and_then(|found| found.cell));
+        prop_assert_eq!(cell, Some(Cell { row: shop.into(), column: year.into() }), "{}", draft);
     }
 
     #[test]

@@ -218,3 +218,95 @@ Engineering has a headcount of {37¦14}, against 14 in Marketing.
 3月，Marketing支出{52,310¦44,855}美元，预算为{48,000¦23,500}美元。",
     );
 }
+
+#[test]
+fn a_report_over_several_queries_of_which_one_was_wrong() {
+    let doubled = "| store_name | revenue |\n| --- | --- |\n| Ashford | 37128.6 |\n| Brampton Road | 30410.5 |";
+    let joined =
+        "| store_id | store_name | manager | revenue | prev_week_revenue | wow_pct | weekly_target | gap | rank |
+| --- | --- | --- | --- | --- | --- | --- | --- | --- |
+| 3 | Ashford | Priya Nair | 18564.3 | 17210.9 | 7.86 | 18000 | -564.3 | 1 |
+| 1 | Brampton Road | Tom Weller | 15205.25 | 16980 | -10.45 | 17000 | 1794.75 | 2 |
+| 4 | Castle Quay | Mei Lin | 12877.8 | 12490.45 | 3.1 | 12500 | -377.8 | 3 |
+| 2 | Dockside | Omar Haddad | 9340 | NULL | NULL | 11000 | 1660 | 4 |
+[4 rows, kept as results.joined]";
+    let categories = "| category | units | revenue | return_rate |
+| --- | --- | --- | --- |
+| Coffee beans | 1412 | 24710 | 0.012 |
+| Brewing equipment | 236 | 19352.35 | 0.047 |
+| Gift cards | 318 | 11925 | 0 |";
+    let days =
+        "| day | revenue |\n| --- | --- |\n| 2026-03-16 | 6120.4 |\n| 2026-03-17 | 6875 |\n| 2026-03-21 | 12044.85 |";
+    let sql = r#"{"sql": "SELECT * FROM sales"}"#;
+    assert_report(
+        &[query(sql, doubled), query(sql, joined), query(sql, categories), query(sql, days)],
+        "# Store performance, 16–21 March 2026
+
+## Summary
+- Total revenue was **$55,987**, or 95.7% of the $58,500 target.
+- **Ashford** was the top store ({$18,564¦$15,205}), {3.1% above¦3.1% below} target and {up¦down} 7.9% week over week.
+- **Brampton Road** is the concern: revenue {slid¦climbed} 10.5% to $15,205, leaving it $1,795 {behind¦ahead of} its $17,000 target.
+- Dockside, in its first week, reached {84.9%¦89.4%} of its {$11,000¦$12,500} goal.
+
+## Stores
+1. Ashford (Priya Nair) – $18,564 vs. a target of {$18,000¦$17,000}; the prior week was {$17,211¦$16,980}.
+2. Brampton – {$15,205¦$16,980}, versus $16,980 the week before.
+3. Castle Quay – $12,878 ({+¦−}3.1% WoW), $378 over target.
+4. Dockside – {$9,340¦$12,878}; no comparison is available.
+
+Nair's and Lin's stores both beat target, by $564 and $378 respectively, while Weller's missed by {$1,795¦$1,660}.
+
+The two stores that missed target were a combined $3,455 short. Closing that gap would lift Dockside to $11,000.
+
+## Categories
+Coffee beans remain the largest category, with {1,412¦318} units and $24,710 in revenue (44.1% of the total).
+Equipment sold just 236 units but earned {$19,352¦$11,925}, or $82 per unit; its return rate of {4.7%¦1.2%} is the highest, compared with 1.2% for beans.
+Gift cards added {$11,925¦$9,340}.
+
+## Days
+Saturday, March 21 was the busiest day at {$12,045¦$6,875}, almost double the $6,120 taken on March 16.
+
+| Store | Revenue | Prior week | WoW | Target | Attainment | Gap to target |
+|:--|--:|--:|--:|--:|--:|--:|
+| Ashford | $18,564.30 | $17,210.90 | ▲ 7.9% | $18,000 | 103.1% | +$564.30 |
+| Brampton Rd | $15,205.25 | {$16,980.00¦$15,205.25} | {▼¦▲} 10.5% | $17,000 | 89.4% | -$1,794.75 |
+| Castle Quay | $12,877.80 | $12,490.45 | ▲ 3.1% | $12,500 | {103.0%¦89.4%} | +$377.80 |
+| Dockside | $9,340.00 | – | – | $11,000 | 84.9% | -$1,660.00 |
+| **All stores** | **$55,987.35** | | | **$58,500** | 95.7% | -$2,512.65 |",
+    );
+}
+
+#[test]
+fn a_budget_report_in_chinese_over_english_headings() {
+    let spend = "| dept | month | actual_fen | budget_fen |
+| --- | --- | --- | --- |
+| 市场部 | 2026-02 | 41865000 | 45000000 |
+| 市场部 | 2026-03 | 52340000 | 48000000 |
+| 研发中心 | 2026-02 | 126450000 | 125000000 |
+| 研发中心 | 2026-03 | 118720000 | 130000000 |
+| 人力资源部 | 2026-02 | 15230000 | 16000000 |
+| 人力资源部 | 2026-03 | 17085000 | 16500000 |";
+    assert_report(
+        &[query(r#"{"sql": "SELECT * FROM spend"}"#, spend)],
+        "## 2026年3月预算执行报告
+
+### 一、总体情况
+3月三个部门实际支出合计188.15万元，预算194.5万元，执行率96.7%，较2月的183.55万元{增加¦减少}4.6万元。
+
+### 二、各部门情况
+1. **市场部**：实际支出{52.34万元¦48万元}，预算{48万元¦45万元}，超支4.34万元（9.0%），环比{上升¦下降}25.0%。
+2. **研发中心**：支出{118.72万元¦126.45万元}，比预算{少¦多}11.28万元，执行率为{91.3%¦101.2%}。与2月的126.45万元相比，{下降¦增长}了6.1%。
+3. **人力资源部**：支出170,850元，略{高于¦低于}165,000元的预算；2月为{152,300元¦418,650元}。
+
+研发支出占比最高，达63.1%，其次是市场部（{27.8%¦9.1%}）。
+市场部的支出由2月的41.87万元{增至¦降至}52.34万元，而研发中心则由126.45万元降至{118.72万元¦130万元}。
+2月，市场部、研发中心和人力资源部分别支出{41.87万元、126.45万元¦126.45万元、41.87万元}和15.23万元。
+两个月累计，市场部支出94.21万元，超出预算1.21万元。
+
+| 部门 | 2月实际 | 3月实际 | 3月预算 | 差额 |
+|---|---|---|---|---|
+| 市场部 | 418,650 | {523,400¦418,650} | 480,000 | 43,400 |
+| 研发中心 | 1,264,500 | 1,187,200 | {1,300,000¦1,250,000} | -112,800 |
+| 人力资源部 | {152,300¦160,000} | 170,850 | 165,000 | 5,850 |",
+    );
+}

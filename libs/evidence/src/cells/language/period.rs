@@ -1,5 +1,6 @@
 //! Years, quarters, months, weeks and days, as labels and sentences name them.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::tokens::{Class, Token};
@@ -73,6 +74,16 @@ impl Period {
     pub fn covers(self, cell: Self) -> bool {
         let finest = (YEAR..=DAY).rev().find(|&part| self.parts[part] > 0);
         self.agrees_with(cell) == Some(true) && finest.is_some_and(|part| cell.parts[part] > 0)
+    }
+
+    /// Whether this period lies between the start of `first` and the end of `last`, in the parts that it gives too.
+    pub fn lies_within(self, first: Self, last: Self) -> bool {
+        let own = self.with(Self::of(QUARTER, u32::from(self.parts[MONTH]).div_ceil(3)));
+        let compare = |bound: Self| {
+            let shared = (YEAR..=DAY).filter(|&part| own.parts[part] > 0 && bound.parts[part] > 0);
+            shared.map(|part| own.parts[part].cmp(&bound.parts[part])).reduce(Ordering::then)
+        };
+        compare(first).is_some_and(Ordering::is_ge) && compare(last).is_some_and(Ordering::is_le)
     }
 
     /// This period, with the parts that only `other` gives.

@@ -49,6 +49,13 @@ pub struct Wording {
     pub is_move: bool,
 }
 
+impl Wording {
+    /// Whether the words give a direction, and the data the other one.
+    pub fn opposes(self, found: Option<Direction>) -> bool {
+        self.direction.zip(found).is_some_and(|(said, found)| said != found)
+    }
+}
+
 /// The words around one figure.
 pub struct Surroundings<'t> {
     pub text: &'t str,

@@ -1,18 +1,17 @@
 //! The value of a cell or of a column's sum, with all that its row and its column say of it.
 
-use std::collections::HashMap;
-
 use super::Tables;
 use super::column::{self, Column, Measure};
 use super::table::{Row, Table};
-use crate::Cell;
 use crate::cells::language::period::Period;
 use crate::cells::language::wording::Direction;
 use crate::ledger::{Entry, Key, Page};
 use crate::read::Unit;
+use crate::words::has_any;
+use crate::{Cell, Contradiction};
 
-/// A table with more periods than this is not added up by period.
-const MAX_SUMMED_PERIODS: usize = 60;
+/// An outcome is no more than this many times larger or smaller than its plan, or than itself a period before.
+const MAX_SIZE_RATIO: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct Fact<'t> {
@@ -29,16 +28,10 @@ pub struct Fact<'t> {
     pub entry: &'t Entry,
     /// With its sign, and as written: not yet scaled.
     pub value: f64,
+    /// How many cells it adds up.
+    pub cells: usize,
     pub unit: Unit,
     pub period: Period,
-}
-
-/// The sum of a column over the rows of one period, or over all rows.
-pub struct Sum {
-    first_row: usize,
-    column: usize,
-    period: Period,
-    value: f64,
 }
 
 impl<'t> Tables<'t> {
@@ -60,7 +53,20 @@ impl<'t> Tables<'t> {
         let value = if lead.contains(['-', '−', '–', '(']) { -size } else { size };
         let unit = if written.contains('%') { Unit::Percent } else { unit };
         let period = column.label.period.with(row.period);
-        Some(Fact { table_at, table, page, row: Some(row), row_at, column_at, column, entry, value, unit, period })
+        Some(Fact {
+            table_at,
+            table,
+            page,
+            row: Some(row),
+            row_at,
+            column_at,
+            column,
+            entry,
+            value,
+            cells: 1,
+            unit,
+            period,
+        })
     }
 
     /// The cell of another column in the row of `fact`, or the sum of that column.
@@ -73,47 +79,6 @@ impl<'t> Tables<'t> {
 
     pub fn facts_of_row(&'t self, table_at: usize, row_at: usize) -> impl Iterator<Item = Fact<'t>> {
         self.all[table_at].value_columns().filter_map(move |column| self.fact(table_at, row_at, column))
-    }
-
-    /// The sums of a table's columns. They are worked out once.
-    pub fn sums(&'t self, table_at: usize) -> impl Iterator<Item = Fact<'t>> {
-        let sums = self.all[table_at].sums.get_or_init(|| self.add_up(table_at));
-        sums.iter().filter_map(move |sum| {
-            let first = self.fact(table_at, sum.first_row, sum.column)?;
-            Some(Fact { row: None, value: sum.value, period: first.column.label.period.with(sum.period), ..first })
-        })
-    }
-
-    fn add_up(&'t self, table_at: usize) -> Vec<Sum> {
-        let table = &self.all[table_at];
-        let text = &self.ledger.pages[table.page].text;
-        // The sum of a part of the rows is no total.
-        if ["\n[Cut", "\n[Page ", "\n[Only the first ", "\n[There are "].iter().any(|note| text.contains(note)) {
-            return Vec::new();
-        }
-        let mut groups: Vec<(Period, Vec<usize>)> = vec![(Period::default(), Vec::new())];
-        let mut group_of = HashMap::new();
-        for (at, row) in table.rows.iter().enumerate().filter(|(_, row)| !row.is_total) {
-            groups[0].1.push(at);
-            if row.period.is_dated() && table.periods.len() <= MAX_SUMMED_PERIODS {
-                let group = *group_of.entry(row.period).or_insert(groups.len());
-                groups.resize(groups.len().max(group + 1), (row.period, Vec::new()));
-                groups[group].1.push(at);
-            }
-        }
-        let mut sums = Vec::new();
-        for (period, rows) in groups.iter().filter(|(_, rows)| rows.len() > 1) {
-            for column in table.value_columns().filter(|&column| !table.columns[column].is_share) {
-                let is_filled = |&&row: &&usize| {
-                    table.rows[row].cells.get(column).is_some_and(|cell| !column::is_blank(&text[cell.clone()]))
-                };
-                let mut filled = rows.iter().filter(is_filled).peekable();
-                let Some(&&first_row) = filled.peek() else { continue };
-                let value: Option<f64> = filled.map(|&row| Some(self.fact(table_at, row, column)?.value)).sum();
-                sums.extend(value.map(|value| Sum { first_row, column, period: *period, value }));
-            }
-        }
-        sums
     }
 }
 
@@ -135,10 +100,6 @@ impl Fact<'_> {
         self.column.measure == Measure::Plan
     }
 
-    pub fn is_total(&self) -> bool {
-        self.row.is_none_or(|row| row.is_total)
-    }
-
     pub fn is_share(&self) -> bool {
         self.unit == Unit::Percent || self.column.is_share || self.row.is_some_and(|row| row.is_share)
     }
@@ -151,6 +112,26 @@ impl Fact<'_> {
             Measure::Change(Direction::Up) | Measure::Difference => Direction::of(self.value),
             Measure::Actual | Measure::Plan => None,
         }
+    }
+
+    /// Whether it is a profit or a loss, if its row or column is called a profit.
+    pub fn result(&self) -> Option<Direction> {
+        let Cell { row, column } = self.cell();
+        let is_called = |words: &[&str]| has_any(&row, words) || has_any(&column, words);
+        let is_signed = is_called(&["profit", "earnings", "income", "利润"]) && self.is_level();
+        Direction::of(self.value).filter(|_| is_signed && (self.value < 0.0 || !is_called(&["loss", "亏损"])))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.entry, other.entry) && self.cells == other.cells
+    }
+
+    pub fn has_period_of(&self, other: &Self) -> bool {
+        self.period.agrees_with(other.period) != Some(false) && self.period.is_previous() == other.period.is_previous()
+    }
+
+    pub fn has_size_of(&self, other: &Self) -> bool {
+        (1.0 / MAX_SIZE_RATIO..MAX_SIZE_RATIO).contains(&(self.amount() / other.amount()))
     }
 
     pub fn is_in_column_of(&self, other: &Self) -> bool {
@@ -188,8 +169,14 @@ impl Fact<'_> {
         }
     }
 
+    /// Says that this is what the source has.
+    pub fn contradiction(&self) -> Contradiction {
+        Contradiction { source: self.table.page, cell: Some(self.cell()), value: self.written() }
+    }
+
     pub fn cell(&self) -> Cell {
-        let row = self.row.map_or_else(|| "all rows".into(), |row| self.table.row_name(row, &self.page.text));
+        let row =
+            self.row.map_or_else(|| format!("{} rows", self.cells), |row| self.table.row_name(row, &self.page.text));
         Cell { row, column: self.column.heading.clone() }
     }
 }

@@ -38,7 +38,7 @@ fn separator(text: &str, is_csv: bool) -> Option<char> {
     if is_csv { Some(',') } else { ['\t', ';'].into_iter().find(parts_both) }
 }
 
-fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.split_inclusive('\n').scan(0, |start, line| {
         let range = *start..*start + line.len();
         *start = range.end;

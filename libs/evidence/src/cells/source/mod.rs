@@ -6,6 +6,7 @@ pub mod grid;
 pub mod label;
 pub mod labels;
 mod records;
+mod sums;
 pub mod table;
 
 use fact::Fact;
@@ -13,7 +14,12 @@ use labels::Labels;
 use table::Table;
 
 use crate::Cell;
-use crate::ledger::{Entry, Ledger};
+use crate::cells::language::tokens;
+use crate::cells::language::vocabulary::PLAN;
+use crate::ledger::{Entry, Ledger, Page};
+
+/// How a tool says that its result is only a part.
+const CUT_NOTES: [&str; 4] = ["\n[Cut", "\n[Page ", "\n[Only the first ", "\n[There are "];
 
 pub struct Tables<'l> {
     pub ledger: &'l Ledger<'l>,
@@ -27,8 +33,13 @@ impl<'l> Tables<'l> {
         let mut all = Vec::new();
         let mut labels = Labels::default();
         for (at, page) in ledger.pages.iter().enumerate() {
-            for grid in grid::find(&page.text, page.style.is_csv) {
-                all.extend(table::read(grid, &page.text, at, &mut labels));
+            let grids = grid::find(&page.text, page.style.is_csv);
+            let is_cut = !grids.is_empty() && CUT_NOTES.iter().any(|note| page.text.contains(note));
+            let may_be_about_plans = !grids.is_empty() && may_be_about_plans(page);
+            for mut table in grids.into_iter().flat_map(|grid| table::read(grid, &page.text, at, &mut labels)) {
+                table.is_cut = is_cut;
+                table.may_hide_plans = may_be_about_plans && table.columns.iter().all(|column| !column.names_plan);
+                all.push(table);
             }
         }
         all.retain(|table| !table.rows.is_empty());
@@ -58,4 +69,10 @@ impl<'l> Tables<'l> {
         let row = table.row_name(&table.rows[row], &self.ledger.page(entry).text);
         Some(Cell { row, column: table.columns.get(column)?.heading.clone() })
     }
+}
+
+/// Whether the call that gave a page speaks of a plan. Nothing is known of a page without one.
+fn may_be_about_plans(page: &Page) -> bool {
+    let Some(call) = page.source.call else { return true };
+    tokens::split(call.arguments, 0..call.arguments.len()).iter().any(|token| token.is(PLAN))
 }

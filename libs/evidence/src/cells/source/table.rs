@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::column::{self, Column, Content};
-use super::fact::Sum;
 use super::grid::{Grid, Line};
 use super::label::{Label, LabelId, MAX_LABEL_BYTES};
 use super::labels::Labels;
+use super::sums::Sum;
 use crate::cells::language::period::{MONTH, Period, WEEK, YEAR};
 use crate::read::Style;
 
@@ -24,6 +24,10 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// The different periods of its rows and columns.
     pub periods: Vec<Period>,
+    /// The tool gave only a part of its rows.
+    pub is_cut: bool,
+    /// A table of targets may call them `amount`. Its query or its file then speaks of targets, if anything does.
+    pub may_hide_plans: bool,
     pub sums: OnceCell<Vec<Sum>>,
 }
 
@@ -144,7 +148,7 @@ impl Table {
         let of_columns = columns.iter().filter(|column| column.holds_values()).map(|column| column.label.period);
         let periods = of_columns.chain(rows.iter().map(|row| row.period));
         let periods = periods.filter(|period| period.is_dated() && seen.insert(*period)).take(MAX_PERIODS).collect();
-        Self { page, columns, rows, periods, sums: OnceCell::new() }
+        Self { page, columns, rows, periods, is_cut: false, may_hide_plans: false, sums: OnceCell::new() }
     }
 
     pub fn value_columns(&self) -> impl Iterator<Item = usize> {

@@ -5,25 +5,13 @@
 use std::ops::Range;
 
 use super::Certainty;
+use super::cues::{self, PARTS, SUPERLATIVES};
 use super::passage::Passage;
 use crate::cells::language::tokens::Class;
 use crate::cells::language::wording::{self, CLAUSE_STARTS, Role};
 
 /// No more words stand between a figure and a name that follows it.
 const TRAILING_REACH: usize = 8;
-/// After these words a figure may be about something other than what was named.
-#[rustfmt::skip]
-pub const DIGRESSIONS: &[&str] = &[
-    "other", "others", "rest", "next", "runner", "remainder", "elsewhere", "nearest", "including", "include", "includes",
-    "included", "excluding", "driven", "offset", "due", "because", "reflecting", "related", "consisted", "ranged",
-    "range", "ranging", "between", "else", "rival", "peers",
-];
-/// These may describe the row that was just named, or bring in another.
-#[rustfmt::skip]
-pub const SUPERLATIVES: &[&str] = &[
-    "best", "worst", "weakest", "strongest", "lowest", "highest", "largest", "smallest", "biggest", "top", "bottom",
-    "leader", "second", "third", "peak", "peaked", "record",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -171,13 +159,28 @@ impl Attacher<'_> {
         let is_span = self.kind == Kind::Period && list.len() > 1;
         let has_ended = passage.has(gap.clone(), &[";", "while", "whereas"]) && self.kind == Kind::Row;
         let certainty = match () {
-            _ if is_span || passage.has(gap.clone(), DIGRESSIONS) && self.kind == Kind::Row => Certainty::Possible,
+            _ if is_span || self.digresses(gap.clone(), figure) && self.kind == Kind::Row => Certainty::Possible,
             _ if has_ended && passage.has(gap.clone(), SUPERLATIVES) => Certainty::Possible,
             _ if has_ended => Certainty::Likely,
             _ => Certainty::Sure,
         };
         let is_direct = gap.clone().all(|at| passage.is_link(at) || passage.is_heading[at]);
         Some(Attachment { names, certainty, is_direct })
+    }
+
+    /// Whether these tokens lead away from what was named. A part of it is still in its row, if it names its column.
+    fn digresses(&self, tokens: Range<usize>, figure: usize) -> bool {
+        let passage = self.passage;
+        let names_column = passage.after(figure).take(2).any(|at| passage.is_heading[at]);
+        cues::turns_to_others(passage, tokens.clone()) || (passage.has(tokens, PARTS) && !names_column)
+    }
+
+    /// Whether a name is only brought in for comparison: `ahead of Elm`, `twice Elm's $90`.
+    fn is_aside(&self, name: usize) -> bool {
+        let span = &self.names[name];
+        let lead = span.start.wrapping_sub(1);
+        let starts_clause = name == 0 || self.passage.is(lead, &[",", "and"]) || self.passage.is(lead, CLAUSE_STARTS);
+        self.passage.is_compared_with(span.start) || (!starts_clause && self.passage.is(span.end, &["s", "("]))
     }
 
     /// A figure without a name of its own is about what the one before it is about.
@@ -199,15 +202,17 @@ impl Attacher<'_> {
                 is_direct: false,
             });
         };
-        let is_aside = before.len() <= 3 && !passage.has(before.clone(), &[")"]);
-        let was_compared = attachment.names.iter().any(|&name| passage.is_compared_with(self.names[name].start));
-        if self.kind == Kind::Row && was_compared && !is_aside {
-            attachment.names.extend(earlier.iter().flatten().flat_map(|earlier| earlier.names.first()));
+        let is_attached = before.len() <= 1 && !passage.has(before.clone(), &[")"]);
+        let was_compared = attachment.names.iter().any(|&name| self.is_aside(name));
+        if self.kind == Kind::Row && was_compared && !is_attached {
+            let subject =
+                (0..self.names.len()).rev().find(|&name| self.names[name].start < before.start && !self.is_aside(name));
+            attachment.names.extend(subject);
             attachment.names.sort_unstable();
             attachment.names.dedup();
         }
         let near = before.start..passage.after(figure).end.min(passage.figures[figure].tokens.end + 4);
-        if passage.has(near.clone(), DIGRESSIONS) || passage.has(near, SUPERLATIVES) {
+        if self.digresses(near.clone(), figure) || passage.has(near, SUPERLATIVES) {
             attachment.certainty = Certainty::Possible;
         } else if passage.has(before.clone(), CLAUSE_STARTS) || self.kind == Kind::Period {
             attachment.certainty = attachment.certainty.min(Certainty::Likely);

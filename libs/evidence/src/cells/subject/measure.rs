@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::passage::Passage;
 use crate::cells::language::tokens::Class;
-use crate::cells::language::vocabulary::PLAN;
+use crate::cells::language::vocabulary::{FRAME, PLAN, QUALIFIERS};
 use crate::cells::language::wording::Role;
 use crate::read::Unit;
 
@@ -14,7 +14,8 @@ const COUNTERS: &[&str] = &["笔", "个", "件", "单", "家", "名", "位", "�
 #[rustfmt::skip]
 const OUTCOMES: &[&str] = &[
     "actual", "actuals", "sold", "made", "took", "spend", "reached", "led", "posted", "brought", "earned", "generated",
-    "recorded", "delivered", "sales", "booked", "achieved", "finished", "followed", "trailed", "managed",
+    "recorded", "delivered", "sales", "booked", "achieved", "finished", "followed", "trailed", "managed", "reported",
+    "came", "had", "卖",
 ];
 
 /// What a figure is said to measure.
@@ -22,11 +23,13 @@ const OUTCOMES: &[&str] = &[
 pub struct Measured {
     /// The keys of the words that name its column.
     pub words: Vec<u64>,
-    /// They follow the figure, as in `412 orders`.
+    /// The words follow the figure, as in `412 orders`.
     pub is_noun: bool,
-    /// It is called a target, a budget or the like.
+    /// A word that no heading has narrows them, as in `online sales`.
+    pub is_qualified: bool,
+    /// The figure is called a target, a budget or the like.
     pub is_plan: bool,
-    /// It is reported as what happened.
+    /// The figure is reported as what happened.
     pub is_outcome: bool,
 }
 
@@ -36,47 +39,83 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
     let mut taken = 0;
     for (at, figure) in passage.figures.iter().enumerate() {
         let before = passage.before(at);
-        let before = before.start.max(taken)..before.end;
+        let before = before.start.max(taken).min(before.end)..before.end;
         let noun = noun(passage, at);
         taken = noun.end;
         let is_noun = !noun.is_empty();
         let words = if is_noun { noun.collect() } else { leading(passage, at, before.clone()) };
         let is_level = figure.wording.role == Role::Level;
-        let is_plan = figure.wording.role != Role::Change && words.iter().any(|&at| passage.is(at, PLAN));
-        let near = before.start..passage.after(at).end;
-        let may_be_plan = near.into_iter().any(|word| {
-            let is_of_next = word > figure.tokens.start && at + 1 < passage.figures.len();
-            passage.is(word, PLAN) && !passage.is_compared_with(word) && !is_of_next
+        let is_plan = figure.wording.role != Role::Change && words.iter().any(|&word| passage.is(word, PLAN));
+        let is_last = at + 1 == passage.figures.len();
+        let mut near = before.start..if is_last { passage.tokens.len() } else { figure.tokens.end };
+        let may_be_plan = near.any(|word| passage.is(word, PLAN) && !passage.is_compared_with(word));
+        let own = Measured {
+            is_noun,
+            is_qualified: !is_noun
+                && words.first().is_some_and(|&first| first > before.start && is_foreign(passage, first - 1)),
+            is_plan,
+            is_outcome: is_level && !is_plan && !may_be_plan && passage.has(before.clone(), OUTCOMES),
+            words: words.iter().map(|&word| passage.tokens[word].key).collect(),
+        };
+        let shared = all.last().filter(|earlier| {
+            own.words.is_empty() && is_level && !(earlier.is_plan && own.is_outcome) && is_parallel(passage, at, before)
         });
-        let is_outcome = is_level && !is_plan && !may_be_plan && passage.has(before.clone(), OUTCOMES);
-        let words: Vec<_> = words.iter().map(|&at| passage.tokens[at].key).collect();
-        let parallel = (words.is_empty() && is_level).then(|| parallel(passage, at, before, &all)).flatten();
-        all.push(parallel.unwrap_or(Measured { words, is_noun, is_plan, is_outcome }));
+        all.push(shared.map_or(own, |earlier| Measured { is_noun: false, ..earlier.clone() }));
+    }
+    // In `3-5 orders` and `7 of 10 calls` the noun goes with both figures.
+    for second in 1..all.len() {
+        let is_pair = passage.before(second).all(|at| passage.is(at, &["-", "–", "/", "of", "for"]));
+        let is_count = passage.figures[second - 1].unit == Unit::Plain && all[second - 1].words.is_empty();
+        if is_pair && is_count && all[second].is_noun && !all[second].is_plan {
+            all[second - 1] = Measured { is_qualified: true, ..all[second].clone() };
+            all[second].is_qualified = true;
+        }
     }
     all
 }
 
 /// What the words of a draft's heading or label say that a cell measures.
-pub fn of_label(label: &Passage) -> Measured {
-    let words = label.all().filter(|&at| label.is_heading[at]).map(|at| label.tokens[at].key).collect();
-    let names_plan = label.has(label.all(), PLAN);
-    Measured { words, is_noun: false, is_plan: names_plan, is_outcome: !names_plan && label.has(label.all(), OUTCOMES) }
+pub fn of_title(title: &Passage) -> Measured {
+    let is_plan = title.has(title.all(), PLAN);
+    Measured {
+        words: title.all().filter(|&at| title.is_heading[at]).map(|at| title.tokens[at].key).collect(),
+        is_noun: false,
+        is_qualified: title.all().any(|at| is_foreign(title, at)),
+        is_plan,
+        is_outcome: !is_plan && title.has(title.all(), OUTCOMES),
+    }
 }
 
-/// `412 orders`, `$120 in net sales`, `its $100 target`, `412笔订单`.
+/// Whether a word says something that no heading and no name of a row does.
+fn is_foreign(passage: &Passage, at: usize) -> bool {
+    let token = &passage.tokens[at];
+    let is_known = passage.is_link(at)
+        || passage.is_heading[at]
+        || [OUTCOMES, QUALIFIERS, FRAME].iter().any(|words| token.is(words));
+    matches!(token.class, Class::Word | Class::Unspaced)
+        && !is_known
+        && !token.is_minor()
+        && !token.is(&["and", "while"])
+}
+
+/// `412 orders`, `$120 in net sales`, `its $100 target`, `40% from the web`, `412笔订单`.
 fn noun(passage: &Passage, figure: usize) -> Range<usize> {
     let after = passage.after(figure);
+    let first = after.start;
     let is_share = passage.figures[figure].unit == Unit::Percent;
-    let is_linked = passage.is(after.start, &["-", "in", "s"])
-        || (passage.is(after.start, COUNTERS) && !passage.is_heading[after.start])
-        || (passage.is(after.start, &["of"]) && !is_share && !passage.is(after.start + 1, PLAN));
-    let start = (after.start + usize::from(is_linked)).min(after.end);
+    let links = match () {
+        _ if is_share && passage.is(first, &["from", "on"]) && passage.is(first + 1, &["the"]) => 2,
+        _ if passage.is(first, &["of"]) => usize::from(!is_share && !passage.is(first + 1, PLAN)),
+        _ if passage.is(first, COUNTERS) => usize::from(!passage.is_heading[first]),
+        _ => usize::from(passage.is(first, &["-", "in", "s"])),
+    };
+    let start = (first + links).min(after.end);
     let is_word = |&at: &usize| passage.is_heading[at] && passage.tokens[at].class != Class::Mark;
     let end = start + (start..after.end).take_while(is_word).count();
-    // Chinese names a measure before its figure, with no mark after the figure before.
-    let is_of_next =
-        end == after.end && passage.tokens.get(start).is_some_and(|token| token.class == Class::Unspaced) && !is_linked;
-    if start == end || is_of_next { after.start..after.start } else { start..end }
+    // Chinese names a measure before its figure, and needs no mark after the figure before.
+    let is_chinese = passage.tokens.get(start).is_some_and(|token| token.class == Class::Unspaced);
+    let is_of_next = is_chinese && links == 0 && end == after.end;
+    if start == end || is_of_next { first..first } else { start..end }
 }
 
 /// `sales of $120`, `its target was $100`, `销售额为120元`, but not `beat its target with $120`.
@@ -94,14 +133,14 @@ fn leading(passage: &Passage, figure: usize, before: Range<usize>) -> Vec<usize>
 }
 
 /// In `Sales were $120 at Elm and $90 at Oak` and `Sales rose 5% to $120`, the first word goes with both figures.
-fn parallel(passage: &Passage, figure: usize, before: Range<usize>, earlier: &[Measured]) -> Option<Measured> {
-    let measured = earlier.last()?;
+fn is_parallel(passage: &Passage, figure: usize, before: Range<usize>) -> bool {
     let previous = &passage.figures[figure - 1];
     let is_alike = previous.unit == passage.figures[figure].unit && previous.wording.role == Role::Level;
     let is_result = previous.wording.role != Role::Level && passage.is(before.end.wrapping_sub(1), &["to"]);
+    let has_name = (before.start..passage.after(figure).end).any(|at| passage.is_name[at]);
+    let is_listed = is_alike
+        && passage.has(before.clone(), &[",", "and"])
+        && (has_name || passage.has(passage.all(), &["respectively"]));
     let is_joint = |at: usize| passage.is_link(at) || passage.is(at, &[",", "and", "followed", "with", "then", ")"]);
-    let has_name = (before.start..passage.after(figure).end).any(|at| passage.is_name[at])
-        || passage.has(passage.all(), &["respectively"]);
-    let is_listed = is_alike && has_name && passage.has(before.clone(), &[",", "and"]);
-    ((is_listed || is_result) && before.clone().all(is_joint)).then(|| Measured { is_noun: false, ..measured.clone() })
+    (is_listed || is_result) && before.into_iter().all(is_joint)
 }

@@ -9,7 +9,10 @@ use crate::cells::language::vocabulary::PLAN;
 use crate::cells::language::wording::{self, Role, Surroundings, Wording};
 use crate::draft::Claim;
 use crate::read::Unit;
+use crate::words::is_letter;
 
+/// The figures of a longer sentence or cell are not bound to anything.
+const MAX_PASSAGE_BYTES: usize = 1000;
 /// Words that may stand between a name and its figure without bringing in anything else.
 #[rustfmt::skip]
 const LINKS: &[&str] = &[
@@ -43,14 +46,15 @@ pub struct Passage<'a> {
 impl<'a> Passage<'a> {
     /// `claims` are those of the draft if `text` is the draft, and none otherwise.
     pub fn new(text: &'a str, range: Range<usize>, claims: &[Claim], names: &Names) -> Self {
+        let range = if range.len() > MAX_PASSAGE_BYTES { range.start..range.start } else { range };
         let tokens = tokens::split(text, range.clone());
         let rows = names.find(&tokens);
         let mut periods = period::find(text, &tokens);
         let mut is_name = vec![false; tokens.len()];
-        let mut is_heading: Vec<_> = tokens
-            .iter()
-            .map(|token| token.class != Class::Digits && names.is_in_heading(token) || token.is(PLAN))
-            .collect();
+        // A number is a word of a heading only with letters joined to it, as in `2nd`.
+        let is_word = |token: &Token| token.class != Class::Digits || text[token.range.end..].starts_with(is_letter);
+        let is_of_heading = |token: &Token| token.is(PLAN) || (is_word(token) && names.is_in_heading(token));
+        let mut is_heading: Vec<_> = tokens.iter().map(is_of_heading).collect();
         for row in rows.iter().filter(|row| row.is_clear) {
             is_name[row.tokens.clone()].fill(true);
             // The `sales` of the row `Cost of sales` names no column.
@@ -58,15 +62,8 @@ impl<'a> Passage<'a> {
                 is_heading[row.tokens.clone()].fill(false);
             }
         }
-        // A cell that holds only `2019` is an amount.
-        let is_claimed = || {
-            claims.get(claims.partition_point(|claim| claim.range.start < range.start)).is_some_and(|claim| {
-                claim.range == range
-                    && claim.place.as_ref().is_some_and(|place| place.column.0 > 0 && place.row > place.table)
-            })
-        };
-        if tokens.len() == 1 && is_claimed() {
-            periods.clear();
+        if is_lone_value(&range, claims) {
+            periods.retain(|(span, _)| span.len() > 1);
         }
         for (span, _) in &periods {
             is_name[span.clone()].fill(true);
@@ -151,6 +148,15 @@ impl<'a> Passage<'a> {
         self.figures[figure].tokens.end..end
     }
 
+    /// The periods that something is held against: `up on 2025`.
+    pub fn base_periods(&self) -> impl Iterator<Item = Period> {
+        self.periods.iter().filter(|(span, _)| self.is_compared_with(span.start)).map(|(_, period)| *period)
+    }
+
+    pub fn own_periods(&self) -> impl Iterator<Item = Period> {
+        self.periods.iter().filter(|(span, _)| !self.is_compared_with(span.start)).map(|(_, period)| *period)
+    }
+
     pub fn all(&self) -> Range<usize> {
         0..self.tokens.len()
     }
@@ -186,4 +192,10 @@ impl<'a> Passage<'a> {
             || (self.is(lead, &["on"]) && follows_change())
             || (self.is(lead, &["and"]) && is_chinese_pair)
     }
+}
+
+/// Whether a number is all of a cell past its row's label. There even `2019` is an amount.
+fn is_lone_value(cell: &Range<usize>, claims: &[Claim]) -> bool {
+    let Some(claim) = claims.get(claims.partition_point(|claim| claim.range.start < cell.start)) else { return false };
+    claim.range == *cell && claim.place.as_ref().is_some_and(|place| place.column.0 > 0)
 }

@@ -1,6 +1,6 @@
 //! What a heading, a label or an earlier sentence says of the figures that follow it.
 
-use super::attach::{DIGRESSIONS, SUPERLATIVES};
+use super::cues::{self, PARTS, SUPERLATIVES};
 use super::passage::Passage;
 use super::{Certainty, NamedPeriod, NamedRows};
 use crate::cells::language::period::{DAY, Period};
@@ -9,6 +9,8 @@ use crate::cells::source::labels::Family;
 
 /// A passage is bound to the rows of no more families than this.
 const MAX_FAMILIES: usize = 6;
+/// A pronoun for the last sentence's subject is among this many first words.
+const PRONOUN_REACH: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct Setting {
@@ -31,64 +33,84 @@ pub fn families(passage: &Passage) -> Vec<Family> {
 }
 
 impl Setting {
-    /// This setting, with what `passage` names in the place of what it had.
-    pub fn under(&self, passage: &Passage, certainty: Certainty) -> Self {
-        let mut setting = self.with_rows_of(passage, certainty);
-        let (bases, own): (Vec<_>, Vec<_>) =
-            passage.periods.iter().partition(|(span, _)| passage.is_compared_with(span.start));
-        setting.base_periods = bases.iter().map(|(_, period)| *period).collect();
-        let mut own = own.iter().map(|(_, period)| *period);
-        if let Some(first) = own.next() {
-            let merged =
-                own.try_fold(first, |all, next| (all.agrees_with(next) != Some(false)).then(|| all.with(next)));
-            // A date in a title is often the day on which the report was written.
-            let is_usable = |period: &Period| certainty == Certainty::Sure || period.parts[DAY] == 0;
-            let outer =
-                self.period.as_ref().filter(|outer| outer.certainty == Certainty::Sure).map(|outer| outer.period);
-            let merged = merged.map(|period| period.with(outer.unwrap_or_default()));
-            setting.period = merged.filter(is_usable).map(|period| NamedPeriod { period, certainty });
-        }
-        setting.is_about_plans = passage.all().any(|at| passage.is(at, PLAN) && !passage.is_compared_with(at))
-            && !passage.has(passage.all(), &["and", "versus", "against", "actual", "report", "review"]);
-        setting
-    }
-
-    pub fn with_rows_of(&self, passage: &Passage, certainty: Certainty) -> Self {
+    /// The setting below a heading or beside a label, which replaces what it names.
+    pub fn under(&self, title: &Passage, certainty: Certainty) -> Self {
         let mut setting = self.clone();
-        for family in families(passage) {
-            let mentions = passage.rows.iter().filter(|row| row.is_clear && row.family == family);
-            let mut labels: Vec<_> = mentions.clone().flat_map(|row| row.labels.iter().copied()).collect();
-            labels.sort_unstable();
-            labels.dedup();
-            let is_one = mentions.clone().all(|row| row.labels.len() == labels.len());
-            let certainty = if is_one { certainty } else { Certainty::Possible };
-            setting.rows.retain(|rows| rows.family != family);
-            setting.rows.push(NamedRows { family, labels, certainty, is_direct: false });
+        setting.name_rows(title, certainty);
+        setting.base_periods = title.base_periods().collect();
+        let mut periods = title.own_periods();
+        if let Some(first) = periods.next() {
+            let merge = |all: Period, next| (all.agrees_with(next) != Some(false)).then(|| all.with(next));
+            // A row's label may give the month, and the column's heading the year.
+            let outer = self.period.filter(|outer| outer.certainty == Certainty::Sure).map(|outer| outer.period);
+            let merged = periods.try_fold(first, merge).map(|period| period.with(outer.unwrap_or_default()));
+            // A date in a heading is often the day on which the report was written.
+            let usable = merged.filter(|period| certainty == Certainty::Sure || period.parts[DAY] == 0);
+            setting.period = usable.map(|period| NamedPeriod { period, certainty });
         }
-        let surplus = setting.rows.len().saturating_sub(MAX_FAMILIES);
-        setting.rows.drain(..surplus);
+        let names_plan = title.all().any(|at| title.is(at, PLAN) && !title.is_compared_with(at));
+        setting.is_about_plans =
+            names_plan && !title.has(title.all(), &["and", "versus", "actual", "report", "review"]);
         setting
     }
 
-    /// The setting as it holds for a sentence, which may turn to other rows or to all of them.
-    pub fn for_sentence(mut self, passage: &Passage) -> Self {
-        let turns_away = [DIGRESSIONS, SUPERLATIVES, TOTAL].iter().any(|words| passage.has(passage.all(), words));
-        if turns_away && !speaks_of_the_same(passage) {
-            self.weaken(Certainty::Possible);
+    /// The setting after a sentence. The next one may go on about its rows, or return to those of the `heading`.
+    pub fn after(mut self, sentence: &Passage, heading: &Self) -> Self {
+        self.name_rows(sentence, Certainty::Likely);
+        for rows in &mut self.rows {
+            let of_heading = heading.rows.iter().filter(|outer| outer.family == rows.family);
+            rows.labels.extend(of_heading.flat_map(|outer| &outer.labels));
+            rows.labels.sort_unstable();
+            rows.labels.dedup();
+        }
+        let reported = heading.period.map(|named| named.period).unwrap_or_default();
+        if sentence.own_periods().any(|period| period.is_dated() && period.agrees_with(reported) != Some(true)) {
+            self.period = None;
         }
         self
     }
 
-    pub fn weaken(&mut self, most: Certainty) {
-        for rows in &mut self.rows {
-            rows.certainty = rows.certainty.min(most);
+    /// The setting as it holds for a sentence, which may turn to other rows or to all of them. Only the rows of a
+    /// `heading` hold without a pronoun.
+    pub fn for_sentence(&self, sentence: &Passage, heading: &Self) -> Self {
+        let mut setting = self.clone();
+        if speaks_of_the_same(sentence) {
+            return setting;
         }
+        let turns_away = cues::turns_to_others(sentence, sentence.all())
+            || [PARTS, SUPERLATIVES, TOTAL].iter().any(|words| sentence.has(sentence.all(), words));
+        for rows in &mut setting.rows {
+            if turns_away || heading.rows.iter().all(|outer| outer.labels != rows.labels) {
+                rows.certainty = Certainty::Possible;
+            }
+        }
+        setting
+    }
+
+    /// Keeps the rows only as a help in bearing figures out.
+    pub fn doubt_rows(&mut self) {
+        for rows in &mut self.rows {
+            rows.certainty = Certainty::Possible;
+        }
+    }
+
+    pub fn name_rows(&mut self, passage: &Passage, certainty: Certainty) {
+        for family in families(passage) {
+            let mentions = passage.rows.iter().filter(|row| row.is_clear && row.family == family);
+            let mut labels: Vec<_> = mentions.flat_map(|row| row.labels.iter().copied()).collect();
+            labels.sort_unstable();
+            labels.dedup();
+            self.rows.retain(|rows| rows.family != family);
+            self.rows.push(NamedRows { family, labels, certainty, is_direct: certainty == Certainty::Sure });
+        }
+        let surplus = self.rows.len().saturating_sub(MAX_FAMILIES);
+        self.rows.drain(..surplus);
     }
 }
 
 /// Whether a sentence begins with a word for what the one before it named: `It`, `Its`, `The shop`, `该店`.
-pub fn speaks_of_the_same(passage: &Passage) -> bool {
-    let is_kind = |at: usize| passage.is(at, &["shop", "region", "department", "project"]);
-    (0..3).any(|at| passage.is(at, &["it", "its", "he", "his", "she", "her"]))
-        || (passage.is(0, &["the", "this", "that"]) && is_kind(1))
+fn speaks_of_the_same(sentence: &Passage) -> bool {
+    let has_pronoun = (0..PRONOUN_REACH).any(|at| sentence.is(at, &["it", "its", "he", "his", "she", "her"]));
+    let names_kind = sentence.is(1, &["shop", "region", "department", "project"]) && !sentence.is(2, &["with", "that"]);
+    has_pronoun || (sentence.is(0, &["the", "this", "that"]) && names_kind)
 }

@@ -1,0 +1,52 @@
+//! A figure of the draft, with what is said of it and the cells that it may be about.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::scope::Scope;
+use super::source::Tables;
+use super::source::column::Column;
+use super::source::fact::Fact;
+use super::stated::Stated;
+use super::subject::Subject;
+
+pub struct Binding<'t> {
+    pub subject: &'t Subject,
+    pub stated: Stated,
+    pub scope: Scope<'t>,
+    pub tables: &'t Tables<'t>,
+    /// For each table that was asked about, whether it has the named period.
+    has_period: RefCell<HashMap<usize, bool>>,
+}
+
+impl<'t> Binding<'t> {
+    pub fn new(subject: &'t Subject, stated: Stated, tables: &'t Tables<'t>) -> Self {
+        Self { subject, stated, scope: Scope::new(subject, tables), tables, has_period: RefCell::default() }
+    }
+
+    /// Whether the figure's words name this column in full.
+    pub fn names_column(&self, column: &Column) -> bool {
+        let words = &self.subject.measured.words;
+        !column.label.words.is_empty()
+            && self.may_be_in(column)
+            && column.label.needed_keys().all(|key| words.contains(&key))
+    }
+
+    /// Whether the column could hold the figure's kind of number: no money is a count of `orders`.
+    pub fn may_be_in(&self, column: &Column) -> bool {
+        let is_other_kind = self.subject.measured.is_noun && self.stated.is_percent() != column.is_share;
+        column.holds_values() && !(self.stated.is_money() && column.is_count) && !is_other_kind
+    }
+
+    /// The words of a column's heading that the figure's words have too.
+    pub fn words_in(&self, column: &Column) -> Vec<u64> {
+        column.label.keys().filter(|key| self.subject.measured.words.contains(key)).collect()
+    }
+
+    /// Whether some row or column in the table of `fact` is of the named period.
+    pub fn table_has_period(&self, fact: &Fact) -> bool {
+        let Some(named) = self.subject.period else { return false };
+        let has = || fact.table.periods.iter().any(|&period| named.period.agrees_with(period) == Some(true));
+        *self.has_period.borrow_mut().entry(fact.table_at).or_insert_with(has)
+    }
+}

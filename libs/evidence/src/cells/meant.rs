@@ -1,0 +1,74 @@
+//! The one cell or change that a wrong figure was meant to give. The Writer is shown it, so a doubt means none.
+
+use super::binding::Binding;
+use super::change::Change;
+use super::language::wording::Role;
+use super::objection::Objection;
+use super::source::fact::Fact;
+use super::subject::{Basis, Certainty};
+
+impl<'t> Binding<'t> {
+    pub fn meant_change(&self) -> Option<Change<'t>> {
+        let subject = self.subject;
+        let mut changes = self.changes(&self.scope.named);
+        changes.retain(|change| self.stated.is_percent() || self.stated.has_unit_of(&change.now));
+        let first = *changes.first()?;
+        let is_only =
+            changes.iter().all(|change| change.now.value == first.now.value && change.base.value == first.base.value);
+        // `Harbour is $500 ahead of Elm` is no change of Harbour's own.
+        let has_one_row = subject.rows_of_sentence.iter().all(|id| subject.labels().any(|own| own == *id));
+        let is_clear = subject.cues.basis != Basis::Unsaid || (subject.is_said_directly() && has_one_row);
+        (is_only && is_clear && subject.is_sure_of_row() && !subject.measured.is_qualified && !self.scope.is_cut)
+            .then_some(first)
+    }
+
+    /// `misplaced` are the cells that have the figure's value in another place.
+    pub fn meant_cell(&self, misplaced: &[(Fact<'t>, Objection)]) -> Option<Fact<'t>> {
+        let is_mixed_up = |fact: &Fact| misplaced.iter().any(|(other, objection)| is_mixed_up(fact, other, *objection));
+        let is_meant =
+            |fact: &&Fact<'t>| self.is_in_named_row(fact) && (self.is_in_named_column(fact) || is_mixed_up(fact));
+        let mut cells = self.scope.all().filter(is_meant);
+        let first = *cells.next()?;
+        (!self.scope.is_cut && cells.all(|fact| fact.amount() == first.amount())).then_some(first)
+    }
+
+    /// Whether the cell is of the row and the period that are named, and nothing speaks against it.
+    fn is_in_named_row(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let Some(row) = fact.row else { return false };
+        let has_name = row.labels.iter().any(|(_, id)| subject.labels().any(|own| own == *id));
+        let is_named_by_period =
+            row.labels.is_empty() && row.period.is_dated() && subject.rows.is_empty() && subject.period.is_some();
+        let period = subject.period.filter(|named| named.certainty == Certainty::Sure && named.period.is_dated());
+        (has_name || is_named_by_period)
+            && period.is_none_or(|named| named.period.covers(fact.period))
+            && self.stated.has_unit_of(fact)
+            && self.objection(fact).is_none()
+    }
+
+    fn is_in_named_column(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let measured = &subject.measured;
+        if measured.is_qualified || subject.cues.may_be_quotient || self.stated.is_percent() != fact.is_share() {
+            return false;
+        }
+        if measured.is_plan || fact.is_plan() {
+            return measured.is_plan && fact.is_plan();
+        }
+        let is_level = subject.wording.role == Role::Level;
+        // Where the headings are only periods, the row says what is measured.
+        let needs_no_name = fact.column.label.words.is_empty() && fact.column.label.period.is_dated();
+        (self.names_column(fact.column) && (is_level || measured.is_noun))
+            || (needs_no_name && subject.is_said_directly() && (is_level || subject.period.is_some()))
+    }
+}
+
+/// Whether the cell `found`, which has the figure, is what a writer might take in the place of `meant`.
+fn is_mixed_up(meant: &Fact, found: &Fact, objection: Objection) -> bool {
+    match objection {
+        Objection::Row => found.has_measure_of(meant) && found.has_period_of(meant),
+        Objection::Period => found.has_measure_of(meant),
+        Objection::Plan => found.has_labels_of(meant) && found.is_plan() != meant.is_plan() && found.has_size_of(meant),
+        Objection::Column => false,
+    }
+}

@@ -1,0 +1,122 @@
+//! The subjects of the figures in a table of the draft, from the labels of their rows and the headings of their columns.
+
+use std::ops::Range;
+
+use super::names::Names;
+use super::passage::Passage;
+use super::setting::Setting;
+use super::{Basis, Certainty, Subject, measure, of_passage};
+use crate::cells::language::vocabulary::{PLAN, SHARE, TOTAL};
+use crate::cells::language::wording::{Direction, Role};
+use crate::cells::source::column::{self, Measure};
+use crate::cells::source::grid;
+use crate::draft::Draft;
+
+/// A row's labels are among its first cells.
+const MAX_LABEL_CELLS: usize = 4;
+/// A heading is said of a figure that has no more tokens before it in its cell, such as a sign or `about`.
+const MAX_LEAD_TOKENS: usize = 2;
+
+pub struct DraftTable<'d> {
+    draft: &'d Draft<'d>,
+    names: &'d Names<'d>,
+    setting: Setting,
+    header: Vec<Passage<'d>>,
+    has_column_of_plans: bool,
+}
+
+impl<'d> DraftTable<'d> {
+    pub fn new(header: Range<usize>, mut setting: Setting, draft: &'d Draft<'d>, names: &'d Names<'d>) -> Self {
+        setting.doubt_rows();
+        let read = |cell| Passage::new(draft.text, cell, &[], names);
+        let header: Vec<_> = grid::markdown_cells(draft.text, header).into_iter().map(read).collect();
+        let has_column_of_plans = header.iter().any(|heading| column::measure(&heading.tokens) == Measure::Plan);
+        Self { draft, names, setting, header, has_column_of_plans }
+    }
+
+    /// The subjects of a row's figures, cell by cell.
+    pub fn row(&self, line: Range<usize>) -> Vec<Vec<Subject>> {
+        let read = |cell| Passage::new(self.draft.text, cell, &self.draft.claims, self.names);
+        let cells: Vec<_> = grid::markdown_cells(self.draft.text, line).into_iter().map(read).collect();
+        let Some(first) = cells.first() else { return Vec::new() };
+        let mut row = self.setting.clone();
+        for label in cells.iter().take(MAX_LABEL_CELLS).rev().filter(|cell| cell.figures.is_empty()) {
+            row = row.under(label, Certainty::Sure);
+        }
+        if let Some(name) = self.numbered_name(first) {
+            row = row.under(&Passage::new(&name, 0..name.len(), &[], self.names), Certainty::Sure);
+        }
+        // In a table that is turned on its side, the label is the measure.
+        let measure =
+            Some(first).filter(|label| label.figures.is_empty() && label.rows.iter().all(|row| !row.is_clear));
+        let mut subjects = Vec::new();
+        for (cell, heading) in cells.iter().zip(&self.header).skip(1) {
+            let Some(figure) = cell.figures.first() else {
+                // A name further along the row holds for the figures to its right.
+                if !subjects.is_empty() && cell.is_name.iter().all(|is_name| *is_name) {
+                    row = row.under(cell, Certainty::Sure);
+                }
+                continue;
+            };
+            let mut of_cell = of_passage(cell, &row.under(heading, Certainty::Sure));
+            // `Sales / target` heads two figures.
+            let is_shared = cell.figures.len() > 1 && heading.has(heading.all(), &["/", "and", "versus", "("]);
+            if figure.tokens.start <= MAX_LEAD_TOKENS && !is_shared {
+                self.head(&mut of_cell[0], cell, heading, measure);
+            }
+            subjects.push(of_cell);
+        }
+        subjects
+    }
+
+    /// `12` under `Week` or `Shop` is a name only together with its heading.
+    fn numbered_name(&self, first: &Passage) -> Option<String> {
+        let [number] = &first.tokens[..] else { return None };
+        let heading = self.header.first()?.tokens.first()?;
+        number.integer().map(|number| format!("{} {number}", heading.word))
+    }
+
+    fn head(&self, subject: &mut Subject, cell: &Passage, heading: &Passage, measure: Option<&Passage>) {
+        subject.is_cell = true;
+        let is_bracketed = cell.is(0, &["("]) && cell.is(cell.figures[0].tokens.end, &[")"]);
+        if is_bracketed && subject.wording.direction.is_none() {
+            subject.wording.direction = Some(Direction::Down);
+            subject.wording.is_sign = true;
+        }
+        // Beside a column of plans, a column for a period holds outcomes.
+        subject.measured.is_outcome |= self.has_column_of_plans && !heading.periods.is_empty();
+        for title in [Some(heading), measure].into_iter().flatten() {
+            apply(title, subject);
+        }
+        subject.measured.is_outcome &= !subject.measured.is_plan && subject.wording.role != Role::Change;
+    }
+}
+
+/// Gives a figure what a heading or a label says that it measures.
+fn apply(title: &Passage, subject: &mut Subject) {
+    let has = |words: &[&str]| title.has(title.all(), words);
+    let measured = measure::of_title(title);
+    let kind = column::measure(&title.tokens);
+    let is_change = matches!(kind, Measure::Change(_) | Measure::Difference);
+    subject.measured.words.extend(measured.words);
+    subject.measured.is_plan |= kind == Measure::Plan;
+    subject.measured.is_outcome |= measured.is_outcome;
+    subject.measured.is_qualified |= measured.is_qualified;
+    subject.cues.may_be_share |= has(SHARE) && !is_change;
+    subject.cues.may_be_quotient |= has(&["per", "average"]);
+    subject.cues.may_be_total |= has(TOTAL);
+    subject.nearby_rows.extend(title.rows.iter().filter(|row| !row.is_clear).flat_map(|row| &row.labels));
+    if !is_change {
+        return;
+    }
+    subject.wording.role = Role::Change;
+    if has(PLAN) {
+        subject.cues.basis = Basis::Plan;
+    } else if !subject.base_periods.is_empty() || has(&["yoy", "wow", "mom", "qoq"]) {
+        subject.cues.basis = Basis::Time;
+    }
+    // Under `Shortfall` or `Remaining`, a sign is not the direction of the row.
+    if kind == Measure::Change(Direction::Down) || has(&["remaining", "left"]) {
+        subject.wording.direction = None;
+    }
+}

@@ -168,7 +168,7 @@ fn large_table(shops: u64) {
     let result: String = std::iter::once(header.clone()).chain((0..100_000).map(|n| row(n, 0))).collect();
     let draft: String = std::iter::once(header).chain((0..2_000).map(|n| row(n * 47, 1))).collect();
     let start = Instant::now();
-    let report = check(&draft, &[Source::tool("sql_query", "{}", &result)]);
+    let report = check(&draft, &[Source::tool("sql_query", r#"{"sql": "SELECT * FROM sales"}"#, &result)]);
     let time = start.elapsed().as_millis();
     let flagged = report.figures.iter().filter(|figure| figure.trace.is_none()).count();
     println!("100,000 rows of {shops} shops: {} figures, {flagged} flagged, {time} ms", report.figures.len());

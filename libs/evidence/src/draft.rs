@@ -39,6 +39,8 @@ pub struct Claim {
     pub is_refuted: bool,
     /// The value before it was rounded.
     pub precise: Option<f64>,
+    /// Where the search by value found it: the last byte of its place in the source of its trace.
+    pub found_at: Option<usize>,
     /// The labels of the sources' rows that it is said of, if its sentence names any.
     pub rows: Vec<usize>,
 }
@@ -67,6 +69,7 @@ impl Claim {
             contradiction: None,
             is_refuted: false,
             precise: None,
+            found_at: None,
             rows: Vec::new(),
         }
     }

@@ -8,7 +8,7 @@ use super::subject::{Basis, Certainty};
 use crate::Contradiction;
 
 /// Changes are looked for among no more cells than this.
-const MAX_CELLS: usize = 96;
+const MAX_CELLS: usize = 160;
 
 #[derive(Clone, Copy)]
 pub struct Change<'t> {
@@ -70,7 +70,7 @@ impl<'t> Binding<'t> {
                 && fact.table.columns.iter().any(|column| self.names_column(column) && !column.names_plan)
         };
         let mut changes = Vec::new();
-        for &now in levels.iter().filter(|now| !names_other_column(now) && self.may_be_now(now)) {
+        for &now in levels.iter().filter(|now| !names_other_column(now) && !now.period.is_previous()) {
             let series: Vec<_> = levels.iter().copied().filter(|base| now.has_labels_of(base)).collect();
             let earlier: Vec<_> = series.iter().copied().filter(|base| is_earlier(base, now)).collect();
             let plans = series.iter().filter(|base| self.subject.cues.basis != Basis::Time && is_plan_for(base, now));
@@ -79,13 +79,16 @@ impl<'t> Binding<'t> {
                 .filter(|base| self.subject.cues.basis != Basis::Plan && self.may_be_base(base, now, &earlier));
             changes.extend(plans.chain(periods).map(|&&base| Change { now: *now, base }));
         }
+        changes.retain(|change| self.is_of_named_period(change));
         changes
     }
 
-    fn may_be_now(&self, fact: &Fact) -> bool {
-        let named = self.subject.period.as_ref().filter(|named| named.certainty > Certainty::Possible);
-        let is_base = |named: &&super::subject::NamedPeriod| self.subject.base_periods.contains(&named.period);
-        !fact.period.is_previous() && (named.filter(|named| !is_base(named)).is_none() || !self.is_other_period(fact))
+    /// A change ends in the named period. It may also start there, if that period was only named for an earlier figure.
+    fn is_of_named_period(&self, change: &Change<'t>) -> bool {
+        let Some(named) = self.subject.period else { return true };
+        self.subject.base_periods.contains(&named.period)
+            || !self.is_other_period(&change.now)
+            || (named.certainty == Certainty::Likely && !self.is_other_period(&change.base))
     }
 
     /// The named period, or else the one just before, the same one a year before, or the first.

@@ -50,6 +50,11 @@ impl Doubts {
 /// Revises the traces that were found by value alone.
 pub fn check(draft: &mut Draft, ledger: &Ledger) -> Doubts {
     let tables = Tables::new(ledger);
+    for claim in &mut draft.claims {
+        if let Some((trace, at)) = claim.trace.as_mut().zip(claim.found_at) {
+            trace.cell = tables.cell_at(trace.source, at);
+        }
+    }
     let vocabulary = tokens::split(draft.text, 0..draft.text.len()).iter().map(|token| token.key).collect();
     let names = Names::new(&tables, &vocabulary);
     let tracer = Tracer::new(ledger);
@@ -69,7 +74,8 @@ fn check_passage<'t>(
 ) {
     let bind =
         |subject: &'t Subject| Some(Binding::new(subject, Stated::new(&draft.claims[subject.claim], draft)?, tables));
-    let bindings: Vec<_> = subjects.iter().filter_map(bind).collect();
+    let bindings: Vec<_> =
+        subjects.iter().filter(|subject| !is_settled(&draft.claims[subject.claim])).filter_map(bind).collect();
     let cells: Vec<_> = bindings.iter().map(Binding::named_cell).collect();
     let mut facts = Vec::new();
     for (own, binding) in bindings.iter().enumerate() {
@@ -88,10 +94,8 @@ fn check_passage<'t>(
             }
             Verdict::Refuted(contradiction) => refute(claim, contradiction),
             Verdict::Untraced(doubt) => {
-                // Only what was found by value is withdrawn, and other rules may have traced the figure.
-                if claim.precise.take().is_some() {
-                    claim.trace = None;
-                }
+                claim.trace = None;
+                claim.precise = None;
                 doubts.0.extend(doubt.map(|contradiction| (at, contradiction)));
             }
         }
@@ -104,6 +108,11 @@ fn check_passage<'t>(
     for (own, contradiction) in direction::faults(&checked.collect::<Vec<_>>()) {
         refute(&mut draft.claims[bindings[own].subject.claim], Some(contradiction));
     }
+}
+
+/// Whether a rule other than the search by value has traced the figure, or has withdrawn its trace.
+fn is_settled(claim: &Claim) -> bool {
+    claim.trace.is_some() != claim.found_at.is_some()
 }
 
 fn refute(claim: &mut Claim, contradiction: Option<Contradiction>) {

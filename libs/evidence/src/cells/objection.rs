@@ -3,7 +3,9 @@
 use super::binding::Binding;
 use super::language::period::Relative;
 use super::language::wording::Role;
+use super::source::column::Content;
 use super::source::fact::Fact;
+use super::source::label::LabelId;
 use super::subject::{Certainty, NamedPeriod};
 
 /// A figure that is this many times larger or smaller than a column's value is about something else.
@@ -26,8 +28,8 @@ impl<'t> Binding<'t> {
         if self.stated.is_bound || (self.subject.wording.role == Role::Level && taken.iter().any(is_given)) {
             return None;
         }
-        self.objection(fact)
-            .or_else(|| (self.is_by_chance(fact) || self.is_total_for_row(fact)).then_some(Objection::Row))
+        let is_elsewhere = || self.is_by_chance(fact) || self.is_about_other_thing(fact) || self.is_total_for_row(fact);
+        self.objection(fact).or_else(|| is_elsewhere().then_some(Objection::Row))
     }
 
     pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {
@@ -66,26 +68,43 @@ impl<'t> Binding<'t> {
         is_other
     }
 
-    /// A small number stands somewhere in any large table. If a row is named, one that is not does not bear it out.
+    /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks
+    /// that column does not bear the number out.
     fn is_by_chance(&self, fact: &Fact<'t>) -> bool {
-        let subject = self.subject;
-        let Some(row) = fact.row.filter(|row| !row.labels.is_empty()) else { return false };
         let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
-        let has_named_cell = || subject.measured.is_noun && self.scope.named.iter().any(is_named_cell);
-        let is_mentioned = |&(_, id): &(usize, usize)| {
-            subject.rows_of_sentence.contains(&id)
-                || subject.nearby_rows.contains(&id)
-                || subject.labels().any(|own| own == id)
-        };
-        if !self.stated.is_small() || subject.labels().next().is_none() {
-            false
-        } else if row.labels.iter().any(is_mentioned) {
-            !fact.table.columns.iter().any(|column| !self.words_in(column).is_empty()) && has_named_cell()
-        } else {
-            // A query for one shop does not repeat its name in each row.
-            let is_filtered = || fact.page.source.call.is_some_and(|call| call.arguments.contains('\''));
-            has_named_cell() || (subject.is_sure_of_row() && !is_filtered())
+        self.stated.is_small()
+            && self.subject.measured.is_noun
+            && fact.row.is_some_and(|row| !row.labels.is_empty())
+            && (self.is_unmentioned(fact) || fact.table.columns.iter().all(|column| self.words_in(column).is_empty()))
+            && self.subject.labels().next().is_some()
+            && self.scope.named.iter().any(is_named_cell)
+    }
+
+    /// Whether the cell is about a product, say, that nothing mentions, while the figure is said of a shop.
+    fn is_about_other_thing(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        if !subject.is_sure_of_row() || subject.cues.may_be_other_time || !self.is_unmentioned(fact) {
+            return false;
         }
+        // A query for one shop does not repeat its name in each row.
+        let is_in_query =
+            |id: LabelId| self.tables.labels.all[id].needed_keys().any(|key| fact.table.query.contains(&key));
+        let has_own = || self.scope.named.iter().any(|own| own.has_measure_of(fact));
+        let has_names = fact.table.columns.iter().any(|column| column.content == Content::Labels);
+        has_names
+            && !subject.labels().any(is_in_query)
+            && (self.stated.is_small() || (subject.rows.len() == 1 && has_own()))
+    }
+
+    /// Whether the cell's row has labels, of which the sentence and its setting mention none.
+    fn is_unmentioned(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let is_mentioned = |(_, id): &(usize, LabelId)| {
+            subject.rows_of_sentence.contains(id)
+                || subject.rows.iter().any(|rows| rows.labels.contains(id))
+                || subject.nearby_rows.contains(id)
+        };
+        fact.row.is_some_and(|row| !row.is_total && !row.labels.is_empty() && !row.labels.iter().any(is_mentioned))
     }
 
     /// `Harbour sold $900`, where a query for the total gave 900, and the column that has Harbour adds up to it.
@@ -145,7 +164,12 @@ impl<'t> Binding<'t> {
                     && self.may_be_in(column)
                     && !self.names_column(fact.column)
             };
-            fits_better && own_words.iter().all(|key| words.contains(key)) && self.could_be_beside(fact, at)
+            let is_other_period = column.label.period != fact.column.label.period
+                && column.label.needed_keys().eq(fact.column.label.needed_keys());
+            fits_better
+                && !is_other_period
+                && own_words.iter().all(|key| words.contains(key))
+                && self.could_be_beside(fact, at)
         };
         fact.table.value_columns().any(is_better)
     }
@@ -172,7 +196,7 @@ impl<'t> Binding<'t> {
             (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
             _ if period.is_dated() => !is_base && !subject.cues.may_be_other_time && has_named(),
             // `Last week` may be the week of the report, unless something is held against it.
-            (Certainty::Sure, Relative::Previous) if is_base || subject.is_cell => {
+            (Certainty::Sure, Relative::Previous) if is_base || subject.cues.has_present => {
                 self.counterparts(fact).any(|other| other.period.is_previous())
             }
             (_, Relative::Current) => {
@@ -192,7 +216,10 @@ impl<'t> Binding<'t> {
             let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
             period.is_previous() || (is_other && certainty != Certainty::Likely)
         });
-        let is_reported = subject.measured.is_outcome || !subject.measured.words.is_empty() || subject.period.is_some();
+        let is_reported = subject.measured.is_outcome
+            || !subject.measured.words.is_empty()
+            || subject.period.is_some()
+            || subject.is_said_directly();
         fact.is_level()
             && subject.wording.role == Role::Level
             && is_reported

@@ -30,23 +30,31 @@ impl<'t> Binding<'t> {
     /// Any sum other than a change.
     pub fn reckon(&self) -> Option<Reckoned<'t>> {
         self.of_column()
+            .or_else(|| self.rest_of_total())
             .or_else(|| self.share_of_plan())
             .or_else(|| self.share_of_total())
             .or_else(|| self.of_named_rows())
             .or_else(|| self.over_periods())
             .or_else(|| self.within_row())
             .or_else(|| self.between_rows())
+            .or_else(|| self.count_of_labels())
     }
 
     /// With few digits, a sum that nothing in the sentence points to comes out right by chance too often.
     fn may_be_change(&self) -> bool {
-        let measured = &self.subject.measured;
-        self.subject.is_change() || (self.stated.is_telling() && !measured.is_outcome && measured.words.is_empty())
+        let subject = self.subject;
+        let is_rate = self.stated.is_percent() && self.stated.number.step < 1.0 && subject.is_sure_of_row();
+        let is_amount = self.stated.is_telling() && (self.stated.is_percent() || !subject.measured.is_outcome);
+        subject.is_change() || subject.cues.is_multiple || (subject.measured.words.is_empty() && (is_rate || is_amount))
     }
 
     fn may_be_share(&self) -> bool {
-        let is_meant = self.subject.cues.may_be_share || self.stated.is_telling();
-        self.stated.is_percent() && !self.subject.is_change() && is_meant
+        let is_named_share =
+            |fact: &Fact| fact.is_share() && self.names_column(fact.column) && fact.column.label.words.len() > 1;
+        let has_own_cell = self.subject.labels().count() == 1
+            && self.scope.sums.is_empty()
+            && self.scope.named.iter().any(is_named_share);
+        self.stated.is_percent() && !self.subject.is_change() && !has_own_cell
     }
 
     fn may_be_sum(&self) -> bool {
@@ -56,6 +64,9 @@ impl<'t> Binding<'t> {
 
     fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
         let Change { now, base } = change;
+        if self.subject.cues.is_multiple {
+            return self.as_quotient(&now, &base);
+        }
         let (larger, smaller) = if change.difference() >= 0.0 { (now, base) } else { (base, now) };
         let in_percent = || {
             let sum = || format!("the change to {} from {}", now.written(), base.written());
@@ -73,6 +84,12 @@ impl<'t> Binding<'t> {
     fn as_percent(&self, first: &Fact<'t>, value: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
         let is_stated = self.stated.is_percent() && self.stated.accepts(value);
         is_stated.then(|| Reckoned { first_operand: *first, value, sum: sum() })
+    }
+
+    fn as_quotient(&self, one: &Fact<'t>, other: &Fact) -> Option<Reckoned<'t>> {
+        let value = one.amount() / other.amount();
+        let sum = || format!("{} divided by {}", one.written(), other.written());
+        self.stated.accepts(value).then(|| Reckoned { first_operand: *one, value, sum: sum() })
     }
 
     fn as_share(&self, part: &Fact<'t>, whole: &Fact) -> Option<Reckoned<'t>> {
@@ -98,6 +115,22 @@ impl<'t> Binding<'t> {
         let name = |kind: &str| format!("the {kind} of {} cells under {}", sum.cells, sum.column.heading);
         let mean = || self.as_amount(sum, sum.amount() / sum.cells as f64, || name("mean"));
         self.as_amount(sum, sum.amount(), || name("sum")).or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
+    }
+
+    /// `Excluding Harbour, sales were $900`.
+    fn rest_of_total(&self) -> Option<Reckoned<'t>> {
+        if !self.subject.cues.may_be_total || !self.stated.is_telling() || self.subject.is_sure_of_row() {
+            return None;
+        }
+        self.scope.named.iter().take(MAX_OPERANDS).find_map(|part| {
+            let mut wholes =
+                self.scope.totals.iter().filter(|whole| whole.is_in_column_of(part) && whole.has_period_of(part));
+            wholes.find_map(|whole| {
+                self.as_amount(whole, whole.amount() - part.amount(), || {
+                    format!("{} minus {}", whole.written(), part.written())
+                })
+            })
+        })
     }
 
     fn share_of_plan(&self) -> Option<Reckoned<'t>> {
@@ -181,16 +214,29 @@ impl<'t> Binding<'t> {
             let is_meant = self.may_be_share() && is_named && is_smaller && !has_plan;
             return is_meant.then(|| self.as_share(one, other))?;
         }
-        let sum = |word: &str| format!("{} {word} {}", one.written(), other.written());
-        let quotient = one.amount() / other.amount();
-        if self.subject.cues.may_be_quotient && self.stated.digits() > 1 && self.stated.accepts(quotient) {
-            return Some(Reckoned { first_operand: *one, value: quotient, sum: sum("divided by") });
+        if self.subject.cues.may_be_quotient && self.stated.digits() > 1 {
+            return self.as_quotient(one, other);
         }
+        let sum = || format!("{} minus {}", one.written(), other.written());
         let may_subtract =
             self.stated.is_telling() && !is_smaller && !has_plan && one.column.is_count == other.column.is_count;
-        let difference =
-            may_subtract.then(|| self.as_amount(one, one.amount() - other.amount(), || sum("minus")))??;
+        let difference = may_subtract.then(|| self.as_amount(one, one.amount() - other.amount(), sum))??;
         (self.stated.how(difference.value) == How::Exact).then_some(difference)
+    }
+
+    /// `三个部门`, where a column `dept` names three.
+    fn count_of_labels(&self) -> Option<Reckoned<'t>> {
+        let thing = self.subject.counted?;
+        let latest = self.tables.all.iter().enumerate().rev().take(scope::MAX_TABLES);
+        latest.filter(|(_, table)| !table.is_cut).find_map(|(at, table)| {
+            let column =
+                table.columns.iter().position(|column| !column.holds_values() && column.thing == Some(thing))?;
+            // A table without a figure that counts was written by a model.
+            let first_operand = self.tables.facts_of_row(at, 0).next()?;
+            let value = table.count(column, &first_operand.page.text) as f64;
+            let sum = format!("the count of the values under {}", table.columns[column].heading);
+            (value == self.stated.number.value).then_some(Reckoned { first_operand, value, sum })
+        })
     }
 
     /// `$2,300 ahead of Elm`, and in a table whose rows are measures, one as a share of another.
@@ -200,8 +246,11 @@ impl<'t> Binding<'t> {
         }
         let others = scope::facts_of(&self.subject.rows_of_sentence, self.subject, self.tables);
         let reckon = |now: &Fact<'t>, base: &Fact<'t>| {
-            let share = self.may_be_share().then(|| self.as_share(now, base)).flatten();
-            share.or_else(|| self.may_be_change().then(|| self.size_of(Change { now: *now, base: *base }))?)
+            let share =
+                self.may_be_share().then(|| self.as_share(now, base).or_else(|| self.as_share(base, now))).flatten();
+            let change = Change { now: *now, base: *base };
+            let is_meant = self.may_be_change() && !self.subject.wording.opposes(change.direction());
+            share.or_else(|| is_meant.then(|| self.size_of(change))?)
         };
         self.parts().find_map(|now| {
             let is_rival = |other: &&Fact| other.is_in_column_of(now) && other.period == now.period && !other.is(now);

@@ -3,15 +3,17 @@
 use super::source::Tables;
 use super::source::fact::Fact;
 use super::source::label::LabelId;
-use super::subject::{Certainty, Subject};
+use super::subject::{Certainty, NamedRows, Subject};
 
 /// A figure is held against no more tables than this. The latest go first.
-const MAX_TABLES: usize = 12;
+pub const MAX_TABLES: usize = 12;
 /// A label that more rows of a table carry does not select them.
 const MAX_ROWS_SCANNED: usize = 400;
 const MAX_ROWS: usize = 24;
 const MAX_SUMMED_TABLES: usize = 4;
 const MAX_SUMMED_ROWS: usize = 64;
+/// No more cells of totals, and no more sums, are taken from one table.
+const MAX_TOTALS: usize = 96;
 const MAX_LABELS: usize = 8;
 
 #[derive(Default)]
@@ -45,10 +47,10 @@ impl<'t> Scope<'t> {
                 }
             }
         }
-        if subject.rows.is_empty() {
-            scope.named = facts_of(&subject.nearby_rows, subject, tables);
+        if !subject.is_sure_of_row() {
+            scope.named.extend(facts_of(&subject.nearby_rows, subject, tables));
         }
-        if subject.rows.iter().all(|rows| rows.certainty < Certainty::Sure) || subject.cues.may_be_total {
+        if !subject.is_sure_of_row() || subject.cues.may_be_total {
             scope.totals = all_totals(subject, tables);
         }
         scope
@@ -81,7 +83,7 @@ fn totals<'t>(subject: &Subject, table: usize, tables: &'t Tables<'t>) -> Vec<Fa
     let scanned = rows.len().saturating_sub(MAX_ROWS_SCANNED)..rows.len();
     let whole = scanned.filter(|&row| rows[row].is_total || rows[row].labels.is_empty()).collect();
     let cells = near_period(whole, subject, table, tables).into_iter().flat_map(|row| tables.facts_of_row(table, row));
-    cells.chain(tables.sums(table)).collect()
+    cells.take(MAX_TOTALS).chain(tables.sums(table).take(MAX_TOTALS)).collect()
 }
 
 fn tables_with(labels: impl Iterator<Item = LabelId>, tables: &Tables) -> Vec<usize> {
@@ -111,7 +113,7 @@ fn rows_with(labels: &[LabelId], table: usize, tables: &Tables) -> Vec<usize> {
 
 /// The rows that the most telling name selects, narrowed by each other name that some of them have.
 fn named_rows(subject: &Subject, table: usize, tables: &Tables) -> Vec<usize> {
-    let select = |named: &super::subject::NamedRows| (named.certainty, rows_with(&named.labels, table, tables));
+    let select = |named: &NamedRows| (named.certainty, rows_with(&named.labels, table, tables));
     let selections = subject.rows.iter().map(select).filter(|(_, rows)| !rows.is_empty());
     let best = selections.min_by_key(|(certainty, rows)| (*certainty == Certainty::Possible, rows.len()));
     let mut rows = best.map(|(_, rows)| rows).unwrap_or_default();

@@ -125,8 +125,8 @@ impl<'t> Binding<'t> {
         let admits = |entry: &Entry| self.admits(entry, taken, &mut refusals.borrow_mut());
         let found = tracer.find_among(claim, draft, &admits);
         let is_cell = |entry: &Entry| self.tables.fact_of(entry).is_some();
-        let may_repeat_cell =
-            |found: &Found| self.subject.is_said_directly() && self.stated.digits() > 1 && !is_cell(found.entry);
+        let is_closely_bound = (self.subject.is_said_directly() && self.stated.digits() > 1) || self.is_small_count();
+        let may_repeat_cell = |found: &Found| is_closely_bound && !is_cell(found.entry);
         let found = match found {
             // The text around a table repeats its cells, and then bears out no more than they do.
             Some(prose) if may_repeat_cell(&prose) => {
@@ -159,6 +159,10 @@ impl<'t> Binding<'t> {
         false
     }
 
+    fn is_small_count(&self) -> bool {
+        self.stated.is_small() && self.subject.measured.is_noun && !self.subject.cues.may_be_total
+    }
+
     fn trace(&self, fact: &Fact, how: How) -> Trace {
         Trace { cell: Some(fact.cell()), ..self.tables.ledger.trace(fact.entry, how) }
     }
@@ -175,8 +179,7 @@ impl<'t> Binding<'t> {
         let meant = self.meant_cell(misplaced).filter(|fact| !taken.iter().any(|taken| taken.is(fact)));
         let contradiction = meant.map(|fact| fact.contradiction());
         // Among small counts, some sum of the figures around it would come out right by chance.
-        let is_small_count = self.stated.is_small() && subject.measured.is_noun && !subject.cues.may_be_total;
-        if is_small_count && (meant.is_some() || !misplaced.is_empty()) {
+        if self.is_small_count() && (meant.is_some() || !misplaced.is_empty()) {
             Verdict::Refuted(contradiction)
         } else {
             Verdict::Untraced(contradiction)

@@ -136,7 +136,8 @@ impl Tables {
             let now = now?;
             let before = before?;
             let step = if target.is_percent() && !now.is_percent() { Step::Change } else { Step::Difference };
-            let is_sound = step == Step::Change || (target.is_like(&now) && significant_digits(target.number) >= 2);
+            let is_telling = target.is_like(&now) && significant_digits(target.number) >= 2;
+            let is_sound = now.is_like(&before) && (step == Step::Change || is_telling);
             let value = step.gives(target, &[&now, &before]).filter(|_| is_sound && !now.is_year)?;
             Some(Formula { step, operands: vec![&now, &before], value }.derivation(draft))
         })

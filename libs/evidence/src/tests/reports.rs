@@ -256,7 +256,7 @@ fn a_report_over_several_queries_of_which_one_was_wrong() {
 
 Nair's and Lin's stores both beat target, by $564 and $378 respectively, while Weller's missed by {$1,795¦$1,660}.
 
-The two stores that missed target were a combined $3,455 short. Closing that gap would lift Dockside to $11,000.
+Brampton Road and Dockside were a combined $3,455 short. Closing its gap would lift Dockside to $11,000.
 
 ## Categories
 Coffee beans remain the largest category, with {1,412¦318} units and $24,710 in revenue (44.1% of the total).

@@ -26,9 +26,11 @@ pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
         let claim = &draft.claims[at];
         if let Some(entry) = claim.readings.iter().find_map(|&value| look_up(value, ledger)) {
             draft.claims[at].trace = Some(ledger.trace(entry, How::Exact));
+            draft.claims[at].found_at = Some(entry.range.end - 1);
         } else if let Some(found) = numbers.find(claim, draft) {
             draft.claims[at].trace = Some(ledger.trace(found.entry, found.how));
             draft.claims[at].precise = Some(found.precise);
+            draft.claims[at].found_at = Some(found.entry.range.end - 1);
         }
     }
 }

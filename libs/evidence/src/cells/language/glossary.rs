@@ -20,6 +20,7 @@ pub fn english(word: &str) -> Option<&'static str> {
         "qty" | "quantity" | "unit" => "units",
         "prev" | "prior" | "preceding" => "previous",
         "wk" => "week",
+"dept" | "depts" => "department",
         "totals" => "total",
         _ => return None,
     })
@@ -95,6 +96,8 @@ pub fn chinese(word: &str) -> Option<&'static str> {
         "其余" | "其他" | "其它" => "other",
         "最高" | "最低" | "最多" | "最少" | "最好" | "最差" => "best",
         "该" | "其" | "它" => "its",
+        "除" | "除了" | "不含" => "excluding",
+        "倍" => "times",
         "约" | "大约" | "近" => "about",
         "仅" | "只有" | "了" | "则" => "only",
         "未" | "没有" | "不" => "not",

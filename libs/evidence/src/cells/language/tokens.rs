@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::glossary;
-use crate::words::{fingerprint, is_function_word, is_letter, is_unspaced};
+use crate::words::{fingerprint, first_word, is_any, is_function_word, is_letter, is_unspaced};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -66,6 +66,9 @@ fn next_token(rest: &str, first: char) -> (usize, Cow<'_, str>, Class) {
     }
     if is_letter(first) {
         let written = &rest[..rest.find(|c| !is_letter(c)).unwrap_or(rest.len())];
+        if let Some(length) = period_on_period(rest, written) {
+            return (length, "wow".into(), Class::Word);
+        }
         let has_capitals = written.contains(char::is_uppercase);
         let lower: Cow<str> = if has_capitals { written.to_lowercase().into() } else { written.into() };
         return (written.len(), glossary::english(&lower).map_or(lower, Cow::from), Class::Word);
@@ -80,6 +83,14 @@ fn next_token(rest: &str, first: char) -> (usize, Cow<'_, str>, Class) {
         Some((length, word)) => (length, word.into(), class),
         None => (first.len_utf8(), rest[..first.len_utf8()].into(), class),
     }
+}
+
+/// The length of `week-on-week` or `year over year`, which begins with the word `unit`.
+fn period_on_period(rest: &str, unit: &str) -> Option<usize> {
+    let after = &rest[unit.len()..];
+    let joint = ["-on-", " on ", "-over-", " over "].into_iter().find(|joint| after.starts_with(joint))?;
+    let is_repeated = first_word(&after[joint.len()..]).eq_ignore_ascii_case(unit);
+    (is_repeated && is_any(unit, &["week", "month", "quarter", "year"])).then_some(2 * unit.len() + joint.len())
 }
 
 /// Digits, with the points and commas between them.

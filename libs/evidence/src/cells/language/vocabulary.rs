@@ -13,7 +13,7 @@ pub const SHARE: &[&str] = &["%", "percent", "share", "rate", "ratio", "margin",
 /// What a row may be called besides its name: the `Region` of `North Region`.
 #[rustfmt::skip]
 pub const KINDS_OF_ROW: &[&str] = &[
-    "shop", "region", "department", "dept", "city", "team", "division", "segment", "office", "street", "st", "road",
+    "shop", "region", "department", "city", "team", "division", "segment", "office", "street", "st", "road",
     "inc", "ltd", "llc", "co", "corp", "group", "project", "product", "the",
 ];
 /// Words that a writer adds to a heading or leaves out of it, and still means that column.

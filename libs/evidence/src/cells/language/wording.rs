@@ -13,6 +13,9 @@ const HEDGES: &[&str] = &[
     "another", "slightly", "sharply", "well",
 ];
 const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of", "same", "weekly", "monthly"];
+/// They tell of a change, but not of its direction.
+const NEUTRAL_MOVES: &[&str] = &["improved", "worsened", "changed", "moved", "widened", "narrowed", "differed"];
+const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
 pub const CLAUSE_STARTS: &[&str] = &[";", "while", "whereas", "but", "although", "though"];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -159,7 +162,8 @@ impl Surroundings<'_> {
 
     /// `5% higher`, `a $20 sales increase`, `$300 short of target`.
     fn change_after(&self) -> Option<Wording> {
-        let is_noun = |at: usize| (self.is_name)(at) || self.tokens[at].is(&["points", "point", "yoy"]);
+        let is_noun =
+            |at: usize| (self.is_name)(at) || self.tokens[at].is(&["points", "point", "hours", "days", "yoy", "wow"]);
         // The words after `$20 (5%)` and `$20, or 5%,` go with both figures.
         let ends_aside = matches!(
             (self.word(self.figure.start.wrapping_sub(1)), self.word(self.figure.end)),
@@ -174,6 +178,7 @@ impl Surroundings<'_> {
             _ if self.tokens[at].class != Class::Word => None,
             "more" if has_next(&["than"]) => change(Direction::Up),
             "less" | "fewer" if has_next(&["than"]) => change(Direction::Down),
+            "faster" | "slower" | "better" | "worse" => self.worded(Role::Change, at),
             "over" | "under" if has_next(PLAN) => self.worded(Role::Change, at),
             "up" | "down" if self.is_percent || has_next(&["on"]) => self.worded(Role::Change, at),
             "above" | "below" | "ahead" | "behind" | "short" | "higher" | "lower" | "increase" | "decrease"
@@ -194,9 +199,18 @@ impl Surroundings<'_> {
         };
         let last = before.find(|&at| !is_hedge(at))?;
         let earlier = last.wrapping_sub(1);
+        // `与100元相比，`.
+        if self.word(self.figure.end) == "versus" && self.word(self.figure.end + 1) == "," {
+            return self.worded(Role::Base, self.figure.end);
+        }
         match self.word(last) {
             "by" if matches!(self.word(earlier), "followed" | "led" | "driven" | "offset" | "helped") => None,
             "by" => self.verb(last, true).and_then(|verb| self.worded(Role::Change, verb)),
+            // In `the gap grew to $20` the figure is a difference, and `grew` is not its direction.
+            "to" if self.tokens[self.free.start..last].iter().any(|token| token.is(GAPS)) => {
+                Some(Wording { role: Role::Change, ..Wording::default() })
+            }
+            "up" if matches!(self.word(earlier), "made" | "make" | "makes" | "making" | "took" | "used") => None,
             "to" if matches!(self.word(earlier), "up" | "down" | "came" | "amounted" | "due" | "close") => None,
             "to" if self.word(earlier) != "compared" => {
                 self.verb(last, false).and_then(|verb| self.worded(Role::Level, verb))
@@ -246,6 +260,7 @@ impl Surroundings<'_> {
         let ends_search = |at: usize| self.tokens[at].is(CLAUSE_STARTS) || self.tokens[at].is(&["and", ","]);
         let mut clause = (self.free.start..at).rev().take(VERB_REACH).take_while(|&at| !ends_search(at));
         clause.find(|&at| match self.word(at) {
+            word if NEUTRAL_MOVES.contains(&word) => true,
             word if may_compare => direction(word, false).is_some() && (word != "over" || self.is_before_plan(at)),
             word => movement(word).is_some(),
         })

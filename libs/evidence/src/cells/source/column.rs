@@ -36,6 +36,8 @@ pub enum Measure {
 pub struct Column {
     pub heading: String,
     pub label: Label,
+    /// The key of the word for what a column of labels names: `shop` for `shop_name`.
+    pub thing: Option<u64>,
     pub content: Content,
     pub measure: Measure,
     /// What the heading says that each number is to be multiplied by: 1,000, or 0.01 for cents.
@@ -57,6 +59,10 @@ impl Column {
         Self {
             heading: heading.into(),
             label: Label::of_column(heading, &tokens),
+            thing: tokens
+                .iter()
+                .rfind(|token| token.class != Class::Mark && !token.is(&["id", "name", "名", "称"]))
+                .map(|token| token.key),
             content: content(&tokens, first_cells, is_first),
             measure: measure(&tokens),
             scale,

@@ -9,6 +9,9 @@ mod records;
 mod sums;
 pub mod table;
 
+use std::collections::HashSet;
+use std::rc::Rc;
+
 use fact::Fact;
 use labels::Labels;
 use table::Table;
@@ -16,7 +19,7 @@ use table::Table;
 use crate::Cell;
 use crate::cells::language::tokens;
 use crate::cells::language::vocabulary::PLAN;
-use crate::ledger::{Entry, Ledger, Page};
+use crate::ledger::{Entry, Ledger};
 
 /// How a tool says that its result is only a part.
 const CUT_NOTES: [&str; 4] = ["\n[Cut", "\n[Page ", "\n[Only the first ", "\n[There are "];
@@ -35,9 +38,13 @@ impl<'l> Tables<'l> {
         for (at, page) in ledger.pages.iter().enumerate() {
             let grids = grid::find(&page.text, page.style.is_csv);
             let is_cut = !grids.is_empty() && CUT_NOTES.iter().any(|note| page.text.contains(note));
-            let may_be_about_plans = !grids.is_empty() && may_be_about_plans(page);
+            let arguments = page.source.call.filter(|_| !grids.is_empty()).map_or("", |call| call.arguments);
+            let words = tokens::split(arguments, 0..arguments.len());
+            let query: Rc<HashSet<_>> = Rc::new(words.iter().map(|token| token.key).collect());
+            let may_be_about_plans = page.source.call.is_none() || words.iter().any(|token| token.is(PLAN));
             for mut table in grids.into_iter().flat_map(|grid| table::read(grid, &page.text, at, &mut labels)) {
                 table.is_cut = is_cut;
+                table.query = Rc::clone(&query);
                 table.may_hide_plans = may_be_about_plans && table.columns.iter().all(|column| !column.names_plan);
                 all.push(table);
             }
@@ -47,32 +54,29 @@ impl<'l> Tables<'l> {
         Self { ledger, all, labels }
     }
 
-    /// The table, row and column in which an entry stands.
-    fn locate(&self, entry: &Entry) -> Option<(usize, usize, usize)> {
-        let at = entry.range.end - 1;
-        let is_before = |table: &Table| (table.page, table.rows[0].span.start) <= (entry.source(), at);
+    /// The table, row and column that hold a byte of a source.
+    fn locate(&self, source: usize, at: usize) -> Option<(usize, usize, usize)> {
+        let is_before = |table: &Table| (table.page, table.rows[0].span.start) <= (source, at);
         let table_at = self.all.partition_point(is_before).checked_sub(1)?;
-        let table = Some(&self.all[table_at]).filter(|table| table.page == entry.source())?;
+        let table = Some(&self.all[table_at]).filter(|table| table.page == source)?;
         let row_at = table.rows.partition_point(|row| row.span.start <= at).checked_sub(1)?;
         let column_at = table.rows[row_at].cells.iter().position(|cell| cell.contains(&at))?;
         Some((table_at, row_at, column_at))
     }
 
     pub fn fact_of(&'l self, entry: &Entry) -> Option<Fact<'l>> {
-        let (table, row, column) = self.locate(entry)?;
+        let (table, row, column) = self.locate(entry.source(), entry.range.end - 1)?;
         self.fact(table, row, column)
     }
 
     pub fn cell_of(&self, entry: &Entry) -> Option<Cell> {
-        let (table, row, column) = self.locate(entry)?;
+        self.cell_at(entry.source(), entry.range.end - 1)
+    }
+
+    pub fn cell_at(&self, source: usize, at: usize) -> Option<Cell> {
+        let (table, row, column) = self.locate(source, at)?;
         let table = &self.all[table];
-        let row = table.row_name(&table.rows[row], &self.ledger.page(entry).text);
+        let row = table.row_name(&table.rows[row], &self.ledger.pages[source].text);
         Some(Cell { row, column: table.columns.get(column)?.heading.clone() })
     }
-}
-
-/// Whether the call that gave a page speaks of a plan. Nothing is known of a page without one.
-fn may_be_about_plans(page: &Page) -> bool {
-    let Some(call) = page.source.call else { return true };
-    tokens::split(call.arguments, 0..call.arguments.len()).iter().any(|token| token.is(PLAN))
 }

@@ -17,7 +17,8 @@ pub fn find(text: &str, max_columns: usize) -> Vec<Grid> {
         let Some(fields) = fields else { continue };
         let goes_on = last_end.is_some_and(|end| text[end..start].chars().all(|c| c == ',' || c.is_whitespace()));
         last_end = Some(end);
-        if !goes_on {
+        let is_alike = grids.last().is_some_and(|grid| 2 * fields.len() >= grid.lines[0].len());
+        if !goes_on || !is_alike {
             let header = fields.iter().take(max_columns).map(|(key, _)| key.clone()).collect();
             grids.push(Grid { lines: vec![header], is_markdown: false });
         }

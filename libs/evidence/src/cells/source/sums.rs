@@ -17,7 +17,7 @@ pub struct Sum {
 }
 
 impl<'t> Tables<'t> {
-    /// The sums over all rows. They are worked out once.
+    /// The sums over all rows. They are worked out once, and the latest periods come first.
     pub fn sums(&'t self, table_at: usize) -> impl Iterator<Item = Fact<'t>> {
         let table = &self.all[table_at];
         let sums = table.sums.get_or_init(|| self.add_up(table_at, &(0..table.rows.len()).collect::<Vec<_>>()));
@@ -43,15 +43,14 @@ impl<'t> Tables<'t> {
             return Vec::new();
         }
         let rows: Vec<_> = rows.iter().copied().filter(|&row| !table.rows[row].is_total).collect();
-        let mut groups = Vec::new();
+        let mut groups = vec![(Period::default(), rows.clone())];
         if table.periods.len() <= MAX_PERIODS {
             let mut dated: Vec<_> = rows.iter().copied().filter(|&row| table.rows[row].period.is_dated()).collect();
             let period = |row: &usize| table.rows[*row].period;
             dated.sort_by_key(|row| period(row).parts);
-            let by_period = dated.chunk_by(|one, other| period(one) == period(other));
+            let by_period = dated.chunk_by(|one, other| period(one) == period(other)).rev();
             groups.extend(by_period.map(|rows| (period(&rows[0]), rows.to_vec())));
         }
-        groups.push((Period::default(), rows));
         let mut sums = Vec::new();
         for (period, rows) in groups.iter().filter(|(_, rows)| rows.len() > 1) {
             let columns = table.value_columns().filter(|&column| !table.columns[column].is_share);

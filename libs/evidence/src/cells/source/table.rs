@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::column::{self, Column, Content};
 use super::grid::{Grid, Line};
@@ -24,11 +25,15 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// The different periods of its rows and columns.
     pub periods: Vec<Period>,
+    /// The keys of the words in the call that gave it.
+    pub query: Rc<HashSet<u64>>,
     /// The tool gave only a part of its rows.
     pub is_cut: bool,
     /// A table of targets may call them `amount`. Its query or its file then speaks of targets, if anything does.
     pub may_hide_plans: bool,
     pub sums: OnceCell<Vec<Sum>>,
+    /// For each column, how many different labels or periods it has.
+    counts: OnceCell<Vec<usize>>,
 }
 
 pub struct Row {
@@ -148,11 +153,33 @@ impl Table {
         let of_columns = columns.iter().filter(|column| column.holds_values()).map(|column| column.label.period);
         let periods = of_columns.chain(rows.iter().map(|row| row.period));
         let periods = periods.filter(|period| period.is_dated() && seen.insert(*period)).take(MAX_PERIODS).collect();
-        Self { page, columns, rows, periods, is_cut: false, may_hide_plans: false, sums: OnceCell::new() }
+        Self {
+            page,
+            columns,
+            rows,
+            periods,
+            query: Rc::default(),
+            is_cut: false,
+            may_hide_plans: false,
+            sums: OnceCell::new(),
+            counts: OnceCell::new(),
+        }
     }
 
     pub fn value_columns(&self) -> impl Iterator<Item = usize> {
         (0..self.columns.len()).filter(|&at| self.columns[at].holds_values())
+    }
+
+    /// How many different things a column of labels or periods names.
+    pub fn count(&self, column: usize, text: &str) -> usize {
+        let count = |at: usize| {
+            let rows = self.rows.iter().filter(|row| !row.is_total && !self.columns[at].holds_values());
+            rows.map(|row| cell(&row.cells, at, text))
+                .filter(|cell| !column::is_blank(cell))
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        self.counts.get_or_init(|| (0..self.columns.len()).map(count).collect())[column]
     }
 
     /// The row's labels as the source writes them.

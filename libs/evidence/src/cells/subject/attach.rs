@@ -9,9 +9,12 @@ use super::cues::{self, PARTS, SUPERLATIVES};
 use super::passage::Passage;
 use crate::cells::language::tokens::Class;
 use crate::cells::language::wording::{self, CLAUSE_STARTS, Role};
+use crate::read::Unit;
 
 /// No more words stand between a figure and a name that follows it.
 const TRAILING_REACH: usize = 8;
+/// So many words after a figure may say whose it is.
+const PHRASE_TOKENS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -45,7 +48,7 @@ impl Attacher<'_> {
             let taken = figure.checked_sub(1).map_or(&[][..], |earlier| &trailing[earlier]);
             let leading = self.leading(figure, taken, &all);
             let attachment = if trailing[figure].is_empty() {
-                leading.or_else(|| self.inherited(figure, &all))
+                leading.or_else(|| self.fronted(figure)).or_else(|| self.inherited(figure, &all))
             } else {
                 // In `Revenue included $5m from Licences` both rows are said of the figure.
                 let also = leading.filter(|_| self.kind == Kind::Row).map(|leading| leading.names).unwrap_or_default();
@@ -96,6 +99,9 @@ impl Attacher<'_> {
         let lead = gap.clone().rev().find(|&at| !passage.is(at, &["the", "our"]));
         let is_introduced = match lead {
             Some(at) if passage.is(at, &["("]) => passage.is(span.end, &[")"]),
+            Some(at) if passage.is(at, &["of"]) => {
+                self.kind == Kind::Row && passage.figures[figure].unit == Unit::Plain
+            }
             Some(at) if passage.is(at, &["at", "in", "for", "from", "by", "s"]) => true,
             _ => !is_chinese && (self.kind == Kind::Period || lead.is_none()),
         };
@@ -159,13 +165,32 @@ impl Attacher<'_> {
         let is_span = self.kind == Kind::Period && list.len() > 1;
         let has_ended = passage.has(gap.clone(), &[";", "while", "whereas"]) && self.kind == Kind::Row;
         let certainty = match () {
-            _ if is_span || self.digresses(gap.clone(), figure) && self.kind == Kind::Row => Certainty::Possible,
+            _ if is_span
+                || passage.is(lead.wrapping_sub(1), &["excluding", "without", "except"])
+                || self.digresses(gap.clone(), figure) && self.kind == Kind::Row =>
+            {
+                Certainty::Possible
+            }
             _ if has_ended && passage.has(gap.clone(), SUPERLATIVES) => Certainty::Possible,
             _ if has_ended => Certainty::Likely,
             _ => Certainty::Sure,
         };
         let is_direct = gap.clone().all(|at| passage.is_link(at) || passage.is_heading[at]);
         Some(Attachment { names, certainty, is_direct })
+    }
+
+    /// `With $120 in sales, Harbour led`.
+    fn fronted(&self, figure: usize) -> Option<Attachment> {
+        let passage = self.passage;
+        let name = self.names.first().filter(|_| self.kind == Kind::Row && self.list(0).len() == 1)?;
+        let after = passage.after(figure);
+        let opens_sentence = figure == 0 && passage.figures[0].tokens.start == 1 && passage.is(0, &["with", "at"]);
+        let is_subject = after.clone().find(|&at| passage.is(at, &[","])).is_some_and(|comma| comma + 1 == name.start);
+        (opens_sentence && is_subject).then(|| Attachment {
+            names: vec![0],
+            certainty: Certainty::Sure,
+            is_direct: false,
+        })
     }
 
     /// Whether these tokens lead away from what was named. A part of it is still in its row, if it names its column.
@@ -194,7 +219,18 @@ impl Attacher<'_> {
         };
         let Some(mut attachment) = from.and_then(|from| earlier[from].clone()) else {
             // `At $120, Harbour led`, but also `Sales were $900, led by Harbour`.
-            let is_meant = |&name: &usize| self.kind == Kind::Row || !passage.is_compared_with(self.names[name].start);
+            let first_base = (figure + 1..passage.figures.len()).find(|&later| is_base(later));
+            let end = first_base.map_or(passage.tokens.len(), |base| passage.figures[base].tokens.start);
+            let leads_later_figure = |span: &Range<usize>| {
+                let next = passage.figures.iter().find(|later| later.tokens.start >= span.end);
+                next.is_some_and(|next| {
+                    (span.end..next.tokens.start).all(|at| passage.is_link(at) || passage.is_heading[at])
+                })
+            };
+            let is_own_period = |span: &Range<usize>| {
+                span.start < end && !passage.is_compared_with(span.start) && !leads_later_figure(span)
+            };
+            let is_meant = |&name: &usize| self.kind == Kind::Row || is_own_period(&self.names[name]);
             let names: Vec<_> = (0..self.names.len()).filter(is_meant).collect();
             return (!names.is_empty()).then_some(Attachment {
                 names,
@@ -211,7 +247,9 @@ impl Attacher<'_> {
             attachment.names.sort_unstable();
             attachment.names.dedup();
         }
-        let near = before.start..passage.after(figure).end.min(passage.figures[figure].tokens.end + 4);
+        // `$90 at the weakest shop` turns to another row, and `$90 is the lowest` does not.
+        let phrase = passage.after(figure).take(PHRASE_TOKENS).take_while(|&at| !passage.is(at, &["is", "was", ","]));
+        let near = before.start..passage.figures[figure].tokens.end + phrase.count();
         if self.digresses(near.clone(), figure) || passage.has(near, SUPERLATIVES) {
             attachment.certainty = Certainty::Possible;
         } else if passage.has(before.clone(), CLAUSE_STARTS) || self.kind == Kind::Period {

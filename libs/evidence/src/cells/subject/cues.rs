@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::passage::Passage;
+use crate::cells::language::period::Relative;
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
-use crate::cells::language::wording::{Direction, Role};
+use crate::cells::language::wording::{CLAUSE_STARTS, Direction, Role};
 
 #[rustfmt::skip]
 const OTHERS: &[&str] = &[
@@ -34,8 +35,8 @@ const WISHES: &[&str] = &[
     "should", "could", "would", "must", "will", "might", "need", "needs", "needed", "if", "unless", "aim", "aims",
     "aiming", "suggest", "recommend", "propose", "consider", "raise", "keep",
 ];
-const SHARES: &[&str] = &["of", "share", "attainment", "margin", "rate", "ratio", "reached", "%", "achieved"];
-const WHOLES: &[&str] = &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "共"];
+const WHOLES: &[&str] =
+    &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
 
 /// What a change is said to be reckoned from.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,8 +55,11 @@ pub struct Cues {
     pub is_wish: bool,
     /// `a profit of` is up, and `a loss of` is down.
     pub result: Option<Direction>,
+    /// `2.2 times`.
+    pub is_multiple: bool,
+    /// The present is given beside it, so that `last week` is not the week of the report.
+    pub has_present: bool,
     pub may_be_total: bool,
-    pub may_be_share: bool,
     pub may_be_quotient: bool,
     pub may_be_other_time: bool,
     /// The sentence is about a loss, a rank or a pair of lists, where a larger number need not be a rise.
@@ -75,9 +79,11 @@ impl Cues {
             basis: basis(passage, figure),
             ends_a_move: follows_base && is_linked && passage.has(before.clone(), &["to"]),
             is_wish: passage.has(before.clone(), WISHES),
+            is_multiple: passage.is(passage.figures[figure].tokens.end, &["times", "x", "×"]),
+            has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),
             result: result(passage, figure),
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
-            may_be_share: is_near(SHARES) && role != Role::Change,
+
             may_be_quotient: is_near(&["per", "average", "each", "每"]),
             may_be_other_time: is_near(OTHER_TIMES) || is_near(SUPERLATIVES),
             has_unclear_order: passage.tokens.iter().any(|token| token.is(&["loss", "losses", "rank", "respectively"])),
@@ -91,7 +97,17 @@ pub fn turns_to_others(passage: &Passage, mut tokens: Range<usize>) -> bool {
         passage.is(at.wrapping_sub(1), &["one", "another", "no", "each", "every", "per"])
             || passage.figures.iter().any(|figure| figure.tokens.end == at)
     };
+    // `but Britain`, where the table has `United Kingdom`.
+    let is_unknown_name = |at: usize| {
+        let lead = at.wrapping_sub(if passage.is(at.wrapping_sub(1), &["the"]) { 2 } else { 1 });
+        let follows_figure = passage.figures.iter().any(|figure| figure.tokens.end == lead);
+        let is_introduced = passage.is(lead, CLAUSE_STARTS)
+            || passage.is(lead, &[",", "and"])
+            || (follows_figure && passage.is(lead, &["in", "at", "for"]));
+        passage.tokens[at].is_capital && !passage.is_name[at] && !passage.is_heading[at] && is_introduced
+    };
     passage.has(tokens.clone(), OTHERS)
+        || tokens.clone().any(is_unknown_name)
         || tokens.any(|at| {
             (passage.is(at, &["next"]) && passage.is(at.wrapping_sub(1), &["the"]))
                 || (passage.is(at, &["shop", "region", "regions", "department", "departments"]) && is_counted(at))

@@ -49,18 +49,25 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         let is_last = at + 1 == passage.figures.len();
         let mut near = before.start..if is_last { passage.tokens.len() } else { figure.tokens.end };
         let may_be_plan = near.any(|word| passage.is(word, PLAN) && !passage.is_compared_with(word));
+        let is_reported = passage.has(before.clone(), OUTCOMES) || passage.is(figure.tokens.end, &["actual"]);
         let own = Measured {
             is_noun,
             is_qualified: !is_noun
                 && words.first().is_some_and(|&first| first > before.start && is_foreign(passage, first - 1)),
             is_plan,
-            is_outcome: is_level && !is_plan && !may_be_plan && passage.has(before.clone(), OUTCOMES),
+            is_outcome: is_level && !is_plan && !may_be_plan && is_reported,
             words: words.iter().map(|&word| passage.tokens[word].key).collect(),
         };
         let shared = all.last().filter(|earlier| {
             own.words.is_empty() && is_level && !(earlier.is_plan && own.is_outcome) && is_parallel(passage, at, before)
         });
         all.push(shared.map_or(own, |earlier| Measured { is_noun: false, ..earlier.clone() }));
+    }
+    // In `Elm: $120 (target $100)` the first figure is what came of the plan.
+    for second in 1..all.len() {
+        let is_bare = all[second - 1].words.is_empty() && passage.figures[second - 1].wording.role == Role::Level;
+        let is_aside = passage.has(passage.before(second), &["(", "versus", "against"]);
+        all[second - 1].is_outcome |= is_bare && is_aside && all[second].is_plan;
     }
     // In `3-5 orders` and `7 of 10 calls` the noun goes with both figures.
     for second in 1..all.len() {
@@ -72,6 +79,12 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         }
     }
     all
+}
+
+/// The key of the word that a Chinese number counts: `部门` in `三个部门`.
+pub fn counted(passage: &Passage, figure: usize) -> Option<u64> {
+    let counter = passage.figures[figure].tokens.end;
+    passage.tokens.get(counter + 1).filter(|_| passage.is(counter, COUNTERS)).map(|token| token.key)
 }
 
 /// What the words of a draft's heading or label say that a cell measures.
@@ -136,7 +149,8 @@ fn leading(passage: &Passage, figure: usize, before: Range<usize>) -> Vec<usize>
 fn is_parallel(passage: &Passage, figure: usize, before: Range<usize>) -> bool {
     let previous = &passage.figures[figure - 1];
     let is_alike = previous.unit == passage.figures[figure].unit && previous.wording.role == Role::Level;
-    let is_result = previous.wording.role != Role::Level && passage.is(before.end.wrapping_sub(1), &["to"]);
+    let is_move = previous.wording.role == Role::Change || passage.has(passage.before(figure - 1), &["from"]);
+    let is_result = is_move && passage.is(before.end.wrapping_sub(1), &["to"]);
     let has_name = (before.start..passage.after(figure).end).any(|at| passage.is_name[at]);
     let is_listed = is_alike
         && passage.has(before.clone(), &[",", "and"])

@@ -13,6 +13,7 @@ use attach::{Attacher, Attachment, Kind};
 pub use cues::Basis;
 use cues::Cues;
 use measure::Measured;
+use names::Mention;
 use passage::Passage;
 use setting::Setting;
 
@@ -56,6 +57,8 @@ pub struct Subject {
     /// All rows that its sentence names.
     pub rows_of_sentence: Vec<LabelId>,
     pub measured: Measured,
+    /// The key of the word for what the figure counts, in Chinese.
+    pub counted: Option<u64>,
     pub period: Option<NamedPeriod>,
     /// The first and the last period that its sentence names, or else those of its setting.
     pub span: Option<(Period, Period)>,
@@ -101,12 +104,14 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
     let mut subjects = Vec::new();
     for (at, (rows, mut measured)) in named_rows(passage, setting).into_iter().zip(measure::find(passage)).enumerate() {
         let near = passage.before(at).start..passage.after(at).end;
-        let unclear_rows = passage.rows.iter().filter(|row| !row.is_clear && near.contains(&row.tokens.start));
+        let has_rival = |row: &Mention| passage.rows.iter().any(|other| other.is_clear && other.family == row.family);
+        let unclear_rows =
+            passage.rows.iter().filter(|row| !row.is_clear && (near.contains(&row.tokens.start) || !has_rival(row)));
         let cues = Cues::new(passage, at);
         let mut wording = passage.figures[at].wording;
         let mut verdict_on_plan = passage.around(at, |words| words.verdict_on_plan());
         measured.is_outcome &= !setting.is_about_plans;
-        if cues.is_wish {
+        if cues.is_wish || cues.is_multiple {
             measured = Measured::default();
             wording.direction = None;
             verdict_on_plan = None;
@@ -117,6 +122,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             nearby_rows: unclear_rows.flat_map(|row| row.labels.iter().copied()).collect(),
             rows_of_sentence: rows_of_sentence.clone(),
             measured,
+            counted: measure::counted(passage, at),
             period: periods[at],
             span: span.or(periods[at].map(|named| (named.period, named.period))),
             base_periods: base_periods.clone(),

@@ -34,6 +34,7 @@ enum Fit {
 }
 
 pub struct Names<'t> {
+    tables: &'t Tables<'t>,
     labels: &'t Labels,
     by_word: HashMap<u64, Vec<LabelId>>,
     /// The words of the headings of all columns of values.
@@ -42,7 +43,7 @@ pub struct Names<'t> {
 
 impl<'t> Names<'t> {
     /// Only the words of the draft, its `vocabulary`, are indexed.
-    pub fn new(tables: &'t Tables, vocabulary: &HashSet<u64>) -> Self {
+    pub fn new(tables: &'t Tables<'t>, vocabulary: &HashSet<u64>) -> Self {
         let mut by_word: HashMap<u64, Vec<LabelId>> = HashMap::new();
         for (id, label) in tables.labels.all.iter().enumerate() {
             let keys: Vec<_> = label.keys().filter(|key| vocabulary.contains(key)).collect();
@@ -57,11 +58,26 @@ impl<'t> Names<'t> {
         by_word.retain(|_, ids| ids.len() <= MAX_SHARED);
         let columns = tables.all.iter().flat_map(|table| table.value_columns().map(|at| &table.columns[at]));
         let heading_words = columns.flat_map(|column| column.label.keys()).collect();
-        Self { labels: &tables.labels, by_word, heading_words }
+        Self { tables, labels: &tables.labels, by_word, heading_words }
     }
 
     pub fn is_in_heading(&self, token: &Token) -> bool {
         self.heading_words.contains(&token.key)
+    }
+
+    /// `beans` for `Coffee beans`. In a statement, whose rows are measures, `revenue` is not `Deferred revenue`.
+    fn is_head_noun(&self, written: &[Token], id: LabelId) -> bool {
+        let label = &self.labels.all[id];
+        let [word] = written else { return false };
+        let names_measures = |&(table, _): &(usize, usize)| {
+            let table = &self.tables.all[table];
+            table.value_columns().all(|at| !table.columns[at].label.words.is_empty())
+        };
+        !label.is_proper_name
+            && label.words.len() == 2
+            && label.words[1].key == word.key
+            && !self.is_in_heading(word)
+            && self.labels.places(id).first().is_some_and(names_measures)
     }
 
     /// The mentions in `tokens`, in order. Those of one family do not overlap.
@@ -71,7 +87,13 @@ impl<'t> Names<'t> {
             let with_next = tokens.get(at + 1).map(|next| pair(token.key, next.key));
             let keys = with_next.into_iter().chain([token.key]);
             for &id in keys.filter_map(|key| self.by_word.get(&key)).flatten() {
-                runs.extend(run(&self.labels.all[id], tokens, at).map(|(span, fit)| (span, fit, id)));
+                let Some((span, fit)) = run(&self.labels.all[id], tokens, at) else { continue };
+                let fit = if fit == Fit::Chance && self.is_head_noun(&tokens[span.clone()], id) {
+                    Fit::Shortened
+                } else {
+                    fit
+                };
+                runs.push((span, fit, id));
             }
         }
         runs.sort_by_key(|(span, fit, id)| {

@@ -186,7 +186,11 @@ impl<'a> Passage<'a> {
                 || self.figures.iter().any(|figure| figure.tokens.end == lead && figure.wording.direction.is_some())
         };
         let is_chinese_pair = self.tokens[lead].class == Class::Unspaced
-            && self.tokens[at..].iter().take(6).any(|token| token.is(&["versus"]));
+            && self.tokens[at..]
+                .iter()
+                .take_while(|token| !token.is(&[","]))
+                .last()
+                .is_some_and(|token| token.is(&["versus"]));
         wording::compares(&self.tokens[lead].word)
             || self.is(lead, &["since"])
             || (self.is(lead, &["on"]) && follows_change())

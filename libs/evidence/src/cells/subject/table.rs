@@ -6,7 +6,7 @@ use super::names::Names;
 use super::passage::Passage;
 use super::setting::Setting;
 use super::{Basis, Certainty, Subject, measure, of_passage};
-use crate::cells::language::vocabulary::{PLAN, SHARE, TOTAL};
+use crate::cells::language::vocabulary::{PLAN, TOTAL};
 use crate::cells::language::wording::{Direction, Role};
 use crate::cells::source::column::{self, Measure};
 use crate::cells::source::grid;
@@ -23,6 +23,8 @@ pub struct DraftTable<'d> {
     setting: Setting,
     header: Vec<Passage<'d>>,
     has_column_of_plans: bool,
+    /// Some heading is `This week`, or `Sales` without a period.
+    has_present: bool,
 }
 
 impl<'d> DraftTable<'d> {
@@ -31,7 +33,12 @@ impl<'d> DraftTable<'d> {
         let read = |cell| Passage::new(draft.text, cell, &[], names);
         let header: Vec<_> = grid::markdown_cells(draft.text, header).into_iter().map(read).collect();
         let has_column_of_plans = header.iter().any(|heading| column::measure(&heading.tokens) == Measure::Plan);
-        Self { draft, names, setting, header, has_column_of_plans }
+        let is_present = |heading: &Passage| match heading.periods.first() {
+            Some((_, period)) => !period.is_previous(),
+            None => measure::of_title(heading).is_outcome,
+        };
+        let has_present = header.iter().any(is_present);
+        Self { draft, names, setting, header, has_column_of_plans, has_present }
     }
 
     /// The subjects of a row's figures, cell by cell.
@@ -78,6 +85,7 @@ impl<'d> DraftTable<'d> {
 
     fn head(&self, subject: &mut Subject, cell: &Passage, heading: &Passage, measure: Option<&Passage>) {
         subject.is_cell = true;
+        subject.cues.has_present = self.has_present;
         let is_bracketed = cell.is(0, &["("]) && cell.is(cell.figures[0].tokens.end, &[")"]);
         if is_bracketed && subject.wording.direction.is_none() {
             subject.wording.direction = Some(Direction::Down);
@@ -102,7 +110,7 @@ fn apply(title: &Passage, subject: &mut Subject) {
     subject.measured.is_plan |= kind == Measure::Plan;
     subject.measured.is_outcome |= measured.is_outcome;
     subject.measured.is_qualified |= measured.is_qualified;
-    subject.cues.may_be_share |= has(SHARE) && !is_change;
+
     subject.cues.may_be_quotient |= has(&["per", "average"]);
     subject.cues.may_be_total |= has(TOTAL);
     subject.nearby_rows.extend(title.rows.iter().filter(|row| !row.is_clear).flat_map(|row| &row.labels));

@@ -13,6 +13,8 @@ use crate::{Contradiction, Trace};
 
 /// How far from a source's number its words of direction are looked for.
 const PROSE_REACH: usize = 60;
+/// A change stands within this many figures of the two that it is reckoned from.
+const CHANGE_REACH: usize = 2;
 
 /// A figure of a passage, with what it was traced to.
 pub struct Checked<'c, 't> {
@@ -44,88 +46,93 @@ pub fn faults(figures: &[Checked]) -> Vec<(usize, Contradiction)> {
     faults
 }
 
-fn wording(figure: &Checked) -> Wording {
-    figure.binding.subject.wording
+impl Checked<'_, '_> {
+    fn wording(&self) -> Wording {
+        self.binding.subject.wording
+    }
+
+    fn unit(&self) -> Unit {
+        self.binding.stated.number.unit
+    }
+
+    /// Whether the figure is traced, and a larger one would surely be more.
+    fn can_be_compared(&self) -> bool {
+        let is_negative = self.wording().is_sign || self.fact.is_some_and(|fact| fact.value < 0.0);
+        self.trace.is_some() && !is_negative && !self.binding.subject.cues.has_unclear_order
+    }
 }
 
 fn comparisons(figures: &[Checked]) -> Vec<Comparison> {
-    let comparison = |base: usize| {
-        let unit = figures[base].binding.stated.number.unit;
-        let is_like =
-            |&at: &usize| figures[at].binding.stated.number.unit == unit && wording(&figures[at]).role == Role::Level;
-        let is_related = |&at: &usize| match (figures[at].fact, figures[base].fact) {
-            (Some(now), Some(base)) => {
-                now.has_measure_of(&base) || (base.is_plan() && now.has_labels_of(&base) && now.has_size_of(&base))
-            }
-            _ => (0..base).filter(is_like).count() == 1,
-        };
-        let next = figures.get(base + 1).filter(|next| next.binding.subject.cues.ends_a_move).map(|_| base + 1);
-        let level = next.or_else(|| (0..base).rev().find(is_like).filter(is_related))?;
-        let is_sound = |at: usize| {
-            let figure = &figures[at];
-            figure.trace.is_some()
-                && !wording(figure).is_sign
-                && figure.fact.is_none_or(|fact| fact.value >= 0.0)
-                && !figure.binding.subject.cues.has_unclear_order
-        };
-        (is_like(&level) && is_sound(level) && is_sound(base)).then_some(Comparison { level, base })
+    let bases = (0..figures.len()).filter(|&at| figures[at].wording().role == Role::Base);
+    let all = bases.filter_map(|base| Some(Comparison { level: level_for(base, figures)?, base }));
+    all.filter(|pair| figures[pair.level].can_be_compared() && figures[pair.base].can_be_compared()).collect()
+}
+
+/// The figure that is held against a base: the `to` after its `from`, or else the last level before it.
+fn level_for(base: usize, figures: &[Checked]) -> Option<usize> {
+    let own = &figures[base];
+    let is_like = |&at: &usize| figures[at].unit() == own.unit() && figures[at].wording().role == Role::Level;
+    if figures.get(base + 1).is_some_and(|next| next.binding.subject.cues.ends_a_move) {
+        return Some(base + 1).filter(is_like);
+    }
+    let level = (0..base).rfind(is_like)?;
+    let is_same_clause = figures[level + 1..=base].iter().all(|figure| !figure.binding.subject.cues.starts_clause);
+    let is_related = match figures[level].fact.zip(own.fact) {
+        Some((now, base)) if now.has_labels_of(&base) => {
+            now.has_measure_of(&base) || (base.is_plan() && now.has_size_of(&base))
+        }
+        // One row may be ahead of another, but it does not rise from it.
+        Some((now, base)) => is_same_clause && now.has_measure_of(&base) && !own.wording().is_move,
+        None => is_same_clause && (0..base).filter(is_like).count() == 1,
     };
-    (0..figures.len()).filter(|&at| wording(&figures[at]).role == Role::Base).filter_map(comparison).collect()
+    is_related.then_some(level)
 }
 
 impl Comparison {
     fn faults(&self, figures: &[Checked]) -> Vec<(usize, Contradiction)> {
         let level = &figures[self.level];
         let base = &figures[self.base];
-        let difference = level.precise - base.precise;
-        let Some(found) = Direction::of(difference) else { return Vec::new() };
-        let percent = difference / base.precise * 100.0;
-        let mut faults = Vec::new();
-        for (at, figure) in figures.iter().enumerate().filter(|(_, figure)| wording(figure).role == Role::Change) {
-            let stated = &figure.binding.stated;
-            let is_in_points = stated.is_percent() == level.binding.stated.is_percent() && stated.accepts(difference);
-            let shown = level.binding.stated.number.value / base.binding.stated.number.value * 100.0 - 100.0;
-            let is_its_size =
-                is_in_points || (stated.is_percent() && (stated.accepts(percent) || stated.accepts(shown)));
-            let is_near = at + 2 >= self.level.min(self.base) && at <= self.level.max(self.base) + 2;
-            let may_be_favourable = wording(figure).is_sign && base.binding.subject.measured.is_plan;
-            let is_reversed =
-                is_its_size && !may_be_favourable && wording(figure).direction.is_some_and(|said| said != found);
-            let has_wrong_base = !is_its_size
-                && figure.trace.is_none()
-                && stated.is_percent()
-                && stated.accepts(difference / level.precise * 100.0);
-            if is_near && (is_reversed || has_wrong_base) {
-                faults.push((at, self.contradiction(figures, percent)));
-            }
+        let last = self.level.max(self.base);
+        let near = self.level.min(self.base).saturating_sub(CHANGE_REACH)..figures.len().min(last + CHANGE_REACH + 1);
+        let mut faulty: Vec<_> = near.filter(|&at| is_wrong_change(&figures[at], level, base)).collect();
+        // In `fell to $120, against a target of $100` the verb says nothing of the target.
+        let is_worded_at_base = base.wording().direction.is_some() || base.binding.subject.measured.is_plan;
+        let said = if is_worded_at_base { base.wording() } else { level.wording() };
+        if faulty.is_empty() && said.opposes(Direction::of(level.precise - base.precise)) {
+            faulty.push(last);
         }
-        let said =
-            wording(base).direction.or(wording(level).direction.filter(|_| !base.binding.subject.measured.is_plan));
-        if faults.is_empty() && said.is_some_and(|said| said != found) {
-            faults.push((self.level.max(self.base), self.contradiction(figures, percent)));
-        }
-        faults
+        faulty.into_iter().map(|at| (at, contradiction(level, base))).collect()
     }
+}
 
-    fn contradiction(&self, figures: &[Checked], percent: f64) -> Contradiction {
-        let level = &figures[self.level];
-        let base = &figures[self.base];
-        let is_up = level.precise > base.precise;
-        let value = match level.fact.zip(base.fact) {
-            Some((now, base)) if now.has_labels_of(&base) => return Change { now, base }.contradiction(),
-            Some(_) => {
-                format!("{}, which is {} {}", level.written, if is_up { "above" } else { "below" }, base.written)
-            }
-            None => format!(
-                "a {} from {} to {} ({percent:+.1}%)",
-                if is_up { "rise" } else { "fall" },
-                base.written,
-                level.written
-            ),
-        };
-        let source = level.trace.map_or(0, |trace| trace.source);
-        Contradiction { source, cell: level.trace.and_then(|trace| trace.cell.clone()), value }
+/// Whether a figure gives the change from `base` to `level` with the other direction, or as a share of the wrong one.
+fn is_wrong_change(figure: &Checked, level: &Checked, base: &Checked) -> bool {
+    let wording = figure.wording();
+    if wording.role != Role::Change {
+        return false;
     }
+    let stated = &figure.binding.stated;
+    let difference = level.precise - base.precise;
+    let is_percent = |share: f64| stated.is_percent() && stated.accepts(share * 100.0);
+    let as_shown = level.binding.stated.number.value / base.binding.stated.number.value - 1.0;
+    let is_difference = stated.is_percent() == level.binding.stated.is_percent() && stated.accepts(difference);
+    if is_difference || is_percent(difference / base.precise) || is_percent(as_shown) {
+        let may_be_favourable = wording.is_sign && base.binding.subject.measured.is_plan;
+        !may_be_favourable && wording.opposes(Direction::of(difference))
+    } else {
+        figure.trace.is_none() && is_percent(difference / level.precise)
+    }
+}
+
+fn contradiction(level: &Checked, base: &Checked) -> Contradiction {
+    let (noun, side) = if level.precise > base.precise { ("rise", "above") } else { ("fall", "below") };
+    let value = match level.fact.zip(base.fact) {
+        Some((now, base)) if now.has_labels_of(&base) => return Change { now, base }.contradiction(),
+        Some(_) => format!("{}, which is {side} {}", level.written, base.written),
+        None => format!("a {noun} from {} to {}", base.written, level.written),
+    };
+    let source = level.trace.map_or(0, |trace| trace.source);
+    Contradiction { source, cell: level.trace.and_then(|trace| trace.cell.clone()), value }
 }
 
 /// `rose to $120`, `missed its target of $100` and `$120, below target` leave one of the two levels to the table.
@@ -156,12 +163,13 @@ pub fn opposite_in_prose(entry: &Entry, ours: Wording, ledger: &Ledger) -> Optio
     let start = tokens.partition_point(|token| token.range.end <= entry.range.start);
     let end = tokens.partition_point(|token| token.range.start < entry.range.end);
     let is_stop = |at: &usize| tokens[*at].class == tokens::Class::Digits || tokens[*at].is(&[".", "。"]);
+    let free_start = (0..start).rfind(is_stop).map_or(0, |at| at + 1);
+    let free_end = (end..tokens.len()).find(is_stop).unwrap_or(tokens.len());
     let theirs = Surroundings {
         text,
         tokens: &tokens,
         figure: start..end,
-        free: (0..start).rev().find(is_stop).map_or(0, |at| at + 1)
-            ..(end..tokens.len()).find(is_stop).unwrap_or(tokens.len()),
+        free: free_start..free_end,
         is_name: &|_| false,
         is_percent: matches!(entry.key, Key::Number(_, Unit::Percent)),
     };

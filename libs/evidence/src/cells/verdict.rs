@@ -178,11 +178,12 @@ impl<'t> Binding<'t> {
         }
         let meant = self.meant_cell(misplaced).filter(|fact| !taken.iter().any(|taken| taken.is(fact)));
         let contradiction = meant.map(|fact| fact.contradiction());
-        // Among small counts, some sum of the figures around it would come out right by chance.
-        if self.is_small_count() && (meant.is_some() || !misplaced.is_empty()) {
-            Verdict::Refuted(contradiction)
-        } else {
-            Verdict::Untraced(contradiction)
-        }
+        // Among small numbers, some sum of the figures around it would come out right by chance.
+        let is_surely_wrong = match (meant.is_some(), !misplaced.is_empty()) {
+            (true, true) => self.stated.is_small() && !subject.measured.words.is_empty() && !subject.cues.may_be_total,
+            (false, false) => false,
+            _ => self.is_small_count(),
+        };
+        if is_surely_wrong { Verdict::Refuted(contradiction) } else { Verdict::Untraced(contradiction) }
     }
 }

@@ -11,6 +11,7 @@ mod properties;
 mod prose;
 mod records;
 mod reports;
+mod sentences;
 mod writing;
 
 use crate::{Source, check};

@@ -16,6 +16,8 @@ const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of
 /// They tell of a change, but not of its direction.
 const NEUTRAL_MOVES: &[&str] = &["improved", "worsened", "changed", "moved", "widened", "narrowed", "differed"];
 const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
+/// A verb before one of these does not govern what follows.
+const PHRASE_STARTS: &[&str] = &["and", ",", "as", "with", "because", "after", "when", "which", "that", "ranging"];
 pub const CLAUSE_STARTS: &[&str] = &[";", "while", "whereas", "but", "although", "though"];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -257,7 +259,7 @@ impl Surroundings<'_> {
 
     /// The word of direction that governs the preposition at `at`.
     fn verb(&self, at: usize, may_compare: bool) -> Option<usize> {
-        let ends_search = |at: usize| self.tokens[at].is(CLAUSE_STARTS) || self.tokens[at].is(&["and", ","]);
+        let ends_search = |at: usize| self.tokens[at].is(CLAUSE_STARTS) || self.tokens[at].is(PHRASE_STARTS);
         let mut clause = (self.free.start..at).rev().take(VERB_REACH).take_while(|&at| !ends_search(at));
         clause.find(|&at| match self.word(at) {
             word if NEUTRAL_MOVES.contains(&word) => true,

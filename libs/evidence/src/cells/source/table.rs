@@ -113,12 +113,12 @@ fn headings(header: &[Line], text: &str) -> Vec<String> {
         // `| | 2026 | | 2025 | |` spans two columns with each year. A lone title may stand over any of its columns.
         let filled = past_first(line, text).count();
         let spans = index + 1 < header.len() && filled > 1 && !cell(line, 1, text).is_empty();
-        let is_title = header.len() > 1 && filled == 1 && width > 2;
+        let is_title = index + 1 < header.len() && filled == 1 && width > 2;
         let mut above = "";
         for (column, heading) in headings.iter_mut().enumerate() {
             let own = cell(line, column, text);
             above = if own.is_empty() && spans && column > 1 { above } else { own };
-            if !above.is_empty() && !(is_title && column > 0 && index + 1 < header.len()) {
+            if !above.is_empty() && (column == 0 || !is_title) {
                 heading.push(above);
             }
         }

@@ -51,6 +51,8 @@ pub struct Cues {
     pub basis: Basis,
     /// The figure follows `to`, and the one before it `from`.
     pub ends_a_move: bool,
+    /// A clause of its own has begun since the figure before.
+    pub starts_clause: bool,
     /// The figure is wished for or supposed, and not reported.
     pub is_wish: bool,
     /// `a profit of` is up, and `a loss of` is down.
@@ -72,12 +74,13 @@ impl Cues {
         let role = passage.figures[figure].wording.role;
         let is_near = |words: &[&str]| passage.has(before.start..passage.after(figure).end, words);
         let follows_base = figure > 0 && passage.figures[figure - 1].wording.role == Role::Base;
-        let is_linked = before.clone().all(|at| passage.is_link(at) || passage.is_heading[at]);
+
         // `$120 of the $900`.
         let is_whole = figure > 0 && passage.has(before.clone(), &["of"]) && before.len() <= 3;
         Self {
             basis: basis(passage, figure),
-            ends_a_move: follows_base && is_linked && passage.has(before.clone(), &["to"]),
+            ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
+            starts_clause: passage.has(before.clone(), CLAUSE_STARTS) || passage.has(before.clone(), &["and", "as"]),
             is_wish: passage.has(before.clone(), WISHES),
             is_multiple: passage.is(passage.figures[figure].tokens.end, &["times", "x", "×"]),
             has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),

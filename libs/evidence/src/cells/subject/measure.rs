@@ -116,11 +116,12 @@ fn noun(passage: &Passage, figure: usize) -> Range<usize> {
     let after = passage.after(figure);
     let first = after.start;
     let is_share = passage.figures[figure].unit == Unit::Percent;
-    let links = match () {
-        _ if is_share && passage.is(first, &["from", "on"]) && passage.is(first + 1, &["the"]) => 2,
-        _ if passage.is(first, &["of"]) => usize::from(!is_share && !passage.is(first + 1, PLAN)),
-        _ if passage.is(first, COUNTERS) => usize::from(!passage.is_heading[first]),
-        _ => usize::from(passage.is(first, &["-", "in", "s"])),
+    let links = match passage.tokens.get(first).map_or("", |token| &token.word) {
+        "from" | "on" if is_share && passage.is(first + 1, &["the"]) => 2,
+        "of" if !is_share && !passage.is(first + 1, PLAN) => 1,
+        "-" | "in" | "s" => 1,
+        word if COUNTERS.contains(&word) && !passage.is_heading[first] => 1,
+        _ => 0,
     };
     let start = (first + links).min(after.end);
     let is_word = |&at: &usize| passage.is_heading[at] && passage.tokens[at].class != Class::Mark;

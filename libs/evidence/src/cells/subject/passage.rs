@@ -175,6 +175,11 @@ impl<'a> Passage<'a> {
         self.is_name[at] || self.tokens[at].is(LINKS) || wording::movement(&self.tokens[at].word).is_some()
     }
 
+    /// Whether these tokens are all links or words of headings.
+    pub fn only_links(&self, mut tokens: Range<usize>) -> bool {
+        tokens.all(|at| self.is_link(at) || self.is_heading[at])
+    }
+
     /// Whether the name that begins at `at` is what something is held against: `ahead of Elm`, `up on last year`.
     pub fn is_compared_with(&self, at: usize) -> bool {
         const FILLERS: &[&str] = &["the", "a", "its", "their", "our", "of", "with", "to", "s", "in", "same", "period"];

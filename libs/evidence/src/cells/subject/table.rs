@@ -1,4 +1,4 @@
-//! The subjects of the figures in a table of the draft, from the labels of their rows and the headings of their columns.
+//! The subjects of the figures in a table of the draft, from its labels and its headings.
 
 use std::ops::Range;
 

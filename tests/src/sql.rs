@@ -244,7 +244,7 @@ fn postgres_answers_and_lets_no_statement_write() {
     ask("SELECT 1 / 2").exits(0).says("drops the remainder");
     ask("SHOW TABLES").exits(0).says("orders(id integer, total numeric)");
     ask("SELECT totl FROM orders").exits(1).says("does not exist").says("orders(id integer");
-    ask("SELECT generate_series(1, 100000)").exits(0).says("[Cut after 200 rows.");
+    ask("SELECT generate_series(1, 100000)").exits(0).says("[Cut after 200 of 100000 rows.");
     for sql in [
         "DELETE FROM orders",
         "WITH gone AS (DELETE FROM orders RETURNING *) SELECT * FROM gone",

@@ -37,8 +37,14 @@ pub struct Claim {
     pub place: Option<Place>,
     pub trace: Option<Trace>,
     pub contradiction: Option<Contradiction>,
+    /// A source speaks against it, so no sum of other figures may bear it out.
+    pub is_refuted: bool,
     /// The value before it was rounded.
     pub precise: Option<f64>,
+    /// Where the search by value found it: the last byte of its place in the source of its trace.
+    pub found_at: Option<usize>,
+    /// The labels of the sources' rows that it is said of, if its sentence names any.
+    pub rows: Vec<usize>,
 }
 
 /// Tables and lists are numbered by their first line, and rows by their own.
@@ -64,8 +70,16 @@ impl Claim {
             place: None,
             trace: None,
             contradiction: None,
+            is_refuted: false,
             precise: None,
+            found_at: None,
+            rows: Vec::new(),
         }
+    }
+
+    /// Whether nothing has borne it out or refuted it so far.
+    pub fn is_open(&self) -> bool {
+        self.trace.is_none() && !self.is_refuted
     }
 
     pub fn number(&self) -> Option<Number> {

@@ -11,6 +11,7 @@
 //! assert_eq!(report.unverified(), ["14"]);
 //! ```
 
+mod cells;
 mod copied;
 mod derive;
 mod draft;
@@ -53,8 +54,11 @@ pub fn check_with(draft: &str, sources: &[Source], copied: &[CopiedCell]) -> Rep
     let admitted = laundering::admit(&mut ledger);
     copied::trace(&mut read, &plain, copied, &admitted);
     trace::to_sources(&mut read, &ledger);
+    let doubts = cells::check(&mut read, &ledger);
+    trace::links::compare(&mut read, &ledger);
     derive::from_traced(&mut read, &ledger);
     failures::trace(&mut read, sources);
+    doubts.settle(&mut read);
     trace::drop_uncontested(&mut read, &ledger);
 
     let figures = read.claims.into_iter().map(|claim| {

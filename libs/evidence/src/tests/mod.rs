@@ -2,16 +2,21 @@
 //!
 //! In a draft, `⟦` and `⟧` stand around each figure that must be flagged. No other may be.
 
+mod cells;
 mod columns;
 mod copied;
 mod derived;
+mod direction;
 mod kept;
 mod laundering;
+mod links;
 mod periods;
 mod properties;
 mod prose;
 mod records;
+mod reports;
 mod requests;
+mod sentences;
 mod writing;
 
 use crate::{Source, check};

@@ -2,7 +2,8 @@
 
 mod context;
 mod hours;
-mod numbers;
+pub mod links;
+pub mod numbers;
 pub mod precision;
 pub mod quotations;
 
@@ -28,9 +29,11 @@ pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
         }
         if let Some(entry) = claim.readings.iter().find_map(|&value| look_up(value, ledger)) {
             draft.claims[at].trace = Some(ledger.trace(entry, How::Exact));
+            draft.claims[at].found_at = Some(entry.range.end - 1);
         } else if let Some(found) = numbers.find(claim, draft) {
             draft.claims[at].trace = Some(ledger.trace(found.entry, found.how));
             draft.claims[at].precise = Some(found.precise);
+            draft.claims[at].found_at = Some(found.entry.range.end - 1);
         }
     }
 }
@@ -58,5 +61,7 @@ pub fn drop_uncontested(draft: &mut Draft, ledger: &Ledger) {
         Some(_) => ledger.least_count(noun(&text[claim.range.end..])).is_some_and(|count| count <= 20.0),
         None => has_times,
     };
-    draft.claims.retain(|claim| !claim.is_casual || claim.trace.is_some() || is_contested(claim));
+    draft.claims.retain(|claim| {
+        !claim.is_casual || claim.trace.is_some() || claim.contradiction.is_some() || is_contested(claim)
+    });
 }

@@ -1,0 +1,238 @@
+//! Whether what a sentence says of its figure speaks against a cell.
+
+use super::binding::Binding;
+use super::language::period::Relative;
+use super::language::wording::Role;
+use super::source::column::Content;
+use super::source::fact::Fact;
+use super::source::label::LabelId;
+use super::subject::{Certainty, NamedPeriod};
+
+/// A figure that is this many times larger or smaller than a column's value is about something else.
+const MAX_RATIO: f64 = 20.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Objection {
+    Row,
+    Column,
+    Period,
+    /// A plan is given as an outcome, or an outcome as a plan.
+    Plan,
+}
+
+impl<'t> Binding<'t> {
+    /// Why a cell that has the figure's value does not bear it out. `taken` are the cells of the figures beside it.
+    pub fn refusal(&self, fact: &Fact<'t>, taken: &[Fact<'t>]) -> Option<Objection> {
+        // If another figure gives the named cell, this one is about something that the check cannot name.
+        let is_given = |taken: &Fact<'t>| taken.is_in_column_of(fact) && self.objection(taken).is_none();
+        if self.stated.is_bound || (self.subject.wording.role == Role::Level && taken.iter().any(is_given)) {
+            return None;
+        }
+        let is_elsewhere = || self.is_by_chance(fact) || self.is_about_other_thing(fact) || self.is_total_for_row(fact);
+        self.objection(fact).or_else(|| is_elsewhere().then_some(Objection::Row))
+    }
+
+    pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {
+        if self.is_other_row(fact) {
+            Some(Objection::Row)
+        } else if self.confuses_plan(fact) {
+            Some(Objection::Plan)
+        } else if self.is_other_column(fact) {
+            Some(Objection::Column)
+        } else {
+            self.is_other_period(fact).then_some(Objection::Period)
+        }
+    }
+
+    fn is_other_row(&self, fact: &Fact) -> bool {
+        let Some(row) = fact.row else { return false };
+        let subject = self.subject;
+        let labels = &self.tables.labels;
+        let rows_with = |id| labels.places_in(id, fact.table_at).len();
+        let mut is_other = false;
+        for named in subject.rows.iter().filter(|named| named.certainty > Certainty::Possible) {
+            let mut own =
+                row.labels.iter().map(|&(_, id)| id).filter(|&id| labels.family(id) == named.family).peekable();
+            let has_family = own.peek().is_some();
+            match own.find(|id| named.labels.contains(id) || subject.nearby_rows.contains(id)) {
+                // A name that only this row has outweighs the name of a group.
+                Some(id) if rows_with(id) == 1 => return false,
+                Some(_) => {}
+                None if row.is_total && (subject.cues.may_be_total || named.certainty < Certainty::Sure) => {}
+                None if row.is_total && row.labels.is_empty() => {
+                    is_other |= named.is_direct && named.labels.iter().any(|&id| rows_with(id) > 0);
+                }
+                None => is_other |= has_family,
+            }
+        }
+        is_other
+    }
+
+    /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks
+    /// that column does not bear the number out.
+    fn is_by_chance(&self, fact: &Fact<'t>) -> bool {
+        let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
+        self.stated.is_small()
+            && self.subject.measured.is_noun
+            && fact.row.is_some_and(|row| !row.labels.is_empty())
+            && (self.is_unmentioned(fact) || fact.table.columns.iter().all(|column| self.words_in(column).is_empty()))
+            && self.subject.labels().next().is_some()
+            && self.scope.named.iter().any(is_named_cell)
+    }
+
+    /// Whether the cell is about a product, say, that nothing mentions, while the figure is said of a shop.
+    fn is_about_other_thing(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        if !subject.is_sure_of_row() || subject.cues.may_be_other_time || !self.is_unmentioned(fact) {
+            return false;
+        }
+        // A query for one shop does not repeat its name in each row.
+        let is_in_query =
+            |id: LabelId| self.tables.labels.all[id].needed_keys().any(|key| fact.table.query.contains(&key));
+        let has_own = || self.scope.named.iter().any(|own| own.has_measure_of(fact));
+        let has_names = fact.table.columns.iter().any(|column| column.content == Content::Labels);
+        has_names
+            && !subject.labels().any(is_in_query)
+            && (self.stated.is_small() || (subject.rows.len() == 1 && has_own()))
+    }
+
+    /// Whether the cell's row has labels, of which the sentence and its setting mention none.
+    fn is_unmentioned(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let is_mentioned = |(_, id): &(usize, LabelId)| {
+            subject.rows_of_sentence.contains(id)
+                || subject.rows.iter().any(|rows| rows.labels.contains(id))
+                || subject.nearby_rows.contains(id)
+        };
+        fact.row.is_some_and(|row| !row.is_total && !row.labels.is_empty() && !row.labels.iter().any(is_mentioned))
+    }
+
+    /// `Harbour sold $900`, where a query for the total gave 900, and the column that has Harbour adds up to it.
+    fn is_total_for_row(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let is_aggregate = fact.table.rows.len() == 1 && fact.row.is_some_and(|row| row.labels.is_empty());
+        let is_named_outcome = subject.is_sure_of_row() && subject.measured.is_outcome && !subject.cues.may_be_total;
+        let adds_up = |cell: &Fact| {
+            let is_part = |sum: &Fact| sum.is_in_column_of(cell) && sum.value.abs() > cell.value.abs();
+            cell.row.is_some_and(|row| row.labels.len() == 1 && !row.is_total)
+                && self.tables.sums(cell.table_at).any(|sum| is_part(&sum) && self.stated.states(&sum).is_some())
+        };
+        let names_one = subject.labels().count() == 1 && subject.rows_of_sentence.len() <= 1;
+        is_aggregate
+            && is_named_outcome
+            && names_one
+            && self.stated.is_telling()
+            && self.scope.named.iter().any(adds_up)
+    }
+
+    fn confuses_plan(&self, fact: &Fact) -> bool {
+        let measured = &self.subject.measured;
+        let has_level = |is_plan: bool| {
+            self.scope
+                .all()
+                .any(|other| other.is_level() && other.is_plan() == is_plan && self.stated.has_unit_of(other))
+        };
+        if measured.is_outcome {
+            return fact.is_plan() && has_level(false);
+        }
+        let is_outcome = fact.is_level() && !fact.column.names_plan && !fact.table.may_hide_plans;
+        measured.is_plan && !self.stated.is_percent() && is_outcome && has_level(true)
+    }
+
+    /// Whether the figure's words fit another column of the same table better.
+    pub fn is_other_column(&self, fact: &Fact) -> bool {
+        let measured = &self.subject.measured;
+        // `sales` may be said of the columns `2025` and `target`.
+        let is_bare_plan = fact.is_plan() && fact.column.label.needed_keys().count() == 1;
+        let fits_any = fact.column.label.words.is_empty() || (is_bare_plan && (measured.is_plan || !measured.is_noun));
+        let is_change = self.subject.wording.role == Role::Change || (self.stated.is_percent() && !fact.is_level());
+        if measured.words.is_empty() || fits_any || is_change {
+            return false;
+        }
+        let own_words = self.words_in(fact.column);
+        let is_better = |at: usize| {
+            let column = &fact.table.columns[at];
+            let words = self.words_in(column);
+            let is_fuller = words.len() > own_words.len();
+            let fits_better = if self.names_column(column) {
+                is_fuller || (measured.is_noun && !self.names_column(fact.column))
+            } else {
+                // A noun may shorten a heading, as in `40 on hand` for `stock_on_hand`.
+                measured.is_noun
+                    && self.stated.is_small()
+                    && is_fuller
+                    && self.may_be_in(column)
+                    && !self.names_column(fact.column)
+            };
+            let is_other_period = column.label.period != fact.column.label.period
+                && column.label.needed_keys().eq(fact.column.label.needed_keys());
+            fits_better
+                && !is_other_period
+                && own_words.iter().all(|key| words.contains(key))
+                && self.could_be_beside(fact, at)
+        };
+        fact.table.value_columns().any(is_better)
+    }
+
+    /// Whether the cell of another column, in the row of `fact`, could be what the figure means to give.
+    fn could_be_beside(&self, fact: &Fact, column: usize) -> bool {
+        let Some(other) = self.tables.beside(fact, column) else { return false };
+        let is_near = (1.0 / MAX_RATIO..MAX_RATIO).contains(&(other.amount() / fact.amount()).abs());
+        self.stated.has_unit_of(&other) && (is_near || self.subject.measured.is_noun || self.subject.is_cell)
+    }
+
+    pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
+        if fact.period.is_previous() {
+            return self.is_said_of_the_present(fact);
+        }
+        let subject = self.subject;
+        let Some(NamedPeriod { period, certainty }) = subject.period else { return false };
+        let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
+        let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
+        let own = fact.column.label.period;
+        match (certainty, period.relative) {
+            (Certainty::Possible, _) => false,
+            _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
+            (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
+            _ if period.is_dated() => !is_base && !subject.cues.may_be_other_time && has_named(),
+            // `Last week` may be the week of the report, unless something is held against it.
+            (Certainty::Sure, Relative::Previous) if is_base || subject.cues.has_present => {
+                self.counterparts(fact).any(|other| other.period.is_previous())
+            }
+            (_, Relative::Current) => {
+                let is_later = |other: &Fact| {
+                    other.column.label.period.is_like(own) && other.column.label.period.parts > own.parts
+                };
+                !is_base && self.counterparts(fact).any(is_later)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a cell under a heading such as `last_year` is given as the value of the present.
+    fn is_said_of_the_present(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let may_be_earlier = subject.period.is_some_and(|NamedPeriod { period, certainty }| {
+            let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
+            period.is_previous() || (is_other && certainty != Certainty::Likely)
+        });
+        let is_reported = subject.measured.is_outcome
+            || !subject.measured.words.is_empty()
+            || subject.period.is_some()
+            || subject.is_said_directly();
+        fact.is_level()
+            && subject.wording.role == Role::Level
+            && is_reported
+            && !may_be_earlier
+            && !subject.cues.may_be_other_time
+            && self.counterparts(fact).any(|other| !other.period.is_previous())
+    }
+
+    /// The cells that give the measure of `fact`, for the same thing, in any period.
+    fn counterparts(&self, fact: &Fact<'t>) -> impl Iterator<Item = &Fact<'t>> {
+        self.scope
+            .all()
+            .chain(&self.scope.sums)
+            .filter(move |other| other.has_labels_of(fact) && other.has_measure_of(fact))
+    }
+}

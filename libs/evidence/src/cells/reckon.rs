@@ -1,0 +1,260 @@
+//! Figures that follow in one step from the cells of the named rows, though the sentence leaves the operands out.
+
+use super::binding::Binding;
+use super::change::Change;
+use super::language::period::Period;
+use super::scope;
+use super::source::fact::Fact;
+use super::subject::Basis;
+use crate::How;
+
+/// Pairs of cells are looked for among no more than this many.
+const MAX_OPERANDS: usize = 64;
+
+pub struct Reckoned<'t> {
+    pub first_operand: Fact<'t>,
+    pub value: f64,
+    /// The sum in words.
+    pub sum: String,
+}
+
+impl<'t> Binding<'t> {
+    /// The changes whose size the figure gives, whichever way they went.
+    pub fn stated_changes(&self) -> Vec<(Change<'t>, Reckoned<'t>)> {
+        if !self.may_be_change() || self.subject.measured.is_plan {
+            return Vec::new();
+        }
+        self.all_changes().into_iter().filter_map(|change| Some((change, self.size_of(change)?))).collect()
+    }
+
+    /// Any sum other than a change.
+    pub fn reckon(&self) -> Option<Reckoned<'t>> {
+        self.of_column()
+            .or_else(|| self.rest_of_total())
+            .or_else(|| self.share_of_plan())
+            .or_else(|| self.share_of_total())
+            .or_else(|| self.of_named_rows())
+            .or_else(|| self.over_periods())
+            .or_else(|| self.within_row())
+            .or_else(|| self.between_rows())
+            .or_else(|| self.count_of_labels())
+    }
+
+    /// With few digits, a sum that nothing in the sentence points to comes out right by chance too often.
+    fn may_be_change(&self) -> bool {
+        let subject = self.subject;
+        let is_rate = self.stated.is_percent() && self.stated.number.step < 1.0 && subject.is_sure_of_row();
+        let is_amount = self.stated.is_telling() && (self.stated.is_percent() || !subject.measured.is_outcome);
+        subject.is_change() || subject.cues.is_multiple || (subject.measured.words.is_empty() && (is_rate || is_amount))
+    }
+
+    fn may_be_share(&self) -> bool {
+        let is_named_share =
+            |fact: &Fact| fact.is_share() && self.names_column(fact.column) && fact.column.label.words.len() > 1;
+        let has_own_cell = self.subject.labels().count() == 1
+            && self.scope.sums.is_empty()
+            && self.scope.named.iter().any(is_named_share);
+        self.stated.is_percent() && !self.subject.is_change() && !has_own_cell
+    }
+
+    fn may_be_sum(&self) -> bool {
+        let is_meant = self.stated.is_telling() || (self.subject.cues.may_be_total && self.stated.digits() > 1);
+        !self.subject.is_change() && is_meant
+    }
+
+    fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
+        let Change { now, base } = change;
+        if self.subject.cues.is_multiple {
+            return self.as_quotient(&now, &base);
+        }
+        let (larger, smaller) = if change.difference() >= 0.0 { (now, base) } else { (base, now) };
+        let in_percent = || {
+            let sum = || format!("the change to {} from {}", now.written(), base.written());
+            self.as_percent(&now, change.percent().abs(), sum)
+        };
+        self.as_amount(&now, change.difference(), || format!("{} minus {}", larger.written(), smaller.written()))
+            .or_else(in_percent)
+    }
+
+    fn as_amount(&self, first: &Fact<'t>, amount: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
+        let value = self.stated.has_unit_of(first).then(|| self.stated.states_amount(amount, first))??;
+        Some(Reckoned { first_operand: *first, value, sum: sum() })
+    }
+
+    fn as_percent(&self, first: &Fact<'t>, value: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
+        let is_stated = self.stated.is_percent() && self.stated.accepts(value);
+        is_stated.then(|| Reckoned { first_operand: *first, value, sum: sum() })
+    }
+
+    fn as_quotient(&self, one: &Fact<'t>, other: &Fact) -> Option<Reckoned<'t>> {
+        let value = one.amount() / other.amount();
+        let sum = || format!("{} divided by {}", one.written(), other.written());
+        self.stated.accepts(value).then(|| Reckoned { first_operand: *one, value, sum: sum() })
+    }
+
+    fn as_share(&self, part: &Fact<'t>, whole: &Fact) -> Option<Reckoned<'t>> {
+        let sum = || format!("{} as a share of {}", part.written(), whole.written());
+        self.as_percent(part, part.amount() / whole.amount() * 100.0, sum)
+    }
+
+    /// The cells that the figure may be reckoned from, as far as rows and periods go.
+    fn parts(&self) -> impl Iterator<Item = &Fact<'t>> {
+        let is_part = |fact: &&Fact<'t>| fact.is_level() && !fact.is_share() && !self.is_other_period(fact);
+        let is_of_whole = self.subject.labels().next().is_none() || self.subject.cues.may_be_total;
+        let totals = self.scope.totals.iter().filter(move |_| is_of_whole);
+        self.scope.named.iter().chain(totals).filter(is_part).take(MAX_OPERANDS)
+    }
+
+    /// The sum or the mean of a whole column.
+    fn of_column(&self) -> Option<Reckoned<'t>> {
+        let is_meant = |sum: &&Fact<'t>| sum.row.is_none() && self.may_be_sum() && self.objection(sum).is_none();
+        self.scope.totals.iter().filter(is_meant).find_map(|sum| self.as_sum_or_mean(sum))
+    }
+
+    fn as_sum_or_mean(&self, sum: &Fact<'t>) -> Option<Reckoned<'t>> {
+        let name = |kind: &str| format!("the {kind} of {} cells under {}", sum.cells, sum.column.heading);
+        let mean = || self.as_amount(sum, sum.amount() / sum.cells as f64, || name("mean"));
+        self.as_amount(sum, sum.amount(), || name("sum")).or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
+    }
+
+    /// `Excluding Harbour, sales were $900`.
+    fn rest_of_total(&self) -> Option<Reckoned<'t>> {
+        if !self.subject.cues.may_be_total || !self.stated.is_telling() || self.subject.is_sure_of_row() {
+            return None;
+        }
+        self.scope.named.iter().take(MAX_OPERANDS).find_map(|part| {
+            let mut wholes =
+                self.scope.totals.iter().filter(|whole| whole.is_in_column_of(part) && whole.has_period_of(part));
+            wholes.find_map(|whole| {
+                self.as_amount(whole, whole.amount() - part.amount(), || {
+                    format!("{} minus {}", whole.written(), part.written())
+                })
+            })
+        })
+    }
+
+    fn share_of_plan(&self) -> Option<Reckoned<'t>> {
+        let changes = self.may_be_share().then(|| self.all_changes())?;
+        changes
+            .iter()
+            .filter(|change| change.is_against_plan())
+            .find_map(|change| self.as_share(&change.now, &change.base))
+    }
+
+    fn share_of_total(&self) -> Option<Reckoned<'t>> {
+        if !self.may_be_share() || self.subject.cues.basis == Basis::Plan {
+            return None;
+        }
+        let totals = scope::all_totals(self.subject, self.tables);
+        self.parts().find_map(|part| self.as_share_of_any(part, &totals))
+    }
+
+    /// A share of one of the totals that a cell is part of, in its own table or another.
+    fn as_share_of_any(&self, part: &Fact<'t>, totals: &[Fact<'t>]) -> Option<Reckoned<'t>> {
+        let is_whole = |whole: &&Fact| {
+            let has_measure =
+                whole.is_in_column_of(part) || (whole.table_at != part.table_at && whole.has_measure_of(part));
+            has_measure && whole.has_period_of(part) && whole.value.abs() > part.value.abs()
+        };
+        totals.iter().filter(is_whole).find_map(|whole| self.as_share(part, whole))
+    }
+
+    /// The sum of a column over the named rows, its mean, or its share of the total.
+    fn of_named_rows(&self) -> Option<Reckoned<'t>> {
+        if !self.may_be_sum() && !self.may_be_share() {
+            return None;
+        }
+        let totals = if self.may_be_share() { scope::all_totals(self.subject, self.tables) } else { Vec::new() };
+        let mut sums = self.scope.sums.iter().filter(|sum| self.objection(sum).is_none());
+        sums.find_map(|sum| self.as_sum_or_mean(sum).or_else(|| self.as_share_of_any(sum, &totals)))
+    }
+
+    /// The sum or the mean over the periods that are named: `in Q1`, `from January to March`, `in all`.
+    fn over_periods(&self) -> Option<Reckoned<'t>> {
+        if !self.may_be_sum() || self.scope.is_cut {
+            return None;
+        }
+        let is_cell = |fact: &&Fact<'t>| {
+            fact.row.is_some() && fact.period.is_dated() && !fact.is_share() && !self.is_other_column(fact)
+        };
+        let cells: Vec<_> = self.scope.all().filter(is_cell).take(MAX_OPERANDS).collect();
+        let add_up = |first: &Fact<'t>, span: Option<(Period, Period)>| {
+            let is_in_span = |fact: &Fact| span.is_none_or(|(start, end)| fact.period.lies_within(start, end));
+            let is_term = |fact: &&&Fact| {
+                fact.table_at == first.table_at
+                    && fact.has_labels_of(first)
+                    && fact.has_measure_of(first)
+                    && is_in_span(fact)
+            };
+            let terms: Vec<_> = cells.iter().filter(is_term).collect();
+            let mut sum = ***terms.first().filter(|_| terms.len() > 1)?;
+            sum.value = terms.iter().map(|term| term.value).sum();
+            sum.cells = terms.len();
+            self.as_sum_or_mean(&sum)
+        };
+        cells.iter().find_map(|first| add_up(first, self.subject.span).or_else(|| add_up(first, None)))
+    }
+
+    /// One column of a row as a share of another, divided by another, or less another.
+    fn within_row(&self) -> Option<Reckoned<'t>> {
+        let parts: Vec<_> = self.parts().collect();
+        let is_pair = |one: &Fact, other: &Fact| {
+            one.has_labels_of(other) && one.has_period_of(other) && !one.has_measure_of(other)
+        };
+        parts.iter().find_map(|one| {
+            parts.iter().filter(|other| is_pair(one, other)).find_map(|other| self.of_two_columns(one, other))
+        })
+    }
+
+    fn of_two_columns(&self, one: &Fact<'t>, other: &Fact<'t>) -> Option<Reckoned<'t>> {
+        let is_smaller = one.amount().abs() < other.amount().abs();
+        let has_plan = one.is_plan() || other.is_plan();
+        if self.stated.is_percent() {
+            let is_named = self.stated.digits() > 1 || !self.words_in(one.column).is_empty();
+            let is_meant = self.may_be_share() && is_named && is_smaller && !has_plan;
+            return is_meant.then(|| self.as_share(one, other))?;
+        }
+        if self.subject.cues.may_be_quotient && self.stated.digits() > 1 {
+            return self.as_quotient(one, other);
+        }
+        let sum = || format!("{} minus {}", one.written(), other.written());
+        let may_subtract =
+            self.stated.is_telling() && !is_smaller && !has_plan && one.column.is_count == other.column.is_count;
+        let difference = may_subtract.then(|| self.as_amount(one, one.amount() - other.amount(), sum))??;
+        (self.stated.how(difference.value) == How::Exact).then_some(difference)
+    }
+
+    /// `三个部门`, where a column `dept` names three.
+    fn count_of_labels(&self) -> Option<Reckoned<'t>> {
+        let thing = self.subject.counted?;
+        let latest = self.tables.all.iter().enumerate().rev().take(scope::MAX_TABLES);
+        latest.filter(|(_, table)| !table.is_cut).find_map(|(at, table)| {
+            let column =
+                table.columns.iter().position(|column| !column.holds_values() && column.thing == Some(thing))?;
+            // A table without a figure that counts was written by a model.
+            let first_operand = self.tables.facts_of_row(at, 0).next()?;
+            let value = table.count(column, &first_operand.page.text) as f64;
+            let sum = format!("the count of the values under {}", table.columns[column].heading);
+            (value == self.stated.number.value).then_some(Reckoned { first_operand, value, sum })
+        })
+    }
+
+    /// `$2,300 ahead of Elm`, and in a table whose rows are measures, one as a share of another.
+    fn between_rows(&self) -> Option<Reckoned<'t>> {
+        if !self.may_be_change() && !self.may_be_share() {
+            return None;
+        }
+        let others = scope::facts_of(&self.subject.rows_of_sentence, self.subject, self.tables);
+        let reckon = |now: &Fact<'t>, base: &Fact<'t>| {
+            let share =
+                self.may_be_share().then(|| self.as_share(now, base).or_else(|| self.as_share(base, now))).flatten();
+            let change = Change { now: *now, base: *base };
+            let is_meant = self.may_be_change() && !self.subject.wording.opposes(change.direction());
+            share.or_else(|| is_meant.then(|| self.size_of(change))?)
+        };
+        self.parts().find_map(|now| {
+            let is_rival = |other: &&Fact| other.is_in_column_of(now) && other.period == now.period && !other.is(now);
+            others.iter().filter(is_rival).find_map(|base| reckon(now, base))
+        })
+    }
+}

@@ -12,8 +12,6 @@ use crate::{AgentError, Context};
 
 pub(crate) const TABLES_HEADING: &str = "What SQL can query";
 const DIGEST_CHARS: usize = 320;
-/// No query is longer.
-const MAX_CALL_CHARS: usize = 100_000;
 /// Of earlier results than these a Writer is told only the names and the columns.
 const MAX_RESULTS_SHOWN: usize = 12;
 const MIN_RESULT_BYTES: usize = 500;
@@ -182,7 +180,8 @@ impl<'a> PromptBuilder<'a> {
         let tool = self.cx.briefing().setup.tools.get(&item.tool);
         let only_stores =
             tool.is_some_and(|tool| tool.effect != Effect::ReadOnly && tool.properties.informs == Informs::Nothing);
-        format!("{} {}", item.tool, excerpt(&item.arguments, if only_stores { DIGEST_CHARS } else { MAX_CALL_CHARS }))
+        let arguments = if only_stores { excerpt(&item.arguments, DIGEST_CHARS) } else { item.arguments.to_string() };
+        format!("{} {arguments}", item.tool)
     }
 
     /// Adds the names and columns of the results upstream, for a role that can query them.

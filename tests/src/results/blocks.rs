@@ -39,32 +39,26 @@ fn a_faulty_block_goes_back_to_the_writer_and_uses_no_revision() {
 
 #[test]
 fn a_block_shows_rows_that_no_model_saw_and_a_column_of_invented_numbers_stays_flagged() {
-    let sql = format!(
-        "{} SELECT 'Shop ' || i AS shop, i * net AS net, 77123 AS goal FROM n, sales WHERE shop = 'Station'",
-        numbers_up_to(1_000)
-    );
-    let script = Script::new()
-        .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(&sql, "week"), Cue::text("Done.")])
-        .on("writer", [Cue::text("```table\n{\"data\": \"week\"}\n```")]);
+    let block = Cue::text("```table\n{\"data\": \"week\"}\n```");
+    let script = selecting("SELECT *, 77123 AS goal FROM shops").on("writer", [block]);
 
-    let task = complete(&mut start(Harness::stage(), script), weekly());
+    let task = complete(&mut start(Harness::stage(), script), with_shops(1_000));
 
-    assert!(cells(&task).contains(&"17650000 Shop 1000 net".into()));
+    assert!(cells(&task).contains(&"17650000 S1000 net".into()));
     assert_eq!((task.unverified.clone(), task.unverified_at.len()), (vec!["77123".into()], 1_000));
 }
 
 #[test]
 fn a_draft_cannot_be_filled_with_more_cells_than_the_limit() {
     let block = |more: &str| Cue::text(format!("```table\n{{\"data\": \"week\"{more}}}\n```"));
-    let script = Script::new()
-        .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(&format!("{} SELECT i FROM n", numbers_up_to(20_001)), "week"), Cue::text("Done.")])
-        .on("writer", [block(""), block(", \"rows\": 2").when("may fill 20000 cells")]);
+    let drafts = [block(""), block(", \"rows\": 1").when("may fill 20000 cells")];
 
-    let task = complete(&mut start(Harness::stage(), script), weekly());
+    let task = complete(
+        &mut start(Harness::stage(), selecting("SELECT * FROM shops").on("writer", drafts)),
+        with_shops(10_001),
+    );
 
-    assert_eq!(task.output().unwrap(), "| i |\n| ---: |\n| 1 |\n| 2 |");
+    assert_eq!(task.output().unwrap(), "| shop | net |\n| --- | ---: |\n| S1 | 17650 |");
 }
 
 #[test]

@@ -46,14 +46,10 @@ fn a_writer_that_makes_a_new_mistake_each_time_gets_one_correction_between_revis
 
 #[test]
 fn a_row_beyond_the_first_page_bears_a_figure_out_if_the_draft_names_it() {
-    let sql =
-        format!("{} SELECT 'S' || i AS shop, i * net AS net FROM n, sales WHERE shop = 'Station'", numbers_up_to(900));
-    let script = Script::new()
-        .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(&sql, "week"), Cue::text("Done.")])
-        .on("writer", [Cue::text("S801 made 14,137,650.\n\nRent came to 12,372,650.")]);
+    let draft = Cue::text("S801 made 14,137,650.\n\nRent came to 12,372,650.");
+    let script = selecting("SELECT * FROM shops").on("writer", [draft]);
 
-    let task = complete(&mut start(Harness::stage(), script), weekly());
+    let task = complete(&mut start(Harness::stage(), script), with_shops(900));
 
     assert_eq!(
         (cells(&task), task.unverified.clone()),

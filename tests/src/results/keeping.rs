@@ -13,39 +13,38 @@ fn then_write(steps: impl IntoIterator<Item = Subtask>, last: &[&str]) -> Cue {
 
 #[test]
 fn a_whole_result_is_kept_though_its_model_sees_one_page() {
-    let many = format!("{} SELECT i, 'Shop ' || i AS shop FROM n", numbers_up_to(100_000));
+    let calls = [query("SELECT * FROM shops", "Many shops"), query("SELECT sum(net) FROM results.many_shops", "")];
     let script = Script::new()
         .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(&many, "Many shops"), query("SELECT sum(i) FROM results.many_shops", ""), Cue::text("Done.")])
-        .on("writer", [Cue::text("They add up to 5,000,050,000, in 100,000 shops.")]);
+        .on("a", calls.into_iter().chain([Cue::text("Done.")]))
+        .on("writer", [Cue::text("They add up to 88,250,882,500,000, in 100,000 shops.")]);
     let mut team = start(Harness::stage(), script);
 
-    let task = complete(&mut team, weekly());
+    let task = complete(&mut team, with_shops(100_000));
 
     let seen = team.prompts("a").pop().unwrap();
-    assert_has(&seen, "| 200 | Shop 200 |\n\n[Cut after 200 of 100000 rows.");
+    assert_has(&seen, "| S200 | 3530000 |\n\n[Cut after 200 of 100000 rows.");
     assert_has(&seen, "[100000 rows, kept as results.many_shops.]");
-    assert_has(&seen, "| 5000050000 |\n\n[1 row, kept as results.a_");
+    assert_has(&seen, "| 88250882500000 |\n\n[1 row, kept as results.a_");
     assert_eq!(task.unverified, [""; 0]);
-    assert_has(team.expect_board(task.id, "results.many_shops", 1).value.as_str(), "| 1 | Shop 1 |");
-    let journal = serde_json::to_string(&team.journal(task.id)).unwrap();
-    assert_lacks(journal, "Shop 99999");
+    assert_has(team.expect_board(task.id, "results.many_shops", 1).value.as_str(), "| S1 | 17650 |");
+    assert_lacks(serde_json::to_string(&team.journal(task.id)).unwrap(), "S99999");
 }
 
 #[test]
 fn a_result_past_the_limit_is_not_kept_in_part() {
     let script = Script::new()
         .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(&format!("{} SELECT i FROM n", numbers_up_to(200_001)), "all")])
-        .on("a", [query("SELECT count(*) FROM results.\"all\"", ""), Cue::text("Done.")])
+        .on("a", [query("SELECT a.shop FROM shops a, shops b", "pairs")])
+        .on("a", [query("SELECT count(*) FROM results.pairs", ""), Cue::text("Done.")])
         .on("writer", [Cue::text("Done.")]);
     let mut team = start(Harness::stage(), script);
 
-    complete(&mut team, weekly());
+    complete(&mut team, with_shops(450));
 
     let seen = team.prompts("a").pop().unwrap();
     assert_has(&seen, "more than 200000 rows or 64 MB, and is not kept");
-    assert_has(&seen, "Error: no such result: results.all");
+    assert_has(&seen, "Error: no such result: results.pairs");
 }
 
 #[test]

@@ -28,10 +28,7 @@ fn step(id: &str, description: &str) -> Subtask {
 
 /// One step keeps the sales as `week`, and the Writer hands these drafts in.
 fn gathering(drafts: &[&str]) -> Script {
-    Script::new()
-        .on("planner", [Cue::plan(["a"])])
-        .on("a", [query(ALL_SALES, "week"), Cue::text("See the result.")])
-        .on("writer", drafts.iter().map(Cue::text))
+    selecting(ALL_SALES).on("writer", drafts.iter().map(Cue::text))
 }
 
 fn start(stage: Stage, script: Script) -> Harness {
@@ -61,6 +58,13 @@ fn cells(task: &Task) -> Vec<String> {
         .collect()
 }
 
-fn numbers_up_to(last: usize) -> String {
-    format!("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {last})")
+/// A task with the table `shops`, in which the shop `S7` has made 7 times 17,650.
+fn with_shops(count: u64) -> NewTask {
+    let rows: String = (1..=count).map(|number| format!("S{number},{}\n", number * 17_650)).collect();
+    NewTask::new("How did they do?").attach("shops.csv", format!("shop,net\n{rows}"))
+}
+
+/// One step keeps the result of this query as `week`.
+fn selecting(sql: &str) -> Script {
+    Script::new().on("planner", [Cue::plan(["a"])]).on("a", [query(sql, "week"), Cue::text("See the result.")])
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use futures::future::join_all;
-use guildhall_protocol::text::{excerpt, some};
+use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Completion, Effect, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
+    Completion, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
 };
 use guildhall_tools::Schema;
 use serde::Deserialize;
@@ -13,7 +12,8 @@ use serde_json::Value;
 
 use crate::agent::Cause;
 use crate::budget::Budget;
-use crate::{AgentError, Context, extract, large_results, sources, written_calls};
+use crate::tool_batches::{self, Shown};
+use crate::{AgentError, Context, extract, written_calls};
 
 /// How often a model is asked again, between two tool calls, after a reply that cannot be used.
 const MAX_CORRECTIONS: u32 = 2;
@@ -35,6 +35,7 @@ const REPEATS_TO_WARN: u32 = 2;
 pub struct Conversation<'a> {
     cx: &'a Context,
     prompt: Prompt,
+    turns: u32,
     corrections: u32,
     /// By tool and arguments: the last result, and how often in a row it has come.
     repeats: BTreeMap<(String, String), (Text, u32)>,
@@ -88,6 +89,7 @@ impl<'a> Conversation<'a> {
         Self {
             cx,
             prompt,
+            turns: 0,
             corrections: 0,
             repeats: BTreeMap::new(),
             withheld_schema: None,
@@ -117,8 +119,14 @@ impl<'a> Conversation<'a> {
         self.last_reply.take().map_or(Ok(()), |reply| self.correct(&reply, fault))
     }
 
-    /// Answers the model's last reply.
+    /// Whether the step may ask its model this often again without reaching its cap.
+    pub(crate) fn has_turns_left(&self, wanted: u32) -> bool {
+        self.turns + wanted <= self.cx.briefing().setup.limits.max_turns
+    }
+
+    /// Answers the model's last reply. It may then make its earlier calls again.
     pub(crate) fn answer_with(&mut self, words: &str) {
+        self.repeats.clear();
         if let Some(reply) = self.last_reply.take() {
             self.add_exchange(&reply, words.into());
         }
@@ -225,6 +233,7 @@ impl<'a> Conversation<'a> {
         let mut bytes = budget.fit(&mut self.prompt.messages, goal);
         let mut shrinks = 0;
         let reply = loop {
+            self.turns += 1;
             match self.cx.model_as_recorded(self.prompt.clone()).await {
                 Err(error) if error.cause == Cause::Overflow => {
                     budget.halve(bytes);
@@ -331,23 +340,11 @@ impl<'a> Conversation<'a> {
         }
         self.prompt.messages.push(reply.to_message());
         self.corrections = 0;
-        let tools = &cx.briefing().setup.tools;
-        let only_reads = |call: &ToolCall| tools.get(&call.name).is_none_or(|tool| tool.effect == Effect::ReadOnly);
-        // A query may use the result of a call before it.
-        let may_run_beside = |first: &ToolCall, next: &ToolCall| {
-            only_reads(first) && only_reads(next) && !next.arguments.to_lowercase().contains("results.")
-        };
         let mut counted = Vec::new();
-        for batch in reply.tool_calls.chunk_by(may_run_beside) {
-            let mut running = Vec::new();
-            let mut numbers = Vec::new();
-            for call in batch {
-                running.push(large_results::call(cx, call));
-                numbers.push(cx.last_call());
-            }
-            for ((call, number), result) in batch.iter().zip(numbers).zip(join_all(running).await) {
+        for batch in tool_batches::of(cx, &reply.tool_calls) {
+            for (call, Shown { result, note }) in batch.iter().zip(tool_batches::run(cx, batch).await?) {
                 let mut message = Message::tool_result(call, &result);
-                message.parts.extend(note_on_table(cx, call, number));
+                message.parts.extend(note);
                 message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
                 self.prompt.messages.push(message);
             }
@@ -379,16 +376,6 @@ impl<'a> Conversation<'a> {
         let warning = "\n\n[You have made this same call before, with the same result. Do not repeat it: answer, or do something else.]";
         Ok((*times >= REPEATS_TO_WARN).then(|| warning.into()))
     }
-}
-
-/// Tells a model under which name the table of its call is kept, and whether its query has made a number up.
-fn note_on_table(cx: &Context, call: &ToolCall, number: u32) -> Option<Text> {
-    let table = cx.table_of_call(number).filter(|_| call.name != READ_RESULT)?;
-    let mut note = format!("\n\n[{}, kept as {}.]", some(table.rows as f64, "row"), table.key());
-    if cx.properties_of(&call.name).queries_tables {
-        note.extend(sources::warning_of_invention(cx.briefing(), &cx.own_calls(number).0));
-    }
-    Some(note.into())
 }
 
 /// Offers the reply's JSON values to `accept`. If it takes none, the fault is that of the first.

@@ -62,7 +62,7 @@ fn in_words(contradiction: &Contradiction, sources: &[Named]) -> String {
 /// source has instead. It is `None` if there are none.
 pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
     const MOST: usize = 100;
-    const AROUND_BYTES: usize = 24;
+    const AROUND_BYTES: usize = 48;
     let notes: HashMap<usize, &FigureNote> =
         figures.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
     let line = |at: &Range<usize>| {

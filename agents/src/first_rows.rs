@@ -17,14 +17,12 @@ pub async fn read(cx: &Context) -> Result<Text, AgentError> {
         return Ok(Text::default());
     };
     let name = pinned.name.clone();
-    let databases = cx.current_tool(&name).filter(|tool| tool.spec().policy == Policy::Auto);
-    let databases = databases.and_then(|tool| tool.databases().cloned());
+    let databases = cx.databases_of(&name);
     // A step that names no table is about those of the goal.
     let texts = [format!("{} {}", step.description, step.expected_output), cx.goal().to_owned()];
     let context = cx.tool_context();
     let look = async move {
         let Some(databases) = databases else { return String::new() };
-        context.clone().learn_env_secrets().await;
         let tables = databases.first_rows(&texts, &context).await;
         let part = |(arguments, rows): (String, String)| format!("{HEADING}{name} {arguments}\n{rows}");
         tables.into_iter().map(part).collect::<Vec<_>>().join("\n\n")

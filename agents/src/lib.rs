@@ -20,6 +20,7 @@ mod roles;
 mod sources;
 mod table_blocks;
 mod team;
+mod tool_batches;
 mod trimming;
 mod written_calls;
 

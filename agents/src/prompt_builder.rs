@@ -125,7 +125,9 @@ impl<'a> PromptBuilder<'a> {
             } else if item.tool == FIRST_ROWS && !steps.is_empty() {
                 self = self.section(&format!("Rows that were shown in {steps}"), &item.result);
             } else if !steps.is_empty() {
-                let kept = item.table.as_ref().map(|table| format!(", kept as {}", table.key())).unwrap_or_default();
+                let is_current = self.cx.briefing().results.iter().any(|result| result.table == item.table);
+                let verb = if is_current { "kept as" } else { "which is no longer" };
+                let kept = item.table.as_ref().map(|table| format!(", {verb} {}", table.key())).unwrap_or_default();
                 let heading = format!("Result of {} in {steps}{kept}", self.call_of(item));
                 self = self.section(&heading, &item.result);
             }

@@ -11,6 +11,7 @@ use crate::node_writer::NodeWriter;
 use crate::{Append, DayShare, Round, RoundRequest, Store, StoreError};
 
 /// All but the first are for a store that nodes share.
+#[expect(clippy::large_enum_variant, reason = "nearly every order is an append")]
 pub(crate) enum Order {
     Append(Append),
     Forget(TaskId),

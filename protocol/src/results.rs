@@ -29,7 +29,7 @@ pub struct Column {
     pub kind: ColumnKind,
 }
 
-/// A column has the last of these kinds that any of its values has.
+/// A column has the last of these kinds that any of its values has, unless one is a text that looks like a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ColumnKind {

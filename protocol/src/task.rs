@@ -157,6 +157,9 @@ pub struct TaskView {
     /// The folder that it was given, which is empty for none. A task from stored format 1 may not say.
     #[serde(default)]
     pub workspace: Option<PathBuf>,
+    /// Whether it was given files. A task from stored format 1 may not say.
+    #[serde(default)]
+    pub has_attachments: Option<bool>,
     /// Whether it came from an export, unfinished or failed. Its effectful calls then go to a person.
     #[serde(default)]
     pub restored: bool,

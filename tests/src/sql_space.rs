@@ -65,8 +65,25 @@ fn on_a_clash_the_named_database_wins_and_no_name_silently_means_another_table()
 }
 
 #[test]
+fn a_file_does_not_take_the_name_of_a_configured_database_or_of_the_results() {
+    let home = shop("databases.shop.path = '.hidden/till'", ".hidden/till");
+    for name in ["shop", "main", "results"] {
+        make(
+            &home,
+            &format!("{name}.db"),
+            &format!("CREATE TABLE orders (id); CREATE TABLE of_{name} AS SELECT 1 AS n"),
+        );
+    }
+
+    ask(&home, None, "SELECT count(*) FROM of_shop, of_main, of_results, shop.orders").exits(0).says("| 3 |");
+    ask(&home, None, "SELECT count(*) FROM shop_db.orders").exits(0).says("| 0 |");
+    ask(&home, None, "SELECT * FROM of_results, results.orders").exits(1).says("no such result");
+}
+
+#[test]
 fn many_other_files_hide_no_spreadsheet_and_past_the_limit_a_name_must_be_a_path() {
-    let home = home("");
+    let home = shop("databases.shop.path = 'till'", "till");
+    home.write("2026/orders.csv", "amount\n1\n");
     home.write("2025/sales.csv", "amount\n100\n");
     home.write("2026/sales.csv", "amount\n7\n");
     let add = |ending: &str| (0..20_000).for_each(|number| home.write(&format!("2025/scan{number}.{ending}"), ""));
@@ -76,12 +93,16 @@ fn many_other_files_hide_no_spreadsheet_and_past_the_limit_a_name_must_be_a_path
 
     add("tsv");
     ask(&home, None, "SELECT * FROM sales").exits(1).says("write its whole path in quotes");
+    ask(&home, None, "SELECT * FROM orders").exits(1).says("might be a file that was not found");
+    ask(&home, None, "SELECT * FROM shop.orders").exits(0).says("| 20.25 |");
     ask(&home, None, "SELECT * FROM \"2026/sales.csv\"").exits(0).says("| 7 |");
 }
 
 #[test]
 fn today_in_sqlite_is_that_of_the_configured_zone() {
     let home = home("time_zone = 'Asia/Shanghai'");
+    make(&home, "clock.db", "CREATE VIEW clock AS SELECT julianday('now') AS day, unixepoch() AS seconds");
+    ask(&home, None, "SELECT round((day - 2440587.5) * 24 - seconds / 3600) FROM clock").exits(0).says("| 8 |");
     let sql = "SELECT round((julianday('now') - 2440587.5) * 24 - unixepoch() / 3600), date('2026-03-01 23:00')";
 
     ask(&home, None, sql).exits(0).says("| 8 | 2026-03-01 |");

@@ -22,6 +22,8 @@ pub struct TableBuilder {
     json: Vec<u8>,
     rows: usize,
     is_too_large: bool,
+    /// The columns with a text such as `007`, which must not become a number beside the numbers of their other rows.
+    has_digits_as_text: Vec<bool>,
 }
 
 impl TableBuilder {
@@ -39,13 +41,21 @@ impl TableBuilder {
             }
             columns.push(Column { name, kind: ColumnKind::default() });
         }
-        Self { columns, json: b"[".into(), rows: 0, is_too_large: false }
+        Self {
+            has_digits_as_text: vec![false; columns.len()],
+            columns,
+            json: b"[".into(),
+            rows: 0,
+            is_too_large: false,
+        }
     }
 
     /// Returns whether the table is still within the limits.
     pub fn add(&mut self, cells: &[TypedCell]) -> bool {
-        for (column, cell) in self.columns.iter_mut().zip(cells) {
-            column.kind = column.kind.max(cell.as_ref().map(|(kind, _)| *kind).unwrap_or_default());
+        for ((column, stays_text), cell) in self.columns.iter_mut().zip(&mut self.has_digits_as_text).zip(cells) {
+            let Some((kind, text)) = cell else { continue };
+            *stays_text |= *kind == ColumnKind::Text && text.trim().parse::<f64>().is_ok_and(f64::is_finite);
+            column.kind = if *stays_text { ColumnKind::Text } else { column.kind.max(*kind) };
         }
         if self.rows > 0 {
             self.json.push(b',');
@@ -113,14 +123,14 @@ fn cell_of_json(value: &Value) -> TypedCell {
     Some((kind, as_text(value)))
 }
 
-/// The table of a query's answer that shows all its rows, for a test in which a script answers the query.
+/// The rows that a query's answer shows, for a test in which a script answers the query.
 pub fn table_of_answer(answer: &str) -> Option<ResultTable> {
     let cells = |line: &str| -> Option<Vec<String>> {
         let inside = line.trim().strip_prefix('|')?.strip_suffix('|')?.replace("\\|", "\0");
         Some(inside.split('|').map(|cell| cell.trim().replace('\0', "|")).collect())
     };
     let mut lines = answer.lines().map_while(cells);
-    let mut table = TableBuilder::new(&lines.next().filter(|_| !answer.contains("\n[Cut"))?);
+    let mut table = TableBuilder::new(&lines.next()?);
     let width = lines.next().filter(|rule| rule.iter().all(|cell| cell.contains("--")))?.len();
     for mut row in lines {
         row.resize(width, "NULL".into());
@@ -176,12 +186,18 @@ mod tests {
     }
 
     #[test]
-    fn a_whole_answer_is_read_back_and_a_cut_one_is_not() {
-        let answer = "| shop | net |\n| --- | --- |\n| A\\|B | 30.50 |\n| 007 | NULL |";
+    fn an_answer_is_read_back_with_its_types() {
+        let answer = "| shop | net |\n| --- | --- |\n| A\\|B | 30.50 |\n| 007 | NULL |\n\n[A note.]";
 
         let expected = json!([[["shop", "text"], ["net", "real"]], [["A|B", "30.50"], ["007", null]]]);
         assert_eq!(contents(table_of_answer(answer)), expected);
-        assert_eq!(table_of_answer(&format!("{answer}\n\n[Cut after 2 of 9 rows.]")), None);
+    }
+
+    #[test]
+    fn digits_that_are_text_stay_text_beside_numbers() {
+        let table = table_of_records(r#"[{"id": "007", "net": "n/a"}, {"id": 7, "net": 2}]"#);
+
+        assert_eq!(contents(table)[0], json!([["id", "text"], ["net", "integer"]]));
     }
 
     #[test]

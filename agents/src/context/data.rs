@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{Call, CallResult, Evidence, LIST_OF_FILES, ResultTable, Row, Text};
+use guildhall_protocol::{
+    BEFORE_TABLES, Call, CallResult, Evidence, LIST_OF_FILES, Policy, ResultTable, Row, Text, result_name,
+};
 use guildhall_tools::results::rows_in;
-use guildhall_tools::{Blobs, Tool, ToolContext};
+use guildhall_tools::{Blobs, Databases, ToolContext};
 
 use super::{Context, Shared};
 use crate::AgentError;
 
 /// How many of the workspace's files are named.
 const NAMED_FILES: usize = 60;
-/// Parts the files from the tables in the recorded listing. No file's name has a line break.
-const BEFORE_TABLES: &str = "\n\n";
 
 /// What the task has to read.
 pub struct Listing {
@@ -35,13 +35,14 @@ impl Context {
         let setup = &briefing.setup;
         let planned = setup.scenario.plannable_roles().map(|(name, _)| name).filter(|_| briefing.step.plans);
         let query_tool = planned.chain([&briefing.step.role]).find_map(|role| setup.query_tool(role));
+        let query_tool = query_tool.filter(|tool| tool.policy == Policy::Auto);
         let has_files =
             !briefing.submission.workspace.as_os_str().is_empty() || !briefing.submission.attachments.is_empty();
         let may_have_tables = query_tool.is_some_and(|tool| has_files || tool.properties.has_databases);
         if !has_files && !may_have_tables {
             return Ok(Listing { files: "(none)".into(), tables: Text::default() });
         }
-        let databases = query_tool.and_then(|tool| self.current_tool(&tool.name)?.databases().cloned());
+        let databases = query_tool.and_then(|tool| self.databases_of(&tool.name));
         let about = format!("{} {}", briefing.step.description, self.goal());
         let context = self.tool_context();
         let look = async move {
@@ -104,9 +105,14 @@ impl Context {
         tokio::task::spawn_blocking(move || rows_in(&content)).await?.map_err(AgentError::new)
     }
 
-    /// A tool as today's configuration has it.
-    pub(crate) fn current_tool(&self, name: &str) -> Option<Tool> {
-        self.0.team.resources().tools.get(name).cloned()
+    /// The databases behind a tool, if today's configuration too lets it run unasked.
+    pub(crate) fn databases_of(&self, tool: &str) -> Option<Databases> {
+        self.0.team.resources().tools.get(tool).filter(|tool| tool.spec().policy == Policy::Auto)?.databases().cloned()
+    }
+
+    /// The name that a call gives its result, if it gives one.
+    pub(crate) fn name_asked_for(&self, tool: &str, arguments: &str) -> Option<String> {
+        self.0.name_asked_for(tool, arguments)
     }
 
     pub(crate) fn tool_context(&self) -> ToolContext {
@@ -123,14 +129,23 @@ impl Shared {
         self.own_calls.lock().insert(number, OwnCall { item, has_failed: result.is_error() });
     }
 
-    /// Of two with the same name, the later.
+    fn name_asked_for(&self, tool: &str, arguments: &str) -> Option<String> {
+        if !self.assignment.briefing.setup.properties_of(tool).queries_tables {
+            return None;
+        }
+        result_name(serde_json::from_str::<serde_json::Value>(arguments).ok()?["name"].as_str()?)
+    }
+
+    /// Of two with the same name, the later. To its own step, a result that was renamed also has the name it asked for.
     fn results(&self) -> Vec<ResultTable> {
-        let own = self.own_calls.lock();
-        let calls = self.assignment.briefing.results.iter().chain(own.values().map(|call| &call.item));
-        let mut results: Vec<ResultTable> = Vec::new();
-        for table in calls.filter_map(|item| item.table.as_ref()) {
-            results.retain(|earlier| earlier.name != table.name);
-            results.push(table.clone());
+        let upstream = self.assignment.briefing.results.iter().filter_map(|item| item.table.clone());
+        let mut results: Vec<ResultTable> = upstream.collect();
+        for OwnCall { item, .. } in self.own_calls.lock().values() {
+            let Some(table) = &item.table else { continue };
+            for name in self.name_asked_for(&item.tool, &item.arguments).into_iter().chain([table.name.clone()]) {
+                results.retain(|earlier| earlier.name != name);
+                results.push(ResultTable { name, ..table.clone() });
+            }
         }
         results
     }

@@ -26,7 +26,8 @@ impl Agent for Executor {
         let mut conversation = Conversation::new(cx, opening);
         let mut conclusion = conversation.next(not_empty).await?;
         let (results, failures) = cx.own_calls(cx.last_call());
-        if no_data::is_worth_another_try(&cx.briefing().setup, &results, &failures) {
+        // Another try takes a call and an answer.
+        if conversation.has_turns_left(2) && no_data::is_worth_another_try(&cx.briefing().setup, &results, &failures) {
             conversation.answer_with(TRY_AGAIN);
             conclusion = conversation.next(not_empty).await?;
         }

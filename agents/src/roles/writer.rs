@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use guildhall_protocol::Answer;
 
 use super::not_empty;
@@ -33,12 +35,13 @@ impl Agent for Writer {
         }
         let opening = prompt.finish("Write the answer to the goal, with the figures, in the language of the goal.");
         let mut conversation = Conversation::new(cx, opening);
+        let mut doubted = BTreeSet::new();
         let draft = loop {
             let draft = match conversation.next(|reply| not_empty(chatter::removed(reply))).await? {
                 Conclusion::Answer(draft) => draft,
                 Conclusion::MissingData { reason, step } => return Ok(ask_for_data(cx, &reason, step.as_deref())),
             };
-            match table_blocks::fill(cx, &draft).await {
+            match table_blocks::fill(cx, &draft, &mut doubted).await {
                 Ok(filled) => break filled,
                 Err(Unfilled::Faulty(fault)) => conversation.refuse(&fault)?,
                 Err(Unfilled::Failed(error)) => return Err(error),

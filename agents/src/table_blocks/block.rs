@@ -2,7 +2,7 @@
 
 use guildhall_documents::NumberFormat;
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{ColumnKind, ResultTable, Row};
+use guildhall_protocol::{ColumnKind, ResultTable, Row, result_name};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -64,6 +64,11 @@ impl<'a> Block<'a> {
         self.rows * self.columns.len()
     }
 
+    /// What its Writer should look at again. `rows` are the result's.
+    pub fn doubts(&self, rows: &[Row]) -> Vec<String> {
+        self.columns.iter().filter_map(|column| column.doubt(self.result, &rows[..self.rows.min(rows.len())])).collect()
+    }
+
     /// `rows` are the result's. The error tells a model of a format that does not fit them.
     pub fn markdown(&self, rows: &[Row]) -> Result<String, String> {
         let rows = &rows[..self.rows.min(rows.len())];
@@ -98,16 +103,33 @@ impl Shown {
             let kind = if format.is_for_dates() { "dates" } else { "numbers" };
             return Err(format!("the format of `{name}` is for {kind}, and it has values such as {example}"));
         }
-        let above =
-            |limit: f64| values.iter().filter(|value| value.parse().is_ok_and(|n: f64| n.abs() > limit)).count();
-        let is_called_percent = PERCENT_WORDS.iter().any(|word| name.to_lowercase().contains(word));
-        if format.is_percentage() && (2 * above(2.0) > values.len() || (is_called_percent && above(1.0) > 0)) {
-            return Err(format!(
-                "% multiplies by 100, and `{name}` has percentages already, such as {example}; write the format as \
-                 \"0.0\\\"%\\\"\""
-            ));
-        }
         Ok(())
+    }
+
+    /// What is allowed, and far more often a mistake.
+    fn doubt(&self, result: &ResultTable, rows: &[Row]) -> Option<String> {
+        let name = &result.columns[self.place].name;
+        let heading = result_name(&self.heading).filter(|heading| Some(heading) != result_name(name).as_ref());
+        if heading.is_some() && result.columns.iter().any(|other| result_name(&other.name) == heading) {
+            return Some(format!("`{name}` has the heading \"{}\", which is the name of another column", self.heading));
+        }
+        let format = self.format.as_ref()?;
+        let numbers: Vec<f64> = rows.iter().filter_map(|row| self.value(row)?.parse().ok()).collect();
+        let shown = |number: f64| format.apply(&number.to_string());
+        if numbers
+            .iter()
+            .any(|number| *number < 0.0 && shown(*number) == shown(-number) && shown(*number) != shown(0.0))
+        {
+            return Some(format!("the format of `{name}` shows negative numbers without their sign"));
+        }
+        let above = |limit: f64| numbers.iter().filter(|number| number.abs() > limit).count();
+        let is_called_percent = PERCENT_WORDS.iter().any(|word| name.to_lowercase().contains(word));
+        let has_percentages = 2 * above(2.0) > numbers.len() || (is_called_percent && above(1.0) > 0);
+        (format.is_percentage() && has_percentages).then(|| {
+            format!(
+                r#"% multiplies by 100, and `{name}` seems to have percentages already; for those write "0.0\"%\"""#
+            )
+        })
     }
 }
 
@@ -166,7 +188,8 @@ mod tests {
         ]);
         let results = [ResultTable { name: "sales".into(), ..table_of_records(&records.to_string()).unwrap() }];
         let rows = rows_in(results[0].blob.content().unwrap()).unwrap();
-        Block::read(&block.to_string(), &results)?.markdown(&rows)
+        let block = Block::read(&block.to_string(), &results)?;
+        block.doubts(&rows).pop().map_or_else(|| block.markdown(&rows), Err)
     }
 
     #[test]
@@ -196,7 +219,9 @@ mod tests {
             (json!({"data": "sales", "formats": {"net": ",.2f"}}), "such as #,##0.00"),
             (json!({"data": "sales", "formats": {"net": "yyyy"}}), "is for dates"),
             (json!({"data": "sales", "formats": {"day": "0.0"}}), "is for numbers"),
-            (json!({"data": "sales", "formats": {"gap_pct": "0.0%"}}), "has percentages already"),
+            (json!({"data": "sales", "formats": {"gap_pct": "0.0%"}}), "have percentages already"),
+            (json!({"data": "sales", "formats": {"gap_pct": "0.0;0.0"}}), "without their sign"),
+            (json!({"data": "sales", "columns": {"net": "Share"}}), "the name of another column"),
         ] {
             let fault = filled(block).unwrap_err();
             assert!(fault.contains(words), "{fault}");

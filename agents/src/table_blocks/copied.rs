@@ -82,21 +82,22 @@ impl Filled<'_> {
         let values = self.rows.get(row)?;
         let column = *self.table.columns.get(shown)?;
         let value = values.get(column)?.clone()?;
-        let cell = Cell { row: label(self.result, values, row), column: self.result.columns.get(column)?.name.clone() };
+        let cell = Cell { row: self.label(values, row), column: self.result.columns.get(column)?.name.clone() };
         // The columns that the block leaves out may not be for the reader.
         let shown = self.table.columns.iter().filter_map(|column| values.get(*column));
         let line = shown.map(|value| value.as_deref().unwrap_or("NULL")).collect::<Vec<_>>().join(" | ");
         let excerpt = excerpt(&format!("| {line} |"), MAX_EXCERPT_CHARS);
         Some(CopiedCell { range, source: self.source, column, cell, value, excerpt })
     }
-}
 
-/// The row's first texts or, if it has none, its number.
-fn label(result: &ResultTable, values: &Row, row: usize) -> String {
-    let texts = values.iter().zip(&result.columns).filter(|(_, column)| column.kind == ColumnKind::Text);
-    let parts: Vec<String> =
-        texts.filter_map(|(value, _)| Some(excerpt(value.as_ref()?, 40))).take(MAX_LABEL_PARTS).collect();
-    if parts.is_empty() { (row + 1).to_string() } else { parts.join(", ") }
+    /// The first texts that the block shows of the row or, if it shows none, the row's number.
+    fn label(&self, values: &Row, row: usize) -> String {
+        let is_text =
+            |column: &&usize| self.result.columns.get(**column).is_some_and(|column| column.kind == ColumnKind::Text);
+        let texts = self.table.columns.iter().filter(is_text).filter_map(|column| values.get(*column)?.as_ref());
+        let parts: Vec<String> = texts.take(MAX_LABEL_PARTS).map(|text| excerpt(text, 40)).collect();
+        if parts.is_empty() { (row + 1).to_string() } else { parts.join(", ") }
+    }
 }
 
 /// Where the cells of a table's line stand in it, without their padding. Any other line has none.

@@ -3,6 +3,7 @@
 mod block;
 mod copied;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use copied::{Filled, copied_cells};
@@ -20,7 +21,7 @@ pub const HOW_TO: &str = r##"To show a result as a table, do not type its rows. 
 ```table
 {"data": "NAME", "columns": {"COLUMN": "Its heading"}, "formats": {"COLUMN": "#,##0.00"}}
 ```
-Only "data" is required. Formats are spreadsheet format codes. "rows": 10 shows only the first ten."##;
+Only "data" is required. "columns" picks the columns to show. Formats are spreadsheet format codes. "rows": 10 shows only the first ten."##;
 
 /// A draft whose blocks have been filled.
 pub struct FilledDraft {
@@ -40,18 +41,22 @@ impl From<AgentError> for Unfilled {
     }
 }
 
-pub async fn fill(cx: &Context, draft: &str) -> Result<FilledDraft, Unfilled> {
+/// A block that is only doubtful is a fault once. `doubted` holds the doubts that the Writer has been told.
+pub async fn fill(cx: &Context, draft: &str, doubted: &mut BTreeSet<String>) -> Result<FilledDraft, Unfilled> {
     let results = cx.results();
     let mut filled = FilledDraft { text: String::new(), tables: Vec::new() };
     let mut room = MAX_CELLS;
     let mut copied = 0;
+    let mut doubts = BTreeSet::new();
     for (range, json) in blocks(draft) {
         let faulty =
             |why: String| Unfilled::Faulty(format!("its table block {} is faulty: {why}", excerpt(&json, 200)));
         let block = Block::read(&json, &results).map_err(faulty)?;
         let too_large = || faulty(format!("a draft's blocks may fill {MAX_CELLS} cells; show fewer with \"rows\""));
         room = room.checked_sub(block.cells()).ok_or_else(too_large)?;
-        let markdown = block.markdown(&cx.rows_of(block.result).await?).map_err(faulty)?;
+        let rows = cx.rows_of(block.result).await?;
+        let markdown = block.markdown(&rows).map_err(faulty)?;
+        doubts.extend(block.doubts(&rows));
         filled.text += &draft[copied..range.start];
         // A table needs an empty line to each side, or it would take the next sentence for a row.
         filled.text.truncate(filled.text.trim_end().len());
@@ -65,6 +70,11 @@ pub async fn fill(cx: &Context, draft: &str) -> Result<FilledDraft, Unfilled> {
             rows: block.result.blob.hash().into(),
             columns: block.columns.iter().map(|column| column.place).collect(),
         });
+    }
+    if !doubts.is_subset(doubted) {
+        let listed = Vec::from_iter(doubts.iter().map(String::as_str)).join("; ");
+        doubted.extend(doubts);
+        return Err(Unfilled::Faulty(format!("in its table blocks, {listed}. If that is as you mean it, keep it")));
     }
     filled.text += &draft[copied..];
     Ok(filled)

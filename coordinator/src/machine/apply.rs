@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Address, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event, Evidence,
-    FIRST_ROWS, Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject, Submission, Text,
+    Address, BEFORE_TABLES, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event,
+    Evidence, FIRST_ROWS, LIST_OF_FILES, Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject,
+    Submission, Text,
 };
 
 use super::caps::Meter;
@@ -280,12 +281,15 @@ impl Task {
             Ending::Lost(_) | Ending::Void(_) => Phase::Open,
         };
         let run = call.as_run(number);
-        let is_first_rows = matches!(&call.request, Call::Read { what } if what == FIRST_ROWS);
+        let read = if let Call::Read { what } = &call.request { what.clone() } else { String::new() };
         match (ending, run) {
             (Ending::Settled(result), Some(run)) => self.witness(id, &run.tool, &run.arguments, result),
-            (Ending::Settled(result @ CallResult::Output(rows)), None) if is_first_rows && !rows.is_empty() => {
+            (Ending::Settled(result @ CallResult::Output(rows)), None) if read == FIRST_ROWS && !rows.is_empty() => {
                 self.has_read_private_data = true;
                 self.witness(id, FIRST_ROWS, &Text::default(), result);
+            }
+            (Ending::Settled(CallResult::Output(listing)), None) if read == LIST_OF_FILES => {
+                self.has_read_private_data |= listing.contains(BEFORE_TABLES);
             }
             _ => {}
         }

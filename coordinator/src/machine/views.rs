@@ -16,6 +16,7 @@ impl Task {
         view.labels.clone_from(&self.submission.labels);
         view.parent = self.submission.parent;
         view.workspace = Some(self.submission.first_workspace().clone());
+        view.has_attachments = Some(!self.submission.attachments.is_empty());
         view.restored = self.is_restored;
         view.submitted_by = self.submission.by.clone();
         view.priority = self.submission.priority;

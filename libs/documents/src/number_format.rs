@@ -35,7 +35,12 @@ impl NumberFormat {
             let decimals = signs.split(';').filter_map(|section| Some(section.split_once('.')?.1));
             let has_decimal_comma =
                 decimals.into_iter().any(|decimals| decimals.contains(",0") || decimals.contains(",#"));
-            has_digits && !has_decimal_comma && !signs.contains(|sign| matches!(sign, '1'..='9' | '{'))
+            let has_words = signs
+                .to_uppercase()
+                .replace("E+", "")
+                .replace("E-", "")
+                .contains(|sign: char| sign.is_ascii_alphabetic());
+            has_digits && !has_words && !has_decimal_comma && !signs.contains(|sign| matches!(sign, '1'..='9' | '{'))
         };
         if !is_sound {
             return Err(example.into());
@@ -133,7 +138,9 @@ mod tests {
 
     #[test]
     fn a_code_that_would_garble_the_number_is_refused() {
-        for code in [",.2f", "%.1f", "{:,.0f}", "currency", "#,##0.00 USD", "#.##0,00", "N2", "", "s.00000000000"] {
+        for code in
+            [",.2f", ",.0f", "N0", "%.1f", "{:,.0f}", "currency", "#,##0.00 USD", "#.##0,00", "N2", "", "s.00000000000"]
+        {
             assert!(NumberFormat::parse(code).is_err(), "{code}");
         }
     }

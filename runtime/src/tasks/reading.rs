@@ -11,7 +11,8 @@ use crate::engine::unless_away;
 
 impl Tasks {
     pub async fn status(&self, id: TaskId) -> Result<Task, Error> {
-        self.engine.store().task(id).await?.map(Task).ok_or_else(|| Error::no_task(&id.to_string()))
+        let task = self.engine.store().task(id).await?.ok_or_else(|| Error::no_task(&id.to_string()))?;
+        self.as_shown(task).await.map(Task)
     }
 
     pub async fn wait(&self, id: TaskId) -> Result<Task, Error> {

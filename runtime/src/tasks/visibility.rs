@@ -71,7 +71,23 @@ impl Tasks {
     /// `None` if the task is not there, or the caller does not see it.
     pub async fn visible_task(&self, id: TaskId) -> Result<Option<TaskView>, Error> {
         let Some(task) = self.engine.store().task(id).await? else { return Ok(None) };
-        Ok(self.sees(&task).await?.then_some(task))
+        if self.sees(&task).await? { self.as_shown(task).await.map(Some) } else { Ok(None) }
+    }
+
+    /// The task without what its figures' sources quote, if those may be attachments that the caller may not read.
+    pub async fn as_shown(&self, mut task: TaskView) -> Result<TaskView, Error> {
+        let is_viewer = self.viewer.as_ref().is_some_and(|caller| caller.role == Role::Viewer);
+        if !is_viewer || (task.sources.is_empty() && task.unverified_notes.is_empty()) {
+            return Ok(task);
+        }
+        let has_attachments = match task.has_attachments {
+            Some(known) => known,
+            None => !self.rebuild(task.id).await?.submission().attachments.is_empty(),
+        };
+        if has_attachments {
+            withhold_sources(&mut task);
+        }
+        Ok(task)
     }
 
     /// The next account of a task that the caller sees.
@@ -103,6 +119,22 @@ impl Tasks {
     pub fn withholds(&self, first: Option<&Record>) -> bool {
         let has_attachments = |record: &Record| matches!(&record.event, Event::Submitted { submission, .. } if !submission.attachments.is_empty());
         self.viewer.as_ref().is_some_and(|caller| caller.role == Role::Viewer) && first.is_some_and(has_attachments)
+    }
+}
+
+fn withhold_sources(task: &mut TaskView) {
+    for traced in &mut task.sources {
+        traced.source = WITHHELD.into();
+        traced.excerpt.clear();
+        // A derivation names its operands.
+        traced.how.truncate(traced.how.find(':').unwrap_or(traced.how.len()));
+        traced.row = None;
+        traced.column = None;
+    }
+    task.unverified_notes.retain(|note| note.typed_by.is_some());
+    task.unverified_notes.iter_mut().for_each(|note| note.contradiction = None);
+    for content in task.gates.iter_mut().filter_map(|gate| gate.content.as_object_mut()) {
+        content.shift_remove("unverified_notes");
     }
 }
 

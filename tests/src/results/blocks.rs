@@ -97,3 +97,16 @@ fn a_cell_that_a_person_changes_is_flagged_and_its_neighbours_keep_their_sources
         ("28,970.25", Some("lee"))
     );
 }
+
+#[test]
+fn a_doubtful_block_goes_back_once_and_its_sources_tell_nothing_of_the_columns_that_it_leaves_out() {
+    let block = r#"```table
+{"data": "week", "columns": {"net": "Target"}, "rows": 1}
+```"#;
+    let mut team = start(Harness::stage(), gathering(&[block, block]));
+
+    let task = complete(&mut team, weekly());
+
+    assert_has(&team.prompts("write")[1], "which is the name of another column");
+    assert_eq!((cells(&task), &*task.sources[0].excerpt), (vec!["41234.5 1 net".into()], "| 41234.5 |"));
+}

@@ -51,7 +51,22 @@ fn a_role_that_may_not_query_unasked_is_shown_no_rows() {
         complete(&mut team, weekly());
 
         assert_lacks(&team.prompts("a")[0], "Harbour");
+        assert_lacks(&team.prompts("plan")[0], "sales(shop");
     }
+}
+
+#[test]
+fn a_secret_in_the_first_line_of_a_table_is_masked() {
+    let home = crate::support::binary::Home::new("");
+    home.write(".env", "API_TOKEN=zq81-long-enough-secret\n");
+    home.write("keys.csv", "service,zq81-long-enough-secret\nmail,other\n");
+    let script = Script::new().on("planner", [plan("Read keys.")]).otherwise(|_| Cue::text("Done."));
+    let mut team = Harness::stage().workspace(home.path("")).script(script.on("reviewer", [Cue::pass()])).start();
+
+    let task = team.complete("Go.");
+
+    assert_has(&team.prompts("plan")[0], "keys(service, \"[secret]\")");
+    assert_lacks(format!("{:?}", team.journal(task.id)), "zq81");
 }
 
 #[test]

@@ -125,3 +125,20 @@ fn a_scripted_querys_answer_is_kept_as_a_real_ones_is() {
 
     assert_eq!(cells(&task), ["12.0 Quay net"]);
 }
+
+#[test]
+fn a_name_means_what_its_step_asked_for_last() {
+    let named = |sql: &str| json!({"sql": sql, "name": "best"});
+    let calls = Cue::call("sql_query", named("SELECT min(net) AS net FROM sales"))
+        .and_call("sql_query", named("SELECT max(net) AS net FROM sales"))
+        .and_call("sql_query", json!({"sql": "SELECT net AS again FROM results.best"}));
+    let script = Script::new()
+        .on("planner", [then_write([step("a", "Look."), step("b", "Look too.").after(["a"])], &["b"])])
+        .on("a", [query("SELECT target AS net FROM sales", "best"), Cue::text("One.")])
+        .on("b", [calls, Cue::text("Two.").when("| again |\n| --- |\n| 41234.5 |")])
+        .on("writer", [Cue::text("```table\n{\"data\": \"best_2\"}\n```")]);
+
+    let task = complete(&mut start(Harness::stage(), script), weekly());
+
+    assert_eq!(task.output().unwrap(), "| net |\n| ---: |\n| 41234.5 |");
+}

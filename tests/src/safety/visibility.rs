@@ -2,13 +2,14 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::StreamExt;
+use guildhall_protocol::Completion;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::binary::{Home, repository};
 use crate::support::daemon::{Api, Daemon, Reply};
 use crate::support::outside::model_calling;
-use crate::support::server::Server;
+use crate::support::server::{Server, say};
 use crate::support::*;
 
 const OF_A_TASK: [&str; 9] =
@@ -115,6 +116,29 @@ fn an_attachment_and_what_was_read_of_it_go_to_the_owner_approvers_and_admins() 
         ["SALARY", &attached, r#"path\":\"pay.csv"#].iter().for_each(|part| assert_lacks(&shown.text, part));
     }
     assert_has(viewer.get(&format!("{task}/output")).text, "Done.");
+}
+
+#[test]
+fn a_viewer_is_not_told_what_an_attachment_has_beside_a_figure_or_in_its_place() {
+    let model = Server::start(|request| match request["model"].as_str().unwrap() {
+        "planner" => {
+            say(Completion::text(r#"{"subtasks": [{"id": "a", "description": "Read pay.", "role": "executor"}]}"#))
+        }
+        _ => server::draft_or_pass(request, "Ann has a pay of 51,200. Bob has a pay of 51,200."),
+    });
+    let home = Home::new(&model.config());
+    let daemon = Daemon::start(&home);
+    let viewer = daemon.api.as_new("a-viewer", "viewer");
+    let attached = BASE64_STANDARD.encode("name,pay,note\nAnn,51200,LEAVING\nBob,48750,\n");
+
+    let task = finished(&daemon.api, json!({"goal": "Go", "attachments": {"pay.csv": attached}}));
+
+    for secret in ["LEAVING", "48750"] {
+        assert_has(daemon.api.get(&task).text, secret);
+        for path in [task.clone(), format!("{task}/output?format=html"), "/v1/tasks".into()] {
+            assert_lacks(viewer.get(&path).text, secret);
+        }
+    }
 }
 
 #[test]

@@ -32,9 +32,11 @@ pub struct Workspace<'a> {
     pub(super) submission: &'a Submission,
     pub(super) guarded: &'a Guarded,
     blobs: &'a Blobs,
-    /// Each attachment by its name, with its content once that has been asked for.
-    attachments: BTreeMap<&'a str, (&'a Blob, OnceCell<Arc<[u8]>>)>,
+    attachments: BTreeMap<&'a str, Attachment<'a>>,
 }
+
+/// With its content, once that has been asked for.
+type Attachment<'a> = (&'a Blob, OnceCell<Arc<[u8]>>);
 
 impl<'a> Workspace<'a> {
     pub fn open(submission: &'a Submission, guarded: &'a Guarded, blobs: &'a Blobs) -> Result<Self, ToolError> {
@@ -188,7 +190,7 @@ impl<'a> Workspace<'a> {
         self.dir().and_then(|dir| dir.remove_file(self.relative(path))).map_err(|error| explain(path, &error))
     }
 
-    fn attachment(&self, path: &str) -> Option<&(&'a Blob, OnceCell<Arc<[u8]>>)> {
+    fn attachment(&self, path: &str) -> Option<&Attachment<'a>> {
         let path = self.relative(path);
         // Models often drop the folder.
         let name = path.strip_prefix(ATTACHMENTS).ok().or_else(|| self.metadata(&path).is_err().then_some(&path))?;

@@ -16,6 +16,8 @@ use crate::{ToolError, Workspace};
 const MAX_FILES: usize = 20_000;
 /// With more SQLite files than this in the workspace, a query must name the one that it means.
 const MAX_DATABASES: usize = 30;
+/// The names of SQLite's own databases, and of the results.
+const SCHEMAS: [&str; 3] = ["main", "temp", "results"];
 const DATABASES: [&str; 4] = ["db", "sqlite", "sqlite3", "db3"];
 
 /// It searches the workspace only once it is asked about a file there.
@@ -89,7 +91,7 @@ impl<'a> Catalog<'a> {
         if *is_cut {
             return spreadsheets.iter().map(|path| (key(path), path.as_str())).collect();
         }
-        with_own_names(spreadsheets)
+        with_own_names(spreadsheets, &[])
     }
 
     pub fn find(&self, table: &str) -> Result<Place, Miss> {
@@ -130,7 +132,10 @@ impl<'a> Catalog<'a> {
         }
         let unlisted = || SPREADSHEETS.iter().map(|end| format!("{table}.{end}")).find(|path| self.exists(path));
         let place = places.pop().or_else(|| unlisted().map(|path| Place { path, sheet: None }));
-        place.ok_or_else(|| Miss { why: format!("no such table: {table}"), is_ambiguous: false })
+        let unsure =
+            "; a database's table needs that database's name before it, since it might be a file that was not found";
+        let why = format!("no such table: {table}{}", if *is_cut { unsure } else { "" });
+        place.ok_or(Miss { why, is_ambiguous: *is_cut })
     }
 
     /// The SQLite file that `name` means: one that is configured, or one of the workspace.
@@ -153,14 +158,15 @@ impl<'a> Catalog<'a> {
         named.next().filter(|_| named.next().is_none()).map(String::as_str)
     }
 
-    /// The SQLite files whose tables a query may name without naming the file, each once. While some of the workspace's
-    /// may be unknown, those are only the configured ones.
+    /// The SQLite files whose tables a query may name without naming the file, each once.
     pub fn databases(&self) -> &[DatabaseFile] {
         self.databases.get_or_init(|| {
             let Found { database_files, is_cut, .. } = self.found();
             let searched =
                 if *is_cut || database_files.len() > MAX_DATABASES { &[] } else { database_files.as_slice() };
-            let in_workspace = with_own_names(searched).into_iter().filter_map(|(name, path)| {
+            let taken: Vec<String> =
+                self.configured.0.keys().map(|name| key(name)).chain(SCHEMAS.map(Into::into)).collect();
+            let in_workspace = with_own_names(searched, &taken).into_iter().filter_map(|(name, path)| {
                 Some(DatabaseFile { name, path: cache::database(self.workspace, path).ok()? })
             });
             let configured = self.configured.files();
@@ -186,14 +192,16 @@ impl<'a> Catalog<'a> {
     }
 }
 
-/// Each path, with the shortest name that no other has.
-fn with_own_names(paths: &[String]) -> Vec<(String, &str)> {
+/// Each path, with the shortest name that no other has and that is not `taken`.
+fn with_own_names<'p>(paths: &'p [String], taken: &[String]) -> Vec<(String, &'p str)> {
     let mut owners = HashMap::<String, Vec<&str>>::new();
     for path in paths {
         names(path).into_iter().for_each(|name| owners.entry(name).or_default().push(path));
     }
     let own = |path: &str| {
-        let is_own = |name: &String| !name.is_empty() && owners[name].iter().all(|owner| *owner == path);
+        let is_own = |name: &String| {
+            !name.is_empty() && !taken.contains(name) && owners[name].iter().all(|owner| *owner == path)
+        };
         names(path).into_iter().find(is_own).unwrap_or(path.into())
     };
     paths.iter().map(|path| (own(path), path.as_str())).collect()

@@ -3,12 +3,13 @@
 //! `'now'` is the time on the zone's clocks, and `'localtime'` and `'utc'` convert to and from that zone. A stored time
 //! is never shifted unasked. The arithmetic stays SQLite's, on a second connection that has the built-in functions.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jiff::ZonedDateTime;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
+use regex::Regex;
 use rusqlite::functions::Context;
 use rusqlite::types::Value;
 use rusqlite::{Connection, Result, params_from_iter};
@@ -22,6 +23,15 @@ struct Clock {
     now: ZonedDateTime,
     /// Opened by the first call.
     built_in: Mutex<Option<Connection>>,
+}
+
+/// Whether a query, a view or a value may ask for the time or for a zone. Any other is left to SQLite's own functions,
+/// which are several times as fast.
+pub fn may_be_needed_by(text: &str) -> bool {
+    static ASKING: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\b(now|localtime|utc|current_\w+)\b|(date|time|day|epoch)\s*\(\s*\)|strftime\s*\(\s*'(?u:[^'])*'\s*\)").ok()
+    });
+    ASKING.as_ref().is_none_or(|asking| asking.is_match(text))
 }
 
 pub fn install(connection: &Connection, now: &ZonedDateTime) -> Result<()> {
@@ -121,6 +131,7 @@ mod tests {
     fn now_is_the_time_of_the_zone_in_every_spelling() {
         for today in ["current_date", "date()", "date('NOW')", "date('now', 'localtime')", "strftime('%F')"] {
             assert_eq!(in_shanghai(today), "2026-03-02", "{today}");
+            assert!(may_be_needed_by(today), "{today}");
         }
         assert_eq!(in_shanghai("current_timestamp"), "2026-03-02 01:30:00");
         assert_eq!(in_shanghai("date('now', 'start of month', '-1 day')"), "2026-02-28");
@@ -137,6 +148,7 @@ mod tests {
         assert_eq!(in_shanghai("datetime('2026-03-01T10:00:00Z', 'utc')"), "2026-03-01 10:00:00");
         assert_eq!(in_shanghai("date('soon', 'localtime')"), "NULL");
         assert_eq!(in_shanghai("date(NULL)"), "NULL");
+        assert!(!may_be_needed_by("SELECT strftime('%Y-%m', day), date(known) FROM t"));
     }
 
     #[test]

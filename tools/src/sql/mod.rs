@@ -68,7 +68,7 @@ pub struct Databases(Arc<BTreeMap<String, Database>>);
 #[derive(Deserialize, JsonSchema)]
 struct SqlQuery {
     sql: String,
-    /// Leave out for CSV and XLSX files
+    /// Leave out for CSV, XLSX and SQLite files
     database: Option<String>,
     /// Keeps the result as the table results.NAME
     name: Option<String>,
@@ -126,7 +126,8 @@ impl Databases {
     pub fn tool(&self) -> Option<Tool> {
         let mut description =
             "Read, count, sum, filter or join data with one SQLite SELECT. Each CSV or XLSX file is a \
-                               table: sales.csv is `sales`. `SHOW TABLES` lists the columns."
+                               table: sales.csv is `sales`. `SHOW TABLES` lists the columns. 7 / 2 is 3.5, and there \
+                               are median(x) and stddev(x)."
                 .to_owned();
         if !self.is_empty() {
             description += &format!(" Other values for `database`: {}.", self.names().join(", "));

@@ -54,8 +54,8 @@ impl<'a> Space<'a> {
         stop: Stop,
     ) -> Result<Self, ToolError> {
         let sqlite = match &named {
-            Some(file) => Sqlite::open(file, &context.now, stop.clone())?,
-            None => Sqlite::new(Connection::open_in_memory()?, &context.now, stop.clone())?,
+            Some(file) => Sqlite::open(file, stop.clone())?,
+            None => Sqlite::new(Connection::open_in_memory()?, stop.clone())?,
         };
         let (missed, attached, guards, spreadsheets) = Default::default();
         Ok(Self { catalog, context, stop, sqlite, is_named: named.is_some(), missed, attached, guards, spreadsheets })
@@ -142,7 +142,11 @@ impl<'a> Space<'a> {
             let result = self.context.result(table);
             return self.load_result(result.ok_or_else(|| Fault::Query(format!("no such result: {name}")))?, table);
         }
-        match self.catalog.database(schema).filter(|_| !self.is_attached(schema)) {
+        match self
+            .catalog
+            .database(schema)
+            .filter(|_| !self.is_attached(schema) && !schema.eq_ignore_ascii_case("main"))
+        {
             Some(file) => self.attach_database(&file?, schema),
             None => self.provide_bare(name),
         }

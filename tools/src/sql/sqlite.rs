@@ -4,7 +4,6 @@ use std::path::Path;
 use std::time::Instant;
 
 use guildhall_protocol::ColumnKind;
-use jiff::ZonedDateTime;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -28,6 +27,7 @@ pub struct Sqlite {
     pub connection: Connection,
     skipped: sums::Skipped,
     stop: Stop,
+    has_clock: bool,
 }
 
 pub struct Selection {
@@ -42,10 +42,10 @@ pub enum Fault {
 }
 
 impl Sqlite {
-    pub fn open(file: &DatabaseFile, now: &ZonedDateTime, stop: Stop) -> Result<Self, ToolError> {
+    pub fn open(file: &DatabaseFile, stop: Stop) -> Result<Self, ToolError> {
         let name = &file.name;
         let open = || {
-            let sqlite = Self::new(read_only(file)?, now, stop)?;
+            let sqlite = Self::new(read_only(file)?, stop)?;
             sqlite.connection.execute_batch("SELECT count(*) FROM sqlite_schema")?;
             Ok(sqlite)
         };
@@ -59,17 +59,16 @@ impl Sqlite {
         })
     }
 
-    pub fn new(mut connection: Connection, now: &ZonedDateTime, stop: Stop) -> rusqlite::Result<Self> {
+    pub fn new(mut connection: Connection, stop: Stop) -> rusqlite::Result<Self> {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         // Otherwise a misspelt "column" in quotes is silently taken for a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         maths::install(&connection)?;
-        clock::install(&connection, now)?;
         let skipped = sums::install(&mut connection)?;
         statistics::install(&mut connection, &skipped)?;
-        Ok(Self { skipped, connection, stop })
+        Ok(Self { skipped, connection, stop, has_clock: false })
     }
 
     /// Attaches a file, for reading only.
@@ -79,6 +78,10 @@ impl Sqlite {
     }
 
     pub fn select(&mut self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {
+        if !self.has_clock && self.needs_clock(query)? {
+            clock::install(&self.connection, &context.now)?;
+            self.has_clock = true;
+        }
         let stop = self.stop.clone();
         let start = Instant::now();
         let is_over = move || stop.is_set() || start.elapsed() > QUERY_TIME;
@@ -92,6 +95,17 @@ impl Sqlite {
         // What the query has missed is added as temporary tables.
         self.connection.execute_batch("PRAGMA query_only = OFF")?;
         selection
+    }
+
+    fn needs_clock(&self, query: &Statement) -> rusqlite::Result<bool> {
+        let mut texts = vec![query.sql.clone()];
+        texts.extend(query.arguments.iter().flat_map(|arguments| arguments.values()).map(ToString::to_string));
+        let mut databases = self.connection.prepare("SELECT name FROM pragma_database_list")?;
+        for database in databases.query_map([], |row| row.get::<_, String>(0))? {
+            let sql = format!("SELECT sql FROM {}.sqlite_schema WHERE type = 'view'", quoted(&database?));
+            texts.extend(self.connection.prepare(&sql)?.query_map([], |row| row.get::<_, String>(0))?.flatten());
+        }
+        Ok(texts.iter().any(|text| clock::may_be_needed_by(text)))
     }
 
     fn rows(&self, query: &Statement, context: &ToolContext) -> Result<Selection, Fault> {

@@ -72,6 +72,13 @@ impl Databases {
         let mut listed = vec![(None, files.ok().and_then(Result::ok).unwrap_or_default())];
         listed.extend(self.on_servers().await);
         listed.retain(|(_, tables)| !tables.is_empty());
+        if !listed.is_empty() {
+            // The first line of a file may be no header, and hold a secret.
+            context.clone().learn_env_secrets().await;
+        }
+        for table in listed.iter_mut().flat_map(|(_, tables)| tables) {
+            table.entry.1 = context.secrets.hide(&table.entry.1).into_owned();
+        }
         listed
     }
 

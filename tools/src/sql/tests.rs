@@ -16,7 +16,7 @@ fn query(sql: &str) -> Result<String, ToolError> {
     let context =
         ToolContext::new(TaskId::default(), Default::default(), Default::default(), Secrets::default(), PAGE_BYTES);
     let Request::Select(query) = Request::parse(sql, None)? else { panic!("{sql} is no query") };
-    match Sqlite::new(connection, &context.now, Stop::default())?.select(&query, &context) {
+    match Sqlite::new(connection, Stop::default())?.select(&query, &context) {
         Ok(selection) => Ok(selection.answer.finish(&context)),
         Err(Fault::Query(fault)) => Err(ToolError::failed(fault)),
         Err(Fault::Other(error)) => Err(error),

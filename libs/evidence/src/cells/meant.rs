@@ -25,8 +25,10 @@ impl<'t> Binding<'t> {
     /// `misplaced` are the cells that have the figure's value in another place.
     pub fn meant_cell(&self, misplaced: &[(Fact<'t>, Objection)]) -> Option<Fact<'t>> {
         let is_mixed_up = |fact: &Fact| misplaced.iter().any(|(other, objection)| is_mixed_up(fact, other, *objection));
-        let is_meant =
-            |fact: &&Fact<'t>| self.is_in_named_row(fact) && (self.is_in_named_column(fact) || is_mixed_up(fact));
+        let is_slip = |fact: &Fact| !misplaced.is_empty() || self.could_be_slip(fact);
+        let is_meant = |fact: &&Fact<'t>| {
+            self.is_in_named_row(fact) && ((self.is_in_named_column(fact) && is_slip(fact)) || is_mixed_up(fact))
+        };
         let mut cells = self.scope.all().filter(is_meant);
         let first = *cells.next()?;
         (!self.scope.is_cut && cells.all(|fact| fact.amount() == first.amount())).then_some(first)
@@ -44,6 +46,11 @@ impl<'t> Binding<'t> {
             && period.is_none_or(|named| named.period.covers(fact.period))
             && self.stated.has_unit_of(fact)
             && self.objection(fact).is_none()
+    }
+
+    /// An amount that is nothing like the cell is more likely a part of it, or something of a similar name.
+    fn could_be_slip(&self, fact: &Fact) -> bool {
+        self.subject.is_cell || self.subject.measured.is_noun || self.stated.resembles(fact)
     }
 
     fn is_in_named_column(&self, fact: &Fact) -> bool {

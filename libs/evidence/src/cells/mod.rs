@@ -7,6 +7,7 @@
 
 mod binding;
 mod change;
+mod coincidence;
 mod direction;
 mod language;
 mod meant;

@@ -3,9 +3,7 @@
 use super::binding::Binding;
 use super::language::period::Relative;
 use super::language::wording::Role;
-use super::source::column::Content;
 use super::source::fact::Fact;
-use super::source::label::LabelId;
 use super::subject::{Certainty, NamedPeriod};
 
 /// A figure that is this many times larger or smaller than a column's value is about something else.
@@ -25,11 +23,13 @@ impl<'t> Binding<'t> {
     pub fn refusal(&self, fact: &Fact<'t>, taken: &[Fact<'t>]) -> Option<Objection> {
         // If another figure gives the named cell, this one is about something that the check cannot name.
         let is_given = |taken: &Fact<'t>| taken.is_in_column_of(fact) && self.objection(taken).is_none();
-        if self.stated.is_bound || (self.subject.wording.role == Role::Level && taken.iter().any(is_given)) {
+        // A small figure shares a column with its neighbours by chance, so this holds only if it names none.
+        let subject = self.subject;
+        let may_be_other = !self.stated.is_small() || !subject.measured.is_noun;
+        if self.stated.is_bound || (subject.wording.role == Role::Level && may_be_other && taken.iter().any(is_given)) {
             return None;
         }
-        let is_elsewhere = || self.is_by_chance(fact) || self.is_about_other_thing(fact) || self.is_total_for_row(fact);
-        self.objection(fact).or_else(|| is_elsewhere().then_some(Objection::Row))
+        self.objection(fact).or_else(|| self.is_coincidence(fact).then_some(Objection::Row))
     }
 
     pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {
@@ -66,63 +66,6 @@ impl<'t> Binding<'t> {
             }
         }
         is_other
-    }
-
-    /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks
-    /// that column does not bear the number out.
-    fn is_by_chance(&self, fact: &Fact<'t>) -> bool {
-        let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
-        self.stated.is_small()
-            && self.subject.measured.is_noun
-            && fact.row.is_some_and(|row| !row.labels.is_empty())
-            && (self.is_unmentioned(fact) || fact.table.columns.iter().all(|column| self.words_in(column).is_empty()))
-            && self.subject.labels().next().is_some()
-            && self.scope.named.iter().any(is_named_cell)
-    }
-
-    /// Whether the cell is about a product, say, that nothing mentions, while the figure is said of a shop.
-    fn is_about_other_thing(&self, fact: &Fact<'t>) -> bool {
-        let subject = self.subject;
-        if !subject.is_sure_of_row() || subject.cues.may_be_other_time || !self.is_unmentioned(fact) {
-            return false;
-        }
-        // A query for one shop does not repeat its name in each row.
-        let is_in_query =
-            |id: LabelId| self.tables.labels.all[id].needed_keys().any(|key| fact.table.query.contains(&key));
-        let has_own = || self.scope.named.iter().any(|own| own.has_measure_of(fact));
-        let has_names = fact.table.columns.iter().any(|column| column.content == Content::Labels);
-        has_names
-            && !subject.labels().any(is_in_query)
-            && (self.stated.is_small() || (subject.rows.len() == 1 && has_own()))
-    }
-
-    /// Whether the cell's row has labels, of which the sentence and its setting mention none.
-    fn is_unmentioned(&self, fact: &Fact) -> bool {
-        let subject = self.subject;
-        let is_mentioned = |(_, id): &(usize, LabelId)| {
-            subject.rows_of_sentence.contains(id)
-                || subject.rows.iter().any(|rows| rows.labels.contains(id))
-                || subject.nearby_rows.contains(id)
-        };
-        fact.row.is_some_and(|row| !row.is_total && !row.labels.is_empty() && !row.labels.iter().any(is_mentioned))
-    }
-
-    /// `Harbour sold $900`, where a query for the total gave 900, and the column that has Harbour adds up to it.
-    fn is_total_for_row(&self, fact: &Fact) -> bool {
-        let subject = self.subject;
-        let is_aggregate = fact.table.rows.len() == 1 && fact.row.is_some_and(|row| row.labels.is_empty());
-        let is_named_outcome = subject.is_sure_of_row() && subject.measured.is_outcome && !subject.cues.may_be_total;
-        let adds_up = |cell: &Fact| {
-            let is_part = |sum: &Fact| sum.is_in_column_of(cell) && sum.value.abs() > cell.value.abs();
-            cell.row.is_some_and(|row| row.labels.len() == 1 && !row.is_total)
-                && self.tables.sums(cell.table_at).any(|sum| is_part(&sum) && self.stated.states(&sum).is_some())
-        };
-        let names_one = subject.labels().count() == 1 && subject.rows_of_sentence.len() <= 1;
-        is_aggregate
-            && is_named_outcome
-            && names_one
-            && self.stated.is_telling()
-            && self.scope.named.iter().any(adds_up)
     }
 
     fn confuses_plan(&self, fact: &Fact) -> bool {

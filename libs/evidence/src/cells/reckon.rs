@@ -10,6 +10,8 @@ use crate::How;
 
 /// Pairs of cells are looked for among no more than this many.
 const MAX_OPERANDS: usize = 64;
+/// In a table with more columns of values, a figure of few digits must say which it is reckoned from.
+const FEW_COLUMNS: usize = 6;
 
 pub struct Reckoned<'t> {
     pub first_operand: Fact<'t>,
@@ -77,12 +79,13 @@ impl<'t> Binding<'t> {
     }
 
     fn as_amount(&self, first: &Fact<'t>, amount: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
-        let value = self.stated.has_unit_of(first).then(|| self.stated.states_amount(amount, first))??;
+        let value = (self.stated.has_unit_of(first) && self.singles_out(first))
+            .then(|| self.stated.states_amount(amount, first))??;
         Some(Reckoned { first_operand: *first, value, sum: sum() })
     }
 
     fn as_percent(&self, first: &Fact<'t>, value: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
-        let is_stated = self.stated.is_percent() && self.stated.accepts(value);
+        let is_stated = self.stated.is_percent() && self.stated.accepts(value) && self.singles_out(first);
         is_stated.then(|| Reckoned { first_operand: *first, value, sum: sum() })
     }
 
@@ -206,11 +209,28 @@ impl<'t> Binding<'t> {
         })
     }
 
+    fn mentions_column(&self, fact: &Fact) -> bool {
+        let label = &fact.column.label;
+        !label.words.is_empty() && label.needed_keys().all(|key| self.subject.heading_words.contains(&key))
+    }
+
+    /// Whether the figure has the digits, the table the few columns, or the sentence the words, to tell which is meant.
+    fn singles_out(&self, fact: &Fact) -> bool {
+        let is_narrow = fact.table.value_columns().count() <= FEW_COLUMNS;
+        self.stated.is_telling() || self.subject.is_change() || is_narrow || self.mentions_column(fact)
+    }
+
     fn of_two_columns(&self, one: &Fact<'t>, other: &Fact<'t>) -> Option<Reckoned<'t>> {
         let is_smaller = one.amount().abs() < other.amount().abs();
         let has_plan = one.is_plan() || other.is_plan();
         if self.stated.is_percent() {
-            let is_named = self.stated.digits() > 1 || !self.words_in(one.column).is_empty();
+            // Among many columns, some share of two digits comes out right by chance.
+            let is_narrow = one.table.value_columns().count() <= FEW_COLUMNS;
+            let is_named = match (self.mentions_column(one), self.mentions_column(other)) {
+                (true, true) => true,
+                (false, false) => self.stated.is_telling(),
+                _ => self.stated.is_telling() || is_narrow,
+            };
             let is_meant = self.may_be_share() && is_named && is_smaller && !has_plan;
             return is_meant.then(|| self.as_share(one, other))?;
         }

@@ -8,7 +8,12 @@ use crate::draft::{Claim, Draft};
 use crate::read::{Number, Unit};
 use crate::trace::precision::{Hedge, significant_digits, stands_for};
 
+/// With this many digits, a match is seldom luck.
 const TELLING_DIGITS: u32 = 3;
+/// A mistyped figure is no more than this many times too large or too small.
+const SLIP_RATIO: f64 = 3.0;
+/// The powers of ten by which a scale may be mistaken.
+const SCALE_SLIPS: RangeInclusive<i32> = -4..=9;
 
 pub struct Stated {
     /// Its likeliest reading.
@@ -55,7 +60,6 @@ impl Stated {
         if self.number.step < 1.0 { shown } else { significant_digits(self.number) }
     }
 
-    /// Whether it has so many digits that a match is seldom luck.
     pub fn is_telling(&self) -> bool {
         self.digits() >= TELLING_DIGITS
     }
@@ -63,6 +67,11 @@ impl Stated {
     /// A count or a percentage of the kind that any large table has somewhere.
     pub fn is_small(&self) -> bool {
         !self.is_money() && self.number.value < 100.0 && !self.is_telling()
+    }
+
+    /// A small figure, or a count in the hundreds.
+    pub fn is_common(&self) -> bool {
+        self.is_small() || (self.number.unit == Unit::Plain && self.number.step == 1.0 && self.number.value < 1000.0)
     }
 
     /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it.
@@ -98,6 +107,14 @@ impl Stated {
     /// The same for an `amount` that is at the scale of `fact`, such as a difference of two cells.
     pub fn states_amount(&self, amount: f64, fact: &Fact) -> Option<f64> {
         self.factors(fact).into_iter().map(|factor| amount.abs() * factor).find(|value| self.accepts(*value))
+    }
+
+    /// Whether the figure is near the cell's value, or has its digits at another scale.
+    pub fn resembles(&self, fact: &Fact) -> bool {
+        let is_near =
+            |factor: f64| (1.0 / SLIP_RATIO..SLIP_RATIO).contains(&(fact.amount().abs() * factor / self.number.value));
+        self.factors(fact).into_iter().any(is_near)
+            || SCALE_SLIPS.into_iter().any(|power| self.accepts(fact.value * 10f64.powi(power)))
     }
 
     fn factors(&self, fact: &Fact) -> Vec<f64> {

@@ -151,6 +151,21 @@ fn any_table_or_prose_may_bear_a_figure_out() {
 }
 
 #[test]
+fn a_small_count_is_not_borne_out_by_a_row_that_nothing_names() {
+    let regions = "| region | complaints |\n|---|---|\n| North | 19 |\n| South | 8 |";
+    let shops =
+        "| shop | region | staff |\n|---|---|---|\n| Elm | North | 12 |\n| Oak | North | 7 |\n| Ash | South | 5 |";
+    assert_drafts(
+        &[Source::text(regions), Source::text(shops)],
+        &[
+            "North had 19 complaints, and its largest shop has 12 staff.",
+            "North had ⟦12⟧ complaints.",
+            "Most came from North (⟦12⟧).",
+        ],
+    );
+}
+
+#[test]
 fn tables_are_read_in_each_format() {
     let drafts = ["Ada Okafor closed 17 deals.", "Okafor closed ⟦23⟧ deals.", "Lindqvist made ⟦41⟧ calls."];
     for source in [

@@ -59,6 +59,10 @@ pub fn drop_uncontested(draft: &mut Draft, ledger: &Ledger) {
         None => has_times,
     };
     draft.claims.retain(|claim| {
-        !claim.is_casual || claim.trace.is_some() || claim.contradiction.is_some() || is_contested(claim)
+        !claim.is_casual
+            || claim.trace.is_some()
+            || claim.is_refuted
+            || claim.contradiction.is_some()
+            || is_contested(claim)
     });
 }

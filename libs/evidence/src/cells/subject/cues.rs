@@ -9,7 +9,7 @@ use crate::cells::language::wording::{CLAUSE_STARTS, Direction, Role};
 
 #[rustfmt::skip]
 const OTHERS: &[&str] = &[
-    "other", "others", "rest", "runner", "remainder", "elsewhere", "nearest", "ranged", "range", "ranging", "between",
+    "other", "others", "rest", "runner", "remainder", "elsewhere", "nearest", "ranged", "ranges", "ranging", "between",
     "else", "rival", "peers",
 ];
 /// They bring in a part or a cause of what was named.
@@ -77,10 +77,12 @@ impl Cues {
 
         // `$120 of the $900`.
         let is_whole = figure > 0 && passage.has(before.clone(), &["of"]) && before.len() <= 3;
+        let starts_clause = passage.has(before.clone(), CLAUSE_STARTS) || passage.has(before.clone(), &["and", "as"]);
         Self {
             basis: basis(passage, figure),
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
-            starts_clause: passage.has(before.clone(), CLAUSE_STARTS) || passage.has(before.clone(), &["and", "as"]),
+            starts_clause,
+
             is_wish: passage.has(before.clone(), WISHES),
             is_multiple: passage.is(passage.figures[figure].tokens.end, &["times", "x", "×"]),
             has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),

@@ -57,6 +57,8 @@ pub struct Subject {
     /// All rows that its sentence names.
     pub rows_of_sentence: Vec<LabelId>,
     pub measured: Measured,
+    /// The keys of all words of headings that its sentence has.
+    pub heading_words: Vec<u64>,
     /// The key of the word for what the figure counts, in Chinese.
     pub counted: Option<u64>,
     pub period: Option<NamedPeriod>,
@@ -99,6 +101,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
     let base_periods = base_periods(passage, &periods, setting);
     let dated = || passage.periods.iter().map(|(_, period)| *period).filter(|period| period.is_dated());
     let span = dated().next().zip(dated().next_back());
+    let heading_words = measure::of_title(passage).words;
     let clear_rows = passage.rows.iter().filter(|row| row.is_clear);
     let rows_of_sentence: Vec<_> = clear_rows.flat_map(|row| row.labels.iter().copied()).collect();
     let mut subjects = Vec::new();
@@ -122,6 +125,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             nearby_rows: unclear_rows.flat_map(|row| row.labels.iter().copied()).collect(),
             rows_of_sentence: rows_of_sentence.clone(),
             measured,
+            heading_words: heading_words.clone(),
             counted: measure::counted(passage, at),
             period: periods[at],
             span: span.or(periods[at].map(|named| (named.period, named.period))),

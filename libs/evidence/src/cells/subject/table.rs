@@ -106,6 +106,7 @@ fn apply(title: &Passage, subject: &mut Subject) {
     let measured = measure::of_title(title);
     let kind = column::measure(&title.tokens);
     let is_change = matches!(kind, Measure::Change(_) | Measure::Difference);
+    subject.heading_words.extend(&measured.words);
     subject.measured.words.extend(measured.words);
     subject.measured.is_plan |= kind == Measure::Plan;
     subject.measured.is_outcome |= measured.is_outcome;

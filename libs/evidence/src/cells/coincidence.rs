@@ -1,0 +1,90 @@
+//! Cells that have a figure's value by coincidence: no name speaks against them, but they are about something else.
+
+use super::binding::Binding;
+use super::source::column::Content;
+use super::source::fact::Fact;
+use super::source::label::LabelId;
+
+impl<'t> Binding<'t> {
+    pub fn is_coincidence(&self, fact: &Fact<'t>) -> bool {
+        self.lacks_named_column(fact)
+            || self.is_about_other_thing(fact)
+            || self.is_member_for_group(fact)
+            || self.is_total_for_row(fact)
+    }
+
+    /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks
+    /// that column does not bear the number out.
+    fn lacks_named_column(&self, fact: &Fact<'t>) -> bool {
+        let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
+        self.stated.is_small()
+            && self.subject.measured.is_noun
+            && fact.row.is_some_and(|row| !row.labels.is_empty())
+            && (self.is_unmentioned(fact) || fact.table.columns.iter().all(|column| self.words_in(column).is_empty()))
+            && self.subject.labels().next().is_some()
+            && self.scope.named.iter().any(is_named_cell)
+    }
+
+    /// Whether the cell is about a product, say, that nothing mentions, while the figure is said of a shop.
+    fn is_about_other_thing(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        if !subject.is_sure_of_row() || subject.cues.may_be_other_time || !self.is_unmentioned(fact) {
+            return false;
+        }
+        // A query for one shop does not repeat its name in each row.
+        let is_in_query =
+            |id: LabelId| self.tables.labels.all[id].needed_keys().any(|key| fact.table.query.contains(&key));
+        let has_own = || self.scope.named.iter().any(|own| own.has_measure_of(fact));
+        let has_names = fact.table.columns.iter().any(|column| column.content == Content::Labels);
+        has_names
+            && !subject.labels().any(is_in_query)
+            && (self.stated.is_common() || (subject.rows.len() == 1 && has_own()))
+    }
+
+    /// `North (12)`, where North has a row of its own, and 12 stands in the row of one of its shops.
+    fn is_member_for_group(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let Some(row) = fact.row.filter(|row| row.labels.len() > 1) else { return false };
+        let is_group = |id: &LabelId| self.tables.labels.places_in(*id, fact.table_at).len() > 1;
+        let named: Vec<_> = row.labels.iter().map(|&(_, id)| id).filter(|id| self.is_mentioned(*id)).collect();
+        let has_own_row = |id: &LabelId| {
+            self.scope.named.iter().any(|own| self.tables.labels.places_in(*id, own.table_at).len() == 1)
+        };
+        self.stated.is_common()
+            && subject.is_said_directly()
+            && named.len() < row.labels.len()
+            && named.iter().all(is_group)
+            && named.iter().any(has_own_row)
+    }
+
+    fn is_mentioned(&self, id: LabelId) -> bool {
+        let subject = self.subject;
+        subject.rows_of_sentence.contains(&id)
+            || subject.nearby_rows.contains(&id)
+            || subject.rows.iter().any(|rows| rows.labels.contains(&id))
+    }
+
+    /// Whether the cell's row has labels, of which the sentence and its setting mention none.
+    fn is_unmentioned(&self, fact: &Fact) -> bool {
+        let Some(row) = fact.row.filter(|row| !row.is_total && !row.labels.is_empty()) else { return false };
+        row.labels.iter().all(|&(_, id)| !self.is_mentioned(id))
+    }
+
+    /// `Harbour sold $900`, where a query for the total gave 900, and the column that has Harbour adds up to it.
+    fn is_total_for_row(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let is_aggregate = fact.table.rows.len() == 1 && fact.row.is_some_and(|row| row.labels.is_empty());
+        let is_named_outcome = subject.is_sure_of_row() && subject.measured.is_outcome && !subject.cues.may_be_total;
+        let adds_up = |cell: &Fact| {
+            let is_part = |sum: &Fact| sum.is_in_column_of(cell) && sum.value.abs() > cell.value.abs();
+            cell.row.is_some_and(|row| row.labels.len() == 1 && !row.is_total)
+                && self.tables.sums(cell.table_at).any(|sum| is_part(&sum) && self.stated.states(&sum).is_some())
+        };
+        let names_one = subject.labels().count() == 1 && subject.rows_of_sentence.len() <= 1;
+        is_aggregate
+            && is_named_outcome
+            && names_one
+            && self.stated.is_telling()
+            && self.scope.named.iter().any(adds_up)
+    }
+}

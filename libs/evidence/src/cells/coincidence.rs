@@ -45,15 +45,16 @@ impl<'t> Binding<'t> {
     fn is_member_for_group(&self, fact: &Fact) -> bool {
         let subject = self.subject;
         let Some(row) = fact.row.filter(|row| row.labels.len() > 1) else { return false };
-        let is_group = |id: &LabelId| self.tables.labels.places_in(*id, fact.table_at).len() > 1;
-        let named: Vec<_> = row.labels.iter().map(|&(_, id)| id).filter(|id| self.is_mentioned(*id)).collect();
-        let has_own_row = |id: &LabelId| {
-            self.scope.named.iter().any(|own| self.tables.labels.places_in(*id, own.table_at).len() == 1)
-        };
+        let rows_with = |id: LabelId, table: usize| self.tables.labels.places_in(id, table).len();
+        let (named, unnamed): (Vec<_>, Vec<_>) =
+            row.labels.iter().map(|&(_, id)| id).partition(|&id| self.is_mentioned(id));
+        let is_member =
+            |&id: &LabelId| named.iter().all(|&group| rows_with(id, fact.table_at) < rows_with(group, fact.table_at));
+        let has_own_row = |&id: &LabelId| self.scope.named.iter().any(|own| rows_with(id, own.table_at) == 1);
         self.stated.is_common()
             && subject.is_said_directly()
-            && named.len() < row.labels.len()
-            && named.iter().all(is_group)
+            && !self.names_column(fact.column)
+            && unnamed.iter().any(is_member)
             && named.iter().any(has_own_row)
     }
 

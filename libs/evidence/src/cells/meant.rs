@@ -31,7 +31,8 @@ impl<'t> Binding<'t> {
         };
         let mut cells = self.scope.all().filter(is_meant);
         let first = *cells.next()?;
-        (!self.scope.is_cut && cells.all(|fact| fact.amount() == first.amount())).then_some(first)
+        let is_only = !self.scope.is_cut && cells.all(|fact| fact.amount() == first.amount());
+        (is_only && self.stated.states(&first).is_none()).then_some(first)
     }
 
     /// Whether the cell is of the row and the period that are named, and nothing speaks against it.

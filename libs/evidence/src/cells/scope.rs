@@ -9,11 +9,13 @@ use super::subject::{Certainty, NamedRows, Subject};
 pub const MAX_TABLES: usize = 12;
 /// A label that more rows of a table carry does not select them.
 const MAX_ROWS_SCANNED: usize = 400;
+/// Of more rows than this, those near the named period are taken.
 const MAX_ROWS: usize = 24;
-const MAX_SUMMED_TABLES: usize = 4;
-const MAX_SUMMED_ROWS: usize = 64;
+/// No more cells are gathered for the named rows, nor for their sums, nor for the totals.
+const MAX_CELLS: usize = 384;
 /// No more cells of totals, and no more sums, are taken from one table.
 const MAX_TOTALS: usize = 96;
+/// No more labels of one family select rows.
 const MAX_LABELS: usize = 8;
 
 #[derive(Default)]
@@ -33,16 +35,22 @@ impl<'t> Scope<'t> {
         let mut scope = Self::default();
         let labels = subject.rows.iter().flat_map(|rows| rows.labels.iter().take(MAX_LABELS));
         let named_tables = tables_with(labels.copied(), tables);
+        let mut rows = Vec::new();
         for &table in &named_tables {
-            let rows = named_rows(subject, table, tables);
-            scope.is_cut |= rows.is_empty() || rows.len() > MAX_ROWS;
-            let rows = near_period(rows, subject, table, tables);
-            scope.named.extend(rows.into_iter().flat_map(|row| tables.facts_of_row(table, row)));
+            let own = named_rows(subject, table, tables);
+            scope.is_cut |= own.is_empty() || own.len() > MAX_ROWS;
+            rows.extend(near_period(own, subject, table, tables).into_iter().map(|row| (table, row)));
         }
-        for named in &subject.rows {
-            for &table in named_tables.iter().take(MAX_SUMMED_TABLES) {
+        scope.named = facts_in(rows, tables);
+        scope.is_cut |=
+            scope.named.len() == MAX_CELLS || subject.rows.iter().any(|rows| rows.labels.len() > MAX_LABELS);
+        let mut cells_added = 0;
+        for named in subject.rows.iter().filter(|named| named.labels.len() <= MAX_LABELS) {
+            for &table in &named_tables {
                 let rows = rows_with(&named.labels, table, tables);
-                if (2..=MAX_SUMMED_ROWS).contains(&rows.len()) && named.labels.len() <= MAX_LABELS {
+                let cells = rows.len() * tables.all[table].value_columns().count();
+                if rows.len() > 1 && cells_added + cells <= MAX_CELLS {
+                    cells_added += cells;
                     scope.sums.extend(tables.sums_of(table, &rows));
                 }
             }
@@ -65,16 +73,25 @@ impl<'t> Scope<'t> {
 /// The cells of the rows with these labels, whatever is said of them.
 pub fn facts_of<'t>(labels: &[LabelId], subject: &Subject, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
     let labels = &labels[..labels.len().min(MAX_LABELS)];
-    let mut facts = Vec::new();
-    for table in tables_with(labels.iter().copied(), tables) {
+    let rows_of = |table: usize| {
         let rows = near_period(rows_with(labels, table, tables), subject, table, tables);
-        facts.extend(rows.into_iter().flat_map(|row| tables.facts_of_row(table, row)));
-    }
-    facts
+        rows.into_iter().map(move |row| (table, row))
+    };
+    facts_in(tables_with(labels.iter().copied(), tables).into_iter().flat_map(rows_of), tables)
+}
+
+/// The cells of these rows, each given with its table.
+fn facts_in<'t>(rows: impl IntoIterator<Item = (usize, usize)>, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
+    rows.into_iter().flat_map(|(table, row)| tables.facts_of_row(table, row)).take(MAX_CELLS).collect()
 }
 
 pub fn all_totals<'t>(subject: &Subject, tables: &'t Tables<'t>) -> Vec<Fact<'t>> {
-    (0..tables.all.len()).rev().take(MAX_TABLES).flat_map(|table| totals(subject, table, tables)).collect()
+    (0..tables.all.len())
+        .rev()
+        .take(MAX_TABLES)
+        .flat_map(|table| totals(subject, table, tables))
+        .take(MAX_CELLS)
+        .collect()
 }
 
 /// A table's rows of totals, its rows that have no label but a period, and the sums of its columns.

@@ -15,6 +15,9 @@ use crate::ledger::Entry;
 use crate::trace::numbers::{Found, Tracer};
 use crate::{Contradiction, How, Trace};
 
+/// A value that stands in more wrong places than this may also stand in the right one, unseen.
+const MAX_MISPLACED: usize = 250;
+
 pub enum Verdict<'t> {
     Traced {
         trace: Trace,
@@ -135,9 +138,15 @@ impl<'t> Binding<'t> {
                 let is_repeated = misplaced.iter().any(|(fact, _)| fact.table.page == prose.entry.source());
                 cell.or((!is_repeated || self.meant_cell(misplaced).is_none()).then_some(prose))
             }
+            // The ledger gives only the first places of a very common value, and the named one may come later.
+            None if self.is_cut_short(&refusals.borrow().misplaced) => tracer.find(claim, draft),
             found => found,
         };
         (found, refusals.into_inner())
+    }
+
+    fn is_cut_short(&self, misplaced: &[(Fact<'t>, Objection)]) -> bool {
+        misplaced.len() > MAX_MISPLACED && self.meant_cell(misplaced).is_none()
     }
 
     fn admits(&self, entry: &Entry, taken: &[Fact<'t>], refusals: &mut Refusals<'t>) -> bool {

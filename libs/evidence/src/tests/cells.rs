@@ -200,6 +200,18 @@ fn tables_are_read_in_each_format() {
 }
 
 #[test]
+fn a_large_table_is_held_to_its_rows() {
+    let row = |n: u32| format!("| Shop {} | {} | {} | {} |\n", n / 4, 2023 + n % 4, 10_007 + n * 13, n % 3);
+    let header = "| shop | year | sales | returns |\n|---|---|---|---|\n";
+    let table: String = [header.to_owned()].into_iter().chain((0..6000).map(row)).collect();
+    let copy = format!("{header}{}{}", row(5998), row(5999));
+    assert_drafts(
+        &[Source::text(&table)],
+        &[&copy, &copy.replace("87994", "⟦87981⟧"), "Shop 1499 had 2 returns in 2026, and sales of ⟦10,007⟧."],
+    );
+}
+
+#[test]
 fn amounts_may_be_in_cents_or_fen() {
     assert_pairs(&[
         ("item,amount_cents,stock\nMug,1234,77\nPen,250,310", "A mug costs $12.34 and a pen $2.50, not ⟦$250⟧."),

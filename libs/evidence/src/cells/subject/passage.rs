@@ -22,6 +22,10 @@ const LINKS: &[&str] = &[
     "respectively", "shop", "region", "department", "us", "yoy", "wow",
 ];
 
+/// A word of comparison stands within this many tokens before its name, with only names and these words between.
+const COMPARISON_REACH: usize = 5;
+const FILLERS: &[&str] = &["the", "a", "its", "their", "our", "of", "with", "to", "s", "in", "same", "period"];
+
 pub struct Figure {
     /// An index into the draft's claims.
     pub claim: usize,
@@ -101,24 +105,20 @@ impl<'a> Passage<'a> {
 
     /// In `up $20 (5%)` and `$20, or 5%, higher`, both figures are one change.
     fn share_wording(&mut self, second: usize) {
-        let is_restated = self.before(second).all(|at| self.is(at, &["(", ",", "or", "about"]));
-        let is_joined = self.has(self.before(second), &["(", "or"])
-            || self.has(self.before(second), &[","]) && self.is(self.figures[second].tokens.end, &[","]);
-        let is_percent = |at: usize| self.figures[at].unit == Unit::Percent;
-        if !is_restated || !is_joined || is_percent(second - 1) == is_percent(second) {
+        let gap = self.before(second);
+        let one = &self.figures[second - 1];
+        let other = &self.figures[second];
+        let is_closed = self.is(other.tokens.end, &[")", ","]);
+        let is_restated = gap.clone().all(|at| self.is(at, &["(", ",", "or", "about"])) && self.has(gap, &["(", "or"]);
+        let is_in_percent = other.unit == Unit::Percent;
+        if !is_restated || is_in_percent == (one.unit == Unit::Percent) || one.wording.is_sign || other.wording.is_sign
+        {
             return;
         }
-        let [one, other] = [second - 1, second].map(|at| self.figures[at].wording);
-        match (one.role, other.role) {
-            (Role::Change, Role::Level) if !other.is_sign && !one.is_sign && is_percent(second) => {
-                self.figures[second].wording = one
-            }
-            (Role::Level, Role::Change)
-                if !other.is_sign
-                    && one.direction.is_none()
-                    && self.is(self.figures[second].tokens.end, &[")", ","]) =>
-            {
-                self.figures[second - 1].wording = other;
+        match (one.wording.role, other.wording.role) {
+            (Role::Change, Role::Level) if is_in_percent => self.figures[second].wording = one.wording,
+            (Role::Level, Role::Change) if is_closed && one.wording.direction.is_none() => {
+                self.figures[second - 1].wording = other.wording;
             }
             _ => {}
         }
@@ -182,24 +182,21 @@ impl<'a> Passage<'a> {
 
     /// Whether the name that begins at `at` is what something is held against: `ahead of Elm`, `up on last year`.
     pub fn is_compared_with(&self, at: usize) -> bool {
-        const FILLERS: &[&str] = &["the", "a", "its", "their", "our", "of", "with", "to", "s", "in", "same", "period"];
         let is_filler = |at: usize| self.tokens[at].is(FILLERS) || self.is_name[at];
-        let Some(lead) = (0..at).rev().take(5).find(|&at| !is_filler(at)) else { return false };
-        let follows_change = || {
-            let earlier = lead.wrapping_sub(1);
-            self.is(earlier, &["up", "down", "%"])
-                || self.figures.iter().any(|figure| figure.tokens.end == lead && figure.wording.direction.is_some())
-        };
-        let is_chinese_pair = self.tokens[lead].class == Class::Unspaced
-            && self.tokens[at..]
-                .iter()
-                .take_while(|token| !token.is(&[","]))
-                .last()
-                .is_some_and(|token| token.is(&["versus"]));
-        wording::compares(&self.tokens[lead].word)
-            || self.is(lead, &["since"])
-            || (self.is(lead, &["on"]) && follows_change())
-            || (self.is(lead, &["and"]) && is_chinese_pair)
+        let Some(lead) = (0..at).rev().take(COMPARISON_REACH).find(|&at| !is_filler(at)) else { return false };
+        match &*self.tokens[lead].word {
+            "since" => true,
+            "on" => {
+                let is_change = |figure: &Figure| figure.tokens.end == lead && figure.wording.direction.is_some();
+                self.is(lead.wrapping_sub(1), &["up", "down", "%"]) || self.figures.iter().any(is_change)
+            }
+            // `与上周相比，`.
+            "and" if self.tokens[lead].class == Class::Unspaced => {
+                let phrase = self.tokens[at..].iter().take_while(|token| !token.is(&[","]));
+                phrase.last().is_some_and(|token| token.is(&["versus"]))
+            }
+            word => wording::compares(word),
+        }
     }
 }
 

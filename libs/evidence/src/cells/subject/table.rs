@@ -50,7 +50,7 @@ impl<'d> DraftTable<'d> {
         for label in cells.iter().take(MAX_LABEL_CELLS).rev().filter(|cell| cell.figures.is_empty()) {
             row = row.under(label, Certainty::Sure);
         }
-        if let Some(name) = self.numbered_name(first) {
+        for name in (0..MAX_LABEL_CELLS).filter_map(|at| self.numbered_name(&cells, at)) {
             row = row.under(&Passage::new(&name, 0..name.len(), &[], self.names), Certainty::Sure);
         }
         // In a table that is turned on its side, the label is the measure.
@@ -77,10 +77,12 @@ impl<'d> DraftTable<'d> {
     }
 
     /// `12` under `Week` or `Shop` is a name only together with its heading.
-    fn numbered_name(&self, first: &Passage) -> Option<String> {
-        let [number] = &first.tokens[..] else { return None };
-        let heading = self.header.first()?.tokens.first()?;
-        number.integer().map(|number| format!("{} {number}", heading.word))
+    fn numbered_name(&self, cells: &[Passage], column: usize) -> Option<String> {
+        let [number] = &cells.get(column)?.tokens[..] else { return None };
+        let heading = self.header.get(column)?;
+        let is_period = heading.tokens.len() == 1 && heading.is(0, &["year", "week"]);
+        let thing = heading.tokens.first().filter(|_| column == 0 || is_period)?;
+        number.integer().map(|number| format!("{} {number}", thing.word))
     }
 
     fn head(&self, subject: &mut Subject, cell: &Passage, heading: &Passage, measure: Option<&Passage>) {

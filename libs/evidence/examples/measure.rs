@@ -1,10 +1,10 @@
 //! Measures the figure check.
 //!
 //! `measure CASES.jsonl [--list]` prints its rates on labelled drafts, one a line: `{"id", "source", "draft", "clean",
-//! "unsupported": [span…]}`. With `kind` the rates are given for each kind, with `at` the spans are character ranges, and
-//! with `twin_of` a catch is also counted only where the clean twin had no flag.
+//! "unsupported": [span…]}`. With `kind` the rates are given for each kind, with `at` the spans are ranges of
+//! characters, and with `twin_of` a catch is also counted only where the clean twin had no flag.
 //!
-//! `measure --speed` times it on 10 MB of sources and a 50 KB draft.
+//! `measure --speed` times it on 10 MB of sources and a 50 KB draft, and on a table of 100,000 rows.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;

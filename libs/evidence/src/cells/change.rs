@@ -112,9 +112,9 @@ fn is_earlier(base: &Fact, now: &Fact) -> bool {
     } else {
         base.period.is_like(now.period) && base.period.parts < now.period.parts
     };
-    is_before
-        && now.has_measure_of(base)
-        && (!base.column.label.words.is_empty() || now.column.label.words.is_empty() || base.has_size_of(now))
+    // A column `last_year` goes with `sales` or with `orders`, whichever is of its size.
+    let is_unnamed = base.column.label.words.is_empty() && !now.column.label.words.is_empty();
+    is_before && now.has_measure_of(base) && (!is_unnamed || base.has_size_of(now))
 }
 
 fn is_plan_for(base: &Fact, now: &Fact) -> bool {

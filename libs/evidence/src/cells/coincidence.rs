@@ -62,6 +62,7 @@ impl<'t> Binding<'t> {
         let subject = self.subject;
         subject.rows_of_sentence.contains(&id)
             || subject.nearby_rows.contains(&id)
+            || self.scope.other_names.contains(&id)
             || subject.rows.iter().any(|rows| rows.labels.contains(&id))
     }
 

@@ -60,10 +60,25 @@ pub fn check(draft: &mut Draft, ledger: &Ledger) -> Doubts {
     let names = Names::new(&tables, &vocabulary);
     let tracer = Tracer::new(ledger);
     let mut doubts = Doubts(Vec::new());
-    for subjects in subject::outline::subjects(draft, &names) {
+    for mut subjects in subject::outline::subjects(draft, &names) {
+        infer_rows(&mut subjects, draft, &tables);
         check_passage(&subjects, draft, &tables, &tracer, &mut doubts);
     }
     doubts
+}
+
+/// A sentence may translate a row's name or leave it out. Its figures of many digits then tell which row it is about.
+fn infer_rows(subjects: &mut [Subject], draft: &Draft, tables: &Tables) {
+    let place = |subject: &Subject| {
+        let claim = &draft.claims[subject.claim];
+        Stated::new(claim, draft).filter(Stated::is_telling)?;
+        Some((claim.trace.as_ref()?.source, claim.found_at?))
+    };
+    let places = subjects.iter().filter(|subject| subject.labels().next().is_none()).filter_map(place);
+    let labels: Vec<_> = places.flat_map(|(source, at)| tables.labels_at(source, at)).collect();
+    for subject in subjects.iter_mut().filter(|subject| subject.labels().next().is_none()) {
+        subject.nearby_rows.extend(&labels);
+    }
 }
 
 fn check_passage<'t>(

@@ -132,7 +132,6 @@ impl<'t> Binding<'t> {
         let Some(NamedPeriod { period, certainty }) = subject.period else { return false };
         let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
         let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
-        let own = fact.column.label.period;
         match (certainty, period.relative) {
             (Certainty::Possible, _) => false,
             _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
@@ -143,8 +142,12 @@ impl<'t> Binding<'t> {
                 self.counterparts(fact).any(|other| other.period.is_previous())
             }
             (_, Relative::Current) => {
+                // The last of many rows may be a week that has only begun.
+                let has_two = fact.table.periods.len() == 2;
+                let period_of = |fact: &Fact| if has_two { fact.period } else { fact.column.label.period };
                 let is_later = |other: &Fact| {
-                    other.column.label.period.is_like(own) && other.column.label.period.parts > own.parts
+                    let theirs = period_of(other);
+                    theirs.is_like(period_of(fact)) && theirs.parts > period_of(fact).parts
                 };
                 !is_base && self.counterparts(fact).any(is_later)
             }

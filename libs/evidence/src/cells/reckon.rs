@@ -67,14 +67,14 @@ impl<'t> Binding<'t> {
     fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
         let Change { now, base } = change;
         if self.subject.cues.is_multiple {
-            return self.as_quotient(&now, &base);
+            return self.as_quotient(&now, &base).or_else(|| self.as_quotient(&base, &now));
         }
         let (larger, smaller) = if change.difference() >= 0.0 { (now, base) } else { (base, now) };
         let in_percent = || {
-            let sum = || format!("the change to {} from {}", now.written(), base.written());
+            let sum = || format!("the change to {} from {}", now.as_operand(), base.as_operand());
             self.as_percent(&now, change.percent().abs(), sum)
         };
-        self.as_amount(&now, change.difference(), || format!("{} minus {}", larger.written(), smaller.written()))
+        self.as_amount(&now, change.difference(), || format!("{} minus {}", larger.as_operand(), smaller.as_operand()))
             .or_else(in_percent)
     }
 
@@ -91,12 +91,12 @@ impl<'t> Binding<'t> {
 
     fn as_quotient(&self, one: &Fact<'t>, other: &Fact) -> Option<Reckoned<'t>> {
         let value = one.amount() / other.amount();
-        let sum = || format!("{} divided by {}", one.written(), other.written());
+        let sum = || format!("{} divided by {}", one.as_operand(), other.as_operand());
         self.stated.accepts(value).then(|| Reckoned { first_operand: *one, value, sum: sum() })
     }
 
     fn as_share(&self, part: &Fact<'t>, whole: &Fact) -> Option<Reckoned<'t>> {
-        let sum = || format!("{} as a share of {}", part.written(), whole.written());
+        let sum = || format!("{} as a share of {}", part.as_operand(), whole.as_operand());
         self.as_percent(part, part.amount() / whole.amount() * 100.0, sum)
     }
 
@@ -130,7 +130,7 @@ impl<'t> Binding<'t> {
                 self.scope.totals.iter().filter(|whole| whole.is_in_column_of(part) && whole.has_period_of(part));
             wholes.find_map(|whole| {
                 self.as_amount(whole, whole.amount() - part.amount(), || {
-                    format!("{} minus {}", whole.written(), part.written())
+                    format!("{} minus {}", whole.as_operand(), part.as_operand())
                 })
             })
         })
@@ -200,6 +200,9 @@ impl<'t> Binding<'t> {
 
     /// One column of a row as a share of another, divided by another, or less another.
     fn within_row(&self) -> Option<Reckoned<'t>> {
+        if self.stated.is_percent() && !self.may_be_share() {
+            return None;
+        }
         let parts: Vec<_> = self.parts().collect();
         let is_pair = |one: &Fact, other: &Fact| {
             one.has_labels_of(other) && one.has_period_of(other) && !one.has_measure_of(other)
@@ -231,13 +234,13 @@ impl<'t> Binding<'t> {
                 (false, false) => self.stated.is_telling(),
                 _ => self.stated.is_telling() || is_narrow,
             };
-            let is_meant = self.may_be_share() && is_named && is_smaller && !has_plan;
+            let is_meant = is_named && is_smaller && !has_plan;
             return is_meant.then(|| self.as_share(one, other))?;
         }
         if self.subject.cues.may_be_quotient && self.stated.digits() > 1 {
             return self.as_quotient(one, other);
         }
-        let sum = || format!("{} minus {}", one.written(), other.written());
+        let sum = || format!("{} minus {}", one.as_operand(), other.as_operand());
         let may_subtract =
             self.stated.is_telling() && !is_smaller && !has_plan && one.column.is_count == other.column.is_count;
         let difference = may_subtract.then(|| self.as_amount(one, one.amount() - other.amount(), sum))??;
@@ -261,15 +264,16 @@ impl<'t> Binding<'t> {
 
     /// `$2,300 ahead of Elm`, and in a table whose rows are measures, one as a share of another.
     fn between_rows(&self) -> Option<Reckoned<'t>> {
-        if !self.may_be_change() && !self.may_be_share() {
+        let may_be_change = self.may_be_change();
+        let may_be_share = self.may_be_share();
+        if !may_be_change && !may_be_share {
             return None;
         }
         let others = scope::facts_of(&self.subject.rows_of_sentence, self.subject, self.tables);
         let reckon = |now: &Fact<'t>, base: &Fact<'t>| {
-            let share =
-                self.may_be_share().then(|| self.as_share(now, base).or_else(|| self.as_share(base, now))).flatten();
+            let share = may_be_share.then(|| self.as_share(now, base).or_else(|| self.as_share(base, now))).flatten();
             let change = Change { now: *now, base: *base };
-            let is_meant = self.may_be_change() && !self.subject.wording.opposes(change.direction());
+            let is_meant = may_be_change && !self.subject.wording.opposes(change.direction());
             share.or_else(|| is_meant.then(|| self.size_of(change))?)
         };
         self.parts().find_map(|now| {

@@ -26,6 +26,8 @@ pub struct Scope<'t> {
     pub totals: Vec<Fact<'t>>,
     /// The sums of the columns over the rows that one name or one list of names selects, period by period and in all.
     pub sums: Vec<Fact<'t>>,
+    /// What else the named rows are called.
+    pub other_names: Vec<LabelId>,
     /// Some of the named rows were left out.
     pub is_cut: bool,
 }
@@ -41,9 +43,13 @@ impl<'t> Scope<'t> {
             scope.is_cut |= own.is_empty() || own.len() > MAX_ROWS;
             rows.extend(near_period(own, subject, table, tables).into_iter().map(|row| (table, row)));
         }
+        scope.other_names = other_names(&rows, subject, tables);
         scope.named = facts_in(rows, tables);
+        let is_in_other_table = |fact: &Fact| !named_tables.contains(&fact.table_at);
+        let of_other_names = facts_of(&scope.other_names, subject, tables);
+        scope.named.extend(of_other_names.into_iter().filter(is_in_other_table));
         scope.is_cut |=
-            scope.named.len() == MAX_CELLS || subject.rows.iter().any(|rows| rows.labels.len() > MAX_LABELS);
+            scope.named.len() >= MAX_CELLS || subject.rows.iter().any(|rows| rows.labels.len() > MAX_LABELS);
         let mut cells_added = 0;
         for named in subject.rows.iter().filter(|named| named.labels.len() <= MAX_LABELS) {
             for &table in &named_tables {
@@ -68,6 +74,26 @@ impl<'t> Scope<'t> {
     pub fn all(&self) -> impl Iterator<Item = &Fact<'t>> {
         self.named.iter().chain(&self.totals)
     }
+}
+
+/// What else a named row is called in its table: the shop of a manager, or the id of a shop.
+fn other_names(rows: &[(usize, usize)], subject: &Subject, tables: &Tables) -> Vec<LabelId> {
+    let mut names = Vec::new();
+    for &(table, row) in rows {
+        let labels = tables.all[table].rows[row].labels.iter().map(|&(_, id)| id);
+        let own: Vec<_> = labels.filter(|&id| tables.labels.places_in(id, table).len() == 1).collect();
+        let is_named = |id: &LabelId| subject.labels().any(|named| named == *id);
+        if own.iter().any(is_named) {
+            // Elsewhere the name may be that of a group, whose rows have names of their own.
+            let is_same_thing = |&(table, row): &(usize, usize)| {
+                tables.all[table].rows[row].labels.iter().all(|(_, id)| own.contains(id))
+            };
+            let is_alias =
+                |id: &&LabelId| !is_named(id) && tables.labels.places(**id).iter().take(MAX_ROWS).all(is_same_thing);
+            names.extend(own.iter().filter(is_alias));
+        }
+    }
+    names
 }
 
 /// The cells of the rows with these labels, whatever is said of them.

@@ -210,3 +210,85 @@ fn people_by_either_of_their_names() {
         ],
     );
 }
+
+#[test]
+fn a_result_and_a_spreadsheet_at_another_scale() {
+    let sources = [
+        Source::text(
+            "| branch | week_start | gross_sales | refunds | net_sales | customers |
+| --- | --- | --- | --- | --- | --- |
+| Leeds | 2026-03-09 | 28410.5 | 912.3 | 27498.2 | 611 |
+| Leeds | 2026-03-16 | 30125.0 | 1204.75 | 28920.25 | 655 |
+| York | 2026-03-09 | 19870.4 | 455.0 | 19415.4 | 470 |
+| York | 2026-03-16 | 18230.9 | 610.2 | 17620.7 | 431 |
+| Hull | 2026-03-09 | 12044.0 | 388.8 | 11655.2 | 302 |
+| Hull | 2026-03-16 | 13590.6 | 240.1 | 13350.5 | 339 |",
+        ),
+        Source::text(
+            "Branch,Weekly target (£000),Manager
+Leeds,28,A. Shah
+York,20,B. Cole
+Hull,12.5,C. Diaz",
+        ),
+    ];
+    assert_drafts(
+        &sources,
+        &[
+            "In the week of 16 March, Leeds took £28,920 net (£30,125 gross), 3.3% ahead of its £28,000 target.",
+            "In the week of 16 March, Leeds took ⟦£27,498⟧ net.",
+            "Leeds's net sales were ⟦£30,125⟧ in the week of 16 March.",
+            "Leeds's gross sales were £30,125, less refunds of £1,205, leaving £28,920.",
+            "York slipped 9.2% to £17,621 and is now £2,379 adrift of target.",
+            "York slipped 9.2% to £17,621 and is now ⟦£2,379⟧ clear of target.",
+            "York's customer count dropped by 39 to 431.",
+            "York's customer count went up by ⟦39⟧ to 431.",
+            "York served 39 fewer customers.",
+            "York served ⟦39⟧ more customers than the week before.",
+            "Hull was the fastest grower at +14.5%, comfortably clearing its £12,500 goal.",
+            "Hull's goal was ⟦£20,000⟧.",
+            "Refunds rose 32% at Leeds and 34% at York but fell 38% at Hull.",
+            "Refunds rose 32% at Leeds and ⟦38%⟧ at Hull.",
+            "Across all three branches net sales reached £59,891, £1,323 (2.3%) more than the previous week's £58,569, but £609 below the £60,500 target.",
+            "Shah's branch beat target by £920.",
+            "Cole's branch had net sales of £17,621.",
+            "Spend per customer was £44.15 in Leeds, £40.88 in York and £39.38 in Hull.",
+            "Leeds generated nearly half (48.3%) of net sales.",
+            "Leeds's refund rate was 4.0%, against 1.8% at Hull.",
+            "Week commencing 16 March: Leeds ⟦£17,621⟧, York ⟦£28,920⟧, Hull £13,351.",
+            "| Branch | w/c 9 Mar | w/c 16 Mar | Δ | Δ % | Target | Var. |\n|---|---|---|---|---|---|---|\n| Leeds | £27,498 | £28,920 | £1,422 | 5.2% | £28,000 | £920 |\n| York | £19,415 | £17,621 | (£1,795) | (9.2%) | £20,000 | (£2,379) |",
+            "| Branch | w/c 9 Mar | w/c 16 Mar |\n|---|---|---|\n| Leeds | ⟦£28,920⟧ | ⟦£27,498⟧ |",
+            "| Branch | Net sales (£k) | Target (£k) | Status |\n|---|---|---|---|\n| Leeds | 28.9 | 28.0 | ⟦3.3%⟧ under |\n| York | 17.6 | 20.0 | 11.9% under |\n| Hull | 13.4 | 12.5 | 6.8% over |",
+            "**York** – net sales £17,621 (prev. £19,415; target £20,000).",
+            "**York** – net sales this week ⟦£19,415⟧, target £20,000.",
+            "York is £2,379 under.",
+            "Leeds（目标2.8万英镑）实现净销售额2.89万英镑，York仅1.76万英镑，同比下滑9.2%。",
+        ],
+    );
+}
+
+#[test]
+fn results_by_year_in_chinese() {
+    let sources = [Source::text(
+        "| 城市 | 年份 | 营业收入(万元) | 净利润(万元) | 门店数 |
+| --- | --- | --- | --- | --- |
+| 上海市 | 2024 | 8452.3 | 612.5 | 42 |
+| 上海市 | 2025 | 9310.8 | 705.1 | 47 |
+| 成都市 | 2024 | 3120.6 | 88.4 | 19 |
+| 成都市 | 2025 | 2876.2 | -45.7 | 17 |",
+    )];
+    assert_drafts(
+        &sources,
+        &[
+            "2025年上海实现营业收入9,310.8万元，同比增长10.2%，净利润705.1万元，净利率7.6%。",
+            "2025年上海实现营业收入⟦8,452.3万元⟧。",
+            "成都2025年收入2,876.2万元，同比增长⟦7.8%⟧。",
+            "成都由盈转亏，2025年亏损45.7万元，而2024年盈利88.4万元。",
+            "成都2025年实现净利润⟦45.7万元⟧。",
+            "上海门店由42家增至47家，净增5家；成都减少2家，至17家。",
+            "上海2025年有⟦17⟧家门店。",
+            "两地2025年合计收入1.22亿元，同比增长5.3%。",
+            "上海收入约0.93亿元，是成都的3.2倍。",
+            "Shanghai's revenue rose 10.2% to ¥93.1 million in 2025.",
+        ],
+    );
+}

@@ -175,13 +175,19 @@ impl Surroundings<'_> {
         let at = following.find(|&at| direction(self.word(at), false).is_some() || !is_noun(at))?;
         let next = &self.tokens[at + 1..self.tokens.len().min(at + 5)];
         let has_next = |words: &[&str]| next.iter().any(|token| token.is(words));
+        let is_comparative = has_next(&["than"])
+            || (at + 1 < self.free.end && (self.is_name)(at + 1) && !self.is_percent && self.word(at) != "less");
         let change = |direction| Some(Wording { role: Role::Change, direction: Some(direction), ..Wording::default() });
         match self.word(at) {
             _ if self.tokens[at].class != Class::Word => None,
-            "more" if has_next(&["than"]) => change(Direction::Up),
-            "less" | "fewer" if has_next(&["than"]) => change(Direction::Down),
+            "more" if is_comparative => change(Direction::Up),
+            "less" | "fewer" if is_comparative => change(Direction::Down),
+            "clear" if has_next(PLAN) => change(Direction::Up),
+            "adrift" | "shy" => change(Direction::Down),
             "faster" | "slower" | "better" | "worse" => self.worded(Role::Change, at),
-            "over" | "under" if has_next(PLAN) => self.worded(Role::Change, at),
+            "over" | "under" if has_next(PLAN) || next.first().is_none_or(|token| token.class == Class::Mark) => {
+                self.worded(Role::Change, at)
+            }
             "up" | "down" if self.is_percent || has_next(&["on"]) => self.worded(Role::Change, at),
             "above" | "below" | "ahead" | "behind" | "short" | "higher" | "lower" | "increase" | "decrease"
             | "rise" | "fall" | "drop" | "decline" | "growth" | "gain" | "jump" | "dip" | "reduction" | "uplift"

@@ -165,8 +165,13 @@ impl Fact<'_> {
     pub fn written(&self) -> String {
         match self.row.and_then(|row| row.cells.get(self.column_at)) {
             Some(cell) => self.page.text[cell.clone()].into(),
-            None => ((self.value * 1e4).round() / 1e4).to_string(),
+            None => in_digits(self.value),
         }
+    }
+
+    /// As written, or in full if it has a scale of its own, since the other operand may have another.
+    pub fn as_operand(&self) -> String {
+        if self.scale().is_some() { in_digits(self.amount()) } else { self.written() }
     }
 
     /// Says that this is what the source has.
@@ -179,4 +184,9 @@ impl Fact<'_> {
             self.row.map_or_else(|| format!("{} rows", self.cells), |row| self.table.row_name(row, &self.page.text));
         Cell { row, column: self.column.heading.clone() }
     }
+}
+
+/// Without the noise that adding and scaling leave in the last decimals.
+fn in_digits(value: f64) -> String {
+    ((value * 1e4).round() / 1e4).to_string()
 }

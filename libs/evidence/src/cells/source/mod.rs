@@ -13,6 +13,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use fact::Fact;
+use label::LabelId;
 use labels::Labels;
 use table::Table;
 
@@ -67,6 +68,12 @@ impl<'l> Tables<'l> {
     pub fn fact_of(&'l self, entry: &Entry) -> Option<Fact<'l>> {
         let (table, row, column) = self.locate(entry.source(), entry.range.end - 1)?;
         self.fact(table, row, column)
+    }
+
+    /// The labels of the row that holds a byte of a source.
+    pub fn labels_at(&self, source: usize, at: usize) -> impl Iterator<Item = LabelId> {
+        let row = self.locate(source, at).map(|(table, row, _)| &self.all[table].rows[row]);
+        row.into_iter().flat_map(|row| row.labels.iter().map(|&(_, id)| id))
     }
 
     pub fn cell_of(&self, entry: &Entry) -> Option<Cell> {

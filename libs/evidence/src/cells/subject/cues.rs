@@ -89,7 +89,7 @@ impl Cues {
             result: result(passage, figure),
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
-            may_be_quotient: is_near(&["per", "average", "each", "每"]),
+            may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "每"]),
             may_be_other_time: is_near(OTHER_TIMES) || is_near(SUPERLATIVES),
             has_unclear_order: passage.tokens.iter().any(|token| token.is(&["loss", "losses", "rank", "respectively"])),
         }

@@ -1,7 +1,8 @@
 //! Decides which of a sentence's names each of its figures is said of.
 //!
-//! The names are those of one family of rows, or the periods. A figure goes with a name that follows it closely, or else
-//! with the names before it, or else with those of the figure before. Where a sentence allows several, it gets them all.
+//! The names are those of one family of rows, or the periods. A figure goes with a name that follows it closely, or
+//! else with the names before it, or else with those of the figure before. Where a sentence allows several, the figure
+//! gets them all.
 
 mod leading;
 mod lists;

@@ -15,8 +15,8 @@ use crate::ledger::Entry;
 use crate::trace::numbers::{Found, Tracer};
 use crate::{Contradiction, How, Trace};
 
-/// A value that stands in more wrong places than this may also stand in the right one, unseen.
-const MAX_MISPLACED: usize = 250;
+/// The search ends after this many wrong places. The value may then still stand in the right one, unseen.
+const MAX_MISPLACED: usize = 128;
 
 pub enum Verdict<'t> {
     Traced {
@@ -150,6 +150,9 @@ impl<'t> Binding<'t> {
     }
 
     fn admits(&self, entry: &Entry, taken: &[Fact<'t>], refusals: &mut Refusals<'t>) -> bool {
+        if refusals.misplaced.len() > MAX_MISPLACED {
+            return false;
+        }
         let reversed = match self.tables.fact_of(entry) {
             None => direction::opposite_in_prose(entry, self.subject.wording, self.tables.ledger),
             Some(fact) => {

@@ -201,13 +201,14 @@ fn tables_are_read_in_each_format() {
 
 #[test]
 fn a_large_table_is_held_to_its_rows() {
-    let row = |n: u32| format!("| Shop {} | {} | {} | {} |\n", n / 4, 2023 + n % 4, 10_007 + n * 13, n % 3);
+    let row = |n: u32| format!("| Shop {} | {} | {} | {} |\n", n / 4, 2023 + n % 4, 10_007 + n * 13, n % 3 + 2);
     let header = "| shop | year | sales | returns |\n|---|---|---|---|\n";
     let table: String = [header.to_owned()].into_iter().chain((0..6000).map(row)).collect();
+    // The ledger has no more of the small numbers by then.
     let copy = format!("{header}{}{}", row(5998), row(5999));
     assert_drafts(
         &[Source::text(&table)],
-        &[&copy, &copy.replace("87994", "⟦87981⟧"), "Shop 1499 had 2 returns in 2026, and sales of ⟦10,007⟧."],
+        &[&copy, &copy.replace("87994", "⟦87981⟧"), "Shop 1499 had 4 returns in 2026, and sales of ⟦10,007⟧."],
     );
 }
 

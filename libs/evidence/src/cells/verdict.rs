@@ -15,6 +15,9 @@ use crate::ledger::Entry;
 use crate::trace::numbers::{Found, Tracer};
 use crate::{Contradiction, How, Trace};
 
+/// The search ends after this many wrong places. The value may then still stand in the right one, unseen.
+const MAX_MISPLACED: usize = 128;
+
 pub enum Verdict<'t> {
     Traced {
         trace: Trace,
@@ -135,12 +138,21 @@ impl<'t> Binding<'t> {
                 let is_repeated = misplaced.iter().any(|(fact, _)| fact.table.page == prose.entry.source());
                 cell.or((!is_repeated || self.meant_cell(misplaced).is_none()).then_some(prose))
             }
+            // The ledger gives only the first places of a very common value, and the named one may come later.
+            None if self.is_cut_short(&refusals.borrow().misplaced) => tracer.find(claim, draft),
             found => found,
         };
         (found, refusals.into_inner())
     }
 
+    fn is_cut_short(&self, misplaced: &[(Fact<'t>, Objection)]) -> bool {
+        misplaced.len() > MAX_MISPLACED && self.meant_cell(misplaced).is_none()
+    }
+
     fn admits(&self, entry: &Entry, taken: &[Fact<'t>], refusals: &mut Refusals<'t>) -> bool {
+        if refusals.misplaced.len() > MAX_MISPLACED {
+            return false;
+        }
         let reversed = match self.tables.fact_of(entry) {
             None => direction::opposite_in_prose(entry, self.subject.wording, self.tables.ledger),
             Some(fact) => {

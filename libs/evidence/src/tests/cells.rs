@@ -151,6 +151,21 @@ fn any_table_or_prose_may_bear_a_figure_out() {
 }
 
 #[test]
+fn a_small_count_is_not_borne_out_by_a_row_that_nothing_names() {
+    let regions = "| region | complaints |\n|---|---|\n| North | 19 |\n| South | 8 |";
+    let shops =
+        "| shop | region | staff |\n|---|---|---|\n| Elm | North | 12 |\n| Oak | North | 7 |\n| Ash | South | 5 |";
+    assert_drafts(
+        &[Source::text(regions), Source::text(shops)],
+        &[
+            "North had 19 complaints, and its largest shop has 12 staff.",
+            "North had ⟦12⟧ complaints.",
+            "Most came from North (⟦12⟧).",
+        ],
+    );
+}
+
+#[test]
 fn tables_are_read_in_each_format() {
     let drafts = ["Ada Okafor closed 17 deals.", "Okafor closed ⟦23⟧ deals.", "Lindqvist made ⟦41⟧ calls."];
     for source in [
@@ -181,6 +196,19 @@ fn tables_are_read_in_each_format() {
             "Store 12 sold ⟦644⟧ units in Q1.",
             "| Store | Q1 |\n|---|---|\n| 12 | ⟦815⟧ |\n| 31 | 644 |",
         ],
+    );
+}
+
+#[test]
+fn a_large_table_is_held_to_its_rows() {
+    let row = |n: u32| format!("| Shop {} | {} | {} | {} |\n", n / 4, 2023 + n % 4, 10_007 + n * 13, n % 3 + 2);
+    let header = "| shop | year | sales | returns |\n|---|---|---|---|\n";
+    let table: String = [header.to_owned()].into_iter().chain((0..6000).map(row)).collect();
+    // The ledger has no more of the small numbers by then.
+    let copy = format!("{header}{}{}", row(5998), row(5999));
+    assert_drafts(
+        &[Source::text(&table)],
+        &[&copy, &copy.replace("87994", "⟦87981⟧"), "Shop 1499 had 4 returns in 2026, and sales of ⟦10,007⟧."],
     );
 }
 

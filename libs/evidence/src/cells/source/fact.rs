@@ -77,6 +77,15 @@ impl<'t> Tables<'t> {
         }
     }
 
+    /// Whether a row has a small number that the ledger left out, as it does once that number has come very often.
+    pub fn has_unread_cell(&'t self, table_at: usize, row_at: usize) -> bool {
+        let table = &self.all[table_at];
+        let text = &self.ledger.pages[table.page].text;
+        let is_small =
+            |at: usize| table.rows[row_at].cells.get(at).is_some_and(|cell| text[cell.clone()].parse::<i8>().is_ok());
+        table.value_columns().any(|at| is_small(at) && self.fact(table_at, row_at, at).is_none())
+    }
+
     pub fn facts_of_row(&'t self, table_at: usize, row_at: usize) -> impl Iterator<Item = Fact<'t>> {
         self.all[table_at].value_columns().filter_map(move |column| self.fact(table_at, row_at, column))
     }
@@ -165,8 +174,13 @@ impl Fact<'_> {
     pub fn written(&self) -> String {
         match self.row.and_then(|row| row.cells.get(self.column_at)) {
             Some(cell) => self.page.text[cell.clone()].into(),
-            None => ((self.value * 1e4).round() / 1e4).to_string(),
+            None => in_digits(self.value),
         }
+    }
+
+    /// As written, or in full if it has a scale of its own, since the other operand may have another.
+    pub fn as_operand(&self) -> String {
+        if self.scale().is_some() { in_digits(self.amount()) } else { self.written() }
     }
 
     /// Says that this is what the source has.
@@ -179,4 +193,9 @@ impl Fact<'_> {
             self.row.map_or_else(|| format!("{} rows", self.cells), |row| self.table.row_name(row, &self.page.text));
         Cell { row, column: self.column.heading.clone() }
     }
+}
+
+/// Without the noise that adding and scaling leave in the last decimals.
+fn in_digits(value: f64) -> String {
+    ((value * 1e4).round() / 1e4).to_string()
 }

@@ -1,7 +1,5 @@
 //! An agent's conversation with its model: kept within the context, with every call paired with its result.
 
-use std::collections::BTreeMap;
-
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Completion, FileUse, Message, Policy, Prompt, Purpose, READ_RESULT, RaisedLimit, Speaker, Text, ToolCall,
@@ -12,6 +10,7 @@ use serde_json::Value;
 
 use crate::agent::Cause;
 use crate::budget::Budget;
+use crate::repeats::Repeats;
 use crate::tool_batches::{self, Shown};
 use crate::{AgentError, Context, extract, written_calls};
 
@@ -22,9 +21,6 @@ const MAX_SHRINKS: u32 = 4;
 const CALL_AS_TEXT: &str = "it has a tool call written as text, so no tool has run; make a real tool call, or answer";
 const NO_TOOLS: &str = "it has a tool call written as text, and you have no tools; answer from what you were given";
 const TOO_LONG: &str = "give the model a larger context, or the role fewer tools";
-
-/// Getting the same result for the same call this often earns a warning, and twice more ends the step.
-const REPEATS_TO_WARN: u32 = 2;
 
 /// The tool loop of the built-in agents.
 ///
@@ -37,8 +33,7 @@ pub struct Conversation<'a> {
     prompt: Prompt,
     turns: u32,
     corrections: u32,
-    /// By tool and arguments: the last result, and how often in a row it has come.
-    repeats: BTreeMap<(String, String), (Text, u32)>,
+    repeats: Repeats,
     /// The schema of the reply, while the server is not told of it because tools are on offer.
     withheld_schema: Option<Text>,
     /// Made at the first turn.
@@ -91,7 +86,7 @@ impl<'a> Conversation<'a> {
             prompt,
             turns: 0,
             corrections: 0,
-            repeats: BTreeMap::new(),
+            repeats: Repeats::default(),
             withheld_schema: None,
             budget: None,
             last_reply: None,
@@ -126,7 +121,7 @@ impl<'a> Conversation<'a> {
 
     /// Answers the model's last reply. It may then make its earlier calls again.
     pub(crate) fn answer_with(&mut self, words: &str) {
-        self.repeats.clear();
+        self.repeats = Repeats::default();
         if let Some(reply) = self.last_reply.take() {
             self.add_exchange(&reply, words.into());
         }
@@ -340,41 +335,16 @@ impl<'a> Conversation<'a> {
         }
         self.prompt.messages.push(reply.to_message());
         self.corrections = 0;
-        let mut counted = Vec::new();
+        self.repeats.begin_turn();
         for batch in tool_batches::of(cx, &reply.tool_calls) {
             for (call, Shown { result, note }) in batch.iter().zip(tool_batches::run(cx, batch).await?) {
                 let mut message = Message::tool_result(call, &result);
                 message.parts.extend(note);
-                message.parts.extend(self.notice_repeat(call, result, &mut counted)?);
+                message.parts.extend(self.repeats.notice(call, result)?);
                 self.prompt.messages.push(message);
             }
         }
         Ok(None)
-    }
-
-    /// `counted` holds this turn's calls, since a model cannot heed a warning within a turn.
-    fn notice_repeat(
-        &mut self,
-        call: &ToolCall,
-        result: Text,
-        counted: &mut Vec<(String, String)>,
-    ) -> Result<Option<Text>, AgentError> {
-        let mut arguments =
-            serde_json::from_str(&call.arguments).unwrap_or_else(|_| Value::from(call.arguments.as_str()));
-        arguments.sort_all_objects();
-        let key = (call.name.clone(), arguments.to_string());
-        if counted.contains(&key) {
-            return Ok(None);
-        }
-        counted.push(key.clone());
-        let (last, times) = self.repeats.entry(key).or_default();
-        *times = if *last == result { *times + 1 } else { 1 };
-        *last = result;
-        if *times >= REPEATS_TO_WARN + 2 {
-            return Err(AgentError::new(format!("the model kept repeating the same call of `{}`", call.name)));
-        }
-        let warning = "\n\n[You have made this same call before, with the same result. Do not repeat it: answer, or do something else.]";
-        Ok((*times >= REPEATS_TO_WARN).then(|| warning.into()))
     }
 }
 

@@ -16,6 +16,7 @@ mod large_results;
 mod no_data;
 mod prompt_builder;
 mod reading;
+mod repeats;
 mod roles;
 mod sources;
 mod table_blocks;

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Address, BEFORE_TABLES, Call, CallBegan, CallResult, Cap, Choice, Cost, Decision, Effect, Ending, Envelope, Event,
-    Evidence, FIRST_ROWS, LIST_OF_FILES, Outcome, PERSON, PastEffect, Payload, Record, Reveals, Step, Subject,
-    Submission, Text,
+    Address, Call, Cap, Choice, Decision, Effect, Envelope, Event, Evidence, Outcome, PERSON, PastEffect, Payload,
+    Record, Reveals, Step, Subject, Submission, Text,
 };
 
 use super::caps::Meter;
 use super::publishing::Consent;
-use super::steps::{Approval, CallState, Phase, Status, StepState};
+use super::steps::{Approval, Phase, Status, StepState};
 use super::task::{Delivery, Scope, SideEffect, Task};
 
 impl Task {
@@ -43,23 +42,7 @@ impl Task {
             Event::Ignored { .. } => {}
             Event::CallBegan(began) => self.call_began(began, record),
             Event::CallFinished { step, call, ending, spent } => self.call_finished(step, *call, ending, *spent),
-            Event::CallAnswered { step, call, request, result } => {
-                if let Call::Tool { name, arguments } = request {
-                    self.witness(step, name, arguments, result);
-                }
-                if let (Call::Tool { .. }, CallResult::Output(answer)) = (request, result) {
-                    self.has_read_private_data |= self.is_private(request);
-                    // A person has said that an uncertain effect happened.
-                    if let Some(place) = self.place_of_effect(step, *call) {
-                        self.effects[place].what.result = Some(answer.clone());
-                    }
-                }
-                self.change(step, |step| {
-                    let call = step.calls.entry(*call).or_insert_with(|| CallState::new(request.clone(), None).into());
-                    call.phase = Phase::Settled(result.clone());
-                    call.decided = true;
-                });
-            }
+            Event::CallAnswered { step, call, request, result } => self.call_answered(step, *call, request, result),
             Event::Suspended { step } => {
                 if let Some(delivery) = self.out.get_mut(step) {
                     delivery.stopping = true;
@@ -142,7 +125,7 @@ impl Task {
         self.agenda.follow(&record.event, &self.steps);
     }
 
-    fn change(&mut self, step: &str, change: impl FnOnce(&mut StepState)) {
+    pub(super) fn change(&mut self, step: &str, change: impl FnOnce(&mut StepState)) {
         self.steps.get_mut(step).map(change);
     }
 
@@ -168,22 +151,6 @@ impl Task {
         for what in effects {
             self.effects.push(SideEffect { what: what.clone(), effect: Effect::Effectful, scope, channel: None });
         }
-    }
-
-    fn witness(&mut self, step: &str, tool: &str, arguments: &Text, result: &CallResult) {
-        // A receipt is no source for a figure.
-        if self.setup().channel_of(tool).is_some() {
-            return;
-        }
-        let mut item = Evidence::new(step, tool, arguments.clone(), result.text().clone(), self.position);
-        if result.is_error() {
-            return self.failures.push(item);
-        }
-        if let Some(table) = result.table() {
-            self.results.insert(table.name.clone(), self.evidence.len());
-            item.table = Some(table.without_content());
-        }
-        self.evidence.push(item);
     }
 
     fn restart(&mut self, step: &str, objection: Option<&Text>) {
@@ -241,71 +208,6 @@ impl Task {
             }
             _ => {}
         }
-    }
-
-    fn call_began(&mut self, began: &CallBegan, record: &Record) {
-        let Some(step) = self.steps.get_mut(&began.step) else { return };
-        if let Some(request) = &began.request {
-            step.calls.insert(began.call, CallState::new(request.clone(), began.extends).into());
-        }
-        let Some(call) = step.calls.get_mut(&began.call) else { return };
-        let day = record.at.day();
-        call.phase = Phase::Running { reserved: began.reserved, day, effect: began.effect };
-        call.attempt = (step.deliveries, began.attempt);
-        call.decided |= step.approvals.remove(&began.call).is_some();
-        call.edited.clone_from(&began.edited);
-        self.meter.begin(&call.request, began.reserved, day);
-        self.waiting.remove(&began.step);
-        if let Some(run) = call.as_run(began.call).filter(|_| began.effect != Effect::ReadOnly) {
-            let channel = self.pinned.setup.channel_of(&run.tool).map(String::from);
-            let what = PastEffect { step: began.step.clone(), tool: run.tool, arguments: run.arguments, result: None };
-            let scope = Scope::Step { round: step.round, call: began.call };
-            self.effects.push(SideEffect { what, effect: began.effect, scope, channel });
-        }
-    }
-
-    fn call_finished(&mut self, id: &str, number: u32, ending: &Ending, spent: Cost) {
-        let finished = self.steps.get(id).and_then(|step| step.calls.get(&number));
-        self.has_read_private_data |= finished.is_some_and(|call| self.is_private(&call.request));
-        let Some(step) = self.steps.get_mut(id) else { return };
-        let Some(call) = step.calls.get_mut(&number) else { return };
-        let Phase::Running { reserved, day, effect } = call.phase else { return };
-        self.meter.finish(reserved, spent, day);
-        call.phase = match ending {
-            Ending::Settled(result) => {
-                self.crashes = 0;
-                self.waiting.remove(id);
-                Phase::Settled(result.without_content())
-            }
-            Ending::Lost(_) if effect == Effect::Effectful => Phase::Uncertain,
-            Ending::Lost(_) | Ending::Void(_) => Phase::Open,
-        };
-        let run = call.as_run(number);
-        let read = if let Call::Read { what } = &call.request { what.clone() } else { String::new() };
-        match (ending, run) {
-            (Ending::Settled(result), Some(run)) => self.witness(id, &run.tool, &run.arguments, result),
-            (Ending::Settled(result @ CallResult::Output(rows)), None) if read == FIRST_ROWS && !rows.is_empty() => {
-                self.has_read_private_data = true;
-                self.witness(id, FIRST_ROWS, &Text::default(), result);
-            }
-            (Ending::Settled(CallResult::Output(listing)), None) if read == LIST_OF_FILES => {
-                self.has_read_private_data |= listing.contains(BEFORE_TABLES);
-            }
-            _ => {}
-        }
-        match (ending, self.place_of_effect(id, number)) {
-            (Ending::Settled(result), Some(place)) if !result.is_error() => {
-                self.effects[place].what.result = Some(result.text().clone());
-            }
-            (Ending::Settled(_) | Ending::Void(_), Some(place)) => drop(self.effects.remove(place)),
-            _ => {}
-        }
-    }
-
-    /// The place among the effects of a call of the step's current round.
-    fn place_of_effect(&self, step: &str, call: u32) -> Option<usize> {
-        let scope = Scope::Step { round: self.steps.get(step)?.round, call };
-        self.effects.iter().rposition(|past| past.what.step == step && past.scope == scope)
     }
 
     fn planned(&mut self, by: &String, steps: &[Step]) {

@@ -6,6 +6,7 @@
 mod addresses;
 mod agenda;
 mod apply;
+mod apply_calls;
 mod briefing;
 mod calls;
 mod caps;

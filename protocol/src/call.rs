@@ -6,8 +6,6 @@ use crate::{Completion, Cost, Effect, Policy, Prompt, ResultTable, Risk, Text};
 
 /// What the [`Call::Read`] of the names of the workspace's files, tables and columns is recorded as.
 pub const LIST_OF_FILES: &str = "files";
-/// Parts the files from the tables in that read's result, if there are any tables.
-pub const BEFORE_TABLES: &str = "\n\n";
 /// What the [`Call::Read`] of the first rows of a step's tables is recorded as. It is evidence, under the same name.
 pub const FIRST_ROWS: &str = "the first rows";
 

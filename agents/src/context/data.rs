@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{
-    BEFORE_TABLES, Call, CallResult, Evidence, LIST_OF_FILES, Policy, ResultTable, Row, Text, result_name,
-};
+use guildhall_protocol::{Call, CallResult, Evidence, LIST_OF_FILES, Policy, ResultTable, Row, Text, result_name};
 use guildhall_tools::results::rows_in;
 use guildhall_tools::{Blobs, Databases, ToolContext};
 
@@ -13,6 +11,8 @@ use crate::AgentError;
 
 /// How many of the workspace's files are named.
 const NAMED_FILES: usize = 60;
+/// Parts the files from the tables in the recorded listing.
+const BEFORE_TABLES: &str = "\n\n";
 
 /// What the task has to read.
 pub struct Listing {

@@ -35,7 +35,7 @@ impl Task {
     pub(super) fn is_private(&self, request: &Call) -> bool {
         match request {
             Call::Tool { name, .. } => self.reveals(name) == Reveals::Private,
-            // These two count once their results show something of a table.
+            // The first rows count once it is known that there are any.
             Call::Read { what } => what != LIST_OF_FILES && what != FIRST_ROWS,
             Call::Model(_) | Call::Board { .. } => false,
         }

@@ -1,8 +1,7 @@
 //! How the records of calls change a task: its meter, its side effects and its evidence.
 
 use guildhall_protocol::{
-    BEFORE_TABLES, Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, LIST_OF_FILES, PastEffect,
-    Record, Text,
+    Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, PastEffect, Record, Text,
 };
 
 use super::steps::{CallState, Phase};
@@ -47,15 +46,12 @@ impl Task {
             Ending::Lost(_) | Ending::Void(_) => Phase::Open,
         };
         let run = call.as_run(number);
-        let read = if let Call::Read { what } = &call.request { what.clone() } else { String::new() };
+        let is_first_rows = matches!(&call.request, Call::Read { what } if what == FIRST_ROWS);
         match (ending, run) {
             (Ending::Settled(result), Some(run)) => self.witness(id, &run.tool, &run.arguments, result),
-            (Ending::Settled(result @ CallResult::Output(rows)), None) if read == FIRST_ROWS && !rows.is_empty() => {
+            (Ending::Settled(result @ CallResult::Output(rows)), None) if is_first_rows && !rows.is_empty() => {
                 self.has_read_private_data = true;
                 self.witness(id, FIRST_ROWS, &Text::default(), result);
-            }
-            (Ending::Settled(CallResult::Output(listing)), None) if read == LIST_OF_FILES => {
-                self.has_read_private_data |= listing.contains(BEFORE_TABLES);
             }
             _ => {}
         }

@@ -21,6 +21,8 @@ pub const MEANS: [&str; 9] =
 pub struct Draft<'a> {
     pub text: &'a str,
     pub style: Style,
+    /// A scale is stated outside the tables, so that it may hold for the sentences too.
+    pub prose_states_scale: bool,
     /// In order, and not overlapping.
     pub claims: Vec<Claim>,
     pub sentences: Vec<Range<usize>>,
@@ -105,7 +107,10 @@ impl Claim {
 
 impl<'a> Draft<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut draft = Self { text, style: Style::of(text), claims: Vec::new(), sentences: sentences(text) };
+        let prose: String = text.split_inclusive('\n').filter(|line| !line.contains('|')).collect();
+        let prose_states_scale = !Style::of(&prose).scales.is_empty();
+        let mut draft =
+            Self { text, style: Style::of(text), prose_states_scale, claims: Vec::new(), sentences: sentences(text) };
         let mut claims = quotations::find(text);
         read::scan(text, &draft.style, |mention| match claims.last_mut() {
             _ if mention.weight == Weight::Hint => {}

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use super::language::wording::Role;
 use super::scope::Scope;
 use super::source::Tables;
 use super::source::column::Column;
@@ -20,7 +21,9 @@ pub struct Binding<'t> {
 }
 
 impl<'t> Binding<'t> {
-    pub fn new(subject: &'t Subject, stated: Stated, tables: &'t Tables<'t>) -> Self {
+    pub fn new(subject: &'t Subject, mut stated: Stated, tables: &'t Tables<'t>) -> Self {
+        // The figure of `低于5%的上限` is the limit itself.
+        stated.is_bound &= !(subject.wording.role == Role::Base && subject.measured.is_plan);
         Self { subject, stated, scope: Scope::new(subject, tables), tables, has_period: RefCell::default() }
     }
 
@@ -41,6 +44,16 @@ impl<'t> Binding<'t> {
     /// The words of a column's heading that the figure's words have too.
     pub fn words_in(&self, column: &Column) -> Vec<u64> {
         column.label.keys().filter(|key| self.subject.measured.words.contains(key)).collect()
+    }
+
+    /// `a third of sales` is no share of the days, if the named row has sales.
+    pub fn may_be_part(&self, fact: &Fact) -> bool {
+        let is_mentioned = |fact: &Fact| fact.column.label.keys().any(|key| self.subject.heading_words.contains(&key));
+        let is_amount = |other: &&Fact| other.is_level() && !other.is_share() && !other.is_plan();
+        !self.stated.is_percent()
+            || fact.column.label.words.is_empty()
+            || is_mentioned(fact)
+            || !self.scope.named.iter().filter(is_amount).any(is_mentioned)
     }
 
     /// Whether some row or column in the table of `fact` is of the named period.

@@ -34,6 +34,11 @@ impl<'t> Change<'t> {
         self.base.is_plan() && !self.now.is_plan()
     }
 
+    /// Whether the base is an earlier value of the same measure, or its plan.
+    pub fn is_meaningful(&self) -> bool {
+        is_earlier(&self.base, &self.now) || is_plan_for(&self.base, &self.now)
+    }
+
     pub fn contradiction(&self) -> Contradiction {
         let now = self.now.written();
         let base = self.base.written();

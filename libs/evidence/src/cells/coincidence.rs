@@ -4,6 +4,7 @@ use super::binding::Binding;
 use super::source::column::Content;
 use super::source::fact::Fact;
 use super::source::label::LabelId;
+use crate::How;
 
 impl<'t> Binding<'t> {
     pub fn is_coincidence(&self, fact: &Fact<'t>) -> bool {
@@ -11,6 +12,52 @@ impl<'t> Binding<'t> {
             || self.is_about_other_thing(fact)
             || self.is_member_for_group(fact)
             || self.is_total_for_row(fact)
+            || self.is_row_for_total(fact)
+            || self.is_count_for_percent(fact)
+            || self.is_level_for_change(fact)
+            || (!self.stated.is_telling() && !self.subject.measured.words.is_empty() && self.is_sampled_record(fact))
+    }
+
+    /// Whether the cell is in one of the first records of a long table, which nothing names, while whole results are
+    /// at hand.
+    pub fn is_sampled_record(&self, fact: &Fact) -> bool {
+        let is_unnamed_id = |&(column, id): &(usize, LabelId)| {
+            matches!(fact.table.columns[column].content, Content::Ids(_)) && !self.is_mentioned(id)
+        };
+        fact.table.is_cut
+            && fact.row.and_then(|row| row.labels.first()).is_some_and(is_unnamed_id)
+            && self.scope.all().any(|other| !other.table.is_cut)
+    }
+
+    /// `Harbour fell 3.3%`, where 3.3 is the margin of a product that nothing mentions.
+    fn is_level_for_change(&self, fact: &Fact) -> bool {
+        let is_rounded_rate = fact.is_share()
+            && self.words_in(fact.column).is_empty()
+            && self.stated.states(fact).is_some_and(|value| self.stated.how(value) == How::Rounded);
+        self.subject.is_change()
+            && self.subject.labels().next().is_some()
+            && fact.is_level()
+            && (self.is_unmentioned(fact) || is_rounded_rate)
+            && !self.changes(&self.scope.named).is_empty()
+    }
+
+    /// `Total sales were $120`, where 120 is one shop's, in a table that has a total.
+    fn is_row_for_total(&self, fact: &Fact) -> bool {
+        let is_its_total = |total: &Fact| total.is_in_column_of(fact) && total.row.is_some_and(|row| row.is_total);
+        self.subject.cues.is_of_whole
+            && self.subject.labels().next().is_none()
+            && self.is_unmentioned(fact)
+            && self.scope.totals.iter().any(is_its_total)
+    }
+
+    /// `fell 7.0%`, where 7 is a number of days.
+    fn is_count_for_percent(&self, fact: &Fact) -> bool {
+        self.stated.is_percent()
+            && !self.stated.has_unit_of(fact)
+            && self.words_in(fact.column).is_empty()
+            && (fact.column.is_count || self.subject.is_change())
+            && fact.value.fract() == 0.0
+            && !self.all_changes().is_empty()
     }
 
     /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks
@@ -28,7 +75,8 @@ impl<'t> Binding<'t> {
     /// Whether the cell is about a product, say, that nothing mentions, while the figure is said of a shop.
     fn is_about_other_thing(&self, fact: &Fact<'t>) -> bool {
         let subject = self.subject;
-        if !subject.is_sure_of_row() || subject.cues.may_be_other_time || !self.is_unmentioned(fact) {
+        let may_be_other = subject.cues.may_be_other_time || subject.cues.has_superlative;
+        if !subject.is_sure_of_row() || may_be_other || !self.is_unmentioned(fact) {
             return false;
         }
         // A query for one shop does not repeat its name in each row.

@@ -17,7 +17,8 @@ impl<'t> Binding<'t> {
             changes.iter().all(|change| change.now.value == first.now.value && change.base.value == first.base.value);
         // `Harbour is $500 ahead of Elm` is no change of Harbour's own.
         let has_one_row = subject.rows_of_sentence.iter().all(|id| subject.labels().any(|own| own == *id));
-        let is_clear = subject.cues.basis != Basis::Unsaid || (subject.is_said_directly() && has_one_row);
+        let names_basis = subject.cues.basis != Basis::Unsaid && !subject.cues.is_basis_implied;
+        let is_clear = names_basis || (subject.is_said_directly() && has_one_row);
         (is_only && is_clear && subject.is_sure_of_row() && !subject.measured.is_qualified && !self.scope.is_cut)
             .then_some(first)
     }

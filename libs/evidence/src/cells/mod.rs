@@ -12,11 +12,13 @@ mod direction;
 mod language;
 mod meant;
 mod objection;
+mod other_change;
 mod reckon;
 mod scope;
 mod source;
 mod stated;
 mod subject;
+mod timing;
 mod verdict;
 
 use binding::Binding;
@@ -28,10 +30,13 @@ use subject::Subject;
 use subject::names::Names;
 use verdict::Verdict;
 
-use crate::Contradiction;
 use crate::draft::{Claim, Draft};
 use crate::ledger::Ledger;
 use crate::trace::numbers::Tracer;
+use crate::{Contradiction, Kind};
+
+/// A longer text is a document, and no goal.
+const MAX_GOAL_BYTES: usize = 1000;
 
 /// Contradictions that stand only if their figures, given by index, turn out not to follow from others in the draft.
 #[must_use]
@@ -56,15 +61,40 @@ pub fn check(draft: &mut Draft, ledger: &Ledger) -> Doubts {
             trace.cell = tables.cell_at(trace.source, at);
         }
     }
-    let vocabulary = tokens::split(draft.text, 0..draft.text.len()).iter().map(|token| token.key).collect();
-    let names = Names::new(&tables, &vocabulary);
+    drop_cells_of_other_rows(draft, &tables);
+    let goal = goal(ledger);
+    let names = Names::new(&tables, draft.text, goal);
     let tracer = Tracer::new(ledger);
     let mut doubts = Doubts(Vec::new());
-    for mut subjects in subject::outline::subjects(draft, &names) {
+    for mut subjects in subject::outline::subjects(draft, goal, &names) {
         infer_rows(&mut subjects, draft, &tables);
         check_passage(&subjects, draft, &tables, &tracer, &mut doubts);
     }
     doubts
+}
+
+/// What a person asked for: a short first source, after which tools were called. Empty if there is none.
+fn goal<'l>(ledger: &'l Ledger) -> &'l str {
+    let has_calls = ledger.pages.iter().any(|page| page.source.call.is_some());
+    let first = ledger.pages.first().map(|page| page.source);
+    let goal = first.filter(|source| has_calls && source.call.is_none() && source.text.len() <= MAX_GOAL_BYTES);
+    goal.map_or("", |source| source.text)
+}
+
+/// A date stands in many rows. The one in which it was found is given only if the date's sentence names that row.
+fn drop_cells_of_other_rows(draft: &mut Draft, tables: &Tables) {
+    for at in 0..draft.claims.len() {
+        let claim = &draft.claims[at];
+        let place =
+            claim.trace.as_ref().zip(claim.found_at).filter(|_| matches!(claim.kind(), Kind::Date | Kind::Time));
+        let Some(label) = place.and_then(|(trace, byte)| tables.labels_at(trace.source, byte).next()) else { continue };
+        let sentence = draft.sentence(claim);
+        let words = tokens::split(sentence, 0..sentence.len());
+        let is_named = tables.labels.all[label].needed_keys().all(|key| words.iter().any(|word| word.key == key));
+        if !is_named && let Some(trace) = &mut draft.claims[at].trace {
+            trace.cell = None;
+        }
+    }
 }
 
 /// A sentence may translate a row's name or leave it out. Its figures of many digits then tell which row it is about.
@@ -74,7 +104,8 @@ fn infer_rows(subjects: &mut [Subject], draft: &Draft, tables: &Tables) {
         Stated::new(claim, draft).filter(Stated::is_telling)?;
         Some((claim.trace.as_ref()?.source, claim.found_at?))
     };
-    let places = subjects.iter().filter(|subject| subject.labels().next().is_none()).filter_map(place);
+    let is_unnamed = |subject: &&Subject| subject.labels().next().is_none() && !subject.cues.is_of_whole;
+    let places = subjects.iter().filter(is_unnamed).filter_map(place);
     let labels: Vec<_> = places.flat_map(|(source, at)| tables.labels_at(source, at)).collect();
     for subject in subjects.iter_mut().filter(|subject| subject.labels().next().is_none()) {
         subject.nearby_rows.extend(&labels);

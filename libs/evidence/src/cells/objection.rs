@@ -1,10 +1,9 @@
 //! Whether what a sentence says of its figure speaks against a cell.
 
 use super::binding::Binding;
-use super::language::period::Relative;
 use super::language::wording::Role;
 use super::source::fact::Fact;
-use super::subject::{Certainty, NamedPeriod};
+use super::subject::Certainty;
 
 /// A figure that is this many times larger or smaller than a column's value is about something else.
 const MAX_RATIO: f64 = 20.0;
@@ -29,7 +28,12 @@ impl<'t> Binding<'t> {
         if self.stated.is_bound || (subject.wording.role == Role::Level && may_be_other && taken.iter().any(is_given)) {
             return None;
         }
-        self.objection(fact).or_else(|| self.is_coincidence(fact).then_some(Objection::Row))
+        match self.objection(fact) {
+            Some(Objection::Period) if self.stands_beside_present(fact, taken) => None,
+            None if self.is_other_change(fact) => Some(Objection::Column),
+            None if self.is_coincidence(fact) => Some(Objection::Row),
+            objection => objection,
+        }
     }
 
     pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {
@@ -98,7 +102,9 @@ impl<'t> Binding<'t> {
             let words = self.words_in(column);
             let is_fuller = words.len() > own_words.len();
             let fits_better = if self.names_column(column) {
-                is_fuller || (measured.is_noun && !self.names_column(fact.column))
+                // `25 refunds` are the `Refunded orders` rather than the `Refunded value`.
+                let is_its_count = fact.column.is_count && !column.is_count && self.stated.is_common();
+                is_fuller || (measured.is_noun && !self.names_column(fact.column) && !is_its_count)
             } else {
                 // A noun may shorten a heading, as in `40 on hand` for `stock_on_hand`.
                 measured.is_noun
@@ -122,63 +128,5 @@ impl<'t> Binding<'t> {
         let Some(other) = self.tables.beside(fact, column) else { return false };
         let is_near = (1.0 / MAX_RATIO..MAX_RATIO).contains(&(other.amount() / fact.amount()).abs());
         self.stated.has_unit_of(&other) && (is_near || self.subject.measured.is_noun || self.subject.is_cell)
-    }
-
-    pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
-        if fact.period.is_previous() {
-            return self.is_said_of_the_present(fact);
-        }
-        let subject = self.subject;
-        let Some(NamedPeriod { period, certainty }) = subject.period else { return false };
-        let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
-        let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
-        match (certainty, period.relative) {
-            (Certainty::Possible, _) => false,
-            _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
-            (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
-            _ if period.is_dated() => !is_base && !subject.cues.may_be_other_time && has_named(),
-            // `Last week` may be the week of the report, unless something is held against it.
-            (Certainty::Sure, Relative::Previous) if is_base || subject.cues.has_present => {
-                self.counterparts(fact).any(|other| other.period.is_previous())
-            }
-            (_, Relative::Current) => {
-                // The last of many rows may be a week that has only begun.
-                let has_two = fact.table.periods.len() == 2;
-                let period_of = |fact: &Fact| if has_two { fact.period } else { fact.column.label.period };
-                let is_later = |other: &Fact| {
-                    let theirs = period_of(other);
-                    theirs.is_like(period_of(fact)) && theirs.parts > period_of(fact).parts
-                };
-                !is_base && self.counterparts(fact).any(is_later)
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether a cell under a heading such as `last_year` is given as the value of the present.
-    fn is_said_of_the_present(&self, fact: &Fact<'t>) -> bool {
-        let subject = self.subject;
-        let may_be_earlier = subject.period.is_some_and(|NamedPeriod { period, certainty }| {
-            let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
-            period.is_previous() || (is_other && certainty != Certainty::Likely)
-        });
-        let is_reported = subject.measured.is_outcome
-            || !subject.measured.words.is_empty()
-            || subject.period.is_some()
-            || subject.is_said_directly();
-        fact.is_level()
-            && subject.wording.role == Role::Level
-            && is_reported
-            && !may_be_earlier
-            && !subject.cues.may_be_other_time
-            && self.counterparts(fact).any(|other| !other.period.is_previous())
-    }
-
-    /// The cells that give the measure of `fact`, for the same thing, in any period.
-    fn counterparts(&self, fact: &Fact<'t>) -> impl Iterator<Item = &Fact<'t>> {
-        self.scope
-            .all()
-            .chain(&self.scope.sums)
-            .filter(move |other| other.has_labels_of(fact) && other.has_measure_of(fact))
     }
 }

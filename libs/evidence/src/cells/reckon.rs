@@ -26,7 +26,8 @@ impl<'t> Binding<'t> {
         if !self.may_be_change() || self.subject.measured.is_plan {
             return Vec::new();
         }
-        self.all_changes().into_iter().filter_map(|change| Some((change, self.size_of(change)?))).collect()
+        let sized = self.all_changes().into_iter().filter_map(|change| Some((change, self.size_of(change)?)));
+        sized.filter(|(change, _)| !self.has_other_measure(change)).collect()
     }
 
     /// Any sum other than a change.
@@ -47,7 +48,9 @@ impl<'t> Binding<'t> {
         let subject = self.subject;
         let is_rate = self.stated.is_percent() && self.stated.number.step < 1.0 && subject.is_sure_of_row();
         let is_amount = self.stated.is_telling() && (self.stated.is_percent() || !subject.measured.is_outcome);
-        subject.is_change() || subject.cues.is_multiple || (subject.measured.words.is_empty() && (is_rate || is_amount))
+        let is_count_lost = subject.cues.may_be_move && subject.measured.is_noun;
+        let is_worded = subject.is_change() || subject.cues.is_multiple || is_count_lost;
+        is_worded || (subject.measured.words.is_empty() && (is_rate || is_amount))
     }
 
     fn may_be_share(&self) -> bool {
@@ -102,7 +105,9 @@ impl<'t> Binding<'t> {
 
     /// The cells that the figure may be reckoned from, as far as rows and periods go.
     fn parts(&self) -> impl Iterator<Item = &Fact<'t>> {
-        let is_part = |fact: &&Fact<'t>| fact.is_level() && !fact.is_share() && !self.is_other_period(fact);
+        let is_part = |fact: &&Fact<'t>| {
+            fact.is_level() && !fact.is_share() && !self.is_other_period(fact) && !self.is_sampled_record(fact)
+        };
         let is_of_whole = self.subject.labels().next().is_none() || self.subject.cues.may_be_total;
         let totals = self.scope.totals.iter().filter(move |_| is_of_whole);
         self.scope.named.iter().chain(totals).filter(is_part).take(MAX_OPERANDS)
@@ -149,7 +154,7 @@ impl<'t> Binding<'t> {
             return None;
         }
         let totals = scope::all_totals(self.subject, self.tables);
-        self.parts().find_map(|part| self.as_share_of_any(part, &totals))
+        self.parts().filter(|part| self.may_be_part(part)).find_map(|part| self.as_share_of_any(part, &totals))
     }
 
     /// A share of one of the totals that a cell is part of, in its own table or another.
@@ -168,7 +173,7 @@ impl<'t> Binding<'t> {
             return None;
         }
         let totals = if self.may_be_share() { scope::all_totals(self.subject, self.tables) } else { Vec::new() };
-        let mut sums = self.scope.sums.iter().filter(|sum| self.objection(sum).is_none());
+        let mut sums = self.scope.sums.iter().filter(|sum| self.objection(sum).is_none() && self.may_be_part(sum));
         sums.find_map(|sum| self.as_sum_or_mean(sum).or_else(|| self.as_share_of_any(sum, &totals)))
     }
 

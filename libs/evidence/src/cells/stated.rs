@@ -38,11 +38,12 @@ impl Stated {
                 readings.push((number.value * scale, range));
             }
         }
+        let is_in_table = claim.place.as_ref().is_some_and(|place| !place.is_in_list);
         Some(Self {
             number: claim.number()?,
             readings,
             is_bound: matches!(hedge, Hedge::Over | Hedge::Under),
-            draft_states_scale: !draft.style.scales.is_empty(),
+            draft_states_scale: draft.prose_states_scale || (is_in_table && !draft.style.scales.is_empty()),
         })
     }
 
@@ -74,10 +75,10 @@ impl Stated {
         self.is_small() || (self.number.unit == Unit::Plain && self.number.step == 1.0 && self.number.value < 1000.0)
     }
 
-    /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it.
-    pub fn misreads_cents(&self, fact: &Fact) -> bool {
+    /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it, or `7元` for 7 under `万元`.
+    pub fn misreads_scale(&self, fact: &Fact) -> bool {
         let has_cents = fact.table.columns.iter().any(|column| column.scale.is_some_and(|scale| scale < 1.0));
-        has_cents && self.is_money() && self.states_amount(fact.amount(), fact).is_none()
+        (has_cents || fact.scale().is_some()) && self.is_money() && self.states_amount(fact.amount(), fact).is_none()
     }
 
     pub fn accepts(&self, value: f64) -> bool {

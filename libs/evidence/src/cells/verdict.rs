@@ -47,7 +47,8 @@ impl<'t> Binding<'t> {
         let has_figure = |fact: &&Fact<'t>| self.stated.states(fact).is_some() && self.refusal(fact, &[]).is_none();
         let rank = |fact: &&Fact| {
             let is_exact = self.stated.states(fact).is_some_and(|value| self.stated.how(value) == How::Exact);
-            (self.opposes_sign(fact), !self.names_column(fact.column), !is_exact)
+            let is_part = self.subject.cues.is_of_whole && fact.row.is_some_and(|row| !row.is_total);
+            (self.opposes_sign(fact), !self.names_column(fact.column), !is_exact, is_part)
         };
         self.scope.named.iter().chain(totals).filter(has_figure).min_by_key(rank).copied()
     }
@@ -102,7 +103,10 @@ impl<'t> Binding<'t> {
             if may_be_favourable || !wording.opposes(change.direction()) {
                 return (Some(reckoned), None);
             }
-            opposed.get_or_insert(change);
+            // A row of totals is shown rather than a sum of the check's own.
+            if opposed.is_none_or(|first: Change| first.now.row.is_none() && change.now.row.is_some()) {
+                opposed = Some(change);
+            }
         }
         (None, opposed)
     }
@@ -154,13 +158,14 @@ impl<'t> Binding<'t> {
             return false;
         }
         let reversed = match self.tables.fact_of(entry) {
+            None if self.is_amount() && self.tables.is_id(entry) => return false,
             None => direction::opposite_in_prose(entry, self.subject.wording, self.tables.ledger),
             Some(fact) => {
                 if let Some(objection) = self.refusal(&fact, taken) {
                     refusals.misplaced.push((fact, objection));
                     return false;
                 }
-                if self.stated.misreads_cents(&fact) {
+                if self.stated.misreads_scale(&fact) {
                     return false;
                 }
                 self.opposes_sign(&fact).then(|| fact.contradiction())
@@ -169,6 +174,11 @@ impl<'t> Binding<'t> {
         let Some(contradiction) = reversed else { return true };
         refusals.reversed.get_or_insert(contradiction);
         false
+    }
+
+    /// Whether the figure is surely an amount, which no id is.
+    fn is_amount(&self) -> bool {
+        self.subject.measured.is_noun || self.stated.is_percent() || self.stated.is_money()
     }
 
     fn is_small_count(&self) -> bool {
@@ -196,6 +206,14 @@ impl<'t> Binding<'t> {
             (false, false) => false,
             _ => self.is_small_count(),
         };
-        if is_surely_wrong { Verdict::Refuted(contradiction) } else { Verdict::Untraced(contradiction) }
+        // The draft's own table adds up to the total of another period too.
+        let is_other_total = |(fact, objection): &(Fact, Objection)| {
+            matches!(objection, Objection::Period | Objection::Plan) && fact.row.is_some_and(|row| row.is_total)
+        };
+        if is_surely_wrong || (self.stated.is_telling() && misplaced.iter().any(is_other_total)) {
+            Verdict::Refuted(contradiction)
+        } else {
+            Verdict::Untraced(contradiction)
+        }
     }
 }

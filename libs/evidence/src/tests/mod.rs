@@ -17,6 +17,7 @@ mod records;
 mod reports;
 mod requests;
 mod sentences;
+mod unsaid;
 mod writing;
 
 use crate::{Source, check};

@@ -50,9 +50,17 @@ impl Hedge {
             Some(&(hedge, _)) => hedge,
             None if after.starts_with(['+', '多', '余']) || has_any(written, &["多", "余"]) => Self::Over,
             None if after.starts_with("左右") || after.starts_with(" or so") => Self::About,
+            None if has_decimal_zero(written) => Self::Exactly,
             None => Self::None,
         }
     }
+}
+
+/// The zeros of `41.00万` and `$1.20 million` are meant. Three decimals may be a group of thousands.
+fn has_decimal_zero(written: &str) -> bool {
+    let Some((_, rest)) = written.split_once('.') else { return false };
+    let decimals = rest.bytes().take_while(u8::is_ascii_digit).count();
+    decimals < 3 && rest[..decimals].ends_with('0')
 }
 
 pub fn stands_for(number: Number, hedge: Hedge) -> RangeInclusive<f64> {

@@ -86,6 +86,19 @@ impl Period {
         compare(first).is_some_and(Ordering::is_ge) && compare(last).is_some_and(Ordering::is_le)
     }
 
+    /// The parts that both give alike, down to the first in which they differ: the month of two of its days.
+    pub fn shared_with(self, other: Self) -> Self {
+        let mut shared = Self::default();
+        for part in YEAR..=DAY {
+            match (self.parts[part], other.parts[part]) {
+                (0, _) | (_, 0) => {}
+                (own, theirs) if own == theirs => shared.parts[part] = own,
+                _ => break,
+            }
+        }
+        shared
+    }
+
     /// This period, with the parts that only `other` gives.
     pub fn with(mut self, other: Self) -> Self {
         for (own, theirs) in self.parts.iter_mut().zip(other.parts) {

@@ -1,7 +1,7 @@
 //! Groups of words that several rules share, as the glossary spells them.
 
 /// What was meant to happen, as opposed to what did.
-pub const PLAN: &[&str] = &["target", "budget", "plan", "forecast", "expected", "allocated", "allocation"];
+pub const PLAN: &[&str] = &["target", "budget", "plan", "forecast", "expected", "allocated", "allocation", "limit"];
 /// Measures of which less is better, so that `beat` and `missed` do not say which way they went.
 pub const COSTS: &[&str] = &["cost", "costs", "spend", "expense", "expenses", "budget", "refunds", "churn", "time"];
 pub const TOTAL: &[&str] = &["total", "subtotal", "overall", "combined", "together", "altogether", "all"];

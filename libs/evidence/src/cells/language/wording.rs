@@ -14,7 +14,11 @@ const HEDGES: &[&str] = &[
 ];
 const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of", "same", "weekly", "monthly"];
 /// They tell of a change, but not of its direction.
-const NEUTRAL_MOVES: &[&str] = &["improved", "worsened", "changed", "moved", "widened", "narrowed", "differed"];
+#[rustfmt::skip]
+const NEUTRAL_MOVES: &[&str] = &[
+    "improved", "worsened", "changed", "moved", "widened", "narrowed", "differed", "cut", "lowered", "raised", "lifted",
+    "trimmed", "boosted", "eased",
+];
 const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
 /// A verb before one of these does not govern what follows.
 const PHRASE_STARTS: &[&str] = &["and", ",", "as", "with", "because", "after", "when", "which", "that", "ranging"];
@@ -245,6 +249,8 @@ impl Surroundings<'_> {
         let is_hedge = at == last && matches!(self.word(at), "above" | "below" | "exceeded" | "exceeding" | "topped");
         // `低于目标500元` says by how much, and `低于目标的500元` what the target is.
         let is_amount = self.tokens[at].class == Class::Unspaced && !matches!(self.word(last), "s" | "(");
+        // `高于5%的上限`.
+        let precedes_plan = self.word(self.figure.end) == "s" && PLAN.contains(&self.word(self.figure.end + 1));
         // In `beat its target with $120` the figure is what did it.
         let is_means = at + 1 < last && matches!(self.word(last), "with" | "to");
         match self.word(at) {
@@ -257,6 +263,7 @@ impl Surroundings<'_> {
             },
             word if !compares(word) => None,
             "versus" => self.worded(Role::Base, at),
+            _ if precedes_plan => self.worded(Role::Base, at),
             _ if is_amount => self.worded(Role::Change, at),
             _ if is_hedge => None,
             _ => self.worded(Role::Base, at),

@@ -45,6 +45,8 @@ pub struct Column {
     pub is_share: bool,
     pub is_count: bool,
     pub is_cost: bool,
+    /// `$ per ticket` is another measure than `tickets`.
+    pub is_per_unit: bool,
     /// The heading speaks of a plan, as `target` and `vs_target` both do.
     pub names_plan: bool,
 }
@@ -69,6 +71,7 @@ impl Column {
             is_share: has(SHARE),
             is_count: has(COUNTS) && !has(&["average", "value", "amount", "price", "cost", "per"]),
             is_cost: has(COSTS),
+            is_per_unit: has(&["per"]),
             names_plan: has(PLAN),
         }
     }
@@ -88,6 +91,8 @@ pub fn measure(heading: &[Token]) -> Measure {
         (false, true) if is_change => Measure::Change(Direction::Down),
         _ if has(CHANGE) || (has(&["versus"]) && !has(COSTS)) => Measure::Change(Direction::Up),
         _ if has(DIFFERENCE) => Measure::Difference,
+        // `Limit (%)` is a limit, and `% of limit` is not.
+        _ if has(&["limit"]) && !has(&["of", "used", "share", "attainment"]) => Measure::Plan,
         _ if has(PLAN) && !has(SHARE) => Measure::Plan,
         _ => Measure::Actual,
     }

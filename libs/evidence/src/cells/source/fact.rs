@@ -30,6 +30,8 @@ pub struct Fact<'t> {
     pub value: f64,
     /// How many cells it adds up.
     pub cells: usize,
+    /// A sum leaves out no row of its period.
+    pub is_of_all_rows: bool,
     pub unit: Unit,
     pub period: Period,
 }
@@ -64,6 +66,7 @@ impl<'t> Tables<'t> {
             entry,
             value,
             cells: 1,
+            is_of_all_rows: false,
             unit,
             period,
         })
@@ -152,9 +155,10 @@ impl Fact<'_> {
         let ours = &self.column.label;
         let theirs = &other.column.label;
         let is_only_period = (ours.words.is_empty() || theirs.words.is_empty()) && self.table_at == other.table_at;
+        let is_alike = self.column.is_per_unit == other.column.is_per_unit;
         self.column.measure == other.column.measure
             && self.is_share() == other.is_share()
-            && (is_only_period || ours.needed_keys().eq(theirs.needed_keys()))
+            && (is_only_period || (is_alike && ours.needed_keys().eq(theirs.needed_keys())))
     }
 
     /// Whether the two are about the same thing, whatever their tables, columns and periods.
@@ -189,8 +193,13 @@ impl Fact<'_> {
     }
 
     pub fn cell(&self) -> Cell {
-        let row =
-            self.row.map_or_else(|| format!("{} rows", self.cells), |row| self.table.row_name(row, &self.page.text));
+        let total =
+            self.table.rows.last().filter(|last| self.is_of_all_rows && last.is_total && !last.period.is_dated());
+        let row = match self.row.or(total) {
+            Some(row) => self.table.row_name(row, &self.page.text),
+            None if self.is_of_all_rows => "all rows".into(),
+            None => format!("{} rows together", self.cells),
+        };
         Cell { row, column: self.column.heading.clone() }
     }
 }

@@ -12,6 +12,7 @@ pub mod table;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use column::Content;
 use fact::Fact;
 use label::LabelId;
 use labels::Labels;
@@ -42,7 +43,9 @@ impl<'l> Tables<'l> {
             let arguments = page.source.call.filter(|_| !grids.is_empty()).map_or("", |call| call.arguments);
             let words = tokens::split(arguments, 0..arguments.len());
             let query: Rc<HashSet<_>> = Rc::new(words.iter().map(|token| token.key).collect());
-            let may_be_about_plans = page.source.call.is_none() || words.iter().any(|token| token.is(PLAN));
+            // The `LIMIT` of a query counts rows.
+            let names_plan = words.iter().any(|token| token.is(PLAN) && !token.is(&["limit"]));
+            let may_be_about_plans = page.source.call.is_none() || names_plan;
             for mut table in grids.into_iter().flat_map(|grid| table::read(grid, &page.text, at, &mut labels)) {
                 table.is_cut = is_cut;
                 table.query = Rc::clone(&query);
@@ -68,6 +71,13 @@ impl<'l> Tables<'l> {
     pub fn fact_of(&'l self, entry: &Entry) -> Option<Fact<'l>> {
         let (table, row, column) = self.locate(entry.source(), entry.range.end - 1)?;
         self.fact(table, row, column)
+    }
+
+    /// Whether the entry is a number that names its row.
+    pub fn is_id(&self, entry: &Entry) -> bool {
+        let place = self.locate(entry.source(), entry.range.end - 1);
+        let column = place.and_then(|(table, _, column)| self.all[table].columns.get(column));
+        column.is_some_and(|column| matches!(column.content, Content::Ids(_)))
     }
 
     /// The labels of the row that holds a byte of a source.

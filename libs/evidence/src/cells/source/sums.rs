@@ -21,7 +21,11 @@ impl<'t> Tables<'t> {
     pub fn sums(&'t self, table_at: usize) -> impl Iterator<Item = Fact<'t>> {
         let table = &self.all[table_at];
         let sums = table.sums.get_or_init(|| self.add_up(table_at, &(0..table.rows.len()).collect::<Vec<_>>()));
-        sums.iter().filter_map(move |sum| self.as_fact(table_at, sum))
+        sums.iter().filter_map(move |sum| {
+            let mut fact = self.as_fact(table_at, sum)?;
+            fact.is_of_all_rows = true;
+            Some(fact)
+        })
     }
 
     pub fn sums_of(&'t self, table_at: usize, rows: &[usize]) -> Vec<Fact<'t>> {

@@ -212,7 +212,8 @@ impl Row {
             is_share: false,
             scale: None,
         };
-        let mut has_two_dates = false;
+        // A row with a first and a last day is of the period that holds both.
+        let mut shared: Option<Period> = None;
         for (at, column) in columns.iter().enumerate() {
             let written = cell(&row.cells, at, text);
             let id = match &column.content {
@@ -228,7 +229,9 @@ impl Row {
                 _ => labels.intern(written, Label::of_row),
             };
             let label = &labels.all[id];
-            has_two_dates |= row.period.agrees_with(label.period) == Some(false);
+            if row.period.agrees_with(label.period) == Some(false) {
+                shared = Some(shared.unwrap_or(row.period).shared_with(label.period));
+            }
             row.period = row.period.with(label.period);
             row.is_total |= label.is_total && (at == 0 || !written.is_empty());
             row.is_share |= written.contains('%') || written.ends_with('率');
@@ -239,9 +242,11 @@ impl Row {
                 row.scale = Style::of(written).scales.first().copied();
             }
         }
-        if has_two_dates {
-            row.period = Period::default();
-        }
+        row.period = match (shared, row.period.parts[WEEK]) {
+            (None, _) => row.period,
+            (Some(shared), 0) => shared,
+            (Some(_), week) => Period::of(WEEK, week.into()),
+        };
         row
     }
 }

@@ -29,6 +29,8 @@ pub const SUPERLATIVES: &[&str] = &[
 const OTHER_TIMES: &[&str] = &[
     "before", "previously", "earlier", "ago", "last", "low", "high", "once", "started", "began", "since", "been",
     "after", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "next", "曾", "此",
+    "peak", "peaked", "record", "both", "then", "old", "former", "earliest", "originally", "原", "would",
+    "usually", "typically", "normally", "repeat", "back", "regain", "restore", "恢", "lost", "reversed",
 ];
 #[rustfmt::skip]
 const WISHES: &[&str] = &[
@@ -37,6 +39,13 @@ const WISHES: &[&str] = &[
 ];
 const WHOLES: &[&str] =
     &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
+
+/// Verbs that tell of a change over time, as `down` and `shortfall` need not.
+#[rustfmt::skip]
+const MOVES_IN_TIME: &[&str] = &[
+    "rose", "risen", "grew", "grown", "increased", "climbed", "jumped", "surged", "fell", "fallen", "dropped",
+    "declined", "decreased", "slipped", "dipped", "shrank",
+];
 
 /// What a change is said to be reckoned from.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +58,8 @@ pub enum Basis {
 #[derive(Clone)]
 pub struct Cues {
     pub basis: Basis,
+    /// Only a verb such as `fell` tells the basis.
+    pub is_basis_implied: bool,
     /// The figure follows `to`, and the one before it `from`.
     pub ends_a_move: bool,
     /// A clause of its own has begun since the figure before.
@@ -64,6 +75,12 @@ pub struct Cues {
     pub may_be_total: bool,
     pub may_be_quotient: bool,
     pub may_be_other_time: bool,
+    /// `the highest` is that of several rows, or of a series of periods.
+    pub has_superlative: bool,
+    /// `lost 37 orders` may give a change, or a count of its own.
+    pub may_be_move: bool,
+    /// The figure is given as that of all rows: `Total sales were`, `The company made`.
+    pub is_of_whole: bool,
     /// The sentence is about a loss, a rank or a pair of lists, where a larger number need not be a rise.
     pub has_unclear_order: bool,
 }
@@ -78,8 +95,16 @@ impl Cues {
         // `$120 of the $900`.
         let is_whole = figure > 0 && passage.has(before.clone(), &["of"]) && before.len() <= 3;
         let starts_clause = passage.has(before.clone(), CLAUSE_STARTS) || passage.has(before.clone(), &["and", "as"]);
+        let is_best_period = is_near(SUPERLATIVES) && is_near(&["week", "month", "quarter", "year"]);
+        // `it had sold $120`.
+        let verb = before.end.wrapping_sub(1);
+        let is_pluperfect = passage.is(verb.wrapping_sub(1), &["had"])
+            && (passage.tokens[verb].word.ends_with("ed") || passage.is(verb, &["sold", "made", "spend", "taken"]));
+        let basis = basis(passage, figure);
+        let is_basis_implied = basis == Basis::Unsaid && is_move_in_time(passage, figure);
         Self {
-            basis: basis(passage, figure),
+            basis: if is_basis_implied { Basis::Time } else { basis },
+            is_basis_implied,
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
             starts_clause,
 
@@ -90,7 +115,10 @@ impl Cues {
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
             may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "每"]),
-            may_be_other_time: is_near(OTHER_TIMES) || is_near(SUPERLATIVES),
+            may_be_other_time: is_near(OTHER_TIMES) || is_best_period || is_pluperfect,
+            has_superlative: is_near(SUPERLATIVES),
+            may_be_move: passage.is(before.end.wrapping_sub(1), &["lost", "shed"]),
+            is_of_whole: is_of_whole(passage, figure),
             has_unclear_order: passage.tokens.iter().any(|token| token.is(&["loss", "losses", "rank", "respectively"])),
         }
     }
@@ -119,20 +147,51 @@ pub fn turns_to_others(passage: &Passage, mut tokens: Range<usize>) -> bool {
         })
 }
 
+fn is_of_whole(passage: &Passage, figure: usize) -> bool {
+    let mut words = passage.before(figure).skip_while(|&at| passage.is_link(at) && !passage.is(at, TOTAL));
+    let Some(first) = words.next() else { return false };
+    figure == 0
+        && passage.rows.iter().all(|row| !row.is_clear)
+        && passage.is(first, &["total", "overall", "company", "chain"])
+        && passage.only_links(first + 1..passage.before(figure).end)
+        && passage.after(figure).next().is_none_or(|next| !passage.is(next, &["at", "in", "for"]))
+}
+
 /// What the words next to a change hold it against, up to a comma on each side.
 fn basis(passage: &Passage, figure: usize) -> Basis {
-    let is_open = |&at: &usize| !passage.is(at, &[",", ";", "and", "but", "while", "(", ")"]);
+    let is_open = |&at: &usize| {
+        let adds_detail = passage.is(at, &["with"]) && !passage.is(at.wrapping_sub(1), &["compared", "comparison"]);
+        !adds_detail && !passage.is(at, &[",", "and", "(", ")"]) && !passage.is(at, CLAUSE_STARTS)
+    };
     let before = passage.before(figure).rev().take_while(is_open);
     let after = passage.after(figure).take_while(is_open);
     let near: Vec<_> = before.chain(after).collect();
     let starts_period = |at: usize| passage.periods.iter().any(|(span, _)| span.start == at);
     let is_time = |&at: &usize| passage.is(at, &["yoy", "wow"]) || (starts_period(at) && passage.is_compared_with(at));
-    let names_plan = near.iter().any(|&at| passage.is(at, PLAN));
+    // In `its target rose 5%` the plan is what changed.
+    let start = passage.figures[figure].tokens.start;
+    let has_moved = |at: usize| {
+        let has_verb = passage.has(at..start, MOVES_IN_TIME)
+            || passage.has(at..start, &["is", "was", "went", "raised", "lowered", "cut"]);
+        has_verb && !passage.is_compared_with(at)
+    };
+    let names_plan = near.iter().any(|&at| passage.is(at, PLAN) && !has_moved(at));
     match (names_plan, near.iter().any(is_time)) {
         (true, false) => Basis::Plan,
         (false, true) => Basis::Time,
         _ => Basis::Unsaid,
     }
+}
+
+/// `fell 5%`, and both figures of `fell by $20, or 5%`, if no plan is named up to their verb.
+fn is_move_in_time(passage: &Passage, figure: usize) -> bool {
+    let is_restated = figure > 0 && passage.before(figure).all(|at| passage.is(at, &[",", "or", "("]));
+    let before = passage.before(figure - usize::from(is_restated));
+    let wording = passage.figures[figure].wording;
+    let has_verb = passage.has(before.end.saturating_sub(2).max(before.start)..before.end, MOVES_IN_TIME);
+    let mut phrase = passage.after(figure).take_while(|&at| !passage.is(at, &[",", ";", "and", "but"]));
+    let names_plan = passage.has(before, PLAN) || phrase.any(|at| passage.is(at, PLAN));
+    wording.role == Role::Change && wording.is_move && has_verb && !names_plan
 }
 
 fn result(passage: &Passage, figure: usize) -> Option<Direction> {

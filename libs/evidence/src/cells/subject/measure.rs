@@ -63,6 +63,13 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         });
         all.push(shared.map_or(own, |earlier| Measured { is_noun: false, ..earlier.clone() }));
     }
+    // `Elm fell 5% to $120` reports what happened.
+    for (second, measured) in all.iter_mut().enumerate().skip(1) {
+        let change = &passage.figures[second - 1];
+        let is_result = passage.before(second).len() == 1 && passage.has(passage.before(second), &["to"]);
+        let follows_row = passage.rows.iter().any(|row| row.is_clear && row.tokens.end + 1 == change.tokens.start);
+        measured.is_outcome |= is_result && follows_row && change.wording.is_move && !measured.is_plan;
+    }
     // In `Elm: $120 (target $100)` the first figure is what came of the plan.
     for second in 1..all.len() {
         let is_bare = all[second - 1].words.is_empty() && passage.figures[second - 1].wording.role == Role::Level;
@@ -157,5 +164,8 @@ fn is_parallel(passage: &Passage, figure: usize, before: Range<usize>) -> bool {
         && passage.has(before.clone(), &[",", "and"])
         && (has_name || passage.has(passage.all(), &["respectively"]));
     let is_joint = |at: usize| passage.is_link(at) || passage.is(at, &[",", "and", "followed", "with", "then", ")"]);
-    (is_listed || is_result) && before.into_iter().all(is_joint)
+    // In `5% (limit 4%), last month 6%` the words in brackets go with their own figure only.
+    let opening = passage.before(figure - 1).rfind(|&at| passage.is(at, &["("]));
+    let ends_aside = opening.is_some_and(|opening| (opening..previous.tokens.start).any(|at| passage.is_heading[at]));
+    !ends_aside && (is_listed || is_result) && before.into_iter().all(is_joint)
 }

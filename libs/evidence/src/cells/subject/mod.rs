@@ -62,6 +62,8 @@ pub struct Subject {
     /// The key of the word for what the figure counts, in Chinese.
     pub counted: Option<u64>,
     pub period: Option<NamedPeriod>,
+    /// Without a period, the figure is about the later of two.
+    pub is_of_latest: bool,
     /// The first and the last period that its sentence names, or else those of its setting.
     pub span: Option<(Period, Period)>,
     /// The periods that its sentence holds something against.
@@ -128,6 +130,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             heading_words: heading_words.clone(),
             counted: measure::counted(passage, at),
             period: periods[at],
+            is_of_latest: setting.is_of_latest,
             span: span.or(periods[at].map(|named| (named.period, named.period))),
             base_periods: base_periods.clone(),
             wording,

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::cells::language::tokens::{Class, Token};
+use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::KINDS_OF_ROW;
 use crate::cells::source::Tables;
 use crate::cells::source::label::{Label, LabelId, Weight, Word};
@@ -39,11 +39,17 @@ pub struct Names<'t> {
     by_word: HashMap<u64, Vec<LabelId>>,
     /// The words of the headings of all columns of values.
     heading_words: HashSet<u64>,
+    /// The words of the goal and of the draft's title. They say what the whole report is about.
+    topics: HashSet<u64>,
 }
 
 impl<'t> Names<'t> {
-    /// Only the words of the draft, its `vocabulary`, are indexed.
-    pub fn new(tables: &'t Tables<'t>, vocabulary: &HashSet<u64>) -> Self {
+    /// Only the words of the `draft` are indexed.
+    pub fn new(tables: &'t Tables<'t>, draft: &str, goal: &str) -> Self {
+        let keys_of = |text: &str| tokens::split(text, 0..text.len()).iter().map(|token| token.key).collect();
+        let vocabulary: HashSet<_> = keys_of(draft);
+        let title = draft.lines().next().filter(|line| line.starts_with("# ")).unwrap_or_default();
+        let topics = &keys_of(goal) | &keys_of(title);
         let mut by_word: HashMap<u64, Vec<LabelId>> = HashMap::new();
         for (id, label) in tables.labels.all.iter().enumerate() {
             let keys: Vec<_> = label.keys().filter(|key| vocabulary.contains(key)).collect();
@@ -58,7 +64,7 @@ impl<'t> Names<'t> {
         by_word.retain(|_, ids| ids.len() <= MAX_SHARED);
         let columns = tables.all.iter().flat_map(|table| table.value_columns().map(|at| &table.columns[at]));
         let heading_words = columns.flat_map(|column| column.label.keys()).collect();
-        Self { tables, labels: &tables.labels, by_word, heading_words }
+        Self { tables, labels: &tables.labels, by_word, heading_words, topics }
     }
 
     pub fn is_in_heading(&self, token: &Token) -> bool {
@@ -80,6 +86,12 @@ impl<'t> Names<'t> {
             && self.labels.places(id).first().is_some_and(names_measures)
     }
 
+    /// In a review of support, `Support` is all teams, and not short for `Technical Support`.
+    fn is_topic(&self, written: &[Token], id: LabelId) -> bool {
+        let [word] = written else { return false };
+        self.topics.contains(&word.key) && self.labels.all[id].keys().next() != Some(word.key)
+    }
+
     /// The mentions in `tokens`, in order. Those of one family do not overlap.
     pub fn find(&self, tokens: &[Token]) -> Vec<Mention> {
         let mut runs = Vec::new();
@@ -88,10 +100,11 @@ impl<'t> Names<'t> {
             let keys = with_next.into_iter().chain([token.key]);
             for &id in keys.filter_map(|key| self.by_word.get(&key)).flatten() {
                 let Some((span, fit)) = run(&self.labels.all[id], tokens, at) else { continue };
-                let fit = if fit == Fit::Chance && self.is_head_noun(&tokens[span.clone()], id) {
-                    Fit::Shortened
-                } else {
-                    fit
+                let written = &tokens[span.clone()];
+                let fit = match fit {
+                    Fit::Chance if self.is_head_noun(written, id) => Fit::Shortened,
+                    Fit::Shortened if self.is_topic(written, id) => Fit::Chance,
+                    fit => fit,
                 };
                 runs.push((span, fit, id));
             }

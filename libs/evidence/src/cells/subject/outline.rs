@@ -21,6 +21,8 @@ const PARAGRAPH_DEPTH: usize = 8;
 struct Outline<'d> {
     draft: &'d Draft<'d>,
     names: &'d Names<'d>,
+    /// What holds where no heading says otherwise.
+    report: Setting,
     /// The headings and items above this line, each with its depth.
     above: Vec<(usize, Setting)>,
     /// The rows that the last line was about, if it was part of a paragraph.
@@ -28,9 +30,12 @@ struct Outline<'d> {
     subjects: Vec<Vec<Subject>>,
 }
 
-/// The subjects of the draft's figures, passage by passage.
-pub fn subjects(draft: &Draft, names: &Names) -> Vec<Vec<Subject>> {
-    let mut outline = Outline { draft, names, above: Vec::new(), paragraph: None, subjects: Vec::new() };
+/// The subjects of the draft's figures, passage by passage. The `goal` is what the draft was asked to be, or empty.
+pub fn subjects(draft: &Draft, goal: &str, names: &Names) -> Vec<Vec<Subject>> {
+    let is_report = !goal.is_empty() || draft.text.starts_with("# ");
+    let goal = Passage::new(goal, 0..goal.len(), &[], names);
+    let report = if is_report { Setting::of_report(&goal) } else { Setting::default() };
+    let mut outline = Outline { draft, names, report, above: Vec::new(), paragraph: None, subjects: Vec::new() };
     let mut table: Option<DraftTable> = None;
     let mut lines = grid::lines(draft.text).peekable();
     while let Some(range) = lines.next() {
@@ -53,7 +58,7 @@ pub fn subjects(draft: &Draft, names: &Names) -> Vec<Vec<Subject>> {
 
 impl Outline<'_> {
     fn setting(&self) -> Setting {
-        self.above.last().map(|(_, setting)| setting.clone()).unwrap_or_default()
+        self.above.last().map_or(&self.report, |(_, setting)| setting).clone()
     }
 
     fn text_line(&mut self, range: Range<usize>) {
@@ -87,6 +92,8 @@ impl Outline<'_> {
             if depth <= PARAGRAPH_DEPTH && is_headline(title) {
                 setting.doubt_rows();
             }
+            // A part below the title that names a period may be about an earlier one.
+            setting.is_of_latest &= depth == 1 || title.own_periods().next().is_none();
             self.above.push((depth, setting));
         }
     }

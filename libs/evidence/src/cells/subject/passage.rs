@@ -100,6 +100,27 @@ impl<'a> Passage<'a> {
         }
         for at in 1..self.figures.len() {
             self.share_wording(at);
+            self.share_verb(at);
+        }
+    }
+
+    /// In `rose 5% at Elm and 7% at Oak`, the verb goes with both figures.
+    fn share_verb(&mut self, second: usize) {
+        let one = &self.figures[second - 1];
+        let other = &self.figures[second];
+        let is_at_row = |figure: &Figure| {
+            self.is(figure.tokens.end, &["at", "in", "for"])
+                && self.rows.iter().any(|row| row.is_clear && row.tokens.start == figure.tokens.end + 1)
+        };
+        let is_listed = self.before(second).skip(1).all(|at| self.is_name[at] || self.is(at, &[",", "and"]));
+        if one.wording.role == Role::Change
+            && one.unit == other.unit
+            && is_listed
+            && is_at_row(one)
+            && is_at_row(other)
+            && !other.wording.is_sign
+        {
+            self.figures[second].wording = one.wording;
         }
     }
 
@@ -185,7 +206,7 @@ impl<'a> Passage<'a> {
         let is_filler = |at: usize| self.tokens[at].is(FILLERS) || self.is_name[at];
         let Some(lead) = (0..at).rev().take(COMPARISON_REACH).find(|&at| !is_filler(at)) else { return false };
         match &*self.tokens[lead].word {
-            "since" => true,
+            "since" | "unlike" => true,
             "on" => {
                 let is_change = |figure: &Figure| figure.tokens.end == lead && figure.wording.direction.is_some();
                 self.is(lead.wrapping_sub(1), &["up", "down", "%"]) || self.figures.iter().any(is_change)

@@ -3,7 +3,7 @@
 use super::cues::{self, PARTS, SUPERLATIVES};
 use super::passage::Passage;
 use super::{Certainty, NamedPeriod, NamedRows};
-use crate::cells::language::period::{DAY, Period};
+use crate::cells::language::period::{DAY, Period, WEEK};
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
 use crate::cells::source::labels::Family;
 
@@ -16,6 +16,8 @@ const PRONOUN_REACH: usize = 3;
 pub struct Setting {
     pub rows: Vec<NamedRows>,
     pub period: Option<NamedPeriod>,
+    /// The draft is a report, and nothing has turned away from the latest period of its tables.
+    pub is_of_latest: bool,
     pub base_periods: Vec<Period>,
     /// A heading such as `Targets` stands above.
     pub is_about_plans: bool,
@@ -33,6 +35,16 @@ pub fn families(passage: &Passage) -> Vec<Family> {
 }
 
 impl Setting {
+    /// The setting of a whole report. Its period is the one that the `goal` names, if that names just one.
+    pub fn of_report(goal: &Passage) -> Self {
+        let periods: Vec<_> = goal.own_periods().filter(|period| period.is_dated()).collect();
+        let period = match periods[..] {
+            [only] if only.parts[DAY] == 0 => Some(NamedPeriod { period: only, certainty: Certainty::Likely }),
+            _ => None,
+        };
+        Self { period, is_of_latest: true, ..Self::default() }
+    }
+
     /// The setting below a heading or beside a label, which replaces what it names.
     pub fn under(&self, title: &Passage, certainty: Certainty) -> Self {
         let mut setting = self.clone();
@@ -46,7 +58,11 @@ impl Setting {
             let merged = periods.try_fold(first, merge).map(|period| period.with(outer.unwrap_or_default()));
             // A date in a heading is often the day on which the report was written.
             let usable = merged.filter(|period| certainty == Certainty::Sure || period.parts[DAY] == 0);
-            setting.period = usable.map(|period| NamedPeriod { period, certainty });
+            let mut weeks = title.own_periods().map(|period| period.parts[WEEK]).filter(|&week| week > 0);
+            let only_week = weeks.next().filter(|_| weeks.next().is_none());
+            let week = only_week.map(|week| Period::of(WEEK, week.into()));
+            setting.period = usable.or(week).map(|period| NamedPeriod { period, certainty });
+            setting.is_of_latest &= certainty != Certainty::Sure;
         }
         let names_plan = title.all().any(|at| title.is(at, PLAN) && !title.is_compared_with(at));
         setting.is_about_plans =
@@ -66,7 +82,10 @@ impl Setting {
         let reported = heading.period.map(|named| named.period).unwrap_or_default();
         if sentence.own_periods().any(|period| period.is_dated() && period.agrees_with(reported) != Some(true)) {
             self.period = None;
+            self.is_of_latest = false;
         }
+        // After `The week before was quieter`, a sentence may go on about that week.
+        self.is_of_latest &= !sentence.own_periods().any(Period::is_previous);
         self
     }
 

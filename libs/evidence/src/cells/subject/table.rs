@@ -30,6 +30,7 @@ pub struct DraftTable<'d> {
 impl<'d> DraftTable<'d> {
     pub fn new(header: Range<usize>, mut setting: Setting, draft: &'d Draft<'d>, names: &'d Names<'d>) -> Self {
         setting.doubt_rows();
+        setting.is_of_latest = false;
         let read = |cell| Passage::new(draft.text, cell, &[], names);
         let header: Vec<_> = grid::markdown_cells(draft.text, header).into_iter().map(read).collect();
         let has_column_of_plans = header.iter().any(|heading| column::measure(&heading.tokens) == Measure::Plan);

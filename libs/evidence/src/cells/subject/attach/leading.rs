@@ -1,9 +1,15 @@
 //! Names that stand before their figure: `Harbour sold $120`, `ahead of Elm ($90)`, `In March sales were $120`.
 
+use std::ops::Range;
+
 use super::{Attacher, Attachment, Kind};
+use crate::cells::language::vocabulary::{FRAME, PLAN};
 use crate::cells::language::wording::{CLAUSE_STARTS, Role};
 use crate::cells::subject::Certainty;
 use crate::cells::subject::cues::SUPERLATIVES;
+
+/// Words that only bring in a period.
+const TIME_LINKS: &[&str] = &["as", "on", "during", "over", "back", "and", "but", "while", "在"];
 
 impl Attacher<'_> {
     /// The names between the figure and the one before it, but for those that are `taken` by that one.
@@ -40,11 +46,28 @@ impl Attacher<'_> {
         let certainty = match self.kind {
             _ if is_excluded => Certainty::Possible,
             Kind::Period if list.len() > 1 => Certainty::Possible,
+            Kind::Period if self.is_in_other_clause(start, gap.clone()) => Certainty::Possible,
             Kind::Row if turns_away => Certainty::Possible,
             Kind::Row if has_ended => Certainty::Likely,
             _ => Certainty::Sure,
         };
         Some(Attachment { names, certainty, is_direct: passage.only_links(gap) })
+    }
+
+    /// In `Elm, over budget in May, spent $90` the period, which begins at `start`, belongs to words of its own. A comma
+    /// in the `gap` after it ends them. In `In May, Elm spent $90` it belongs to the whole sentence.
+    fn is_in_other_clause(&self, start: usize, mut gap: Range<usize>) -> bool {
+        let passage = self.passage;
+        let Some(end) = gap.find(|&at| passage.is(at, &[",", ")", "but"])) else { return false };
+        // `Elm overspent in May, reaching $90` goes on about May.
+        if passage.tokens.get(end + 1).is_some_and(|next| next.word.ends_with("ing") && !next.is_capital) {
+            return false;
+        }
+        let opening = (0..start).rfind(|&at| passage.is(at, &[",", "(", ";"])).map_or(0, |at| at + 1);
+        let is_frame = |at: usize| {
+            passage.is_link(at) || passage.is_heading[at] || passage.is(at, FRAME) || passage.is(at, TIME_LINKS)
+        };
+        passage.has(opening..end, PLAN) || !(opening..end).all(is_frame)
     }
 
     /// `Elm's sales of $90`, `Elm ($90)`, `2025: $90`.

@@ -109,7 +109,11 @@ impl Attacher<'_> {
         // `$90 at the weakest shop` turns to another row, and `$90 is the lowest` does not.
         let phrase = passage.after(figure).take(PHRASE_TOKENS).take_while(|&at| !passage.is(at, &["is", "was", ","]));
         let near = before.start..passage.figures[figure].tokens.end + phrase.count();
-        if self.digresses(near.clone(), figure) || passage.has(near, SUPERLATIVES) {
+        // In `Elm, which spent $90 in May, now spends $80` the period ends with its clause.
+        let leaves_clause =
+            passage.has(before.clone(), &[","]) && passage.has(passage.before(previous), &["which", "having", "after"]);
+        let leaves_period = self.kind == Kind::Period && (leaves_clause || passage.has(before.clone(), &["now"]));
+        if leaves_period || self.digresses(near.clone(), figure) || passage.has(near, SUPERLATIVES) {
             attachment.certainty = Certainty::Possible;
         } else if self.kind == Kind::Period || passage.has(before.clone(), CLAUSE_STARTS) {
             attachment.certainty = attachment.certainty.min(Certainty::Likely);

@@ -1,0 +1,99 @@
+//! Whether a cell is of another period than the one that its figure is said of.
+//!
+//! A figure that names no period, and is not marked as a base or as earlier, is about the period of its report.
+
+use super::binding::Binding;
+use super::language::period::Relative;
+use super::language::wording::Role;
+use super::source::fact::Fact;
+use super::subject::{Certainty, NamedPeriod};
+
+impl<'t> Binding<'t> {
+    pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
+        if fact.period.is_previous() {
+            return self.is_said_of_the_present(fact);
+        }
+        let subject = self.subject;
+        let Some(NamedPeriod { period, certainty }) = subject.period else { return self.is_earlier_of_two(fact) };
+        let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
+        let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
+        match (certainty, period.relative) {
+            (Certainty::Possible, _) => false,
+            _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
+            (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
+            _ if period.is_dated() => !is_base && !self.may_be_other_time(fact) && has_named(),
+            // `Last week` may be the week of the report, unless something is held against it.
+            (Certainty::Sure, Relative::Previous) if is_base || subject.cues.has_present => {
+                self.counterparts(fact).any(|other| other.period.is_previous())
+            }
+            (_, Relative::Current) => {
+                // The last of many rows may be a week that has only begun.
+                let has_two = fact.table.periods.len() == 2;
+                let period_of = |fact: &Fact| if has_two { fact.period } else { fact.column.label.period };
+                let is_later = |other: &Fact| {
+                    let theirs = period_of(other);
+                    theirs.is_like(period_of(fact)) && theirs.parts > period_of(fact).parts
+                };
+                !is_base && self.counterparts(fact).any(is_later)
+            }
+            _ => false,
+        }
+    }
+
+    /// In `85% → 82%` another figure gives the present, so this one may be of the period before.
+    pub fn stands_beside_present(&self, fact: &Fact<'t>, taken: &[Fact<'t>]) -> bool {
+        let is_present = |other: &Fact<'t>| {
+            other.has_labels_of(fact) && other.has_measure_of(fact) && self.objection(other).is_none()
+        };
+        self.subject.period.is_none_or(|named| named.certainty != Certainty::Sure) && taken.iter().any(is_present)
+    }
+
+    /// Of just two periods, `the highest` compares rows, and not periods.
+    fn may_be_other_time(&self, fact: &Fact) -> bool {
+        let cues = &self.subject.cues;
+        let like_periods = fact.table.periods.iter().filter(|period| period.is_like(fact.period));
+        cues.may_be_other_time || (cues.has_superlative && like_periods.count() > 2)
+    }
+
+    /// A report whose period has no name is about the later of a table's two periods.
+    fn is_earlier_of_two(&self, fact: &Fact<'t>) -> bool {
+        let is_later = |other: &Fact| {
+            other.table_at == fact.table_at
+                && other.period.is_like(fact.period)
+                && other.period.parts > fact.period.parts
+        };
+        self.subject.is_of_latest
+            && self.subject.wording.role == Role::Level
+            && fact.table.periods.len() == 2
+            && !fact.is_plan()
+            && !self.may_be_other_time(fact)
+            && self.counterparts(fact).any(is_later)
+    }
+
+    /// Whether a cell under a heading such as `last_year` is given as the value of the present.
+    fn is_said_of_the_present(&self, fact: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let may_be_earlier = subject.period.is_some_and(|NamedPeriod { period, certainty }| {
+            let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
+            period.is_previous() || (is_other && certainty != Certainty::Likely)
+        });
+        let is_reported = subject.measured.is_outcome
+            || !subject.measured.words.is_empty()
+            || subject.period.is_some()
+            || subject.is_said_directly();
+        fact.is_level()
+            && subject.wording.role == Role::Level
+            && is_reported
+            && !may_be_earlier
+            && !self.may_be_other_time(fact)
+            && self.counterparts(fact).any(|other| !other.period.is_previous())
+    }
+
+    /// The cells that give the measure of `fact`, for the same thing, in any period.
+    fn counterparts(&self, fact: &Fact<'t>) -> impl Iterator<Item = &Fact<'t>> {
+        self.scope
+            .all()
+            .chain(&self.scope.sums)
+            .filter(move |other| other.has_labels_of(fact) && other.has_measure_of(fact))
+    }
+}

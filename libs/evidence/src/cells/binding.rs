@@ -1,6 +1,6 @@
 //! A figure of the draft, with what is said of it and the cells that it may be about.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use super::language::wording::Role;
@@ -18,13 +18,26 @@ pub struct Binding<'t> {
     pub tables: &'t Tables<'t>,
     /// For each table that was asked about, whether it has the named period.
     has_period: RefCell<HashMap<usize, bool>>,
+    has_changes: OnceCell<bool>,
 }
 
 impl<'t> Binding<'t> {
     pub fn new(subject: &'t Subject, mut stated: Stated, tables: &'t Tables<'t>) -> Self {
         // The figure of `低于5%的上限` is the limit itself.
         stated.is_bound &= !(subject.wording.role == Role::Base && subject.measured.is_plan);
-        Self { subject, stated, scope: Scope::new(subject, tables), tables, has_period: RefCell::default() }
+        Self {
+            subject,
+            stated,
+            scope: Scope::new(subject, tables),
+            tables,
+            has_period: RefCell::default(),
+            has_changes: OnceCell::new(),
+        }
+    }
+
+    /// Whether the cells in scope give any change that the figure could be.
+    pub fn has_changes(&self) -> bool {
+        *self.has_changes.get_or_init(|| !self.all_changes().is_empty())
     }
 
     /// Whether the figure's words name this column in full.

@@ -38,7 +38,7 @@ impl<'t> Binding<'t> {
             && self.subject.labels().next().is_some()
             && fact.is_level()
             && (self.is_unmentioned(fact) || is_rounded_rate)
-            && !self.changes(&self.scope.named).is_empty()
+            && self.has_changes()
     }
 
     /// `Total sales were $120`, where 120 is one shop's, in a table that has a total.
@@ -57,7 +57,7 @@ impl<'t> Binding<'t> {
             && self.words_in(fact.column).is_empty()
             && (fact.column.is_count || self.subject.is_change())
             && fact.value.fract() == 0.0
-            && !self.all_changes().is_empty()
+            && self.has_changes()
     }
 
     /// A small number stands somewhere in any large table. If the named row has the figure's column, a table that lacks

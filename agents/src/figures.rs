@@ -62,7 +62,6 @@ fn in_words(contradiction: &Contradiction, sources: &[Named]) -> String {
 /// source has instead. It is `None` if there are none.
 pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
     const MOST: usize = 100;
-    const AROUND_BYTES: usize = 48;
     let notes: HashMap<usize, &FigureNote> =
         figures.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
     let line = |at: &Range<usize>| {
@@ -70,14 +69,24 @@ pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
         if note.is_some_and(|note| note.typed_by.is_some()) {
             return None;
         }
-        let around = draft.floor_char_boundary(at.start.saturating_sub(AROUND_BYTES))
-            ..draft.ceil_char_boundary(at.end + AROUND_BYTES);
+        let around = words_around(draft, at)?;
         let instead = note.and_then(|note| note.contradiction.as_ref()).map(|words| format!(": {words}"));
         let figure = excerpt(draft.get(at.clone())?, 200);
-        Some(format!("- {figure} (in: {}){}", excerpt(&draft[around], 250), instead.unwrap_or_default()))
+        Some(format!("- {figure} (in: {}){}", excerpt(around, 250), instead.unwrap_or_default()))
     };
     let mut lines = figures.unverified_at.iter().filter_map(line);
     let mut shown: Vec<String> = lines.by_ref().take(MOST).collect();
     shown.extend(lines.next().map(|_| "- and more".into()));
     (!shown.is_empty()).then(|| shown.join("\n"))
+}
+
+/// The text to each side of a figure, cut where that parts no word and no number.
+fn words_around<'d>(draft: &'d str, at: &Range<usize>) -> Option<&'d str> {
+    const REACH_BYTES: usize = 48;
+    let in_word = |sign: char| sign.is_ascii_alphanumeric() || ",.".contains(sign);
+    let start = draft.floor_char_boundary(at.start.saturating_sub(REACH_BYTES));
+    let end = draft.ceil_char_boundary(at.end + REACH_BYTES);
+    let start = start - draft[..start].chars().rev().take(REACH_BYTES).take_while(|sign| in_word(*sign)).count();
+    let end = end + draft[end..].chars().take(REACH_BYTES).take_while(|sign| in_word(*sign)).count();
+    draft.get(start..end)
 }

@@ -2,7 +2,7 @@
 
 use guildhall_documents::NumberFormat;
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{ColumnKind, ResultTable, Row, result_name};
+use guildhall_protocol::{ColumnKind, ResultTable, Row};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -109,8 +109,9 @@ impl Shown {
     /// What is allowed, and far more often a mistake.
     fn doubt(&self, result: &ResultTable, rows: &[Row]) -> Option<String> {
         let name = &result.columns[self.place].name;
-        let heading = result_name(&self.heading).filter(|heading| Some(heading) != result_name(name).as_ref());
-        if heading.is_some() && result.columns.iter().any(|other| result_name(&other.name) == heading) {
+        let is_heading =
+            |name: &str| name.to_lowercase().replace('_', " ") == self.heading.to_lowercase().replace('_', " ");
+        if !is_heading(name) && result.columns.iter().any(|other| is_heading(&other.name)) {
             return Some(format!("`{name}` has the heading \"{}\", which is the name of another column", self.heading));
         }
         let format = self.format.as_ref()?;
@@ -194,10 +195,10 @@ mod tests {
 
     #[test]
     fn the_named_columns_are_shown_in_their_order_and_values_stay_text() {
-        let columns = json!({"NET": "Net sales", "shop": "Shop", "share": "Share"});
-        let block = json!({"data": "results.Sales", "columns": columns, "formats": {"net": "#,##0.00", "Share": "0%"}});
+        let columns = json!({"NET": "Net sales", "shop": "Shop", "share": "Net %"});
+        let block = json!({"data": "results.Sales", "columns": columns, "formats": {"net": "#,##0.00", "Net %": "0%"}});
 
-        let expected = "| Net sales | Shop | Share |\n| ---: | --- | ---: |\n| 1,234.50 | North | 25% |\n\
+        let expected = "| Net sales | Shop | Net % |\n| ---: | --- | ---: |\n| 1,234.50 | North | 25% |\n\
                         |  | a\\|b \\[x\\](y) \\<i> \\*z\\* R&D net_a | 75% |";
         assert_eq!(filled(block).unwrap(), expected);
     }

@@ -44,6 +44,7 @@ impl From<AgentError> for Unfilled {
 /// A block that is only doubtful is a fault once. `doubted` holds the doubts that the Writer has been told.
 pub async fn fill(cx: &Context, draft: &str, doubted: &mut BTreeSet<String>) -> Result<FilledDraft, Unfilled> {
     let results = cx.results();
+    let earlier = filled_so_far(cx.briefing());
     let mut filled = FilledDraft { text: String::new(), tables: Vec::new() };
     let mut room = MAX_CELLS;
     let mut copied = 0;
@@ -56,7 +57,10 @@ pub async fn fill(cx: &Context, draft: &str, doubted: &mut BTreeSet<String>) -> 
         room = room.checked_sub(block.cells()).ok_or_else(too_large)?;
         let rows = cx.rows_of(block.result).await?;
         let markdown = block.markdown(&rows).map_err(faulty)?;
-        doubts.extend(block.doubts(&rows));
+        // The Writer has stood by a table that an earlier draft had.
+        if earlier.iter().all(|table| table.markdown != markdown) {
+            doubts.extend(block.doubts(&rows));
+        }
         filled.text += &draft[copied..range.start];
         // A table needs an empty line to each side, or it would take the next sentence for a row.
         filled.text.truncate(filled.text.trim_end().len());

@@ -28,7 +28,15 @@ pub fn report(sources: &[TracedFigure], unverified: &[String], notes: &[FigureNo
         let cell = traced.cell().map(|cell| format!(", {cell}")).unwrap_or_default();
         format!("{} ({how}) from {source}{record}{cell}\n    {line}", excerpt(figure, 80))
     };
-    let untraced = unverified.iter().map(|figure| format!("{} has NO SOURCE", FigureNote::beside(figure, notes)));
+    let untraced = unverified.iter().map(|figure| {
+        let is_contradicted =
+            notes.iter().find(|note| note.figure == *figure).is_some_and(|note| note.contradiction.is_some());
+        format!(
+            "{} {}",
+            FigureNote::beside(figure, notes),
+            if is_contradicted { "is CONTRADICTED" } else { "has NO SOURCE" }
+        )
+    });
     let summary = format!("{} traced, {} unverified", sources.len(), unverified.len());
     sources.iter().map(traced).chain(untraced).chain([summary]).collect::<Vec<_>>().join("\n")
 }

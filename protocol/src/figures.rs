@@ -61,10 +61,14 @@ impl FigureNote {
     #[doc(hidden)]
     pub fn beside(figure: &str, notes: &[Self]) -> String {
         let shown = excerpt(figure, 200);
-        let Some(note) = notes.iter().find(|note| note.figure == figure) else { return shown };
-        let typed = note.typed_by.as_ref().map(|person| format!("typed by {person}"));
-        let said: Vec<String> = typed.into_iter().chain(note.contradiction.clone()).collect();
-        format!("{shown} ({})", said.join(", and "))
+        let note = notes.iter().find(|note| note.figure == figure);
+        note.map_or(shown.clone(), |note| format!("{shown} ({})", note.in_words()))
+    }
+
+    #[doc(hidden)]
+    pub fn in_words(&self) -> String {
+        let typed = self.typed_by.as_ref().map(|person| format!("typed by {person}"));
+        Vec::from_iter(typed.into_iter().chain(self.contradiction.clone())).join(", and ")
     }
 }
 

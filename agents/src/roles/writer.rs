@@ -30,8 +30,8 @@ impl Agent for Writer {
             let deliverable = Conversation::new(cx, opening).until_valid(schema).await?;
             return Ok(Answer::text(format!("{deliverable:#}")));
         }
-        if !results.is_empty() {
-            prompt = prompt.paragraph(table_blocks::HOW_TO);
+        if let Some(how_to) = table_blocks::how_to(&results) {
+            prompt = prompt.paragraph(&how_to);
         }
         let opening = prompt.finish("Write the answer to the goal, with the figures, in the language of the goal.");
         let mut conversation = Conversation::new(cx, opening);

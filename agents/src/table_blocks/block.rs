@@ -45,19 +45,28 @@ impl<'a> Block<'a> {
                 format!("there is no result `{}`; the results are: {}", written.data, names.join(", "))
             });
         };
-        let mut columns = Vec::new();
+        let mut block = Self { result, columns: Vec::new(), rows: written.rows.unwrap_or(usize::MAX).min(result.rows) };
+        let mut faults = Vec::new();
         for (name, heading) in headings(&written.columns, result)? {
-            columns.push(Shown { place: place_of(&name, result)?, heading, format: None });
-        }
-        for (name, code) in written.formats.iter().flatten() {
-            let by_heading = columns.iter().find(|column| column.heading == *name).map(|column| column.place);
-            let place = place_of(name, result).or_else(|fault| by_heading.ok_or(fault))?;
-            let code = code.as_str().ok_or_else(|| format!("the format of `{name}` must be a string"))?;
-            if let Some(column) = columns.iter_mut().find(|column| column.place == place && !code.is_empty()) {
-                column.format = Some(NumberFormat::parse(code).map_err(|why| format!("`{code}` is no format: {why}"))?);
+            match place_of(&name, result) {
+                Ok(place) => block.columns.push(Shown { place, heading, format: None }),
+                Err(fault) => faults.push(fault),
             }
         }
-        Ok(Self { result, columns, rows: written.rows.unwrap_or(usize::MAX).min(result.rows) })
+        faults.extend(written.formats.iter().flatten().filter_map(|(name, code)| block.set_format(name, code).err()));
+        faults.extend((written.rows == Some(0)).then(|| "\"rows\" must be at least 1".into()));
+        if faults.is_empty() { Ok(block) } else { Err(faults.join("; ")) }
+    }
+
+    /// `name` is a column's name or its heading.
+    fn set_format(&mut self, name: &str, code: &Value) -> Result<(), String> {
+        let by_heading = self.columns.iter().find(|column| column.heading == name).map(|column| column.place);
+        let place = place_of(name, self.result).or_else(|fault| by_heading.ok_or(fault))?;
+        let code = code.as_str().ok_or_else(|| format!("the format of `{name}` must be a string"))?;
+        if let Some(column) = self.columns.iter_mut().find(|column| column.place == place && !code.is_empty()) {
+            column.format = Some(NumberFormat::parse(code).map_err(|why| format!("`{code}` is no format: {why}"))?);
+        }
+        Ok(())
     }
 
     pub fn cells(&self) -> usize {
@@ -114,6 +123,9 @@ impl Shown {
         if !is_heading(name) && result.columns.iter().any(|other| is_heading(&other.name)) {
             return Some(format!("`{name}` has the heading \"{}\", which is the name of another column", self.heading));
         }
+        if is_in_cents(name) && !is_in_cents(&self.heading) {
+            return Some(format!("`{name}` is in hundredths, and no format divides by 100; say so in its heading"));
+        }
         let format = self.format.as_ref()?;
         let numbers: Vec<f64> = rows.iter().filter_map(|row| self.value(row)?.parse().ok()).collect();
         let shown = |number: f64| format.apply(&number.to_string());
@@ -132,6 +144,13 @@ impl Shown {
             )
         })
     }
+}
+
+/// Whether a column's name or heading says that its amounts are in cents, pence or fen.
+fn is_in_cents(name: &str) -> bool {
+    name.to_lowercase()
+        .split(|sign: char| !sign.is_alphanumeric())
+        .any(|word| ["cents", "pence", "fen", "分"].contains(&word))
 }
 
 /// The name and the heading of each column to show.
@@ -204,6 +223,13 @@ mod tests {
     }
 
     #[test]
+    fn a_heading_says_whether_amounts_are_in_hundredths() {
+        let names = ["net_cents", "Net (pence)", "金额_分", "Net sales", "percent", "评分"];
+
+        assert_eq!(names.map(is_in_cents), [true, true, true, false, false, false]);
+    }
+
+    #[test]
     fn only_the_data_must_be_named() {
         let expected = "| shop | net | gap_pct | share | day |\n| --- | ---: | ---: | ---: | --- |\n\
                         | North | 1234.5 | -3.2 | 0.25 | 2026-03-02 |";
@@ -215,6 +241,8 @@ mod tests {
         for (block, words) in [
             (json!({"data": "targets"}), "the results are: sales"),
             (json!({"data": "sales", "columns": ["gross"]}), "its columns are: shop, net"),
+            (json!({"data": "sales", "columns": ["gross"], "formats": {"tax": "0"}}), "; `sales` has no column `tax`"),
+            (json!({"data": "sales", "rows": 0}), "at least 1"),
             (json!({"data": "sales", "columns": 3}), "must give each column's heading"),
             (json!({"data": "sales", "sort": "net"}), "unknown field `sort`"),
             (json!({"data": "sales", "formats": {"net": ",.2f"}}), "such as #,##0.00"),

@@ -8,20 +8,32 @@ use std::ops::Range;
 
 pub use copied::{Filled, copied_cells};
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Briefing, FilledTable, ResultTable};
+use guildhall_protocol::{Briefing, Column, ColumnKind, FilledTable, ResultTable};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use serde_json::{Value, json};
 
 use self::block::Block;
 use crate::{AgentError, Context};
 
 /// The most cells that the blocks of one draft may fill.
 const MAX_CELLS: usize = 20_000;
+const MAX_FAULT_CHARS: usize = 4_000;
 
-pub const HOW_TO: &str = r##"To show a result as a table, do not type its rows. Write a block, and code fills it in:
-```table
-{"data": "NAME", "columns": {"COLUMN": "Its heading"}, "formats": {"COLUMN": "#,##0.00"}}
-```
-Only "data" is required. "columns" picks the columns to show. Formats are spreadsheet format codes. "rows": 10 shows only the first ten."##;
+/// How to write a block, by the example of the latest result that has several rows. With none, no block is needed.
+pub fn how_to(results: &[ResultTable]) -> Option<String> {
+    let result = results.iter().rfind(|result| result.rows > 1)?;
+    let is_number = |column: &&Column| column.kind >= ColumnKind::Integer;
+    let number = result.columns.iter().rfind(is_number);
+    let shown = result.columns.first().into_iter().chain(number);
+    let columns: Value = shown.map(|column| (column.name.as_str(), "Its heading")).collect();
+    let formats: Value = number.map(|column| (column.name.as_str(), "#,##0.00")).into_iter().collect();
+    Some(format!(
+        "If the answer needs a table of a result, do not type its rows. Write a block such as this, and code fills it \
+         in:\n```table\n{}\n```\nOnly \"data\" is required. \"columns\" picks the columns to show. Formats are \
+         spreadsheet format codes. \"rows\": 10 shows only the first ten.",
+        json!({"data": result.name, "columns": columns, "formats": formats})
+    ))
+}
 
 /// A draft whose blocks have been filled.
 pub struct FilledDraft {
@@ -41,25 +53,30 @@ impl From<AgentError> for Unfilled {
     }
 }
 
-/// A block that is only doubtful is a fault once. `doubted` holds the doubts that the Writer has been told.
+/// The Writer is told of all faults at once. A block that is only doubtful is a fault once: `doubted` holds the doubts
+/// that it has been told.
 pub async fn fill(cx: &Context, draft: &str, doubted: &mut BTreeSet<String>) -> Result<FilledDraft, Unfilled> {
     let results = cx.results();
     let earlier = filled_so_far(cx.briefing());
     let mut filled = FilledDraft { text: String::new(), tables: Vec::new() };
-    let mut room = MAX_CELLS;
+    let mut faults = Vec::new();
+    let mut cells = 0;
     let mut copied = 0;
-    let mut doubts = BTreeSet::new();
-    for (range, json) in blocks(draft) {
-        let faulty =
-            |why: String| Unfilled::Faulty(format!("its table block {} is faulty: {why}", excerpt(&json, 200)));
-        let block = Block::read(&json, &results).map_err(faulty)?;
-        let too_large = || faulty(format!("a draft's blocks may fill {MAX_CELLS} cells; show fewer with \"rows\""));
-        room = room.checked_sub(block.cells()).ok_or_else(too_large)?;
+    for ((range, json), number) in blocks(draft).into_iter().zip(1..) {
+        let mut object = |why: &str| faults.push(format!("in table block {number}, {why}"));
+        let Ok(block) = Block::read(&json, &results).inspect_err(|why| object(why)) else { continue };
+        cells += block.cells();
+        if cells > MAX_CELLS {
+            object(&format!("a draft's blocks may fill {MAX_CELLS} cells; show fewer with \"rows\""));
+            break;
+        }
         let rows = cx.rows_of(block.result).await?;
-        let markdown = block.markdown(&rows).map_err(faulty)?;
+        let Ok(markdown) = block.markdown(&rows).inspect_err(|why| object(why)) else { continue };
         // The Writer has stood by a table that an earlier draft had.
         if earlier.iter().all(|table| table.markdown != markdown) {
-            doubts.extend(block.doubts(&rows));
+            for doubt in block.doubts(&rows).into_iter().filter(|doubt| doubted.insert(doubt.clone())) {
+                object(&format!("{doubt} (if that is as you mean it, keep it)"));
+            }
         }
         filled.text += &draft[copied..range.start];
         // A table needs an empty line to each side, or it would take the next sentence for a row.
@@ -75,10 +92,9 @@ pub async fn fill(cx: &Context, draft: &str, doubted: &mut BTreeSet<String>) -> 
             columns: block.columns.iter().map(|column| column.place).collect(),
         });
     }
-    if !doubts.is_subset(doubted) {
-        let listed = Vec::from_iter(doubts.iter().map(String::as_str)).join("; ");
-        doubted.extend(doubts);
-        return Err(Unfilled::Faulty(format!("in its table blocks, {listed}. If that is as you mean it, keep it")));
+    if !faults.is_empty() {
+        let faults = excerpt(&faults.join("; "), MAX_FAULT_CHARS);
+        return Err(Unfilled::Faulty(format!("{faults}. Mend that, or leave the block out")));
     }
     filled.text += &draft[copied..];
     Ok(filled)

@@ -1,5 +1,6 @@
 //! The deliverable as a file.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use guildhall_documents::Figure;
@@ -65,8 +66,11 @@ impl Task {
             let source = format!("{}{cell}{}", traced.source, record.unwrap_or_default());
             Figure::traced(&traced.figure, traced.at.clone(), &traced.how, source, &traced.excerpt)
         };
-        let placed =
-            self.unverified_at.iter().filter_map(|at| Some(Figure::untraced(draft.get(at.clone())?, at.clone())));
+        let notes: HashMap<usize, String> =
+            self.unverified_notes.iter().map(|note| (note.at.start, note.in_words())).collect();
+        let placed = self.unverified_at.iter().filter_map(|at| {
+            Some(Figure::untraced(draft.get(at.clone())?, at.clone()).with_note(notes.get(&at.start).cloned()))
+        });
         self.sources.iter().map(traced).chain(placed).collect()
     }
 }

@@ -29,7 +29,7 @@ pub fn install(connection: &mut Connection) -> Result<Skipped> {
 
 pub fn note(skipped: &Skipped, secrets: &Secrets) -> Option<String> {
     let example = excerpt(&secrets.hide(skipped.get()?), 40);
-    Some(format!("Incomplete: SUM or AVG left out values that are not numbers, such as \"{example}\"."))
+    Some(format!("Incomplete: a sum or an average left out values that are not numbers, such as \"{example}\"."))
 }
 
 /// The short decimal that `number` misses by no more than its last bits, if there is one. A difference of two large

@@ -13,20 +13,26 @@ pub struct Figure {
     at: Range<usize>,
     /// How it was matched, the source's name, and an excerpt.
     source: Option<[String; 3]>,
+    /// What is known of a figure that has no source.
+    note: Option<String>,
 }
 
 impl Figure {
     pub fn traced(text: &str, at: Range<usize>, how: &str, source: String, excerpt: &str) -> Self {
-        Self { text: text.into(), at, source: Some([how.into(), source, excerpt.into()]) }
+        Self { text: text.into(), at, source: Some([how.into(), source, excerpt.into()]), note: None }
     }
 
     pub fn untraced(text: &str, at: Range<usize>) -> Self {
-        Self { text: text.into(), at, source: None }
+        Self { text: text.into(), at, source: None, note: None }
+    }
+
+    pub fn with_note(self, note: Option<String>) -> Self {
+        Self { note, ..self }
     }
 
     fn link(&self, number: usize, inside: &str) -> Event<'static> {
-        let (class, title) =
-            self.source.as_ref().map_or(("untraced", "No source was found"), |[.., excerpt]| ("traced", excerpt));
+        let doubt = self.note.as_deref().unwrap_or("No source was found");
+        let (class, title) = self.source.as_ref().map_or(("untraced", doubt), |[.., excerpt]| ("traced", excerpt));
         Event::InlineHtml(
             format!("<a class=\"{class}\" href=\"#figure-{number}\" title=\"{}\">{inside}</a>", escape(title)).into(),
         )
@@ -85,7 +91,10 @@ impl<'a> Marks<'a> {
                 Some([how, source, excerpt]) => {
                     writeln!(items, "({how}) from {source}<blockquote>{excerpt}</blockquote></li>")
                 }
-                None => writeln!(items, "<span class=\"untraced\">has no source</span></li>"),
+                None => {
+                    let note = figure.note.as_ref().map(|note| format!(": {}", escape(note))).unwrap_or_default();
+                    writeln!(items, "<span class=\"untraced\">has no source</span>{note}</li>")
+                }
             };
         }
         if items.is_empty() { items } else { format!("<footer>\n<h2>Sources</h2>\n<ol>\n{items}</ol>\n</footer>\n") }

@@ -10,6 +10,7 @@ use super::source::column::Column;
 use super::source::fact::Fact;
 use super::stated::Stated;
 use super::subject::Subject;
+use crate::read::Unit;
 
 pub struct Binding<'t> {
     pub subject: &'t Subject,
@@ -25,6 +26,9 @@ impl<'t> Binding<'t> {
     pub fn new(subject: &'t Subject, mut stated: Stated, tables: &'t Tables<'t>) -> Self {
         // The figure of `低于5%的上限` is the limit itself.
         stated.is_bound &= !(subject.wording.role == Role::Base && subject.measured.is_plan);
+        if subject.is_headed_percent && stated.number.unit == Unit::Plain {
+            stated.number.unit = Unit::Percent;
+        }
         Self {
             subject,
             stated,

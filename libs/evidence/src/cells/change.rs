@@ -91,7 +91,9 @@ impl<'t> Binding<'t> {
     /// A change ends in the named period. It may also start there, if that period was only named for an earlier figure.
     fn is_of_named_period(&self, change: &Change<'t>) -> bool {
         let Some(named) = self.subject.period else { return true };
+        // The period of `twice May's sales` and `是五月的2倍` is the base.
         self.subject.base_periods.contains(&named.period)
+            || (self.subject.cues.is_multiple && !self.is_other_period(&change.base))
             || !self.is_other_period(&change.now)
             || (named.certainty == Certainty::Likely && !self.is_other_period(&change.base))
     }

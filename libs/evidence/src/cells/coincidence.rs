@@ -15,7 +15,15 @@ impl<'t> Binding<'t> {
             || self.is_row_for_total(fact)
             || self.is_count_for_percent(fact)
             || self.is_level_for_change(fact)
-            || (!self.stated.is_telling() && !self.subject.measured.words.is_empty() && self.is_sampled_record(fact))
+            || (self.is_weak_match(fact) && self.is_sampled_record(fact))
+    }
+
+    /// The figure has few digits and a measure of its own, or is a percentage while the cell is none.
+    fn is_weak_match(&self, fact: &Fact) -> bool {
+        let is_whole_number_for_percent =
+            self.stated.is_percent() && !self.stated.has_unit_of(fact) && fact.value.fract() == 0.0;
+        (!self.stated.is_telling() && !self.subject.measured.words.is_empty())
+            || (is_whole_number_for_percent && !self.names_column(fact.column))
     }
 
     /// Whether the cell is in one of the first records of a long table, which nothing names, while whole results are
@@ -64,8 +72,11 @@ impl<'t> Binding<'t> {
     /// that column does not bear the number out.
     fn lacks_named_column(&self, fact: &Fact<'t>) -> bool {
         let is_named_cell = |other: &Fact<'t>| self.names_column(other.column) && self.objection(other).is_none();
+        // `won 31 deals` names the column `won` by its verb.
+        let is_named_otherwise = self.mentions_column(fact) && !self.is_unmentioned(fact);
         self.stated.is_small()
             && self.subject.measured.is_noun
+            && !is_named_otherwise
             && fact.row.is_some_and(|row| !row.labels.is_empty())
             && (self.is_unmentioned(fact) || fact.table.columns.iter().all(|column| self.words_in(column).is_empty()))
             && self.subject.labels().next().is_some()

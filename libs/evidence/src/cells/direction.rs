@@ -39,7 +39,12 @@ pub fn faults(figures: &[Checked]) -> Vec<(usize, Contradiction)> {
         faults.extend(comparison.faults(figures));
     }
     for (at, figure) in figures.iter().enumerate() {
-        if !comparisons.iter().any(|comparison| comparison.level == at || comparison.base == at) {
+        let is_compared = comparisons.iter().any(|comparison| comparison.level == at || comparison.base == at);
+        // In `its budget is below last year's $120` it is the plan that is held against the base, and no outcome.
+        let is_base_of_plan = figure.wording().role == Role::Base
+            && figure.binding.subject.cues.follows_plan
+            && figure.fact.is_some_and(|fact| !fact.is_plan());
+        if !is_compared && !is_base_of_plan {
             faults.extend(against_its_row(figure).map(|contradiction| (at, contradiction)));
         }
     }

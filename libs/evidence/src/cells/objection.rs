@@ -2,6 +2,7 @@
 
 use super::binding::Binding;
 use super::language::wording::Role;
+use super::source::column::Measure;
 use super::source::fact::Fact;
 use super::subject::Certainty;
 
@@ -21,7 +22,10 @@ impl<'t> Binding<'t> {
     /// Why a cell that has the figure's value does not bear it out. `taken` are the cells of the figures beside it.
     pub fn refusal(&self, fact: &Fact<'t>, taken: &[Fact<'t>]) -> Option<Objection> {
         // If another figure gives the named cell, this one is about something that the check cannot name.
-        let is_given = |taken: &Fact<'t>| taken.is_in_column_of(fact) && self.objection(taken).is_none();
+        let is_given = |taken: &Fact<'t>| {
+            let is_total_for_row = self.subject.is_sure_of_row() && taken.row.is_some_and(|row| row.is_total);
+            taken.is_in_column_of(fact) && !is_total_for_row && self.objection(taken).is_none()
+        };
         // A small figure shares a column with its neighbours by chance, so this holds only if it names none.
         let subject = self.subject;
         let may_be_other = !self.stated.is_small() || !subject.measured.is_noun;
@@ -115,8 +119,11 @@ impl<'t> Binding<'t> {
             };
             let is_other_period = column.label.period != fact.column.label.period
                 && column.label.needed_keys().eq(fact.column.label.needed_keys());
+            // The word `plan` alone does not name the column `vs_plan`.
+            let is_gap_to_plan = column.names_plan && !matches!(column.measure, Measure::Actual | Measure::Plan);
             fits_better
                 && !is_other_period
+                && !(is_gap_to_plan && fact.is_level())
                 && own_words.iter().all(|key| words.contains(key))
                 && self.could_be_beside(fact, at)
         };

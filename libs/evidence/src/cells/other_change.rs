@@ -62,9 +62,17 @@ impl<'t> Binding<'t> {
                 && words.len() > own_words.len()
                 && own_words.iter().all(|key| words.contains(key))
         };
+        // `2 points of share` are no change of a column that is no share.
+        let is_rate_meant = |other: &Fact| {
+            self.subject.cues.is_in_points
+                && !change.now.is_share()
+                && !self.mentions_column(&change.now)
+                && other.is_share()
+                && other.column.label.needed_keys().any(|key| self.subject.heading_words.contains(&key))
+        };
         !change.now.column.label.words.is_empty()
             && !self.names_column(change.now.column)
-            && self.scope.named.iter().any(fits_better)
+            && self.scope.named.iter().any(|other| fits_better(other) || is_rate_meant(other))
     }
 
     /// `环比` names the column `环比`, and not `日均环比` beside it.

@@ -33,6 +33,7 @@ impl<'t> Binding<'t> {
     /// Any sum other than a change.
     pub fn reckon(&self) -> Option<Reckoned<'t>> {
         self.of_column()
+            .or_else(|| self.of_one_side())
             .or_else(|| self.rest_of_total())
             .or_else(|| self.share_of_plan())
             .or_else(|| self.share_of_total())
@@ -40,6 +41,7 @@ impl<'t> Binding<'t> {
             .or_else(|| self.over_periods())
             .or_else(|| self.within_row())
             .or_else(|| self.between_rows())
+            .or_else(|| self.between_rates())
             .or_else(|| self.count_of_labels())
     }
 
@@ -47,10 +49,11 @@ impl<'t> Binding<'t> {
     fn may_be_change(&self) -> bool {
         let subject = self.subject;
         let is_rate = self.stated.is_percent() && self.stated.number.step < 1.0 && subject.is_sure_of_row();
+        let is_share = self.stated.is_percent() && subject.cues.is_part;
         let is_amount = self.stated.is_telling() && (self.stated.is_percent() || !subject.measured.is_outcome);
-        let is_count_lost = subject.cues.may_be_move && subject.measured.is_noun;
-        let is_worded = subject.is_change() || subject.cues.is_multiple || is_count_lost;
-        is_worded || (subject.measured.words.is_empty() && (is_rate || is_amount))
+        let is_moved = subject.cues.may_be_move && (subject.measured.is_noun || !self.stated.is_small());
+        let is_worded = subject.is_change() || subject.cues.is_multiple || is_moved;
+        is_worded || (subject.measured.words.is_empty() && !is_share && (is_rate || is_amount))
     }
 
     fn may_be_share(&self) -> bool {
@@ -81,7 +84,7 @@ impl<'t> Binding<'t> {
             .or_else(in_percent)
     }
 
-    fn as_amount(&self, first: &Fact<'t>, amount: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
+    pub fn as_amount(&self, first: &Fact<'t>, amount: f64, sum: impl Fn() -> String) -> Option<Reckoned<'t>> {
         let value = (self.stated.has_unit_of(first) && self.singles_out(first))
             .then(|| self.stated.states_amount(amount, first))??;
         Some(Reckoned { first_operand: *first, value, sum: sum() })
@@ -217,7 +220,7 @@ impl<'t> Binding<'t> {
         })
     }
 
-    fn mentions_column(&self, fact: &Fact) -> bool {
+    pub fn mentions_column(&self, fact: &Fact) -> bool {
         let label = &fact.column.label;
         !label.words.is_empty() && label.needed_keys().all(|key| self.subject.heading_words.contains(&key))
     }

@@ -189,6 +189,28 @@ impl<'t> Binding<'t> {
         Trace { cell: Some(fact.cell()), ..self.tables.ledger.trace(fact.entry, how) }
     }
 
+    /// The draft's own figures would bear out a change from the wrong base, or the total of another change.
+    fn unsupported_change(&self, misplaced: &[(Fact<'t>, Objection)]) -> Verdict<'t> {
+        let has_wrong_base = |change: &Change| {
+            self.stated.is_percent()
+                && self.stated.digits() > 1
+                && self.subject.wording.direction.is_some_and(|said| change.direction() == Some(said))
+                && self.stated.accepts(change.difference() / change.now.amount() * 100.0)
+        };
+        if let Some(change) = self.changes(&self.scope.named).into_iter().find(has_wrong_base) {
+            return Verdict::Refuted(Some(change.contradiction()));
+        }
+        let is_other_total = |(fact, objection): &(Fact, Objection)| {
+            *objection == Objection::Column && fact.row.is_some_and(|row| row.is_total)
+        };
+        let contradiction = self.meant_change().map(|change| change.contradiction());
+        if self.stated.is_telling() && misplaced.iter().any(is_other_total) {
+            Verdict::Refuted(contradiction)
+        } else {
+            Verdict::Untraced(contradiction)
+        }
+    }
+
     /// The verdict on a figure that nothing bears out.
     fn unsupported(&self, misplaced: &[(Fact<'t>, Objection)], taken: &[Fact<'t>]) -> Verdict<'t> {
         let subject = self.subject;
@@ -196,7 +218,7 @@ impl<'t> Binding<'t> {
             return Verdict::Untraced(None);
         }
         if subject.wording.role == Role::Change {
-            return Verdict::Untraced(self.meant_change().map(|change| change.contradiction()));
+            return self.unsupported_change(misplaced);
         }
         let meant = self.meant_cell(misplaced).filter(|fact| !taken.iter().any(|taken| taken.is(fact)));
         let contradiction = meant.map(|fact| fact.contradiction());
@@ -210,7 +232,11 @@ impl<'t> Binding<'t> {
         let is_other_total = |(fact, objection): &(Fact, Objection)| {
             matches!(objection, Objection::Period | Objection::Plan) && fact.row.is_some_and(|row| row.is_total)
         };
-        if is_surely_wrong || (self.stated.is_telling() && misplaced.iter().any(is_other_total)) {
+        // The named row has the figure, as its plan where an outcome is meant or the other way round.
+        let confuses_plan = subject.is_sure_of_row()
+            && !subject.cues.may_be_total
+            && misplaced.iter().any(|(_, objection)| *objection == Objection::Plan);
+        if is_surely_wrong || confuses_plan || (self.stated.is_telling() && misplaced.iter().any(is_other_total)) {
             Verdict::Refuted(contradiction)
         } else {
             Verdict::Untraced(contradiction)

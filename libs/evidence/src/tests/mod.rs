@@ -4,6 +4,7 @@
 
 mod cells;
 mod columns;
+mod comparisons;
 mod copied;
 mod derived;
 mod direction;

@@ -93,8 +93,19 @@ pub fn measure(heading: &[Token]) -> Measure {
         _ if has(DIFFERENCE) => Measure::Difference,
         // `Limit (%)` is a limit, and `% of limit` is not.
         _ if has(&["limit"]) && !has(&["of", "used", "share", "attainment"]) => Measure::Plan,
-        _ if has(PLAN) && !has(SHARE) => Measure::Plan,
+        _ if has(PLAN) && (!has(SHARE) || is_planned_rate(heading)) => Measure::Plan,
         _ => Measure::Actual,
+    }
+}
+
+/// `Target (%)`, `margin_target` and `target_rate` are plans. `% of target` and `On target (%)` tell how one was met.
+fn is_planned_rate(heading: &[Token]) -> bool {
+    let name = heading.split(|token| token.is(&["("])).next().unwrap_or_default();
+    match name {
+        [plan] => plan.is(&["target"]),
+        [plan, rate] if plan.is(PLAN) => rate.is(&["rate", "margin"]),
+        [.., rate, plan] => rate.is(&["rate", "margin"]) && plan.is(PLAN),
+        [] => false,
     }
 }
 

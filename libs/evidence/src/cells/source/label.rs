@@ -1,6 +1,6 @@
 //! The words and the period of a row's label or a column's heading.
 
-use crate::cells::language::period::{self, Period};
+use crate::cells::language::period::{self, MONTH, Period};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::{FRAME, KINDS_OF_ROW, QUALIFIERS, TOTAL};
 
@@ -68,7 +68,13 @@ impl Label {
     }
 
     pub fn of_column(text: &str, tokens: &[Token]) -> Self {
-        let periods = period::find(text, tokens);
+        let mut periods = period::find(text, tokens);
+        // In a heading such as `may_units`, `may` is the month even without a capital.
+        if let Some(at) = tokens.iter().position(|token| token.is(&["may"]))
+            && !periods.iter().any(|(span, _)| span.contains(&at))
+        {
+            periods.push((at..at + 1, Period::of(MONTH, 5)));
+        }
         // What follows a bracket is a unit or a note.
         let notes = tokens.iter().position(|token| token.is(&["("])).filter(|&at| at > 0).unwrap_or(tokens.len());
         let is_period = |at: usize| periods.iter().any(|(span, _)| span.contains(&at));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::passage::Passage;
 use crate::cells::language::period::Relative;
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
-use crate::cells::language::wording::{CLAUSE_STARTS, Direction, Role};
+use crate::cells::language::wording::{CLAUSE_STARTS, Direction, GAPS, Role};
 
 #[rustfmt::skip]
 const OTHERS: &[&str] = &[
@@ -30,12 +30,12 @@ const OTHER_TIMES: &[&str] = &[
     "before", "previously", "earlier", "ago", "last", "low", "high", "once", "started", "began", "since", "been",
     "after", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "next", "曾", "此",
     "peak", "peaked", "record", "both", "then", "old", "former", "earliest", "originally", "原", "would",
-    "usually", "typically", "normally", "repeat", "back", "regain", "restore", "恢", "lost", "reversed",
+    "usually", "typically", "normally", "repeat", "back", "regain", "restore", "恢", "reversed",
 ];
 #[rustfmt::skip]
 const WISHES: &[&str] = &[
     "should", "could", "would", "must", "will", "might", "need", "needs", "needed", "if", "unless", "aim", "aims",
-    "aiming", "suggest", "recommend", "propose", "consider", "raise", "keep",
+    "aiming", "suggest", "recommend", "propose", "consider", "raise", "keep", "proposed", "recommended", "projected",
 ];
 const WHOLES: &[&str] =
     &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
@@ -64,12 +64,18 @@ pub struct Cues {
     pub ends_a_move: bool,
     /// A clause of its own has begun since the figure before.
     pub starts_clause: bool,
+    /// The sentence has spoken of a plan, other than to hold something against it.
+    pub follows_plan: bool,
     /// The figure is wished for or supposed, and not reported.
     pub is_wish: bool,
     /// `a profit of` is up, and `a loss of` is down.
     pub result: Option<Direction>,
     /// `2.2 times`.
     pub is_multiple: bool,
+    /// `2 points`.
+    pub is_in_points: bool,
+    /// `20% of sales`.
+    pub is_part: bool,
     /// The present is given beside it, so that `last week` is not the week of the report.
     pub has_present: bool,
     pub may_be_total: bool,
@@ -77,7 +83,7 @@ pub struct Cues {
     pub may_be_other_time: bool,
     /// `the highest` is that of several rows, or of a series of periods.
     pub has_superlative: bool,
-    /// `lost 37 orders` may give a change, or a count of its own.
+    /// `lost 37 orders` and `$20 less spend` may give a change, or a count of its own.
     pub may_be_move: bool,
     /// The figure is given as that of all rows: `Total sales were`, `The company made`.
     pub is_of_whole: bool,
@@ -100,24 +106,34 @@ impl Cues {
         let verb = before.end.wrapping_sub(1);
         let is_pluperfect = passage.is(verb.wrapping_sub(1), &["had"])
             && (passage.tokens[verb].word.ends_with("ed") || passage.is(verb, &["sold", "made", "spend", "taken"]));
+        // `it lost its lead of $120`, but not `it lost 120 minutes`.
+        let is_given_up =
+            before.clone().any(|at| passage.is(at, &["lost"]) && passage.is(at + 1, &["its", "the", "their"]));
+        let next = passage.figures[figure].tokens.end;
+        let adjective = next + usize::from(passage.is(next, &["of", "in"]));
+        let is_added_or_lost = passage.is(verb, &["lost", "shed", "added", "saved", "extra", "additional"])
+            || passage.is(adjective, &["more", "less", "fewer", "extra", "additional"]);
         let basis = basis(passage, figure);
-        let is_basis_implied = basis == Basis::Unsaid && is_move_in_time(passage, figure);
+        let is_basis_implied =
+            basis == Basis::Unsaid && (is_move_in_time(passage, figure) || compares_only_periods(passage, figure));
         Self {
             basis: if is_basis_implied { Basis::Time } else { basis },
             is_basis_implied,
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
             starts_clause,
-
+            follows_plan: passage.follows_plan(figure),
             is_wish: passage.has(before.clone(), WISHES),
-            is_multiple: passage.is(passage.figures[figure].tokens.end, &["times", "x", "×"]),
+            is_multiple: passage.is(next, &["times", "x", "×"]),
+            is_in_points: is_in_points(passage, figure),
+            is_part: passage.is(next, &["of"]),
             has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),
             result: result(passage, figure),
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
             may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "每"]),
-            may_be_other_time: is_near(OTHER_TIMES) || is_best_period || is_pluperfect,
+            may_be_other_time: is_near(OTHER_TIMES) || is_best_period || is_pluperfect || is_given_up,
             has_superlative: is_near(SUPERLATIVES),
-            may_be_move: passage.is(before.end.wrapping_sub(1), &["lost", "shed"]),
+            may_be_move: is_added_or_lost,
             is_of_whole: is_of_whole(passage, figure),
             has_unclear_order: passage.tokens.iter().any(|token| token.is(&["loss", "losses", "rank", "respectively"])),
         }
@@ -145,6 +161,13 @@ pub fn turns_to_others(passage: &Passage, mut tokens: Range<usize>) -> bool {
             (passage.is(at, &["next"]) && passage.is(at.wrapping_sub(1), &["the"]))
                 || (passage.is(at, &["shop", "region", "regions", "department", "departments"]) && is_counted(at))
         })
+}
+
+/// `2 points`, `2 percentage points` and `2个百分点`, whose last word may be part of the figure.
+fn is_in_points(passage: &Passage, figure: usize) -> bool {
+    let next = passage.figures[figure].tokens.end;
+    let noun = next + usize::from(passage.is(next, &["percent", "-"]));
+    passage.is(noun, &["point", "points"]) || passage.is(next.wrapping_sub(1), &["点", "point", "points"])
 }
 
 fn is_of_whole(passage: &Passage, figure: usize) -> bool {
@@ -192,6 +215,18 @@ fn is_move_in_time(passage: &Passage, figure: usize) -> bool {
     let mut phrase = passage.after(figure).take_while(|&at| !passage.is(at, &[",", ";", "and", "but"]));
     let names_plan = passage.has(before, PLAN) || phrase.any(|at| passage.is(at, PLAN));
     wording.role == Role::Change && wording.is_move && has_verb && !names_plan
+}
+
+/// `All made less than in May, with Elm down 5%`: the sentence holds things against a period, and against no plan.
+fn compares_only_periods(passage: &Passage, figure: usize) -> bool {
+    let own = &passage.figures[figure];
+    let hints_at_plan =
+        [PLAN, GAPS, &["behind", "ahead", "short", "missed", "beat", "underspend", "underspent", "overspent"]]
+            .iter()
+            .any(|words| passage.has(passage.all(), words));
+    let follows_base =
+        passage.periods.iter().any(|(span, _)| span.end <= own.tokens.start && passage.is_compared_with(span.start));
+    own.wording.role == Role::Change && own.wording.is_move && !own.wording.is_sign && follows_base && !hints_at_plan
 }
 
 fn result(passage: &Passage, figure: usize) -> Option<Direction> {

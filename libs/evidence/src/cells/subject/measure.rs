@@ -17,6 +17,9 @@ const OUTCOMES: &[&str] = &[
     "recorded", "delivered", "sales", "booked", "achieved", "finished", "followed", "trailed", "managed", "reported",
     "came", "had", "卖",
 ];
+/// A remark on a figure, such as `5% below target`, has no more tokens than this, and none of these words.
+const ASIDE_TOKENS: usize = 6;
+const ASIDE_ENDS: &[&str] = &[",", ";", ")", "and", "but", "while", "actual", "it", "sales"];
 
 /// What a figure is said to measure.
 #[derive(Clone, Default)]
@@ -63,12 +66,9 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         });
         all.push(shared.map_or(own, |earlier| Measured { is_noun: false, ..earlier.clone() }));
     }
-    // `Elm fell 5% to $120` reports what happened.
-    for (second, measured) in all.iter_mut().enumerate().skip(1) {
-        let change = &passage.figures[second - 1];
-        let is_result = passage.before(second).len() == 1 && passage.has(passage.before(second), &["to"]);
-        let follows_row = passage.rows.iter().any(|row| row.is_clear && row.tokens.end + 1 == change.tokens.start);
-        measured.is_outcome |= is_result && follows_row && change.wording.is_move && !measured.is_plan;
+    for (at, measured) in all.iter_mut().enumerate() {
+        let may_be_plan = measured.is_plan || passage.follows_plan(at);
+        measured.is_outcome |= !may_be_plan && (ends_a_change(passage, at) || is_held_against_plan(passage, at));
     }
     // In `Elm: $120 (target $100)` the first figure is what came of the plan.
     for second in 1..all.len() {
@@ -86,6 +86,33 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         }
     }
     all
+}
+
+/// The second figure of `up 5% to $120` and of `rose 2 points to 40%`.
+fn ends_a_change(passage: &Passage, figure: usize) -> bool {
+    let Some(change) = figure.checked_sub(1).map(|earlier| passage.figures[earlier].wording) else { return false };
+    let mut gap = passage.before(figure).rev();
+    let is_unit = |at: usize| passage.is_heading[at] || passage.is(at, &["percent", "point", "points", ",", ")"]);
+    let follows_to = gap.next().is_some_and(|at| passage.is(at, &["to"])) && gap.all(is_unit);
+    let names_plan = passage.has(passage.before(figure).start..passage.after(figure).end, PLAN);
+    change.role == Role::Change
+        && change.is_move
+        && follows_to
+        && (!names_plan || is_held_against_plan(passage, figure))
+}
+
+/// The first figure of `$120, below target`, of `$120, 5% below target` and of `$120, a $6 shortfall`.
+fn is_held_against_plan(passage: &Passage, figure: usize) -> bool {
+    let after = passage.after(figure);
+    let Some(joint) = after.clone().find(|&at| passage.is(at, &[",", "(", "was", "is"])) else { return false };
+    let next = passage.figures.get(figure + 1).filter(|next| next.wording.role == Role::Change);
+    let end = if next.is_some() { passage.after(figure + 1).end } else { after.end };
+    let mut aside = (joint + 1..end).take_while(|&at| !passage.is(at, ASIDE_ENDS)).take(ASIDE_TOKENS);
+    let is_plan = |at: usize| passage.is(at, PLAN) && passage.is_compared_with(at);
+    passage.figures[figure].wording.role == Role::Level
+        && !passage.has(after.start..joint, PLAN)
+        && passage.only_links(after.start..joint)
+        && aside.any(|at| is_plan(at) || passage.is(at, &["shortfall", "overrun", "overspend"]))
 }
 
 /// The key of the word that a Chinese number counts: `部门` in `三个部门`.

@@ -74,6 +74,8 @@ pub struct Subject {
     pub cues: Cues,
     /// The figure opens a cell of a table.
     pub is_cell: bool,
+    /// The heading of its cell has the percent sign that the figure may leave out.
+    pub is_headed_percent: bool,
 }
 
 impl Subject {
@@ -137,6 +139,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             verdict_on_plan,
             cues,
             is_cell: false,
+            is_headed_percent: false,
         });
     }
     subjects

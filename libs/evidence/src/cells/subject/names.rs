@@ -156,6 +156,7 @@ fn run(label: &Label, tokens: &[Token], anchor: usize) -> Option<(Range<usize>, 
         [only] if only.is(&["other", "others", "total", "all"]) && only.class == Class::Word && !only.is_capital => {
             Fit::Chance
         }
+        [only] if only.is(&["a"]) && !only.is_capital && words.len() > 1 => return None,
         [only] if only.is(&["a", "i"]) && (start == 0 && tokens.len() > 1 || !only.is_capital) => Fit::Chance,
         _ if matched.len() == count(Weight::Needed) + count(Weight::Optional) => Fit::Exact,
         _ if needed == count(Weight::Needed) => Fit::Complete,

@@ -101,6 +101,19 @@ impl<'a> Passage<'a> {
         for at in 1..self.figures.len() {
             self.share_wording(at);
             self.share_verb(at);
+            self.share_verdict(at);
+        }
+    }
+
+    /// In `missed its $100 target by $20`, the verb gives the direction of the second figure too.
+    fn share_verdict(&mut self, second: usize) {
+        let base = self.figures[second - 1].wording;
+        let gap = self.before(second);
+        let is_margin = self.is(gap.end.wrapping_sub(1), &["by"])
+            && self.has(gap.clone(), PLAN)
+            && gap.into_iter().all(|at| self.is_heading[at] || self.is_name[at] || self.is(at, &["by", "-"]));
+        if base.role == Role::Base && is_margin && self.figures[second].wording.role == Role::Level {
+            self.figures[second].wording = Wording { role: Role::Change, ..base };
         }
     }
 
@@ -167,6 +180,11 @@ impl<'a> Passage<'a> {
     pub fn after(&self, figure: usize) -> Range<usize> {
         let end = self.figures.get(figure + 1).map_or(self.tokens.len(), |next| next.tokens.start);
         self.figures[figure].tokens.end..end
+    }
+
+    /// Whether a plan is spoken of before the figure, other than to hold something against it.
+    pub fn follows_plan(&self, figure: usize) -> bool {
+        (0..self.figures[figure].tokens.start).any(|at| self.is(at, PLAN) && !self.is_compared_with(at))
     }
 
     /// The periods that something is held against: `up on 2025`.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::measure::Measured;
 use super::names::Names;
 use super::passage::Passage;
 use super::setting::Setting;
@@ -16,6 +17,10 @@ use crate::draft::Draft;
 const MAX_LABEL_CELLS: usize = 4;
 /// A heading is said of a figure that has no more tokens before it in its cell, such as a sign or `about`.
 const MAX_LEAD_TOKENS: usize = 2;
+#[rustfmt::skip]
+const PROPOSALS: &[&str] = &[
+    "proposed", "proposal", "recommended", "suggested", "projected", "projection", "forecast", "should", "拟",
+];
 
 pub struct DraftTable<'d> {
     draft: &'d Draft<'d>,
@@ -89,6 +94,9 @@ impl<'d> DraftTable<'d> {
     fn head(&self, subject: &mut Subject, cell: &Passage, heading: &Passage, measure: Option<&Passage>) {
         subject.is_cell = true;
         subject.cues.has_present = self.has_present;
+        subject.is_headed_percent = cell.figures.len() == 1
+            && heading.has(heading.all(), &["%", "percent"])
+            && !heading.has(heading.all(), &["$", "€", "£", "/", "point", "points"]);
         let is_bracketed = cell.is(0, &["("]) && cell.is(cell.figures[0].tokens.end, &[")"]);
         if is_bracketed && subject.wording.direction.is_none() {
             subject.wording.direction = Some(Direction::Down);
@@ -100,6 +108,16 @@ impl<'d> DraftTable<'d> {
             apply(title, subject);
         }
         subject.measured.is_outcome &= !subject.measured.is_plan && subject.wording.role != Role::Change;
+        if self.is_proposal(heading) {
+            subject.cues.is_wish = true;
+            subject.measured = Measured::default();
+            subject.wording.direction = None;
+        }
+    }
+
+    /// Whether a heading proposes or foretells something that no source has a column for.
+    fn is_proposal(&self, heading: &Passage) -> bool {
+        heading.tokens.iter().any(|token| token.is(PROPOSALS) && !self.names.is_in_heading(token))
     }
 }
 

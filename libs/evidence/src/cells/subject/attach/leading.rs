@@ -73,6 +73,8 @@ impl Attacher<'_> {
     /// `Elm's sales of $90`, `Elm ($90)`, `2025: $90`.
     fn is_tied(&self, name: usize, figure: usize) -> bool {
         let mut gap = self.names[name].end..self.passage.figures[figure].tokens.start;
-        gap.all(|at| self.passage.is_heading[at] || self.passage.is(at, &["s", ":", "(", "of"]))
+        gap.all(|at| {
+            self.passage.is_heading[at] || self.passage.is(at, &["s", ":", "(", "of", "actual", "total", "level"])
+        })
     }
 }

@@ -1,27 +1,15 @@
 //! What the words beside a figure say of it: whether it is a level or a change, and which way things went.
 
+mod lead;
+
 use std::ops::Range;
 
 use super::tokens::{Class, Token};
-use super::vocabulary::{CHANGE, COSTS, PLAN};
+use super::vocabulary::{COSTS, PLAN};
 
-/// A verb is looked for among this many words before `by`, `from` or `to`.
-const VERB_REACH: usize = 14;
-#[rustfmt::skip]
-const HEDGES: &[&str] = &[
-    "about", "around", "approximately", "roughly", "nearly", "almost", "just", "only", "some", "~", "us", "further",
-    "another", "slightly", "sharply", "well",
-];
 const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of", "same", "weekly", "monthly"];
-/// They tell of a change, but not of its direction.
-#[rustfmt::skip]
-const NEUTRAL_MOVES: &[&str] = &[
-    "improved", "worsened", "changed", "moved", "widened", "narrowed", "differed", "cut", "lowered", "raised", "lifted",
-    "trimmed", "boosted", "eased",
-];
-const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
-/// A verb before one of these does not govern what follows.
-const PHRASE_STARTS: &[&str] = &["and", ",", "as", "with", "because", "after", "when", "which", "that", "ranging"];
+pub const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
+const SPANS: &[&str] = &["day", "week", "month", "quarter", "year"];
 pub const CLAUSE_STARTS: &[&str] = &[";", "while", "whereas", "but", "although", "though"];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -175,8 +163,12 @@ impl Surroundings<'_> {
             (self.word(self.figure.start.wrapping_sub(1)), self.word(self.figure.end)),
             ("(", ")") | ("or", ",")
         );
-        let mut following = (self.figure.end + usize::from(ends_aside)..self.free.end).take(3);
-        let at = following.find(|&at| direction(self.word(at), false).is_some() || !is_noun(at))?;
+        // `a 500-unit shortfall` gives the size of the shortfall, and `a 12-month decline` does not.
+        let has_unit = self.word(self.figure.end) == "-"
+            && self.tokens.get(self.figure.end + 1).is_some_and(|unit| unit.class == Class::Word && !unit.is(SPANS));
+        let start = self.figure.end + if has_unit { 2 } else { usize::from(ends_aside) };
+        let is_telling = |at: usize| direction(self.word(at), false).is_some() || self.tokens[at].is(GAPS);
+        let at = (start..self.free.end).take(3).find(|&at| is_telling(at) || !is_noun(at))?;
         let next = &self.tokens[at + 1..self.tokens.len().min(at + 5)];
         let has_next = |words: &[&str]| next.iter().any(|token| token.is(words));
         let is_comparative = has_next(&["than"])
@@ -189,99 +181,20 @@ impl Surroundings<'_> {
             "clear" if has_next(PLAN) => change(Direction::Up),
             "adrift" | "shy" => change(Direction::Down),
             "faster" | "slower" | "better" | "worse" => self.worded(Role::Change, at),
-            "over" | "under" if has_next(PLAN) || next.first().is_none_or(|token| token.class == Class::Mark) => {
+            "over" | "under"
+                if has_next(PLAN)
+                    || next.first().is_none_or(|token| token.class == Class::Mark || token.is(&["in"])) =>
+            {
                 self.worded(Role::Change, at)
             }
             "up" | "down" if self.is_percent || has_next(&["on"]) => self.worded(Role::Change, at),
             "above" | "below" | "ahead" | "behind" | "short" | "higher" | "lower" | "increase" | "decrease"
             | "rise" | "fall" | "drop" | "decline" | "growth" | "gain" | "jump" | "dip" | "reduction" | "uplift"
             | "shortfall" | "overrun" | "overspend" | "underspend" | "miss" => self.worded(Role::Change, at),
+            "gap" | "surplus" | "deficit" | "variance" | "difference" | "improvement" | "saving" | "cut" => {
+                self.worded(Role::Change, at)
+            }
             _ => None,
         }
-    }
-
-    /// What the words before the figure make of it.
-    fn lead(&self) -> Option<Wording> {
-        let mut before = (self.free.start..self.figure.start).rev();
-        // In `rose by over 5%` the `over` is a hedge.
-        let is_hedge = |at: usize| {
-            self.tokens[at].is(HEDGES)
-                || self.tokens[at].is(&["over", "under", "more", "less", "+", "-", "−"])
-                || (self.word(at) == "than" && matches!(self.word(at.wrapping_sub(1)), "more" | "less"))
-        };
-        let last = before.find(|&at| !is_hedge(at))?;
-        let earlier = last.wrapping_sub(1);
-        // `与100元相比，`.
-        if self.word(self.figure.end) == "versus" && self.word(self.figure.end + 1) == "," {
-            return self.worded(Role::Base, self.figure.end);
-        }
-        match self.word(last) {
-            "by" if matches!(self.word(earlier), "followed" | "led" | "driven" | "offset" | "helped") => None,
-            "by" => self.verb(last, true).and_then(|verb| self.worded(Role::Change, verb)),
-            // In `the gap grew to $20` the figure is a difference, and `grew` is not its direction.
-            "to" if self.tokens[self.free.start..last].iter().any(|token| token.is(GAPS)) => {
-                Some(Wording { role: Role::Change, ..Wording::default() })
-            }
-            "up" if matches!(self.word(earlier), "made" | "make" | "makes" | "making" | "took" | "used") => None,
-            "to" if matches!(self.word(earlier), "up" | "down" | "came" | "amounted" | "due" | "close") => None,
-            "to" if self.word(earlier) != "compared" => {
-                self.verb(last, false).and_then(|verb| self.worded(Role::Level, verb))
-            }
-            "of" | "was" | ":" if earlier < last && movement(self.word(earlier)).is_some() => {
-                self.worded(Role::Change, earlier)
-            }
-            word if movement(word).is_some() => self.worded(Role::Change, last),
-            "gap" | "difference" | "variance" | "remaining" => self.worded(Role::Change, last),
-            word if CHANGE.contains(&word) => self.worded(Role::Change, last),
-            "of" | "was" | ":" if matches!(self.word(earlier), "gap" | "difference" | "variance" | "change") => {
-                self.worded(Role::Change, earlier)
-            }
-            _ => self.comparison(last),
-        }
-    }
-
-    /// `down from $100`, `ahead of its target of $100`, `compared with last year's $100`.
-    fn comparison(&self, last: usize) -> Option<Wording> {
-        let is_filler = |at: usize| {
-            (self.is_name)(at) || self.tokens[at].is(DETERMINERS) || self.tokens[at].is(&["with", "to", "(", "was"])
-        };
-        let at = (self.free.start..=last).rev().find(|&at| compares(self.word(at)) || !is_filler(at))?;
-        let is_hedge = at == last && matches!(self.word(at), "above" | "below" | "exceeded" | "exceeding" | "topped");
-        // `低于目标500元` says by how much, and `低于目标的500元` what the target is.
-        let is_amount = self.tokens[at].class == Class::Unspaced && !matches!(self.word(last), "s" | "(");
-        // `高于5%的上限`.
-        let precedes_plan = self.word(self.figure.end) == "s" && PLAN.contains(&self.word(self.figure.end + 1));
-        // In `beat its target with $120` the figure is what did it.
-        let is_means = at + 1 < last && matches!(self.word(last), "with" | "to");
-        match self.word(at) {
-            _ if is_means => None,
-            "from" | "on" | "than" => match self.verb(at, false) {
-                Some(verb) if self.word(at) == "from" || verb + 1 == at => self.worded(Role::Base, verb),
-                // The `on` of `up 5% on $100` follows the change.
-                _ if self.word(at) == "on" && self.word(at.wrapping_sub(1)) != "%" => None,
-                _ => Some(Wording { role: Role::Base, ..Wording::default() }),
-            },
-            word if !compares(word) => None,
-            "versus" => self.worded(Role::Base, at),
-            _ if precedes_plan => self.worded(Role::Base, at),
-            _ if is_amount => self.worded(Role::Change, at),
-            _ if is_hedge => None,
-            _ => self.worded(Role::Base, at),
-        }
-    }
-
-    /// The word of direction that governs the preposition at `at`.
-    fn verb(&self, at: usize, may_compare: bool) -> Option<usize> {
-        let ends_search = |at: usize| self.tokens[at].is(CLAUSE_STARTS) || self.tokens[at].is(PHRASE_STARTS);
-        let mut clause = (self.free.start..at).rev().take(VERB_REACH).take_while(|&at| !ends_search(at));
-        clause.find(|&at| match self.word(at) {
-            word if NEUTRAL_MOVES.contains(&word) => true,
-            word if may_compare => direction(word, false).is_some() && (word != "over" || self.is_before_plan(at)),
-            word => movement(word).is_some(),
-        })
-    }
-
-    fn is_before_plan(&self, at: usize) -> bool {
-        self.tokens[at..].iter().take(4).any(|token| token.is(PLAN))
     }
 }

@@ -41,6 +41,7 @@ fn a_word_after_a_figure_can_make_it_a_difference() {
             "Orchard A saw a 132-hour increase.",
             "Orchard A saw a ⟦132⟧-hour decrease.",
             "Meadow beat its 27,500 plan by 1,415.",
+            "Orchard A undershot its plan by 2,740.",
             "Meadow won 41 bids.",
         ],
     );
@@ -65,6 +66,7 @@ fn what_ends_a_change_or_is_held_against_a_plan_is_an_outcome() {
         &[
             "Meadow held up best, down 2.4% to 28,915.",
             "Meadow held up best, down 2.4% to ⟦27,500⟧.",
+            "Meadow slipped to ⟦27,500⟧.",
             "Orchard A closed at ⟦44,000⟧, a 2,740 shortfall.",
             "Orchard A's plan was 44,000, a 2,740 shortfall for the farm.",
         ],

@@ -68,7 +68,8 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
     }
     for (at, measured) in all.iter_mut().enumerate() {
         let may_be_plan = measured.is_plan || passage.follows_plan(at);
-        measured.is_outcome |= !may_be_plan && (ends_a_change(passage, at) || is_held_against_plan(passage, at));
+        let is_result = ends_a_change(passage, at) || ends_a_named_move(passage, at);
+        measured.is_outcome |= !may_be_plan && (is_result || is_held_against_plan(passage, at));
     }
     // In `Elm: $120 (target $100)` the first figure is what came of the plan.
     for second in 1..all.len() {
@@ -99,6 +100,13 @@ fn ends_a_change(passage: &Passage, figure: usize) -> bool {
         && change.is_move
         && follows_to
         && (!names_plan || is_held_against_plan(passage, figure))
+}
+
+/// `Elm slipped to $120`, in a sentence that names a row and no plan.
+fn ends_a_named_move(passage: &Passage, figure: usize) -> bool {
+    let wording = passage.figures[figure].wording;
+    let names_row = passage.rows.iter().any(|row| row.is_clear);
+    wording.role == Role::Level && wording.is_move && names_row && !passage.has(passage.all(), PLAN)
 }
 
 /// The first figure of `$120, below target`, of `$120, 5% below target` and of `$120, a $6 shortfall`.

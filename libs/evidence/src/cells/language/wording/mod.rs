@@ -85,7 +85,10 @@ pub fn movement(word: &str) -> Option<Direction> {
 pub fn direction(word: &str, is_about_costs: bool) -> Option<Direction> {
     match word {
         "above" | "over" | "exceeded" | "exceeding" | "exceeds" | "surpassed" | "topped" => Some(Direction::Up),
-        "below" | "under" | "short" => Some(Direction::Down),
+        "overshot" | "overran" => Some(Direction::Up),
+        "below" | "under" | "short" | "undershot" => Some(Direction::Down),
+        "outperformed" | "outstripped" if !is_about_costs => Some(Direction::Up),
+        "lagged" | "underperformed" if !is_about_costs => Some(Direction::Down),
         "ahead" | "beat" | "beating" | "beats" if !is_about_costs => Some(Direction::Up),
         "behind" | "missed" | "missing" | "misses" | "miss" | "trailed" if !is_about_costs => Some(Direction::Down),
         _ => movement(word),

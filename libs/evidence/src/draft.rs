@@ -160,7 +160,7 @@ impl<'a> Draft<'a> {
             let first = next;
             start += line.len();
             next += self.claims[first..].partition_point(|claim| claim.range.start < start);
-            let separator = if self.style.is_csv { ',' } else { '|' };
+            let separator = if self.style.is_csv_at(line_start) { ',' } else { '|' };
             let is_in_list = !line.contains(separator);
             if is_in_list && !is_item(line) && !(table.is_some_and(|table| table.1) && has_any(line, &TOTALS)) {
                 // The items of a list may have empty lines between them.

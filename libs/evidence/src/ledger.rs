@@ -33,6 +33,8 @@ pub struct Page<'a> {
     pub source: Source<'a>,
     pub text: Cow<'a, str>,
     pub style: Style,
+    /// For each column of a query's result, the scale that it has from the columns that the query read.
+    pub inherited_scales: Vec<Option<f64>>,
     pub entries: Range<usize>,
     vocabulary: OnceCell<HashSet<u64>>,
 }
@@ -122,7 +124,8 @@ impl<'a> Ledger<'a> {
             if let Some(address) = laundering::fetched_address(&source) {
                 text = format!("{text}\n{address}").into();
             }
-            let note = periods::note(&source, pages.len(), &text, style.is_csv, today);
+            let above_table = style.csv().map_or(&*text, |table| &text[..table.start]);
+            let note = periods::note(&source, pages.len(), above_table, today);
             if !note.is_empty() {
                 text.to_mut().push_str(&note);
             }
@@ -140,7 +143,14 @@ impl<'a> Ledger<'a> {
                     entries.push(Entry { key, range: mention.range.clone(), page, is_from_date, counts: false })
                 });
             });
-            pages.push(Page { source, text, style, entries: first..entries.len(), vocabulary: OnceCell::new() });
+            pages.push(Page {
+                source,
+                text,
+                style,
+                inherited_scales: Vec::new(),
+                entries: first..entries.len(),
+                vocabulary: OnceCell::new(),
+            });
         }
         let mut by_key: Vec<_> = entries.iter().map(|entry| entry.key.code()).zip(0..).collect();
         by_key.sort_by_key(|&(code, _)| code);
@@ -156,10 +166,19 @@ impl<'a> Ledger<'a> {
         self.coded((low.max(0.0) * (1.0 - NOISE)).abs().to_bits(), (high.max(0.0) * (1.0 + NOISE)).abs().to_bits())
     }
 
+    /// The numbers in this range that the rules against laundering have refused.
+    pub fn void_between(&self, low: f64, high: f64) -> impl Iterator<Item = &Entry> {
+        self.all_coded(low.max(0.0).abs().to_bits(), high.max(0.0).abs().to_bits()).filter(|entry| !entry.counts)
+    }
+
     fn coded(&self, low: u64, high: u64) -> impl Iterator<Item = &Entry> {
+        self.all_coded(low, high).filter(|entry| entry.counts)
+    }
+
+    fn all_coded(&self, low: u64, high: u64) -> impl Iterator<Item = &Entry> {
         let from = &self.by_key[self.by_key.partition_point(|&(code, _)| code < low)..];
         let found = from.iter().take(MAX_LOOKED_AT).take_while(move |&&(code, _)| code <= high);
-        found.map(|&(_, at)| &self.entries[at]).filter(|entry| entry.counts)
+        found.map(|&(_, at)| &self.entries[at])
     }
 
     /// The smallest number from two up with which a source counts what `words` begin with.
@@ -229,6 +248,16 @@ impl<'a> Ledger<'a> {
 }
 
 impl Page<'_> {
+    /// Gives the columns of a query's result these scales, as if their headings stated them.
+    pub fn inherit(&mut self, scales: Vec<Option<f64>>) {
+        for scale in scales.iter().flatten() {
+            if !self.style.scales.contains(scale) {
+                self.style.scales.push(*scale);
+            }
+        }
+        self.inherited_scales = scales;
+    }
+
     /// Whether the text has a word with this stem.
     pub fn knows(&self, word: u64) -> bool {
         let vocabulary = || {

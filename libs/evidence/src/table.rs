@@ -20,17 +20,28 @@ pub fn cells(row: &str, separator: char) -> impl Iterator<Item = &str> {
 impl Page<'_> {
     /// What parts the cells, if the text is a table.
     pub fn separator(&self) -> Option<char> {
-        if self.style.is_csv { Some(',') } else { self.text.starts_with('|').then_some('|') }
+        if self.style.csv().is_some() { Some(',') } else { self.text.starts_with('|').then_some('|') }
+    }
+
+    /// The text without the titles above a table of separated values, and without the notes below it.
+    pub fn table(&self) -> &str {
+        self.style.layout.as_ref().map_or(&self.text, |layout| &self.text[layout.table.clone()])
     }
 
     pub fn header(&self) -> &str {
-        &self.text[line_around(&self.text, 0..0, ROW_REACH)]
+        &self.table()[line_around(self.table(), 0..0, ROW_REACH)]
+    }
+
+    /// The scale that the value at `at` has from the columns that its query read.
+    pub fn inherited_scale(&self, at: usize) -> Option<f64> {
+        let lead = &self.text[line_around(&self.text, at..at, ROW_REACH).start..at];
+        *self.inherited_scales.get(lead.strip_prefix('|')?.matches('|').count())?
     }
 
     /// The name of the column or key that the value at `at` stands under, or nothing.
     pub fn heading(&self, at: usize) -> &str {
         let lead = |reach| &self.text[line_around(&self.text, at..at, reach).start..at];
-        match self.separator() {
+        match self.separator().filter(|&separator| separator != ',' || self.style.is_csv_at(at)) {
             Some(separator) => {
                 let row = lead(ROW_REACH);
                 let is_whole = self.text[..at - row.len()].ends_with('\n');

@@ -40,8 +40,8 @@ impl<'t> Change<'t> {
     }
 
     pub fn contradiction(&self) -> Contradiction {
-        let now = self.now.written();
-        let base = self.base.written();
+        let now = self.now.with_scale();
+        let base = self.base.with_scale();
         let is_up = self.difference() > 0.0;
         let size = if self.percent().is_finite() { format!(" ({:+.1}%)", self.percent()) } else { String::new() };
         let value = if self.is_against_plan() {

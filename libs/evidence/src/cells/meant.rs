@@ -6,6 +6,7 @@ use super::language::wording::Role;
 use super::objection::Objection;
 use super::source::fact::Fact;
 use super::subject::{Basis, Certainty};
+use crate::ledger::Entry;
 
 impl<'t> Binding<'t> {
     pub fn meant_change(&self) -> Option<Change<'t>> {
@@ -35,6 +36,23 @@ impl<'t> Binding<'t> {
         let may_be_unread = self.scope.has_unread_cell && self.stated.is_small();
         let is_only = !self.scope.is_cut && !may_be_unread && cells.all(|fact| fact.amount() == first.amount());
         (is_only && self.stated.states(&first).is_none()).then_some(first)
+    }
+
+    /// The cell of the named row whose digits the figure copies without their scale.
+    pub fn misscaled_cell(&self) -> Option<Fact<'t>> {
+        let is_copied = |fact: &Fact| self.stated.accepts(fact.value) && self.stated.misreads_scale(fact);
+        self.scope.all().find(|fact| is_copied(fact) && self.is_in_named_row(fact)).copied()
+    }
+
+    /// Whether the figure was taken from a cell that rests on an invented number, and so meant no other cell.
+    pub fn stands_in_void_cell(&self) -> bool {
+        let tables = self.tables;
+        let is_its_cell = |entry: &Entry| {
+            let mut labels = tables.labels_at(entry.source(), entry.range.end - 1);
+            let is_in_named_row = labels.any(|id| self.subject.labels().any(|own| own == id));
+            is_in_named_row || (self.stated.is_telling() && tables.cell_of(entry).is_some())
+        };
+        self.stated.ranges().any(|values| tables.ledger.void_between(*values.start(), *values.end()).any(is_its_cell))
     }
 
     /// Whether the cell is of the row and the period that are named, and nothing speaks against it.

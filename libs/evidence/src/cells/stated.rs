@@ -85,6 +85,11 @@ impl Stated {
         self.readings.iter().any(|(_, values)| values.contains(&value.abs()))
     }
 
+    /// For each reading, the values that it stands for.
+    pub fn ranges(&self) -> impl Iterator<Item = &RangeInclusive<f64>> {
+        self.readings.iter().map(|(_, values)| values)
+    }
+
     pub fn how(&self, value: f64) -> How {
         let is_exact = self.readings.iter().any(|(own, _)| (own - value.abs()).abs() <= own * 1e-12);
         if is_exact { How::Exact } else { How::Rounded }

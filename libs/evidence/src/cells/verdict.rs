@@ -63,6 +63,9 @@ impl<'t> Binding<'t> {
     ) -> Verdict<'t> {
         let (agreeing, opposed) = self.change_by_direction();
         if let Some(fact) = cell {
+            if self.drops_sign(&fact) {
+                return Verdict::Refuted(Some(fact.contradiction()));
+            }
             if let Some(change) = opposed.filter(|_| !fact.is_level() && !self.has_own_direction(&fact)) {
                 return Verdict::Refuted(Some(change.contradiction()));
             }
@@ -122,7 +125,14 @@ impl<'t> Binding<'t> {
     fn opposes_sign(&self, fact: &Fact) -> bool {
         let is_other_result =
             self.subject.cues.result.is_some_and(|said| fact.result().is_some_and(|found| said != found));
-        is_other_result || (self.subject.is_change() && self.subject.wording.opposes(fact.direction()))
+        is_other_result
+            || self.drops_sign(fact)
+            || (self.subject.is_change() && self.subject.wording.opposes(fact.direction()))
+    }
+
+    /// Whether a table of the draft gives a negative change or difference as a bare number.
+    fn drops_sign(&self, fact: &Fact) -> bool {
+        self.subject.is_unsigned && fact.value < 0.0 && !fact.is_level()
     }
 
     /// Looks for the figure's value in all sources, but not in the places that its sentence rules out.
@@ -192,13 +202,14 @@ impl<'t> Binding<'t> {
     /// The verdict on a figure that nothing bears out.
     fn unsupported(&self, misplaced: &[(Fact<'t>, Objection)], taken: &[Fact<'t>]) -> Verdict<'t> {
         let subject = self.subject;
-        if self.stated.is_bound || subject.cues.is_wish {
+        if self.stated.is_bound || subject.cues.is_wish || self.stands_in_void_cell() {
             return Verdict::Untraced(None);
         }
         if subject.wording.role == Role::Change {
             return Verdict::Untraced(self.meant_change().map(|change| change.contradiction()));
         }
-        let meant = self.meant_cell(misplaced).filter(|fact| !taken.iter().any(|taken| taken.is(fact)));
+        let meant = self.misscaled_cell().or_else(|| self.meant_cell(misplaced));
+        let meant = meant.filter(|fact| !taken.iter().any(|taken| taken.is(fact)));
         let contradiction = meant.map(|fact| fact.contradiction());
         // Among small numbers, some sum of the figures around it would come out right by chance.
         let is_surely_wrong = match (meant.is_some(), !misplaced.is_empty()) {

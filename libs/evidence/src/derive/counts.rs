@@ -95,7 +95,7 @@ fn columns(page: &Page, wanted: &HashSet<u64>) -> Vec<Column> {
 }
 
 fn rows<'p>(page: &'p Page, separator: char) -> impl Iterator<Item = &'p str> {
-    page.text.lines().skip(1).filter(move |line| line.contains(separator) && line.contains(char::is_alphanumeric))
+    page.table().lines().skip(1).filter(move |line| line.contains(separator) && line.contains(char::is_alphanumeric))
 }
 
 /// What a source has how many of, and where: the rows of a table, by each word of its header and by none, and the
@@ -104,7 +104,8 @@ fn records(page: &Page) -> Vec<(Option<u64>, usize, usize)> {
     let text = &page.text;
     if let Some(separator) = page.separator() {
         let rows = rows(page, separator).count();
-        return topics(page.header()).map(Some).chain([None]).map(|thing| (thing, rows, 0)).collect();
+        let start = page.style.csv().map_or(0, |table| table.start);
+        return topics(page.header()).map(Some).chain([None]).map(|thing| (thing, rows, start)).collect();
     }
     let mut keys = HashMap::<&str, (usize, usize)>::new();
     for (colon, _) in text.match_indices(':').filter(|&(at, _)| text[..at].ends_with(['"', '\''])) {

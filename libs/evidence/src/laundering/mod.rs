@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod calls;
+mod inherited;
 mod relation;
 mod results;
 mod scales;
@@ -87,6 +88,7 @@ pub fn admit(ledger: &mut Ledger) -> Admitted {
                 if let Some(name) = page.source.kept_as.filter(|_| page.source.error.is_none()) {
                     planted.tables.keep(name, &taint);
                 }
+                ledger.pages[source].inherit(taint.scales());
                 taints.insert(source, taint);
                 verdicts
             }

@@ -1,5 +1,6 @@
 //! The columns of a table, a subquery or a result, each with what its values rest on.
 
+use super::inherited::Scale;
 use crate::words::fingerprint;
 
 /// What the values of one column rest on.
@@ -15,11 +16,18 @@ pub struct Origin {
     pub has_echoed_numbers: bool,
     /// One bit for each of the current query's invented literals that has a part in them.
     pub literals: u64,
+    pub scale: Scale,
 }
 
 impl Origin {
-    pub const DATA: Self =
-        Self { has_data: true, is_void: false, has_echoes: false, has_echoed_numbers: false, literals: 0 };
+    pub const DATA: Self = Self {
+        has_data: true,
+        is_void: false,
+        has_echoes: false,
+        has_echoed_numbers: false,
+        literals: 0,
+        scale: Scale::Any,
+    };
     pub const VOID: Self = Self { has_data: false, is_void: true, ..Self::DATA };
 
     pub fn merge(self, other: Self) -> Self {
@@ -29,6 +37,7 @@ impl Origin {
             has_echoes: self.has_echoes || other.has_echoes,
             has_echoed_numbers: self.has_echoed_numbers || other.has_echoed_numbers,
             literals: self.literals | other.literals,
+            scale: self.scale.merge(other.scale),
         }
     }
 }

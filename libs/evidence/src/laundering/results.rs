@@ -111,6 +111,12 @@ impl Taint {
         }
     }
 
+    /// The scale that each column has from the columns that the query read.
+    pub fn scales(&self) -> Vec<Option<f64>> {
+        let placed = self.relation.columns.iter().take_while(|column| column.heading != Heading::Wildcard);
+        placed.map(|column| column.origin.scale.factor()).collect()
+    }
+
     /// Whether each entry of a query's result counts.
     pub fn verdicts(&self, result: &str, entries: &[Entry]) -> Vec<bool> {
         let header = result.lines().next().unwrap_or_default();

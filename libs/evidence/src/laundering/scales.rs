@@ -44,7 +44,9 @@ pub fn is_restated(literal: &Literal, ledger: &Ledger) -> bool {
         let heading = page.heading(entry.range.start);
         unit != Unit::Plain || has_any(heading, &MONEY) || heading.contains(['$', '€', '£', '¥'])
     };
-    let is_in_cents = |entry: &Entry, page: &Page, _| has_any(page.heading(entry.range.start), &CENTS);
+    let is_in_cents = |entry: &Entry, page: &Page, _| {
+        has_any(page.heading(entry.range.start), &CENTS) || page.inherited_scale(entry.range.start) == Some(0.01)
+    };
     let is_in_percent = |entry: &Entry, page: &Page, _| {
         let heading = page.heading(entry.range.start);
         heading.contains('%') || has_any(heading, &["pct", "percent"])

@@ -69,12 +69,13 @@ pub fn today(sources: &[Source]) -> Option<Date> {
     sources.iter().rev().filter(|source| source.call.is_none() && source.said.is_none()).find_map(date)
 }
 
-/// The lines that spell out the periods of the source at `index`, each after a line break. `text` is its plain text.
-pub fn note(source: &Source, index: usize, text: &str, is_csv: bool, today: Option<Date>) -> String {
+/// The lines that spell out the periods of the source at `index`, each after a line break. `text` is its plain text,
+/// or what stands above its table.
+pub fn note(source: &Source, index: usize, text: &str, today: Option<Date>) -> String {
     if let Some(sql) = laundering::query_text(source) {
         return of_query(&sql);
     }
-    let is_data = is_csv || text.starts_with(['|', '[', '{']);
+    let is_data = text.starts_with(['|', '[', '{']);
     let max_bytes = if index < LEADING_SOURCES || source.said.is_some() { MAX_GOAL_BYTES } else { MAX_ANSWER_BYTES };
     if source.call.is_some() || is_data || text.len() > max_bytes {
         return String::new();

@@ -5,7 +5,7 @@ use super::{Cursor, Reader, Value, Weight, digits};
 pub fn read(start: Cursor, reader: &mut Reader) -> Option<usize> {
     let before = start.before().as_bytes();
     let style = reader.style;
-    let is_csv = style.is_csv && !reader.is_quoted;
+    let is_csv = style.is_csv_at(start.at) && !reader.is_quoted;
     let is_set_off = match before {
         [.., b'\n', b'|', b' '] => false,
         [.., b'\n' | b'\t' | b';'] | [.., b'|', b' '] => true,

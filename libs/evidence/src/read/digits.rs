@@ -27,7 +27,8 @@ pub fn read(here: &mut Cursor, reader: &Reader) -> Option<Digits> {
     if start.before().strip_suffix('.').is_some_and(|before| before.is_empty() || before.ends_with([' ', '(', '$'])) {
         return only(value(&start.rest()[..lead], lead));
     }
-    let commas_part = (reader.style.is_csv && !reader.is_quoted) || start.before().ends_with(',') && is_list(start);
+    let commas_part =
+        (reader.style.is_csv_at(start.at) && !reader.is_quoted) || start.before().ends_with(',') && is_list(start);
     let grouping = (lead <= 3 && start.byte(0) != b'0').then(|| groups(here, commas_part)).flatten();
     let decimals = decimals(here, grouping.map(|(mark, _)| mark), commas_part);
     let written = &start.text[start.at..here.at];

@@ -14,7 +14,7 @@ pub fn read(start: Cursor, reader: &mut Reader) -> Option<usize> {
 }
 
 fn address(start: Cursor, here: Cursor, weight: Weight, reader: &mut Reader) -> Option<usize> {
-    let ends_cell = reader.style.is_csv && !reader.is_quoted;
+    let ends_cell = reader.style.is_csv_at(start.at) && !reader.is_quoted;
     let mut depth = 0;
     let is_end = |c: char| {
         depth += i32::from(c == '(') - i32::from(c == ')');

@@ -8,6 +8,7 @@ mod clock;
 mod cursor;
 mod digits;
 mod labels;
+mod layout;
 mod link;
 mod phone;
 mod spelled;
@@ -17,7 +18,8 @@ mod units;
 use std::ops::Range;
 
 use cursor::Cursor;
-pub use style::Style;
+pub use layout::{Layout, is_empty_row};
+pub use style::{Style, heading_scale};
 pub use units::{Measure, Unit};
 
 use crate::words::{Lower, first_word, is_letter};

@@ -1,6 +1,8 @@
 //! Habits of a whole text that decide how its numbers read.
 
-use super::units;
+use std::ops::Range;
+
+use super::{Layout, units};
 use crate::words::{Lower, has_any, is_any, last_word, line_around, words};
 
 /// Habits show early, so no more than this is looked at.
@@ -10,7 +12,8 @@ const UNIT_REACH: usize = 40;
 
 #[derive(Default)]
 pub struct Style {
-    pub is_csv: bool,
+    /// Where the table stands, if the text is a file of separated values.
+    pub layout: Option<Layout>,
     pub is_english: bool,
     pub has_decimal_points: bool,
     pub has_decimal_commas: bool,
@@ -23,8 +26,8 @@ pub struct Style {
 
 impl Style {
     pub fn of(text: &str) -> Self {
+        let mut style = Self { layout: Layout::of(text), ..Self::default() };
         let text = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-        let mut style = Self { is_csv: is_csv(text), ..Self::default() };
         for (at, word) in words(text) {
             let before = &text[..at];
             let after = &text[at + word.len()..];
@@ -45,35 +48,32 @@ impl Style {
         style
     }
 
+    /// Where the table stands, if commas part its cells.
+    pub fn csv(&self) -> Option<Range<usize>> {
+        self.layout.as_ref().filter(|layout| layout.separator == ',').map(|layout| layout.table.clone())
+    }
+
+    /// Whether commas part cells at this byte. In a title or a footnote they may group thousands.
+    pub fn is_csv_at(&self, at: usize) -> bool {
+        self.csv().is_some_and(|table| table.contains(&at))
+    }
+
     fn note_digits(&mut self, digits: &str, after: &str) {
         let [mark, rest @ ..] = after.as_bytes() else { return };
         let following = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let goes_on = matches!(rest[following..], [b'.' | b',', b'0'..=b'9', ..]);
         match (mark, following) {
             (b'.', 1 | 2) if !goes_on => self.has_decimal_points = true,
-            (b',', 1 | 2) if !goes_on && !self.is_csv => self.has_decimal_commas = true,
+            (b',', 1 | 2) if !goes_on && self.csv().is_none() => self.has_decimal_commas = true,
             (b':', 1 | 2) => self.has_24_hour_clock |= digits.parse().is_ok_and(|hour: u8| (13..24).contains(&hour)),
             _ => {}
         }
     }
 }
 
-/// A header of bare commas, and rows with as many cells.
-fn is_csv(text: &str) -> bool {
-    let commas = |line: &str| line.split('"').step_by(2).map(|bare| bare.matches(',').count()).sum::<usize>();
-    let mut lines = text.lines().filter(|line| !line.is_empty());
-    let (Some(header), Some(row)) = (lines.next(), lines.next()) else { return false };
-    // No number has its comma there. A later page of a file begins with a row.
-    let is_separator = |(at, _): (usize, _)| {
-        let digits_after = header[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
-        !header[..at].ends_with(char::is_numeric) || !(1..=3).contains(&digits_after)
-    };
-    !header.starts_with(['{', '[', '|'])
-        && !header.contains(", ")
-        && !header.contains([';', '\t'])
-        && header.match_indices(',').any(is_separator)
-        && commas(header) > 0
-        && commas(header) == commas(row)
+/// The scale that a column's name states. Neither `cost_per_million` nor `price_b` states one.
+pub fn heading_scale(heading: &str) -> Option<f64> {
+    Style::of(heading).scales.first().copied().filter(|_| !has_any(heading, &["per", "b", "t"]))
 }
 
 fn is_said_of_all(statement: &str) -> bool {

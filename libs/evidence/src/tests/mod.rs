@@ -7,6 +7,7 @@ mod columns;
 mod copied;
 mod derived;
 mod direction;
+mod files;
 mod kept;
 mod laundering;
 mod links;
@@ -16,7 +17,9 @@ mod prose;
 mod records;
 mod reports;
 mod requests;
+mod scales;
 mod sentences;
+mod signs;
 mod unsaid;
 mod writing;
 
@@ -29,6 +32,11 @@ fn fault(sources: &[Source], marked: &str) -> Option<String> {
         found.replace_range(figure.range.clone(), &format!("⟦{}⟧", &draft[figure.range.clone()]));
     }
     (found != marked).then(|| format!("\nwanted: {marked}\n   got: {found}\n"))
+}
+
+/// What a source is said to have in the place of the draft's first figure.
+fn contradiction(sources: &[Source], draft: &str) -> Option<String> {
+    check(draft, sources).figures.remove(0).contradiction.map(|contradiction| contradiction.value)
 }
 
 #[track_caller]

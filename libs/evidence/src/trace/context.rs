@@ -86,8 +86,10 @@ impl<'a> Context<'a> {
         let lead = page.text[around(&page.text, entry.range.clone(), 4).start..entry.range.start]
             .trim_end_matches([' ', '"', '\'']);
         let is_listed = lead.strip_suffix(',').is_some_and(|lead| lead.ends_with(char::is_numeric));
-        let is_in_prose =
-            !(page.style.is_csv || is_listed || lead.is_empty() || lead.ends_with([':', '|', '=', '[', '\t', '\n']));
+        let is_in_prose = !(page.style.is_csv_at(entry.range.start)
+            || is_listed
+            || lead.is_empty()
+            || lead.ends_with([':', '|', '=', '[', '\t', '\n']));
         let differs = match (ours.unit, unit) {
             _ if ledger.is_year(entry) => {
                 !(self.may_be_year && ours.unit == Unit::Plain && (ours.value == value || self.is_decade))

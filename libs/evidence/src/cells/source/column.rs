@@ -5,7 +5,7 @@ use crate::cells::language::period::{MONTH, QUARTER, WEEK, YEAR};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
 use crate::cells::language::wording::{self, Direction};
-use crate::read::Style;
+use crate::read::heading_scale;
 
 #[rustfmt::skip]
 const COUNTS: &[&str] = &[
@@ -56,8 +56,6 @@ impl Column {
         let heading = &heading[..heading.floor_char_boundary(MAX_LABEL_BYTES)];
         let tokens = tokens::split(heading, 0..heading.len());
         let has = |words: &[&str]| tokens.iter().any(|token| token.is(words));
-        // Neither `cost_per_million` nor `price_b` states a scale.
-        let scale = Style::of(heading).scales.first().copied().filter(|_| !has(&["per", "b", "t"]));
         Self {
             heading: heading.into(),
             label: Label::of_column(heading, &tokens),
@@ -67,7 +65,7 @@ impl Column {
                 .map(|token| token.key),
             content: content(&tokens, first_cells, is_first),
             measure: measure(&tokens),
-            scale,
+            scale: heading_scale(heading),
             is_share: has(SHARE),
             is_count: has(COUNTS) && !has(&["average", "value", "amount", "price", "cost", "per"]),
             is_cost: has(COSTS),

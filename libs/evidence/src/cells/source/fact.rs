@@ -189,7 +189,7 @@ impl Fact<'_> {
 
     /// Says that this is what the source has.
     pub fn contradiction(&self) -> Contradiction {
-        Contradiction { source: self.table.page, cell: Some(self.cell()), value: self.written() }
+        Contradiction { source: self.table.page, cell: Some(self.cell()), value: self.with_scale() }
     }
 
     pub fn cell(&self) -> Cell {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::read::{Layout, is_empty_row};
+
 /// Cells past this many in a row are not read.
 const MAX_COLUMNS: usize = 64;
 
@@ -10,32 +12,30 @@ pub type Line = Vec<Range<usize>>;
 /// A table's lines, the header first. A cell that is missing is an empty range.
 pub struct Grid {
     pub lines: Vec<Line>,
-    /// The header may go on below its first line.
-    pub is_markdown: bool,
+    pub format: Format,
 }
 
-pub fn find(text: &str, is_csv: bool) -> Vec<Grid> {
-    if let Some(separator) = separator(text, is_csv) {
-        let lines = lines(text).filter(|line| text[line.clone()].contains(separator));
-        return vec![Grid { lines: lines.map(|line| split(text, line, separator)).collect(), is_markdown: false }];
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Markdown,
+    Separated,
+    Records,
+}
+
+pub fn find(text: &str, layout: Option<&Layout>) -> Vec<Grid> {
+    if let Some(Layout { separator, table }) = layout {
+        let is_row = |line: &Range<usize>| {
+            let written = &text[line.clone()];
+            table.contains(&line.start) && written.contains(*separator) && !is_empty_row(written)
+        };
+        let lines = lines(text).filter(is_row).map(|line| split(text, line, *separator));
+        return vec![Grid { lines: lines.collect(), format: Format::Separated }];
     }
     let mut grids = markdown(text);
     if grids.is_empty() {
         grids = super::records::find(text, MAX_COLUMNS);
     }
     grids
-}
-
-/// What parts the cells, if the whole text is a file of separated values.
-fn separator(text: &str, is_csv: bool) -> Option<char> {
-    let mut lines = text.lines().filter(|line| !line.is_empty());
-    let header = lines.next()?;
-    let row = lines.next()?;
-    let parts_both = |&mark: &char| {
-        let count = header.matches(mark).count();
-        count > 0 && count == row.matches(mark).count() && !header.contains("; ") && !header.starts_with(['{', '['])
-    };
-    if is_csv { Some(',') } else { ['\t', ';'].into_iter().find(parts_both) }
 }
 
 pub fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -60,7 +60,7 @@ fn markdown(text: &str) -> Vec<Grid> {
             let lines = std::mem::take(&mut open);
             let is_framed = |line: &Line| line.first().is_some_and(|cell| text[..cell.start].trim_end().ends_with('|'));
             if lines.len() > 1 && (has_rule || is_framed(&lines[0])) {
-                grids.push(Grid { lines, is_markdown: true });
+                grids.push(Grid { lines, format: Format::Markdown });
             }
             has_rule = false;
         }

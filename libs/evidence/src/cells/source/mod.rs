@@ -6,6 +6,7 @@ pub mod grid;
 pub mod label;
 pub mod labels;
 mod records;
+mod shown;
 mod sums;
 pub mod table;
 
@@ -38,7 +39,7 @@ impl<'l> Tables<'l> {
         let mut all = Vec::new();
         let mut labels = Labels::default();
         for (at, page) in ledger.pages.iter().enumerate() {
-            let grids = grid::find(&page.text, page.style.is_csv);
+            let grids = grid::find(&page.text, page.style.layout.as_ref());
             let is_cut = !grids.is_empty() && CUT_NOTES.iter().any(|note| page.text.contains(note));
             let arguments = page.source.call.filter(|_| !grids.is_empty()).map_or("", |call| call.arguments);
             let words = tokens::split(arguments, 0..arguments.len());
@@ -47,6 +48,9 @@ impl<'l> Tables<'l> {
             let names_plan = words.iter().any(|token| token.is(PLAN) && !token.is(&["limit"]));
             let may_be_about_plans = page.source.call.is_none() || names_plan;
             for mut table in grids.into_iter().flat_map(|grid| table::read(grid, &page.text, at, &mut labels)) {
+                for (column, inherited) in table.columns.iter_mut().zip(&page.inherited_scales) {
+                    column.scale = column.scale.or(*inherited);
+                }
                 table.is_cut = is_cut;
                 table.query = Rc::clone(&query);
                 table.may_hide_plans = may_be_about_plans && table.columns.iter().all(|column| !column.names_plan);

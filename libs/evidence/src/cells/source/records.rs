@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::grid::{Grid, Line, trimmed};
+use super::grid::{Format, Grid, Line, trimmed};
 
 /// A key and its value.
 type Field = (Range<usize>, Range<usize>);
@@ -20,7 +20,7 @@ pub fn find(text: &str, max_columns: usize) -> Vec<Grid> {
         let is_alike = grids.last().is_some_and(|grid| 2 * fields.len() >= grid.lines[0].len());
         if !goes_on || !is_alike {
             let header = fields.iter().take(max_columns).map(|(key, _)| key.clone()).collect();
-            grids.push(Grid { lines: vec![header], is_markdown: false });
+            grids.push(Grid { lines: vec![header], format: Format::Records });
         }
         let Some(grid) = grids.last_mut() else { continue };
         let value = |heading: &Range<usize>| {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::column::{self, Column, Content};
-use super::grid::{Grid, Line};
+use super::grid::{Format, Grid, Line};
 use super::label::{Label, LabelId, MAX_LABEL_BYTES};
 use super::labels::Labels;
 use super::sums::Sum;
@@ -55,7 +55,7 @@ pub fn read(grid: Grid, text: &str, page: usize, labels: &mut Labels) -> Vec<Tab
     let mut parts: Vec<Vec<Line>> = vec![Vec::new()];
     let mut has_values = false;
     for line in grid.lines {
-        if grid.is_markdown && has_values && is_line_of_years(&line, text) {
+        if grid.format == Format::Markdown && has_values && is_line_of_years(&line, text) {
             parts.push(Vec::new());
             has_values = false;
         }
@@ -65,11 +65,15 @@ pub fn read(grid: Grid, text: &str, page: usize, labels: &mut Labels) -> Vec<Tab
         }
     }
     let table = |mut lines: Vec<Line>| {
-        let header_lines = if grid.is_markdown { header_length(&lines, text) } else { 1 };
+        let header_lines = match grid.format {
+            Format::Markdown => header_length(&lines, text),
+            Format::Separated if has_two_header_lines(&lines, text) => 2,
+            Format::Separated | Format::Records => 1,
+        };
         let body = lines.split_off(header_lines.min(lines.len()));
         // A later page of a file begins with a row.
-        let has_header = grid.is_markdown || !holds_values(lines.first()?, text);
-        (has_header && !body.is_empty()).then(|| Table::new(&lines, body, text, page, labels))
+        let has_header = grid.format == Format::Markdown || !holds_values(lines.first()?, text);
+        (has_header && !body.is_empty()).then(|| Table::new(&lines, body, grid.format, text, page, labels))
     };
     parts.into_iter().filter_map(table).collect()
 }
@@ -106,6 +110,11 @@ fn header_length(lines: &[Line], text: &str) -> usize {
     1 + lines[1..].iter().take(MAX_HEADER_LINES).take_while(goes_on).count()
 }
 
+/// A file of separated values may have no numbers at all, so a second line is a header only right above the values.
+fn has_two_header_lines(lines: &[Line], text: &str) -> bool {
+    header_length(lines, text) == 2 && lines.get(2).is_some_and(|line| holds_values(line, text))
+}
+
 fn headings(header: &[Line], text: &str) -> Vec<String> {
     let width = header.iter().map(Vec::len).max().unwrap_or(0);
     let mut headings = vec![Vec::new(); width];
@@ -127,14 +136,14 @@ fn headings(header: &[Line], text: &str) -> Vec<String> {
 }
 
 impl Table {
-    fn new(header: &[Line], body: Vec<Line>, text: &str, page: usize, labels: &mut Labels) -> Self {
+    fn new(header: &[Line], body: Vec<Line>, format: Format, text: &str, page: usize, labels: &mut Labels) -> Self {
         labels.begin_table();
         let mut columns = Vec::new();
         for (at, heading) in headings(header, text).iter().enumerate() {
             let sample: Vec<_> = body.iter().take(SAMPLE_ROWS).map(|line| cell(line, at, text)).collect();
             let mut column = Column::new(heading, &sample, at == 0);
             // A line such as `(in millions)` stands over one column and is meant for all.
-            column.scale = column.scale.filter(|_| header.len() == 1);
+            column.scale = column.scale.filter(|_| header.len() == 1 || format == Format::Separated);
             columns.push(column);
         }
         let mut rows = Vec::new();

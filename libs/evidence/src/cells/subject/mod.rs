@@ -74,6 +74,8 @@ pub struct Subject {
     pub cues: Cues,
     /// The figure opens a cell of a table.
     pub is_cell: bool,
+    /// That cell has no sign, and neither its heading nor its line gives a direction.
+    pub is_unsigned: bool,
 }
 
 impl Subject {
@@ -137,6 +139,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             verdict_on_plan,
             cues,
             is_cell: false,
+            is_unsigned: false,
         });
     }
     subjects

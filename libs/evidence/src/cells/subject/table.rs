@@ -7,7 +7,7 @@ use super::passage::Passage;
 use super::setting::Setting;
 use super::{Basis, Certainty, Subject, measure, of_passage};
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
-use crate::cells::language::wording::{Direction, Role};
+use crate::cells::language::wording::{self, Direction, Role};
 use crate::cells::source::column::{self, Measure};
 use crate::cells::source::grid;
 use crate::draft::Draft;
@@ -16,6 +16,13 @@ use crate::draft::Draft;
 const MAX_LABEL_CELLS: usize = 4;
 /// A heading is said of a figure that has no more tokens before it in its cell, such as a sign or `about`.
 const MAX_LEAD_TOKENS: usize = 2;
+
+/// They head the size of a difference, whichever sign a source gives it.
+#[rustfmt::skip]
+const SIZES: &[&str] = &[
+    "deficit", "loss", "lost", "saving", "savings", "saved", "overrun", "overspend", "overspent", "remaining", "left",
+    "absolute", "abs", "less", "fewer", "cut",
+];
 
 pub struct DraftTable<'d> {
     draft: &'d Draft<'d>,
@@ -57,6 +64,7 @@ impl<'d> DraftTable<'d> {
         // In a table that is turned on its side, the label is the measure.
         let measure =
             Some(first).filter(|label| label.figures.is_empty() && label.rows.iter().all(|row| !row.is_clear));
+        let line_has_direction = cells.iter().any(gives_direction);
         let mut subjects = Vec::new();
         for (cell, heading) in cells.iter().zip(&self.header).skip(1) {
             let Some(figure) = cell.figures.first() else {
@@ -71,6 +79,8 @@ impl<'d> DraftTable<'d> {
             let is_shared = cell.figures.len() > 1 && heading.has(heading.all(), &["/", "and", "versus", "("]);
             if figure.tokens.start <= MAX_LEAD_TOKENS && !is_shared {
                 self.head(&mut of_cell[0], cell, heading, measure);
+                let has_direction = of_cell[0].wording.direction.is_some() || of_cell[0].wording.is_sign;
+                of_cell[0].is_unsigned = !has_direction && !line_has_direction && !gives_direction(heading);
             }
             subjects.push(of_cell);
         }
@@ -101,6 +111,15 @@ impl<'d> DraftTable<'d> {
         }
         subject.measured.is_outcome &= !subject.measured.is_plan && subject.wording.role != Role::Change;
     }
+}
+
+/// Whether a heading or a cell has a word that takes the place of a minus. `Growth` does not: it may be negative.
+fn gives_direction(passage: &Passage) -> bool {
+    passage.tokens.iter().any(|token| match wording::direction(&token.word, false) {
+        Some(Direction::Down) => true,
+        Some(Direction::Up) if wording::movement(&token.word).is_none() => true,
+        _ => token.is(SIZES),
+    })
 }
 
 /// Gives a figure what a heading or a label says that it measures.

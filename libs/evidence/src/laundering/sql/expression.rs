@@ -8,6 +8,7 @@ use super::Reader;
 use super::scope::Scope;
 use super::tree::{Node, is_query, split_at_commas, until};
 use crate::laundering::arithmetic::Literal;
+use crate::laundering::inherited::{KEEPING_SCALE, Scale};
 use crate::laundering::relation::{Name, Origin, merged};
 use crate::words::is_any;
 
@@ -53,6 +54,8 @@ struct Parts {
     has_date_part: bool,
     has_mean: bool,
     has_condition: bool,
+    /// It multiplies, divides, or calls a function whose result has another scale than its arguments.
+    changes_scale: bool,
 }
 
 impl Parts {
@@ -62,6 +65,10 @@ impl Parts {
         // `avg(CASE WHEN late THEN 100 ELSE 0 END)` is a percentage.
         let is_share = value == 100.0 && self.has_mean && self.has_condition;
         literal.is_ordinary(self.additions + 1) || (self.has_date_part && is_shift) || is_share
+    }
+
+    fn note_column(&mut self, name: &str, origin: Origin) {
+        self.origin = self.origin.merge(Origin { scale: origin.scale.under_name(name), ..origin });
     }
 
     fn note_condition(&mut self, scope: &Scope) {
@@ -99,6 +106,9 @@ impl Reader<'_> {
         origin.is_void |= origin.has_echoed_numbers && (parts.has_arithmetic || parts.has_conversion);
         // `date('2031-03-01', '+1 day')` hides the date that it was given.
         origin.is_void |= origin.has_echoes && parts.has_conversion && !origin.has_data && !self.echoes.is_empty();
+        if parts.changes_scale {
+            origin.scale = Scale::Unknown;
+        }
         Some(origin)
     }
 
@@ -131,12 +141,13 @@ impl Reader<'_> {
                     self.spend(scope.width)?;
                     let table = table.name().map(|table| Name::new(&table));
                     let found = column.name().and_then(|column| scope.resolve(table, Name::new(&column)));
-                    parts.origin = parts.origin.merge(found.unwrap_or_else(|| scope.everything()));
+                    parts.note_column(&column.name().unwrap_or_default(), found.unwrap_or_else(|| scope.everything()));
                     3
                 }
                 [node, ..] if is_keyword(node) => 1,
                 [Node::Token(token), ..] => {
                     parts.has_arithmetic |= at > 0 && ["+", "-", "*", "/", "^"].iter().any(|sign| token.is(sign));
+                    parts.changes_scale |= ["*", "/", "^"].iter().any(|sign| token.is(sign));
                     parts.additions += usize::from(token.is("+"));
                     self.token(token, operators, scope, parts).map(|()| 1)?
                 }
@@ -162,11 +173,11 @@ impl Reader<'_> {
             parts.origin.has_echoes = true;
         } else if token.kind == Kind::Word {
             self.spend(scope.width)?;
-            parts.origin = parts.origin.merge(scope.resolve(None, Name::new(&text)).unwrap_or_default());
+            parts.note_column(&text, scope.resolve(None, Name::new(&text)).unwrap_or_default());
         } else if token.kind == Kind::QuotedName {
             self.spend(scope.width)?;
             let found = scope.resolve(None, Name::new(&text)).unwrap_or_else(|| scope.everything());
-            parts.origin = parts.origin.merge(found);
+            parts.note_column(&text, found);
             // SQLite may take a name that no column has for a string.
             parts.origin.has_echoes |= self.note_text(&text);
         }
@@ -185,6 +196,7 @@ impl Reader<'_> {
     fn call(&mut self, name: &str, inside: &[Node], around: Operators, scope: &Scope, parts: &mut Parts) -> Option<()> {
         parts.has_conversion |= !is_any(name, &CHOOSING);
         parts.has_date_part |= is_any(name, &DATE_PARTS);
+        parts.changes_scale |= !is_any(name, &KEEPING_SCALE);
         parts.has_mean |= name == "avg";
         if is_query(inside) {
             return self.walk(inside, NO_OPERATORS, scope, parts);

@@ -14,6 +14,7 @@ mod meant;
 mod objection;
 mod other_change;
 mod reckon;
+mod reversed_lead;
 mod scope;
 mod source;
 mod stated;

@@ -7,6 +7,8 @@ use super::language::period::Relative;
 use super::language::wording::Role;
 use super::source::fact::Fact;
 use super::subject::{Certainty, NamedPeriod};
+use crate::Cell;
+use crate::words::has_any;
 
 impl<'t> Binding<'t> {
     pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
@@ -22,9 +24,12 @@ impl<'t> Binding<'t> {
             _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
             (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
             _ if period.is_dated() => !is_base && !self.may_be_other_time(fact) && has_named(),
-            // `Last week` may be the week of the report, unless something is held against it.
+            // `Last week` may be the week of the report, unless something is held against it or a cell is called so.
             (Certainty::Sure, Relative::Previous) if is_base || subject.cues.has_present => {
                 self.counterparts(fact).any(|other| other.period.is_previous())
+            }
+            (Certainty::Sure, Relative::Previous) if subject.wording.role == Role::Level => {
+                self.counterparts(fact).any(|other| other.has_size_of(fact) && self.is_called_last(other))
             }
             (_, Relative::Current) => {
                 // The last of many rows may be a week that has only begun.
@@ -38,6 +43,13 @@ impl<'t> Binding<'t> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the cell's column or row has the very `last week` or `last year` of the figure's sentence in its name.
+    fn is_called_last(&self, fact: &Fact) -> bool {
+        let Some(unit) = self.subject.last_unit.filter(|_| fact.period.is_previous()) else { return false };
+        let Cell { row, column } = fact.cell();
+        [row, column].iter().any(|name| has_any(name, &["last"]) && has_any(name, &[unit]))
     }
 
     /// In `85% → 82%` another figure gives the present, so this one may be of the period before.

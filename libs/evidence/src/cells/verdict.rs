@@ -61,6 +61,9 @@ impl<'t> Binding<'t> {
         draft: &Draft,
         tracer: &Tracer<'t>,
     ) -> Verdict<'t> {
+        if let Some(contradiction) = self.reversed_lead() {
+            return Verdict::Refuted(Some(contradiction));
+        }
         let (agreeing, opposed) = self.change_by_direction();
         if let Some(fact) = cell {
             if self.drops_sign(&fact) {

@@ -10,6 +10,7 @@ mod direction;
 mod files;
 mod kept;
 mod laundering;
+mod leads;
 mod links;
 mod periods;
 mod properties;

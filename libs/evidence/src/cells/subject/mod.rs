@@ -2,6 +2,7 @@
 
 mod attach;
 mod cues;
+mod lead;
 mod measure;
 pub mod names;
 pub mod outline;
@@ -12,6 +13,7 @@ mod table;
 use attach::{Attacher, Attachment, Kind};
 pub use cues::Basis;
 use cues::Cues;
+use lead::Lead;
 use measure::Measured;
 use names::Mention;
 use passage::Passage;
@@ -62,6 +64,8 @@ pub struct Subject {
     /// The key of the word for what the figure counts, in Chinese.
     pub counted: Option<u64>,
     pub period: Option<NamedPeriod>,
+    /// The unit of `last week` or `last year`, if that is the only period that its sentence names.
+    pub last_unit: Option<&'static str>,
     /// Without a period, the figure is about the later of two.
     pub is_of_latest: bool,
     /// The first and the last period that its sentence names, or else those of its setting.
@@ -69,13 +73,15 @@ pub struct Subject {
     /// The periods that its sentence holds something against.
     pub base_periods: Vec<Period>,
     pub wording: Wording,
+    /// The figure opens a cell without a sign, and neither its heading nor its line gives a direction.
+    pub is_unsigned: bool,
+    /// The two rows that the figure is given as the gap between.
+    pub lead: Option<Lead>,
     /// Which way the figure is said to lie from a plan that is given no figure.
     pub verdict_on_plan: Option<Direction>,
     pub cues: Cues,
     /// The figure opens a cell of a table.
     pub is_cell: bool,
-    /// That cell has no sign, and neither its heading nor its line gives a direction.
-    pub is_unsigned: bool,
 }
 
 impl Subject {
@@ -132,17 +138,27 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             heading_words: heading_words.clone(),
             counted: measure::counted(passage, at),
             period: periods[at],
+            last_unit: last_unit(passage),
             is_of_latest: setting.is_of_latest,
             span: span.or(periods[at].map(|named| (named.period, named.period))),
             base_periods: base_periods.clone(),
             wording,
+            is_unsigned: false,
+            lead: lead::find(passage, at),
             verdict_on_plan,
             cues,
             is_cell: false,
-            is_unsigned: false,
         });
     }
     subjects
+}
+
+/// `In the last week` runs up to today, and `up on last week` names a base.
+fn last_unit(passage: &Passage) -> Option<&'static str> {
+    let [(span, _)] = &passage.periods[..] else { return None };
+    let is_last = passage.is(span.start, &["last"]) && !passage.is(span.start.wrapping_sub(1), &["the"]);
+    let unit = ["week", "month", "quarter", "year"].into_iter().find(|unit| passage.is(span.start + 1, &[unit]));
+    unit.filter(|_| is_last && !passage.is_compared_with(span.start))
 }
 
 /// For each figure, its rows of each family.

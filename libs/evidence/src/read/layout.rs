@@ -9,6 +9,8 @@ const MAX_TITLE_LINES: usize = 12;
 const MAX_NOTE_LINES: usize = 16;
 /// This many lines below a doubtful header must fit it.
 const PROVING_ROWS: usize = 2;
+/// This many rows are searched for prose.
+const SAMPLE_ROWS: usize = 200;
 /// A longer cell is a clause, and no heading.
 const MAX_HEADING_WORDS: usize = 6;
 const NOTE_STARTS: [&str; 7] = ["note:", "notes:", "source:", "注：", "注:", "备注：", "说明："];
@@ -44,7 +46,15 @@ impl Layout {
             Some(Self::under(text, &lines[at], separator))
         })?;
         let notes = &text[layout.table.end..];
-        (filled_lines(notes).nth(MAX_NOTE_LINES).is_none() && !notes.lines().any(is_other_format)).then_some(layout)
+        let has_few_notes = filled_lines(notes).nth(MAX_NOTE_LINES).is_none() && !notes.lines().any(is_other_format);
+        (has_few_notes && !layout.has_prose_within(text)).then_some(layout)
+    }
+
+    /// Whether sentences stand between the rows, as in a letter that quotes a table.
+    fn has_prose_within(&self, text: &str) -> bool {
+        let mut lines = filled_lines(&text[self.table.clone()]).take(SAMPLE_ROWS);
+        let width = lines.next().map_or(0, |header| cells(header.text, self.separator).count());
+        lines.any(|line| ends_sentence(line.text) && cells(line.text, self.separator).count() != width)
     }
 
     /// The table under `header`, without the notes at the end of the text.
@@ -156,6 +166,14 @@ fn has_value(line: &str, separator: char) -> bool {
     })
 }
 
+/// Whether the line's first comma groups thousands, as in `Rebate: 1,200` or `less $1,200`.
+fn has_grouped_amount(line: &str, separator: char) -> bool {
+    let Some((label, rest)) = line.split_once(separator).filter(|_| separator == ',') else { return false };
+    let words = label.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_grouped = words.len() < label.len() && rest.bytes().take_while(u8::is_ascii_digit).count() == 3;
+    is_grouped && [": ", "：", "$", "€", "£", "¥", " was ", " is ", " of "].iter().any(|end| words.ends_with(end))
+}
+
 /// Whether a line at the end of the text is a footnote or a tool's remark, and no row.
 fn is_note(line: &str, width: usize, separator: char) -> bool {
     let line = line.trim_end_matches(['\r', '\n']);
@@ -167,12 +185,12 @@ fn is_note(line: &str, width: usize, separator: char) -> bool {
     let has_words = line.split_whitespace().nth(2).is_some();
     match (has_width, has_value(line, separator)) {
         _ if is_empty_row(line) || (line.starts_with('[') && line.ends_with(']')) => true,
-        _ if NOTE_STARTS.iter().any(starts_with) => true,
+        _ if NOTE_STARTS.iter().any(starts_with) || has_grouped_amount(line, separator) => true,
         (true, true) => false,
         _ if lead.starts_with(['*', '†']) => true,
         (true, false) if is_lone => has_words,
         (true, false) => has_words && ends_sentence(line) && is_spaced(line, separator),
-        // A row may leave out its last cells. The `200` of `about $1,200` is no cell.
+        // A row may leave out its last cells.
         (false, true) => cells(line, separator).next().is_some_and(|label| label.split_whitespace().nth(2).is_some()),
         (false, false) => is_lone || is_prose || has_words,
     }

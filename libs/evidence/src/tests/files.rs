@@ -39,6 +39,7 @@ fn titles_gaps_spaces_and_notes_change_nothing() {
         format!("{clean},,,,\n* Hull opened late,,,,\n"),
         format!("Depot figures\n{clean}[A query can read this file, as depots.]"),
     ] {
+        // A failing test shows what was printed, and so which file it failed on.
         println!("{file}");
         assert_drafts(&[Source::text(&file)], &DRAFTS);
         assert_drafts(&[Source::tool("read_file", r#"{"path": "depots.csv"}"#, &file)], &DRAFTS);
@@ -56,6 +57,8 @@ fn prose_with_commas_is_no_table() {
     assert_pairs(&[
         ("Dear Ana, hello\nIn Leeds, we sold 4,120\nIn Hull, we sold 3,980", "Leeds sold 4,120 and Hull 3,980."),
         ("Update\nAs promised, the totals\nLeeds sold 4,120\nHull sold 3,980", "Leeds sold 4,120 and Hull 3,980."),
+        ("Hello\ndepot,vans\nLeeds,14\nHull,9\nThe rent was $4,120", "The rent was $4,120."),
+        ("Hello\ndepot,vans,staff\nLeeds,14,31\nWe sent 3,980 parcels.\nFuel 2,115", "We sent 3,980 parcels."),
         ("Leeds, Hull, Derby\nRent was $4,120,500\nFuel was $3,980,250", "Rent was $4,120,500."),
     ]);
 }

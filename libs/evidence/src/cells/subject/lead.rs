@@ -21,9 +21,10 @@ pub fn find(passage: &Passage, figure: usize) -> Option<Lead> {
     let own = &passage.figures[figure].tokens;
     let rows = || passage.rows.iter().filter(|row| row.is_clear);
     let follows_by = passage.is(own.start.wrapping_sub(1), &["by"]);
-    let second = match follows_by {
-        true => rows().find(|row| row.tokens.end + 1 == own.start)?,
-        false => rows().find(|row| row.tokens.start > own.end)?,
+    let second = if follows_by {
+        rows().find(|row| row.tokens.end + 1 == own.start)?
+    } else {
+        rows().find(|row| row.tokens.start > own.end)?
     };
     let word = (0..second.tokens.start).rfind(|&at| !passage.is(at, &["than", "of", "the"]))?;
     let first = rows().rfind(|row| row.tokens.end <= word.min(own.start) && row.family == second.family)?;

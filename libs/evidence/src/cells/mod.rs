@@ -16,6 +16,7 @@ mod one_side;
 mod other_change;
 mod rates;
 mod reckon;
+mod reversed_lead;
 mod scope;
 mod source;
 mod stated;

@@ -15,7 +15,28 @@ impl<'t> Binding<'t> {
             || self.is_row_for_total(fact)
             || self.is_count_for_percent(fact)
             || self.is_level_for_change(fact)
+            || self.is_rounded_from_other_measure(fact)
             || (self.is_weak_match(fact) && self.is_sampled_record(fact))
+    }
+
+    /// `92 pupils` is no rate of 91.7, and `$86k of advertising` no sales of 86,060, if a table has advertising.
+    fn is_rounded_from_other_measure(&self, fact: &Fact) -> bool {
+        let subject = self.subject;
+        let label = &fact.column.label;
+        if subject.noun.is_empty() || self.stated.is_telling() || self.stated.is_percent() || !fact.is_level() {
+            return false;
+        }
+        let is_rounded = self.stated.states(fact).is_some_and(|value| self.stated.how(value) == How::Rounded);
+        let is_foreign = !label.words.is_empty() && label.keys().all(|key| !subject.heading_words.contains(&key));
+        let is_named = |other: &Fact| {
+            let theirs = &other.column.label;
+            !theirs.words.is_empty()
+                && !other.is_plan()
+                && self.stated.has_unit_of(other)
+                && theirs.needed_keys().all(|key| subject.noun.contains(&key))
+        };
+        let is_percentage = fact.column.heading.contains('%');
+        is_rounded && is_foreign && (is_percentage || self.scope.all().any(is_named))
     }
 
     /// The figure has few digits and a measure of its own, or is a percentage while the cell is none.

@@ -38,6 +38,9 @@ pub fn faults(figures: &[Checked]) -> Vec<(usize, Contradiction)> {
     for comparison in &comparisons {
         faults.extend(comparison.faults(figures));
     }
+    for (at, pair) in figures.windows(2).enumerate() {
+        faults.extend(other_result(&pair[0], &pair[1]).map(|contradiction| (at + 1, contradiction)));
+    }
     for (at, figure) in figures.iter().enumerate() {
         let is_compared = comparisons.iter().any(|comparison| comparison.level == at || comparison.base == at);
         // In `its budget is below last year's $120` it is the plan that is held against the base, and no outcome.
@@ -138,6 +141,23 @@ fn contradiction(level: &Checked, base: &Checked) -> Contradiction {
     };
     let source = level.trace.map_or(0, |trace| trace.source);
     Contradiction { source, cell: level.trace.and_then(|trace| trace.cell.clone()), value }
+}
+
+/// In `up 10 to 240` the second figure must be the cell that rose by 10, and no other of its size in that row.
+fn other_result(change: &Checked, result: &Checked) -> Option<Contradiction> {
+    let binding = result.binding;
+    let given = result.fact.filter(|fact| fact.is_level() && binding.subject.cues.ends_a_change)?;
+    let moved = change.fact.filter(|fact| !fact.is_level() && fact.table_at == given.table_at)?;
+    let origins = change.binding.origins(&moved);
+    let is_other = |origin: &Change| {
+        !origin.is_against_plan()
+            && origin.now.has_labels_of(&given)
+            && origin.now.is_share() == given.is_share()
+            && origin.now.has_size_of(&given)
+            && binding.stated.states(&origin.now).is_none()
+    };
+    let is_named = binding.names_column(given.column) && !given.period.is_previous();
+    origins.first().filter(|_| !is_named && origins.iter().all(is_other)).map(|origin| origin.now.contradiction())
 }
 
 /// `rose to $120`, `missed its target of $100` and `$120, below target` leave one of the two levels to the table.

@@ -121,9 +121,14 @@ impl<'t> Binding<'t> {
                 && column.label.needed_keys().eq(fact.column.label.needed_keys());
             // The word `plan` alone does not name the column `vs_plan`.
             let is_gap_to_plan = column.names_plan && !matches!(column.measure, Measure::Actual | Measure::Plan);
+            // `5.7 faults per 100 jobs` are no number of `Faults`.
+            let is_count_for_rate = fact.column.is_per_unit
+                && !column.is_per_unit
+                && self.subject.cues.may_be_quotient
+                && !self.subject.is_cell;
+            let is_no_rival = is_count_for_rate || is_other_period || (is_gap_to_plan && fact.is_level());
             fits_better
-                && !is_other_period
-                && !(is_gap_to_plan && fact.is_level())
+                && !is_no_rival
                 && own_words.iter().all(|key| words.contains(key))
                 && self.could_be_beside(fact, at)
         };

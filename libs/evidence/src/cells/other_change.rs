@@ -24,7 +24,7 @@ impl<'t> Binding<'t> {
     }
 
     /// The pairs of cells in the row of `fact` whose change has the figure's size.
-    fn origins(&self, fact: &Fact<'t>) -> Vec<Change<'t>> {
+    pub fn origins(&self, fact: &Fact<'t>) -> Vec<Change<'t>> {
         let row = fact.table.value_columns().take(MAX_CELLS).filter_map(|column| self.tables.beside(fact, column));
         let levels: Vec<_> = row.filter(Fact::is_level).collect();
         let mut origins = Vec::new();

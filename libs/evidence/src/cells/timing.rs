@@ -16,6 +16,12 @@ impl<'t> Binding<'t> {
             return self.is_said_of_the_present(fact);
         }
         let subject = self.subject;
+        let is_change_from_base =
+            fact.column.names_only_base && !fact.is_level() && fact.row.is_none_or(|row| !row.period.is_dated());
+        let is_said_of_last = subject.period.is_some_and(|named| named.period.is_previous());
+        if is_change_from_base || (fact.column.is_last_period && is_said_of_last) {
+            return false;
+        }
         let Some(NamedPeriod { period, certainty }) = subject.period else { return self.is_earlier_of_two(fact) };
         let is_base = subject.wording.role == Role::Base && !subject.measured.is_plan;
         let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
@@ -87,7 +93,10 @@ impl<'t> Binding<'t> {
         let subject = self.subject;
         let may_be_earlier = subject.period.is_some_and(|NamedPeriod { period, certainty }| {
             let is_other = period.is_dated() && period.agrees_with(fact.period) != Some(true);
-            period.is_previous() || (is_other && certainty != Certainty::Likely)
+            let is_reported_period = certainty == Certainty::Sure
+                && subject.last_unit.is_some()
+                && self.counterparts(fact).any(|other| other.column.is_last_period);
+            (period.is_previous() && !is_reported_period) || (is_other && certainty != Certainty::Likely)
         });
         let is_reported = subject.measured.is_outcome
             || !subject.measured.words.is_empty()

@@ -191,7 +191,9 @@ impl<'t> Binding<'t> {
 
     /// Whether the figure is surely an amount, which no id is.
     fn is_amount(&self) -> bool {
-        self.subject.measured.is_noun || self.stated.is_percent() || self.stated.is_money()
+        let subject = self.subject;
+        let is_named_base = subject.wording.role == Role::Base && subject.cues.follows_of;
+        subject.measured.is_noun || is_named_base || self.stated.is_percent() || self.stated.is_money()
     }
 
     fn is_small_count(&self) -> bool {

@@ -21,6 +21,9 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
             return (written.len() > 1 || !before.ends_with(is_letter)).then_some(Weight::Hint);
         }
     }
+    if is_base_of_rate(before, number) {
+        return Some(Weight::Hint);
+    }
     let lead = before.strip_suffix([' ', '-']).unwrap_or(before);
     let is_top_of_scale = [5.0, 10.0, 100.0].contains(&number.value)
         && matches!(number.unit, Unit::Plain | Unit::Measure(Measure::Star))
@@ -67,6 +70,14 @@ pub fn weigh(start: Cursor, end: usize, number: Number, weight: Weight, reader: 
         _ if before.ends_with('第') || lead.ends_with("ord count:") || lead.ends_with("ord Count:") => Weight::Hint,
         _ => weight,
     })
+}
+
+/// `per 100 nights`, `per $1,000` and `每10万人` are units.
+fn is_base_of_rate(before: &str, number: Number) -> bool {
+    let lead = before.strip_suffix(['$', '€', '£', '¥']).unwrap_or(before);
+    let lead = lead.strip_suffix([' ', '-']).unwrap_or(lead);
+    [1e2, 1e3, 1e4, 1e5, 1e6].contains(&number.value)
+        && (is_any(last_word(lead), &["per", "every"]) || lead.ends_with('每'))
 }
 
 /// The 100 of `7 out of 100 stores`, but not the 5 of `a rating of 4 out of 5 suggests`.

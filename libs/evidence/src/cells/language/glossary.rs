@@ -40,7 +40,10 @@ pub fn chinese(word: &str) -> Option<&'static str> {
         "支出" | "花费" | "开支" => "spend",
         "退款" | "退款额" => "refunds",
         "金额" => "amount",
-        "目标" | "目标额" | "目标值" => "target",
+        "目标" | "目标额" | "目标值" | "指标" => "target",
+        // In these words `指标` is a thing that is measured, and no target.
+        "该指标" | "此指标" | "项指标" | "个指标" | "这一指标" | "指标值" => "metric",
+        "核心指标" | "关键指标" | "主要指标" | "经营指标" | "财务指标" => "metric",
         "预算" => "budget",
         "上限" | "下限" | "限额" | "红线" => "limit",
         "计划" => "plan",

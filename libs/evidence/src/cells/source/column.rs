@@ -1,11 +1,12 @@
 //! What a column holds, as far as its heading and its first cells tell.
 
 use super::label::{Label, MAX_LABEL_BYTES};
-use crate::cells::language::period::{MONTH, QUARTER, WEEK, YEAR};
+use crate::cells::language::period::{self, MONTH, QUARTER, Relative, WEEK, YEAR};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
 use crate::cells::language::wording::{self, Direction};
 use crate::read::heading_scale;
+use crate::words::has_any;
 
 #[rustfmt::skip]
 const COUNTS: &[&str] = &[
@@ -49,6 +50,10 @@ pub struct Column {
     pub is_per_unit: bool,
     /// The heading speaks of a plan, as `target` and `vs_target` both do.
     pub names_plan: bool,
+    /// The heading's only period is what its change is reckoned from, as in `Vs October`.
+    pub names_only_base: bool,
+    /// The heading calls the period of the report `last week` or the like.
+    pub is_last_period: bool,
 }
 
 impl Column {
@@ -71,6 +76,8 @@ impl Column {
             is_cost: has(COSTS),
             is_per_unit: has(&["per"]),
             names_plan: has(PLAN),
+            names_only_base: names_only_base(heading, &tokens),
+            is_last_period: false,
         }
     }
 
@@ -79,16 +86,37 @@ impl Column {
     }
 }
 
+/// Beside `Week before`, the column `Last week` is the period of the report, unless the table has `This week` too.
+pub fn date_last_period(columns: &mut [Column]) {
+    let is_last = |column: &Column| column.label.period.is_previous() && has_any(&column.heading, &["last"]);
+    let is_before = |column: &Column| column.label.period.is_previous() && has_any(&column.heading, &["before"]);
+    let has_present = columns.iter().any(|column| column.label.period.relative == Relative::Current);
+    if has_present || !columns.iter().any(is_before) {
+        return;
+    }
+    for column in columns.iter_mut().filter(|column| is_last(column) && !is_before(column)) {
+        column.label.period.relative = Relative::Unsaid;
+        column.is_last_period = true;
+    }
+}
+
+fn names_only_base(heading: &str, tokens: &[Token]) -> bool {
+    let [(span, period)] = &period::find(heading, tokens)[..] else { return false };
+    period.is_dated() && tokens[..span.start].last().is_some_and(|token| token.is(&["versus", "against"]))
+}
+
 pub fn measure(heading: &[Token]) -> Measure {
     let has = |words: &[&str]| heading.iter().any(|token| token.is(words));
     let has_direction = |way| heading.iter().any(|token| wording::direction(&token.word, false) == Some(way));
     // `Over 90 days` and `Short term` are no changes, and `Increase (decrease)` is signed.
     let is_change = has(PLAN) || !has(&["over", "under", "above", "below", "short", "up", "down", "higher", "lower"]);
+    // `Against standard` is a gap, and `Goals against` is none.
+    let is_gap = matches!(heading, [first, base, ..] if first.is(&["against"]) && base.class == Class::Word);
     match (has_direction(Direction::Up), has_direction(Direction::Down)) {
         (true, _) if is_change => Measure::Change(Direction::Up),
         (false, true) if is_change => Measure::Change(Direction::Down),
-        _ if has(CHANGE) || (has(&["versus"]) && !has(COSTS)) => Measure::Change(Direction::Up),
-        _ if has(DIFFERENCE) => Measure::Difference,
+        _ if has(CHANGE) || ((is_gap || has(&["versus"])) && !has(COSTS)) => Measure::Change(Direction::Up),
+        _ if is_gap || has(DIFFERENCE) => Measure::Difference,
         // `Limit (%)` is a limit, and `% of limit` is not.
         _ if has(&["limit"]) && !has(&["of", "used", "share", "attainment"]) => Measure::Plan,
         _ if has(PLAN) && (!has(SHARE) || is_planned_rate(heading)) => Measure::Plan,

@@ -146,6 +146,7 @@ impl Table {
             column.scale = column.scale.filter(|_| header.len() == 1 || format == Format::Separated);
             columns.push(column);
         }
+        column::date_last_period(&mut columns);
         let mut rows = Vec::new();
         let mut section = Period::default();
         for line in body {

@@ -62,6 +62,10 @@ pub struct Cues {
     pub is_basis_implied: bool,
     /// The figure follows `to`, and the one before it `from`.
     pub ends_a_move: bool,
+    /// The second figure of `up 10 visits to 240`.
+    pub ends_a_change: bool,
+    /// `a standard of 20`.
+    pub follows_of: bool,
     /// A clause of its own has begun since the figure before.
     pub starts_clause: bool,
     /// The sentence has spoken of a plan, other than to hold something against it.
@@ -120,6 +124,8 @@ impl Cues {
             basis: if is_basis_implied { Basis::Time } else { basis },
             is_basis_implied,
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
+            ends_a_change: ends_a_change(passage, figure),
+            follows_of: passage.is(verb, &["of"]),
             starts_clause,
             follows_plan: passage.follows_plan(figure),
             is_wish: passage.has(before.clone(), WISHES),
@@ -130,7 +136,7 @@ impl Cues {
             result: result(passage, figure),
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
-            may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "每"]),
+            may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "every", "每"]),
             may_be_other_time: is_near(OTHER_TIMES) || is_best_period || is_pluperfect || is_given_up,
             has_superlative: is_near(SUPERLATIVES),
             may_be_move: is_added_or_lost,
@@ -161,6 +167,14 @@ pub fn turns_to_others(passage: &Passage, mut tokens: Range<usize>) -> bool {
             (passage.is(at, &["next"]) && passage.is(at.wrapping_sub(1), &["the"]))
                 || (passage.is(at, &["shop", "region", "regions", "department", "departments"]) && is_counted(at))
         })
+}
+
+/// No more than a unit and `to` stand between a move and the figure.
+fn ends_a_change(passage: &Passage, figure: usize) -> bool {
+    let Some(change) = figure.checked_sub(1).map(|earlier| passage.figures[earlier].wording) else { return false };
+    let gap = passage.before(figure);
+    let follows_to = matches!(gap.len(), 1 | 2) && passage.is(gap.end - 1, &["to"]);
+    change.role == Role::Change && change.is_move && follows_to && !passage.has(gap, &["compared", "close", "next"])
 }
 
 /// `2 points`, `2 percentage points` and `2个百分点`, whose last word may be part of the figure.

@@ -15,7 +15,7 @@ const COUNTERS: &[&str] = &["笔", "个", "件", "单", "家", "名", "位", "�
 const OUTCOMES: &[&str] = &[
     "actual", "actuals", "sold", "made", "took", "spend", "reached", "led", "posted", "brought", "earned", "generated",
     "recorded", "delivered", "sales", "booked", "achieved", "finished", "followed", "trailed", "managed", "reported",
-    "came", "had", "卖",
+    "came", "had", "billed", "invoiced", "collected", "卖",
 ];
 /// A remark on a figure, such as `5% below target`, has no more tokens than this, and none of these words.
 const ASIDE_TOKENS: usize = 6;

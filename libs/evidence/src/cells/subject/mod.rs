@@ -59,6 +59,8 @@ pub struct Subject {
     /// All rows that its sentence names.
     pub rows_of_sentence: Vec<LabelId>,
     pub measured: Measured,
+    /// The keys of the words of headings that follow the figure, even if it is only wished for.
+    pub noun: Vec<u64>,
     /// The keys of all words of headings that its sentence has.
     pub heading_words: Vec<u64>,
     /// The key of the word for what the figure counts, in Chinese.
@@ -126,6 +128,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
         let mut wording = passage.figures[at].wording;
         let mut verdict_on_plan = passage.around(at, |words| words.verdict_on_plan());
         measured.is_outcome &= !setting.is_about_plans;
+        let noun = if measured.is_noun { measured.words.clone() } else { Vec::new() };
         if cues.is_wish || cues.is_multiple {
             measured = Measured::default();
             wording.direction = None;
@@ -137,6 +140,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             nearby_rows: unclear_rows.flat_map(|row| row.labels.iter().copied()).collect(),
             rows_of_sentence: rows_of_sentence.clone(),
             measured,
+            noun,
             heading_words: heading_words.clone(),
             counted: measure::counted(passage, at),
             period: periods[at],

@@ -97,7 +97,8 @@ impl Setting {
             return setting;
         }
         let turns_away = cues::turns_to_others(sentence, sentence.all())
-            || [PARTS, SUPERLATIVES, TOTAL].iter().any(|words| sentence.has(sentence.all(), words));
+            || sentence.has(0..start_of_remark(sentence), SUPERLATIVES)
+            || [PARTS, TOTAL].iter().any(|words| sentence.has(sentence.all(), words));
         for rows in &mut setting.rows {
             if turns_away || heading.rows.iter().all(|outer| outer.labels != rows.labels) {
                 rows.certainty = Certainty::Possible;
@@ -132,4 +133,11 @@ fn speaks_of_the_same(sentence: &Passage) -> bool {
     let has_pronoun = (0..PRONOUN_REACH).any(|at| sentence.is(at, &["it", "its", "he", "his", "she", "her"]));
     let names_kind = sentence.is(1, &["shop", "region", "department", "project"]) && !sentence.is(2, &["with", "that"]);
     has_pronoun || (sentence.is(0, &["the", "this", "that"]) && names_kind)
+}
+
+/// Where a remark after the last figure begins. In `Refunds were $90, the highest of any shop` it names no other row.
+fn start_of_remark(sentence: &Passage) -> usize {
+    let end = sentence.tokens.len();
+    let after_figures = sentence.figures.last().map_or(end, |last| last.tokens.end);
+    (after_figures..end).find(|&at| sentence.is(at, &[","])).unwrap_or(end)
 }

@@ -5,6 +5,7 @@
 
 mod budgets;
 mod sales;
+mod services;
 
 use crate::{Source, check};
 

@@ -9,6 +9,8 @@ use super::vocabulary::{COSTS, PLAN};
 
 const DETERMINERS: &[&str] = &["the", "a", "an", "its", "their", "our", "s", "of", "same", "weekly", "monthly"];
 pub const GAPS: &[&str] = &["gap", "shortfall", "lead", "deficit", "overrun", "overspend", "variance", "difference"];
+/// A standard may be a most or a least, so `missed` and `short of` do not say on which side of it a value lies.
+const STANDARDS: &[&str] = &["standard", "standards", "wait", "waits", "delay", "delays", "minutes"];
 const SPANS: &[&str] = &["day", "week", "month", "quarter", "year"];
 pub const CLAUSE_STARTS: &[&str] = &[";", "while", "whereas", "but", "although", "though"];
 
@@ -148,8 +150,10 @@ impl Surroundings<'_> {
     fn direction_at(&self, at: usize) -> Option<Direction> {
         let is_denied =
             self.tokens[at.saturating_sub(3)..at].iter().any(|token| token.is(&["not", "t", "never", "no", "failed"]));
-        let is_about_costs = self.tokens.iter().any(|token| token.is(COSTS));
-        direction(self.word(at), is_about_costs).filter(|_| !is_denied)
+        let is_about_standard = self.tokens.iter().any(|token| token.is(STANDARDS));
+        let is_about_costs = is_about_standard || self.tokens.iter().any(|token| token.is(COSTS));
+        let is_unclear = is_about_standard && self.word(at) == "short";
+        direction(self.word(at), is_about_costs).filter(|_| !is_denied && !is_unclear)
     }
 
     fn worded(&self, role: Role, at: usize) -> Option<Wording> {
@@ -159,8 +163,9 @@ impl Surroundings<'_> {
 
     /// `5% higher`, `a $20 sales increase`, `$300 short of target`.
     fn change_after(&self) -> Option<Wording> {
-        let is_noun =
-            |at: usize| (self.is_name)(at) || self.tokens[at].is(&["points", "point", "hours", "days", "yoy", "wow"]);
+        let is_noun = |at: usize| {
+            (self.is_name)(at) || self.tokens[at].is(&["points", "point", "minutes", "hours", "days", "yoy", "wow"])
+        };
         // The words after `$20 (5%)` and `$20, or 5%,` go with both figures.
         let ends_aside = matches!(
             (self.word(self.figure.start.wrapping_sub(1)), self.word(self.figure.end)),
@@ -186,6 +191,7 @@ impl Surroundings<'_> {
             "faster" | "slower" | "better" | "worse" => self.worded(Role::Change, at),
             "over" | "under"
                 if has_next(PLAN)
+                    || has_next(&["standard", "standards"])
                     || next.first().is_none_or(|token| token.class == Class::Mark || token.is(&["in"])) =>
             {
                 self.worded(Role::Change, at)

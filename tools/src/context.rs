@@ -21,6 +21,7 @@ pub struct ToolContext {
     pub(crate) secrets: Secrets,
     pub(crate) page_bytes: usize,
     /// The time, in the configured zone.
+    #[cfg_attr(not(feature = "sql"), expect(dead_code))]
     pub(crate) now: ZonedDateTime,
     pub(crate) blobs: Blobs,
     /// The earlier results that the call may read.

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
+use super::change::Change;
 use super::language::wording::Role;
 use super::scope::Scope;
 use super::source::Tables;
@@ -19,7 +20,7 @@ pub struct Binding<'t> {
     pub tables: &'t Tables<'t>,
     /// For each table that was asked about, whether it has the named period.
     has_period: RefCell<HashMap<usize, bool>>,
-    has_changes: OnceCell<bool>,
+    changes: OnceCell<Vec<Change<'t>>>,
 }
 
 impl<'t> Binding<'t> {
@@ -35,13 +36,23 @@ impl<'t> Binding<'t> {
             scope: Scope::new(subject, tables),
             tables,
             has_period: RefCell::default(),
-            has_changes: OnceCell::new(),
+            changes: OnceCell::new(),
         }
+    }
+
+    /// The changes of the named rows, of their sums, and of the totals.
+    pub fn all_changes(&self) -> &[Change<'t>] {
+        self.changes.get_or_init(|| {
+            // What is said of a named row is not the change of the total.
+            let is_of_whole = !self.subject.is_sure_of_row() || self.subject.cues.may_be_total;
+            let totals = if is_of_whole { &self.scope.totals[..] } else { &[] };
+            [&self.scope.named, &self.scope.sums, totals].into_iter().flat_map(|facts| self.changes(facts)).collect()
+        })
     }
 
     /// Whether the cells in scope give any change that the figure could be.
     pub fn has_changes(&self) -> bool {
-        *self.has_changes.get_or_init(|| !self.all_changes().is_empty())
+        !self.all_changes().is_empty()
     }
 
     /// Whether the figure's words name this column in full.

@@ -1,7 +1,6 @@
 //! Two cells of which one is held against the other: two periods of a row, or an outcome and its plan.
 
 use super::binding::Binding;
-use super::language::period::YEAR;
 use super::language::wording::Direction;
 use super::source::fact::Fact;
 use super::subject::{Basis, Certainty};
@@ -55,14 +54,6 @@ impl<'t> Change<'t> {
 }
 
 impl<'t> Binding<'t> {
-    /// The changes of the named rows, of their sums, and of the totals.
-    pub fn all_changes(&self) -> Vec<Change<'t>> {
-        // What is said of a named row is not the change of the total.
-        let is_of_whole = !self.subject.is_sure_of_row() || self.subject.cues.may_be_total;
-        let totals = if is_of_whole { &self.scope.totals[..] } else { &[] };
-        [&self.scope.named, &self.scope.sums, totals].into_iter().flat_map(|facts| self.changes(facts)).collect()
-    }
-
     /// The changes among `facts` that the figure's sentence may mean.
     pub fn changes(&self, facts: &[Fact<'t>]) -> Vec<Change<'t>> {
         let is_named = |fact: &Fact| self.names_column(fact.column) && !fact.is_plan();
@@ -76,13 +67,15 @@ impl<'t> Binding<'t> {
         };
         let mut changes = Vec::new();
         for &now in levels.iter().filter(|now| !names_other_column(now) && !now.period.is_previous()) {
-            let series: Vec<_> = levels.iter().copied().filter(|base| now.has_labels_of(base)).collect();
-            let earlier: Vec<_> = series.iter().copied().filter(|base| is_earlier(base, now)).collect();
-            let plans = series.iter().filter(|base| self.subject.cues.basis != Basis::Time && is_plan_for(base, now));
-            let periods = earlier
-                .iter()
-                .filter(|base| self.subject.cues.basis != Basis::Plan && self.may_be_base(base, now, &earlier));
-            changes.extend(plans.chain(periods).map(|&&base| Change { now: *now, base }));
+            let series = || levels.iter().copied().filter(|base| now.has_labels_of(base));
+            let mut bases = Vec::new();
+            if self.subject.cues.basis != Basis::Time {
+                bases.extend(series().filter(|base| is_plan_for(base, now)));
+            }
+            if self.subject.cues.basis != Basis::Plan {
+                bases.extend(self.bases_in_time(now, series().filter(|base| is_earlier(base, now)).collect()));
+            }
+            changes.extend(bases.into_iter().map(|&base| Change { now: *now, base }));
         }
         changes.retain(|change| self.is_of_named_period(change));
         changes
@@ -98,18 +91,21 @@ impl<'t> Binding<'t> {
             || (named.certainty == Certainty::Likely && !self.is_other_period(&change.base))
     }
 
-    /// The named period, or else the one just before, the same one a year before, or the first.
-    fn may_be_base(&self, base: &Fact, now: &Fact, earlier: &[&Fact]) -> bool {
+    /// Of the `earlier` cells, those of the named period, or else the last, the first and the one a year before.
+    fn bases_in_time<'f>(&self, now: &Fact, mut earlier: Vec<&'f Fact<'t>>) -> Vec<&'f Fact<'t>> {
         let is_named =
-            |fact: &Fact| self.subject.base_periods.iter().any(|named| named.agrees_with(fact.period) == Some(true));
-        if earlier.iter().any(|fact| is_named(fact)) {
-            return is_named(base);
+            |fact: &&Fact| self.subject.base_periods.iter().any(|named| named.agrees_with(fact.period) == Some(true));
+        if earlier.iter().any(is_named) {
+            earlier.retain(is_named);
+            return earlier;
         }
-        let is_last = earlier.iter().all(|other| other.period.is_previous() || other.period.parts <= base.period.parts);
-        let is_first = earlier.iter().all(|other| other.period.parts >= base.period.parts);
-        let is_a_year_before =
-            base.period.parts[YEAR] + 1 == now.period.parts[YEAR] && base.period.parts[1..] == now.period.parts[1..];
-        base.period.is_previous() || is_last || is_a_year_before || is_first
+        let last = earlier.iter().filter(|base| !base.period.is_previous()).map(|base| base.period.parts).max();
+        let first = earlier.iter().map(|base| base.period.parts).min();
+        earlier.retain(|base| {
+            let period = base.period;
+            period.is_previous() || [first, last].contains(&Some(period.parts)) || period.is_a_year_before(now.period)
+        });
+        earlier
     }
 }
 

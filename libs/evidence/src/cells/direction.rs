@@ -174,7 +174,7 @@ fn against_its_row(figure: &Checked) -> Option<Contradiction> {
         Role::Base => is_cell(&change.base) && subject.wording.direction.is_some(),
         Role::Change => is_cell(&change.base) && change.is_against_plan() && subject.cues.basis == Basis::Plan,
     };
-    let changes: Vec<_> = binding.all_changes().into_iter().filter(is_meant).collect();
+    let changes: Vec<_> = binding.all_changes().iter().copied().filter(is_meant).collect();
     let is_opposed = |change: &Change| change.direction().is_some_and(|found| found != said);
     changes.first().filter(|_| changes.iter().all(is_opposed)).map(Change::contradiction)
 }

@@ -26,7 +26,7 @@ impl<'t> Binding<'t> {
         if !self.may_be_change() || self.subject.measured.is_plan {
             return Vec::new();
         }
-        let sized = self.all_changes().into_iter().filter_map(|change| Some((change, self.size_of(change)?)));
+        let sized = self.all_changes().iter().filter_map(|&change| Some((change, self.size_of(change)?)));
         sized.filter(|(change, _)| !self.has_other_measure(change)).collect()
     }
 

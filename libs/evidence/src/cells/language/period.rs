@@ -70,6 +70,10 @@ impl Period {
         self.parts.map(|part| part > 0) == other.parts.map(|part| part > 0)
     }
 
+    pub fn is_a_year_before(self, later: Self) -> bool {
+        later.parts[YEAR].checked_sub(1) == Some(self.parts[YEAR]) && self.parts[QUARTER..] == later.parts[QUARTER..]
+    }
+
     /// Whether a `cell`'s period lies within this one.
     pub fn covers(self, cell: Self) -> bool {
         let finest = (YEAR..=DAY).rev().find(|&part| self.parts[part] > 0);

@@ -18,6 +18,8 @@ const MAX_HEADER_LINES: usize = 6;
 const SAMPLE_ROWS: usize = 32;
 /// No more different periods of a table are remembered.
 const MAX_PERIODS: usize = 400;
+const MAX_YEAR: u32 = 9999;
+const MAX_WEEK: u32 = 53;
 
 pub struct Table {
     pub page: usize,
@@ -267,6 +269,9 @@ fn numbered(part: usize, cell: &str) -> Option<Period> {
         Some((year, number)) if matches!(part, WEEK | MONTH) && column::is_year(year) => {
             Some(Period::of(YEAR, year.parse().ok()?).with(Period::of(part, number.parse().ok()?)))
         }
-        _ => cell.parse().ok().filter(|&number| part == YEAR || number <= 53).map(|number| Period::of(part, number)),
+        _ => {
+            let most = if part == YEAR { MAX_YEAR } else { MAX_WEEK };
+            cell.parse().ok().filter(|&number| number <= most).map(|number| Period::of(part, number))
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::arithmetic::Literal;
 use crate::ledger::{Entry, Key, Ledger, Page};
-use crate::read::{Style, Unit};
+use crate::read::{CENTS, Style, Unit};
 use crate::trace::precision::significant_digits;
 use crate::words::has_any;
 
@@ -12,7 +12,6 @@ const MAX_CANDIDATES: usize = 32;
 /// Scales that a heading may state without brackets.
 const HEADING_SCALES: [(&str, f64); 7] =
     [("'000", 1e3), ("’000", 1e3), ("千元", 1e3), ("百万", 1e6), ("千万", 1e7), ("万", 1e4), ("亿", 1e8)];
-const CENTS: [&str; 5] = ["cent", "cents", "fen", "pence", "分"];
 #[rustfmt::skip]
 const MONEY: [&str; 16] = [
     "usd", "eur", "gbp", "cny", "rmb", "yuan", "dollars", "euros", "price", "cost", "budget", "revenue", "amount", "元",
@@ -45,7 +44,7 @@ pub fn is_restated(literal: &Literal, ledger: &Ledger) -> bool {
         unit != Unit::Plain || has_any(heading, &MONEY) || heading.contains(['$', '€', '£', '¥'])
     };
     let is_in_cents = |entry: &Entry, page: &Page, _| {
-        has_any(page.heading(entry.range.start), &CENTS) || page.inherited_scale(entry.range.start) == Some(0.01)
+        has_any(page.heading(entry.range.start), CENTS) || page.inherited_scale(entry.range.start) == Some(0.01)
     };
     let is_in_percent = |entry: &Entry, page: &Page, _| {
         let heading = page.heading(entry.range.start);

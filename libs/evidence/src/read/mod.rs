@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use cursor::Cursor;
 pub use layout::{Layout, is_empty_row};
-pub use style::{Style, heading_scale};
+pub use style::{CENTS, Style, heading_scale};
 pub use units::{Measure, Unit};
 
 use crate::words::{Lower, first_word, is_letter};

@@ -9,6 +9,8 @@ use crate::words::{Lower, has_any, is_any, last_word, line_around, words};
 const SAMPLE_BYTES: usize = 64 * 1024;
 /// How far after `in thousands of` a currency is looked for.
 const UNIT_REACH: usize = 40;
+/// The words for a hundredth of a currency.
+pub const CENTS: &[&str] = &["cent", "cents", "fen", "pence", "分"];
 
 #[derive(Default)]
 pub struct Style {
@@ -89,7 +91,7 @@ fn stated_scale(before: &str, word: &str, after: &str) -> Option<f64> {
         let is_marked = lead.is_some_and(|lead| !lead.ends_with(char::is_numeric)) || before.ends_with(['$', '£', '€']);
         return (is_marked || (before.ends_with('(') && after.starts_with(')'))).then_some(1e3);
     }
-    if is_any(word, &["cents", "cent", "fen", "pence", "分"]) {
+    if is_any(word, CENTS) {
         let is_unit =
             ["_", "(", "（", "单位：", "单位:"].iter().any(|mark| before.ends_with(mark)) || before.ends_with("in ");
         return (is_unit && !after.starts_with(['钟', '类', '店', '析', '别', '数'])).then_some(0.01);

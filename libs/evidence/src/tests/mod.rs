@@ -23,6 +23,7 @@ mod requests;
 mod scales;
 mod sentences;
 mod signs;
+mod totals;
 mod unsaid;
 mod writing;
 

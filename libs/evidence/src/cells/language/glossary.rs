@@ -59,6 +59,10 @@ pub fn chinese(word: &str) -> Option<&'static str> {
         "店" | "门店" | "分店" => "shop",
         "区" | "区域" | "地区" | "大区" => "region",
         "部" | "部门" => "department",
+        "分公司" | "子公司" => "division",
+        "有限公司" => "ltd",
+        // In these words `总` is a head office, and no total.
+        "总部" | "总店" | "总公司" => "headquarters",
         "市" => "city",
         "编号" => "id",
         "排名" => "rank",

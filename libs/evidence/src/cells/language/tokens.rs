@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::glossary;
+use super::vocabulary::FRAME;
+use crate::read::CENTS;
 use crate::words::{fingerprint, first_word, is_any, is_function_word, is_letter, is_unspaced};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +37,16 @@ impl Token<'_> {
     pub fn is_minor(&self) -> bool {
         let is_initial = self.is_capital && self.word.len() == 1;
         self.class == Class::Word && !is_initial && self.word != "total" && is_function_word(&self.word)
+    }
+
+    /// A word of a heading that says when or in what unit, and not what.
+    pub fn is_frame(&self) -> bool {
+        self.is(FRAME) || (self.class == Class::Word && self.is(CENTS))
+    }
+
+    /// One character of a script without spaces. Each takes three bytes.
+    pub fn is_lone_character(&self) -> bool {
+        self.class == Class::Unspaced && self.range.len() == 3
     }
 
     pub fn integer(&self) -> Option<u32> {

@@ -22,10 +22,10 @@ pub const QUALIFIERS: &[&str] = &[
     "total", "sum", "net", "gross", "amount", "value", "count", "num", "number", "n", "actual", "weekly", "monthly",
     "percent", "额", "数",
 ];
-/// Words of a heading that say when or in what unit, and not what.
+/// Words of a heading that say when or in what unit, and not what. The words for cents do so too.
 #[rustfmt::skip]
 pub const FRAME: &[&str] = &[
     "year", "years", "month", "months", "quarter", "week", "fiscal", "ended", "ending", "end", "usd", "eur", "gbp",
-    "cny", "rmb", "yuan", "dollars", "cents", "fen", "k", "m", "thousand", "thousands", "million", "millions",
+    "cny", "rmb", "yuan", "dollars", "k", "m", "thousand", "thousands", "million", "millions",
     "billions", "000", "restated", "unaudited", "元", "万", "千", "亿",
 ];

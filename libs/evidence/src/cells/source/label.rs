@@ -1,8 +1,9 @@
 //! The words and the period of a row's label or a column's heading.
 
+use super::totals::Total;
 use crate::cells::language::period::{self, MONTH, Period};
 use crate::cells::language::tokens::{self, Class, Token};
-use crate::cells::language::vocabulary::{FRAME, KINDS_OF_ROW, QUALIFIERS, TOTAL};
+use crate::cells::language::vocabulary::{KINDS_OF_ROW, QUALIFIERS};
 
 /// A longer text is a note, and names nothing.
 pub const MAX_LABEL_BYTES: usize = 200;
@@ -32,7 +33,7 @@ pub struct Label {
     pub period: Period,
     /// Each word has a capital or is Chinese, as in the name of a person or a place, of which a part will do.
     pub is_proper_name: bool,
-    pub is_total: bool,
+    pub total: Total,
 }
 
 impl Label {
@@ -46,7 +47,7 @@ impl Label {
         let is_only_period = (0..tokens.len()).all(|at| {
             is_in_period(at)
                 || tokens[at].class != Class::Word && tokens[at].class != Class::Unspaced
-                || tokens[at].is(FRAME)
+                || tokens[at].is_frame()
         });
         let is_only_period = is_only_period && !periods.is_empty();
         let is_optional =
@@ -56,7 +57,7 @@ impl Label {
             words: if is_only_period { Vec::new() } else { words(&tokens, |_| true, is_optional) },
             period: latest(&periods).filter(|period| is_only_period || period.is_dated()).unwrap_or_default(),
             is_proper_name: tokens.iter().all(is_capital),
-            is_total: tokens.is_empty() || tokens.iter().any(|token| token.is(TOTAL)),
+            total: Total::of(&tokens),
         }
     }
 
@@ -78,7 +79,7 @@ impl Label {
         // What follows a bracket is a unit or a note.
         let notes = tokens.iter().position(|token| token.is(&["("])).filter(|&at| at > 0).unwrap_or(tokens.len());
         let is_period = |at: usize| periods.iter().any(|(span, _)| span.contains(&at));
-        let says_what = |at: usize| at < notes && !is_period(at) && !tokens[at].is(FRAME);
+        let says_what = |at: usize| at < notes && !is_period(at) && !tokens[at].is_frame();
         let mut words = words(tokens, says_what, |at| tokens[at].is(QUALIFIERS));
         if words.iter().all(|word| word.weight == Weight::Minor) {
             words.clear();

@@ -9,6 +9,7 @@ mod records;
 mod shown;
 mod sums;
 pub mod table;
+mod totals;
 
 use std::collections::HashSet;
 use std::rc::Rc;

@@ -10,6 +10,7 @@ use super::grid::{Format, Grid, Line};
 use super::label::{Label, LabelId, MAX_LABEL_BYTES};
 use super::labels::Labels;
 use super::sums::Sum;
+use super::totals;
 use crate::cells::language::period::{MONTH, Period, WEEK, YEAR};
 use crate::read::Style;
 
@@ -161,6 +162,7 @@ impl Table {
             row.period = row.period.with(section);
             rows.push(row);
         }
+        totals::mark_by_values(&mut rows, &columns, labels, text);
         let mut seen = HashSet::new();
         let of_columns = columns.iter().filter(|column| column.holds_values()).map(|column| column.label.period);
         let periods = of_columns.chain(rows.iter().map(|row| row.period));
@@ -245,7 +247,7 @@ impl Row {
                 shared = Some(shared.unwrap_or(row.period).shared_with(label.period));
             }
             row.period = row.period.with(label.period);
-            row.is_total |= label.is_total && (at == 0 || !written.is_empty());
+            row.is_total |= label.total.is_sure(columns) && (at == 0 || !written.is_empty());
             row.is_share |= written.contains('%') || written.ends_with('率');
             if !label.words.is_empty() {
                 row.labels.push((at, id));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::passage::Passage;
 use crate::cells::language::tokens::Class;
-use crate::cells::language::vocabulary::{FRAME, PLAN, QUALIFIERS};
+use crate::cells::language::vocabulary::{PLAN, QUALIFIERS};
 use crate::cells::language::wording::Role;
 use crate::read::Unit;
 
@@ -144,9 +144,8 @@ pub fn of_title(title: &Passage) -> Measured {
 /// Whether a word says something that no heading and no name of a row does.
 fn is_foreign(passage: &Passage, at: usize) -> bool {
     let token = &passage.tokens[at];
-    let is_known = passage.is_link(at)
-        || passage.is_heading[at]
-        || [OUTCOMES, QUALIFIERS, FRAME].iter().any(|words| token.is(words));
+    let is_known =
+        passage.is_link(at) || passage.is_heading[at] || token.is(OUTCOMES) || token.is(QUALIFIERS) || token.is_frame();
     matches!(token.class, Class::Word | Class::Unspaced)
         && !is_known
         && !token.is_minor()

@@ -161,7 +161,7 @@ fn run(label: &Label, tokens: &[Token], anchor: usize) -> Option<(Range<usize>, 
         _ if matched.len() == count(Weight::Needed) + count(Weight::Optional) => Fit::Exact,
         _ if needed == count(Weight::Needed) => Fit::Complete,
         [only] if only.is(KINDS_OF_ROW) || only.range.len() < 3 => return None,
-        [only] if only.class == Class::Unspaced && only.range.len() == 3 => return None,
+        [only] if only.is_lone_character() => return None,
         _ if label.is_proper_name && written.iter().all(is_name_like) => Fit::Shortened,
         _ => Fit::Chance,
     };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Attacher, Attachment, Kind};
-use crate::cells::language::vocabulary::{FRAME, PLAN};
+use crate::cells::language::vocabulary::PLAN;
 use crate::cells::language::wording::{CLAUSE_STARTS, Role};
 use crate::cells::subject::Certainty;
 use crate::cells::subject::cues::SUPERLATIVES;
@@ -65,7 +65,7 @@ impl Attacher<'_> {
         }
         let opening = (0..start).rfind(|&at| passage.is(at, &[",", "(", ";"])).map_or(0, |at| at + 1);
         let is_frame = |at: usize| {
-            passage.is_link(at) || passage.is_heading[at] || passage.is(at, FRAME) || passage.is(at, TIME_LINKS)
+            passage.is_link(at) || passage.is_heading[at] || passage.tokens[at].is_frame() || passage.is(at, TIME_LINKS)
         };
         passage.has(opening..end, PLAN) || !(opening..end).all(is_frame)
     }

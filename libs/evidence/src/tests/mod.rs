@@ -10,6 +10,7 @@ mod copied;
 mod derived;
 mod direction;
 mod files;
+mod headings;
 mod kept;
 mod laundering;
 mod leads;

@@ -80,7 +80,7 @@ pub fn chinese(word: &str) -> Option<&'static str> {
         "缺口" => "shortfall",
         "超支" => "overrun",
         "结余" | "剩余" | "节余" => "remaining",
-        "差额" | "差距" | "相差" | "差异" | "差" | "偏差" => "gap",
+        "差额" | "差距" | "相差" | "差异" | "差" | "差值" | "偏差" => "gap",
         "变化" | "变动" | "增减" => "change",
         "同比" => "yoy",
         "环比" => "wow",

@@ -1,5 +1,6 @@
 //! How labels and sentences are read: their words, their periods, and what they say of a figure.
 
+pub mod compounds;
 mod glossary;
 pub mod period;
 pub mod tokens;

@@ -28,7 +28,7 @@ pub struct Token<'a> {
     pub is_capital: bool,
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
     pub fn is(&self, words: &[&str]) -> bool {
         words.contains(&&*self.word)
     }
@@ -47,6 +47,13 @@ impl Token<'_> {
     /// One character of a script without spaces. Each takes three bytes.
     pub fn is_lone_character(&self) -> bool {
         self.class == Class::Unspaced && self.range.len() == 3
+    }
+
+    /// Takes the token as it is written in `text`, and not as the glossary has it.
+    pub fn read_literally(&mut self, text: &'a str) {
+        let written = &text[self.range.clone()];
+        self.word = written.into();
+        self.key = fingerprint(written);
     }
 
     pub fn integer(&self) -> Option<u32> {

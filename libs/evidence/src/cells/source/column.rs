@@ -1,8 +1,9 @@
 //! What a column holds, as far as its heading and its first cells tell.
 
 use super::label::{Label, MAX_LABEL_BYTES};
+use crate::cells::language::compounds;
 use crate::cells::language::period::{self, MONTH, QUARTER, Relative, WEEK, YEAR};
-use crate::cells::language::tokens::{self, Class, Token};
+use crate::cells::language::tokens::{Class, Token};
 use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
 use crate::cells::language::wording::{self, Direction};
 use crate::read::heading_scale;
@@ -59,7 +60,7 @@ pub struct Column {
 impl Column {
     pub fn new(heading: &str, first_cells: &[&str], is_first: bool) -> Self {
         let heading = &heading[..heading.floor_char_boundary(MAX_LABEL_BYTES)];
-        let tokens = tokens::split(heading, 0..heading.len());
+        let tokens = compounds::split_heading(heading);
         let has = |words: &[&str]| tokens.iter().any(|token| token.is(words));
         Self {
             heading: heading.into(),

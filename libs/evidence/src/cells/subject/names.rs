@@ -8,6 +8,7 @@ use crate::cells::language::vocabulary::KINDS_OF_ROW;
 use crate::cells::source::Tables;
 use crate::cells::source::label::{Label, LabelId, Weight, Word};
 use crate::cells::source::labels::{Family, Labels};
+use crate::words::fingerprint;
 
 /// A word, or a pair of words, that more labels share does not lead to any of them.
 const MAX_SHARED: usize = 32;
@@ -39,6 +40,8 @@ pub struct Names<'t> {
     by_word: HashMap<u64, Vec<LabelId>>,
     /// The words of the headings of all columns of values.
     heading_words: HashSet<u64>,
+    /// Each two words that follow one another in such a heading.
+    heading_pairs: HashSet<u64>,
     /// The words of the goal and of the draft's title. They say what the whole report is about.
     topics: HashSet<u64>,
 }
@@ -63,12 +66,29 @@ impl<'t> Names<'t> {
         }
         by_word.retain(|_, ids| ids.len() <= MAX_SHARED);
         let columns = tables.all.iter().flat_map(|table| table.value_columns().map(|at| &table.columns[at]));
-        let heading_words = columns.flat_map(|column| column.label.keys()).collect();
-        Self { tables, labels: &tables.labels, by_word, heading_words, topics }
+        let mut heading_words = HashSet::new();
+        let mut heading_pairs = HashSet::new();
+        for column in columns {
+            let keys: Vec<_> = column.label.keys().collect();
+            heading_pairs.extend(keys.windows(2).map(|two| pair(two[0], two[1])));
+            heading_words.extend(keys);
+        }
+        Self { tables, labels: &tables.labels, by_word, heading_words, heading_pairs, topics }
     }
 
     pub fn is_in_heading(&self, token: &Token) -> bool {
         self.heading_words.contains(&token.key)
+    }
+
+    /// Reads the `应` of `应收账款` as the heading of that column has it, and not as the word `should`.
+    pub fn read_as_headings<'a>(&self, text: &'a str, tokens: &mut [Token<'a>]) {
+        for next in (1..tokens.len()).rev() {
+            let own = &tokens[next - 1];
+            let as_written = || pair(fingerprint(&text[own.range.clone()]), tokens[next].key);
+            if own.is_lone_character() && self.heading_pairs.contains(&as_written()) {
+                tokens[next - 1].read_literally(text);
+            }
+        }
     }
 
     /// `beans` for `Coffee beans`. In a statement, whose rows are measures, `revenue` is not `Deferred revenue`.

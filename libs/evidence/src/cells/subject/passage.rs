@@ -51,8 +51,9 @@ impl<'a> Passage<'a> {
     /// `claims` are those of the draft if `text` is the draft, and none otherwise.
     pub fn new(text: &'a str, range: Range<usize>, claims: &[Claim], names: &Names) -> Self {
         let range = if range.len() > MAX_PASSAGE_BYTES { range.start..range.start } else { range };
-        let tokens = tokens::split(text, range.clone());
+        let mut tokens = tokens::split(text, range.clone());
         let rows = names.find(&tokens);
+        names.read_as_headings(text, &mut tokens);
         let mut periods = period::find(text, &tokens);
         let mut is_name = vec![false; tokens.len()];
         // A number is a word of a heading only with letters joined to it, as in `2nd`.

@@ -1,0 +1,31 @@
+//! What the words of a heading say that its column holds.
+
+use super::assert_drafts;
+use crate::Source;
+
+#[test]
+fn a_character_within_a_chinese_word_is_no_cue() {
+    let costs = "部门,差旅费,增值税,应收账款,应付账款
+华东,61240,12345,88120,54310
+华南,38470,23418,71935,40277
+华北,47915,17760,65402,33859";
+    assert_drafts(
+        &[Source::text(costs)],
+        &[
+            "华东应收账款为88,120元，应付账款为54,310元。",
+            "华东应收账款为⟦54,310元⟧。",
+            "华东差旅费占41.5%。",
+            "华东增值税占23.1%。",
+            "华东增值税为⟦61,240元⟧。",
+            "| 部门 | 应收账款 | 差旅费 |\n|---|---|---|\n| 华东 | 88,120 | 61,240 |\n| 华南 | ⟦40,277⟧ | 38,470 |",
+        ],
+    );
+}
+
+#[test]
+fn a_character_that_is_a_word_still_heads_a_change() {
+    for heading in ["同比增", "增量", "涨跌幅", "差值"] {
+        let table = format!("门店,销售额,{heading}\n朝阳店,61240,1375\n海淀店,38470,-2465");
+        assert_drafts(&[Source::text(&table)], &["海淀店减少2,465元。", "海淀店增加⟦2,465元⟧。"]);
+    }
+}

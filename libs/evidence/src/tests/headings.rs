@@ -29,3 +29,14 @@ fn a_character_that_is_a_word_still_heads_a_change() {
         assert_drafts(&[Source::text(&table)], &["海淀店减少2,465元。", "海淀店增加⟦2,465元⟧。"]);
     }
 }
+
+#[test]
+fn the_last_noun_tells_a_count_from_an_amount() {
+    let table = |name: &str| format!("region,{name}_2025,{name}_2026\nNorth,55110,61240\nSouth,41980,38470");
+    for amount in ["order_total", "customer_revenue", "customers_revenue", "unit_sales", "订单总额"] {
+        assert_drafts(&[Source::text(&table(amount))], &["North rose by $6,130.", "North fell by ⟦$6,130⟧."]);
+    }
+    for count in ["total_orders", "orders_total", "order_count", "units_sold", "number_of_sales", "订单总数"] {
+        assert_drafts(&[Source::text(&table(count))], &["North rose by 6,130.", "North rose by ⟦$6,130⟧."]);
+    }
+}

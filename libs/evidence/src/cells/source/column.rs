@@ -7,12 +7,14 @@ use crate::cells::language::tokens::{Class, Token};
 use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
 use crate::cells::language::wording::{self, Direction};
 use crate::read::heading_scale;
-use crate::words::has_any;
+use crate::words::{has_any, is_any};
 
 #[rustfmt::skip]
 const COUNTS: &[&str] = &[
     "orders", "order", "count", "units", "n", "num", "number", "customers", "transactions", "visits", "rank",
 ];
+/// A heading that ends in one of these holds money, whatever it counts before.
+const AMOUNTS: &[&str] = &["sales", "spend", "profit", "income", "costs", "fee", "fees", "margin"];
 
 #[derive(Clone, PartialEq)]
 pub enum Content {
@@ -62,9 +64,9 @@ impl Column {
         let heading = &heading[..heading.floor_char_boundary(MAX_LABEL_BYTES)];
         let tokens = compounds::split_heading(heading);
         let has = |words: &[&str]| tokens.iter().any(|token| token.is(words));
+        let label = Label::of_column(heading, &tokens);
         Self {
             heading: heading.into(),
-            label: Label::of_column(heading, &tokens),
             thing: tokens
                 .iter()
                 .rfind(|token| token.class != Class::Mark && !token.is(&["id", "name", "名", "称"]))
@@ -73,12 +75,13 @@ impl Column {
             measure: measure(&tokens),
             scale: heading_scale(heading),
             is_share: has(SHARE),
-            is_count: has(COUNTS) && !has(&["average", "value", "amount", "price", "cost", "per"]),
+            is_count: is_count(heading, &tokens, &label),
             is_cost: has(COSTS),
             is_per_unit: has(&["per"]),
             names_plan: has(PLAN),
             names_only_base: names_only_base(heading, &tokens),
             is_last_period: false,
+            label,
         }
     }
 
@@ -99,6 +102,24 @@ pub fn date_last_period(columns: &mut [Column]) {
         column.label.period.relative = Relative::Unsaid;
         column.is_last_period = true;
     }
+}
+
+/// The last noun decides: `total_orders` and `orders_shipped` count, and `order_total` and `unit_sales` do not.
+fn is_count(heading: &str, tokens: &[Token], label: &Label) -> bool {
+    let has = |words: &[&str]| tokens.iter().any(|token| token.is(words));
+    if !has(COUNTS) || has(&["average", "value", "amount", "price", "cost", "per"]) {
+        return false;
+    }
+    let is_noun = |token: &&Token| {
+        label.keys().any(|key| key == token.key) && ![PLAN, CHANGE, DIFFERENCE].iter().any(|words| token.is(words))
+    };
+    let Some(last) = tokens.iter().rfind(is_noun) else { return false };
+    // A noun that only describes the next one is in the singular. Chinese has no plural to tell by.
+    let may_describe =
+        |token: &Token| token.class == Class::Unspaced || is_any(&heading[token.range.clone()], &["order", "unit"]);
+    let has_counted_noun = tokens.iter().any(|token| token.is(COUNTS) && !may_describe(token));
+    let has_number_of = has(&["n", "num", "number", "count"]);
+    last.is(COUNTS) || last.is(&["数", "量"]) || has_number_of || (has_counted_noun && !last.is(AMOUNTS))
 }
 
 fn names_only_base(heading: &str, tokens: &[Token]) -> bool {

@@ -203,7 +203,13 @@ impl<'t> Binding<'t> {
             sum.cells = terms.len();
             self.as_sum_or_mean(&sum)
         };
-        cells.iter().find_map(|first| add_up(first, self.subject.span).or_else(|| add_up(first, None)))
+        let own = self.subject.period.map(|named| (named.period, named.period));
+        let mut spans = vec![own];
+        if !self.subject.is_of_period_alone || !cells.iter().any(|cell| self.table_has_period(cell)) {
+            spans.extend([self.subject.span, None]);
+        }
+        spans.dedup();
+        spans.into_iter().find_map(|span| cells.iter().find_map(|first| add_up(first, span)))
     }
 
     /// One column of a row as a share of another, divided by another, or less another.

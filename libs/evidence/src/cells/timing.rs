@@ -3,12 +3,15 @@
 //! A figure that names no period, and is not marked as a base or as earlier, is about the period of its report.
 
 use super::binding::Binding;
-use super::language::period::Relative;
+use super::language::period::{Period, Relative};
 use super::language::wording::Role;
 use super::source::fact::Fact;
 use super::subject::{Certainty, NamedPeriod};
 use crate::Cell;
 use crate::words::has_any;
+
+/// This many rows at each end of a table show whether it spans several periods.
+const END_ROWS: usize = 16;
 
 impl<'t> Binding<'t> {
     pub fn is_other_period(&self, fact: &Fact<'t>) -> bool {
@@ -27,6 +30,7 @@ impl<'t> Binding<'t> {
         let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
         match (certainty, period.relative) {
             (Certainty::Possible, _) => false,
+            _ if self.adds_other_periods(fact, period) => true,
             _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
             (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
             _ if period.is_dated() => !is_base && !self.may_be_other_time(fact) && has_named(),
@@ -49,6 +53,18 @@ impl<'t> Binding<'t> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the cell is a total over the rows of several periods, while the figure is of the `named` one alone.
+    fn adds_other_periods(&self, fact: &Fact, named: Period) -> bool {
+        let is_total = fact.row.is_none_or(|row| row.is_total) && named.agrees_with(fact.period).is_none();
+        let rows = &fact.table.rows;
+        let mut ends = rows.iter().take(END_ROWS).chain(rows.iter().rev().take(END_ROWS));
+        self.subject.is_of_period_alone
+            && is_total
+            && (fact.row.is_some() || fact.is_of_all_rows)
+            && self.table_has_period(fact)
+            && ends.any(|row| named.agrees_with(row.period) == Some(false))
     }
 
     /// Whether the cell's column or row has the very `last week` or `last year` of the figure's sentence in its name.

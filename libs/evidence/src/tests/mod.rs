@@ -18,6 +18,7 @@ mod links;
 mod periods;
 mod properties;
 mod prose;
+mod quarters;
 mod records;
 mod reports;
 mod requests;

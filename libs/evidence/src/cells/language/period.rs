@@ -54,8 +54,15 @@ impl Period {
         self.relative == Relative::Previous
     }
 
-    /// Whether a `cell`'s period agrees with this one in the parts that both give, if there are any.
+    /// Whether a `cell`'s period agrees with this one, if they can be compared. A month agrees with its quarter, unless
+    /// that is of a fiscal year, which may begin in any month.
     pub fn agrees_with(self, cell: Self) -> Option<bool> {
+        let is_calendar_quarter = self.parts[MONTH] == 0 && !self.is_fiscal && !cell.is_fiscal;
+        self.has_parts_of(if is_calendar_quarter { cell.with_quarter() } else { cell })
+    }
+
+    /// Whether a `cell`'s period is the same in the parts that both give, if there are any.
+    pub fn has_parts_of(self, cell: Self) -> Option<bool> {
         let may_end_next_year = self.is_fiscal && matches!(cell.parts[MONTH], 1 | 2) && cell.parts[DAY] > 0;
         let is_same = |part: usize| {
             self.parts[part] == cell.parts[part]
@@ -82,7 +89,7 @@ impl Period {
 
     /// Whether this period lies between the start of `first` and the end of `last`, in the parts that it gives too.
     pub fn lies_within(self, first: Self, last: Self) -> bool {
-        let own = self.with(Self::of(QUARTER, u32::from(self.parts[MONTH]).div_ceil(3)));
+        let own = self.with_quarter();
         let compare = |bound: Self| {
             let shared = (YEAR..=DAY).filter(|&part| own.parts[part] > 0 && bound.parts[part] > 0);
             shared.map(|part| own.parts[part].cmp(&bound.parts[part])).reduce(Ordering::then)
@@ -101,6 +108,10 @@ impl Period {
             }
         }
         shared
+    }
+
+    fn with_quarter(self) -> Self {
+        self.with(Self::of(QUARTER, u32::from(self.parts[MONTH]).div_ceil(3)))
     }
 
     /// This period, with the parts that only `other` gives.
@@ -130,7 +141,7 @@ pub fn find(text: &str, tokens: &[Token]) -> Vec<(Range<usize>, Period)> {
         // `Q1 2026`, `week 12 of 2026` and `2026-W12` are one period each.
         let is_continued = |(span, last): &&mut (Range<usize>, Period)| {
             let is_joined = at - span.end <= 1 && tokens[span.end..at].iter().all(|token| token.is(&["-", "of", ","]));
-            is_joined && last.is_dated() && period.is_dated() && last.agrees_with(period).is_none()
+            is_joined && last.is_dated() && period.is_dated() && last.has_parts_of(period).is_none()
         };
         match found.last_mut().filter(is_continued) {
             Some((span, last)) => {

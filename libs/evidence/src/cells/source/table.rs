@@ -243,7 +243,7 @@ impl Row {
                 _ => labels.intern(written, Label::of_row),
             };
             let label = &labels.all[id];
-            if row.period.agrees_with(label.period) == Some(false) {
+            if row.period.has_parts_of(label.period) == Some(false) {
                 shared = Some(shared.unwrap_or(row.period).shared_with(label.period));
             }
             row.period = row.period.with(label.period);

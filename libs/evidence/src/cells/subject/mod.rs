@@ -8,6 +8,7 @@ pub mod names;
 pub mod outline;
 mod passage;
 mod setting;
+mod span;
 mod table;
 
 use attach::{Attacher, Attachment, Kind};
@@ -70,8 +71,10 @@ pub struct Subject {
     pub last_unit: Option<&'static str>,
     /// Without a period, the figure is about the later of two.
     pub is_of_latest: bool,
-    /// The first and the last period that its sentence names, or else those of its setting.
+    /// The first and the last period that its sentence names.
     pub span: Option<(Period, Period)>,
+    /// The figure is of its period and of no other, so it is no running total.
+    pub is_of_period_alone: bool,
     /// The periods that its sentence holds something against.
     pub base_periods: Vec<Period>,
     pub wording: Wording,
@@ -146,7 +149,8 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             period: periods[at],
             last_unit: last_unit(passage),
             is_of_latest: setting.is_of_latest,
-            span: span.or(periods[at].map(|named| (named.period, named.period))),
+            span,
+            is_of_period_alone: periods[at].is_some_and(|named| span::is_alone(passage, at, named)),
             base_periods: base_periods.clone(),
             wording,
             is_unsigned: false,
@@ -204,7 +208,7 @@ fn named_periods(passage: &Passage, setting: &Setting) -> Vec<Option<NamedPeriod
         let mut periods = attachment.names.iter().map(|&name| passage.periods[name].1);
         let last = periods.next_back()?;
         // `In 2026, March sales` names one period in two places.
-        let merged = periods.try_fold(last, |all, next| all.agrees_with(next).is_none().then(|| all.with(next)));
+        let merged = periods.try_fold(last, |all, next| all.has_parts_of(next).is_none().then(|| all.with(next)));
         let certainty = if merged.is_some() { attachment.certainty } else { Certainty::Possible };
         let period = merged.unwrap_or(last);
         Some(match setting.period {

@@ -52,7 +52,7 @@ impl Setting {
         setting.base_periods = title.base_periods().collect();
         let mut periods = title.own_periods();
         if let Some(first) = periods.next() {
-            let merge = |all: Period, next| (all.agrees_with(next) != Some(false)).then(|| all.with(next));
+            let merge = |all: Period, next| (all.has_parts_of(next) != Some(false)).then(|| all.with(next));
             // A row's label may give the month, and the column's heading the year.
             let outer = self.period.filter(|outer| outer.certainty == Certainty::Sure).map(|outer| outer.period);
             let merged = periods.try_fold(first, merge).map(|period| period.with(outer.unwrap_or_default()));

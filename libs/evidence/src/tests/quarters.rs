@@ -1,0 +1,50 @@
+//! Quarters and other spans over rows of months.
+
+use super::assert_drafts;
+use crate::Source;
+
+pub const MONTHS: &str =
+    "month,sales\n2026-01,40120\n2026-02,43380\n2026-03,45910\n2026-04,47250\n2026-05,52660\n2026-06,50150";
+
+#[test]
+fn a_quarter_is_the_sum_of_its_months() {
+    for table in [MONTHS.to_owned(), format!("{MONTHS}\nTotal,279470")] {
+        assert_drafts(
+            &[Source::text(&table)],
+            &[
+                "Sales were $129,410 in Q1 and $150,060 in Q2.",
+                "Q2 sales were $150,060, against $129,410 in Q1.",
+                "第一季度销售额129,410元，第二季度销售额150,060元。",
+                "Sales peaked in Q2 at $52,660.",
+                "Sales were ⟦$150,060⟧ in Q1 and ⟦$129,410⟧ in Q2.",
+                "Q1 sales were ⟦$279,470⟧.",
+                "Sales were ⟦$279,470⟧ in the second quarter.",
+                "Q1 sales were ⟦$52,660⟧.",
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_total_may_run_up_to_a_period() {
+    assert_drafts(
+        &[Source::text(MONTHS)],
+        &[
+            "By June, sales were $279,470.",
+            "Sales were $279,470 in the six months to June.",
+            "Sales from January to June were $279,470.",
+            "Sales in Q1 and Q2 were $279,470.",
+            "Q2 lifted total sales to $279,470.",
+            "Cumulative sales in June were $279,470.",
+            "Sales in 2026 were $279,470.",
+            "截至6月，销售额为279,470元。",
+            "1-6月销售额为279,470元。",
+        ],
+    );
+}
+
+#[test]
+fn a_table_may_have_quarters_of_its_own() {
+    let fiscal = "quarter,month,sales\nQ1,2026-04,47250\nQ1,2026-05,52660\nQ2,2026-07,50150\nQ2,2026-08,40120";
+    assert_drafts(&[Source::text(fiscal)], &["Q1 sales were $99,910.", "Q2 sales were ⟦$99,910⟧."]);
+}

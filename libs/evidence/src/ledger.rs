@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::plain::Plain;
-use crate::read::{self, Date, Number, Style, Unit, Value};
+use crate::read::{self, Date, Style, Unit, Value};
 use crate::words::{first_word, is_any, last_word, line_around, noun, stem, topics, words};
 use crate::{How, Source, Trace, laundering, periods};
 
@@ -112,8 +112,6 @@ impl<'a> Ledger<'a> {
     pub fn new(sources: &[Source<'a>]) -> Self {
         let mut pages = Vec::new();
         let mut entries = Vec::new();
-        // Small numbers can come by the million, and no look-up gets past the first of them.
-        let mut repeats = [0; 100];
         let today = periods::today(sources);
         for (&source, page) in sources.iter().zip(0..) {
             let mut text = Plain::new(source.text).text;
@@ -130,14 +128,6 @@ impl<'a> Ledger<'a> {
                 text.to_mut().push_str(&note);
             }
             read::skim(&text, &style, |mention| {
-                if let Value::Number(Number { value, step: 1.0, unit: Unit::Plain, .. }) = mention.value
-                    && let Some(seen) = repeats.get_mut(value as usize).filter(|_| value as usize as f64 == value)
-                {
-                    *seen += 1;
-                    if *seen > MAX_LOOKED_AT {
-                        return;
-                    }
-                }
                 let is_from_date = matches!(mention.value, Value::Date(_));
                 Key::each(mention.value, |key| {
                     entries.push(Entry { key, range: mention.range.clone(), page, is_from_date, counts: false })
@@ -152,8 +142,7 @@ impl<'a> Ledger<'a> {
                 vocabulary: OnceCell::new(),
             });
         }
-        let mut by_key: Vec<_> = entries.iter().map(|entry| entry.key.code()).zip(0..).collect();
-        by_key.sort_by_key(|&(code, _)| code);
+        let by_key = index(&entries);
         Self { pages, entries, by_key, least_counts: OnceCell::new() }
     }
 
@@ -245,6 +234,26 @@ impl<'a> Ledger<'a> {
             .map_or(line.end, |at| range.end + at);
         Trace { source, excerpt: text[start..end].trim().replace(char::is_control, " "), how, cell: None }
     }
+}
+
+/// The code and the index of each entry that a look-up can reach, in the order of the codes.
+fn index(entries: &[Entry]) -> Vec<(u64, usize)> {
+    // Small numbers can come by the million, and no look-up gets past the first of them.
+    let mut repeats = [0; 100];
+    let mut by_key = Vec::new();
+    for (at, entry) in entries.iter().enumerate() {
+        if let Key::Number(value, _) = entry.key
+            && let Some(seen) = repeats.get_mut(value as usize).filter(|_| value as usize as f64 == value)
+        {
+            *seen += 1;
+            if *seen > MAX_LOOKED_AT {
+                continue;
+            }
+        }
+        by_key.push((entry.key.code(), at));
+    }
+    by_key.sort_by_key(|&(code, _)| code);
+    by_key
 }
 
 impl Page<'_> {

@@ -33,8 +33,7 @@ impl<'t> Binding<'t> {
         };
         let mut cells = self.scope.all().filter(is_meant);
         let first = *cells.next()?;
-        let may_be_unread = self.scope.has_unread_cell && self.stated.is_small();
-        let is_only = !self.scope.is_cut && !may_be_unread && cells.all(|fact| fact.amount() == first.amount());
+        let is_only = !self.scope.is_cut && cells.all(|fact| fact.amount() == first.amount());
         (is_only && self.stated.states(&first).is_none()).then_some(first)
     }
 

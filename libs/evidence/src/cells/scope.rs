@@ -28,8 +28,6 @@ pub struct Scope<'t> {
     pub sums: Vec<Fact<'t>>,
     /// What else the named rows are called.
     pub other_names: Vec<LabelId>,
-    /// A named row has a small number whose value is not known.
-    pub has_unread_cell: bool,
     /// Some of the named rows were left out.
     pub is_cut: bool,
 }
@@ -45,7 +43,6 @@ impl<'t> Scope<'t> {
             scope.is_cut |= own.is_empty() || own.len() > MAX_ROWS;
             rows.extend(near_period(own, subject, table, tables).into_iter().map(|row| (table, row)));
         }
-        scope.has_unread_cell = rows.iter().any(|&(table, row)| tables.has_unread_cell(table, row));
         scope.other_names = other_names(&rows, subject, tables);
         scope.named = facts_in(rows, tables);
         let is_in_other_table = |fact: &Fact| !named_tables.contains(&fact.table_at);

@@ -204,12 +204,21 @@ fn a_large_table_is_held_to_its_rows() {
     let row = |n: u32| format!("| Shop {} | {} | {} | {} |\n", n / 4, 2023 + n % 4, 10_007 + n * 13, n % 3 + 2);
     let header = "| shop | year | sales | returns |\n|---|---|---|---|\n";
     let table: String = [header.to_owned()].into_iter().chain((0..6000).map(row)).collect();
-    // The ledger has no more of the small numbers by then.
     let copy = format!("{header}{}{}", row(5998), row(5999));
     assert_drafts(
         &[Source::text(&table)],
         &[&copy, &copy.replace("87994", "⟦87981⟧"), "Shop 1499 had 4 returns in 2026, and sales of ⟦10,007⟧."],
     );
+}
+
+#[test]
+fn a_small_number_keeps_its_cell_however_often_it_comes() {
+    let rows: String = (0..520).map(|n| format!("Item {n},7\n")).collect();
+    let table = format!("sku,stock\n{rows}Lamp,7\nDesk,9\nSofa,12\n");
+    let sources = [Source::text(&table)];
+    assert_drafts(&sources, &["Total stock is 3,668.", "Total stock is ⟦3,661⟧.", "Desk has ⟦7⟧ in stock."]);
+    let trace = crate::check("Lamp has 7 in stock.", &sources).figures.remove(0).trace;
+    assert_eq!(trace.and_then(|trace| trace.cell).map(|cell| cell.row).as_deref(), Some("Lamp"));
 }
 
 #[test]

@@ -80,15 +80,6 @@ impl<'t> Tables<'t> {
         }
     }
 
-    /// Whether a row has a small number that the ledger left out, as it does once that number has come very often.
-    pub fn has_unread_cell(&'t self, table_at: usize, row_at: usize) -> bool {
-        let table = &self.all[table_at];
-        let text = &self.ledger.pages[table.page].text;
-        let is_small =
-            |at: usize| table.rows[row_at].cells.get(at).is_some_and(|cell| text[cell.clone()].parse::<i8>().is_ok());
-        table.value_columns().any(|at| is_small(at) && self.fact(table_at, row_at, at).is_none())
-    }
-
     pub fn facts_of_row(&'t self, table_at: usize, row_at: usize) -> impl Iterator<Item = Fact<'t>> {
         self.all[table_at].value_columns().filter_map(move |column| self.fact(table_at, row_at, column))
     }

@@ -29,7 +29,8 @@ impl<'t> Binding<'t> {
         // A small figure shares a column with its neighbours by chance, so this holds only if it names none.
         let subject = self.subject;
         let may_be_other = !self.stated.is_small() || !subject.measured.is_noun;
-        if self.stated.is_bound || (subject.wording.role == Role::Level && may_be_other && taken.iter().any(is_given)) {
+        let is_threshold = self.stated.is_bound && !self.is_false_bound(fact);
+        if is_threshold || (subject.wording.role == Role::Level && may_be_other && taken.iter().any(is_given)) {
             return None;
         }
         match self.objection(fact) {
@@ -38,6 +39,21 @@ impl<'t> Binding<'t> {
             None if self.is_coincidence(fact) => Some(Objection::Row),
             objection => objection,
         }
+    }
+
+    /// `Elm sold more than $900`, where `found` is another shop's 910, and no cell like it in Elm's row is over 900.
+    fn is_false_bound(&self, found: &Fact<'t>) -> bool {
+        let subject = self.subject;
+        let is_reported = !subject.cues.is_wish && !subject.cues.is_denied && subject.wording.role != Role::Base;
+        if !subject.is_sure_of_row() || !is_reported || subject.cues.may_be_total || self.scope.is_cut {
+            return false;
+        }
+        let is_meant = |cell: &&Fact<'t>| {
+            let is_alike = cell.has_measure_of(found) || (cell.has_labels_of(found) && cell.has_size_of(found));
+            is_alike && self.stated.has_unit_of(cell) && self.objection(cell).is_none()
+        };
+        let mut cells = self.scope.named.iter().chain(&self.scope.sums).filter(is_meant).peekable();
+        cells.peek().is_some() && !cells.any(|cell| self.stated.is_bound_of(cell))
     }
 
     pub fn objection(&self, fact: &Fact<'t>) -> Option<Objection> {

@@ -22,6 +22,8 @@ pub struct Stated {
     readings: Vec<(f64, RangeInclusive<f64>)>,
     /// `over $1M` and `below 5%` may be thresholds, and not what any cell has.
     pub is_bound: bool,
+    /// As a bound it is a least value, and not a most.
+    is_floor: bool,
     draft_states_scale: bool,
 }
 
@@ -43,6 +45,7 @@ impl Stated {
             number: claim.number()?,
             readings,
             is_bound: matches!(hedge, Hedge::Over | Hedge::Under),
+            is_floor: hedge == Hedge::Over,
             draft_states_scale: draft.prose_states_scale || (is_in_table && !draft.style.scales.is_empty()),
         })
     }
@@ -113,6 +116,16 @@ impl Stated {
     /// The same for an `amount` that is at the scale of `fact`, such as a difference of two cells.
     pub fn states_amount(&self, amount: f64, fact: &Fact) -> Option<f64> {
         self.factors(fact).into_iter().map(|factor| amount.abs() * factor).find(|value| self.accepts(*value))
+    }
+
+    /// Whether the cell lies on the side of the bound that the figure says, however far from it.
+    pub fn is_bound_of(&self, fact: &Fact) -> bool {
+        let is_within = |value: f64| {
+            self.ranges().any(|values| if self.is_floor { value >= *values.start() } else { value <= *values.end() })
+        };
+        // A loss may be spoken of by its size.
+        let amounts = [fact.amount(), fact.amount().abs()];
+        self.factors(fact).into_iter().any(|factor| amounts.iter().any(|amount| is_within(amount * factor)))
     }
 
     /// Whether the figure is near the cell's value, or has its digits at another scale.

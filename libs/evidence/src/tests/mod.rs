@@ -3,6 +3,7 @@
 //! In a draft, `⟦` and `⟧` stand around each figure that must be flagged. No other may be.
 
 mod bases;
+mod bounds;
 mod cells;
 mod columns;
 mod comparisons;

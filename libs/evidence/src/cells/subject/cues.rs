@@ -37,6 +37,11 @@ const WISHES: &[&str] = &[
     "should", "could", "would", "must", "will", "might", "need", "needs", "needed", "if", "unless", "aim", "aims",
     "aiming", "suggest", "recommend", "propose", "consider", "raise", "keep", "proposed", "recommended", "projected",
 ];
+#[rustfmt::skip]
+const DENIALS: &[&str] = &[
+    "not", "t", "no", "never", "nor", "neither", "none", "cannot", "failed", "fails", "yet", "without", "unlike",
+    "except", "excluding", "apart", "besides", "missed", "short", "没", "无", "外",
+];
 const WHOLES: &[&str] =
     &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
 
@@ -72,6 +77,8 @@ pub struct Cues {
     pub follows_plan: bool,
     /// The figure is wished for or supposed, and not reported.
     pub is_wish: bool,
+    /// The figure is what did not happen, or what only others reached: `never sold over $900`.
+    pub is_denied: bool,
     /// `a profit of` is up, and `a loss of` is down.
     pub result: Option<Direction>,
     /// `2.2 times`.
@@ -129,6 +136,7 @@ impl Cues {
             starts_clause,
             follows_plan: passage.follows_plan(figure),
             is_wish: passage.has(before.clone(), WISHES),
+            is_denied: passage.has(passage.all(), DENIALS),
             is_multiple: passage.is(next, &["times", "x", "×"]),
             is_in_points: is_in_points(passage, figure),
             is_part: passage.is(next, &["of"]),

@@ -35,3 +35,26 @@ fn a_sign_a_heading_or_the_line_may_give_the_direction() {
         ],
     );
 }
+
+#[test]
+fn a_loss_is_no_profit() {
+    assert_drafts(
+        &[Source::text("shop,sales,profit\nHarbour,61240,8130\nElm,38470,-2465")],
+        &[
+            "Harbour's profit was $8,130, and Elm lost $2,465.",
+            "Harbour earned $8,130 in profit, and Elm made a $2,465 loss.",
+            "Elm's profit was -$2,465.",
+            "Elm's profit was negative $2,465.",
+            "Elm's profit was ($2,465).",
+            "Elm's profit was $2,465 in the red.",
+            "Harbour turned a loss into an $8,130 profit.",
+            "Elm亏损2,465元，Harbour利润为8,130元。",
+            "Elm's profit was ⟦$2,465⟧.",
+            "Elm's profit came to ⟦$2,465⟧.",
+            "Elm earned ⟦$2,465⟧ in profit.",
+            "Elm利润为⟦2,465元⟧。",
+            "Harbour lost ⟦$8,130⟧.",
+            "Harbour made an ⟦$8,130⟧ loss.",
+        ],
+    );
+}

@@ -122,7 +122,7 @@ impl Fact<'_> {
         let Cell { row, column } = self.cell();
         let is_called = |words: &[&str]| has_any(&row, words) || has_any(&column, words);
         let is_signed = is_called(&["profit", "earnings", "income", "利润"]) && self.is_level();
-        Direction::of(self.value).filter(|_| is_signed && (self.value < 0.0 || !is_called(&["loss", "亏损"])))
+        Direction::of(self.value).filter(|_| is_signed && (self.value < 0.0 || !is_called(&["loss", "lost", "亏损"])))
     }
 
     pub fn is(&self, other: &Self) -> bool {

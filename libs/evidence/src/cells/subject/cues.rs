@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::passage::Passage;
+use super::profit;
 use crate::cells::language::period::Relative;
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
 use crate::cells::language::wording::{CLAUSE_STARTS, Direction, GAPS, Role};
@@ -141,7 +142,7 @@ impl Cues {
             is_in_points: is_in_points(passage, figure),
             is_part: passage.is(next, &["of"]),
             has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),
-            result: result(passage, figure),
+            result: profit::find(passage, figure),
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
             may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "every", "每"]),
@@ -249,16 +250,4 @@ fn compares_only_periods(passage: &Passage, figure: usize) -> bool {
     let follows_base =
         passage.periods.iter().any(|(span, _)| span.end <= own.tokens.start && passage.is_compared_with(span.start));
     own.wording.role == Role::Change && own.wording.is_move && !own.wording.is_sign && follows_base && !hints_at_plan
-}
-
-fn result(passage: &Passage, figure: usize) -> Option<Direction> {
-    let own = &passage.figures[figure];
-    let noun = passage.before(figure).rev().find(|&at| !passage.is(at, &["of", "about"]))?;
-    let has_loss = passage.tokens.iter().any(|token| token.is(&["loss", "negative", "minus"]));
-    match &*passage.tokens[noun].word {
-        _ if own.wording.is_sign => None,
-        "loss" => Some(Direction::Down),
-        "profit" if !has_loss => Some(Direction::Up),
-        _ => None,
-    }
 }

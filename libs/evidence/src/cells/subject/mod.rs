@@ -7,6 +7,7 @@ mod measure;
 pub mod names;
 pub mod outline;
 mod passage;
+mod profit;
 mod setting;
 mod span;
 mod table;

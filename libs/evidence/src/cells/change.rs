@@ -1,6 +1,8 @@
 //! Two cells of which one is held against the other: two periods of a row, or an outcome and its plan.
 
 use super::binding::Binding;
+use super::language::lag::Lag;
+use super::language::period::{DAY, Period, YEAR};
 use super::language::wording::Direction;
 use super::source::fact::Fact;
 use super::subject::{Basis, Certainty};
@@ -91,21 +93,38 @@ impl<'t> Binding<'t> {
             || (named.certainty == Certainty::Likely && !self.is_other_period(&change.base))
     }
 
-    /// Of the `earlier` cells, those of the named period, or else the last, the first and the one a year before.
+    /// Of the `earlier` cells, those that the figure's words name. If they name none, the last, the first and the one a
+    /// year before.
     fn bases_in_time<'f>(&self, now: &Fact, mut earlier: Vec<&'f Fact<'t>>) -> Vec<&'f Fact<'t>> {
         let is_named =
-            |fact: &&Fact| self.subject.base_periods.iter().any(|named| named.agrees_with(fact.period) == Some(true));
-        if earlier.iter().any(is_named) {
-            earlier.retain(is_named);
-            return earlier;
-        }
-        let last = earlier.iter().filter(|base| !base.period.is_previous()).map(|base| base.period.parts).max();
-        let first = earlier.iter().map(|base| base.period.parts).min();
-        earlier.retain(|base| {
-            let period = base.period;
-            period.is_previous() || [first, last].contains(&Some(period.parts)) || period.is_a_year_before(now.period)
-        });
+            |base: Period| self.subject.base_periods.iter().any(|named| named.agrees_with(base) == Some(true));
+        let periods = || earlier.iter().map(|base| base.period);
+        let has_named = periods().any(is_named);
+        let has_year_before = periods().any(|base| base.is_a_year_before(now.period));
+        let last = periods().filter(|base| !base.is_previous()).map(|base| base.parts).max();
+        let first = periods().map(|base| base.parts).min();
+        let is_usual = |base: Period| [first, last].contains(&Some(base.parts)) || base.is_a_year_before(now.period);
+        let finest = now.period.finest_part();
+        let is_base = |base: Period| match self.subject.cues.lag {
+            _ if is_named(base) => true,
+            None => !has_named && (base.is_previous() || is_usual(base)),
+            Some(_) if base.is_previous() => !self.has_other_lag(base),
+            Some(Lag::One(YEAR)) if has_year_before => base.is_a_year_before(now.period),
+            Some(Lag::One(YEAR)) if finest != Some(DAY) => {
+                is_usual(base) && (base.parts[YEAR] == 0 || base.parts[YEAR] < now.period.parts[YEAR])
+            }
+            Some(Lag::One(part)) if finest == Some(part) => last == Some(base.parts),
+            Some(Lag::Adjacent) if finest != Some(DAY) => last == Some(base.parts),
+            // A row with a day may be a day, a week or a month, and `同比` may mean the same day of last week.
+            Some(_) => !has_named && is_usual(base),
+        };
+        earlier.retain(|base| is_base(base.period));
         earlier
+    }
+
+    /// Whether the figure is held against last year, say, and the `base` is called last month.
+    pub fn has_other_lag(&self, base: Period) -> bool {
+        self.subject.cues.lag.zip(base.lag).is_some_and(|(said, found)| !said.agrees_with(found))
     }
 }
 

@@ -46,7 +46,7 @@ impl<'t> Binding<'t> {
         let wording = self.subject.wording;
         match self.subject.cues.basis {
             Basis::Plan => !change.is_against_plan() && !wording.is_move && wording.direction.is_some(),
-            Basis::Time => change.is_against_plan(),
+            Basis::Time => change.is_against_plan() || self.has_other_lag(change.base.period),
             Basis::Unsaid => false,
         }
     }

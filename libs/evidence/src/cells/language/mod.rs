@@ -2,6 +2,7 @@
 
 pub mod compounds;
 mod glossary;
+pub mod lag;
 pub mod period;
 pub mod tokens;
 pub mod vocabulary;

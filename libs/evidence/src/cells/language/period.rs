@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::lag::Lag;
 use super::tokens::{Class, Token};
 use crate::read::{self, Style, Value};
 
@@ -25,6 +26,8 @@ pub struct Period {
     /// The year, quarter, month, week and day.
     pub parts: [u16; 5],
     pub relative: Relative,
+    /// How far back a previous period lies, if its name says.
+    pub lag: Option<Lag>,
     /// `fiscal 2025` may end early in 2026.
     pub is_fiscal: bool,
 }
@@ -83,8 +86,11 @@ impl Period {
 
     /// Whether a `cell`'s period lies within this one.
     pub fn covers(self, cell: Self) -> bool {
-        let finest = (YEAR..=DAY).rev().find(|&part| self.parts[part] > 0);
-        self.agrees_with(cell) == Some(true) && finest.is_some_and(|part| cell.parts[part] > 0)
+        self.agrees_with(cell) == Some(true) && self.finest_part().is_some_and(|part| cell.parts[part] > 0)
+    }
+
+    pub fn finest_part(self) -> Option<usize> {
+        (YEAR..=DAY).rev().find(|&part| self.parts[part] > 0)
     }
 
     /// Whether this period lies between the start of `first` and the end of `last`, in the parts that it gives too.
@@ -122,6 +128,7 @@ impl Period {
         if self.relative == Relative::Unsaid {
             self.relative = other.relative;
         }
+        self.lag = self.lag.or(other.lag);
         self.is_fiscal |= other.is_fiscal;
         self
     }
@@ -134,10 +141,14 @@ pub fn find(text: &str, tokens: &[Token]) -> Vec<(Range<usize>, Period)> {
     let mut at = 0;
     while at < tokens.len() {
         let date = dates.iter().find(|(span, _)| span.start == at).map(|(span, date)| (span.len(), *date));
-        let Some((length, period)) = date.or_else(|| starting(&tokens[at..], &text[..tokens[at].range.start])) else {
+        let Some((length, mut period)) = date.or_else(|| starting(&tokens[at..], &text[..tokens[at].range.start]))
+        else {
             at += 1;
             continue;
         };
+        if period.is_previous() {
+            period.lag = Lag::of(text, &tokens[at..at + length]);
+        }
         // `Q1 2026`, `week 12 of 2026` and `2026-W12` are one period each.
         let is_continued = |(span, last): &&mut (Range<usize>, Period)| {
             let is_joined = at - span.end <= 1 && tokens[span.end..at].iter().all(|token| token.is(&["-", "of", ","]));

@@ -100,6 +100,7 @@ pub fn date_last_period(columns: &mut [Column]) {
     }
     for column in columns.iter_mut().filter(|column| is_last(column) && !is_before(column)) {
         column.label.period.relative = Relative::Unsaid;
+        column.label.period.lag = None;
         column.is_last_period = true;
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::passage::Passage;
 use super::profit;
+use crate::cells::language::lag::Lag;
 use crate::cells::language::period::Relative;
 use crate::cells::language::vocabulary::{PLAN, TOTAL};
 use crate::cells::language::wording::{CLAUSE_STARTS, Direction, GAPS, Role};
@@ -53,6 +54,9 @@ const MOVES_IN_TIME: &[&str] = &[
     "declined", "decreased", "slipped", "dipped", "shrank",
 ];
 
+/// Words such as `on last year` stand within this many tokens of their figure.
+const LAG_REACH: usize = 5;
+
 /// What a change is said to be reckoned from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Basis {
@@ -66,6 +70,8 @@ pub struct Cues {
     pub basis: Basis,
     /// Only a verb such as `fell` tells the basis.
     pub is_basis_implied: bool,
+    /// How far back its base lies.
+    pub lag: Option<Lag>,
     /// The figure follows `to`, and the one before it `from`.
     pub ends_a_move: bool,
     /// The second figure of `up 10 visits to 240`.
@@ -131,6 +137,7 @@ impl Cues {
         Self {
             basis: if is_basis_implied { Basis::Time } else { basis },
             is_basis_implied,
+            lag: lag(passage, figure),
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
             ends_a_change: ends_a_change(passage, figure),
             follows_of: passage.is(verb, &["of"]),
@@ -203,15 +210,36 @@ fn is_of_whole(passage: &Passage, figure: usize) -> bool {
         && passage.after(figure).next().is_none_or(|next| !passage.is(next, &["at", "in", "for"]))
 }
 
-/// What the words next to a change hold it against, up to a comma on each side.
-fn basis(passage: &Passage, figure: usize) -> Basis {
+/// The tokens around a figure, up to a comma on each side.
+fn phrase(passage: &Passage, figure: usize) -> Vec<usize> {
     let is_open = |&at: &usize| {
         let adds_detail = passage.is(at, &["with"]) && !passage.is(at.wrapping_sub(1), &["compared", "comparison"]);
         !adds_detail && !passage.is(at, &[",", "and", "(", ")"]) && !passage.is(at, CLAUSE_STARTS)
     };
     let before = passage.before(figure).rev().take_while(is_open);
     let after = passage.after(figure).take_while(is_open);
-    let near: Vec<_> = before.chain(after).collect();
+    before.chain(after).collect()
+}
+
+fn lag(passage: &Passage, figure: usize) -> Option<Lag> {
+    let own = &passage.figures[figure].tokens;
+    // Between two figures with no comma, the words may go with either.
+    let near = phrase(passage, figure);
+    let is_shared = |gap: Range<usize>| near.iter().filter(|at| gap.contains(at)).count() == gap.len();
+    let is_change = |other: usize| passage.figures.get(other).is_some_and(|other| other.wording.role == Role::Change);
+    let follows_change = is_change(figure.wrapping_sub(1)) && is_shared(passage.before(figure));
+    let precedes_change = is_change(figure + 1) && is_shared(passage.after(figure));
+    // In `同比、环比分别增长` the words are a list.
+    if follows_change || precedes_change || passage.has(passage.all(), &["respectively"]) {
+        return None;
+    }
+    let reach = own.start.saturating_sub(LAG_REACH)..own.end + LAG_REACH;
+    passage.lag(near.into_iter().filter(|at| reach.contains(at)))
+}
+
+/// What the words next to a change hold it against.
+fn basis(passage: &Passage, figure: usize) -> Basis {
+    let near = phrase(passage, figure);
     let starts_period = |at: usize| passage.periods.iter().any(|(span, _)| span.start == at);
     let is_time = |&at: &usize| passage.is(at, &["yoy", "wow"]) || (starts_period(at) && passage.is_compared_with(at));
     // In `its target rose 5%` the plan is what changed.

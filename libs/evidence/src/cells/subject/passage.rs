@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::names::{Mention, Names};
+use crate::cells::language::lag::Lag;
 use crate::cells::language::period::{self, Period};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::PLAN;
@@ -191,6 +192,17 @@ impl<'a> Passage<'a> {
     /// The periods that something is held against: `up on 2025`.
     pub fn base_periods(&self) -> impl Iterator<Item = Period> {
         self.periods.iter().filter(|(span, _)| self.is_compared_with(span.start)).map(|(_, period)| *period)
+    }
+
+    /// How far back these tokens hold something against, if they say so in just one way.
+    pub fn lag(&self, tokens: impl Iterator<Item = usize>) -> Option<Lag> {
+        let lag_at = |at: usize| match self.periods.iter().find(|(span, _)| span.start == at) {
+            Some((_, period)) => period.lag.filter(|_| self.is_compared_with(at)),
+            None => self.is(at, &["yoy", "wow", "mom", "qoq"]).then(|| Lag::of(self.text, &self.tokens[at..=at]))?,
+        };
+        let mut lags = tokens.filter_map(lag_at);
+        let first = lags.next()?;
+        lags.all(|lag| lag == first).then_some(first)
     }
 
     pub fn own_periods(&self) -> impl Iterator<Item = Period> {

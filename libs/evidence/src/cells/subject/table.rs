@@ -159,6 +159,7 @@ fn apply(title: &Passage, subject: &mut Subject) {
         return;
     }
     subject.wording.role = Role::Change;
+    subject.cues.lag = subject.cues.lag.or(title.lag(title.all()));
     if has(PLAN) {
         subject.cues.basis = Basis::Plan;
     } else if !subject.base_periods.is_empty() || has(&["yoy", "wow", "mom", "qoq"]) {

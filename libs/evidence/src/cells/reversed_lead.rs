@@ -1,4 +1,4 @@
-//! A figure that is the gap between two rows, in a sentence that puts the wrong one ahead.
+//! A figure that is the gap or the ratio between two rows, in a sentence that puts the wrong one ahead.
 
 use super::binding::Binding;
 use super::scope;
@@ -15,8 +15,10 @@ impl<'t> Binding<'t> {
     /// What the source has, if the row that is said to lead is behind wherever the gap has the figure's size.
     pub fn reversed_lead(&self) -> Option<Contradiction> {
         let lead = self.subject.lead.as_ref().filter(|_| self.stated.digits() > 1 && !self.stated.is_bound)?;
-        let leaders = scope::facts_of(&lead.ahead, self.subject, self.tables);
-        let others = scope::facts_of(&lead.behind, self.subject, self.tables);
+        let is_fraction = self.subject.cues.is_multiple && self.stated.number.value < 1.0;
+        let (ahead, behind) = if is_fraction { (&lead.behind, &lead.ahead) } else { (&lead.ahead, &lead.behind) };
+        let leaders = scope::facts_of(ahead, self.subject, self.tables);
+        let others = scope::facts_of(behind, self.subject, self.tables);
         let mut reversed = None;
         for leader in leaders.iter().take(MAX_CELLS) {
             let is_rival = |other: &&Fact| other.is_in_column_of(leader) && other.period == leader.period;
@@ -33,8 +35,13 @@ impl<'t> Binding<'t> {
         reversed
     }
 
-    /// Whether the figure is the difference of the two cells, as an amount or as a percentage of either.
+    /// Whether the figure is the difference of the two cells, as an amount or as a percentage of either, or else
+    /// their ratio.
     fn is_gap(&self, one: &Fact, other: &Fact) -> bool {
+        if self.subject.cues.is_multiple {
+            let ratio = one.amount() / other.amount();
+            return self.stated.accepts(ratio) || self.stated.accepts(ratio.recip());
+        }
         let gap = one.amount() - other.amount();
         let is_share_of = |base: &Fact| self.stated.is_percent() && self.stated.accepts(gap / base.amount() * 100.0);
         let is_amount = self.stated.has_unit_of(one) && self.stated.states_amount(gap, one).is_some();

@@ -44,6 +44,7 @@ const DENIALS: &[&str] = &[
     "not", "t", "no", "never", "nor", "neither", "none", "cannot", "failed", "fails", "yet", "without", "unlike",
     "except", "excluding", "apart", "besides", "missed", "short", "没", "无", "外",
 ];
+pub const MULTIPLES: &[&str] = &["times", "x", "×"];
 const WHOLES: &[&str] =
     &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
 
@@ -145,7 +146,7 @@ impl Cues {
             follows_plan: passage.follows_plan(figure),
             is_wish: passage.has(before.clone(), WISHES),
             is_denied: passage.has(passage.all(), DENIALS),
-            is_multiple: passage.is(next, &["times", "x", "×"]),
+            is_multiple: passage.is(next, MULTIPLES),
             is_in_points: is_in_points(passage, figure),
             is_part: passage.is(next, &["of"]),
             has_present: passage.periods.iter().any(|(_, period)| period.relative == Relative::Current),

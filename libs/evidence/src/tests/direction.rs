@@ -88,3 +88,24 @@ fn the_true_direction_is_told() {
     let report = check("Elm rose 3.4% in 2026.", &sources);
     assert_eq!(report.figures[0].contradiction.as_ref().unwrap().value, "a fall from 4120 to 3980 (-3.4%)");
 }
+
+#[test]
+fn rarer_verbs_have_a_direction_too() {
+    let sources = [Source::text("shop,sales,last_year\nHarbour,61240,55110\nElm,38470,41980")];
+    let rises = ["leapt", "rebounded by", "expanded", "expanded by", "improved", "improved by", "走高"];
+    let falls = ["sank", "tumbled", "slumped by", "contracted", "contracted by", "weakened", "萎缩"];
+    for (rise, fall) in rises.into_iter().zip(falls) {
+        let right = format!("Harbour's sales {rise} 11.1%. Elm's sales {fall} 8.4%.");
+        let wrong = format!("Harbour's sales {fall} ⟦11.1%⟧. Elm's sales {rise} ⟦8.4%⟧.");
+        assert_drafts(&sources, &[&right, &wrong]);
+    }
+}
+
+#[test]
+fn a_verb_with_another_sense_has_no_direction() {
+    assert_pairs(&[
+        ("shop,costs,last_year\nElm,38470,41980", "Elm's costs improved by 8.4%."),
+        ("shop,defects,last_year\nElm,38470,41980", "Elm's defects improved 8.4%. Elm improved by 8.4%."),
+        ("shop,drivers,last_year\nElm,47,31", "Elm contracted 47 drivers."),
+    ]);
+}

@@ -52,7 +52,8 @@ const WHOLES: &[&str] =
 #[rustfmt::skip]
 const MOVES_IN_TIME: &[&str] = &[
     "rose", "risen", "grew", "grown", "increased", "climbed", "jumped", "surged", "fell", "fallen", "dropped",
-    "declined", "decreased", "slipped", "dipped", "shrank",
+    "declined", "decreased", "slipped", "dipped", "shrank", "sank", "tumbled", "slumped", "plunged", "plummeted",
+    "soared", "leapt", "expanded", "contracted",
 ];
 
 /// Words such as `on last year` stand within this many tokens of their figure.

@@ -11,7 +11,7 @@ const HEDGES: &[&str] = &[
     "about", "around", "approximately", "roughly", "nearly", "almost", "just", "only", "some", "~", "us", "further",
     "another", "slightly", "sharply", "well",
 ];
-/// They tell of a change, but not of its direction.
+/// They tell of a change, but do not by themselves give its direction.
 #[rustfmt::skip]
 const NEUTRAL_MOVES: &[&str] = &[
     "improved", "worsened", "changed", "moved", "widened", "narrowed", "differed", "cut", "lowered", "raised", "lifted",
@@ -63,7 +63,7 @@ impl Surroundings<'_> {
             "of" | "was" | ":" if earlier < last && movement(self.word(earlier)).is_some() => {
                 self.worded(Role::Change, earlier)
             }
-            word if movement(word).is_some() => self.worded(Role::Change, last),
+            word if movement(word).is_some() || self.is_verb_of_change(last) => self.worded(Role::Change, last),
             "gap" | "difference" | "variance" | "remaining" => self.worded(Role::Change, last),
             word if CHANGE.contains(&word) => self.worded(Role::Change, last),
             "of" | "was" | ":" if matches!(self.word(earlier), "gap" | "difference" | "variance" | "change") => {
@@ -122,6 +122,7 @@ impl Surroundings<'_> {
         let mut clause = (self.free.start..at).rev().take(VERB_REACH).take_while(|&at| !ends_search(at));
         clause.find(|&at| match self.word(at) {
             word if NEUTRAL_MOVES.contains(&word) => true,
+            _ if may_compare && self.is_verb_of_change(at) => true,
             word if may_compare => direction(word, false).is_some() && (word != "over" || self.is_before_plan(at)),
             word => movement(word).is_some(),
         })

@@ -1,6 +1,7 @@
 //! What the words beside a figure say of it: whether it is a level or a change, and which way things went.
 
 mod lead;
+mod verbs;
 
 use std::ops::Range;
 
@@ -74,11 +75,13 @@ pub fn movement(word: &str) -> Option<Direction> {
         "up" | "rose" | "rise" | "rises" | "risen" | "rising" | "grew" | "grow" | "grows" | "grown" | "growing"
         | "growth" | "increase" | "increased" | "increases" | "increasing" | "climbed" | "climbing" | "jump" | "jumped"
         | "gain" | "gained" | "gaining" | "surged" | "soared" | "uplift" | "higher" | "overrun" | "overspend"
-        | "overspent" | "▲" | "↑" => Some(Direction::Up),
+        | "overspent" | "climbs" | "jumps" | "leapt" | "leaped" | "spiked" | "rocketed" | "skyrocketed" | "swelled"
+        | "rebounded" | "▲" | "↑" => Some(Direction::Up),
         "down" | "fell" | "fall" | "falls" | "fallen" | "falling" | "drop" | "dropped" | "drops" | "dropping"
         | "decline" | "declined" | "declines" | "declining" | "decrease" | "decreased" | "decreases" | "decreasing"
         | "slipped" | "slipping" | "slid" | "dip" | "dipped" | "shrank" | "plunged" | "reduced" | "reduction" | "lower"
-        | "shortfall" | "underspend" | "underspent" | "▼" | "↓" => Some(Direction::Down),
+        | "shortfall" | "underspend" | "underspent" | "sank" | "tumbled" | "slumped" | "slump" | "plummeted" | "dived"
+        | "shrunk" | "shrinking" | "sagged" | "dwindled" | "▼" | "↓" => Some(Direction::Down),
         _ => None,
     }
 }
@@ -153,11 +156,13 @@ impl Surroundings<'_> {
         let is_about_standard = self.tokens.iter().any(|token| token.is(STANDARDS));
         let is_about_costs = is_about_standard || self.tokens.iter().any(|token| token.is(COSTS));
         let is_unclear = is_about_standard && self.word(at) == "short";
-        direction(self.word(at), is_about_costs).filter(|_| !is_denied && !is_unclear)
+        let direction = direction(self.word(at), is_about_costs).or_else(|| self.verb_direction(at, is_about_costs));
+        direction.filter(|_| !is_denied && !is_unclear)
     }
 
     fn worded(&self, role: Role, at: usize) -> Option<Wording> {
         let is_move = movement(self.word(at)).is_some() && !matches!(self.word(at), "higher" | "lower");
+        let is_move = is_move || self.tells_of_size(at);
         Some(Wording { role, direction: self.direction_at(at), is_sign: false, is_move })
     }
 

@@ -4,6 +4,7 @@ use super::binding::Binding;
 use super::source::column::Content;
 use super::source::fact::Fact;
 use super::source::label::LabelId;
+use super::source::totals::ROUNDING;
 use crate::How;
 
 impl<'t> Binding<'t> {
@@ -70,13 +71,17 @@ impl<'t> Binding<'t> {
             && self.has_changes()
     }
 
-    /// `Total sales were $120`, where 120 is one shop's, in a table that has a total.
+    /// `Total sales were $120`, where 120 is one shop's.
     fn is_row_for_total(&self, fact: &Fact) -> bool {
-        let is_its_total = |total: &Fact| total.is_in_column_of(fact) && total.row.is_some_and(|row| row.is_total);
-        self.subject.cues.is_of_whole
-            && self.subject.labels().next().is_none()
-            && self.is_unmentioned(fact)
-            && self.scope.totals.iter().any(is_its_total)
+        if !self.subject.cues.is_of_whole || self.subject.labels().next().is_some() || !self.is_unmentioned(fact) {
+            return false;
+        }
+        let totals = || self.scope.totals.iter().filter(|total| total.is_in_column_of(fact));
+        // Under `total_sales` each cell is a total, and a row such as `Nationwide` may be the sum of the others.
+        let is_sum_of_others = |sum: &Fact| (sum.value - 2.0 * fact.value).abs() <= fact.value.abs() * ROUNDING;
+        let may_be_total = fact.column.names_total || totals().any(is_sum_of_others);
+        let has_sum = self.names_column(fact.column) && totals().any(|total| total.row.is_none());
+        totals().any(|total| total.row.is_some_and(|row| row.is_total)) || (has_sum && !may_be_total)
     }
 
     /// `fell 7.0%`, where 7 is a number of days.

@@ -125,7 +125,9 @@ impl<'t> Binding<'t> {
     fn as_sum_or_mean(&self, sum: &Fact<'t>) -> Option<Reckoned<'t>> {
         let name = |kind: &str| format!("the {kind} of {} cells under {}", sum.cells, sum.column.heading);
         let mean = || self.as_amount(sum, sum.amount() / sum.cells as f64, || name("mean"));
-        self.as_amount(sum, sum.amount(), || name("sum")).or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
+        let may_be_sum = !self.subject.cues.is_mean || sum.column.names_mean;
+        let as_sum = self.as_amount(sum, sum.amount(), || name("sum")).filter(|_| may_be_sum);
+        as_sum.or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
     }
 
     /// `Excluding Harbour, sales were $900`.

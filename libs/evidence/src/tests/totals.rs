@@ -1,6 +1,6 @@
 //! Which rows are totals, and which figures are given as totals or as means.
 
-use super::assert_drafts;
+use super::{assert_drafts, assert_pairs};
 use crate::Source;
 
 fn shops(first: &str) -> String {
@@ -30,4 +30,36 @@ fn a_total_is_known_by_its_words_or_by_its_values() {
             &["Mill made up 32.5% of sales.", "Mill made up ⟦16.2%⟧ of sales.", "Sales came to ⟦$295,250⟧."],
         );
     }
+}
+
+#[test]
+fn one_row_is_not_the_total() {
+    assert_drafts(
+        &[Source::text(&shops("Harbour"))],
+        &[
+            "Total sales were ⟦$61,240⟧.",
+            "Harbour's total sales were $61,240.",
+            "## Harbour\nTotal sales were $61,240.",
+        ],
+    );
+    assert_pairs(&[
+        (&format!("{}Nationwide,147625", shops("Harbour")), "Total sales were $147,625."),
+        (&shops("Harbour").replace("sales", "total_sales"), "Total sales were $61,240."),
+        ("item,2026\nTurnover,61240\nRent,8130", "Total sales were $61,240."),
+    ]);
+}
+
+#[test]
+fn a_sum_is_not_the_mean() {
+    assert_drafts(
+        &[Source::text(&shops("Harbour"))],
+        &[
+            "Average sales per shop were $49,208.",
+            "Average sales per shop were ⟦$147,625⟧.",
+            "平均销售额为⟦147,625元⟧。",
+            "The average rose, and sales were $147,625.",
+            "It was a month of above-average sales of $147,625.",
+        ],
+    );
+    assert_pairs(&[(&shops("Harbour").replace("sales", "daily_sales"), "Average daily sales were $147,625.")]);
 }

@@ -4,7 +4,7 @@ use super::label::{Label, MAX_LABEL_BYTES};
 use crate::cells::language::compounds;
 use crate::cells::language::period::{self, MONTH, QUARTER, Relative, WEEK, YEAR};
 use crate::cells::language::tokens::{Class, Token};
-use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE};
+use crate::cells::language::vocabulary::{CHANGE, COSTS, DIFFERENCE, KINDS_OF_ROW, PLAN, SHARE, TOTAL};
 use crate::cells::language::wording::{self, Direction};
 use crate::read::heading_scale;
 use crate::words::{has_any, is_any};
@@ -53,6 +53,9 @@ pub struct Column {
     pub is_per_unit: bool,
     /// The heading speaks of a plan, as `target` and `vs_target` both do.
     pub names_plan: bool,
+    pub names_total: bool,
+    /// The heading gives each cell as an average or a rate, so that their sum is one too: `daily_sales`.
+    pub names_mean: bool,
     /// The heading's only period is what its change is reckoned from, as in `Vs October`.
     pub names_only_base: bool,
     /// The heading calls the period of the report `last week` or the like.
@@ -79,6 +82,8 @@ impl Column {
             is_cost: has(COSTS),
             is_per_unit: has(&["per"]),
             names_plan: has(PLAN),
+            names_total: has(TOTAL),
+            names_mean: has(&["average", "per", "hourly", "daily", "weekly", "monthly", "均"]),
             names_only_base: names_only_base(heading, &tokens),
             is_last_period: false,
             label,

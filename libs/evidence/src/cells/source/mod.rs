@@ -9,7 +9,7 @@ mod records;
 mod shown;
 mod sums;
 pub mod table;
-mod totals;
+pub mod totals;
 
 use std::collections::HashSet;
 use std::rc::Rc;

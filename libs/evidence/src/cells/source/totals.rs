@@ -12,7 +12,7 @@ use crate::cells::language::tokens::{Class, Token};
 use crate::cells::language::vocabulary::{KINDS_OF_ROW, QUALIFIERS, TOTAL};
 
 /// A total of rounded numbers may be off by this share.
-const ROUNDING: f64 = 0.001;
+pub const ROUNDING: f64 = 0.001;
 /// Words that go with `all` in the label of a total, whatever its table is about.
 const WHOLES: &[&str] = &["grand", "company", "chain", "regions", "departments", "teams", "products", "items", "rows"];
 

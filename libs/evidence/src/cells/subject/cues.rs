@@ -100,6 +100,8 @@ pub struct Cues {
     pub has_present: bool,
     pub may_be_total: bool,
     pub may_be_quotient: bool,
+    /// The figure is given as an average: `Average sales per shop were`.
+    pub is_mean: bool,
     pub may_be_other_time: bool,
     /// `the highest` is that of several rows, or of a series of periods.
     pub has_superlative: bool,
@@ -155,6 +157,7 @@ impl Cues {
             may_be_total: is_near(TOTAL) || is_near(WHOLES) || is_whole || role == Role::Base,
 
             may_be_quotient: passage.has(0..passage.after(figure).end, &["per", "average", "each", "every", "每"]),
+            is_mean: is_mean(passage, figure),
             may_be_other_time: is_near(OTHER_TIMES) || is_best_period || is_pluperfect || is_given_up,
             has_superlative: is_near(SUPERLATIVES),
             may_be_move: is_added_or_lost,
@@ -200,6 +203,17 @@ fn is_in_points(passage: &Passage, figure: usize) -> bool {
     let next = passage.figures[figure].tokens.end;
     let noun = next + usize::from(passage.is(next, &["percent", "-"]));
     passage.is(noun, &["point", "points"]) || passage.is(next.wrapping_sub(1), &["点", "point", "points"])
+}
+
+fn is_mean(passage: &Passage, figure: usize) -> bool {
+    let before = passage.before(figure);
+    let Some(word) = before.clone().rfind(|&at| passage.is(at, &["average"])) else { return false };
+    let is_link = |at: usize| {
+        passage.only_links(at..at + 1) || passage.is(at, &["per", "每"]) || passage.is(at - 1, &["per", "每"])
+    };
+    // `above-average sales`.
+    let is_other_thing = passage.has(before.start..word, &["above", "below", "than"]);
+    (word + 1..before.end).all(is_link) && !is_other_thing && !passage.has(before, TOTAL)
 }
 
 fn is_of_whole(passage: &Passage, figure: usize) -> bool {

@@ -78,10 +78,16 @@ impl Stated {
         self.is_small() || (self.number.unit == Unit::Plain && self.number.step == 1.0 && self.number.value < 1000.0)
     }
 
-    /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it, or `7元` for 7 under `万元`.
+    /// `$1,234` for 1234 under `amount_cents`, or `$4.12` for the 412 of a column beside it, or `7元` for 7 under `万元`,
+    /// or `40%` for 0.4 in a column of percentages.
     pub fn misreads_scale(&self, fact: &Fact) -> bool {
         let has_cents = fact.table.columns.iter().any(|column| column.scale.is_some_and(|scale| scale < 1.0));
-        (has_cents || fact.scale().is_some()) && self.is_money() && self.states_amount(fact.amount(), fact).is_none()
+        let has_scale = if self.is_money() {
+            has_cents || fact.scale().is_some()
+        } else {
+            self.is_percent() && fact.column.is_in_percent
+        };
+        has_scale && self.states_amount(fact.amount(), fact).is_none()
     }
 
     pub fn accepts(&self, value: f64) -> bool {
@@ -140,7 +146,7 @@ impl Stated {
         let style = &fact.page.style;
         let may_copy_digits = !self.is_money() || self.draft_states_scale;
         match fact.scale() {
-            _ if self.is_percent() && fact.unit == Unit::Percent => vec![1.0],
+            _ if self.is_percent() && (fact.unit == Unit::Percent || fact.column.is_in_percent) => vec![1.0],
             // Percentages seldom have three decimals, so `0.064%` is a fraction that was not multiplied.
             _ if self.is_percent() && self.number.value < 1.0 && self.number.step < 0.005 => vec![100.0],
             _ if self.is_percent() && (fact.value.abs() <= 1.0 || fact.value.fract() != 0.0) => vec![1.0, 100.0],

@@ -40,3 +40,27 @@ fn the_last_noun_tells_a_count_from_an_amount() {
         assert_drafts(&[Source::text(&table(count))], &["North rose by 6,130.", "North rose by ⟦$6,130⟧."]);
     }
 }
+
+#[test]
+fn a_column_of_percentages_holds_no_fractions() {
+    assert_drafts(
+        &[Source::text("shop,sales,change_pct\nHarbour,61240,0.4\nElm,38470,-6.2\nMill,47915,3.1")],
+        &["Harbour rose 0.4%.", "Harbour rose ⟦40%⟧.", "Mill rose ⟦310%⟧."],
+    );
+    assert_drafts(
+        &[Source::text("shop,change_pct\nHarbour,0.4\nMill,1.25")],
+        &["Harbour rose 40%, and Mill rose 125%."],
+    );
+}
+
+#[test]
+fn a_rate_may_be_a_price() {
+    let table = |name: &str| format!("role,{name}_2025,{name}_2026\nAnalyst,50,57\nDesigner,80,92");
+    for price in ["hourly_rate", "rate_per_day", "rate_usd"] {
+        assert_drafts(
+            &[Source::text(&table(price))],
+            &["The Analyst rate rose 14%.", "The Analyst rate rose by $7.", "The Analyst rate rose ⟦7%⟧."],
+        );
+    }
+    assert_drafts(&[Source::text(&table("retention_rate"))], &["The Analyst rate rose 7 points to 57%."]);
+}

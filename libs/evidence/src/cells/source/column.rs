@@ -13,6 +13,17 @@ use crate::words::{has_any, is_any};
 const COUNTS: &[&str] = &[
     "orders", "order", "count", "units", "n", "num", "number", "customers", "transactions", "visits", "rank",
 ];
+const PERCENT: &[&str] = &["%", "percent"];
+/// With one of these, a rate or a margin is money.
+const MONEY: &[&str] = &["$", "€", "£", "¥", "usd", "eur", "gbp", "cny", "rmb", "元", "price"];
+/// After one of these, or `per` one of these, a rate is a price.
+#[rustfmt::skip]
+const PRICED: &[&str] = &[
+    "hour", "hourly", "day", "daily", "night", "nightly", "room", "units", "mile", "pay", "wage", "billing", "freight",
+    "exchange", "run", "汇",
+];
+/// A column of fractions may reach 1.2 for 120%, but seldom this.
+const MAX_FRACTION: f64 = 3.0;
 /// A heading that ends in one of these holds money, whatever it counts before.
 const AMOUNTS: &[&str] = &["sales", "spend", "profit", "income", "costs", "fee", "fees", "margin"];
 
@@ -47,6 +58,8 @@ pub struct Column {
     /// What the heading says that each number is to be multiplied by: 1,000, or 0.01 for cents.
     pub scale: Option<f64>,
     pub is_share: bool,
+    /// Its 0.4 is surely 0.4%, and no fraction that stands for 40%.
+    pub is_in_percent: bool,
     pub is_count: bool,
     pub is_cost: bool,
     /// `$ per ticket` is another measure than `tickets`.
@@ -77,7 +90,8 @@ impl Column {
             content: content(&tokens, first_cells, is_first),
             measure: measure(&tokens),
             scale: heading_scale(heading),
-            is_share: has(SHARE),
+            is_share: is_share(&tokens),
+            is_in_percent: has(PERCENT) && first_cells.iter().any(|cell| is_too_large_for_fraction(cell)),
             is_count: is_count(heading, &tokens, &label),
             is_cost: has(COSTS),
             is_per_unit: has(&["per"]),
@@ -108,6 +122,18 @@ pub fn date_last_period(columns: &mut [Column]) {
         column.label.period.lag = None;
         column.is_last_period = true;
     }
+}
+
+/// `churn_rate` is a share, and `hourly_rate` and `Margin ($)` are not.
+fn is_share(heading: &[Token]) -> bool {
+    let has = |words: &[&str]| heading.iter().any(|token| token.is(words));
+    let is_price = heading.windows(2).any(|two| two[0].is(PRICED) && two[1].is(&["rate"]))
+        || heading.windows(3).any(|three| three[0].is(&["rate"]) && three[1].is(&["per"]) && three[2].is(PRICED));
+    has(PERCENT) || (has(SHARE) && !is_price && !has(MONEY))
+}
+
+fn is_too_large_for_fraction(cell: &str) -> bool {
+    cell.parse().is_ok_and(|value: f64| value.abs() >= MAX_FRACTION)
 }
 
 /// The last noun decides: `total_orders` and `orders_shipped` count, and `order_total` and `unit_sales` do not.

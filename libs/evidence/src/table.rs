@@ -1,21 +1,12 @@
 //! The columns of a source that is a table, and the keys of one that is a record.
 
 use crate::ledger::Page;
+use crate::read::cells;
 use crate::words::line_around;
 
 /// A longer row or header is not followed.
 const ROW_REACH: usize = 1000;
 const KEY_REACH: usize = 40;
-
-/// The cells of a row. A separator in quotation marks parts nothing.
-pub fn cells(row: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    row.split(move |c| {
-        is_quoted ^= c == '"' && separator == ',';
-        c == separator && !is_quoted
-    })
-    .map(str::trim)
-}
 
 impl Page<'_> {
     /// What parts the cells, if the text is a table.
@@ -35,7 +26,7 @@ impl Page<'_> {
     /// The scale that the value at `at` has from the columns that its query read.
     pub fn inherited_scale(&self, at: usize) -> Option<f64> {
         let lead = &self.text[line_around(&self.text, at..at, ROW_REACH).start..at];
-        *self.inherited_scales.get(lead.strip_prefix('|')?.matches('|').count())?
+        *self.inherited_scales.get(cells(lead.strip_prefix('|')?, '|').count() - 1)?
     }
 
     /// The name of the column or key that the value at `at` stands under, or nothing.

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use crate::draft::{Claim, Draft, is_item};
 use crate::ledger::{Ledger, Page};
 use crate::read::Measure::{Day, Month, Week, Year};
-use crate::read::Unit;
+use crate::read::{self, Unit};
 use crate::words::{around, first_word, has_any, is_any, is_letter, topics, words};
-use crate::{How, Trace, table};
+use crate::{How, Trace};
 
 const MAX_NAMED: f64 = 12.0;
 const LIST_REACH: usize = 4000;
@@ -79,12 +79,12 @@ struct Column {
 /// The columns that are named for a `wanted` thing: `region`, `sales_region` or `region_id` for regions.
 fn columns(page: &Page, wanted: &HashSet<u64>) -> Vec<Column> {
     let Some(separator) = page.separator() else { return Vec::new() };
-    let named = table::cells(page.header(), separator).enumerate().filter_map(|(at, name)| {
+    let named = read::cells(page.header(), separator).enumerate().filter_map(|(at, name)| {
         let (_, word) = words(name).filter(|(_, word)| !is_any(word, &["id", "name"])).last()?;
         Some((at, topics(word).next().filter(|thing| wanted.contains(thing))?))
     });
     let count = |(at, thing)| {
-        let cells = rows(page, separator).filter_map(|row| table::cells(row, separator).nth(at));
+        let cells = rows(page, separator).filter_map(|row| read::cells(row, separator).nth(at));
         let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         let values = cells.iter().collect::<HashSet<_>>().len();
         // Two payments of the same amount are still two.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json};
 use super::relation::{Column, Heading, Name, Origin, Relation, merged, table_name};
 use super::{identities, identity};
 use crate::ledger::{Entry, Key};
-use crate::read::Unit;
+use crate::read::{Unit, cell_ranges};
 
 /// The arguments that say how many records to give.
 const PAGING: [&str; 7] = ["limit", "offset", "page", "page_size", "per_page", "max_results", "top_k"];
@@ -159,30 +159,19 @@ fn echoing_fields(result: &str, amounts: &HashSet<u64>) -> Option<HashSet<String
 /// The headings of a Markdown table, or none if the text begins otherwise.
 pub fn headings(table: &str) -> Vec<String> {
     let header = table.lines().next().unwrap_or_default().trim_end();
-    let heading = |(range, _): (Range<usize>, _)| {
-        let cell = &header[range];
-        cell.strip_suffix('|').unwrap_or(cell).trim().replace("\\|", "|")
-    };
-    cells(header).into_iter().map(heading).collect()
+    cells(header).into_iter().map(|(cell, _)| header[cell].trim().replace("\\|", "|")).collect()
 }
 
-/// Each cell of a Markdown table with its closing bar, and the index of its column.
+/// Each cell of a Markdown table, and the index of its column.
 fn cells(table: &str) -> Vec<(Range<usize>, usize)> {
     let mut cells = Vec::new();
     let mut line_start = 0;
     for line in table.split_inclusive('\n') {
         if let Some(row) = line.trim_end().strip_prefix('|') {
-            let mut start = line_start + 1;
-            let mut end = start;
-            let mut column = 0;
-            for piece in row.split_inclusive('|') {
-                end += piece.len();
-                if !piece.ends_with("\\|") {
-                    cells.push((start..end, column));
-                    start = end;
-                    column += 1;
-                }
-            }
+            let start = line_start + 1;
+            // Nothing follows the closing bar.
+            let ranges = cell_ranges(row, '|').filter(|cell| cell.start < row.len());
+            cells.extend(ranges.map(|cell| start + cell.start..start + cell.end).zip(0..));
         }
         line_start += line.len();
     }

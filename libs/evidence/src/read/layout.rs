@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::row::{cell_ranges, cells};
+
 const SEPARATORS: [char; 3] = [',', '\t', ';'];
 /// A header is looked for among this many filled lines.
 const MAX_TITLE_LINES: usize = 12;
@@ -135,20 +137,9 @@ pub fn is_empty_row(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c))
 }
 
-/// A separator in quotation marks parts nothing.
-fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    let parts = line.split(move |c| {
-        is_quoted ^= c == '"';
-        c == separator && !is_quoted
-    });
-    parts.map(|cell| cell.trim().trim_matches('"'))
-}
-
 /// Whether a space follows each separator. The comma of `1,200` has none.
 fn is_spaced(line: &str, separator: char) -> bool {
-    let bare_parts = line.split('"').step_by(2);
-    let mut after_separators = bare_parts.flat_map(|part| part.split(separator).skip(1)).peekable();
+    let mut after_separators = cell_ranges(line, separator).skip(1).map(|cell| &line[cell]).peekable();
     after_separators.peek().is_some() && after_separators.all(|cell| cell.starts_with(char::is_whitespace))
 }
 

@@ -11,6 +11,7 @@ mod labels;
 mod layout;
 mod link;
 mod phone;
+mod row;
 mod spelled;
 mod style;
 mod units;
@@ -19,6 +20,7 @@ use std::ops::Range;
 
 use cursor::Cursor;
 pub use layout::{Layout, is_empty_row};
+pub use row::{cell_ranges, cells};
 pub use style::{CENTS, Style, heading_scale};
 pub use units::{Measure, Unit};
 
@@ -130,7 +132,10 @@ fn read(text: &str, style: &Style, mut next_probe: usize, found: &mut dyn FnMut(
         } else if digits::fraction_sign(first).is_some() {
             amount::read(here, &mut reader).unwrap_or(here.at + first.len_utf8())
         } else {
-            reader.is_quoted ^= first == '"';
+            if first == '"' {
+                reader.is_quoted =
+                    style.is_csv_at(here.at) && row::is_quoted_after(here.before(), ',', reader.is_quoted);
+            }
             here.at + first.len_utf8()
         };
         if here.at >= next_probe {

@@ -62,3 +62,17 @@ fn prose_with_commas_is_no_table() {
         ("Leeds, Hull, Derby\nRent was $4,120,500\nFuel was $3,980,250", "Rent was $4,120,500."),
     ]);
 }
+
+#[test]
+fn a_quotation_opens_only_at_the_start_of_a_cell() {
+    let (others, header) = ("Lamp,55,120\nDesk,185,730\n", "item,price,stock\n");
+    for name in [r#"Monitor 27""#, r#""Monitor 27""""#, r#""Monitor, 27"" wide""#, r#"Monitor "Pro" 27""#] {
+        let row = format!("{name},310,410\n");
+        for file in [format!("{header}{row}{others}"), format!("{header}{others}{row}")] {
+            assert_drafts(
+                &[Source::text(&file)],
+                &["The Monitor costs $310, with 410 in stock.", "The Desk costs $185.", "The Desk costs ⟦$310⟧."],
+            );
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::read::{Layout, is_empty_row};
+use crate::read::{Layout, cell_ranges, is_empty_row};
 
 /// Cells past this many in a row are not read.
 const MAX_COLUMNS: usize = 64;
@@ -81,21 +81,8 @@ pub fn markdown_cells(text: &str, line: Range<usize>) -> Line {
 }
 
 fn split(text: &str, line: Range<usize>, separator: char) -> Line {
-    let mut is_quoted = false;
-    let mut is_escaped = false;
-    let parts = text[line.clone()].split(|c| {
-        let parts = c == separator && !is_quoted && !is_escaped;
-        is_quoted ^= c == '"' && separator != '|';
-        is_escaped = c == '\\';
-        parts
-    });
-    let mut start = line.start;
-    let place = |cell: &str| {
-        let range = start..start + cell.len();
-        start = range.end + 1;
-        trimmed(text, range)
-    };
-    parts.take(MAX_COLUMNS).map(place).collect()
+    let cells = cell_ranges(&text[line.clone()], separator).take(MAX_COLUMNS);
+    cells.map(|cell| trimmed(text, line.start + cell.start..line.start + cell.end)).collect()
 }
 
 pub fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {

@@ -64,3 +64,17 @@ fn a_rate_may_be_a_price() {
     }
     assert_drafts(&[Source::text(&table("retention_rate"))], &["The Analyst rate rose 7 points to 57%."]);
 }
+
+#[test]
+fn a_count_may_look_like_a_year() {
+    assert_drafts(
+        &[Source::text("shop,sales,orders\nHarbour,61240,1950\nElm,38470,1312"), Source::text("It is 2026.")],
+        &[
+            "Harbour had 1950 orders.",
+            "Elm had ⟦1950⟧ orders.",
+            "Elm有⟦1950⟧个订单。",
+            "Elm's 2026 sales were $38,470.",
+            "Elm 2026 sales were ⟦$61,240⟧.",
+        ],
+    );
+}

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
+use super::counts::COUNTERS;
 use super::passage::Passage;
 use crate::cells::language::tokens::Class;
 use crate::cells::language::vocabulary::{PLAN, QUALIFIERS};
 use crate::cells::language::wording::Role;
 use crate::read::Unit;
 
-/// What stands between a Chinese number and the thing that it counts.
-const COUNTERS: &[&str] = &["笔", "个", "件", "单", "家", "名", "位", "次", "台", "张", "条"];
 /// Words that report what happened, which no plan can bear out.
 #[rustfmt::skip]
 const OUTCOMES: &[&str] = &[

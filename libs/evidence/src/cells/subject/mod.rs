@@ -1,6 +1,7 @@
 //! What each figure of the draft is said of: which rows, which column and which period.
 
 mod attach;
+mod counts;
 mod cues;
 mod lead;
 mod measure;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::cells::language::period::YEAR;
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::KINDS_OF_ROW;
 use crate::cells::source::Tables;
@@ -42,6 +43,8 @@ pub struct Names<'t> {
     heading_words: HashSet<u64>,
     /// Each two words that follow one another in such a heading.
     heading_pairs: HashSet<u64>,
+    /// The years of all tables.
+    years: HashSet<u16>,
     /// The words of the goal and of the draft's title. They say what the whole report is about.
     topics: HashSet<u64>,
 }
@@ -73,11 +76,17 @@ impl<'t> Names<'t> {
             heading_pairs.extend(keys.windows(2).map(|two| pair(two[0], two[1])));
             heading_words.extend(keys);
         }
-        Self { tables, labels: &tables.labels, by_word, heading_words, heading_pairs, topics }
+        let years = tables.all.iter().flat_map(|table| &table.periods).map(|period| period.parts[YEAR]).collect();
+        Self { tables, labels: &tables.labels, by_word, heading_words, heading_pairs, years, topics }
     }
 
     pub fn is_in_heading(&self, token: &Token) -> bool {
         self.heading_words.contains(&token.key)
+    }
+
+    /// Whether a table, the goal or the title has this number as a year.
+    pub fn has_year(&self, number: &Token) -> bool {
+        self.topics.contains(&number.key) || number.word.parse().is_ok_and(|year| self.years.contains(&year))
     }
 
     /// Reads the `应` of `应收账款` as the heading of that column has it, and not as the word `should`.

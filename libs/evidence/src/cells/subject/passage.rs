@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::counts;
 use super::names::{Mention, Names};
 use crate::cells::language::lag::Lag;
 use crate::cells::language::period::{self, Period};
@@ -71,6 +72,7 @@ impl<'a> Passage<'a> {
         if is_lone_value(&range, claims) {
             periods.retain(|(span, _)| span.len() > 1);
         }
+        periods.retain(|(span, _)| span.len() > 1 || !counts::is_count(&tokens, span.start, &is_heading, names));
         for (span, _) in &periods {
             is_name[span.clone()].fill(true);
             is_heading[span.clone()].fill(false);

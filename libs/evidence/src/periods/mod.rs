@@ -11,7 +11,7 @@ use jiff::civil::{Date, ISOWeekDate, Weekday};
 use crate::{Source, laundering};
 
 /// A longer text is a document, whose months and weeks are no setting for the report.
-const MAX_GOAL_BYTES: usize = 4096;
+const MAX_SETTING_BYTES: usize = 4096;
 /// The goal, the brief and the inputs are among this many first sources.
 const LEADING_SOURCES: usize = 16;
 /// After those, only a text as short as a person's answer sets a period.
@@ -76,7 +76,7 @@ pub fn note(source: &Source, index: usize, text: &str, today: Option<Date>) -> S
         return of_query(&sql);
     }
     let is_data = text.starts_with(['|', '[', '{']);
-    let max_bytes = if index < LEADING_SOURCES || source.said.is_some() { MAX_GOAL_BYTES } else { MAX_ANSWER_BYTES };
+    let max_bytes = if index < LEADING_SOURCES || source.said.is_some() { MAX_SETTING_BYTES } else { MAX_ANSWER_BYTES };
     if source.call.is_some() || is_data || text.len() > max_bytes {
         return String::new();
     }

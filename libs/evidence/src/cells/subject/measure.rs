@@ -67,7 +67,7 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
     }
     for (at, measured) in all.iter_mut().enumerate() {
         let may_be_plan = measured.is_plan || passage.follows_plan(at);
-        let is_result = ends_a_change(passage, at) || ends_a_named_move(passage, at);
+        let is_result = is_outcome_of_change(passage, at) || ends_a_named_move(passage, at);
         measured.is_outcome |= !may_be_plan && (is_result || is_held_against_plan(passage, at));
     }
     // In `Elm: $120 (target $100)` the first figure is what came of the plan.
@@ -88,8 +88,8 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
     all
 }
 
-/// The second figure of `up 5% to $120` and of `rose 2 points to 40%`.
-fn ends_a_change(passage: &Passage, figure: usize) -> bool {
+/// The second figure of `up 5% to $120` and of `rose 2 points to 40%`, unless it may be a plan that changed.
+fn is_outcome_of_change(passage: &Passage, figure: usize) -> bool {
     let Some(change) = figure.checked_sub(1).map(|earlier| passage.figures[earlier].wording) else { return false };
     let mut gap = passage.before(figure).rev();
     let is_unit = |at: usize| passage.is_heading[at] || passage.is(at, &["percent", "point", "points", ",", ")"]);

@@ -79,7 +79,8 @@ impl<'t> Binding<'t> {
         let totals = || self.scope.totals.iter().filter(|total| total.is_in_column_of(fact));
         // Under `total_sales` each cell is a total, and a row such as `Nationwide` may be the sum of the others.
         let is_sum_of_others = |sum: &Fact| (sum.value - 2.0 * fact.value).abs() <= fact.value.abs() * ROUNDING;
-        let may_be_total = fact.column.names_total || totals().any(is_sum_of_others);
+        let may_be_total =
+            fact.column.names_total || self.subject.cues.has_superlative || totals().any(is_sum_of_others);
         let has_sum = self.names_column(fact.column) && totals().any(|total| total.row.is_none());
         totals().any(|total| total.row.is_some_and(|row| row.is_total)) || (has_sum && !may_be_total)
     }

@@ -45,7 +45,8 @@ impl<'t> Binding<'t> {
     fn is_false_bound(&self, found: &Fact<'t>) -> bool {
         let subject = self.subject;
         let is_reported = !subject.cues.is_wish && !subject.cues.is_denied && subject.wording.role != Role::Base;
-        if !subject.is_sure_of_row() || !is_reported || subject.cues.may_be_total || self.scope.is_cut {
+        let may_be_other_row = subject.cues.may_be_total || subject.cues.has_superlative;
+        if !subject.is_sure_of_row() || !is_reported || may_be_other_row || self.scope.is_cut {
             return false;
         }
         let is_meant = |cell: &&Fact<'t>| {

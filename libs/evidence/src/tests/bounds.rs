@@ -30,6 +30,8 @@ fn a_threshold_may_come_from_another_row() {
             "Harbour sold more than $47,000.",
             "Elm stayed below $48,000.",
             "Elm never sold more than $61,000.",
+            "Elm is far from selling more than $61,000.",
+            "Elm trailed, and the best shop sold more than $61,000.",
             "Elm should sell more than $61,000.",
             "Elm销售额未超过6.1万元。",
             "Only one shop sold more than $61,000.",

@@ -45,6 +45,7 @@ fn one_row_is_not_the_total() {
     assert_pairs(&[
         (&format!("{}Nationwide,147625", shops("Harbour")), "Total sales were $147,625."),
         (&shops("Harbour").replace("sales", "total_sales"), "Total sales were $61,240."),
+        (&shops("Harbour"), "Total sales were $61,240, the highest of any shop."),
         ("item,2026\nTurnover,61240\nRent,8130", "Total sales were $61,240."),
     ]);
 }

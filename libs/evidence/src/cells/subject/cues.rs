@@ -42,7 +42,7 @@ const WISHES: &[&str] = &[
 #[rustfmt::skip]
 const DENIALS: &[&str] = &[
     "not", "t", "no", "never", "nor", "neither", "none", "cannot", "failed", "fails", "yet", "without", "unlike",
-    "except", "excluding", "apart", "besides", "missed", "short", "没", "无", "外",
+    "except", "excluding", "apart", "besides", "missed", "short", "far", "没", "无", "外",
 ];
 pub const MULTIPLES: &[&str] = &["times", "x", "×"];
 const WHOLES: &[&str] =

@@ -58,6 +58,9 @@ impl<'t> Scope<'t> {
                 if rows.len() > 1 && cells_added + cells <= MAX_CELLS {
                     cells_added += cells;
                     scope.sums.extend(tables.sums_of(table, &rows));
+                    if subject.is_of_quarter() {
+                        scope.sums.extend(tables.quarter_sums_of(table, &rows));
+                    }
                 }
             }
         }
@@ -126,7 +129,8 @@ fn totals<'t>(subject: &Subject, table: usize, tables: &'t Tables<'t>) -> Vec<Fa
     let scanned = rows.len().saturating_sub(MAX_ROWS_SCANNED)..rows.len();
     let whole = scanned.filter(|&row| rows[row].is_total || rows[row].labels.is_empty()).collect();
     let cells = near_period(whole, subject, table, tables).into_iter().flat_map(|row| tables.facts_of_row(table, row));
-    cells.take(MAX_TOTALS).chain(tables.sums(table).take(MAX_TOTALS)).collect()
+    let quarters = subject.is_of_quarter().then(|| tables.quarter_sums(table)).into_iter().flatten();
+    cells.take(MAX_TOTALS).chain(quarters.take(MAX_TOTALS)).chain(tables.sums(table).take(MAX_TOTALS)).collect()
 }
 
 fn tables_with(labels: impl Iterator<Item = LabelId>, tables: &Tables) -> Vec<usize> {

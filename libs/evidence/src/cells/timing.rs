@@ -62,7 +62,6 @@ impl<'t> Binding<'t> {
         let mut ends = rows.iter().take(END_ROWS).chain(rows.iter().rev().take(END_ROWS));
         self.subject.is_of_period_alone
             && is_total
-            && (fact.row.is_some() || fact.is_of_all_rows)
             && self.table_has_period(fact)
             && ends.any(|row| named.agrees_with(row.period) == Some(false))
     }

@@ -48,3 +48,37 @@ fn a_table_may_have_quarters_of_its_own() {
     let fiscal = "quarter,month,sales\nQ1,2026-04,47250\nQ1,2026-05,52660\nQ2,2026-07,50150\nQ2,2026-08,40120";
     assert_drafts(&[Source::text(fiscal)], &["Q1 sales were $99,910.", "Q2 sales were ⟦$99,910⟧."]);
 }
+
+#[test]
+fn a_quarter_has_a_change_and_a_share() {
+    assert_drafts(
+        &[Source::text(MONTHS)],
+        &[
+            "Q2 sales were $150,060, up 16.0% on Q1.",
+            "Q2 sales rose 16.0% on the previous quarter.",
+            "Sales rose by $20,650 from Q1 to Q2.",
+            "第二季度销售额环比增长16.0%。",
+            "Q1 made up 46.3% of sales.",
+            "Q2 sales fell ⟦16.0%⟧ on Q1.",
+            "June sales rose ⟦16.0%⟧ on Q1.",
+            "Q2 made up ⟦46.3%⟧ of sales.",
+        ],
+    );
+}
+
+#[test]
+fn a_quarter_may_be_of_one_shop_or_of_all() {
+    let table = "shop,month,sales
+Elm,2026-02,43380\nElm,2026-03,45910\nElm,2026-04,47250\nElm,2026-05,52660
+Mill,2026-02,31245\nMill,2026-03,30870\nMill,2026-04,28116\nMill,2026-05,29502";
+    assert_drafts(
+        &[Source::text(table)],
+        &[
+            "Q1 sales were $151,405.",
+            "Elm's Q1 sales were $89,290.",
+            "Elm's Q2 sales rose 11.9% on Q1.",
+            "Elm's Q1 sales were ⟦$189,200⟧.",
+            "Mill's Q1 sales were ⟦$89,290⟧.",
+        ],
+    );
+}

@@ -116,6 +116,12 @@ impl Period {
         shared
     }
 
+    /// The quarter of the calendar that holds this month or day, unless it has a quarter of its own.
+    pub fn calendar_quarter(self) -> Option<Self> {
+        let parts = [self.parts[YEAR], self.with_quarter().parts[QUARTER], 0, 0, 0];
+        (self.parts[MONTH] > 0 && self.parts[QUARTER] == 0).then(|| Self { parts, ..Self::default() })
+    }
+
     fn with_quarter(self) -> Self {
         self.with(Self::of(QUARTER, u32::from(self.parts[MONTH]).div_ceil(3)))
     }

@@ -1,4 +1,4 @@
-//! The sums of a table's columns, over all its rows or some, period by period and in all.
+//! The sums of a table's columns, over all its rows or some, period by period, by quarter and in all.
 
 use super::Tables;
 use super::column;
@@ -32,6 +32,17 @@ impl<'t> Tables<'t> {
         self.add_up(table_at, rows).iter().filter_map(|sum| self.as_fact(table_at, sum)).collect()
     }
 
+    /// The sums over the months or days of each quarter. They are worked out once.
+    pub fn quarter_sums(&'t self, table_at: usize) -> impl Iterator<Item = Fact<'t>> {
+        let table = &self.all[table_at];
+        let add_up = || self.add_up_quarters(table_at, &(0..table.rows.len()).collect::<Vec<_>>());
+        table.quarter_sums.get_or_init(add_up).iter().filter_map(move |sum| self.as_fact(table_at, sum))
+    }
+
+    pub fn quarter_sums_of(&'t self, table_at: usize, rows: &[usize]) -> Vec<Fact<'t>> {
+        self.add_up_quarters(table_at, rows).iter().filter_map(|sum| self.as_fact(table_at, sum)).collect()
+    }
+
     fn as_fact(&'t self, table_at: usize, sum: &Sum) -> Option<Fact<'t>> {
         let mut fact = self.fact(table_at, sum.first_row, sum.column)?;
         fact.row = None;
@@ -42,23 +53,31 @@ impl<'t> Tables<'t> {
     }
 
     fn add_up(&'t self, table_at: usize, rows: &[usize]) -> Vec<Sum> {
+        let mut sums = self.add_up_by(table_at, rows, |_| Some(Period::default()));
+        if self.all[table_at].periods.len() <= MAX_PERIODS {
+            sums.extend(self.add_up_by(table_at, rows, |period| period.is_dated().then_some(period)));
+        }
+        sums
+    }
+
+    fn add_up_quarters(&'t self, table_at: usize, rows: &[usize]) -> Vec<Sum> {
+        self.add_up_by(table_at, rows, Period::calendar_quarter)
+    }
+
+    /// The sums over each `group` that the rows' periods fall into, the latest first.
+    fn add_up_by(&'t self, table_at: usize, rows: &[usize], group: fn(Period) -> Option<Period>) -> Vec<Sum> {
         let table = &self.all[table_at];
         if table.is_cut {
             return Vec::new();
         }
-        let rows: Vec<_> = rows.iter().copied().filter(|&row| !table.rows[row].is_total).collect();
-        let mut groups = vec![(Period::default(), rows.clone())];
-        if table.periods.len() <= MAX_PERIODS {
-            let mut dated: Vec<_> = rows.iter().copied().filter(|&row| table.rows[row].period.is_dated()).collect();
-            let period = |row: &usize| table.rows[*row].period;
-            dated.sort_by_key(|row| period(row).parts);
-            let by_period = dated.chunk_by(|one, other| period(one) == period(other)).rev();
-            groups.extend(by_period.map(|rows| (period(&rows[0]), rows.to_vec())));
-        }
+        let parts = rows.iter().copied().filter(|&row| !table.rows[row].is_total);
+        let mut grouped: Vec<_> = parts.filter_map(|row| Some((group(table.rows[row].period)?, row))).collect();
+        grouped.sort_by_key(|(period, _)| period.parts);
         let mut sums = Vec::new();
-        for (period, rows) in groups.iter().filter(|(_, rows)| rows.len() > 1) {
+        for members in grouped.chunk_by(|one, other| one.0 == other.0).rev().filter(|members| members.len() > 1) {
+            let rows: Vec<_> = members.iter().map(|&(_, row)| row).collect();
             let columns = table.value_columns().filter(|&column| !table.columns[column].is_share);
-            sums.extend(columns.filter_map(|column| self.sum(table_at, rows, column, *period)));
+            sums.extend(columns.filter_map(|column| self.sum(table_at, &rows, column, members[0].0)));
         }
         sums
     }

@@ -35,6 +35,7 @@ pub struct Table {
     /// A table of targets may call them `amount`. Its query or its file then speaks of targets, if anything does.
     pub may_hide_plans: bool,
     pub sums: OnceCell<Vec<Sum>>,
+    pub quarter_sums: OnceCell<Vec<Sum>>,
     /// For each column, how many different labels or periods it has.
     counts: OnceCell<Vec<usize>>,
 }
@@ -176,6 +177,7 @@ impl Table {
             is_cut: false,
             may_hide_plans: false,
             sums: OnceCell::new(),
+            quarter_sums: OnceCell::new(),
             counts: OnceCell::new(),
         }
     }

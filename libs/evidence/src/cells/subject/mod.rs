@@ -22,7 +22,7 @@ use names::Mention;
 use passage::Passage;
 use setting::Setting;
 
-use super::language::period::{Period, Relative};
+use super::language::period::{Period, QUARTER, Relative};
 use super::language::wording::{Direction, Role, Wording};
 use super::source::label::LabelId;
 use super::source::labels::Family;
@@ -107,6 +107,12 @@ impl Subject {
     /// Whether the figure is given as the value of a row: `Revenue came to $120`.
     pub fn is_said_directly(&self) -> bool {
         self.rows.iter().any(|rows| rows.certainty == Certainty::Sure && rows.is_direct)
+    }
+
+    /// Whether the figure's period, or else the last that its sentence names, is a quarter.
+    pub fn is_of_quarter(&self) -> bool {
+        let period = self.period.map(|named| named.period).or(self.span.map(|(_, last)| last));
+        period.is_some_and(|period| period.finest_part() == Some(QUARTER))
     }
 
     pub fn is_change(&self) -> bool {

@@ -22,8 +22,8 @@ pub fn cells(row: &str, separator: char) -> impl Iterator<Item = &str> {
     cell_ranges(row, separator).map(|cell| row[cell].trim().trim_matches('"'))
 }
 
-/// Whether the text is quoted after the quotation mark that follows `before`. A mark opens a quotation only at the start
-/// of a cell, so that of `Monitor 27"` does not. The second mark of `""` opens again what the first has closed.
+/// Whether the text is quoted after the quotation mark that follows `before`. A mark opens a quotation only at the
+/// start of a cell, so that of `Monitor 27"` does not. The second mark of `""` reopens what the first has closed.
 pub(super) fn is_quoted_after(before: &str, separator: char, was_quoted: bool) -> bool {
     let lead = before.trim_end_matches([' ', '\u{feff}']);
     !was_quoted && (lead.is_empty() || lead.ends_with([separator, '\n']) || before.ends_with('"'))

@@ -26,11 +26,13 @@ pub fn how_to(results: &[ResultTable]) -> Option<String> {
     let number = result.columns.iter().rfind(is_number);
     let shown = result.columns.first().into_iter().chain(number);
     let columns: Value = shown.map(|column| (column.name.as_str(), "Its heading")).collect();
-    let formats: Value = number.map(|column| (column.name.as_str(), "#,##0.00")).into_iter().collect();
+    let format = |column: &Column| if column.kind == ColumnKind::Integer { "#,##0" } else { "#,##0.00" };
+    let formats: Value = number.map(|column| (column.name.as_str(), format(column))).into_iter().collect();
     Some(format!(
         "If the answer needs a table of a result, do not type its rows. Write a block such as this, and code fills it \
          in:\n```table\n{}\n```\nOnly \"data\" is required. \"columns\" picks the columns to show. Formats are \
-         spreadsheet format codes. \"rows\": 10 shows only the first ten.",
+         spreadsheet format codes. \"rows\": 10 shows only the first ten. Type a table only if it needs other rows \
+         or another order.",
         json!({"data": result.name, "columns": columns, "formats": formats})
     ))
 }
@@ -126,6 +128,12 @@ fn is_table(language: &str) -> bool {
 /// The tables that code has written into this task's drafts so far, and into those of the tasks that it follows up.
 pub fn filled_so_far(briefing: &Briefing) -> Vec<FilledTable> {
     briefing.filled_tables.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}
+
+/// What the table's block calls the result that it was filled from.
+pub fn name_of_result(table: &FilledTable) -> Option<String> {
+    let block: Value = serde_json::from_str(&blocks(&table.block).first()?.1).ok()?;
+    block["data"].as_str().map(Into::into)
 }
 
 /// An earlier draft with its blocks in place of their tables, so that its Writer need not type those. A table stays if

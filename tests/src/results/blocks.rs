@@ -28,6 +28,19 @@ fn a_block_becomes_a_table_whose_cells_have_their_sources_whatever_crashes() {
 }
 
 #[test]
+fn of_two_results_with_equal_rows_a_cell_has_the_one_that_its_block_names() {
+    let renamed = query("SELECT shop, net AS gross, target FROM sales", "other");
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("a", [query(ALL_SALES, "week"), renamed, Cue::text("See the results.")])
+        .on("writer", [Cue::text(BLOCK)]);
+
+    let task = complete(&mut start(Harness::stage(), script), weekly());
+
+    assert_eq!(cells(&task)[..3], CELLS);
+}
+
+#[test]
 fn a_faulty_block_goes_back_to_the_writer_and_uses_no_revision() {
     let mut team = start(Harness::stage(), gathering(&[&BLOCK.replace("\"net\": \"Net", "\"gross\": \"Net"), BLOCK]));
 

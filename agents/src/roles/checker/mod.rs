@@ -5,7 +5,7 @@ mod further_rows;
 
 use std::collections::HashMap;
 
-use guildhall_protocol::{Answer, Briefing, FigureMode, FigureNote, Figures, Finding, Grade, Next, Row};
+use guildhall_protocol::{Answer, Briefing, FigureMode, FigureNote, Figures, FilledTable, Finding, Grade, Next, Row};
 
 use super::executor::MISSING_DATA;
 use crate::sources::{self, Recorded};
@@ -25,13 +25,14 @@ pub struct Checker;
 impl Agent for Checker {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
         let briefing = cx.briefing();
-        let loaded = load_rows(cx).await?;
+        let tables = table_blocks::filled_so_far(briefing);
+        let loaded = load_rows(cx, &tables).await?;
         let bytes: usize = briefing.evidence.iter().map(|item| item.result.len()).sum();
         let figures = if bytes < QUICK_BYTES && loaded.is_empty() {
-            check(briefing, &loaded)
+            check(briefing, &tables, &loaded)
         } else {
             let cx = cx.share();
-            tokio::task::spawn_blocking(move || check(cx.briefing(), &loaded)).await?
+            tokio::task::spawn_blocking(move || check(cx.briefing(), &tables, &loaded)).await?
         };
         let mut answer = verdict(briefing, &figures).unwrap_or_default();
         answer.text = Some(serde_json::to_string(&figures)?.into());
@@ -40,9 +41,8 @@ impl Agent for Checker {
 }
 
 /// The results that tables of the draft were filled from, and then those with rows beyond their first page.
-async fn load_rows(cx: &Context) -> Result<Loaded, AgentError> {
+async fn load_rows(cx: &Context, filled: &[FilledTable]) -> Result<Loaded, AgentError> {
     let briefing = cx.briefing();
-    let filled = table_blocks::filled_so_far(briefing);
     let latest_first = || briefing.evidence.iter().rev().filter_map(|item| Some((item, item.table.as_ref()?)));
     let shown = latest_first().filter(|(_, table)| filled.iter().any(|filled| filled.rows == table.blob.hash()));
     let cut = latest_first().filter(|(item, _)| further_rows::is_cut(&item.result));
@@ -58,20 +58,22 @@ async fn load_rows(cx: &Context) -> Result<Loaded, AgentError> {
     Ok(loaded)
 }
 
-fn check(briefing: &Briefing, loaded: &Loaded) -> Figures {
+fn check(briefing: &Briefing, tables: &[FilledTable], loaded: &Loaded) -> Figures {
     let draft = draft(briefing);
     let mut recorded = Recorded::all(&briefing.evidence);
     further_rows::add_those_named(&mut recorded, loaded, draft);
     let mut sources = sources::given(briefing);
-    let mut results = HashMap::new();
+    let mut results = Vec::new();
     for call in &recorded {
-        results.extend(call.item.table.as_ref().map(|table| (table.blob.hash(), (table, sources.len()))));
+        results.extend(call.item.table.as_ref().map(|table| (table, sources.len())));
         call.add_to(&mut sources, briefing);
     }
     sources.extend(briefing.failures.iter().map(sources::failed));
-    let tables = table_blocks::filled_so_far(briefing);
     let filled = tables.iter().filter_map(|table| {
-        let &(result, source) = results.get(table.rows.as_str())?;
+        // Results with equal rows share a blob, so the block's name for its result goes first, and then the latest.
+        let name = table_blocks::name_of_result(table).unwrap_or_default();
+        let with_its_rows = results.iter().filter(|(result, _)| result.blob.hash() == table.rows);
+        let &(result, source) = with_its_rows.max_by_key(|(result, _)| result.is_called(&name))?;
         Some(Filled { table, result, rows: loaded.get(&table.rows)?, source })
     });
     let copied = table_blocks::copied_cells(draft, &filled.collect::<Vec<_>>());

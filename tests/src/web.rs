@@ -27,7 +27,7 @@ fn loopback_is_refused_however_it_is_written_and_no_proxy_gets_around_that() {
             fetch(&home, format!("http://{host}:{}/", site.port)).exits(1).says("is not a public address");
         }
         fetch(&home, format!("file://{}", home.path("notes.md").display())).exits(1).says("http:// or https://");
-        fetch(&home, "notes.md").exits(1).says("the address is faulty");
+        fetch(&home, "notes.md").exits(1).says("For a file of the workspace, call read_file");
     }
     assert!(site.visits().is_empty() && proxy.visits().is_empty());
     fetch(&home("web.allow_hosts = ['LocalHost']"), format!("http://localhost:{}", site.port)).exits(0).says("inside");

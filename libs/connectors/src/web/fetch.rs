@@ -13,6 +13,7 @@ use crate::{Fault, ToolConfig, WebConfig};
 
 pub const FETCH_URL: &str = "fetch_url";
 const DEFAULT_SECONDS: u32 = 60;
+const NO_WEB_ADDRESS: &str = "only an address that begins with http:// or https:// can be fetched";
 
 pub fn contract() -> Tool {
     super::reader(FETCH_URL, "Read a web page or an online document, as Markdown.", "url").assessed_by(
@@ -20,10 +21,18 @@ pub fn contract() -> Tool {
             let written = arguments["url"].as_str().unwrap_or_default();
             let of_its_host =
                 |url: Url| Trust::Only(format!("fetching from {}", &url[Position::BeforeHost..Position::AfterPort]));
-            // With no host, there is nothing that an approval could be limited to.
-            Risk { addresses: vec![written.into()], ..Url::parse(written).map_or(Trust::Never, of_its_host).into() }
+            match web_address(written) {
+                Ok(url) => Risk { addresses: vec![written.into()], ..of_its_host(url).into() },
+                // The call fails before anything is sent, so nobody need be asked whether it leaks.
+                Err(_) => Trust::Never.into(),
+            }
         },
     )
+}
+
+fn web_address(written: &str) -> Result<Url, ToolError> {
+    let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| ToolError::failed(format!("{NO_WEB_ADDRESS}. For a file of the workspace, call read_file")))
 }
 
 pub fn fetch_url(contract: Tool, config: &ToolConfig, web: &WebConfig, variables: &Variables) -> Result<Tool, Fault> {
@@ -56,8 +65,8 @@ struct Fetcher {
 
 impl Fetcher {
     async fn fetch(&self, written: &str) -> Result<String, ToolError> {
-        let faulty = |error| ToolError::failed(format!("the address is faulty ({error}); give one such as https://…"));
-        let mut url = Url::parse(written).map_err(faulty)?;
+        let faulty = |error| ToolError::failed(format!("the page redirects to a faulty address ({error})"));
+        let mut url = web_address(written)?;
         for hops in 0..=MAX_REDIRECTS {
             let request = self.client_for(&url).await?.get()?.get(url.clone());
             let request = request.header(ACCEPT, "text/markdown, text/html, */*;q=0.8");
@@ -79,7 +88,7 @@ impl Fetcher {
     /// The guard, for the first address and for each redirect.
     async fn client_for(&self, url: &Url) -> Result<&Client, ToolError> {
         let Some(host) = url.host().filter(|_| matches!(url.scheme(), "http" | "https")) else {
-            return Err(ToolError::failed("only an address that begins with http:// or https:// can be fetched"));
+            return Err(ToolError::failed(NO_WEB_ADDRESS));
         };
         if self.allowed.iter().any(|allowed| allowed.covers(url)) {
             return Ok(&self.for_allowed);

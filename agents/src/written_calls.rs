@@ -40,6 +40,7 @@ pub fn holds_a_call(reply: &str, tools: &[String]) -> bool {
     }
     has_mark(bare, tools)
         || extract::json_values(bare).is_ok_and(|values| values.iter().any(|value| is_json_call(value, tools)))
+        || has_a_broken_json_call(bare, tools)
         || ends_in_an_expression(bare, tools)
         || has_action_lines(bare, tools)
 }
@@ -66,6 +67,15 @@ fn opens_a_call(marked: &str, tools: &[String]) -> bool {
     let end = marked.char_indices().take(MAX_TAG_CHARS).find(|(_, sign)| matches!(sign, '>' | ']'));
     let rest = end.map_or("", |(at, _)| marked[at + 1..].trim_start());
     rest.starts_with(['{', '[', '<']) && !rest.starts_with("</") || tools.iter().any(|tool| rest.starts_with(tool))
+}
+
+/// A call whose arguments are no valid JSON, which is often why its server did not take it.
+fn has_a_broken_json_call(reply: &str, tools: &[String]) -> bool {
+    if !reply.contains(r#""arguments""#) {
+        return false;
+    }
+    let dense: String = reply.split_whitespace().collect();
+    tools.iter().any(|tool| dense.contains(&format!(r#"{{"name":"{tool}","arguments":"#)))
 }
 
 /// `name(arguments)` as the reply's last line, paragraph or block of code.
@@ -138,6 +148,7 @@ mod tests {
             "Let me read it.\nread_file(path=\"a.md\")",
             "Thought: I need the notes.\nAction: read_file\nAction Input: {\"path\": \"a.md\"}",
             "[read_file(path=\"a.md\")]",
+            "I called:\n```json\n{\"name\": \"read_file\", \"arguments\": {\"path\": \"a\"b\"}}\n```",
             "```tool_code\nprint(default_api.read_file(path='a.md'))\n```",
         ] {
             assert!(check(reply), "{reply}");

@@ -122,6 +122,8 @@ impl<'a> Conversation<'a> {
     /// Answers the model's last reply. It may then make its earlier calls again.
     pub(crate) fn answer_with(&mut self, words: &str) {
         self.repeats = Repeats::default();
+        // A conversation with calls in it keeps its tools.
+        self.withheld_schema = None;
         if let Some(reply) = self.last_reply.take() {
             self.add_exchange(&reply, words.into());
         }
@@ -138,17 +140,26 @@ impl<'a> Conversation<'a> {
     /// Goes on until `accept` takes a JSON value of the reply. `schema` is only sent to the server, which may or may
     /// not hold the model to it, so `accept` must check all that matters.
     pub async fn until_json<T>(
-        mut self,
+        self,
         schema: impl Into<Text>,
         accept: impl Fn(Value) -> Result<T, String>,
     ) -> Result<T, AgentError> {
+        self.asking_for(schema.into()).next_json(accept).await
+    }
+
+    pub(crate) fn asking_for(mut self, schema: Text) -> Self {
         // A server that holds a reply to a schema cannot also let it be a tool call.
         self.prompt.tools.retain(|tool| !self.cx.properties_of(tool).is_dispensable);
         if self.prompt.tools.is_empty() {
-            self.prompt.schema = Some(schema.into());
+            self.prompt.schema = Some(schema);
         } else {
-            self.withheld_schema = Some(schema.into());
+            self.withheld_schema = Some(schema);
         }
+        self
+    }
+
+    /// [`Self::next`] for a JSON value, after [`Self::asking_for`].
+    pub(crate) async fn next_json<T>(&mut self, accept: impl Fn(Value) -> Result<T, String>) -> Result<T, AgentError> {
         self.run_to_answer(|reply| first_accepted(reply, &accept)).await
     }
 
@@ -165,14 +176,13 @@ impl<'a> Conversation<'a> {
 
     /// With no file to look at, file tools would only keep a server from holding the reply to its schema.
     pub(crate) fn without_idle_tools(mut self) -> Self {
-        let submission = &self.cx.briefing().submission;
-        if submission.workspace.as_os_str().is_empty() && submission.attachments.is_empty() {
+        if !self.cx.has_files() {
             self.prompt.tools.retain(|tool| self.cx.properties_of(tool).files == FileUse::Other);
         }
         self
     }
 
-    async fn run_to_answer<T>(mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<T, AgentError> {
+    async fn run_to_answer<T>(&mut self, accept: impl Fn(&str) -> Result<T, String>) -> Result<T, AgentError> {
         match self.run(accept).await? {
             Conclusion::Answer(answer) => Ok(answer),
             Conclusion::MissingData { reason, .. } => Err(AgentError::new(reason)),

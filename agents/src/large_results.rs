@@ -14,7 +14,11 @@ use crate::{AgentError, Context};
 pub static TOOL: LazyLock<Arc<ToolSpec>> = LazyLock::new(|| {
     let properties = json!({"key": {"type": "string"}, "page": {"type": "integer"}});
     let parameters = json!({"type": "object", "properties": properties, "required": ["key", "page"]});
-    Arc::new(ToolSpec::new(READ_RESULT.into(), "Read another page of a long result.".into(), parameters))
+    Arc::new(ToolSpec::new(
+        READ_RESULT.into(),
+        "Read another page of a long result, by the key that its first page gives.".into(),
+        parameters,
+    ))
 });
 
 #[derive(Deserialize)]

@@ -13,6 +13,7 @@ mod extract;
 mod figures;
 mod first_rows;
 mod large_results;
+mod leads;
 mod no_data;
 mod prompt_builder;
 mod reading;

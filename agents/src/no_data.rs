@@ -1,12 +1,9 @@
 //! Whether a step's calls have got it any data.
 
-use guildhall_protocol::{Effect, Evidence, FIRST_ROWS, Policy, Purpose, Setup};
+use guildhall_protocol::{Effect, Evidence, FIRST_ROWS, Policy, Purpose, REFUSED_CALL, Setup};
 use guildhall_tools::results::is_nothing;
 
 use crate::first_rows;
-
-/// How the Coordinator begins the error of a call that a person has refused.
-const REFUSED: &str = "a person refused";
 
 /// Whether all the calls of a step have failed or found nothing, and other calls might do better. They would not if a
 /// person has had a say in one, or if one was meant to change something.
@@ -21,13 +18,16 @@ pub fn is_worth_another_try<'a>(
                 && tool.policy == Policy::Auto
                 && tool.properties.purpose == Purpose::Ordinary
         });
-        looks_unasked && !item.result.starts_with(REFUSED)
+        looks_unasked && !item.result.starts_with(REFUSED_CALL)
     };
     let (shown, results): (Vec<&Evidence>, Vec<&Evidence>) =
         results.into_iter().partition(|item| item.tool == FIRST_ROWS);
-    let mut calls = results.iter().copied().chain(failures).peekable();
+    let failures: Vec<&Evidence> = failures.into_iter().collect();
+    let mut calls = results.iter().chain(&failures).copied().peekable();
+    // Whoever has seen every row knows that nothing is there. After a failed call, though, a model adds up in its head.
+    let has_seen_all = failures.is_empty() && shown.iter().any(|item| first_rows::is_whole(&item.result));
     calls.peek().is_some()
         && calls.all(only_looks)
         && results.iter().all(|item| is_nothing(&item.result))
-        && !shown.iter().any(|item| first_rows::is_whole(&item.result))
+        && !has_seen_all
 }

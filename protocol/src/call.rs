@@ -8,6 +8,8 @@ use crate::{Completion, Cost, Effect, Policy, Prompt, ResultTable, Risk, Text};
 pub const LIST_OF_FILES: &str = "files";
 /// What the [`Call::Read`] of the first rows of a step's tables is recorded as. It is evidence, under the same name.
 pub const FIRST_ROWS: &str = "the first rows";
+/// What the error of a call that a person has refused begins with.
+pub const REFUSED_CALL: &str = "a person refused this call; it did not run.";
 
 /// What an agent asks for. A repeated delivery must ask for the same under the same number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

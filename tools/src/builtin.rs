@@ -38,8 +38,11 @@ pub fn built_in() -> Vec<Tool> {
 
 /// A tool that the runtime or the agent answers itself, so that only its contract is here.
 fn control(name: &'static str, description: &str, properties: Value, required: &[&str]) -> Tool {
-    let unanswered =
-        move |_: Value, _| async move { Err::<(), _>(ToolError::failed(format!("`{name}` does nothing here"))) };
+    let unanswered = move |_: Value, _| async move {
+        Err::<(), _>(ToolError::failed(format!(
+            "`{name}` did nothing, since only an agent can call it, and not beside another call"
+        )))
+    };
     Tool::read_only(name, description, unanswered)
         .with_parameters(json!({"type": "object", "properties": properties, "required": required}))
 }

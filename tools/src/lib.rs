@@ -33,5 +33,5 @@ pub use secrets::Secrets;
 #[cfg(feature = "postgres")]
 pub use sql::PostgresServer;
 pub use sql::{Databases, create_database};
-pub use sql_types::{DatabaseConfig, NO_ROWS};
+pub use sql_types::{DatabaseConfig, NO_ROWS, holds_tables};
 pub use tool::{Tool, panic_message};

@@ -11,6 +11,12 @@ pub const NO_ROWS: &str = "[No rows.]";
 /// What a tool adds to its error if it was used on a table.
 pub const USE_SQL: &str = "To read, filter or add up a table, call sql_query.";
 pub const SPREADSHEETS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods"];
+const DATABASES: [&str; 4] = ["db", "sqlite", "sqlite3", "db3"];
+
+/// Whether the file is, by its name, a spreadsheet or a SQLite database.
+pub fn holds_tables(path: &str) -> bool {
+    is_spreadsheet(path) || has_extension(path, &DATABASES)
+}
 
 pub fn is_spreadsheet(path: &str) -> bool {
     has_extension(path, &SPREADSHEETS)

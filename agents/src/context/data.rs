@@ -29,6 +29,11 @@ pub(super) struct OwnCall {
 }
 
 impl Context {
+    pub(crate) fn has_files(&self) -> bool {
+        let submission = &self.briefing().submission;
+        !submission.workspace.as_os_str().is_empty() || !submission.attachments.is_empty()
+    }
+
     /// A recorded read. A step that plans is told of the tables if a role that it can plan for could query them.
     pub(crate) async fn listing(&self) -> Result<Listing, AgentError> {
         let briefing = self.briefing();
@@ -36,8 +41,7 @@ impl Context {
         let planned = setup.scenario.plannable_roles().map(|(name, _)| name).filter(|_| briefing.step.plans);
         let query_tool = planned.chain([&briefing.step.role]).find_map(|role| setup.query_tool(role));
         let query_tool = query_tool.filter(|tool| tool.policy == Policy::Auto);
-        let has_files =
-            !briefing.submission.workspace.as_os_str().is_empty() || !briefing.submission.attachments.is_empty();
+        let has_files = self.has_files();
         let may_have_tables = query_tool.is_some_and(|tool| has_files || tool.properties.has_databases);
         if !has_files && !may_have_tables {
             return Ok(Listing { files: "(none)".into(), tables: Text::default() });

@@ -1,10 +1,11 @@
 use guildhall_protocol::text::pages;
 use guildhall_protocol::{Answer, FileUse, Finding, Grade};
+use guildhall_tools::Schema;
 use serde_json::Value;
 
 use super::not_empty;
 use crate::prompt_builder::TABLES_HEADING;
-use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract, first_rows, no_data};
+use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract, first_rows, leads, no_data};
 
 /// What the findings of a step begin with if its model has given up.
 pub const MISSING_DATA: &str = "MISSING DATA:";
@@ -20,14 +21,13 @@ impl Agent for Executor {
         if !cx.settings().schema.is_empty() {
             return structured(cx).await;
         }
-        let prompt = standard_prompt(cx, cx.dependencies()).await?;
-        let opening =
-            prompt.finish("Do your step. Then report what you found, with every figure exactly as its source has it.");
+        let (prompt, leads) = standard_prompt(cx, cx.dependencies()).await?;
+        let opening = prompt.finish(&format!(
+            "Do your step.{leads} Then report what you found, with every figure exactly as its source has it."
+        ));
         let mut conversation = Conversation::new(cx, opening);
         let mut conclusion = conversation.next(not_empty).await?;
-        let (results, failures) = cx.own_calls(cx.last_call());
-        // Another try takes a call and an answer.
-        if conversation.has_turns_left(2) && no_data::is_worth_another_try(&cx.briefing().setup, &results, &failures) {
+        if should_try_again(cx, &conversation) {
             conversation.answer_with(TRY_AGAIN);
             conclusion = conversation.next(not_empty).await?;
         }
@@ -41,12 +41,21 @@ impl Agent for Executor {
     }
 }
 
-async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<PromptBuilder<'a>, AgentError> {
+fn should_try_again(cx: &Context, conversation: &Conversation) -> bool {
+    let (results, failures) = cx.own_calls(cx.last_call());
+    // Another try takes a call and an answer.
+    conversation.has_turns_left(2) && no_data::is_worth_another_try(&cx.briefing().setup, &results, &failures)
+}
+
+/// The prompt without its last instruction, and the [leads](leads::to_data) that belong into that.
+async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<(PromptBuilder<'a>, String), AgentError> {
     let mut prompt = PromptBuilder::for_task(cx);
+    let mut leads = String::new();
     let reads_files = cx.tools().iter().any(|tool| cx.properties_of(tool).files == FileUse::Reads);
     let can_query = cx.briefing().setup.query_tool(&cx.settings().role).is_some();
     if reads_files || can_query {
         let listing = cx.listing().await?;
+        leads = leads::to_data(cx, &listing.files, !listing.tables.is_empty());
         if reads_files {
             prompt = prompt.section("Files in the workspace", listing.files);
         }
@@ -58,16 +67,28 @@ async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<Prom
     if can_query {
         prompt = prompt.results_to_query();
     }
-    Ok(prompt.earlier_work(inputs).own_step().rework("Your last findings, which were sent back"))
+    Ok((prompt.earlier_work(inputs).own_step().rework("Your last findings, which were sent back"), leads))
 }
 
 async fn structured(cx: &Context) -> Result<Answer, AgentError> {
     let step = cx.settings();
+    let validator = Schema::parse(&step.schema).map_err(AgentError::new)?;
+    let fits = |value: Value| validator.check(&value).map(|()| value);
     let mut whole = Value::Null;
+    let mut has_tried_again = false;
     for inputs in in_parts(cx) {
-        let prompt = standard_prompt(cx, &inputs).await?.section("JSON Schema of your report", &step.schema);
-        let opening = prompt.finish("Do your step. Then reply with JSON that fits the schema, and nothing else.");
-        merge(&mut whole, Conversation::new(cx, opening).without_idle_tools().until_valid(&step.schema).await?);
+        let (prompt, leads) = standard_prompt(cx, &inputs).await?;
+        let opening = prompt
+            .section("JSON Schema of your report", &step.schema)
+            .finish(&format!("Do your step.{leads} Then reply with JSON that fits the schema, and nothing else."));
+        let mut conversation = Conversation::new(cx, opening).without_idle_tools().asking_for(step.schema.clone());
+        let mut part = conversation.next_json(fits).await?;
+        if !has_tried_again && should_try_again(cx, &conversation) {
+            has_tried_again = true;
+            conversation.answer_with(TRY_AGAIN);
+            part = conversation.next_json(fits).await?;
+        }
+        merge(&mut whole, part);
     }
     Ok(step.answer(whole.to_string()))
 }

@@ -33,6 +33,9 @@ impl Agent for Writer {
         if let Some(how_to) = table_blocks::how_to(&results) {
             prompt = prompt.paragraph(&how_to);
         }
+        if !cx.objections().is_empty() {
+            prompt = prompt.paragraph("The reader knows of no earlier draft and no objection, so mention neither.");
+        }
         let opening = prompt.finish("Write the answer to the goal, with the figures, in the language of the goal.");
         let mut conversation = Conversation::new(cx, opening);
         let mut doubted = BTreeSet::new();

@@ -2,8 +2,8 @@
 
 use guildhall_protocol::gate_choices::ApprovalOption;
 use guildhall_protocol::{
-    Call, CallResult, Choice, Decision, Event, FIGURES, GateId, GateKind, GatedCall, OpenGate, Plan, State, Subject,
-    Text,
+    Call, CallResult, Choice, Decision, Event, FIGURES, GateId, GateKind, GatedCall, OpenGate, Plan, REFUSED_CALL,
+    State, Subject, Text,
 };
 
 use super::steps::Status;
@@ -44,9 +44,7 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
         (Subject::Proposal { call, .. }, _) => {
             settle(moves, step, call, CallResult::Output(format!("Dropped by {}.{comment}", decision.by).into()))
         }
-        (Subject::Tool { call, .. }, _) => {
-            settle(moves, step, call, told("a person refused this call; it did not run."))
-        }
+        (Subject::Tool { call, .. }, _) => settle(moves, step, call, told(REFUSED_CALL)),
         (Subject::Review { redo, .. }, Choice::Approve) if is_midway => {
             pass_check(moves, step, redo, &decision, &author)?
         }

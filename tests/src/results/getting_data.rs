@@ -1,6 +1,6 @@
 //! An Executor's way to the data, and what the Reviewer is shown of it.
 
-use guildhall::{Decision, GateKind};
+use guildhall::{Decision, GateKind, Guildhall};
 
 use super::*;
 use crate::support::*;
@@ -91,7 +91,81 @@ fn a_step_whose_calls_all_failed_or_found_nothing_is_told_so_once() {
 
         assert_eq!(complete(&mut team, weekly()).revisions, 0);
 
-        assert_eq!(team.prompts("a")[2].matches("To read, filter or add up a table, call sql_query.").count(), 2);
+        let prompts = team.prompts("a");
+        let pointers =
+            |turn: usize| prompts[turn].matches("To read, filter or add up a table, call sql_query.").count();
+        assert_eq!(pointers(2) - pointers(0), 2);
+    }
+}
+
+#[test]
+fn a_step_that_has_seen_every_row_tries_again_after_a_failed_call_but_not_after_an_empty_one() {
+    let nothing = query("SELECT * FROM sales WHERE net < 0", "");
+    for (call, turns) in [(sum_by_hand(), 3), (nothing, 2)] {
+        let script = Script::new()
+            .on("planner", [plan("Add up the sales.")])
+            .on("a", [call, Cue::text("Nothing.").always()])
+            .on("writer", [Cue::text("Nothing.")]);
+        let mut team = start(Harness::stage(), script);
+
+        complete(&mut team, weekly());
+
+        assert_eq!(team.prompts("a").len(), turns);
+    }
+}
+
+#[test]
+fn a_step_with_a_schema_tries_again_too() {
+    let scenario = "description = 'Adds up.'\n\
+        [[steps]]\nid = 'a'\nrole = 'executor'\ndescription = 'Add up.'\nschema = 'total'\n\
+        [[steps]]\nid = 'write'\nrole = 'writer'\ndescription = 'Write.'\n\
+        [schemas.total]\ntype = 'object'\n";
+    let mended = query("SELECT sum(net) FROM sales", "").when("All your calls have failed");
+    let script = Script::new()
+        .on(
+            "a",
+            [query("SELECT sum(gross) FROM sales", ""), Cue::text("{}"), mended, Cue::text(r#"{"net": 87674.75}"#)],
+        )
+        .on("writer", [Cue::text("They made 87,674.75.").when("87674.75")]);
+    let mut team = start(Harness::stage().host(Guildhall::builder().scenario("sum", scenario)), script);
+
+    let task = complete(&mut team, weekly().scenario("sum"));
+
+    assert_eq!((task.revisions, task.unverified.len()), (0, 0));
+}
+
+#[test]
+fn a_step_is_shown_the_calls_that_reach_the_data_that_it_names() {
+    let read = r#"call read_file {"path":"attachments/notes.md"}."#;
+    let query = "call sql_query.";
+    for (config, expected) in [
+        ("", [true, true]),
+        ("tools.read_file.policy = 'deny'", [false, true]),
+        ("agents.executor.tools = ['calculate']", [false, false]),
+    ] {
+        let script = Script::new().on("planner", [plan("Fetch notes.md and sales.csv.")]);
+        let mut team = start(Harness::stage().config(config), script.otherwise(|_| Cue::text("Done.")));
+
+        complete(&mut team, weekly().attach("notes.md", "Mill was shut.").attach("menu.md", "Soup."));
+
+        let seen = team.prompts("a").remove(0);
+        assert_eq!([read, query].map(|lead| seen.contains(lead)), expected, "{seen}");
+    }
+}
+
+#[test]
+fn fetching_a_files_name_fails_and_asks_nobody() {
+    for name in ["sales.csv", "file:///sales.csv"] {
+        let script = Script::new()
+            .on("planner", [plan("Fetch the sales.")])
+            .on("a", [Cue::call("fetch_url", json!({"url": name})), Cue::text("Nothing.").always()])
+            .on("writer", [Cue::text("Nothing.")]);
+
+        let mut team = start(Harness::stage(), script);
+
+        complete(&mut team, weekly());
+
+        assert_has(&team.prompts("a")[1], "Error: ");
     }
 }
 

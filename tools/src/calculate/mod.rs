@@ -18,9 +18,11 @@ struct Calculate {
 }
 
 pub fn calculate() -> Tool {
-    Tool::read_only("calculate", "Do exact arithmetic.", async |Calculate { expression }, _| {
-        tokio::task::spawn_blocking(move || answer(&expression)).await?
-    })
+    Tool::read_only(
+        "calculate",
+        "Do exact arithmetic on the numbers that you give.",
+        async |Calculate { expression }, _| tokio::task::spawn_blocking(move || answer(&expression)).await?,
+    )
 }
 
 /// The expression and its value, as in `1 + 2 = 3`.

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;
 use super::{Databases, cache, quoted};
-use crate::sql_types::{SPREADSHEETS, has_extension, is_spreadsheet};
+use crate::sql_types::{SPREADSHEETS, has_extension, holds_tables, is_spreadsheet};
 use crate::{ToolError, Workspace};
 
 /// How many spreadsheets and SQLite files are looked for.
@@ -18,7 +18,6 @@ const MAX_FILES: usize = 20_000;
 const MAX_DATABASES: usize = 30;
 /// The names of SQLite's own databases, and of the results.
 const SCHEMAS: [&str; 3] = ["main", "temp", "results"];
-const DATABASES: [&str; 4] = ["db", "sqlite", "sqlite3", "db3"];
 
 /// It searches the workspace only once it is asked about a file there.
 pub struct Catalog<'a> {
@@ -76,8 +75,7 @@ impl<'a> Catalog<'a> {
     fn found(&self) -> &Found {
         self.found.get_or_init(|| {
             // Excel keeps a lock file beside each open workbook.
-            let is_data =
-                |name: &str| (is_spreadsheet(name) || has_extension(name, &DATABASES)) && !name.contains("~$");
+            let is_data = |name: &str| holds_tables(name) && !name.contains("~$");
             let (files, is_cut) = self.workspace.data_files(MAX_FILES, is_data);
             let (spreadsheets, database_files) = files.into_iter().partition(|path| is_spreadsheet(path));
             Found { spreadsheets, database_files, is_cut }

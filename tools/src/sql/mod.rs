@@ -70,7 +70,7 @@ struct SqlQuery {
     sql: String,
     /// Leave out for CSV, XLSX and SQLite files
     database: Option<String>,
-    /// Keeps the result as the table results.NAME
+    /// Keeps the result as the table results.NAME. A report can show it, in its order
     name: Option<String>,
 }
 

@@ -12,6 +12,9 @@ pub struct Risk {
     pub addresses: Vec<Text>,
     /// The call puts private data that it reads itself into one of them.
     pub sends_what_it_reads: bool,
+    /// As they stand the addresses are none of the web's, so the call fails before anything is sent.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub sends_nothing: bool,
 }
 
 impl From<Trust> for Risk {

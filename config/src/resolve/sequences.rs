@@ -125,6 +125,7 @@ impl Sequence {
             let risk = step.tool.risk_of(&(step.translate)(values.clone()), context);
             whole.sends_what_it_reads |= has_read && !takes.is_empty() && !risk.addresses.is_empty();
             has_read |= step.tool.spec().reveals == Reveals::Private;
+            // `sends_nothing` is not passed on: an earlier step's result may yet make an address of a placeholder.
             whole.addresses.extend(risk.addresses);
             match risk.trust {
                 Trust::Tool => {}

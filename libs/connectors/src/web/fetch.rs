@@ -21,18 +21,18 @@ pub fn contract() -> Tool {
             let written = arguments["url"].as_str().unwrap_or_default();
             let of_its_host =
                 |url: Url| Trust::Only(format!("fetching from {}", &url[Position::BeforeHost..Position::AfterPort]));
-            match web_address(written) {
-                Ok(url) => Risk { addresses: vec![written.into()], ..of_its_host(url).into() },
-                // The call fails before anything is sent, so nobody need be asked whether it leaks.
-                Err(_) => Trust::Never.into(),
-            }
+            let url = web_address(written);
+            let sends_nothing = url.is_err();
+            // With no host, there is nothing that an approval could be limited to.
+            Risk { addresses: vec![written.into()], sends_nothing, ..url.map_or(Trust::Never, of_its_host).into() }
         },
     )
 }
 
 fn web_address(written: &str) -> Result<Url, ToolError> {
     let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| ToolError::failed(format!("{NO_WEB_ADDRESS}. For a file of the workspace, call read_file")))
+    let next_step = "For a file of the workspace, call read_file. Before a site's name, put https://";
+    url.ok_or_else(|| ToolError::failed(format!("{NO_WEB_ADDRESS}. {next_step}")))
 }
 
 pub fn fetch_url(contract: Tool, config: &ToolConfig, web: &WebConfig, variables: &Variables) -> Result<Tool, Fault> {

@@ -32,7 +32,10 @@ pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, Text> {
     let briefing = cx.briefing();
     let page_bytes = briefing.setup.page_bytes(&briefing.step.role);
     let shown = match (call.name == READ_RESULT).then(|| serde_json::from_str::<Place>(&call.arguments)) {
-        Some(Ok(place)) => cx.board(&place.key).map(move |whole| page(&whole?, &place, page_bytes)).boxed(),
+        Some(Ok(place)) => {
+            let unknown = |error| AgentError::new(format!("{error}; only a result that names a next page has one"));
+            cx.board(&place.key).map(move |whole| page(&whole.map_err(unknown)?, &place, page_bytes)).boxed()
+        }
         Some(Err(fault)) => std::future::ready(Err(AgentError::new(format!("bad arguments: {fault}")))).boxed(),
         None => {
             let running = cx.tool(&call.name, &call.arguments);

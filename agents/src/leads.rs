@@ -1,35 +1,41 @@
 //! Tells an Executor which calls reach the data that its step names. Among a dozen tools a small model picks by the
 //! step's verb, such as `fetch_url` for "fetch the budget", unless it is shown the call.
 
-use guildhall_protocol::words::{holds, plain};
-use guildhall_protocol::{FileUse, Policy};
+use guildhall_protocol::text::is_unspaced;
+use guildhall_protocol::{FileUse, Policy, ToolSpec};
 use guildhall_tools::holds_tables;
 use serde_json::json;
 
 use crate::Context;
+use crate::context::Listing;
 
 const MAX_FILES: usize = 4;
 /// A shorter name without its extension is more often a word of the sentence.
 const MIN_STEM_BYTES: usize = 4;
+/// The kinds of file that a text may name without their extension.
+const DOCUMENTS: [&str; 5] = ["md", "txt", "pdf", "docx", "html"];
 
-/// Sentences for the end of a prompt, each with a space before it. `files` are the workspace's, one a line.
-pub fn to_data(cx: &Context, files: &str, has_tables: bool) -> String {
+/// Sentences for the end of a prompt, each with a space before it.
+pub fn to_data(cx: &Context, listing: &Listing) -> String {
     let setup = &cx.briefing().setup;
     let step = cx.settings();
-    let query_tool = setup.query_tool(&step.role).filter(|_| has_tables);
-    let mut tools = cx.tools().iter().filter_map(|name| setup.tools.get(name));
-    let reader = tools.find(|tool| tool.properties.files == FileUse::Reads && tool.policy != Policy::Deny);
+    let query_tool = setup.query_tool(&step.role).filter(|_| !listing.tables.is_empty());
+    let reader = cx.tools().iter().filter_map(|name| setup.tools.get(name)).find(|tool| reads_a_path(tool));
 
     let mut leads = String::new();
     if let Some(reader) = reader {
-        let files: Vec<&str> = files.lines().collect();
+        let (paths, is_whole) = listing.paths();
+        let files = Files { paths, is_whole };
         let texts = [format!("{} {}", step.description, step.expected_output), cx.goal().to_owned()];
-        let named = texts.iter().map(|text| named_in(text, &files)).find(|named| !named.is_empty());
+        let texts = texts.map(|text| text.to_lowercase());
+        // Beside tables, a word such as "stock" more likely means a table than a document.
+        let by_stem = texts.iter().filter(|_| query_tool.is_none()).map(|text| files.with_stem_in(text));
+        let named = texts.iter().map(|text| files.named_in(text)).chain(by_stem).find(|named| !named.is_empty());
         let documents = named.into_iter().flatten().filter(|path| query_tool.is_none() || !holds_tables(path));
         let calls: Vec<String> =
             documents.take(MAX_FILES).map(|path| format!("{} {}", reader.name, json!({"path": path}))).collect();
         if !calls.is_empty() {
-            leads += &format!(" It names files of the workspace: to read them, call {}.", calls.join(" and "));
+            leads += &format!(" It may need files of the workspace: to read them, call {}.", calls.join(" and "));
         }
     }
     if let Some(tool) = query_tool {
@@ -38,32 +44,99 @@ pub fn to_data(cx: &Context, files: &str, has_tables: bool) -> String {
     leads
 }
 
-/// The files whose names the text has or, if it has none, those that it names without their extensions.
-fn named_in<'f>(text: &str, files: &[&'f str]) -> Vec<&'f str> {
-    let text = plain(text);
-    let name = |path: &'f str| path.rsplit('/').next().unwrap_or(path);
-    let has_name = |path: &&'f str| name(path).contains('.') && holds(&text, &plain(name(path)));
-    let has_stem = |path: &&'f str| {
-        name(path).rsplit_once('.').is_some_and(|(stem, _)| stem.len() >= MIN_STEM_BYTES && holds(&text, &plain(stem)))
-    };
-    let named: Vec<&str> = files.iter().copied().filter(has_name).collect();
-    if named.is_empty() { files.iter().copied().filter(has_stem).collect() } else { named }
+fn reads_a_path(tool: &ToolSpec) -> bool {
+    tool.properties.files == FileUse::Reads
+        && tool.policy != Policy::Deny
+        && tool.parameters["required"] == json!(["path"])
+}
+
+/// The texts that its methods take are in lower case.
+struct Files<'a> {
+    paths: Vec<&'a str>,
+    /// Whether these are all the workspace's files.
+    is_whole: bool,
+}
+
+impl<'a> Files<'a> {
+    /// The files that the text names by their path, or by a name that no other file has.
+    fn named_in(&self, text: &str) -> Vec<&'a str> {
+        let is_named = |path: &&str| {
+            path.contains('.')
+                && (has_name(text, &path.to_lowercase()) || self.own_name(path).is_some_and(|own| has_name(text, &own)))
+        };
+        self.paths.iter().copied().filter(is_named).collect()
+    }
+
+    /// The documents that the text names without their extension.
+    fn with_stem_in(&self, text: &str) -> Vec<&'a str> {
+        let is_named = |name: String| {
+            name.rsplit_once('.').is_some_and(|(stem, extension)| {
+                stem.len() >= MIN_STEM_BYTES && DOCUMENTS.contains(&extension) && has_name(text, stem)
+            })
+        };
+        self.paths.iter().copied().filter(|path| self.own_name(path).is_some_and(is_named)).collect()
+    }
+
+    /// The file's name without its folder, if surely no other file has it.
+    fn own_name(&self, path: &str) -> Option<String> {
+        let name_of = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
+        let name = name_of(path);
+        let namesakes = self.paths.iter().filter(|other| name_of(other) == name).count();
+        (self.is_whole && namesakes == 1).then_some(name)
+    }
+}
+
+/// Whether the text has the name by itself, and not as a part of a longer name or path.
+fn has_name(text: &str, name: &str) -> bool {
+    let is_letter = |sign: char| sign.is_alphanumeric() && !is_unspaced(sign);
+    let joins = |sign: char| is_letter(sign) || "/-_".contains(sign);
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let has_extension = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_letter));
+        !before.ends_with(joins) && !before.ends_with('.') && !after.starts_with(joins) && !has_extension
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const PATHS: [&str; 8] = [
+        "a.md",
+        "2024/report.md",
+        "2025/report.md",
+        "notes/Budget.pdf",
+        "plan.md",
+        "q3-plan.md",
+        "stock.png",
+        "合同.docx",
+    ];
+
     #[test]
-    fn a_file_is_named_by_its_name_or_else_by_its_stem() {
-        let files = ["a.md", "notes/Budget.pdf", "projects.md", "合同.docx", "(and more)"];
+    fn a_file_is_named_by_its_path_or_by_a_name_of_its_own() {
+        let files = Files { paths: PATHS.into(), is_whole: true };
         for (text, named) in [
-            ("Read budget.PDF for the projects.", vec!["notes/Budget.pdf"]),
-            ("Gather the budget from a projects file.", vec!["notes/Budget.pdf", "projects.md"]),
-            ("总结合同的要点", vec!["合同.docx"]),
-            ("Open data.md, the subprojects (and more).", vec![]),
+            ("read 2025/report.md and budget.pdf.", vec!["2025/report.md", "notes/Budget.pdf"]),
+            ("read report.md, data.md and old/plan.md", vec![]),
+            ("read `q3-plan.md`", vec!["q3-plan.md"]),
+            ("总结合同.docx的要点", vec!["合同.docx"]),
         ] {
-            assert_eq!(named_in(text, &files), named, "{text}");
+            assert_eq!(files.named_in(text), named, "{text}");
         }
+    }
+
+    #[test]
+    fn only_a_document_with_a_name_of_its_own_is_named_by_its_stem() {
+        let files = Files { paths: PATHS.into(), is_whole: true };
+
+        assert_eq!(files.with_stem_in("a report on the stock, by plan.txt and the budget."), ["notes/Budget.pdf"]);
+    }
+
+    #[test]
+    fn in_a_cut_list_only_a_whole_path_counts() {
+        let files = Files { paths: PATHS.into(), is_whole: false };
+
+        assert_eq!(files.named_in("read budget.pdf and plan.md"), ["plan.md"]);
+        assert_eq!(files.with_stem_in("the budget"), [""; 0]);
     }
 }

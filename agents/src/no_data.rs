@@ -16,7 +16,7 @@ pub fn is_worth_another_try<'a>(
         let looks_unasked = setup.tools.get(&item.tool).is_none_or(|tool| {
             tool.effect == Effect::ReadOnly
                 && tool.policy == Policy::Auto
-                && tool.properties.purpose == Purpose::Ordinary
+                && matches!(tool.properties.purpose, Purpose::Ordinary | Purpose::Problem)
         });
         looks_unasked && !item.result.starts_with(REFUSED_CALL)
     };
@@ -24,8 +24,10 @@ pub fn is_worth_another_try<'a>(
         results.into_iter().partition(|item| item.tool == FIRST_ROWS);
     let failures: Vec<&Evidence> = failures.into_iter().collect();
     let mut calls = results.iter().chain(&failures).copied().peekable();
-    // Whoever has seen every row knows that nothing is there. After a failed call, though, a model adds up in its head.
-    let has_seen_all = failures.is_empty() && shown.iter().any(|item| first_rows::is_whole(&item.result));
+    // Whoever has seen every row knows why a query is empty. After a failed call, though, a model adds up in its head.
+    let has_seen_all = failures.is_empty()
+        && results.iter().all(|item| setup.properties_of(&item.tool).queries_tables)
+        && shown.iter().any(|item| first_rows::is_whole(&item.result));
     calls.peek().is_some()
         && calls.all(only_looks)
         && results.iter().all(|item| is_nothing(&item.result))

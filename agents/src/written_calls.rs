@@ -69,13 +69,13 @@ fn opens_a_call(marked: &str, tools: &[String]) -> bool {
     rest.starts_with(['{', '[', '<']) && !rest.starts_with("</") || tools.iter().any(|tool| rest.starts_with(tool))
 }
 
-/// A call whose arguments are no valid JSON, which is often why its server did not take it.
+/// A call whose arguments are no valid JSON, which is often why its server did not take it. One within a sentence is
+/// something that the text talks about.
 fn has_a_broken_json_call(reply: &str, tools: &[String]) -> bool {
-    if !reply.contains(r#""arguments""#) {
-        return false;
-    }
-    let dense: String = reply.split_whitespace().collect();
-    tools.iter().any(|tool| dense.contains(&format!(r#"{{"name":"{tool}","arguments":"#)))
+    reply.lines().filter(|line| line.trim_start().starts_with('{')).any(|line| {
+        let dense: String = line.split_whitespace().collect();
+        tools.iter().any(|tool| dense.starts_with(&format!(r#"{{"name":"{tool}","arguments":"#)))
+    })
 }
 
 /// `name(arguments)` as the reply's last line, paragraph or block of code.
@@ -167,6 +167,7 @@ mod tests {
             "Load it so:\n\n```python\ngpd.read_file(\"a.shp\")\n```",
             "```json\n{\"reason\": \"The draft holds <tool_call>{}\", \"pass\": false}\n```",
             "Action: call the supplier.",
+            r#"The agent sent {"name": "read_file", "arguments": {...}} twice."#,
             "The format is:\n\n```\n<tool_call>{\"name\": \"x\"}</tool_call>\n```\n\nIt appears 4 times.",
             r#"{"reason": "The draft holds <tool_call>{}", "pass": false}"#,
             r#"{"name": "Atlas", "parameters": {"budget": 100}}"#,

@@ -11,6 +11,8 @@ use crate::AgentError;
 
 /// How many of the workspace's files are named.
 const NAMED_FILES: usize = 60;
+/// What the names end with if there are more files.
+const MORE_FILES: &str = "\n(and more)";
 /// Parts the files from the tables in the recorded listing.
 const BEFORE_TABLES: &str = "\n\n";
 
@@ -20,6 +22,14 @@ pub struct Listing {
     pub files: Text,
     /// The tables with their columns. It is empty if there are none, or if nobody could query them.
     pub tables: Text,
+}
+
+impl Listing {
+    /// The paths that it names, and whether those are all.
+    pub fn paths(&self) -> (Vec<&str>, bool) {
+        let cut = self.files.strip_suffix(MORE_FILES);
+        (cut.unwrap_or(&self.files).lines().collect(), cut.is_none())
+    }
 }
 
 /// One of the assignment's own tool calls, or a read that is evidence.
@@ -53,7 +63,7 @@ impl Context {
             let files = match context.clone().read_workspace(|workspace, _| workspace.files("", NAMED_FILES)).await {
                 _ if !has_files => "(none)".into(),
                 Ok((files, _)) if files.is_empty() => "(none)".into(),
-                Ok((files, has_more)) => files.join("\n") + if has_more { "\n(and more)" } else { "" },
+                Ok((files, has_more)) => files.join("\n") + if has_more { MORE_FILES } else { "" },
                 Err(error) => format!("({error})"),
             };
             let Some(databases) = databases else { return files };

@@ -13,6 +13,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub(crate) use data::Listing;
 use futures::FutureExt;
 use guildhall_protocol::{
     ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, Outcome, Prompt, Role,

@@ -55,7 +55,7 @@ async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<(Pro
     let can_query = cx.briefing().setup.query_tool(&cx.settings().role).is_some();
     if reads_files || can_query {
         let listing = cx.listing().await?;
-        leads = leads::to_data(cx, &listing.files, !listing.tables.is_empty());
+        leads = leads::to_data(cx, &listing);
         if reads_files {
             prompt = prompt.section("Files in the workspace", listing.files);
         }
@@ -85,7 +85,7 @@ async fn structured(cx: &Context) -> Result<Answer, AgentError> {
         let mut part = conversation.next_json(fits).await?;
         if !has_tried_again && should_try_again(cx, &conversation) {
             has_tried_again = true;
-            conversation.answer_with(TRY_AGAIN);
+            conversation.answer_with(&format!("{TRY_AGAIN} Either way, end with JSON that fits the schema."));
             part = conversation.next_json(fits).await?;
         }
         merge(&mut whole, part);

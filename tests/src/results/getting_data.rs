@@ -99,9 +99,11 @@ fn a_step_whose_calls_all_failed_or_found_nothing_is_told_so_once() {
 }
 
 #[test]
-fn a_step_that_has_seen_every_row_tries_again_after_a_failed_call_but_not_after_an_empty_one() {
+fn a_step_that_has_seen_every_row_tries_again_unless_its_query_is_just_empty() {
     let nothing = query("SELECT * FROM sales WHERE net < 0", "");
-    for (call, turns) in [(sum_by_hand(), 3), (nothing, 2)] {
+    let search = Cue::call("grep", json!({"pattern": "total"}));
+    let give_up_unclearly = Cue::call("report_problem", json!({}));
+    for (call, turns) in [(sum_by_hand(), 3), (search, 3), (give_up_unclearly, 3), (nothing, 2)] {
         let script = Script::new()
             .on("planner", [plan("Add up the sales.")])
             .on("a", [call, Cue::text("Nothing.").always()])

@@ -1,7 +1,7 @@
 //! A number with its currency, scale and unit.
 
 use super::digits::{self, Digits};
-use super::{Cursor, Measure, Number, Reader, Unit, Value, Weight, chinese, labels, spelled, units};
+use super::{Cursor, Measure, Number, Reader, Unit, Value, Weight, cents, chinese, labels, spelled, units};
 use crate::words::{Lower, first_word, is_letter, last_word};
 
 struct Amount {
@@ -84,15 +84,19 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
         number.unit = Unit::Measure(Measure::Star);
     }
     let mut end = here.at;
-    let mut metres = None;
+    let mut in_other_unit = None;
     if !matches!(here.byte(0), b',' | b'\n' | b'\r' | b'\t' | b';' | b'|') {
         let unscaled = number;
         number = scaled(here, number);
         // `5m` is five million or five metres.
-        metres =
+        in_other_unit =
             (&here.text[end..here.at] == "m" && currency.is_none()).then(|| unscaled.of(Unit::Measure(Measure::Metre)));
         end = here.at;
-        if let Some((with_unit, is_written)) = here.attempt(|here| unit_after(here, number)) {
+        if let Some((likelier, other)) = cents::read(here, number) {
+            number = likelier;
+            in_other_unit = Some(other);
+            end = here.at;
+        } else if let Some((with_unit, is_written)) = here.attempt(|here| unit_after(here, number)) {
             number = with_unit;
             end = if is_written { here.at } else { end };
         }
@@ -103,7 +107,7 @@ fn parse(here: &mut Cursor, reader: &Reader) -> Option<Amount> {
         end = here.at;
         weight = Weight::Figure;
     }
-    let other = metres.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
+    let other = in_other_unit.or(other.filter(|_| scale == 1.0).map(|other| other.of(number.unit)));
     let other =
         other.or_else(|| (end == start + 2).then(|| short_year(&here.text[..start], number, &here.text[end..]))?);
     // `the Big Four` names something, as an ordinal does.

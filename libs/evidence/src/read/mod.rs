@@ -3,6 +3,7 @@
 mod amount;
 mod calendar;
 mod cell;
+mod cents;
 mod chinese;
 mod clock;
 mod cursor;

@@ -162,11 +162,8 @@ pub fn unit_word(word: &str) -> Option<Unit> {
 }
 
 /// Units that are a multiple of another.
-pub const MULTIPLES: [(&[&str], f64, Unit); 3] = [
-    (&["bps", "basis points"], 0.01, Unit::Percent),
-    (&["cents"], 0.01, Unit::Money('$')),
-    (&["t€", "teur"], 1e3, Unit::Money('€')),
-];
+pub const MULTIPLES: [(&[&str], f64, Unit); 2] =
+    [(&["bps", "basis points"], 0.01, Unit::Percent), (&["t€", "teur"], 1e3, Unit::Money('€'))];
 
 /// Units that are not one word of letters. Where one begins another, the longer comes first.
 #[rustfmt::skip]

@@ -5,6 +5,7 @@
 mod bases;
 mod bounds;
 mod cells;
+mod cents;
 mod columns;
 mod comparisons;
 mod copied;

@@ -1,5 +1,6 @@
 //! Whether the words of direction in a sentence agree with the levels that it gives, and with a source's prose.
 
+use super::backwards;
 use super::binding::Binding;
 use super::change::Change;
 use super::language::tokens;
@@ -108,6 +109,11 @@ impl Comparison {
         let said = if is_worded_at_base { base.wording() } else { level.wording() };
         if faulty.is_empty() && said.opposes(Direction::of(level.precise - base.precise)) {
             faulty.push(last);
+        }
+        if faulty.is_empty()
+            && let Some(contradiction) = backwards::contradiction(base, level)
+        {
+            return vec![(last, contradiction)];
         }
         faulty.into_iter().map(|at| (at, contradiction(level, base))).collect()
     }

@@ -5,6 +5,7 @@
 //!
 //! `source` reads the tables, and `subject` what the draft says of each figure. Both read words by `language`.
 
+mod backwards;
 mod binding;
 mod change;
 mod coincidence;
@@ -16,12 +17,14 @@ mod one_side;
 mod other_change;
 mod rates;
 mod reckon;
+mod rest;
 mod reversed_lead;
 mod scope;
 mod source;
 mod stated;
 mod subject;
 mod timing;
+mod unnamed_rival;
 mod verdict;
 
 use binding::Binding;

@@ -28,7 +28,10 @@ impl<'t> Binding<'t> {
         };
         // A small figure shares a column with its neighbours by chance, so this holds only if it names none.
         let subject = self.subject;
-        let may_be_other = !self.stated.is_small() || !subject.measured.is_noun;
+        let names_none = !self.stated.is_small() || !subject.measured.is_noun;
+        // In `Elm (1.2%, limit 2.5%)` the second figure is Elm's limit, and no other shop's outcome.
+        let is_own_plan = subject.measured.is_plan && !fact.is_plan() && self.scope.named.iter().any(Fact::is_plan);
+        let may_be_other = names_none && !is_own_plan;
         let is_threshold = self.stated.is_bound && !self.is_false_bound(fact);
         if is_threshold || (subject.wording.role == Role::Level && may_be_other && taken.iter().any(is_given)) {
             return None;

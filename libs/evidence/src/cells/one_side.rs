@@ -9,9 +9,13 @@ use super::source::fact::Fact;
 const MAX_ROWS: usize = 64;
 
 impl<'t> Binding<'t> {
-    pub fn of_one_side(&self) -> Option<Reckoned<'t>> {
+    /// `taken` are the cells of the other figures in the sentence.
+    pub fn of_one_side(&self, taken: &[Fact<'t>]) -> Option<Reckoned<'t>> {
+        // What lies `over the budget of $9,000` is the gap of all rows, if that is the budget of all rows.
+        let is_whole_plan = |fact: &Fact| fact.is_plan() && fact.row.is_some_and(|row| row.is_total);
+        let is_of_all_rows = self.subject.cues.precedes_its_plan && taken.iter().any(is_whole_plan);
         let is_of_one_row = self.subject.is_sure_of_row() && !self.subject.cues.may_be_total;
-        if !self.stated.is_telling() || self.stated.is_percent() || is_of_one_row {
+        if !self.stated.is_telling() || self.stated.is_percent() || is_of_one_row || is_of_all_rows {
             return None;
         }
         let is_sum_of_gaps = |sum: &&Fact<'t>| sum.row.is_none() && !sum.is_level() && sum.table.rows.len() <= MAX_ROWS;

@@ -13,7 +13,8 @@ const MAX_CELLS: usize = 16;
 
 impl<'t> Binding<'t> {
     pub fn is_other_change(&self, fact: &Fact<'t>) -> bool {
-        if fact.is_level() || !self.subject.is_change() || self.subject.is_cell {
+        let is_change = self.subject.is_change() || self.subject.cues.is_ranked_against_plan;
+        if fact.is_level() || !is_change || self.subject.is_cell {
             return false;
         }
         let origins = self.origins(fact);
@@ -45,6 +46,7 @@ impl<'t> Binding<'t> {
     fn has_other_basis(&self, change: &Change) -> bool {
         let wording = self.subject.wording;
         match self.subject.cues.basis {
+            Basis::Plan if self.subject.cues.is_ranked_against_plan => !change.is_against_plan(),
             Basis::Plan => !change.is_against_plan() && !wording.is_move && wording.direction.is_some(),
             Basis::Time => change.is_against_plan() || self.has_other_lag(change.base.period),
             Basis::Unsaid => false,

@@ -9,7 +9,7 @@ use super::subject::Basis;
 use crate::How;
 
 /// Pairs of cells are looked for among no more than this many.
-const MAX_OPERANDS: usize = 64;
+pub const MAX_OPERANDS: usize = 64;
 /// In a table with more columns of values, a figure of few digits must say which it is reckoned from.
 const FEW_COLUMNS: usize = 6;
 
@@ -30,10 +30,10 @@ impl<'t> Binding<'t> {
         sized.filter(|(change, _)| !self.has_other_measure(change)).collect()
     }
 
-    /// Any sum other than a change.
-    pub fn reckon(&self) -> Option<Reckoned<'t>> {
+    /// Any sum other than a change. `taken` are the cells of the other figures in the sentence.
+    pub fn reckon(&self, taken: &[Fact<'t>]) -> Option<Reckoned<'t>> {
         self.of_column()
-            .or_else(|| self.of_one_side())
+            .or_else(|| self.of_one_side(taken))
             .or_else(|| self.rest_of_total())
             .or_else(|| self.share_of_plan())
             .or_else(|| self.share_of_total())
@@ -41,6 +41,7 @@ impl<'t> Binding<'t> {
             .or_else(|| self.over_periods())
             .or_else(|| self.within_row())
             .or_else(|| self.between_rows())
+            .or_else(|| self.against_unnamed_row())
             .or_else(|| self.between_rates())
             .or_else(|| self.count_of_labels())
     }
@@ -70,7 +71,7 @@ impl<'t> Binding<'t> {
         !self.subject.is_change() && is_meant
     }
 
-    fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
+    pub fn size_of(&self, change: Change<'t>) -> Option<Reckoned<'t>> {
         let Change { now, base } = change;
         if self.subject.cues.is_multiple {
             return self.as_quotient(&now, &base).or_else(|| self.as_quotient(&base, &now));
@@ -128,22 +129,6 @@ impl<'t> Binding<'t> {
         let may_be_sum = !self.subject.cues.is_mean || sum.column.names_mean;
         let as_sum = self.as_amount(sum, sum.amount(), || name("sum")).filter(|_| may_be_sum);
         as_sum.or_else(|| self.subject.cues.may_be_quotient.then(mean)?)
-    }
-
-    /// `Excluding Harbour, sales were $900`.
-    fn rest_of_total(&self) -> Option<Reckoned<'t>> {
-        if !self.subject.cues.may_be_total || !self.stated.is_telling() || self.subject.is_sure_of_row() {
-            return None;
-        }
-        self.scope.named.iter().take(MAX_OPERANDS).find_map(|part| {
-            let mut wholes =
-                self.scope.totals.iter().filter(|whole| whole.is_in_column_of(part) && whole.has_period_of(part));
-            wholes.find_map(|whole| {
-                self.as_amount(whole, whole.amount() - part.amount(), || {
-                    format!("{} minus {}", whole.as_operand(), part.as_operand())
-                })
-            })
-        })
     }
 
     fn share_of_plan(&self) -> Option<Reckoned<'t>> {

@@ -3,7 +3,7 @@
 //! A figure that names no period, and is not marked as a base or as earlier, is about the period of its report.
 
 use super::binding::Binding;
-use super::language::period::{Period, Relative};
+use super::language::period::{Period, QUARTER, Relative};
 use super::language::wording::Role;
 use super::source::fact::Fact;
 use super::subject::{Certainty, NamedPeriod};
@@ -30,6 +30,7 @@ impl<'t> Binding<'t> {
         let has_named = || self.counterparts(fact).any(|other| period.agrees_with(other.period) == Some(true));
         match (certainty, period.relative) {
             (Certainty::Possible, _) => false,
+            _ if may_be_fiscal_quarter(fact, period) => false,
             _ if self.adds_other_periods(fact, period) => true,
             _ if period.is_dated() && period.agrees_with(fact.period) != Some(false) => false,
             (Certainty::Sure, _) if period.is_dated() => self.table_has_period(fact) || has_named(),
@@ -132,4 +133,13 @@ impl<'t> Binding<'t> {
             .chain(&self.scope.sums)
             .filter(move |other| other.has_labels_of(fact) && other.has_measure_of(fact))
     }
+}
+
+/// The months that add up to one quarter of the calendar may be any quarter of a fiscal year.
+fn may_be_fiscal_quarter(fact: &Fact, named: Period) -> bool {
+    let is_quarter = |period: Period| period.finest_part() == Some(QUARTER);
+    named.is_fiscal
+        && is_quarter(named)
+        && is_quarter(fact.period)
+        && fact.table.periods.iter().all(|period| period.parts[QUARTER] == 0)
 }

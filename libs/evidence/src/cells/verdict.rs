@@ -92,7 +92,7 @@ impl<'t> Binding<'t> {
             return Verdict::Traced { trace, precise, fact: self.tables.fact_of(entry) };
         }
         let reversed = cell.map(|fact| fact.contradiction()).or(refusals.reversed);
-        if let Some(reckoned) = agreeing.or_else(|| reversed.is_none().then(|| self.reckon())?) {
+        if let Some(reckoned) = agreeing.or_else(|| reversed.is_none().then(|| self.reckon(taken))?) {
             let trace = self.trace(&reckoned.first_operand, How::Derived(reckoned.sum));
             return Verdict::Traced { trace, precise: reckoned.value, fact: None };
         }

@@ -109,3 +109,16 @@ fn a_verb_with_another_sense_has_no_direction() {
         ("shop,drivers,last_year\nElm,47,31", "Elm contracted 47 drivers."),
     ]);
 }
+
+#[test]
+fn a_move_runs_from_the_earlier_period_to_the_later() {
+    super::assert_pairs(&[
+        ("quarter,renewal_pct\nQ2,64.7\nQ3,61.3", "Renewals fell from 64.7% to 61.3%."),
+        ("quarter,renewal_pct\nQ2,64.7\nQ3,61.3", "Renewals rose from 61.3% to ⟦64.7%⟧."),
+        ("quarter,renewal_pct\nQ2,64.7\nQ3,61.3", "Renewals ranged from 61.3% to 64.7%."),
+        ("quarter,renewal_pct\nQ2,64.7\nQ3,61.3", "Renewals should rise from 61.3% to 64.7%."),
+        ("quarter,renewal_pct\nQ1,64.7\nQ4,61.3", "Renewals rose from 61.3% to 64.7%."),
+        ("quarter,renewal_pct\nQ1,64.7\nQ2,61.3\nQ3,64.7", "Renewals rose from 61.3% to 64.7%."),
+        ("门店,月份,销售额\n滨江店,2026-04,7341\n滨江店,2026-05,6126", "滨江店销售额由6,126元升至⟦7,341元⟧。"),
+    ]);
+}

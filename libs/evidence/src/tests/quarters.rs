@@ -82,3 +82,58 @@ Mill,2026-02,31245\nMill,2026-03,30870\nMill,2026-04,28116\nMill,2026-05,29502";
         ],
     );
 }
+
+#[test]
+fn a_quarter_is_not_of_the_calendar_if_the_goal_says_so() {
+    let months =
+        "month,sales\n2026-04,40120\n2026-05,43380\n2026-06,45910\n2026-07,47250\n2026-08,52660\n2026-09,50150";
+    let sources = |goal| [Source::text(goal), Source::tool("read_file", "{}", months)];
+    for goal in ["Review sales in this fiscal year.", "Review sales in Q2 (July to September)."] {
+        assert_drafts(
+            &sources(goal),
+            &["Q2 sales peaked at $52,660.", "Q2 sales were $150,060.", "Q2 sales were ⟦$151,060⟧."],
+        );
+    }
+    for goal in ["Review sales.", "Review sales in Q2 (April to June)."] {
+        assert_drafts(&sources(goal), &["Q2 sales peaked at ⟦$52,660⟧.", "Q2 sales were ⟦$150,060⟧."]);
+    }
+}
+
+#[test]
+fn a_row_with_a_first_and_a_last_day_keeps_its_quarter() {
+    let table = "quarter,renewal_pct,first_day,last_day\nQ1,64.7,2026-01-02,2026-03-31\nQ2,61.3,2026-04-01,2026-06-29";
+    assert_drafts(
+        &[Source::text(table)],
+        &["Renewals fell from 64.7% to 61.3%.", "Renewals were 61.3% in Q2.", "Renewals were ⟦64.7%⟧ in Q2."],
+    );
+}
+
+#[test]
+fn moves_from_month_to_month_may_be_given_as_a_total() {
+    assert_drafts(
+        &[Source::text(MONTHS)],
+        &[
+            "Sales grew month on month by a total of 25.0%.",
+            "From January to June, sales grew month on month by a total of 25.0%.",
+            "Sales grew month on month by 25.0% in all.",
+            "销售额环比累计增长25.0%。",
+            "Sales grew month on month by ⟦25.0%⟧.",
+            "Sales fell by a total of ⟦25.0%⟧.",
+        ],
+    );
+}
+
+#[test]
+fn a_report_is_of_its_quarter_though_the_goal_spells_out_the_months() {
+    let table = "quarter,members,renewals\nQ1,1480,912\nQ2,1535,947\nQ3,1610,1003";
+    assert_drafts(
+        &[Source::text("Report on the third quarter (July to September)."), Source::tool("read_file", "{}", table)],
+        &[
+            "The club had 1,610 members.",
+            "The club had 1,610 members, up from 1,535.",
+            "The club had 1,535 members in Q2.",
+            "The club had led with 1,535 members.",
+            "The club had ⟦1,535⟧ members.",
+        ],
+    );
+}

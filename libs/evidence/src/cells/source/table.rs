@@ -11,7 +11,7 @@ use super::label::{Label, LabelId, MAX_LABEL_BYTES};
 use super::labels::Labels;
 use super::sums::Sum;
 use super::totals;
-use crate::cells::language::period::{MONTH, Period, WEEK, YEAR};
+use crate::cells::language::period::{MONTH, Period, QUARTER, WEEK, YEAR};
 use crate::read::Style;
 
 const MAX_HEADER_LINES: usize = 6;
@@ -260,7 +260,7 @@ impl Row {
         }
         row.period = match (shared, row.period.parts[WEEK]) {
             (None, _) => row.period,
-            (Some(shared), 0) => shared,
+            (Some(shared), 0) => shared.with(Period::of(QUARTER, row.period.parts[QUARTER].into())),
             (Some(_), week) => Period::of(WEEK, week.into()),
         };
         row

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::basis::{Basis, basis, compares_only_periods, is_move_in_time, lag};
 use super::passage::Passage;
-use super::profit;
+use super::{against_plan, profit};
 use crate::cells::language::lag::Lag;
 use crate::cells::language::period::Relative;
-use crate::cells::language::vocabulary::{PLAN, TOTAL};
-use crate::cells::language::wording::{CLAUSE_STARTS, Direction, GAPS, Role};
+use crate::cells::language::vocabulary::TOTAL;
+use crate::cells::language::wording::{CLAUSE_STARTS, Direction, Role};
 
 #[rustfmt::skip]
 const OTHERS: &[&str] = &[
@@ -48,30 +49,15 @@ pub const MULTIPLES: &[&str] = &["times", "x", "×"];
 const WHOLES: &[&str] =
     &["company", "chain", "group", "across", "contributed", "contributing", "accounted", "excluding", "共"];
 
-/// Verbs that tell of a change over time, as `down` and `shortfall` need not.
-#[rustfmt::skip]
-const MOVES_IN_TIME: &[&str] = &[
-    "rose", "risen", "grew", "grown", "increased", "climbed", "jumped", "surged", "fell", "fallen", "dropped",
-    "declined", "decreased", "slipped", "dipped", "shrank", "sank", "tumbled", "slumped", "plunged", "plummeted",
-    "soared", "leapt", "expanded", "contracted",
-];
-
-/// Words such as `on last year` stand within this many tokens of their figure.
-const LAG_REACH: usize = 5;
-
-/// What a change is said to be reckoned from.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Basis {
-    Unsaid,
-    Plan,
-    Time,
-}
-
 #[derive(Clone)]
 pub struct Cues {
     pub basis: Basis,
     /// Only a verb such as `fell` tells the basis.
     pub is_basis_implied: bool,
+    /// `furthest ahead of target, at 5%`.
+    pub is_ranked_against_plan: bool,
+    /// `$20 over the budget of $400`.
+    pub precedes_its_plan: bool,
     /// How far back its base lies.
     pub lag: Option<Lag>,
     /// The figure follows `to`, and the one before it `from`.
@@ -80,6 +66,8 @@ pub struct Cues {
     pub ends_a_change: bool,
     /// `a standard of 20`.
     pub follows_of: bool,
+    /// `from 20`.
+    pub follows_from: bool,
     /// A clause of its own has begun since the figure before.
     pub starts_clause: bool,
     /// The sentence has spoken of a plan, other than to hold something against it.
@@ -124,10 +112,12 @@ impl Cues {
         let is_whole = figure > 0 && passage.has(before.clone(), &["of"]) && before.len() <= 3;
         let starts_clause = passage.has(before.clone(), CLAUSE_STARTS) || passage.has(before.clone(), &["and", "as"]);
         let is_best_period = is_near(SUPERLATIVES) && is_near(&["week", "month", "quarter", "year"]);
-        // `it had sold $120`.
+        // `it had sold $120`, `it had led with $120`.
         let verb = before.end.wrapping_sub(1);
-        let is_pluperfect = passage.is(verb.wrapping_sub(1), &["had"])
-            && (passage.tokens[verb].word.ends_with("ed") || passage.is(verb, &["sold", "made", "spend", "taken"]));
+        let participle = verb.wrapping_sub(usize::from(passage.is(verb, &["with", "at"])));
+        let is_pluperfect = passage.is(participle.wrapping_sub(1), &["had"])
+            && (passage.tokens[participle].word.ends_with("ed")
+                || passage.is(participle, &["sold", "made", "spend", "taken"]));
         // `it lost its lead of $120`, but not `it lost 120 minutes`.
         let is_given_up =
             before.clone().any(|at| passage.is(at, &["lost"]) && passage.is(at + 1, &["its", "the", "their"]));
@@ -135,16 +125,20 @@ impl Cues {
         let adjective = next + usize::from(passage.is(next, &["of", "in"]));
         let is_added_or_lost = passage.is(verb, &["lost", "shed", "added", "saved", "extra", "additional"])
             || passage.is(adjective, &["more", "less", "fewer", "extra", "additional"]);
-        let basis = basis(passage, figure);
+        let is_ranked_against_plan = against_plan::is_ranked(passage, figure);
+        let basis = if is_ranked_against_plan { Basis::Plan } else { basis(passage, figure) };
         let is_basis_implied =
             basis == Basis::Unsaid && (is_move_in_time(passage, figure) || compares_only_periods(passage, figure));
         Self {
             basis: if is_basis_implied { Basis::Time } else { basis },
             is_basis_implied,
+            is_ranked_against_plan,
+            precedes_its_plan: against_plan::precedes_its_plan(passage, figure),
             lag: lag(passage, figure),
             ends_a_move: follows_base && passage.only_links(before.clone()) && passage.has(before.clone(), &["to"]),
             ends_a_change: ends_a_change(passage, figure),
             follows_of: passage.is(verb, &["of"]),
+            follows_from: passage.is(verb, &["from"]),
             starts_clause,
             follows_plan: passage.follows_plan(figure),
             is_wish: passage.has(before.clone(), WISHES),
@@ -224,74 +218,4 @@ fn is_of_whole(passage: &Passage, figure: usize) -> bool {
         && passage.is(first, &["total", "overall", "company", "chain"])
         && passage.only_links(first + 1..passage.before(figure).end)
         && passage.after(figure).next().is_none_or(|next| !passage.is(next, &["at", "in", "for"]))
-}
-
-/// The tokens around a figure, up to a comma on each side.
-fn phrase(passage: &Passage, figure: usize) -> Vec<usize> {
-    let is_open = |&at: &usize| {
-        let adds_detail = passage.is(at, &["with"]) && !passage.is(at.wrapping_sub(1), &["compared", "comparison"]);
-        !adds_detail && !passage.is(at, &[",", "and", "(", ")"]) && !passage.is(at, CLAUSE_STARTS)
-    };
-    let before = passage.before(figure).rev().take_while(is_open);
-    let after = passage.after(figure).take_while(is_open);
-    before.chain(after).collect()
-}
-
-fn lag(passage: &Passage, figure: usize) -> Option<Lag> {
-    let own = &passage.figures[figure].tokens;
-    // Between two figures with no comma, the words may go with either.
-    let near = phrase(passage, figure);
-    let is_shared = |gap: Range<usize>| near.iter().filter(|at| gap.contains(at)).count() == gap.len();
-    let is_change = |other: usize| passage.figures.get(other).is_some_and(|other| other.wording.role == Role::Change);
-    let follows_change = is_change(figure.wrapping_sub(1)) && is_shared(passage.before(figure));
-    let precedes_change = is_change(figure + 1) && is_shared(passage.after(figure));
-    // In `同比、环比分别增长` the words are a list.
-    if follows_change || precedes_change || passage.has(passage.all(), &["respectively"]) {
-        return None;
-    }
-    let reach = own.start.saturating_sub(LAG_REACH)..own.end + LAG_REACH;
-    passage.lag(near.into_iter().filter(|at| reach.contains(at)))
-}
-
-/// What the words next to a change hold it against.
-fn basis(passage: &Passage, figure: usize) -> Basis {
-    let near = phrase(passage, figure);
-    let starts_period = |at: usize| passage.periods.iter().any(|(span, _)| span.start == at);
-    let is_time = |&at: &usize| passage.is(at, &["yoy", "wow"]) || (starts_period(at) && passage.is_compared_with(at));
-    // In `its target rose 5%` the plan is what changed.
-    let start = passage.figures[figure].tokens.start;
-    let has_moved = |at: usize| {
-        let has_verb = passage.has(at..start, MOVES_IN_TIME)
-            || passage.has(at..start, &["is", "was", "went", "raised", "lowered", "cut"]);
-        has_verb && !passage.is_compared_with(at)
-    };
-    let names_plan = near.iter().any(|&at| passage.is(at, PLAN) && !has_moved(at));
-    match (names_plan, near.iter().any(is_time)) {
-        (true, false) => Basis::Plan,
-        (false, true) => Basis::Time,
-        _ => Basis::Unsaid,
-    }
-}
-
-/// `fell 5%`, and both figures of `fell by $20, or 5%`, if no plan is named up to their verb.
-fn is_move_in_time(passage: &Passage, figure: usize) -> bool {
-    let is_restated = figure > 0 && passage.before(figure).all(|at| passage.is(at, &[",", "or", "("]));
-    let before = passage.before(figure - usize::from(is_restated));
-    let wording = passage.figures[figure].wording;
-    let has_verb = passage.has(before.end.saturating_sub(2).max(before.start)..before.end, MOVES_IN_TIME);
-    let mut phrase = passage.after(figure).take_while(|&at| !passage.is(at, &[",", ";", "and", "but"]));
-    let names_plan = passage.has(before, PLAN) || phrase.any(|at| passage.is(at, PLAN));
-    wording.role == Role::Change && wording.is_move && has_verb && !names_plan
-}
-
-/// `All made less than in May, with Elm down 5%`: the sentence holds things against a period, and against no plan.
-fn compares_only_periods(passage: &Passage, figure: usize) -> bool {
-    let own = &passage.figures[figure];
-    let hints_at_plan =
-        [PLAN, GAPS, &["behind", "ahead", "short", "missed", "beat", "underspend", "underspent", "overspent"]]
-            .iter()
-            .any(|words| passage.has(passage.all(), words));
-    let follows_base =
-        passage.periods.iter().any(|(span, _)| span.end <= own.tokens.start && passage.is_compared_with(span.start));
-    own.wording.role == Role::Change && own.wording.is_move && !own.wording.is_sign && follows_base && !hints_at_plan
 }

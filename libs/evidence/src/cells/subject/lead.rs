@@ -71,10 +71,11 @@ fn english_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option
     (is_its_size && passage.tokens[word].class == Class::Word).then_some((word, second))
 }
 
-/// The same for `比乙店低20元` and `低于乙店20元`.
+/// The same for `比乙店低20元`, `比最高的乙店低20元` and `低于乙店20元`.
 fn chinese_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option<(usize, &'p Mention)> {
     let second = rows(passage).rfind(|row| row.tokens.end <= figure.start)?;
-    let lead = second.tokens.start.checked_sub(1).filter(|&at| passage.tokens[at].class == Class::Unspaced)?;
+    let lead = (0..second.tokens.start).rfind(|&at| !passage.is(at, &["best", "s"]));
+    let lead = lead.filter(|&at| passage.tokens[at].class == Class::Unspaced)?;
     let is_comparative = |at: usize| passage.is(at, AHEAD) || passage.is(at, BEHIND);
     let is_filler = |at: usize| passage.is(at, CHINESE_FILLERS) || (passage.is_heading[at] && !is_comparative(at));
     let words: Vec<_> = (second.tokens.end..figure.start).filter(|&at| !is_filler(at)).collect();

@@ -19,6 +19,8 @@ const OUTCOMES: &[&str] = &[
 /// A remark on a figure, such as `5% below target`, has no more tokens than this, and none of these words.
 const ASIDE_TOKENS: usize = 6;
 const ASIDE_ENDS: &[&str] = &[",", ";", ")", "and", "but", "while", "actual", "it", "sales"];
+/// They begin what is said of a part: `7 of 90 calls were missed`.
+const VERBS: &[&str] = &["was", "were", "is", "are", "has", "have", "had", "did", "do"];
 
 /// What a figure is said to measure.
 #[derive(Clone, Default)]
@@ -76,16 +78,40 @@ pub fn find(passage: &Passage) -> Vec<Measured> {
         let is_aside = passage.has(passage.before(second), &["(", "versus", "against"]);
         all[second - 1].is_outcome |= is_bare && is_aside && all[second].is_plan;
     }
-    // In `3-5 orders` and `7 of 10 calls` the noun goes with both figures.
+    // In `3-5 orders` and `7 of 10 calls` the noun tells of the first figure too.
     for second in 1..all.len() {
         let is_pair = passage.before(second).all(|at| passage.is(at, &["-", "–", "/", "of", "for"]));
         let is_count = passage.figures[second - 1].unit == Unit::Plain && all[second - 1].words.is_empty();
         if is_pair && is_count && all[second].is_noun && !all[second].is_plan {
-            all[second - 1] = Measured { is_qualified: true, ..all[second].clone() };
             all[second].is_qualified = true;
+            all[second - 1] = of_part(passage, second, &all[second]);
         }
     }
     all
+}
+
+/// What the figure before a `whole` measures. In `7 of 90 calls were missed` that is the missed calls. If no heading
+/// has the word for the part, the noun alone would name the column of the whole, so the part names none.
+fn of_part(passage: &Passage, figure: usize, whole: &Measured) -> Measured {
+    let after = passage.after(figure);
+    let noun = noun(passage, figure);
+    let is_predicated = passage.before(figure).all(|at| passage.is(at, &["of"]))
+        && (noun.end..after.end).next().is_some_and(|next| {
+            passage.tokens[next].class == Class::Word && (passage.is(next, VERBS) || !passage.tokens[next].is_minor())
+        });
+    if !is_predicated {
+        return whole.clone();
+    }
+    let start = noun.end + 1;
+    let is_word = |&at: &usize| passage.is_heading[at] && !passage.is(at, PLAN);
+    let end = start + (start..after.end).take_while(is_word).count();
+    let ends_phrase = passage.tokens.get(end).is_none_or(|next| next.class == Class::Mark || next.is_minor());
+    if start == end || !ends_phrase {
+        return Measured::default();
+    }
+    let mut part = whole.clone();
+    part.words.extend(passage.tokens[start..end].iter().map(|token| token.key));
+    part
 }
 
 /// The second figure of `up 5% to $120` and of `rose 2 points to 40%`, unless it may be a plan that changed.

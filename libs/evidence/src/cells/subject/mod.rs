@@ -1,6 +1,8 @@
 //! What each figure of the draft is said of: which rows, which column and which period.
 
+mod against_plan;
 mod attach;
+mod basis;
 mod counts;
 mod cues;
 mod lead;
@@ -9,17 +11,19 @@ pub mod names;
 pub mod outline;
 mod passage;
 mod profit;
+mod rival;
 mod setting;
 mod span;
 mod table;
 
 use attach::{Attacher, Attachment, Kind};
-pub use cues::Basis;
+pub use basis::Basis;
 use cues::Cues;
 use lead::Lead;
 use measure::Measured;
 use names::Mention;
 use passage::Passage;
+pub use rival::Unnamed;
 use setting::Setting;
 
 use super::language::period::{Period, QUARTER, Relative};
@@ -84,6 +88,8 @@ pub struct Subject {
     pub is_unsigned: bool,
     /// The two rows that the figure is given as the gap between.
     pub lead: Option<Lead>,
+    /// Its sentence compares a named row with one that has only a rank.
+    pub unnamed_rival: Option<Unnamed>,
     /// Which way the figure is said to lie from a plan that is given no figure.
     pub verdict_on_plan: Option<Direction>,
     pub cues: Cues,
@@ -129,6 +135,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
     let heading_words = measure::of_title(passage).words;
     let clear_rows = passage.rows.iter().filter(|row| row.is_clear);
     let rows_of_sentence: Vec<_> = clear_rows.flat_map(|row| row.labels.iter().copied()).collect();
+    let unnamed_rival = rival::find(passage);
     let mut subjects = Vec::new();
     for (at, (rows, mut measured)) in named_rows(passage, setting).into_iter().zip(measure::find(passage)).enumerate() {
         let near = passage.before(at).start..passage.after(at).end;
@@ -163,6 +170,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
             wording,
             is_unsigned: false,
             lead: lead::find(passage, at),
+            unnamed_rival,
             verdict_on_plan,
             cues,
             is_cell: false,
@@ -201,8 +209,8 @@ fn named_rows(passage: &Passage, setting: &Setting) -> Vec<Vec<NamedRows>> {
             rows.push(NamedRows { family, labels, certainty, is_direct });
         }
     }
-    for rows in &mut all {
-        rows.extend(setting.rows.iter().filter(|rows| !families.contains(&rows.family)).cloned());
+    for (rows, figure) in all.iter_mut().zip(&passage.figures) {
+        rows.extend(setting.rows_at(figure.tokens.start).filter(|rows| !families.contains(&rows.family)));
     }
     all
 }

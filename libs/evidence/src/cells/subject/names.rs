@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::cells::language::fiscal;
 use crate::cells::language::period::YEAR;
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::KINDS_OF_ROW;
@@ -15,6 +16,8 @@ use crate::words::fingerprint;
 const MAX_SHARED: usize = 32;
 /// A part of a name that fits more labels of a family names none.
 const MAX_NAMESAKES: usize = 3;
+/// No more of the draft's first line is read for what it says of the whole report.
+const MAX_OPENING_BYTES: usize = 1000;
 
 /// Words that name a row, or one of a few.
 #[derive(Clone)]
@@ -47,6 +50,8 @@ pub struct Names<'t> {
     years: HashSet<u16>,
     /// The words of the goal and of the draft's title. They say what the whole report is about.
     topics: HashSet<u64>,
+    /// The goal or the draft's first line speaks of a fiscal year, so a bare `Q2` may be any three months.
+    pub has_fiscal_quarters: bool,
 }
 
 impl<'t> Names<'t> {
@@ -77,7 +82,19 @@ impl<'t> Names<'t> {
             heading_words.extend(keys);
         }
         let years = tables.all.iter().flat_map(|table| &table.periods).map(|period| period.parts[YEAR]).collect();
-        Self { tables, labels: &tables.labels, by_word, heading_words, heading_pairs, years, topics }
+        let opening = draft.lines().next().unwrap_or_default();
+        let has_fiscal_quarters = fiscal::is_spoken_of(goal)
+            || fiscal::is_spoken_of(&opening[..opening.floor_char_boundary(MAX_OPENING_BYTES)]);
+        Self {
+            tables,
+            labels: &tables.labels,
+            by_word,
+            heading_words,
+            heading_pairs,
+            years,
+            topics,
+            has_fiscal_quarters,
+        }
     }
 
     pub fn is_in_heading(&self, token: &Token) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::counts;
 use super::names::{Mention, Names};
 use crate::cells::language::lag::Lag;
-use crate::cells::language::period::{self, Period};
+use crate::cells::language::period::{self, Period, QUARTER};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::PLAN;
 use crate::cells::language::wording::{self, Role, Surroundings, Wording};
@@ -73,7 +73,8 @@ impl<'a> Passage<'a> {
             periods.retain(|(span, _)| span.len() > 1);
         }
         periods.retain(|(span, _)| span.len() > 1 || !counts::is_count(&tokens, span.start, &is_heading, names));
-        for (span, _) in &periods {
+        for (span, period) in &mut periods {
+            period.is_fiscal |= names.has_fiscal_quarters && period.finest_part() == Some(QUARTER);
             is_name[span.clone()].fill(true);
             is_heading[span.clone()].fill(false);
         }
@@ -105,6 +106,7 @@ impl<'a> Passage<'a> {
         for at in 1..self.figures.len() {
             self.share_wording(at);
             self.share_verb(at);
+            self.share_move(at);
             self.share_verdict(at);
         }
     }
@@ -138,6 +140,18 @@ impl<'a> Passage<'a> {
             && !other.wording.is_sign
         {
             self.figures[second].wording = one.wording;
+        }
+    }
+
+    /// In `fell 5% to $95 at Elm and by $7 to $80 at Oak`, the verb goes with the second move too.
+    fn share_move(&mut self, later: usize) {
+        let own = &self.figures[later];
+        let is_listed = self.is(own.tokens.start.wrapping_sub(2), &["and", ","])
+            && self.is(own.tokens.start.wrapping_sub(1), &["by"])
+            && self.is(own.tokens.end, &["to"]);
+        let first = later.checked_sub(2).map(|first| self.figures[first].wording);
+        if let Some(wording) = first.filter(|first| is_listed && first.role == Role::Change && first.is_move) {
+            self.figures[later].wording = wording;
         }
     }
 
@@ -208,7 +222,21 @@ impl<'a> Passage<'a> {
     }
 
     pub fn own_periods(&self) -> impl Iterator<Item = Period> {
-        self.periods.iter().filter(|(span, _)| !self.is_compared_with(span.start)).map(|(_, period)| *period)
+        let is_own = |at: usize| !self.is_compared_with(at) && !self.spells_out_quarter(at);
+        self.periods.iter().filter(move |(span, _)| is_own(span.start)).map(|(_, period)| *period)
+    }
+
+    /// Whether the period that begins at `at` only bounds a quarter, as each month of `Q3 (July to September)` does.
+    fn spells_out_quarter(&self, at: usize) -> bool {
+        self.periods.windows(3).any(|three| {
+            let [(name, quarter), (first, _), (last, _)] = three else { return false };
+            quarter.finest_part() == Some(QUARTER)
+                && [first.start, last.start].contains(&at)
+                && self.is(name.end, &["("])
+                && first.start == name.end + 1
+                && self.is(first.end, &["to", "through", "-", "–"])
+                && self.is(last.end, &[")"])
+        })
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -236,7 +264,9 @@ impl<'a> Passage<'a> {
 
     /// Whether the name that begins at `at` is what something is held against: `ahead of Elm`, `up on last year`.
     pub fn is_compared_with(&self, at: usize) -> bool {
-        let is_filler = |at: usize| self.tokens[at].is(FILLERS) || self.is_name[at];
+        // `比最低的乙店`.
+        let is_rank = |at: usize| self.is(at, &["best"]) && self.tokens[at].class == Class::Unspaced;
+        let is_filler = |at: usize| self.tokens[at].is(FILLERS) || self.is_name[at] || is_rank(at);
         let Some(lead) = (0..at).rev().take(COMPARISON_REACH).find(|&at| !is_filler(at)) else { return false };
         match &*self.tokens[lead].word {
             "since" | "unlike" => true,

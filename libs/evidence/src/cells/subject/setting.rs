@@ -21,6 +21,8 @@ pub struct Setting {
     pub base_periods: Vec<Period>,
     /// A heading such as `Targets` stands above.
     pub is_about_plans: bool,
+    /// From this token on, the sentence may be about other rows than these.
+    turns_away_at: Option<usize>,
 }
 
 /// The families of the rows that a passage clearly names.
@@ -96,15 +98,20 @@ impl Setting {
         if speaks_of_the_same(sentence) {
             return setting;
         }
-        let turns_away = cues::turns_to_others(sentence, sentence.all())
-            || sentence.has(0..start_of_remark(sentence), SUPERLATIVES)
-            || [PARTS, TOTAL].iter().any(|words| sentence.has(sentence.all(), words));
+        setting.turns_away_at = turning_point(sentence);
         for rows in &mut setting.rows {
-            if turns_away || heading.rows.iter().all(|outer| outer.labels != rows.labels) {
+            if heading.rows.iter().all(|outer| outer.labels != rows.labels) {
                 rows.certainty = Certainty::Possible;
             }
         }
         setting
+    }
+
+    /// The rows as they hold for a figure that begins at the token `at`.
+    pub fn rows_at(&self, at: usize) -> impl Iterator<Item = NamedRows> {
+        let has_turned = self.turns_away_at.is_some_and(|turn| turn <= at);
+        let most = if has_turned { Certainty::Possible } else { Certainty::Sure };
+        self.rows.iter().map(move |rows| NamedRows { certainty: rows.certainty.min(most), ..rows.clone() })
     }
 
     /// Keeps the rows only as a help in bearing figures out.
@@ -133,6 +140,23 @@ fn speaks_of_the_same(sentence: &Passage) -> bool {
     let has_pronoun = (0..PRONOUN_REACH).any(|at| sentence.is(at, &["it", "its", "he", "his", "she", "her"]));
     let names_kind = sentence.is(1, &["shop", "region", "department", "project"]) && !sentence.is(2, &["with", "that"]);
     has_pronoun || (sentence.is(0, &["the", "this", "that"]) && names_kind)
+}
+
+/// The start of the first part of a sentence, between semicolons, that turns to other rows or to all of them.
+fn turning_point(sentence: &Passage) -> Option<usize> {
+    let remark = start_of_remark(sentence);
+    let mut start = 0;
+    for part in sentence.tokens.split_inclusive(|token| token.is(&[";"])) {
+        let end = start + part.len();
+        if cues::turns_to_others(sentence, start..end)
+            || sentence.has(start..end.min(remark), SUPERLATIVES)
+            || [PARTS, TOTAL].iter().any(|words| sentence.has(start..end, words))
+        {
+            return Some(start);
+        }
+        start = end;
+    }
+    None
 }
 
 /// Where a remark after the last figure begins. In `Refunds were $90, the highest of any shop` it names no other row.

@@ -25,7 +25,10 @@ const PHRASE_STARTS: &[&str] = &["and", ",", "as", "with", "because", "after", "
 impl Surroundings<'_> {
     /// What the words before the figure make of it.
     pub(super) fn lead(&self) -> Option<Wording> {
-        let mut before = (self.free.start..self.figure.start).rev();
+        let lead = &self.tokens[self.free.start..self.figure.start];
+        // `rose by a total of 5%` is read as `rose by 5%`.
+        let is_total = lead.iter().rev().take(4).map(|token| &*token.word).eq(["of", "total", "a", "by"]);
+        let mut before = (self.free.start..self.figure.start).rev().skip(if is_total { 3 } else { 0 });
         // In `rose by over 5%` the `over` is a hedge.
         let is_hedge = |at: usize| {
             self.tokens[at].is(HEDGES)

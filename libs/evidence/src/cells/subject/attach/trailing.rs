@@ -11,9 +11,43 @@ use crate::read::Unit;
 /// No more words stand between a figure and a name that follows it.
 const REACH: usize = 8;
 const BREAKS: &[&str] = &[",", "and", ":", "—", "followed", "led", "after", "before", "with"];
+/// No more figures share a name that follows the last of them.
+const MAX_JOINED: usize = 4;
+/// After one of these, `from` and `to` give the values of two rows.
+const SPREADS: &[&str] =
+    &["range", "ranged", "ranges", "ranging", "vary", "varied", "varies", "varying", "ran", "run", "runs", "spread"];
 
 impl Attacher<'_> {
+    /// The names after a figure, or after the last of the figures that tell one thing with it.
     pub(super) fn trailing(&self, figure: usize) -> Vec<usize> {
+        let last = (figure..figure + MAX_JOINED).find(|&at| self.kind != Kind::Row || !self.is_joined_to_next(at));
+        self.following(last.unwrap_or(figure))
+    }
+
+    /// `from $90 to $120`, `up 5% to $120` and `$120 (5%)`, but not the two ends of `ranged from $90 to $120`.
+    fn is_joined_to_next(&self, figure: usize) -> bool {
+        let passage = self.passage;
+        let Some(next) = passage.figures.get(figure + 1) else { return false };
+        let own = &passage.figures[figure];
+        let gap = passage.after(figure);
+        if gap.len() == 1 && passage.is(gap.start, &["("]) {
+            return passage.is(next.tokens.end, &[")"]);
+        }
+        let is_unit = |at: usize| passage.tokens[at].class == Class::Word && !passage.is_name[at];
+        let has_unit = gap.len() == 2 && is_unit(gap.start) && !passage.tokens[gap.start].is_minor();
+        let lead = own.tokens.start.wrapping_sub(1);
+        let joint = gap.end.wrapping_sub(1);
+        // A later item of a list leaves out the verb: `and by $20 to $120`, `and 5% to $120`.
+        let is_change = own.wording.role == Role::Change
+            || passage.is(lead, &["by"])
+            || (own.unit == Unit::Percent && next.unit != Unit::Percent);
+        let is_move = (passage.is(lead, &["from"]) && passage.is(joint, &["to"]))
+            || (passage.is(lead, &["to"]) && passage.is(joint, &["from"]))
+            || (is_change && passage.is(joint, &["from", "to"]));
+        (gap.len() == 1 || has_unit) && is_move && !passage.has(0..joint, SPREADS)
+    }
+
+    fn following(&self, figure: usize) -> Vec<usize> {
         let passage = self.passage;
         let after = passage.after(figure);
         let Some(name) = self.names.iter().position(|name| after.contains(&name.start)) else { return Vec::new() };

@@ -35,7 +35,7 @@ pub fn to_data(cx: &Context, listing: &Listing) -> String {
         let calls: Vec<String> =
             documents.take(MAX_FILES).map(|path| format!("{} {}", reader.name, json!({"path": path}))).collect();
         if !calls.is_empty() {
-            leads += &format!(" It may need files of the workspace: to read them, call {}.", calls.join(" and "));
+            leads += &format!(" It names files of the workspace: to read them, call {}.", calls.join(" and "));
         }
     }
     if let Some(tool) = query_tool {

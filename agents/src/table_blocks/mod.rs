@@ -25,14 +25,15 @@ pub fn how_to(results: &[ResultTable]) -> Option<String> {
     let is_number = |column: &&Column| column.kind >= ColumnKind::Integer;
     let number = result.columns.iter().rfind(is_number);
     let shown = result.columns.first().into_iter().chain(number);
-    let columns: Value = shown.map(|column| (column.name.as_str(), "Its heading")).collect();
+    // A small model copies the example as it is, so its headings must be fit to deliver.
+    let columns: Value = shown.map(|column| (column.name.as_str(), column.name.replace('_', " "))).collect();
     let format = |column: &Column| if column.kind == ColumnKind::Integer { "#,##0" } else { "#,##0.00" };
     let formats: Value = number.map(|column| (column.name.as_str(), format(column))).into_iter().collect();
     Some(format!(
         "If the answer needs a table of a result, do not type its rows. Write a block such as this, and code fills it \
-         in:\n```table\n{}\n```\nOnly \"data\" is required. \"columns\" picks the columns to show. Formats are \
-         spreadsheet format codes. \"rows\": 10 shows only the first ten. Type a table only if it needs other rows \
-         or another order.",
+         in:\n```table\n{}\n```\nOnly \"data\" is required. \"columns\" picks the columns to show, and gives each its \
+         heading. Formats are spreadsheet format codes. \"rows\": 10 shows only the first ten. Type a table only if it \
+         needs other rows or another order.",
         json!({"data": result.name, "columns": columns, "formats": formats})
     ))
 }

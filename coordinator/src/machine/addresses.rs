@@ -11,8 +11,8 @@ impl Task {
     /// Whether a call's addresses could carry the task's private data to whoever serves them.
     pub(super) fn could_leak(&self, step: &Step, risk: &Risk) -> bool {
         let is_composed = |address: &Text| !self.given_texts().any(|text| holds_address(text, address));
-        let sends_composed = !risk.sends_nothing && risk.addresses.iter().any(is_composed);
-        risk.sends_what_it_reads || (self.holds_private_data() && !is_spelt_out(step) && sends_composed)
+        let sends_composed = || !risk.sends_nothing && risk.addresses.iter().any(is_composed);
+        risk.sends_what_it_reads || (self.holds_private_data() && !is_spelt_out(step) && sends_composed())
     }
 
     fn holds_private_data(&self) -> bool {

@@ -18,8 +18,7 @@ pub async fn read(cx: &Context) -> Result<Text, AgentError> {
     };
     let name = pinned.name.clone();
     let databases = cx.databases_of(&name);
-    // A step that names no table is about those of the goal.
-    let texts = [format!("{} {}", step.description, step.expected_output), cx.goal().to_owned()];
+    let texts = cx.texts_naming_data();
     let context = cx.tool_context();
     let look = async move {
         let Some(databases) = databases else { return String::new() };

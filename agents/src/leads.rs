@@ -26,8 +26,7 @@ pub fn to_data(cx: &Context, listing: &Listing) -> String {
     if let Some(reader) = reader {
         let (paths, is_whole) = listing.paths();
         let files = Files { paths, is_whole };
-        let texts = [format!("{} {}", step.description, step.expected_output), cx.goal().to_owned()];
-        let texts = texts.map(|text| text.to_lowercase());
+        let texts = cx.texts_naming_data().map(|text| text.to_lowercase());
         // Beside tables, a word such as "stock" more likely means a table than a document.
         let by_stem = texts.iter().filter(|_| query_tool.is_none()).map(|text| files.with_stem_in(text));
         let named = texts.iter().map(|text| files.named_in(text)).chain(by_stem).find(|named| !named.is_empty());

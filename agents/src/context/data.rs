@@ -44,6 +44,12 @@ impl Context {
         !submission.workspace.as_os_str().is_empty() || !submission.attachments.is_empty()
     }
 
+    /// The step's words and then the goal, since a step that names no table or file is about those of the goal.
+    pub(crate) fn texts_naming_data(&self) -> [String; 2] {
+        let step = self.settings();
+        [format!("{} {}", step.description, step.expected_output), self.goal().to_owned()]
+    }
+
     /// A recorded read. A step that plans is told of the tables if a role that it can plan for could query them.
     pub(crate) async fn listing(&self) -> Result<Listing, AgentError> {
         let briefing = self.briefing();

@@ -29,8 +29,12 @@ pub fn contract() -> Tool {
     )
 }
 
+fn is_http(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
 fn web_address(written: &str) -> Result<Url, ToolError> {
-    let url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(written).ok().filter(is_http);
     let next_step = "For a file of the workspace, call read_file. Before a site's name, put https://";
     url.ok_or_else(|| ToolError::failed(format!("{NO_WEB_ADDRESS}. {next_step}")))
 }
@@ -87,7 +91,7 @@ impl Fetcher {
 
     /// The guard, for the first address and for each redirect.
     async fn client_for(&self, url: &Url) -> Result<&Client, ToolError> {
-        let Some(host) = url.host().filter(|_| matches!(url.scheme(), "http" | "https")) else {
+        let Some(host) = url.host().filter(|_| is_http(url)) else {
             return Err(ToolError::failed(NO_WEB_ADDRESS));
         };
         if self.allowed.iter().any(|allowed| allowed.covers(url)) {

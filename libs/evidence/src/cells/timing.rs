@@ -137,9 +137,8 @@ impl<'t> Binding<'t> {
 
 /// The months that add up to one quarter of the calendar may be any quarter of a fiscal year.
 fn may_be_fiscal_quarter(fact: &Fact, named: Period) -> bool {
-    let is_quarter = |period: Period| period.finest_part() == Some(QUARTER);
     named.is_fiscal
-        && is_quarter(named)
-        && is_quarter(fact.period)
+        && named.is_quarter()
+        && fact.period.is_quarter()
         && fact.table.periods.iter().all(|period| period.parts[QUARTER] == 0)
 }

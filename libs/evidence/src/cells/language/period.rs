@@ -89,6 +89,10 @@ impl Period {
         self.agrees_with(cell) == Some(true) && self.finest_part().is_some_and(|part| cell.parts[part] > 0)
     }
 
+    pub fn is_quarter(self) -> bool {
+        self.finest_part() == Some(QUARTER)
+    }
+
     pub fn finest_part(self) -> Option<usize> {
         (YEAR..=DAY).rev().find(|&part| self.parts[part] > 0)
     }

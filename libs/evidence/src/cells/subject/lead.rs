@@ -47,13 +47,9 @@ pub fn find(passage: &Passage, figure: usize) -> Option<Lead> {
     Some(Lead { ahead: ahead.labels.clone(), behind: behind.labels.clone(), is_of_merit: passage.is(word, OF_MERIT) })
 }
 
-fn rows<'p>(passage: &'p Passage) -> impl DoubleEndedIterator<Item = &'p Mention> {
-    passage.rows.iter().filter(|row| row.is_clear)
-}
-
 /// The last row before the token `end` that is held against the `second`.
 fn first_row<'p>(passage: &'p Passage, end: usize, second: &Mention) -> Option<&'p Mention> {
-    let first = rows(passage).rfind(|row| row.tokens.end <= end && row.family == second.family)?;
+    let first = passage.clear_rows().rfind(|row| row.tokens.end <= end && row.family == second.family)?;
     (!passage.is_compared_with(first.tokens.start)).then_some(first)
 }
 
@@ -61,9 +57,9 @@ fn first_row<'p>(passage: &'p Passage, end: usize, second: &Mention) -> Option<&
 fn english_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option<(usize, &'p Mention)> {
     let follows_by = passage.is(figure.start.wrapping_sub(1), &["by"]);
     let second = if follows_by {
-        rows(passage).find(|row| row.tokens.end + 1 == figure.start)?
+        passage.clear_rows().find(|row| row.tokens.end + 1 == figure.start)?
     } else {
-        rows(passage).find(|row| row.tokens.start > figure.end)?
+        passage.clear_rows().find(|row| row.tokens.start > figure.end)?
     };
     let word = (0..second.tokens.start).rfind(|&at| !passage.is(at, &["than", "of", "the"]))?;
     // One noun may stand between the figure and the word: `40 orders behind`.
@@ -73,7 +69,7 @@ fn english_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option
 
 /// The same for `比乙店低20元`, `比最高的乙店低20元` and `低于乙店20元`.
 fn chinese_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option<(usize, &'p Mention)> {
-    let second = rows(passage).rfind(|row| row.tokens.end <= figure.start)?;
+    let second = passage.clear_rows().rfind(|row| row.tokens.end <= figure.start)?;
     let lead = (0..second.tokens.start).rfind(|&at| !passage.is(at, &["best", "s"]));
     let lead = lead.filter(|&at| passage.tokens[at].class == Class::Unspaced)?;
     let is_comparative = |at: usize| passage.is(at, AHEAD) || passage.is(at, BEHIND);
@@ -90,11 +86,11 @@ fn chinese_comparison<'p>(passage: &'p Passage, figure: &Range<usize>) -> Option
 fn multiple(passage: &Passage, figure: &Range<usize>) -> Option<Lead> {
     let only = |mut gap: Range<usize>, words| gap.all(|at| passage.is(at, words) || passage.is_heading[at]);
     let second = if passage.tokens[figure.end].class == Class::Unspaced {
-        let second = rows(passage).rfind(|row| row.tokens.end <= figure.start)?;
+        let second = passage.clear_rows().rfind(|row| row.tokens.end <= figure.start)?;
         let follows_verb = passage.is(second.tokens.start.wrapping_sub(1), &["was", "reached", "于"]);
         (follows_verb && only(second.tokens.end..figure.start, CHINESE_FILLERS)).then_some(second)?
     } else {
-        let second = rows(passage).find(|row| row.tokens.start > figure.end)?;
+        let second = passage.clear_rows().find(|row| row.tokens.start > figure.end)?;
         only(figure.end + 1..second.tokens.start, AFTER_MULTIPLE).then_some(second)?
     };
     let first = first_row(passage, figure.start.min(second.tokens.start), second)?;

@@ -26,7 +26,7 @@ use passage::Passage;
 pub use rival::Unnamed;
 use setting::Setting;
 
-use super::language::period::{Period, QUARTER, Relative};
+use super::language::period::{Period, Relative};
 use super::language::wording::{Direction, Role, Wording};
 use super::source::label::LabelId;
 use super::source::labels::Family;
@@ -118,7 +118,7 @@ impl Subject {
     /// Whether the figure's period, or else the last that its sentence names, is a quarter.
     pub fn is_of_quarter(&self) -> bool {
         let period = self.period.map(|named| named.period).or(self.span.map(|(_, last)| last));
-        period.is_some_and(|period| period.finest_part() == Some(QUARTER))
+        period.is_some_and(Period::is_quarter)
     }
 
     pub fn is_change(&self) -> bool {
@@ -133,8 +133,7 @@ fn of_passage(passage: &Passage, setting: &Setting) -> Vec<Subject> {
     let dated = || passage.periods.iter().map(|(_, period)| *period).filter(|period| period.is_dated());
     let span = dated().next().zip(dated().next_back());
     let heading_words = measure::of_title(passage).words;
-    let clear_rows = passage.rows.iter().filter(|row| row.is_clear);
-    let rows_of_sentence: Vec<_> = clear_rows.flat_map(|row| row.labels.iter().copied()).collect();
+    let rows_of_sentence: Vec<_> = passage.clear_rows().flat_map(|row| row.labels.iter().copied()).collect();
     let unnamed_rival = rival::find(passage);
     let mut subjects = Vec::new();
     for (at, (rows, mut measured)) in named_rows(passage, setting).into_iter().zip(measure::find(passage)).enumerate() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::counts;
 use super::names::{Mention, Names};
 use crate::cells::language::lag::Lag;
-use crate::cells::language::period::{self, Period, QUARTER};
+use crate::cells::language::period::{self, Period};
 use crate::cells::language::tokens::{self, Class, Token};
 use crate::cells::language::vocabulary::PLAN;
 use crate::cells::language::wording::{self, Role, Surroundings, Wording};
@@ -74,7 +74,7 @@ impl<'a> Passage<'a> {
         }
         periods.retain(|(span, _)| span.len() > 1 || !counts::is_count(&tokens, span.start, &is_heading, names));
         for (span, period) in &mut periods {
-            period.is_fiscal |= names.has_fiscal_quarters && period.finest_part() == Some(QUARTER);
+            period.is_fiscal |= names.has_fiscal_quarters && period.is_quarter();
             is_name[span.clone()].fill(true);
             is_heading[span.clone()].fill(false);
         }
@@ -221,6 +221,10 @@ impl<'a> Passage<'a> {
         lags.all(|lag| lag == first).then_some(first)
     }
 
+    pub fn clear_rows(&self) -> impl DoubleEndedIterator<Item = &Mention> {
+        self.rows.iter().filter(|row| row.is_clear)
+    }
+
     pub fn own_periods(&self) -> impl Iterator<Item = Period> {
         let is_own = |at: usize| !self.is_compared_with(at) && !self.spells_out_quarter(at);
         self.periods.iter().filter(move |(span, _)| is_own(span.start)).map(|(_, period)| *period)
@@ -230,7 +234,7 @@ impl<'a> Passage<'a> {
     fn spells_out_quarter(&self, at: usize) -> bool {
         self.periods.windows(3).any(|three| {
             let [(name, quarter), (first, _), (last, _)] = three else { return false };
-            quarter.finest_part() == Some(QUARTER)
+            quarter.is_quarter()
                 && [first.start, last.start].contains(&at)
                 && self.is(name.end, &["("])
                 && first.start == name.end + 1

@@ -13,7 +13,7 @@ pub enum Unnamed {
 }
 
 pub fn find(passage: &Passage) -> Option<Unnamed> {
-    let mut rows = passage.rows.iter().filter(|row| row.is_clear);
+    let mut rows = passage.clear_rows();
     let named = &rows.next().filter(|_| rows.next().is_none())?.tokens;
     let mut ranks = passage.all().filter(|&at| is_rank(passage, at));
     if passage.is_compared_with(named.start) {

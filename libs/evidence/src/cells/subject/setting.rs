@@ -28,7 +28,7 @@ pub struct Setting {
 /// The families of the rows that a passage clearly names.
 pub fn families(passage: &Passage) -> Vec<Family> {
     let mut families = Vec::new();
-    for row in passage.rows.iter().filter(|row| row.is_clear) {
+    for row in passage.clear_rows() {
         if !families.contains(&row.family) && families.len() < MAX_FAMILIES {
             families.push(row.family);
         }

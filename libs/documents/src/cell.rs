@@ -11,12 +11,22 @@ pub const MAX_COLUMNS: usize = 2_000;
 #[derive(Clone, PartialEq)]
 pub enum Cell<'a> {
     Text(Cow<'a, str>),
-    /// With the currency that its format shows, which may be empty.
-    Number(f64, &'static str),
+    /// With the currency or unit that its format shows, which may be empty. With `%` the number is a fraction.
+    Number(f64, Cow<'a, str>),
 }
 
-/// Takes a row with its line number, and says whether to read on.
-pub type Visit<'a> = &'a mut dyn FnMut(u64, &[Cell]) -> Result<ControlFlow<()>, Error>;
+/// One row of a sheet.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// From 1, as an editor or a spreadsheet program counts.
+    pub number: u64,
+    pub cells: &'a [Cell<'a>],
+    /// How far the first label is set in, by spaces or by its alignment. Only the order of two indents has a meaning.
+    pub indent: usize,
+}
+
+/// Takes a row, and says whether to read on.
+pub type Visit<'a> = &'a mut dyn FnMut(Line) -> Result<ControlFlow<()>, Error>;
 
 impl Cell<'_> {
     pub fn is_empty(&self) -> bool {
@@ -26,7 +36,7 @@ impl Cell<'_> {
     pub fn to_static(&self) -> Cell<'static> {
         match self {
             Self::Text(text) => Cell::Text(text.to_string().into()),
-            Self::Number(number, currency) => Cell::Number(*number, currency),
+            Self::Number(number, unit) => Cell::Number(*number, unit.to_string().into()),
         }
     }
 }
@@ -47,19 +57,22 @@ impl<'a> Cell<'a> {
 
 impl fmt::Display for Cell<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => text.fmt(f),
-            // Spreadsheets show fifteen digits, and the rest is noise.
-            Self::Number(number, "") if number.fract() != 0.0 => {
-                format!("{number:.14e}").parse().unwrap_or(*number).fmt(f)
-            }
-            Self::Number(number, "") => number.fmt(f),
-            Self::Number(number, sign @ ("$" | "£" | "¥")) => {
-                write!(f, "{}{sign}{}", if *number < 0.0 { "-" } else { "" }, Self::Number(number.abs(), ""))
-            }
-            Self::Number(number, currency) => write!(f, "{} {currency}", Self::Number(*number, "")),
+        let (number, unit) = match self {
+            Self::Text(text) => return text.fmt(f),
+            Self::Number(number, unit) => (*number, &**unit),
+        };
+        match unit {
+            "" => rounded(number).fmt(f),
+            "%" => write!(f, "{}%", rounded(number * 100.0)),
+            "$" | "£" | "¥" => write!(f, "{}{unit}{}", if number < 0.0 { "-" } else { "" }, rounded(number.abs())),
+            _ => write!(f, "{} {unit}", rounded(number)),
         }
     }
+}
+
+/// Spreadsheets show fifteen digits, and the rest is noise.
+fn rounded(number: f64) -> f64 {
+    if number.fract() == 0.0 { number } else { format!("{number:.14e}").parse().unwrap_or(number) }
 }
 
 pub fn check_width(line: u64, columns: usize) -> Result<(), Error> {

@@ -11,6 +11,8 @@ pub enum Format {
     Pdf,
     /// DOCX, XLSX or any other archive.
     Zip,
+    /// XLS, or another of Office's old formats.
+    Compound,
 }
 
 impl Format {
@@ -25,6 +27,7 @@ impl Format {
             "docx" | "xlsx" | "xlsm" if bytes.starts_with(COMPOUND_FILE) => {
                 return Err(Error::new(format!("{}, saved as DOCX or XLSX", Error::encrypted())));
             }
+            "xls" if bytes.starts_with(COMPOUND_FILE) => Self::Compound,
             _ if bytes.starts_with(COMPOUND_FILE) => {
                 return Err(Error::new("it is in an old Office format; ask for it as DOCX, XLSX or CSV"));
             }

@@ -10,6 +10,7 @@ mod format;
 mod number_format;
 mod read;
 mod render;
+mod sheet;
 pub mod table;
 #[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;

@@ -123,7 +123,7 @@ trait Content: Read + Seek {}
 impl<T: Read + Seek> Content for T {}
 
 /// A file whose reading fails once the call is dropped.
-pub struct Stoppable<'a>(Box<dyn Content + 'a>, Stop);
+struct Stoppable<'a>(Box<dyn Content + 'a>, Stop);
 
 impl Read for Stoppable<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -137,7 +137,7 @@ impl Seek for Stoppable<'_> {
     }
 }
 
-pub fn open<'a>(input: Input<'a>, path: &str, stop: &Stop) -> Result<Spreadsheet<Stoppable<'a>>, ToolError> {
+pub fn open<'a>(input: Input<'a>, path: &str, stop: &Stop) -> Result<Spreadsheet<'a>, ToolError> {
     let content: Box<dyn Content> = match input {
         Input::Attachment(bytes) => Box::new(Cursor::new(bytes)),
         Input::File(file, _) => Box::new(BufReader::new(file)),
@@ -145,12 +145,7 @@ pub fn open<'a>(input: Input<'a>, path: &str, stop: &Stop) -> Result<Spreadsheet
     Ok(Spreadsheet::open(path, Stoppable(content, stop.clone()))?)
 }
 
-fn load(
-    mut file: Spreadsheet<Stoppable>,
-    place: &Place,
-    draft: &NamedTempFile,
-    secrets: &Secrets,
-) -> Result<(), ToolError> {
+fn load(mut file: Spreadsheet, place: &Place, draft: &NamedTempFile, secrets: &Secrets) -> Result<(), ToolError> {
     let (sheet, note) = choose_sheet(&file.sheets()?, place.sheet.as_deref()).map_err(ToolError::failed)?;
     let table = file.table(&sheet)?;
     let connection = Connection::open(draft.path())?;

@@ -7,10 +7,8 @@ mod docx;
 mod html;
 #[cfg(feature = "pdf")]
 mod pdf;
-#[cfg(feature = "pdf")]
-mod pdf_size;
 #[cfg(feature = "ooxml")]
-mod xml;
+pub mod xml;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -22,6 +20,7 @@ use crate::format::{Format, check_is_text};
 use crate::{Error, decode};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+const MAX_NESTING: usize = 5;
 const MAX_TEXT_BYTES: usize = 128 << 20;
 /// Parsers recurse, and an overflow would end the process. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -39,19 +38,35 @@ pub fn text_from(address: &Url, name: &str, bytes: &[u8]) -> Result<String, Erro
 fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Error> {
     match Format::of(name, bytes)? {
         Format::Text => plain_text(bytes),
-        Format::Html => contained(bytes, |bytes, budget| {
-            html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget)
-        }),
+        format => contained(bytes, move |bytes, budget| parse(format, bytes, address, budget)),
+    }
+}
+
+/// The text of a file that lies within another, such as a mail's attachment.
+#[expect(dead_code)]
+pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
+    if budget.depth >= MAX_NESTING {
+        return Err(Error::too_large(format!("it has files within files, more than {MAX_NESTING} deep")));
+    }
+    parse(Format::of(name, &bytes)?, bytes, None, Budget { depth: budget.depth + 1, ..budget })
+}
+
+fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<String, Error> {
+    match format {
+        Format::Text => plain_text(&bytes),
+        Format::Html => html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget),
         #[cfg(feature = "pdf")]
-        Format::Pdf => contained(bytes, pdf::text),
+        Format::Pdf => pdf::text(bytes, budget),
         #[cfg(not(feature = "pdf"))]
         Format::Pdf => {
             Err(Error::new("this build has no support for PDF; turn on the cargo feature `pdf` or `office`"))
         }
         #[cfg(feature = "ooxml")]
-        Format::Zip => contained(bytes, office_text),
+        Format::Zip => office_text(&bytes, budget),
+        #[cfg(feature = "ooxml")]
+        Format::Compound => crate::workbook::markdown(&bytes, budget),
         #[cfg(not(feature = "ooxml"))]
-        Format::Zip => Err(Error::no_ooxml()),
+        Format::Zip | Format::Compound => Err(Error::no_ooxml()),
     }
 }
 
@@ -75,10 +90,10 @@ fn tidy(text: String) -> Result<String, Error> {
 }
 
 #[cfg(feature = "ooxml")]
-fn office_text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
-    let mut archive = archive::Archive::open(std::io::Cursor::new(&bytes))?;
-    if archive.has("xl/workbook.xml") {
-        crate::workbook::Workbook::open(std::io::Cursor::new(&bytes))?.markdown(budget)
+fn office_text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
+    let mut archive = archive::Archive::open(std::io::Cursor::new(bytes))?;
+    if crate::workbook::is_in(&archive) {
+        crate::workbook::markdown(bytes, budget)
     } else {
         docx::markdown(&mut archive, budget)
     }
@@ -86,14 +101,18 @@ fn office_text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
 
 /// The time and the length of text that one conversion may take.
 #[derive(Clone, Copy)]
-pub struct Budget(Instant);
+pub struct Budget {
+    start: Instant,
+    /// How many files this one lies within.
+    depth: usize,
+}
 
 impl Budget {
     pub fn check(self, text_bytes: usize) -> Result<(), Error> {
         if text_bytes > MAX_TEXT_BYTES {
             return Err(Error::too_large(format!("its text is longer than {} MB", MAX_TEXT_BYTES >> 20)));
         }
-        if self.0.elapsed() > TIME_LIMIT { Err(too_slow()) } else { Ok(()) }
+        if self.start.elapsed() > TIME_LIMIT { Err(too_slow()) } else { Ok(()) }
     }
 }
 
@@ -109,7 +128,7 @@ fn contained(
     let (sender, receiver) = mpsc::channel();
     let bytes = bytes.to_vec();
     let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);
-    thread.spawn(move || sender.send(parse(bytes, Budget(Instant::now()))))?;
+    thread.spawn(move || sender.send(parse(bytes, Budget { start: Instant::now(), depth: 0 })))?;
     receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {
         RecvTimeoutError::Timeout => too_slow(),
         RecvTimeoutError::Disconnected => Error::damaged("the parser gave up"),

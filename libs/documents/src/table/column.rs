@@ -48,7 +48,7 @@ pub struct Column {
     pub name: String,
     pub kind: Kind,
     pub notes: Vec<String>,
-    position: usize,
+    pub(super) position: usize,
     mark: Mark,
     order: Order,
     /// The one unit that is dropped from its numbers.

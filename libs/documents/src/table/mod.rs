@@ -6,7 +6,6 @@
 mod body;
 mod column;
 mod date;
-mod delimited;
 mod header;
 mod number;
 mod reading;
@@ -18,23 +17,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::body::{Body, Extent};
 pub use self::column::{Column, Kind, Value};
-use self::delimited::Delimited;
 use self::header::{HEAD_ROWS, Header, Row};
 #[cfg(feature = "ooxml")]
 pub(crate) use self::{number::currency, reading::is_amount};
 use crate::Error;
-use crate::cell::{Cell, Visit};
-use crate::format::Format;
-#[cfg(feature = "ooxml")]
-use crate::workbook::{Survey, Workbook};
+use crate::cell::{Cell, Line, Visit};
+use crate::sheet::{self, Layout, Sheets};
 
-pub struct Spreadsheet<R>(Source<R>);
-
-enum Source<R> {
-    Delimited(Delimited<R>),
-    #[cfg(feature = "ooxml")]
-    Workbook(Box<(Workbook<R>, Survey)>),
-}
+pub struct Spreadsheet<'a>(Box<dyn Sheets + 'a>);
 
 pub struct Table {
     pub columns: Vec<Column>,
@@ -44,33 +34,15 @@ pub struct Table {
     extent: Extent,
 }
 
-impl<R: Read + Seek> Spreadsheet<R> {
-    pub fn open(name: &str, mut reader: R) -> Result<Self, Error> {
-        let mut start = Vec::new();
-        reader.by_ref().take(1024).read_to_end(&mut start)?;
-        reader.rewind()?;
-        contained(|| match Format::of(name, &start)? {
-            Format::Text => Delimited::open(reader).map(Source::Delimited),
-            #[cfg(feature = "ooxml")]
-            Format::Zip => Ok(Source::Workbook(Box::new((Workbook::open(reader)?, Survey::default())))),
-            #[cfg(not(feature = "ooxml"))]
-            Format::Zip => Err(Error::no_ooxml()),
-            Format::Html | Format::Pdf => {
-                Err(Error::new("it is a web page or a PDF, not a spreadsheet; read it as text"))
-            }
-        })
-        .map(Self)
+impl<'a> Spreadsheet<'a> {
+    pub fn open(name: &str, reader: impl Read + Seek + 'a) -> Result<Self, Error> {
+        contained(|| sheet::open(name, reader)).map(Self)
     }
 
     /// The sheets that hold anything, each with its columns' names. A text file is one sheet with an empty name.
     pub fn sheets(&mut self) -> Result<Vec<(String, Vec<String>)>, Error> {
-        let names = match &self.0 {
-            Source::Delimited(_) => vec![String::new()],
-            #[cfg(feature = "ooxml")]
-            Source::Workbook(workbook) => workbook.0.sheets().into_iter().map(|(name, _)| name).collect(),
-        };
         let mut sheets = Vec::new();
-        for name in names {
+        for name in self.0.names() {
             let header = self.header(&name)?;
             sheets.extend(header.map(|header| (name, header.names.into_iter().flatten().collect())));
         }
@@ -78,64 +50,52 @@ impl<R: Read + Seek> Spreadsheet<R> {
     }
 
     pub fn table(&mut self, sheet: &str) -> Result<Table, Error> {
-        let mut notes = self.survey(sheet)?;
+        let surveyed = contained(|| self.0.survey(sheet))?;
+        let mut notes = surveyed.of_sheet;
         let header = self.header(sheet)?.ok_or_else(|| Error::new("it is empty; ask for a fresh copy"))?;
-        let separator = match &self.0 {
-            Source::Delimited(file) => file.separator,
-            #[cfg(feature = "ooxml")]
-            Source::Workbook(_) => None,
-        };
+        let separator = if let Layout::Delimited(separator) = self.0.layout() { separator } else { None };
         let mut body = Body::new(&header, separator.is_some());
-        self.visit(sheet, &mut |line, cells| Ok(body.take(line, cells)))?;
+        self.visit(sheet, &mut |line| Ok(body.take(line.number, line.cells)))?;
         notes.extend(header.notes.iter().cloned());
         let (profiles, extent) = body.finish(&mut notes);
-        let columns = column::decide(&header, profiles, separator == Some(b';'));
+        let mut columns = column::decide(&header, profiles, separator == Some(b';'));
+        for column in &mut columns {
+            let own = surveyed.of_columns.iter().filter(|(position, _)| *position == column.position);
+            column.notes.extend(own.map(|(_, note)| note.clone()));
+        }
         Ok(Table { columns, notes, sheet: sheet.into(), extent })
     }
 
     /// Hands over each row of data, with one value for each of the table's columns.
     pub fn rows(&mut self, table: &Table, mut take: impl FnMut(&[Value]) -> std::io::Result<()>) -> Result<(), Error> {
-        self.visit(&table.sheet, &mut |line, cells| {
-            if table.extent.has(line) {
+        self.visit(&table.sheet, &mut |Line { number, cells, .. }| {
+            if table.extent.has(number) {
                 take(&table.columns.iter().map(|column| column.value(cells)).collect::<Vec<_>>())?;
             }
             Ok(ControlFlow::Continue(()))
         })
     }
 
-    #[cfg_attr(not(feature = "ooxml"), expect(unused_variables))]
-    fn survey(&mut self, sheet: &str) -> Result<Vec<String>, Error> {
-        match &mut self.0 {
-            Source::Delimited(file) => Ok(file.doubt.iter().cloned().collect()),
-            #[cfg(feature = "ooxml")]
-            Source::Workbook(workbook) => {
-                workbook.1 = contained(|| workbook.0.survey(sheet))?;
-                Ok(workbook.1.notes.clone())
-            }
-        }
-    }
-
     fn header(&mut self, sheet: &str) -> Result<Option<Header>, Error> {
         let mut head = Vec::new();
-        self.visit(sheet, &mut |line, cells| {
-            head.push(Row::new(line, cells));
+        self.visit(sheet, &mut |line| {
+            head.push(Row::new(line.number, line.cells));
             Ok(if head.len() < HEAD_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         Ok(Header::find(&head))
     }
 
     /// Visits the rows that hold anything.
-    #[cfg_attr(not(feature = "ooxml"), expect(unused_variables))]
     fn visit(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
-        let visit: Visit = &mut |line, cells| {
-            if cells.iter().all(Cell::is_empty) { Ok(ControlFlow::Continue(())) } else { visit(line, cells) }
+        let visit: Visit = &mut |line| {
+            if line.cells.iter().all(Cell::is_empty) { Ok(ControlFlow::Continue(())) } else { visit(line) }
         };
-        contained(|| match &mut self.0 {
-            Source::Delimited(file) => file.rows(visit),
-            #[cfg(feature = "ooxml")]
-            Source::Workbook(workbook) => workbook.0.rows(sheet, &workbook.1, visit),
-        })
+        contained(|| self.0.rows(sheet, visit))
     }
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    number::parse(text).is_some()
 }
 
 fn contained<T>(parse: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {

@@ -1,5 +1,7 @@
 //! The text of a PDF, in the order in which it is drawn.
 
+mod size;
+
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use hayro_interpret::font::{Glyph, GlyphRun};
@@ -12,7 +14,7 @@ use hayro_interpret::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Budget, pdf_size};
+use super::Budget;
 use crate::Error;
 
 /// Glyphs are measured in thousandths of the font's size.
@@ -23,12 +25,12 @@ const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 const UNEVEN_ROWS: &str = "\n[Empty cells leave no mark, so in a short row of a table a value's column is not known.]";
 
 pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
-    pdf_size::check_bytes(&bytes, budget)?;
+    size::check_bytes(&bytes, budget)?;
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Error::encrypted(),
         LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
     })?;
-    pdf_size::check_objects(&pdf, budget)?;
+    size::check_objects(&pdf, budget)?;
     let cache = InterpreterCache::new();
     let mut text = String::new();
     let mut has_text = false;

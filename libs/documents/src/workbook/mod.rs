@@ -7,19 +7,52 @@ use std::ops::ControlFlow;
 use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::Error;
-use crate::cell::{Cell, Visit, check_width};
+use crate::cell::{Cell, Line, Visit, check_width};
 use crate::read::archive::Archive;
 use crate::read::{Budget, table_row};
+use crate::sheet::{Layout, Notes, Sheets};
 use crate::table::{currency, is_amount};
 
 /// A small file can show one long string in millions of cells.
 const MAX_SHEET_BYTES: usize = 1 << 30;
 
-pub struct Workbook<R>(Xlsx<R>);
+pub fn open<'a>(reader: impl Read + Seek + 'a) -> Result<Box<dyn Sheets + 'a>, Error> {
+    Ok(Box::new((Workbook::open(reader)?, Survey::default())))
+}
+
+/// Whether the archive is a workbook.
+pub fn is_in(archive: &Archive<impl Read + Seek>) -> bool {
+    archive.has("xl/workbook.xml")
+}
+
+pub fn markdown(bytes: &[u8], budget: Budget) -> Result<String, Error> {
+    Workbook::open(std::io::Cursor::new(bytes))?.markdown(budget)
+}
+
+impl<R: Read + Seek> Sheets for (Workbook<R>, Survey) {
+    fn names(&self) -> Vec<String> {
+        self.0.sheets().into_iter().map(|(name, _)| name).collect()
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::Grid
+    }
+
+    fn survey(&mut self, sheet: &str) -> Result<Notes, Error> {
+        self.1 = self.0.survey(sheet)?;
+        Ok(Notes { of_sheet: self.1.notes.clone(), ..Notes::default() })
+    }
+
+    fn rows(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
+        self.0.rows(sheet, &self.1, visit)
+    }
+}
+
+struct Workbook<R>(Xlsx<R>);
 
 /// What must be known of a sheet before its rows are read.
 #[derive(Default)]
-pub struct Survey {
+struct Survey {
     /// For the first cell of each merged range, the range's last row.
     merged: HashMap<(u32, u32), u32>,
     /// The formulas that were saved with no result.
@@ -109,8 +142,8 @@ impl<R: Read + Seek> Workbook<R> {
         for (sheet, is_visible) in self.sheets() {
             text += &format!("## Sheet: {sheet}{}\n\n", if is_visible { "" } else { " (hidden)" });
             let survey = self.survey(&sheet)?;
-            self.rows(&sheet, &survey, &mut |_, cells| {
-                text += &table_row(cells.iter().map(Cell::to_string));
+            self.rows(&sheet, &survey, &mut |line| {
+                text += &table_row(line.cells.iter().map(Cell::to_string));
                 budget.check(text.len()).map(ControlFlow::Continue)
             })?;
             text.extend(survey.notes.iter().map(|note| format!("[{note}]\n")));
@@ -151,7 +184,7 @@ impl Row {
         for (column, _, value) in self.from_above.clone() {
             self.set(column, value);
         }
-        visit(u64::from(line) + 1, &std::mem::take(&mut self.cells))
+        visit(Line { number: u64::from(line) + 1, cells: &std::mem::take(&mut self.cells), indent: 0 })
     }
 }
 
@@ -179,7 +212,7 @@ impl Look {
 fn convert(value: &DataRef, Look { padding, currency }: Look) -> Cell<'static> {
     let text = match value {
         DataRef::Float(number) if padding > 1 && number.fract() == 0.0 => format!("{number:0padding$}"),
-        DataRef::Float(number) => return Cell::Number(*number, currency),
+        DataRef::Float(number) => return Cell::Number(*number, currency.into()),
         DataRef::Int(number) => number.to_string(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             return Cell::tidy(text).to_static();

@@ -9,11 +9,12 @@ use std::io::{BufRead, BufReader, Read, Seek};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::number;
+use super::{Layout, Notes, Sheets};
 use crate::Error;
-use crate::cell::{Cell, Visit, check_width};
+use crate::cell::{Cell, Line, Visit, check_width};
 use crate::encoding::{SAMPLE_BYTES, doubt_about, guess};
 use crate::format::check_is_text;
+use crate::table::is_number;
 
 const MAX_ROW_BYTES: usize = 4 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
@@ -26,10 +27,10 @@ pub struct Delimited<R> {
     reader: R,
     encoding: &'static Encoding,
     /// `None` for a single column.
-    pub separator: Option<u8>,
+    separator: Option<u8>,
     has_sep_line: bool,
     /// About the encoding.
-    pub doubt: Option<String>,
+    doubt: Option<String>,
 }
 
 impl<R: Read + Seek> Delimited<R> {
@@ -55,14 +56,28 @@ impl<R: Read + Seek> Delimited<R> {
         decoder.encoding(Some(self.encoding)).bom_override(true).strip_bom(true);
         Ok(BufReader::with_capacity(BUFFER_BYTES, decoder.build(&mut self.reader)))
     }
+}
 
-    pub fn rows(&mut self, visit: Visit) -> Result<(), Error> {
+impl<R: Read + Seek> Sheets for Delimited<R> {
+    fn names(&self) -> Vec<String> {
+        vec![String::new()]
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::Delimited(self.separator)
+    }
+
+    fn survey(&mut self, _: &str) -> Result<Notes, Error> {
+        Ok(Notes { of_sheet: self.doubt.iter().cloned().collect(), ..Notes::default() })
+    }
+
+    fn rows(&mut self, _: &str, visit: Visit) -> Result<(), Error> {
         let separator = self.separator;
         let skipped = u64::from(self.has_sep_line);
         let mut records = Records::new(self.text()?, separator);
         while let Some((line, cells)) = records.next()? {
             check_width(line, cells.len())?;
-            if line > skipped && visit(line, &cells)?.is_break() {
+            if line > skipped && visit(Line { number: line, cells: &cells, indent: 0 })?.is_break() {
                 break;
             }
         }
@@ -85,7 +100,7 @@ fn sample(reader: impl Read) -> Result<Vec<u8>, Error> {
 fn sniff(start: &str) -> Option<u8> {
     let mut lines = start.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).take(SNIFFED_ROWS);
     let has_lone_header = lines.next().is_some_and(|first| !first.bytes().any(|byte| SEPARATORS.contains(&byte)));
-    if has_lone_header && lines.all(|line| number::parse(line).is_some()) {
+    if has_lone_header && lines.all(is_number) {
         return None;
     }
     let score = |separator: u8| {

@@ -6,8 +6,8 @@ use flate2::bufread::ZlibDecoder;
 use hayro_interpret::hayro_syntax::object::{Array, Name, Object, Stream};
 use hayro_interpret::hayro_syntax::{Filter, Pdf};
 
-use super::Budget;
 use crate::Error;
+use crate::read::Budget;
 
 const MAX_STREAM_BYTES: u64 = 64 << 20;
 /// Pictures are large, and are not unpacked for their text.

@@ -56,7 +56,10 @@ fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -
         Format::Text => plain_text(&bytes),
         Format::Html => html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget),
         #[cfg(feature = "pdf")]
-        Format::Pdf => pdf::text(bytes, budget),
+        Format::Pdf => match pdf::text(bytes, budget)? {
+            pdf::Content { text, has_text: true, .. } => Ok(text),
+            _ => Err(Error::new("it has no text, as with a scan; ask for a copy that has been through OCR")),
+        },
         #[cfg(not(feature = "pdf"))]
         Format::Pdf => {
             Err(Error::new("this build has no support for PDF; turn on the cargo feature `pdf` or `office`"))

@@ -1,11 +1,15 @@
 //! The text of a PDF, in the order in which it is drawn.
 
+mod picture;
 mod size;
+#[cfg(all(test, feature = "ooxml"))]
+mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
+use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Vec2};
 use hayro_interpret::{
@@ -14,6 +18,8 @@ use hayro_interpret::{
 };
 use unicode_normalization::UnicodeNormalization;
 
+#[cfg_attr(not(test), expect(unused_imports))]
+pub use self::picture::picture;
 use super::Budget;
 use crate::Error;
 
@@ -24,34 +30,62 @@ const MAX_CLIPS_A_PAGE: usize = 100_000;
 const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 const UNEVEN_ROWS: &str = "\n[Empty cells leave no mark, so in a short row of a table a value's column is not known.]";
 
-pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
+/// What a PDF says, and which of its pages have to be looked at instead.
+pub struct Content {
+    /// Each page begins with the line `[PDF page N]`.
+    pub text: String,
+    /// The pages, counted from 1, that show something which their text does not hold: scans, text drawn as outlines,
+    /// and glyphs with no Unicode mapping.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub scanned_pages: Vec<usize>,
+    /// Whether any page has legible text.
+    pub has_text: bool,
+}
+
+pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<Content, Error> {
+    let pdf = open(bytes, budget)?;
+    let cache = InterpreterCache::new();
+    let mut text = String::new();
+    let mut scanned_pages = Vec::new();
+    let mut has_text = false;
+    for (page, number) in pdf.pages().iter().zip(1..) {
+        let collector = collect(page, number, &cache, budget)?;
+        let is_legible = collector.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
+        let content = if is_legible { collector.text.trim() } else { "[No text: this page is empty or a picture.]" };
+        let doubt = if has_uneven_rows(content) { UNEVEN_ROWS } else { "" };
+        text += &format!("[PDF page {number}]\n{content}{doubt}\n\n");
+        if !is_legible && (collector.has_drawing || collector.text.contains(UNKNOWN)) {
+            scanned_pages.push(number);
+        }
+        has_text |= is_legible;
+        budget.check(text.len())?;
+    }
+    Ok(Content { text: text.trim_end().into(), scanned_pages, has_text })
+}
+
+fn open(bytes: Vec<u8>, budget: Budget) -> Result<Pdf, Error> {
     size::check_bytes(&bytes, budget)?;
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Error::encrypted(),
         LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
     })?;
     size::check_objects(&pdf, budget)?;
-    let cache = InterpreterCache::new();
-    let mut text = String::new();
-    let mut has_text = false;
-    for (page, number) in pdf.pages().iter().zip(1..) {
-        let area = Rect::new(-1e6, -1e6, 1e6, 1e6);
-        let mut context = Context::new(Affine::IDENTITY, area, &cache, pdf.xref(), InterpreterSettings::default());
-        let mut collector = TextCollector { text: String::new(), last: None, clips: 0, budget };
-        catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut collector))).map_err(|cause| {
-            cause.downcast::<Error>().map_or_else(|_| Error::damaged(format!("page {number}")), |error| *error)
-        })?;
-        let is_legible = collector.text.contains(|letter: char| letter != UNKNOWN && !letter.is_whitespace());
-        let content = if is_legible { collector.text.trim() } else { "[No text: this page is empty or a picture.]" };
-        let doubt = if has_uneven_rows(content) { UNEVEN_ROWS } else { "" };
-        text += &format!("[PDF page {number}]\n{content}{doubt}\n\n");
-        has_text |= is_legible;
-        budget.check(text.len())?;
-    }
-    if !has_text {
-        return Err(Error::new("it has no text, as with a scan; ask for a copy that has been through OCR"));
-    }
-    Ok(text.trim_end().into())
+    Ok(pdf)
+}
+
+fn collect<'a>(
+    page: &Page<'a>,
+    number: usize,
+    cache: &InterpreterCache<'a>,
+    budget: Budget,
+) -> Result<TextCollector, Error> {
+    let area = Rect::new(-1e6, -1e6, 1e6, 1e6);
+    let mut context = Context::new(Affine::IDENTITY, area, cache, page.xref(), InterpreterSettings::default());
+    let mut collector = TextCollector { text: String::new(), last: None, clips: 0, has_drawing: false, budget };
+    catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut collector))).map_err(|cause| {
+        cause.downcast::<Error>().map_or_else(|_| Error::damaged(format!("page {number}")), |error| *error)
+    })?;
+    Ok(collector)
 }
 
 fn has_uneven_rows(page: &str) -> bool {
@@ -65,6 +99,7 @@ struct TextCollector {
     /// Where the last glyph began and ended, and its height.
     last: Option<(Point, Point, f64)>,
     clips: usize,
+    has_drawing: bool,
     budget: Budget,
 }
 
@@ -146,9 +181,13 @@ impl Device<'_> for TextCollector {
         });
     }
 
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {}
+    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
+        self.has_drawing = true;
+    }
     fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
-    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {}
+    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
+        self.has_drawing = true;
+    }
     fn pop_clip(&mut self) {}
     fn pop_transparency_group(&mut self) {}
 }

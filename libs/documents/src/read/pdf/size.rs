@@ -12,6 +12,8 @@ use crate::read::Budget;
 const MAX_STREAM_BYTES: u64 = 64 << 20;
 /// Pictures are large, and are not unpacked for their text.
 const MAX_PICTURE_BYTES: u64 = 512 << 20;
+/// A sheet of A3 that is scanned at 600 dpi has 70 million.
+const MAX_PIXELS: u64 = 150_000_000;
 const MAX_LAYERS: usize = 4;
 /// How much the old filters, which are not measured, are taken to expand.
 const OLD_RATIO: u64 = 32;
@@ -32,9 +34,9 @@ pub fn check_bytes(bytes: &[u8], budget: Budget) -> Result<(), Error> {
 pub fn check_objects(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
     for object in pdf.objects() {
         if let Object::Stream(stream) = object
-            && stream.dict().get::<Name>(b"Subtype".as_slice()).as_deref() != Some(b"Image".as_slice())
+            && !is_picture(&stream)
         {
-            within(size(&stream), MAX_STREAM_BYTES)?;
+            within(size(&stream, MAX_STREAM_BYTES), MAX_STREAM_BYTES)?;
             budget.check(0)?;
         }
     }
@@ -43,7 +45,7 @@ pub fn check_objects(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
         let mut total = 0_u64;
         let parts = page.raw().get::<Array>(content);
         for stream in parts.iter().flat_map(Array::iter::<Stream>).chain(page.raw().get::<Stream>(content)) {
-            total = total.saturating_add(size(&stream));
+            total = total.saturating_add(size(&stream, MAX_STREAM_BYTES));
             within(total, MAX_STREAM_BYTES)?;
             budget.check(0)?;
         }
@@ -51,14 +53,41 @@ pub fn check_objects(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
     Ok(())
 }
 
-fn size(stream: &Stream) -> u64 {
+/// For drawing, which unpacks the pictures too.
+pub fn check_pictures(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
+    for object in pdf.objects() {
+        if let Object::Stream(stream) = object
+            && is_picture(&stream)
+        {
+            let side = |key: &str| u64::from(stream.dict().get::<u32>(key).unwrap_or(0));
+            check_pixels(side("Width") * side("Height"))?;
+            within(size(&stream, MAX_PICTURE_BYTES), MAX_PICTURE_BYTES)?;
+            budget.check(0)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn check_pixels(pixels: u64) -> Result<(), Error> {
+    if pixels > MAX_PIXELS {
+        let millions = MAX_PIXELS / 1_000_000;
+        return Err(Error::too_large(format!("a picture in it has more than {millions} million pixels")));
+    }
+    Ok(())
+}
+
+fn is_picture(stream: &Stream) -> bool {
+    stream.dict().get::<Name>("Subtype").is_some_and(|kind| kind.as_str() == "Image")
+}
+
+fn size(stream: &Stream, limit: u64) -> u64 {
     let filters = stream.filters();
     let data = stream.raw_data();
     let expands =
         |filter: &&Filter| matches!(filter, Filter::FlateDecode | Filter::LzwDecode | Filter::RunLengthDecode);
     match filters.iter().filter(expands).count() {
         0 => data.len() as u64,
-        1 if filters[0] == Filter::FlateDecode => inflated(&data, MAX_STREAM_BYTES),
+        1 if filters[0] == Filter::FlateDecode => inflated(&data, limit),
         1 => data.len() as u64 * OLD_RATIO,
         _ => u64::MAX,
     }

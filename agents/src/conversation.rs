@@ -347,8 +347,9 @@ impl<'a> Conversation<'a> {
         self.corrections = 0;
         self.repeats.begin_turn();
         for batch in tool_batches::of(cx, &reply.tool_calls) {
-            for (call, Shown { result, note }) in batch.iter().zip(tool_batches::run(cx, batch).await?) {
+            for (call, Shown { result, note, pictures }) in batch.iter().zip(tool_batches::run(cx, batch).await?) {
                 let mut message = Message::tool_result(call, &result);
+                message.pictures = pictures;
                 message.parts.extend(note);
                 message.parts.extend(self.repeats.notice(call, result)?);
                 self.prompt.messages.push(message);

@@ -58,15 +58,17 @@ fn in_words(contradiction: &Contradiction, sources: &[Named]) -> String {
     format!("{} has {}", cell.unwrap_or_else(source), excerpt(&contradiction.value, 200))
 }
 
-/// The untraced figures that no person typed, for a model: one a line, each with the words around it, and with what its
-/// source has instead. It is `None` if there are none.
+/// The untraced figures that no person typed and no picture accounts for, for a model: one a line, each with the words
+/// around it, and with what its source has instead. It is `None` if there are none.
 pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
     const MOST: usize = 100;
     let notes: HashMap<usize, &FigureNote> =
         figures.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
     let line = |at: &Range<usize>| {
         let note = notes.get(&at.start);
-        if note.is_some_and(|note| note.typed_by.is_some()) {
+        if note
+            .is_some_and(|note| note.typed_by.is_some() || (!note.pictures.is_empty() && note.contradiction.is_none()))
+        {
             return None;
         }
         let around = words_around(draft, at)?;

@@ -13,7 +13,7 @@ const MAX_FILES: usize = 4;
 /// A shorter name without its extension is more often a word of the sentence.
 const MIN_STEM_BYTES: usize = 4;
 /// The kinds of file that a text may name without their extension.
-const DOCUMENTS: [&str; 5] = ["md", "txt", "pdf", "docx", "html"];
+const DOCUMENTS: [&str; 7] = ["md", "txt", "pdf", "docx", "pptx", "eml", "html"];
 
 /// Sentences for the end of a prompt, each with a space before it.
 pub fn to_data(cx: &Context, listing: &Listing) -> String {

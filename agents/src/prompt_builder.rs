@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use guildhall_protocol::text::{excerpt, pages, some};
 use guildhall_protocol::{
-    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, ResultTable, Speaker, Text, within,
+    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, Picture, ResultTable, Speaker, Text,
+    within,
 };
 
 use crate::{AgentError, Context};
@@ -26,6 +27,7 @@ pub struct PromptBuilder<'a> {
     parts: Vec<Text>,
     /// What has been added since the last part.
     own_words: String,
+    pictures: Vec<Picture>,
 }
 
 impl<'a> PromptBuilder<'a> {
@@ -101,13 +103,19 @@ impl<'a> PromptBuilder<'a> {
         self.objections("Objection to meet")
     }
 
-    /// Adds the [evidence](Context::evidence): each distinct result once, with the steps that got it.
+    /// Adds the [evidence](Context::evidence): each distinct result once, with the steps that got it, and with its
+    /// pictures if the role's model takes images.
     pub fn evidence(mut self) -> Self {
         let evidence = self.cx.evidence();
         if evidence.is_empty() {
             return self.paragraph(
                 "## Tool results\nNo tool was called, so nothing but the goal and its inputs can back a figure.",
             );
+        }
+        if self.cx.briefing().setup.takes_images(&self.cx.settings().role) {
+            let mut seen = BTreeSet::new();
+            let pictures = evidence.iter().flat_map(|item| &item.pictures);
+            self.pictures = pictures.filter(|picture| seen.insert(picture.blob.hash())).cloned().collect();
         }
         // A result's length tells most apart, without reading them.
         let group_of = |item: &'a Evidence| (&item.tool, &item.arguments, item.result.len());
@@ -153,13 +161,15 @@ impl<'a> PromptBuilder<'a> {
     pub fn finish(self, instruction: &str) -> Message {
         let mut prompt = self.paragraph(instruction);
         prompt.parts.push(prompt.own_words.into());
-        Message::new(Speaker::User, prompt.parts)
+        let mut message = Message::new(Speaker::User, prompt.parts);
+        message.pictures = prompt.pictures;
+        message
     }
 }
 
 impl<'a> PromptBuilder<'a> {
     pub(crate) fn empty(cx: &'a Context) -> Self {
-        Self { cx, parts: Vec::new(), own_words: String::new() }
+        Self { cx, parts: Vec::new(), own_words: String::new(), pictures: Vec::new() }
     }
 
     pub(crate) fn unless_empty(self, heading: &str, text: Text) -> Self {

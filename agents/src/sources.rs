@@ -23,8 +23,8 @@ impl<'a> Recorded<'a> {
     /// before it, as steps that run side by side often do.
     pub fn all(evidence: &'a [Evidence]) -> Vec<Self> {
         let is_repeat = |one: &Evidence, next: &Evidence| {
-            (&one.tool, &one.arguments, &one.result, &one.table)
-                == (&next.tool, &next.arguments, &next.result, &next.table)
+            (&one.tool, &one.arguments, &one.result, &one.table, &one.pictures)
+                == (&next.tool, &next.arguments, &next.result, &next.table, &next.pictures)
         };
         let distinct = evidence.chunk_by(is_repeat).filter_map(<[_]>::first);
         let recorded = |item: &'a Evidence| {

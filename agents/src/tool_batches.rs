@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 use guildhall_protocol::text::some;
-use guildhall_protocol::{Effect, READ_RESULT, Text, ToolCall};
+use guildhall_protocol::{Effect, Picture, READ_RESULT, Text, ToolCall};
 
 use crate::{AgentError, Context, large_results, sources};
 
@@ -11,6 +11,7 @@ pub struct Shown {
     pub result: Text,
     /// Under which name its table is kept, and whether its query has made a number up.
     pub note: Option<Text>,
+    pub pictures: Vec<Picture>,
 }
 
 /// Parts the calls into batches, of which each may run at once.
@@ -44,7 +45,8 @@ pub async fn run(cx: &Context, batch: &[ToolCall]) -> Result<Vec<Shown>, AgentEr
     }
     let mut shown = Vec::new();
     for ((call, number), result) in batch.iter().zip(numbers).zip(join_all(running).await) {
-        shown.push(Shown { result, note: note_on_table(cx, call, number).await? });
+        let pictures = if call.name == READ_RESULT { Vec::new() } else { cx.pictures_of_call(number) };
+        shown.push(Shown { result, note: note_on_table(cx, call, number).await?, pictures });
     }
     Ok(shown)
 }

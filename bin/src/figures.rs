@@ -29,13 +29,12 @@ pub fn report(sources: &[TracedFigure], unverified: &[String], notes: &[FigureNo
         format!("{} ({how}) from {source}{record}{cell}\n    {line}", excerpt(figure, 80))
     };
     let untraced = unverified.iter().map(|figure| {
-        let is_contradicted =
-            notes.iter().find(|note| note.figure == *figure).is_some_and(|note| note.contradiction.is_some());
-        format!(
-            "{} {}",
-            FigureNote::beside(figure, notes),
-            if is_contradicted { "is CONTRADICTED" } else { "has NO SOURCE" }
-        )
+        let verdict = match notes.iter().find(|note| note.figure == *figure) {
+            Some(note) if note.contradiction.is_some() => "is CONTRADICTED",
+            Some(note) if !note.pictures.is_empty() => "is NOT TRACED",
+            _ => "has NO SOURCE",
+        };
+        format!("{} {verdict}", FigureNote::beside(figure, notes))
     });
     let summary = format!("{} traced, {} unverified", sources.len(), unverified.len());
     sources.iter().map(traced).chain(untraced).chain([summary]).collect::<Vec<_>>().join("\n")

@@ -24,7 +24,7 @@ pub fn document(path: &Path) -> Result<String, Error> {
     let unreadable = |fault: String| {
         usage(
             format!("cannot read {}: {fault}", path.display()),
-            "give text, HTML, PDF, DOCX, CSV or XLSX of up to 64 MB",
+            "give text, HTML, a PDF, an Office file or a mail of up to 64 MB",
         )
     };
     match bytes(path)? {

@@ -82,8 +82,10 @@ impl<'a> Follower<'a> {
     /// Saves what the command was asked to, and returns the exit status that the task's outcome calls for.
     async fn keep(&self, task: &Task) -> Result<Exit, Error> {
         let Keeping { file, folder } = &self.keeping;
-        if let Some(file) = file {
-            file.save_if_completed(task)?;
+        match file {
+            Some(file) if task.output().is_ok() => file.save(self.link.call(file.request(task)).await?)?,
+            Some(file) => file.say_how_to_save(task),
+            None => {}
         }
         if task.state != State::Completed {
             if let Some(folder) = folder {

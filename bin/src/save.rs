@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use guildhall::{Error, ErrorKind, Format, Task};
+use guildhall::api::RenderOutput;
+use guildhall::{Error, ErrorKind, Format, Task, TaskId};
+use guildhall_protocol::Bytes;
 use guildhall_software::{FILES, RESULT};
 
 use crate::files::usage;
@@ -24,24 +26,24 @@ impl Target {
         Ok(Self { path: path.into(), format: Format::of(path)? })
     }
 
-    pub fn save(&self, task: &Task) -> Result<(), Error> {
-        std::fs::write(&self.path, task.render(self.format)?).map_err(|error| {
-            let hint = format!("the deliverable is stored: `guildhall show {} --out FILE` saves it", task.id.short());
+    /// The request for the file's content.
+    pub fn request(&self, task: &Task) -> RenderOutput {
+        RenderOutput { task: task.id.to_string(), format: self.format }
+    }
+
+    pub fn save(&self, (task, Bytes(content)): (TaskId, Bytes)) -> Result<(), Error> {
+        std::fs::write(&self.path, content).map_err(|error| {
+            let hint = format!("the deliverable is stored: `guildhall show {} --out FILE` saves it", task.short());
             Error::new(ErrorKind::Store, format!("cannot write {}: {error}", self.path.display()), hint)
         })?;
         print::note(&format!("Saved {}.", self.path.display()));
         Ok(())
     }
 
-    /// For a task that this command has run.
-    pub fn save_if_completed(&self, task: &Task) -> Result<(), Error> {
-        if task.output().is_ok() {
-            return self.save(task);
-        }
+    pub fn say_how_to_save(&self, task: &Task) {
         let id = task.id.short();
         let path = self.path.display();
         print::note(&format!("Nothing is saved yet. Once the task completes: guildhall show {id} --out {path}"));
-        Ok(())
     }
 }
 

@@ -126,6 +126,9 @@ pub struct Evidence {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<ResultTable>,
+    /// The pictures that came with the result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<crate::Picture>,
     /// Who wrote the result, if it is a person's edit of the draft.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edited_by: Option<String>,
@@ -136,7 +139,18 @@ impl Evidence {
     pub fn new(step: &str, tool: &str, arguments: Text, result: Text, seq: Seq) -> Self {
         let step = step.into();
         let tool = tool.into();
-        Self { step, tool, arguments, result, seq, task: None, grade: None, table: None, edited_by: None }
+        Self {
+            step,
+            tool,
+            arguments,
+            result,
+            seq,
+            task: None,
+            grade: None,
+            table: None,
+            pictures: Vec::new(),
+            edited_by: None,
+        }
     }
 
     /// Whether a person said it, at a gate or as the goal of a follow-up.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, CallResult, Ending, Event};
+use crate::{Bytes, CallResult, Ending, Event, Evidence, Picture};
 
-/// Names an attachment's bytes or a result's rows by their hash.
+/// Names an attachment, a picture or a result's rows by their hash.
 ///
 /// A new blob carries its content, which is stored in the same commit as the record that first names it. One that is
 /// read from a journal carries none, unless that journal is of format 1 and has the content in place of the name.
@@ -72,12 +72,36 @@ impl fmt::Debug for Blob {
     }
 }
 
+impl Evidence {
+    fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        self.table.iter().map(|table| &table.blob).chain(self.pictures.iter().map(|picture| &picture.blob))
+    }
+
+    #[doc(hidden)]
+    pub fn blobs_mut(&mut self) -> impl Iterator<Item = &mut Blob> {
+        let pictures = self.pictures.iter_mut().map(|picture| &mut picture.blob);
+        self.table.iter_mut().map(|table| &mut table.blob).chain(pictures)
+    }
+}
+
 impl Event {
+    /// The pictures that come into the task with this record.
+    pub fn pictures(&self) -> Vec<&Picture> {
+        match self {
+            Self::Inherited { evidence, .. } => evidence.iter().flat_map(|item| &item.pictures).collect(),
+            Self::CallFinished { ending: Ending::Settled(result), .. } => result.pictures().iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The blobs that the record's task must have stored.
     pub fn blobs(&self) -> Vec<&Blob> {
         match self {
             Self::Submitted { submission, .. } => submission.attachments.values().collect(),
-            Self::Inherited { evidence, .. } => evidence.iter().flat_map(|item| &item.table).map(|t| &t.blob).collect(),
+            Self::Inherited { evidence, .. } => evidence.iter().flat_map(Evidence::blobs).collect(),
+            Self::CallFinished { ending: Ending::Settled(CallResult::Pictures { pictures, .. }), .. } => {
+                pictures.iter().map(|picture| &picture.blob).collect()
+            }
             Self::CallFinished { ending: Ending::Settled(CallResult::Table { table, .. }), .. } => vec![&table.blob],
             _ => Vec::new(),
         }
@@ -87,8 +111,9 @@ impl Event {
     pub fn blobs_mut(&mut self) -> Vec<&mut Blob> {
         match self {
             Self::Submitted { submission, .. } => Arc::make_mut(submission).attachments.values_mut().collect(),
-            Self::Inherited { evidence, .. } => {
-                evidence.iter_mut().flat_map(|item| &mut item.table).map(|table| &mut table.blob).collect()
+            Self::Inherited { evidence, .. } => evidence.iter_mut().flat_map(Evidence::blobs_mut).collect(),
+            Self::CallFinished { ending: Ending::Settled(CallResult::Pictures { pictures, .. }), .. } => {
+                pictures.iter_mut().map(|picture| &mut picture.blob).collect()
             }
             Self::CallFinished { ending: Ending::Settled(CallResult::Table { table, .. }), .. } => {
                 vec![&mut table.blob]

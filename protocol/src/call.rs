@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Completion, Cost, Effect, Policy, Prompt, ResultTable, Risk, Text};
+use crate::{Completion, Cost, Effect, Picture, Policy, Prompt, ResultTable, Risk, Text};
 
 /// What the [`Call::Read`] of the names of the workspace's files, tables and columns is recorded as.
 pub const LIST_OF_FILES: &str = "files";
@@ -95,6 +95,11 @@ pub enum CallResult {
         text: Text,
         table: ResultTable,
     },
+    /// An output with pictures, which the task keeps.
+    Pictures {
+        text: Text,
+        pictures: Vec<Picture>,
+    },
     Error(Text),
     /// The prompt did not fit the model's context.
     Overflow(Text),
@@ -108,7 +113,11 @@ impl CallResult {
     pub fn text(&self) -> &Text {
         match self {
             Self::Completion(completion) => &completion.text,
-            Self::Output(text) | Self::Table { text, .. } | Self::Error(text) | Self::Overflow(text) => text,
+            Self::Output(text)
+            | Self::Table { text, .. }
+            | Self::Pictures { text, .. }
+            | Self::Error(text)
+            | Self::Overflow(text) => text,
         }
     }
 
@@ -116,10 +125,17 @@ impl CallResult {
         if let Self::Table { table, .. } = self { Some(table) } else { None }
     }
 
-    /// The same result without the rows of its table, which need not stay in memory once they are stored.
+    pub fn pictures(&self) -> &[Picture] {
+        if let Self::Pictures { pictures, .. } = self { pictures } else { &[] }
+    }
+
+    /// The same result without the content of its table or its pictures, which need not stay in memory once they are stored.
     pub fn without_content(&self) -> Self {
         match self {
             Self::Table { text, table } => Self::Table { text: text.clone(), table: table.without_content() },
+            Self::Pictures { text, pictures } => {
+                Self::Pictures { text: text.clone(), pictures: pictures.iter().map(Picture::without_content).collect() }
+            }
             other => other.clone(),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::{Picture, Text};
 
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[doc(hidden)]
     pub parts: Vec<Text>,
+    /// What the model is shown beside the text, in a tool's result or a message from the agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
     /// The calls that the model asked for in it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tool_calls: Vec<ToolCall>,
@@ -47,7 +50,15 @@ impl Message {
     /// A message with these parts.
     #[doc(hidden)]
     pub fn new(role: Speaker, parts: Vec<Text>) -> Self {
-        Self { role, parts, tool_calls: Vec::new(), tool_call_id: None, reasoning: None, opaque: None }
+        Self {
+            role,
+            parts,
+            pictures: Vec::new(),
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            reasoning: None,
+            opaque: None,
+        }
     }
 
     /// A message from the agent.
@@ -70,10 +81,20 @@ impl Message {
         self.parts.iter().map(Text::as_str).collect()
     }
 
+    /// Puts a note in the place of its pictures.
+    #[doc(hidden)]
+    pub fn drop_pictures(&mut self, note: &str) {
+        if !std::mem::take(&mut self.pictures).is_empty() {
+            self.parts.push(note.into());
+        }
+    }
+
+    /// A picture counts as the text that could cost as much.
     #[doc(hidden)]
     pub fn byte_len(&self) -> usize {
         let calls = self.tool_calls.iter().map(|call| call.id.len() + call.name.len() + call.arguments.len());
-        self.parts.iter().chain(&self.reasoning).chain(&self.opaque).map(|part| part.len()).chain(calls).sum()
+        let texts = self.parts.iter().chain(&self.reasoning).chain(&self.opaque).map(|part| part.len());
+        texts.chain(calls).chain(self.pictures.iter().map(Picture::most_tokens)).sum()
     }
 }
 

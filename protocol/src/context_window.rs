@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::{Message, ModelSpec, Role, Setup, Step, ToolSpec};
+use crate::{Message, ModelSpec, Picture, Role, Setup, Step, ToolSpec};
 
 /// The output limit of a first request, unless the role sets one or the model allows less.
 pub const FIRST_OUTPUT_TOKENS: u32 = 16_000;
@@ -55,7 +55,9 @@ impl Message {
             .map(|call| estimate_tokens(&call.name) + estimate_tokens(&call.arguments) + 2 * TEMPLATE_TOKENS);
         // Signed or encrypted reasoning is mostly Base64, and the model is given only what that stands for.
         let signed = self.opaque.as_ref().map_or(0, |turn| turn.len() / 4);
-        said.chain(calls).sum::<usize>() + signed + TEMPLATE_TOKENS
+        said.chain(calls).chain(self.pictures.iter().map(Picture::estimated_tokens)).sum::<usize>()
+            + signed
+            + TEMPLATE_TOKENS
     }
 }
 
@@ -122,6 +124,11 @@ impl Setup {
 
     pub fn spec_of(&self, role: &Role) -> Option<&ModelSpec> {
         self.models.get(role.model.as_ref()?)
+    }
+
+    /// Whether the role's own model is known to read pictures.
+    pub fn takes_images(&self, role: &str) -> bool {
+        self.scenario.roles.get(role).and_then(|role| self.spec_of(role)?.image_input) == Some(true)
     }
 
     /// The tokens that are left for a role's conversation. Tools never push it below a quarter of the input.

@@ -7,8 +7,8 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::excerpt;
-use crate::{Seq, TaskId};
+use crate::text::{excerpt, some};
+use crate::{PictureLink, Seq, TaskId};
 
 /// The blackboard key that holds the latest draft's [`Figures`], as JSON.
 pub const FIGURES: &str = "figures";
@@ -34,7 +34,7 @@ pub struct Figures {
     pub unverified: Vec<String>,
     /// Each place where one of those stands, in bytes.
     pub unverified_at: Vec<Range<usize>>,
-    /// Who typed one of those, or what its source has instead, where that is known.
+    /// Who typed one of those, which picture it was read from, or what its source has instead, where that is known.
     pub unverified_notes: Vec<FigureNote>,
     /// The others, in the order of the text.
     pub sources: Vec<TracedFigure>,
@@ -54,6 +54,9 @@ pub struct FigureNote {
     /// What a source has in its place, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradiction: Option<String>,
+    /// If a model has read it from a picture, or worked it out from figures so read: the pictures that it had seen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<PictureLink>,
 }
 
 impl FigureNote {
@@ -68,7 +71,16 @@ impl FigureNote {
     #[doc(hidden)]
     pub fn in_words(&self) -> String {
         let typed = self.typed_by.as_ref().map(|person| format!("typed by {person}"));
-        Vec::from_iter(typed.into_iter().chain(self.contradiction.clone())).join(", and ")
+        let read = match self.pictures.as_slice() {
+            [] => None,
+            [one] => Some(format!("read by a model from the picture {}", one.name)),
+            [first, others @ ..] => Some(format!(
+                "read by a model from the picture {} or {}",
+                first.name,
+                some(others.len() as f64, "other")
+            )),
+        };
+        Vec::from_iter([typed, read, self.contradiction.clone()].into_iter().flatten()).join(", and ")
     }
 }
 

@@ -36,8 +36,8 @@ pub use guildhall_config::workflow::{Outcome, Workflow};
 pub use guildhall_config::{Check, Comparison, Config, NewTask, Override, Rollout, ToolInfo, ToolList};
 pub use guildhall_protocol::{
     Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, FigureNote, Figures, Gate, GateId, GateKind, Grade,
-    Millis, Plan, Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId, TaskView, Text,
-    TracedFigure, Usage, Usd, WaitCause,
+    Millis, PictureLink, Plan, Policy, Receipt, Seq, Spending, State, StepStanding, StepView, Subtask, TaskId,
+    TaskView, Text, TracedFigure, Usage, Usd, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::{Builder, Guildhall, TaskHandle};
@@ -83,7 +83,7 @@ pub mod model {
     #[doc(hidden)]
     pub use guildhall_models::catalogue;
     pub use guildhall_models::{Failure, Model, ModelError, ModelReply, ModelRequest};
-    pub use guildhall_protocol::{Completion, Message, Prompt, ReasoningEffort, Speaker, ToolCall, ToolSpec};
+    pub use guildhall_protocol::{Completion, Message, Picture, Prompt, ReasoningEffort, Speaker, ToolCall, ToolSpec};
 }
 
 /// For the hooks of a [`Workflow`].

@@ -42,7 +42,9 @@ fn a_server_gets_only_the_variables_named_for_it_and_leaves_the_terminal_alone()
     let ran = call(&home, "all__get-env", json!({})).exits(0);
     assert_eq!((&ran.json()["GIVEN"], &ran.json()["MODE"], &*ran.err), (&json!("[secret]"), &json!("quiet"), ""));
     assert_lacks(&ran.out, "NAMED");
-    call(&home, "all__get-tiny-image", json!({})).exits(0).says("[Not shown: image/png]");
+    call(&home, "all__get-tiny-image", json!({}))
+        .exits(0)
+        .says("[Not shown: cannot read `result of get-tiny-image`: it is a picture");
     call(&home, "all__get-sum", json!({"a": "one", "b": 2})).exits(2).says("at /a");
     call(&home, "all__ecco", json!({})).exits(2).says("did you mean `all__echo`?");
 }

@@ -34,6 +34,7 @@ mod operating;
 mod outages;
 mod output_limits;
 mod pages;
+mod pictures;
 mod planning;
 mod programs;
 mod providers;

@@ -86,7 +86,7 @@ fn a_page_is_markdown_in_its_own_charset_and_a_document_is_read_whatever_its_lab
         assert_eq!(get(path).exits(0).out.trim(), text);
     }
     get("empty").exits(0).says("has no text");
-    get("picture").exits(1).says("it is not text");
+    get("picture").exits(1).says("it is a picture, and only a model that takes images");
     get("damaged").exits(1).says("damaged");
 }
 

@@ -3,11 +3,11 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
-use guildhall_protocol::{ResultTable, Submission, TaskId, Text, result_name};
+use guildhall_protocol::{Picture, ResultTable, Submission, TaskId, Text, result_name};
 use jiff::ZonedDateTime;
 use parking_lot::Mutex;
 
-use crate::{Blobs, Guarded, Secrets, ToolError, Workspace, credentials};
+use crate::{Blobs, Guarded, Secrets, ToolError, Viewer, Workspace, credentials};
 
 /// What a tool is told about its call.
 #[derive(Clone)]
@@ -28,6 +28,9 @@ pub struct ToolContext {
     pub(crate) results: Arc<[ResultTable]>,
     /// The table that the call leaves to its task.
     kept: Arc<Mutex<Option<ResultTable>>>,
+    pub(crate) viewer: Viewer,
+    /// The pictures that the call shows its model.
+    pub(crate) pictures: Arc<Mutex<Vec<Picture>>>,
 }
 
 impl ToolContext {
@@ -95,6 +98,8 @@ impl ToolContext {
             blobs: Blobs::default(),
             results: Arc::default(),
             kept: Arc::default(),
+            viewer: Viewer::default(),
+            pictures: Arc::default(),
         }
     }
 
@@ -126,6 +131,14 @@ impl ToolContext {
     /// The table that the call has left. Its name is empty if the call gave none.
     pub fn take_kept(&self) -> Option<ResultTable> {
         self.kept.lock().take()
+    }
+
+    pub fn seen_by(self, viewer: Viewer) -> Self {
+        Self { viewer, ..self }
+    }
+
+    pub fn take_pictures(&self) -> Vec<Picture> {
+        std::mem::take(&mut self.pictures.lock())
     }
 
     pub fn keyed(self, idempotency_key: String) -> Self {

@@ -12,6 +12,7 @@ mod context;
 pub mod credentials;
 mod error;
 mod files;
+mod pictures;
 pub mod results;
 mod schema;
 mod secrets;
@@ -28,6 +29,7 @@ pub use context::ToolContext;
 pub use error::ToolError;
 pub use files::{Guarded, Workspace};
 pub use guildhall_documents::decode;
+pub use pictures::Viewer;
 pub use schema::Schema;
 pub use secrets::Secrets;
 #[cfg(feature = "postgres")]

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use guildhall_protocol::{Call, CallResult, Evidence, LIST_OF_FILES, Policy, ResultTable, Row, Text, result_name};
+use guildhall_protocol::{
+    Call, CallResult, Evidence, LIST_OF_FILES, Picture, Policy, ResultTable, Row, Text, result_name,
+};
 use guildhall_tools::results::rows_in;
-use guildhall_tools::{Blobs, Databases, ToolContext};
+use guildhall_tools::{Blobs, Databases, ToolContext, Viewer};
 
 use super::{Context, Shared};
 use crate::AgentError;
@@ -115,6 +117,10 @@ impl Context {
         self.0.own_calls.lock().get(&number)?.item.table.clone()
     }
 
+    pub(crate) fn pictures_of_call(&self, number: u32) -> Vec<Picture> {
+        self.0.own_calls.lock().get(&number).map(|call| call.item.pictures.clone()).unwrap_or_default()
+    }
+
     /// The results that this step may use: its own, and those of the steps upstream.
     pub(crate) fn results(&self) -> Vec<ResultTable> {
         self.0.results()
@@ -146,6 +152,7 @@ impl Shared {
         let mut item =
             Evidence::new(&self.assignment.briefing.step.id, name, arguments.clone(), result.text().clone(), 0);
         item.table = result.table().cloned();
+        item.pictures = result.pictures().to_vec();
         self.own_calls.lock().insert(number, OwnCall { item, has_failed: result.is_error() });
     }
 
@@ -170,7 +177,7 @@ impl Shared {
         results
     }
 
-    fn blobs(&self) -> Blobs {
+    pub(super) fn blobs(&self) -> Blobs {
         let read = self.team.read_blob.clone();
         let task = self.task;
         Blobs::new(move |blob| read(task, blob))
@@ -185,5 +192,15 @@ impl Shared {
         ToolContext::new(self.task, submission, resources.guarded.clone(), self.team.secrets.clone(), page_bytes)
             .at(now)
             .reading(self.blobs(), self.results())
+            .seen_by(self.viewer())
+    }
+
+    fn viewer(&self) -> Viewer {
+        let briefing = &self.assignment.briefing;
+        match self.role().and_then(|role| role.model.as_ref()).filter(|_| briefing.step.tool.is_none()) {
+            None => Viewer::NoModel,
+            Some(_) if briefing.setup.takes_images(&briefing.step.role) => Viewer::TakesImages,
+            Some(model) => Viewer::TextOnly(model.clone()),
+        }
     }
 }

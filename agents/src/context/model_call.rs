@@ -14,7 +14,7 @@ use guildhall_tools::panic_message;
 
 use super::Shared;
 use super::drafting::Drafting;
-use super::model_request::{request_to, reservations};
+use super::model_request::{load_pictures, request_to, reservations};
 use super::permits::{Attempts, Began, Stopped};
 use crate::team::lacks;
 
@@ -189,8 +189,11 @@ async fn attempt(
         return Err(Stopped);
     };
     let mut request = request_to(spec, &briefing.setup, &briefing.step.role, &briefing.step.id, prompt);
+    request.model = model.split_once('/').map_or(*model, |(_, name)| name).into();
     let (reserve, least) = reservations(spec, role, prompt, &request);
     let booked = reserve.input_tokens / USUAL_BYTES_A_TOKEN;
+    let loaded = load_pictures(&mut request, &cx.blobs()).await;
+    loaded.map_err(|fault| attempts.block(format!("a picture cannot be read from the store: {fault}")))?;
     let turn = slot.book(booked);
     if turn >= NOTABLE_QUEUE {
         tell_queued(&cx, format!("its turn under the rate limit of `{model}`"));
@@ -202,7 +205,6 @@ async fn attempt(
         Began::Go(go) => request.max_tokens = go.max_tokens.unwrap_or(request.max_tokens),
         Began::Answered(result) => return Ok(Ok(result)),
     }
-    request.model = model.split_once('/').map_or(*model, |(_, name)| name).into();
     let drafting = Drafting::of(&cx, &mut request);
     let answer = attempts.unless_halted(ask(&cx, slot, model, &request)).await?;
     let reply = match answer {

@@ -1,7 +1,8 @@
 //! From an agent's prompt to what a model is sent, and the reservation for it.
 
 use guildhall_models::ModelRequest;
-use guildhall_protocol::{Cost, Message, ModelSpec, Prompt, READ_RESULT, Role, Setup, Speaker};
+use guildhall_protocol::{Blob, Cost, Message, ModelSpec, Prompt, READ_RESULT, Role, Setup, Speaker};
+use guildhall_tools::Blobs;
 
 use crate::large_results;
 
@@ -9,6 +10,12 @@ use crate::large_results;
 const TEMPLATE_TOKENS: (usize, usize) = (16, 256);
 /// A cap lowers the default output limit no further than this. Below it, a call is not worth its prompt.
 const LEAST_OUTPUT_TOKENS: u32 = 256;
+/// For a fallback model that takes no images.
+const UNSEEN: &str =
+    "\n[The picture cannot be shown to you after all. Do not guess what it holds: say that it is unread.]";
+/// This model counts a picture as so many tokens that it costs as much as with gpt-4o: 2,833, and 5,667 for each of up
+/// to eight tiles.
+const DEAR_PICTURES: (&str, usize) = ("gpt-4o-mini", 48_169);
 
 /// All that the role's own model sees when `role` sends `prompt`, unless a cap lowers the output limit.
 pub fn model_request(setup: &Setup, role: &str, step: &str, prompt: &Prompt) -> ModelRequest {
@@ -36,7 +43,18 @@ pub fn request_to(spec: &ModelSpec, setup: &Setup, role: &str, step: &str, promp
     request.context_tokens = spec.context_tokens;
     request.extra_body.clone_from(&spec.extra_body);
     request.messages.extend(prompt.messages.iter().cloned());
+    if spec.image_input != Some(true) {
+        request.messages.iter_mut().for_each(|message| message.drop_pictures(UNSEEN));
+    }
     request
+}
+
+/// Fills in the content of the request's pictures, which a prompt only names.
+pub async fn load_pictures(request: &mut ModelRequest, blobs: &Blobs) -> Result<(), String> {
+    for picture in request.messages.iter_mut().flat_map(|message| &mut message.pictures) {
+        picture.blob = Blob::new(blobs.read(&picture.blob).await?);
+    }
+    Ok(())
 }
 
 /// The worst case of a request, and the worst case at the lowest output limit to which a cap may lower it. A limit
@@ -54,7 +72,11 @@ fn most_input_tokens(request: &ModelRequest) -> u32 {
     let messages = request.messages.iter().map(|message| message.byte_len() + each);
     let tools =
         request.tools.iter().map(|tool| tool.name.len() + tool.description.len() + json_len(&tool.parameters) + each);
-    let bytes = messages.chain(tools).sum::<usize>() + request.schema.as_deref().map_or(0, str::len) + whole;
+    let (dear_model, dear_tokens) = DEAR_PICTURES;
+    let pictures = request.messages.iter().flat_map(|message| &message.pictures);
+    let surcharge = if request.model.contains(dear_model) { pictures.count() * dear_tokens } else { 0 };
+    let bytes =
+        messages.chain(tools).sum::<usize>() + surcharge + request.schema.as_deref().map_or(0, str::len) + whole;
     u32::try_from(bytes).unwrap_or(u32::MAX)
 }
 

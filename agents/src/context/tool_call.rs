@@ -50,7 +50,9 @@ async fn settle(attempts: &mut Attempts) -> Result<CallResult, Stopped> {
     let result = match result {
         Ok(output) => {
             let text = stored(output);
+            let pictures = context.take_pictures();
             match context.take_kept().or_else(|| records_in(&text, pinned)) {
+                _ if !pictures.is_empty() => CallResult::Pictures { text, pictures },
                 Some(mut table) => {
                     if table.name.is_empty() {
                         table.name = cx.assignment.briefing.step.name_for_result(attempts.number());

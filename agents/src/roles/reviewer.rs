@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use guildhall_protocol::{Answer, FIGURES, Figures};
@@ -35,13 +36,21 @@ impl Agent for Reviewer {
             prompt = prompt.paragraph(&length).section("Draft", &draft.text);
         }
         let text = draft.map_or("", |draft| &draft.text);
-        if let Some(listed) = figure_check(cx).and_then(|check| figures::listed(&check, text)) {
+        let check = figure_check(cx).unwrap_or_default();
+        if let Some(listed) = figures::listed(&check, text) {
             prompt = prompt.paragraph(&format!(
                 "## Figures of the draft for which code found no source\n{listed}\n\
                  Fail accuracy if one of them is wrong or made up."
             ));
         }
-        let opening = prompt.finish("Review the draft, and reply with the JSON.");
+        let read = check.unverified_notes.iter().filter(|note| !note.pictures.is_empty());
+        let read: BTreeSet<&str> = read.map(|note| note.figure.as_str()).collect();
+        let heading = if cx.briefing().setup.takes_images(&cx.settings().role) {
+            "Figures that a model read from the pictures. Hold them against the pictures"
+        } else {
+            "Figures that a model read from pictures, which you cannot see. The reader is told so, and they are no fault"
+        };
+        let opening = prompt.list(heading, read).finish("Review the draft, and reply with the JSON.");
 
         let ids: Vec<&str> = cx.upstream().iter().map(|finding| finding.step.id.as_str()).collect();
         let is_step = |id: &str| ids.contains(&id) || draft.is_some_and(|draft| draft.step.id == id);

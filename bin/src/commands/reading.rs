@@ -142,7 +142,8 @@ async fn show_task(global: &Global, task: String, sources: bool, out: Option<Pat
     let target = out.as_deref().map(Target::new).transpose()?;
     let task = call(global, GetTask { task }).await?.reply;
     if let Some(target) = target {
-        target.save(&task)?;
+        task.output()?;
+        target.save(call(global, target.request(&task)).await?.reply)?;
         if !global.json && !sources {
             return Ok(Exit::Done);
         }

@@ -30,8 +30,8 @@ impl Task {
             Event::Inherited { planner, steps, evidence, effects, failures, results } => {
                 steps.iter().for_each(|step| self.add_step(step, planner.as_ref(), Status::Done));
                 self.evidence.clone_from(evidence);
-                for table in self.evidence.iter_mut().flat_map(|item| &mut item.table) {
-                    *table = table.without_content();
+                for blob in self.evidence.iter_mut().flat_map(guildhall_protocol::Evidence::blobs_mut) {
+                    *blob = blob.without_content();
                 }
                 self.failures.clone_from(failures);
                 self.results.clone_from(results);

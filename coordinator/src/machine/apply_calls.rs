@@ -1,7 +1,7 @@
 //! How the records of calls change a task: its meter, its side effects and its evidence.
 
 use guildhall_protocol::{
-    Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, PastEffect, Record, Text,
+    Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, PastEffect, Picture, Record, Text,
 };
 
 use super::steps::{CallState, Phase};
@@ -95,6 +95,7 @@ impl Task {
             self.results.insert(table.name.clone(), self.evidence.len());
             item.table = Some(table.without_content());
         }
+        item.pictures = result.pictures().iter().map(Picture::without_content).collect();
         self.evidence.push(item);
     }
 

@@ -4,10 +4,12 @@
 //! and what had to be guessed or left out is said in the result.
 
 mod cell;
+mod document;
 mod encoding;
 mod error;
 mod format;
 mod number_format;
+mod picture;
 mod read;
 mod render;
 mod sheet;
@@ -17,8 +19,10 @@ mod tests;
 #[cfg(feature = "ooxml")]
 mod workbook;
 
-pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};
+pub use document::{Document, ONLY_SCANS, pdf_page};
+pub use encoding::{decode, rewrite};
 pub use error::Error;
 pub use number_format::NumberFormat;
+pub use picture::{Image, Images, images, picture_format};
 pub use read::{is_converted, plain_text, text, text_from};
-pub use render::{Figure, docx, html, html_fragment};
+pub use render::{Figure, SourcePicture, docx, html, html_fragment};

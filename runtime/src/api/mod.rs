@@ -9,6 +9,7 @@
 mod access;
 mod catalogue;
 mod config;
+mod downloads;
 mod learning;
 mod monitoring;
 mod reading;
@@ -20,6 +21,7 @@ pub(crate) mod wire;
 pub use access::LOOK_BACK_ROLE;
 pub use catalogue::*;
 pub use config::*;
+pub use downloads::*;
 pub use guildhall_protocol::{Input, InputKind};
 pub use learning::*;
 pub use monitoring::*;

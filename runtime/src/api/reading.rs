@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::register;
 use super::{Context, Needs, Operation, Startup};
-use crate::{
-    Entry, Error, ErrorKind, Event, Filter, Format, Gate, GateId, Replay, Role, Seq, StepView, Task, TaskId, Update,
-};
+use crate::{Entry, Error, Event, Filter, Gate, GateId, Replay, Role, Seq, StepView, Task, TaskId, Update};
 
 register!(
     ListTasks, ListGates, GetTask, GetSteps, GetLog, GetDiagram, GetBoard, GetFiles, GetOutcome, ReplayTask, ExportTask
@@ -239,33 +237,6 @@ impl Operation for GetOutcome {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         cx.hall.task(self.task).await?.outcome().await
-    }
-}
-
-/// Renders a task's deliverable. The reply is the task's whole id, and the content of the file.
-pub struct RenderOutput {
-    pub task: String,
-    pub format: Format,
-}
-
-impl Operation for RenderOutput {
-    type Reply = (TaskId, Vec<u8>);
-    const ROLE: Role = Role::Viewer;
-
-    fn needs(&self) -> Needs<'_> {
-        Needs::Store
-    }
-
-    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        let task = cx.hall.task(self.task).await?.status().await?;
-        match task.render(self.format) {
-            Ok(content) => Ok((task.id, content)),
-            // A task that waits for a provider's key is unfinished. The runtime that serves this request is well.
-            Err(error) if error.kind() == ErrorKind::Config => {
-                Err(Error::new(ErrorKind::Unfinished, error.message(), error.hint()))
-            }
-            Err(error) => Err(error),
-        }
     }
 }
 

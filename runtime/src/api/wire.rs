@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Caller, Context, Operation, catalogue, config, learning, monitoring, reading, store, task_commands, tokens,
+    Caller, Context, Operation, catalogue, config, downloads, learning, monitoring, reading, store, task_commands,
+    tokens,
 };
 use crate::{Error, Guildhall};
 
@@ -36,6 +37,7 @@ pub fn handlers() -> Vec<Handler> {
         config::HANDLERS,
         learning::HANDLERS,
         monitoring::HANDLERS,
+        downloads::HANDLERS,
         reading::HANDLERS,
         store::HANDLERS,
         task_commands::HANDLERS,

@@ -5,11 +5,11 @@ use std::io::Write;
 use futures::Stream;
 use guildhall_config::workflow::{Outcome, TaskFiles};
 use guildhall_coordinator::machine::Input;
-use guildhall_protocol::{Entry, Error, Seq, StepView, TaskId};
+use guildhall_protocol::{Entry, Error, Picture, Seq, StepView, TaskId};
 
 use super::Guildhall;
 use crate::archive::write_export;
-use crate::tasks::{Event, Replay, Task, Update};
+use crate::tasks::{Event, Format, Replay, Task, Update};
 
 /// One task of a [`Guildhall`]. Dropping it leaves the task running.
 #[derive(Clone)]
@@ -69,6 +69,17 @@ impl TaskHandle {
     /// Starts a task that has this one's journal up to `seq`, and goes on under today's configuration.
     pub async fn fork(&self, seq: Seq) -> Result<TaskHandle, Error> {
         Ok(self.hall.handle(self.hall.tasks.fork(self.id, seq, None).await?))
+    }
+
+    /// The deliverable, as the content of a file. Unlike [`Task::render`], it puts into a page the pictures that
+    /// figures were read from.
+    pub async fn render(&self, format: Format) -> Result<Vec<u8>, Error> {
+        self.hall.tasks.render(self.id, format).await
+    }
+
+    /// A picture that one of the task's models was shown, by the id of a [`PictureLink`](crate::PictureLink).
+    pub async fn picture(&self, id: &str) -> Result<Picture, Error> {
+        self.hall.tasks.picture(self.id, id).await
     }
 
     /// The scenario's steps and those of the current plan, each as it stands.

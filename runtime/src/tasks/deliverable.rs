@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use guildhall_documents::Figure;
+use guildhall_documents::{Figure, SourcePicture};
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Error, TracedFigure};
+use guildhall_protocol::{Error, PictureLink, TracedFigure};
 
 use super::task::Task;
 
+/// Says where a page gets a picture from.
+type AddressOf<'a> = &'a dyn Fn(&PictureLink) -> Option<Arc<str>>;
+
 /// A kind of file that a deliverable can be saved as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Format {
     /// The deliverable as it was written: Markdown, or JSON for a task with a schema.
@@ -41,11 +45,16 @@ impl Format {
 impl Task {
     /// The deliverable, as the content of a file.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, Error> {
+        self.render_with(format, &|_| None)
+    }
+
+    pub(super) fn render_with(&self, format: Format, address_of: AddressOf) -> Result<Vec<u8>, Error> {
         let output = self.output()?;
         match format {
             Format::Text => Ok(format!("{}\n", output.trim_end()).into()),
             Format::Html => {
-                Ok(guildhall_documents::html(output, &excerpt(&self.goal, 80), &self.figures(output)).into())
+                Ok(guildhall_documents::html(output, &excerpt(&self.goal, 80), &self.figures(output, address_of))
+                    .into())
             }
             Format::Docx => guildhall_documents::docx(output)
                 .map_err(|fault| Error::invalid(format!("cannot make a DOCX file: {fault}"), "choose another format")),
@@ -54,11 +63,11 @@ impl Task {
 
     /// The latest draft as a part of a page, with its sources behind it.
     #[doc(hidden)]
-    pub fn draft_as_html(&self, draft: &str) -> String {
-        guildhall_documents::html_fragment(draft, &self.figures(draft))
+    pub fn draft_as_html(&self, draft: &str, address_of: AddressOf) -> String {
+        guildhall_documents::html_fragment(draft, &self.figures(draft, address_of))
     }
 
-    fn figures(&self, draft: &str) -> Vec<Figure> {
+    fn figures(&self, draft: &str, address_of: AddressOf) -> Vec<Figure> {
         let traced = |traced: &TracedFigure| {
             let record =
                 traced.seq.map(|seq| format!(" (task {}, record {seq})", traced.task.unwrap_or(self.id).short()));
@@ -66,10 +75,13 @@ impl Task {
             let source = format!("{}{cell}{}", traced.source, record.unwrap_or_default());
             Figure::traced(&traced.figure, traced.at.clone(), &traced.how, source, &traced.excerpt)
         };
-        let notes: HashMap<usize, String> =
-            self.unverified_notes.iter().map(|note| (note.at.start, note.in_words())).collect();
+        let notes: HashMap<_, _> = self.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
+        let picture = |link: &PictureLink| SourcePicture { name: link.name.clone(), address: address_of(link) };
         let placed = self.unverified_at.iter().filter_map(|at| {
-            Some(Figure::untraced(draft.get(at.clone())?, at.clone()).with_note(notes.get(&at.start).cloned()))
+            let note = notes.get(&at.start);
+            let pictures = note.iter().flat_map(|note| &note.pictures).map(picture).collect();
+            let figure = Figure::untraced(draft.get(at.clone())?, at.clone());
+            Some(figure.with_note(note.map(|note| note.in_words())).read_from(pictures))
         });
         self.sources.iter().map(traced).chain(placed).collect()
     }

@@ -1,12 +1,17 @@
 //! Reading one task as it stands on disk.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use guildhall_bus::News;
 use guildhall_config::did_you_mean;
 use guildhall_coordinator::machine::{self};
-use guildhall_protocol::{Board, Entry, Error, ErrorKind, Record, Seq, State, StepView, TaskId, WaitCause};
+use guildhall_protocol::{
+    Blob, Board, Entry, Error, ErrorKind, Picture, Record, Seq, State, StepView, TaskId, WaitCause,
+};
 
 use super::task::Task;
-use super::{Tasks, visibility};
+use super::{Format, Tasks, visibility};
 use crate::engine::unless_away;
 
 impl Tasks {
@@ -67,6 +72,30 @@ impl Tasks {
             records.iter_mut().for_each(visibility::withhold);
         }
         Ok(records)
+    }
+
+    /// A picture that a model of the task was shown, with its content.
+    pub async fn picture(&self, id: TaskId, picture_id: &str) -> Result<Picture, Error> {
+        let records = self.records(id).await?;
+        let mut pictures = records.iter().flat_map(|record| record.event.pictures());
+        let mut picture = pictures.find(|picture| picture.blob.hash() == picture_id).cloned().ok_or_else(|| {
+            let message = format!("task {} has no such picture", id.short());
+            Error::new(ErrorKind::NotFound, message, "take its id from the task's `unverified_notes`")
+        })?;
+        picture.blob = Blob::new(self.engine.blackboard().content(id, &picture.blob).await?);
+        Ok(picture)
+    }
+
+    /// The deliverable as a file. A page holds the pictures that its figures were read from.
+    pub async fn render(&self, id: TaskId, format: Format) -> Result<Vec<u8>, Error> {
+        let task = self.status(id).await?;
+        let mut addresses = HashMap::new();
+        for link in task.unverified_notes.iter().flat_map(|note| &note.pictures).filter(|_| format == Format::Html) {
+            if !addresses.contains_key(&link.id) {
+                addresses.insert(link.id.clone(), Arc::from(self.picture(id, &link.id).await?.data_url()));
+            }
+        }
+        task.render_with(format, &|link| addresses.get(&link.id).cloned())
     }
 
     pub async fn rebuild(&self, id: TaskId) -> Result<machine::Task, Error> {

@@ -132,7 +132,10 @@ fn withhold_sources(task: &mut TaskView) {
         traced.column = None;
     }
     task.unverified_notes.retain(|note| note.typed_by.is_some());
-    task.unverified_notes.iter_mut().for_each(|note| note.contradiction = None);
+    for note in &mut task.unverified_notes {
+        note.contradiction = None;
+        note.pictures.clear();
+    }
     for content in task.gates.iter_mut().filter_map(|gate| gate.content.as_object_mut()) {
         content.shift_remove("unverified_notes");
     }
@@ -153,7 +156,7 @@ fn blank_call(request: &mut Call) {
 fn blank_result(result: &mut CallResult) {
     match result {
         CallResult::Completion(completion) => *completion = Completion::text(WITHHELD),
-        CallResult::Table { .. } => *result = CallResult::Output(WITHHELD.into()),
+        CallResult::Table { .. } | CallResult::Pictures { .. } => *result = CallResult::Output(WITHHELD.into()),
         CallResult::Output(text) | CallResult::Error(text) | CallResult::Overflow(text) => blank(text),
     }
 }
@@ -197,6 +200,7 @@ pub(crate) fn withhold(record: &mut Record) {
         Event::Inherited { evidence, failures, effects, .. } => {
             for item in evidence.iter_mut().chain(failures) {
                 item.table = None;
+                item.pictures.clear();
                 [&mut item.arguments, &mut item.result].into_iter().for_each(blank);
             }
             effects.iter_mut().for_each(blank_effect);

@@ -1,9 +1,11 @@
-//! The deliverable as a download.
+//! The deliverable as a download, and the pictures that its figures were read from.
 
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use guildhall::api::RenderOutput;
+use guildhall::api::{GetPicture, RenderOutput};
+use guildhall::model::Picture;
 use guildhall::{Format, TaskId};
+use guildhall_protocol::Bytes;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -56,18 +58,42 @@ impl Kind {
     }
 
     /// The reply to that request, as a download.
-    pub fn download(self, (task, content): (TaskId, Vec<u8>)) -> Response {
+    pub fn download(self, (task, Bytes(content)): (TaskId, Bytes)) -> Response {
         let (media_type, extension) = match self {
             Self::Md => (MARKDOWN, "md"),
             Self::Html => (HTML, "html"),
             Self::Docx => (DOCX, "docx"),
         };
         let name = format!("attachment; filename=\"task-{}.{extension}\"", task.short());
-        ([(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, name)], content).into_response()
+        ([(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, name)], content.to_vec())
+            .into_response()
     }
 }
 
 pub async fn get(cx: Context<RenderOutput>, Query(Wanted { format }): Query<Wanted>) -> Result<File, Problem> {
     let rendered = cx.run(format.request(cx.id())).await?;
     Ok(File(format.download(rendered)))
+}
+
+pub struct PictureFile(pub Picture);
+
+impl Output for PictureFile {
+    fn write(self) -> Response {
+        ([(header::CONTENT_TYPE, &self.0.media_type)], self.0.bytes().to_vec()).into_response()
+    }
+
+    fn describe(responses: &mut Value, _: &mut Schemas) {
+        responses["200"] = json!({"description": "The picture", "content": {"image/png": {}, "image/jpeg": {}}});
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WantedPicture {
+    /// The `id` of one of the `pictures` in the task's `unverified_notes`.
+    pub picture: String,
+}
+
+pub async fn picture(cx: Context<GetPicture>, Query(wanted): Query<WantedPicture>) -> Result<PictureFile, Problem> {
+    cx.run(GetPicture { task: cx.id(), picture: wanted.picture }).await.map(PictureFile)
 }

@@ -39,7 +39,7 @@ pub fn card(visitor: &Visitor, task: &Task, gate: &Gate, is_in_inbox: bool) -> M
                 span.id { (gate.id.short()) }
             }
             p { (words::sentence(&gate.reason)) }
-            (subject(task, gate))
+            (subject(visitor, task, gate))
             @if visitor.may::<Decide>() {
                 (form(visitor, gate, is_in_inbox))
             } @else {
@@ -49,7 +49,7 @@ pub fn card(visitor: &Visitor, task: &Task, gate: &Gate, is_in_inbox: bool) -> M
     }
 }
 
-fn subject(task: &Task, gate: &Gate) -> Markup {
+fn subject(visitor: &Visitor, task: &Task, gate: &Gate) -> Markup {
     let content = &gate.content;
     let objections = items(&content["objections"]);
     html! {
@@ -66,12 +66,12 @@ fn subject(task: &Task, gate: &Gate) -> Markup {
             // Whole, since this is what is being approved.
             Shows::Call => div.block { h4 { (text(&content["tool"])) } pre tabindex="0" { (harmless(&format!("{:#}", content["arguments"]))) } },
             Shows::Draft => @match content["draft"].as_str() {
-                Some(draft) => div.paper { (overview::rendered(task, draft)) },
+                Some(draft) => div.paper { (overview::rendered(visitor, task, draft)) },
                 None => p.muted { "There is no draft yet." },
             },
             Shows::Parcels => {
                 @if let Some(draft) = content["draft"].as_str().filter(|_| !task.unverified.is_empty() || !task.sources.is_empty()) {
-                    details open[!task.unverified.is_empty()] { summary { "The draft, with its figures' sources" } div.paper { (overview::rendered(task, draft)) } }
+                    details open[!task.unverified.is_empty()] { summary { "The draft, with its figures' sources" } div.paper { (overview::rendered(visitor, task, draft)) } }
                 }
                 (publication::parcels(&serde_json::from_value::<Vec<_>>(content["parcels"].clone()).unwrap_or_default()))
             },

@@ -61,6 +61,7 @@ pub fn router() -> Router<Guildhall> {
         .route("/tasks/{id}", get(overview::page).post(task_commands::submit_form))
         .route("/tasks/{id}/live", get(task::live))
         .route("/tasks/{id}/download", get(task::download))
+        .route("/tasks/{id}/picture", get(task::picture))
         .route("/tasks/{id}/board", get(board::page))
         .route("/tasks/{id}/timeline", get(timeline::page))
         .route("/tasks/{id}/timeline/{seq}", get(record::page))

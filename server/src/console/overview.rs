@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use guildhall::api::GetSteps;
-use guildhall::{Event, GateKind, State, StepStanding, StepView, Task};
+use guildhall::{Event, GateKind, PictureLink, State, StepStanding, StepView, Task};
 use guildhall_protocol::text::some;
 use guildhall_protocol::{self as protocol, Board, Usage};
 use maud::{Markup, PreEscaped, html};
@@ -42,18 +42,28 @@ fn notice(task: &Task) -> Markup {
 }
 
 /// Markdown is rendered with raw HTML as text and pictures as links, so it needs no further escaping.
-pub fn rendered(task: &Task, draft: &str) -> Markup {
+pub fn rendered(visitor: &Visitor, task: &Task, draft: &str) -> Markup {
     let json = words::pretty(draft);
     let is_json =
         draft.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(draft).is_ok();
+    let notes = &task.unverified_notes;
+    let is_read = |figure: &&String| notes.iter().any(|note| note.figure == **figure && !note.pictures.is_empty());
+    let (read, unsourced): (Vec<_>, Vec<_>) = task.unverified.iter().partition(is_read);
+    let address_of = |link: &PictureLink| Some(task::picture_url(visitor, task, link).into());
     html! {
-        @if !task.unverified.is_empty() {
+        @if !unsourced.is_empty() {
             p.notice.warn {
-                (some(task.unverified.len() as f64, "figure")) " without a source: "
-                @for figure in task.unverified.iter().take(20) { span.untraced { (protocol::FigureNote::beside(figure, &task.unverified_notes)) } " " }
+                (some(unsourced.len() as f64, "figure")) " without a source: "
+                @for figure in unsourced.iter().take(20) { span.untraced { (protocol::FigureNote::beside(figure, notes)) } " " }
             }
         }
-        @if is_json { pre { (json) } } @else { article.prose { (PreEscaped(task.draft_as_html(draft))) } }
+        @if !read.is_empty() {
+            p.notice {
+                (some(read.len() as f64, "figure")) " that a model read from a picture, which code cannot check: "
+                @for figure in read.iter().take(20) { span.pictured { (figure) } " " }
+            }
+        }
+        @if is_json { pre { (json) } } @else { article.prose { (PreEscaped(task.draft_as_html(draft, &address_of))) } }
     }
 }
 
@@ -78,7 +88,7 @@ fn deliverable(visitor: &Visitor, task: &Task, log: &[Event], steps: &[StepView]
             div.streaming data-key="streaming" data-running=(serde_json::json!(running.collect::<Vec<_>>())) hidden {}
             div data-key="text" {
                 @match (task.output(), draft) {
-                    (Ok(output), _) => (rendered(task, output)),
+                    (Ok(output), _) => (rendered(visitor, task, output)),
                     (_, Some(draft)) => {
                         @if task.gates.iter().any(|gate| gate.kind == GateKind::Publish) {
                             p.muted.small { "This draft waits to be published." }

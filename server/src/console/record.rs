@@ -26,6 +26,12 @@ pub async fn page(visitor: Visitor) -> Page {
                 @if let Some(saw) = event.saw() { (request(saw)) }
                 (parts(&event))
                 @if let Some(end) = line.end { (parts(end)) }
+                @for picture in line.end.iter().flat_map(|end| end.record().event.pictures()) {
+                    figure.seen {
+                        figcaption { (picture.name) }
+                        img src=(task::picture_url(&visitor, &task, &picture.link())) alt=(picture.name);
+                    }
+                }
                 (footer(&visitor, &task, &event, line.end))
             }
         }

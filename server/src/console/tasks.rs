@@ -95,7 +95,7 @@ fn row(visitor: &Visitor, task: &Task) -> Markup {
                         @if let Some(name) = &task.submitted_by { span { (name) } }
                         (words::time(task.created_at))
                         @for (name, value) in task.labels.iter().take(4) { span.tag { (excerpt(&format!("{name}={value}"), 40)) } }
-                        @if !task.unverified.is_empty() { span.tag.warn { (task.unverified.len()) " without a source" } }
+                        @if !task.unverified.is_empty() { span.tag.warn { (task.unverified.len()) " unverified" } }
                     }
                 }
                 span.spent {

@@ -55,21 +55,37 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
         regex.map_err(|error| ToolError::failed(format!("the pattern is faulty: {error}\n{hint}").trim_end()))?;
     let mut found = String::new();
     let mut unread = Vec::new();
-    for file in &files {
-        let Ok(text) = workspace.read(file).map_err(|why| unread.push(why)) else { continue };
+    let mut guessed = Vec::new();
+    let mut with_scans = Vec::new();
+    'files: for file in &files {
+        let Ok(document) = workspace.document(file).map_err(|why| unread.push(why)) else { continue };
+        guessed.extend(document.doubt.map(|doubt| format!("`{file}`: {doubt}")));
+        with_scans.extend((!document.scanned_pages.is_empty()).then_some(file));
         // Masked first, or a pattern could spell a secret out.
-        for (line, number) in context.secrets.mask(text).lines().zip(1..) {
+        for (line, number) in context.secrets.mask(document.text).lines().zip(1..) {
             let Some(hit) = regex.find(line) else { continue };
             if found.len() + MAX_LINE_BYTES > context.page_bytes {
-                return Ok(found + "[There are more. Narrow the pattern or the path.]");
+                found += "[There are more. Narrow the pattern or the path.]\n";
+                break 'files;
             }
             let start = if line.len() > MAX_LINE_BYTES { hit.start().saturating_sub(MAX_LINE_BYTES / 4) } else { 0 };
             let shown = &line[line.floor_char_boundary(start)..line.floor_char_boundary(start + MAX_LINE_BYTES)];
             found += &format!("{file}:{number}: {shown}{}\n", if shown.len() < line.len() { " [cut]" } else { "" });
         }
     }
-    if found.is_empty() {
-        found += &format!("{NO_MATCH}\n{hint}");
+    match (found.is_empty(), guessed.is_empty()) {
+        (true, true) => found += &format!("{NO_MATCH}\n{hint}"),
+        (true, false) => {
+            found += &format!("{NO_MATCH}\n{hint}[A word with other than ASCII letters may have been missed.]\n")
+        }
+        (false, _) => {}
+    }
+    if let Some(first) = guessed.first() {
+        found += &format!("[Files whose encoding is in doubt: {}. For one, {first}]\n", guessed.len());
+    }
+    if let Some(first) = with_scans.first() {
+        found +=
+            &format!("[Files with scanned pages, which were not searched: {}. One is `{first}`.]\n", with_scans.len());
     }
     if let Some(first) = unread.first() {
         found += &format!("[Files that were not searched: {}. For one, {first}]\n", unread.len());

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use cap_std::fs::{Dir, Metadata};
 use guildhall_protocol::{Blob, STANDING_DOCUMENTS, Submission, Text, spellings};
 
-use super::{Guarded, converted};
+use super::Guarded;
+use super::converted::{self, Converted};
 use crate::{Blobs, ToolError, credentials};
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -57,15 +58,18 @@ impl<'a> Workspace<'a> {
 
     /// The text of a file or attachment of any format, with plain line ends.
     pub fn read(&self, path: &str) -> Result<Text, ToolError> {
-        converted::text(path, &self.bytes(path)?).map_err(|why| unreadable(path, why))
+        self.document(path).map(|document| document.text)
     }
 
-    /// The same, and what to say if its encoding had to be guessed.
-    pub(crate) fn read_with_doubt(&self, path: &str) -> Result<(Text, Option<String>), ToolError> {
-        let bytes = self.bytes(path)?;
-        let text = converted::text(path, &bytes).map_err(|why| unreadable(path, why))?;
-        let is_plain = !guildhall_documents::is_converted(path, &bytes);
-        Ok((text, is_plain.then(|| guildhall_documents::encoding_doubt(&bytes)).flatten()))
+    /// The same, with what is missing from it or in doubt.
+    pub(super) fn document(&self, path: &str) -> Result<Converted, ToolError> {
+        let document = self.convert(path, &self.bytes(path)?)?;
+        if document.has_text { Ok(document) } else { Err(unreadable(path, guildhall_documents::ONLY_SCANS)) }
+    }
+
+    pub(super) fn convert(&self, path: &str, bytes: &[u8]) -> Result<Converted, ToolError> {
+        let document = converted::read(path, bytes).map_err(|why| unreadable(path, why))?;
+        self.check_for_key(path, document.holds_a_private_key).map(|()| document)
     }
 
     /// A text file as it is written, with plain line ends.
@@ -79,7 +83,7 @@ impl<'a> Workspace<'a> {
             Input::File(file, _) => {
                 let mut bytes = Vec::new();
                 file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(|error| explain(path, &error))?;
-                self.check_content(path, &bytes)?;
+                self.check_for_key(path, credentials::holds_a_private_key(&bytes))?;
                 Ok(bytes.into())
             }
         }
@@ -265,16 +269,16 @@ impl<'a> Workspace<'a> {
     }
 
     /// Refuses a file that holds a private key, whatever its name.
-    fn check_content(&self, path: &str, content: &[u8]) -> Result<(), ToolError> {
+    fn check_for_key(&self, path: &str, holds_a_private_key: bool) -> Result<(), ToolError> {
         let is_opened = || self.guarded.opens(&self.submission.workspace, &self.relative(path));
-        if credentials::holds_a_private_key(content) && !is_opened() {
+        if holds_a_private_key && !is_opened() {
             return Err(ToolError::failed(format!("`{path}` is not open to tools: it holds a private key; {TO_OPEN}")));
         }
         Ok(())
     }
 }
 
-fn unreadable(path: &str, why: guildhall_documents::Error) -> ToolError {
+pub(super) fn unreadable(path: &str, why: impl std::fmt::Display) -> ToolError {
     ToolError::failed(format!("cannot read `{path}`: {why}"))
 }
 

@@ -2,6 +2,7 @@
 
 mod edits;
 mod further_rows;
+mod pictures;
 
 use std::collections::HashMap;
 
@@ -78,6 +79,7 @@ fn check(briefing: &Briefing, tables: &[FilledTable], loaded: &Loaded) -> Figure
     });
     let copied = table_blocks::copied_cells(draft, &filled.collect::<Vec<_>>());
     let mut figures = figures::trace(draft, &sources, &copied);
+    pictures::mark_read(&mut figures, draft, briefing, &sources, &copied);
     edits::mark_typed(&mut figures, draft, &briefing.evidence);
     figures
 }
@@ -86,7 +88,8 @@ fn draft(briefing: &Briefing) -> &str {
     briefing.inputs.first().map_or("", |draft| &draft.text)
 }
 
-/// Who must do their work again, if anybody. A person's edit, and a figure that a person typed, block nothing.
+/// Who must do their work again, if anybody. A person's edit, a figure that a person typed, and one that was read from a
+/// picture block nothing.
 fn verdict(briefing: &Briefing, figures: &Figures) -> Option<Answer> {
     let writer = briefing.inputs.first().filter(|draft| !draft.is_edited)?;
     let listed = figures::listed(figures, draft(briefing))?;
@@ -115,7 +118,7 @@ fn verdict(briefing: &Briefing, figures: &Figures) -> Option<Answer> {
 
 /// The earliest step behind the draft that got no data, and has not been sent back yet.
 fn step_without_data<'a>(briefing: &'a Briefing, figures: &Figures) -> Option<&'a str> {
-    // A figure with a note is a person's, or has a source that says otherwise.
+    // A figure with a note is a person's or a picture's, or has a source that says otherwise.
     if !briefing.has_a_revision_left || figures.unverified_at.len() == figures.unverified_notes.len() {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use guildhall_tools::{Secrets, Tool, ToolError, credentials};
+use guildhall_tools::{Secrets, Tool, ToolContext, ToolError, credentials};
 use parking_lot::Mutex;
 use rmcp::model::{CallToolRequestParams, ErrorCode};
 use rmcp::service::ServiceError;
@@ -117,19 +117,24 @@ impl Server {
             let server = self.clone();
             let name = listed.name.clone();
             let contract = translate::contract(prefix, listed, &self.secrets);
-            contract.timeout(2 * self.start_limit + self.call_limit + 2 * MARGIN).played_by(move |arguments, _| {
-                let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
-                server.clone().call(CallToolRequestParams::new(name.clone()).with_arguments(arguments))
-            })
+            contract.timeout(2 * self.start_limit + self.call_limit + 2 * MARGIN).played_by(
+                move |arguments, context| {
+                    let arguments =
+                        if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
+                    server.clone().call(CallToolRequestParams::new(name.clone()).with_arguments(arguments), context)
+                },
+            )
         };
         listing.iter().map(tool).collect()
     }
 
-    async fn call(self: Arc<Self>, request: CallToolRequestParams) -> Result<String, ToolError> {
+    async fn call(self: Arc<Self>, request: CallToolRequestParams, context: ToolContext) -> Result<String, ToolError> {
+        let tool = request.name.clone();
         let session = self.session().await.map_err(|cause| ToolError::failed(self.tell("cannot start", &cause)))?;
         let cause = match timeout(self.call_limit, session.peer().call_tool(request)).await {
             Ok(Ok(result)) => {
-                return translate::output(result).map(|text| credentials::without_private_keys(&text).into());
+                let text = translate::output(&tool, result, &context).await?;
+                return Ok(credentials::without_private_keys(&text).into());
             }
             Ok(Err(ServiceError::McpError(error))) => {
                 let kind = if REFUSALS.contains(&error.code) { ToolError::failed } else { ToolError::uncertain };

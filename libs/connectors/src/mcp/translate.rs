@@ -1,7 +1,8 @@
 //! From MCP's tools and results to ours.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use guildhall_protocol::{Effect, Policy};
-use guildhall_tools::{Schema, Secrets, Tool, ToolError};
+use guildhall_tools::{Schema, Secrets, Tool, ToolContext, ToolError};
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Value, json};
 
@@ -43,8 +44,15 @@ fn parameters(schema: &str) -> Value {
     Some(Value::Object(schema)).filter(|plain| Schema::new(plain).is_ok()).unwrap_or(with_dialect)
 }
 
-pub fn output(result: CallToolResult) -> Result<String, ToolError> {
-    let mut parts: Vec<String> = result.content.iter().map(text).collect();
+pub async fn output(tool: &str, result: CallToolResult, context: &ToolContext) -> Result<String, ToolError> {
+    let mut parts = Vec::new();
+    for block in &result.content {
+        parts.push(match picture_in(block).filter(|_| result.is_error != Some(true)) {
+            // The call may have had an effect, so a picture that cannot be shown does not make it fail.
+            Some(encoded) => show(tool, encoded, context).await.unwrap_or_else(|why| format!("[Not shown: {why}]")),
+            None => text(block),
+        });
+    }
     if let Some(data) = result.structured_content.filter(|data| !repeats(&parts, data)) {
         parts.push(data.to_string());
     }
@@ -68,6 +76,27 @@ fn repeats(texts: &[String], data: &Value) -> bool {
     };
     let wrapped = data.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("result"));
     is_among(data) || wrapped.is_some_and(|value| is_among(value) || value.as_array().is_some_and(is_listed))
+}
+
+/// The Base64 of a block that is a picture.
+fn picture_in(block: &ContentBlock) -> Option<&str> {
+    match block {
+        ContentBlock::Image(image) => Some(&image.data),
+        ContentBlock::Resource(embedded) => match &embedded.resource {
+            ResourceContents::BlobResourceContents { blob, mime_type: Some(kind), .. }
+                if kind.starts_with("image/") =>
+            {
+                Some(blob)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+async fn show(tool: &str, encoded: &str, context: &ToolContext) -> Result<String, ToolError> {
+    let faulty = |fault| ToolError::failed(format!("a picture is not valid Base64 ({fault})"));
+    context.show_picture(&format!("result of {tool}"), BASE64_STANDARD.decode(encoded).map_err(faulty)?).await
 }
 
 fn text(block: &ContentBlock) -> String {

@@ -54,9 +54,9 @@ pub fn fetch_url(contract: Tool, config: &ToolConfig, web: &WebConfig, variables
             None => builder.no_proxy().dns_resolver(PublicOnly),
         }),
     });
-    Ok(contract.timeout(seconds(config.timeout_seconds, DEFAULT_SECONDS)).played_by(move |arguments, _| {
+    Ok(contract.timeout(seconds(config.timeout_seconds, DEFAULT_SECONDS)).played_by(move |arguments, context| {
         let fetcher = fetcher.clone();
-        async move { fetcher.fetch(arguments["url"].as_str().unwrap_or_default()).await }
+        async move { fetcher.fetch(arguments["url"].as_str().unwrap_or_default(), &context).await }
     }))
 }
 
@@ -68,7 +68,7 @@ struct Fetcher {
 }
 
 impl Fetcher {
-    async fn fetch(&self, written: &str) -> Result<String, ToolError> {
+    async fn fetch(&self, written: &str, context: &guildhall_tools::ToolContext) -> Result<String, ToolError> {
         let faulty = |error| ToolError::failed(format!("the page redirects to a faulty address ({error})"));
         let mut url = web_address(written)?;
         for hops in 0..=MAX_REDIRECTS {
@@ -81,6 +81,9 @@ impl Fetcher {
             } else if status.is_success() {
                 let moved = if hops > 0 { format!("[Redirected to {url}]\n\n") } else { String::new() };
                 let body = Body::of(response).await?;
+                if guildhall_documents::picture_format(&body.bytes).is_some() {
+                    return Ok(moved + &context.show_picture(url.as_str(), body.bytes).await?);
+                }
                 return Ok(moved + &tokio::task::spawn_blocking(move || readable(&url, body)).await??);
             } else {
                 return Err(ToolError::failed(format!("HTTP {status} from {url}")));

@@ -6,7 +6,7 @@ pub mod archive;
 mod docx;
 mod html;
 #[cfg(feature = "pdf")]
-mod pdf;
+pub mod pdf;
 #[cfg(feature = "ooxml")]
 pub mod xml;
 
@@ -80,6 +80,9 @@ pub fn is_converted(name: &str, bytes: &[u8]) -> bool {
 
 /// A text file as it is written, with plain line ends.
 pub fn plain_text(bytes: &[u8]) -> Result<String, Error> {
+    if let Some(format) = crate::picture_format(bytes) {
+        return Err(Error::new(format!("it is a {format} picture, which has no text")));
+    }
     if Format::of("", bytes).is_ok_and(|format| matches!(format, Format::Pdf | Format::Zip)) {
         return Err(Error::new("it is not plain text"));
     }
@@ -124,10 +127,10 @@ fn too_slow() -> Error {
 }
 
 /// Runs a parser on a thread of its own, so that a panic or a loop in it is only an error.
-fn contained(
+pub fn contained<T: Send + 'static>(
     bytes: &[u8],
-    parse: impl FnOnce(Vec<u8>, Budget) -> Result<String, Error> + Send + 'static,
-) -> Result<String, Error> {
+    parse: impl FnOnce(Vec<u8>, Budget) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
     let (sender, receiver) = mpsc::channel();
     let bytes = bytes.to_vec();
     let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);

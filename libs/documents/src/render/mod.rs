@@ -14,8 +14,8 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 #[cfg(feature = "ooxml")]
 pub use docx::docx;
 
-pub use figures::Figure;
 use figures::Marks;
+pub use figures::{Figure, SourcePicture};
 
 #[cfg(not(feature = "ooxml"))]
 pub fn docx(_markdown: &str) -> Result<Vec<u8>, crate::Error> {
@@ -28,7 +28,7 @@ pub fn html(markdown: &str, title: &str, figures: &[Figure]) -> String {
     format!(
         "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
          <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n<main>\n{body}</main>\n</body>\n</html>\n",
         escape(title),
         include_str!("page.css"),

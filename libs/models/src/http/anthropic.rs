@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use guildhall_protocol::json::items;
-use guildhall_protocol::{Completion, Message, ReasoningEffort, Speaker, ToolCall};
+use guildhall_protocol::{Completion, Message, Picture, ReasoningEffort, Speaker, ToolCall};
 use serde_json::{Map, Value, json};
 
 use super::dialect::Dialect;
 use super::reply::{self, Reported, text, tokens};
 use super::stream::Assemble;
-use super::{JsonMode, schemas};
+use super::{JsonMode, caption, schemas};
 use crate::{ModelError, ModelReply, ModelRequest};
 
 const NAME: &str = "anthropic";
@@ -63,15 +63,23 @@ fn blocks(message: &Message, dialect: Dialect) -> Vec<Value> {
         return kept;
     }
     let said = message.text();
+    // A blank text is refused.
+    let text = (!said.trim().is_empty()).then(|| json!({"type": "text", "text": said}));
+    let content = text.into_iter().chain(message.pictures.iter().flat_map(picture));
     if let Some(id) = &message.tool_call_id {
-        return vec![json!({"type": "tool_result", "tool_use_id": plain_id(id), "content": said})];
+        let content: Value = if message.pictures.is_empty() { said.into() } else { content.collect() };
+        return vec![json!({"type": "tool_result", "tool_use_id": plain_id(id), "content": content})];
     }
     let calls = message.tool_calls.iter().map(|call| {
         let input = reply::arguments_object(call);
         json!({"type": "tool_use", "id": plain_id(&call.id), "name": call.name, "input": input})
     });
-    // A blank text is refused.
-    (!said.trim().is_empty()).then(|| json!({"type": "text", "text": said})).into_iter().chain(calls).collect()
+    content.chain(calls).collect()
+}
+
+fn picture(picture: &Picture) -> [Value; 2] {
+    let source = json!({"type": "base64", "media_type": picture.media_type, "data": picture.base64()});
+    [json!({"type": "text", "text": caption(picture)}), json!({"type": "image", "source": source})]
 }
 
 /// After a fallback, ids are another provider's.

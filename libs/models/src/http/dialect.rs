@@ -21,6 +21,8 @@ pub struct Dialect {
     reasoning_with_tools: bool,
     pub encrypted_reasoning: bool,
     pub cache_marks: bool,
+    /// Whether a user's message may follow a tool's. Mistral's models want one of the assistant's between them.
+    pub user_after_tool: bool,
     pub reasoning_content: Field,
     pub thought_signature: Field,
     /// False for one request whose conversation was trimmed, or began with another model.
@@ -61,6 +63,7 @@ impl Dialect {
             reasoning_with_tools: true,
             encrypted_reasoning: true,
             cache_marks: true,
+            user_after_tool: true,
             reasoning_content: Field::AsReceived,
             thought_signature: Field::AsReceived,
             opaque_turns: true,
@@ -145,6 +148,8 @@ impl Dialect {
             self.reasoning_with_tools = false;
         } else if names(&["cache_control"]) && self.cache_marks {
             self.cache_marks = false;
+        } else if names(&["after role 'tool'", "roles must alternate"]) && self.user_after_tool {
+            self.user_after_tool = false;
         } else if names(&["reasoning_content"]) {
             self.reasoning_content = self.reasoning_content.next()?;
         } else if names(&["thought_signature", "extra_content"]) {

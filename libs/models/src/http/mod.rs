@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use connection::{Connection, JsonMode, Protocol, Quirks};
 use dialect::Dialect;
 use errors::Refusal;
-use guildhall_protocol::Exchange;
+use guildhall_protocol::{Exchange, Picture};
 use parking_lot::Mutex;
 use reqwest::{Client, Response, Url, header};
 use serde_json::{Value, json};
@@ -29,6 +29,11 @@ use crate::model::Cause;
 use crate::{Failure, Model, ModelError, ModelReply, ModelRequest};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What stands before a picture, so that a model can tell several apart.
+fn caption(picture: &Picture) -> String {
+    format!("The picture `{}`:", picture.name)
+}
 
 pub struct HttpModel {
     connection: Connection,

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use guildhall_protocol::json::items;
-use guildhall_protocol::{Completion, Message, ReasoningEffort, ToolCall};
+use guildhall_protocol::{Completion, Message, Picture, ReasoningEffort, ToolCall};
 use serde_json::{Value, json};
 
 use super::dialect::Dialect;
@@ -58,6 +58,9 @@ fn message(messages: &[Message], place: usize) -> Value {
         let call =
             |call: &ToolCall| json!({"function": {"name": call.name, "arguments": reply::arguments_object(call)}});
         wire["tool_calls"] = message.tool_calls.iter().map(call).collect();
+    }
+    if !message.pictures.is_empty() {
+        wire["images"] = message.pictures.iter().map(Picture::base64).collect();
     }
     if let Some(thinking) = &message.reasoning {
         wire["thinking"] = thinking.as_str().into();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::dialect::Dialect;
 use super::reply::{self, Reported, text, tokens};
 use super::stream::Assemble;
-use super::{JsonMode, errors, schemas};
+use super::{JsonMode, caption, errors, schemas};
 use crate::{ModelError, ModelReply, ModelRequest};
 
 const NAME: &str = "responses";
@@ -48,14 +48,25 @@ fn input(message: &Message, dialect: Dialect) -> Vec<Value> {
     }
     if message.role == Speaker::Tool {
         return vec![
-            json!({"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text()}),
+            json!({"type": "function_call_output", "call_id": message.tool_call_id, "output": content(message)}),
         ];
     }
-    let said = json!({"type": "message", "role": message.role, "content": message.text()});
+    let said = json!({"type": "message", "role": message.role, "content": content(message)});
     let calls = message.tool_calls.iter().map(|call| {
         json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": reply::sound_arguments(call)})
     });
     (message.tool_calls.is_empty() || !message.parts.is_empty()).then_some(said).into_iter().chain(calls).collect()
+}
+
+fn content(message: &Message) -> Value {
+    if message.pictures.is_empty() {
+        return message.text().into();
+    }
+    let text = |text: String| json!({"type": "input_text", "text": text});
+    let pictures = message.pictures.iter().flat_map(|picture| {
+        [text(caption(picture)), json!({"type": "input_image", "image_url": picture.data_url(), "detail": "high"})]
+    });
+    [text(message.text())].into_iter().chain(pictures).collect()
 }
 
 pub struct Assembly {

@@ -5,6 +5,7 @@ mod chat;
 mod endings;
 mod failures;
 mod limits;
+mod pictures;
 mod responses;
 mod server;
 

@@ -1,0 +1,58 @@
+//! Pictures, made fit for a model: upright, on white, and within the sizes that every provider takes.
+
+#[cfg(feature = "pictures")]
+mod fit;
+#[cfg(all(test, feature = "pictures"))]
+mod tests;
+
+use crate::Error;
+
+/// A picture that is ready to be sent.
+pub struct Image {
+    pub media_type: &'static str,
+    /// The width and the height.
+    pub size: (u32, u32),
+    pub bytes: Vec<u8>,
+}
+
+/// What a picture file shows.
+pub struct Images {
+    /// One, unless the picture is so long that it had to be cut into overlapping strips to stay legible.
+    pub strips: Vec<Image>,
+    /// What the file has beyond those.
+    pub note: Option<&'static str>,
+}
+
+/// The name of the file's format, if it is a picture.
+pub fn picture_format(bytes: &[u8]) -> Option<&'static str> {
+    let has = |at: usize, mark: &[u8]| bytes.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    Some(match bytes {
+        [0x89, b'P', b'N', b'G', ..] => "PNG",
+        [0xFF, 0xD8, 0xFF, ..] => "JPEG",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "GIF",
+        [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..] => "TIFF",
+        // The zeros tell it from a text that begins with "BMW".
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "BMP",
+        _ if has(0, b"RIFF") && has(8, b"WEBP") => "WebP",
+        _ if has(4, b"ftypavif") => "AVIF",
+        _ if has(4, b"ftyphei") || has(4, b"ftypmif1") => "HEIC",
+        _ => return None,
+    })
+}
+
+/// Nothing but the pixels is kept, so a photo's place and camera are sent to nobody.
+#[cfg(feature = "pictures")]
+pub fn images(bytes: &[u8]) -> Result<Images, Error> {
+    match picture_format(bytes) {
+        Some(format @ ("HEIC" | "AVIF")) => {
+            Err(Error::new(format!("it is a picture in the format {format}; ask for it as JPEG or PNG")))
+        }
+        Some(format) => crate::read::contained(bytes, move |bytes, _| fit::images(format, &bytes)),
+        None => Err(Error::new("it is no PNG, JPEG, GIF, WebP, TIFF or BMP picture; ask for it as one of these")),
+    }
+}
+
+#[cfg(not(feature = "pictures"))]
+pub fn images(_: &[u8]) -> Result<Images, Error> {
+    Err(Error::new("this build has no support for pictures; turn on the cargo feature `pictures` or `office`"))
+}

@@ -20,8 +20,8 @@ const MAX_SPREADSHEET_BYTES: u64 = 1 << 30;
 /// Up to this size a file is known by its content, since two saves can fall within one tick of the clock.
 const HASHED_BYTES: u64 = 1 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-/// Another version may read a file in another way.
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Another version may read a file in another way. The second number rises with such a change between versions.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 
 /// The SQLite file that holds this sheet as it is now.
 pub fn table(workspace: &Workspace, place: &Place, secrets: &Secrets, stop: &Stop) -> Result<PathBuf, ToolError> {
@@ -189,7 +189,8 @@ fn create(connection: &Connection, table: &Table, sheet_note: Option<String>) ->
 
 /// The sheet that a name gives, or else the first that is more than a cover, with a note if there are others.
 fn choose_sheet(sheets: &[(String, Vec<String>)], wanted: Option<&str>) -> Result<(String, Option<String>), String> {
-    let endings = || sheets.iter().map(|(name, _)| format!("_{}", key(name))).collect::<Vec<_>>().join(", ");
+    let named = || sheets.iter().filter(|(name, _)| !name.is_empty());
+    let endings = || named().map(|(name, _)| format!("_{}", key(name))).collect::<Vec<_>>().join(", ");
     let chosen = match wanted {
         Some(wanted) => sheets.iter().find(|(name, _)| key(name) == wanted),
         None => sheets.iter().find(|(_, columns)| columns.len() > 1).or(sheets.first()),

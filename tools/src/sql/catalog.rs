@@ -1,6 +1,6 @@
 //! Which file a table's or a database's name means.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;
 use super::{Databases, cache, quoted};
-use crate::sql_types::{SPREADSHEETS, has_extension, holds_tables, is_spreadsheet};
+use crate::sql_types::{SPREADSHEETS, has_extension, holds_records, is_database, is_spreadsheet, may_be_a_table};
 use crate::{ToolError, Workspace};
 
 /// How many spreadsheets and SQLite files are looked for.
 const MAX_FILES: usize = 20_000;
+/// With more JSON and Parquet files than this, each goes by its path, and none counts towards [`MAX_FILES`].
+const MAX_RECORD_FILES: usize = 4_000;
 /// With more SQLite files than this in the workspace, a query must name the one that it means.
 const MAX_DATABASES: usize = 30;
 /// The names of SQLite's own databases, and of the results.
@@ -29,6 +31,7 @@ pub struct Catalog<'a> {
 
 struct Found {
     spreadsheets: Vec<String>,
+    record_files: Vec<String>,
     database_files: Vec<String>,
     /// The workspace may have more such files.
     is_cut: bool,
@@ -74,42 +77,59 @@ impl<'a> Catalog<'a> {
 
     fn found(&self) -> &Found {
         self.found.get_or_init(|| {
+            let records_seen = Cell::new(0);
+            let has_room = || records_seen.replace(records_seen.get() + 1) < MAX_RECORD_FILES;
+            let is_data = |name: &str| is_spreadsheet(name) || is_database(name) || (holds_records(name) && has_room());
             // Excel keeps a lock file beside each open workbook.
-            let is_data = |name: &str| holds_tables(name) && !name.contains("~$");
-            let (files, is_cut) = self.workspace.data_files(MAX_FILES, is_data);
-            let (spreadsheets, database_files) = files.into_iter().partition(|path| is_spreadsheet(path));
-            Found { spreadsheets, database_files, is_cut }
+            let is_wanted = |name: &str| !name.contains("~$") && is_data(name);
+            let (files, is_cut) = self.workspace.data_files(MAX_FILES + MAX_RECORD_FILES, is_wanted);
+            let (spreadsheets, others): (_, Vec<_>) = files.into_iter().partition(|path| is_spreadsheet(path));
+            let (database_files, mut record_files): (_, Vec<_>) =
+                others.into_iter().partition(|path| is_database(path));
+            if records_seen.get() > MAX_RECORD_FILES {
+                record_files.clear();
+            }
+            Found { spreadsheets, record_files, database_files, is_cut }
         })
     }
 
-    /// Each spreadsheet's path, with the shortest name that no other has.
+    /// Each spreadsheet's path and then each file of records', with the shortest name that no other has.
     pub fn tables(&self) -> Vec<(String, &str)> {
-        let Found { spreadsheets, is_cut, .. } = self.found();
+        let Found { spreadsheets, record_files, is_cut, .. } = self.found();
         // A file that was not found may have any shorter name too.
         if *is_cut {
-            return spreadsheets.iter().map(|path| (key(path), path.as_str())).collect();
+            return spreadsheets.iter().chain(record_files).map(|path| (key(path), path.as_str())).collect();
         }
-        with_own_names(spreadsheets, &[])
+        let mut tables = with_own_names(spreadsheets, &HashSet::new());
+        if !record_files.is_empty() {
+            let in_databases = self.databases().iter().flat_map(DatabaseFile::tables).map(|(name, _)| key(&name));
+            let taken = spreadsheets.iter().flat_map(|path| names(path)).chain(in_databases).collect();
+            tables.extend(with_own_names(record_files, &taken));
+        }
+        tables
     }
 
     pub fn find(&self, table: &str) -> Result<Place, Miss> {
         // By its exact path a file is found even if it is hidden.
-        if is_spreadsheet(table) && self.exists(table) {
+        if may_be_a_table(table) && self.exists(table) {
             return Ok(Place { path: table.into(), sheet: None });
         }
-        let Found { spreadsheets, is_cut, .. } = self.found();
+        let Found { spreadsheets, record_files, is_cut, .. } = self.found();
+        let is_in_a_database = || self.databases().iter().any(|file| file.has_table(table));
+        let record_files = if record_files.is_empty() || is_in_a_database() { &[] } else { record_files.as_slice() };
         let wanted = key(table);
         let mut places = Vec::new();
-        for path in spreadsheets {
+        for path in spreadsheets.iter().chain(record_files) {
             let sheet_of = |name: &String| match wanted.strip_prefix(name)? {
                 "" => Some(None),
-                rest if !has_extension(path, &["csv", "tsv"]) => Some(Some(rest.strip_prefix('_')?.to_owned())),
-                _ => None,
+                // A text file has no sheets, but its further blocks of rows are numbered.
+                rest if has_extension(path, &["csv", "tsv"]) && !is_number_of_block(rest) => None,
+                rest => Some(Some(rest.strip_prefix('_')?.to_owned())),
             };
             places.extend(names(path).iter().rev().find_map(sheet_of).map(|sheet| Place { path: path.clone(), sheet }));
         }
         // The file that accounts for the most of the name is meant.
-        let unexplained = |place: &Place| place.sheet.as_ref().map_or(0, String::len);
+        let unexplained = |place: &Place| (place.sheet.as_ref().map_or(0, String::len), holds_records(&place.path));
         let least = places.iter().map(unexplained).min();
         places.retain(|place| Some(unexplained(place)) == least);
         if places.len() > 1 {
@@ -142,7 +162,7 @@ impl<'a> Catalog<'a> {
         if let Some((_, path)) = self.configured.files().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
             return Some(Ok(file(path.clone())));
         }
-        if name.is_empty() || is_spreadsheet(name) {
+        if name.is_empty() || may_be_a_table(name) {
             return None;
         }
         let path = if self.exists(name) { name } else { self.only_database_called(name)? };
@@ -162,7 +182,7 @@ impl<'a> Catalog<'a> {
             let Found { database_files, is_cut, .. } = self.found();
             let searched =
                 if *is_cut || database_files.len() > MAX_DATABASES { &[] } else { database_files.as_slice() };
-            let taken: Vec<String> =
+            let taken: HashSet<String> =
                 self.configured.0.keys().map(|name| key(name)).chain(SCHEMAS.map(Into::into)).collect();
             let in_workspace = with_own_names(searched, &taken).into_iter().filter_map(|(name, path)| {
                 Some(DatabaseFile { name, path: cache::database(self.workspace, path).ok()? })
@@ -190,8 +210,13 @@ impl<'a> Catalog<'a> {
     }
 }
 
+/// Such as `_2`, but not `_2024`.
+fn is_number_of_block(ending: &str) -> bool {
+    ending.strip_prefix('_').is_some_and(|number| matches!(number.parse(), Ok(2..1000_u32)))
+}
+
 /// Each path, with the shortest name that no other has and that is not `taken`.
-fn with_own_names<'p>(paths: &'p [String], taken: &[String]) -> Vec<(String, &'p str)> {
+fn with_own_names<'p>(paths: &'p [String], taken: &HashSet<String>) -> Vec<(String, &'p str)> {
     let mut owners = HashMap::<String, Vec<&str>>::new();
     for path in paths {
         names(path).into_iter().for_each(|name| owners.entry(name).or_default().push(path));

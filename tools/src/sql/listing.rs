@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::answer::{Entry, written};
 use super::catalog::{Catalog, key};
 use super::{Stop, cache};
+use crate::sql_types::has_extension;
 use crate::{ToolContext, ToolError};
 
 /// How many spreadsheets are opened to list their columns.
@@ -36,14 +37,16 @@ impl Listed {
 pub fn tables(catalog: &Catalog, text: &str, stop: &Stop) -> Vec<Listed> {
     let mut spreadsheets = catalog.tables();
     let named = key(text);
+    spreadsheets.retain(|(_, path)| !is_for_a_program(path));
     spreadsheets.sort_by_key(|(name, _)| !named.contains(name));
     let mut listed = Vec::new();
     for (number, (name, path)) in spreadsheets.iter().enumerate() {
-        let entries = if number < MAX_DESCRIBED {
-            sheets(catalog, name, path, stop)
-                .unwrap_or_else(|why| vec![(written(name), format!(": unreadable, as {why}"))])
-        } else {
-            vec![(written(name), String::new())]
+        let entries = match (number < MAX_DESCRIBED).then(|| sheets(catalog, name, path, stop)) {
+            Some(Ok(entries)) => entries,
+            // Most JSON is no table.
+            _ if has_extension(path, &["json"]) => continue,
+            Some(Err(why)) => vec![(written(name), format!(": unreadable, as {why}"))],
+            None => vec![(written(name), String::new())],
         };
         listed.extend(entries.into_iter().map(|entry| Listed { keys: vec![key(&entry.0), key(name)], entry }));
     }
@@ -63,11 +66,19 @@ pub fn tables(catalog: &Catalog, text: &str, stop: &Stop) -> Vec<Listed> {
     listed
 }
 
+/// Whether a JSON file has a name that programs give their settings. A query can still name it.
+fn is_for_a_program(path: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["package", "composer", "tsconfig", "jsconfig", "config", "settings", "manifest", "schema", "lock"];
+    let name = key(path.rsplit('/').next().unwrap_or(path));
+    has_extension(path, &["json"]) && name.split('_').any(|word| WORDS.contains(&word))
+}
+
 /// Reads only the start of each sheet.
 fn sheets(catalog: &Catalog, name: &str, path: &str, stop: &Stop) -> Result<Vec<Entry>, ToolError> {
     let sheets = cache::open(catalog.workspace.input(path, u64::MAX)?, path, stop)?.sheets()?;
     let entry = |(sheet, columns): &(String, Vec<String>)| {
-        let table = if sheets.len() > 1 { format!("{name}_{}", key(sheet)) } else { name.into() };
+        let table = if sheets.len() > 1 && !sheet.is_empty() { format!("{name}_{}", key(sheet)) } else { name.into() };
         (written(&table), in_brackets(columns.iter()))
     };
     if sheets.is_empty() { Err(ToolError::failed("it is empty")) } else { Ok(sheets.iter().map(entry).collect()) }

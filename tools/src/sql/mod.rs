@@ -125,7 +125,7 @@ impl Databases {
     /// The tool `sql_query`. A build without SQL has none.
     pub fn tool(&self) -> Option<Tool> {
         let mut description =
-            "Read, count, sum, filter or join data with one SQLite SELECT. Each CSV or XLSX file is a \
+            "Read, count, sum, filter or join data with one SQLite SELECT. Each CSV, Excel, JSON or Parquet file is a \
                                table: sales.csv is `sales`. `SHOW TABLES` lists the columns. 7 / 2 is 3.5, and there \
                                are median(x) and stddev(x)."
                 .to_owned();

@@ -14,7 +14,7 @@ use super::sqlite::{Fault, Selection, Sqlite};
 use super::statement::Statement;
 use super::{Stop, cache, listing, quoted, sqlite_schema};
 use crate::results::rows_in;
-use crate::sql_types::is_spreadsheet;
+use crate::sql_types::may_be_a_table;
 use crate::{ToolContext, ToolError};
 
 /// SQLite attaches ten files at most. Further spreadsheets are copied, which leaves room for databases and results.
@@ -135,7 +135,7 @@ impl<'a> Space<'a> {
             self.sqlite.connection.execute_batch(&format!("DROP VIEW temp.{}", quoted(table)))?;
             return self.provide_bare(table);
         }
-        if is_spreadsheet(name) {
+        if may_be_a_table(name) {
             return self.provide_bare(name);
         }
         if schema.eq_ignore_ascii_case(RESULTS) {
@@ -159,7 +159,11 @@ impl<'a> Space<'a> {
         let why = match self.catalog.find(name) {
             Ok(place) => match self.load_spreadsheet(name, &place, &others) {
                 // The name only begins like that of a workbook.
-                Err(Fault::Other(error)) if place.sheet.is_some() && !holders.is_empty() => error.to_string(),
+                Err(Fault::Other(error))
+                    if place.sheet.is_some() && (!holders.is_empty() || self.context.result(name).is_some()) =>
+                {
+                    error.to_string()
+                }
                 loaded => return loaded,
             },
             Err(miss) if miss.is_ambiguous => return Err(Fault::Query(miss.why)),

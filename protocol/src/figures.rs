@@ -7,7 +7,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{excerpt, some};
+use crate::text::excerpt;
 use crate::{PictureLink, Seq, TaskId};
 
 /// The blackboard key that holds the latest draft's [`Figures`], as JSON.
@@ -54,7 +54,7 @@ pub struct FigureNote {
     /// What a source has in its place, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradiction: Option<String>,
-    /// If a model has read it from a picture, or worked it out from figures so read: the pictures that it had seen.
+    /// If a model has read it from a picture, or worked it out from figures so read: the pictures that it may be from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<PictureLink>,
 }
@@ -73,12 +73,8 @@ impl FigureNote {
         let typed = self.typed_by.as_ref().map(|person| format!("typed by {person}"));
         let read = match self.pictures.as_slice() {
             [] => None,
-            [one] => Some(format!("read by a model from the picture {}", one.name)),
-            [first, others @ ..] => Some(format!(
-                "read by a model from the picture {} or {}",
-                first.name,
-                some(others.len() as f64, "other")
-            )),
+            [one] => Some(format!("from a model's reading of the picture {}", one.name)),
+            several => Some(format!("from a model's reading of {} pictures", several.len())),
         };
         Vec::from_iter([typed, read, self.contradiction.clone()].into_iter().flatten()).join(", and ")
     }

@@ -71,7 +71,7 @@ fn a_figure_from_a_picture_is_marked_and_linked_and_never_counts_as_traced() {
     let ran = home.run(&["run", "Check the bill.", "--out", "report.html"]).exits(0);
 
     assert_eq!(pictures_in(&last_to(&server, "executor")), ["The picture `bill.bmp`:"]);
-    assert_has(ran.err, "$4,800 (read by a model from the picture bill.bmp)");
+    assert_has(ran.err, "$4,800 (from a model's reading of the picture bill.bmp)");
     let task = home.task();
     assert_eq!(task["unverified"], json!(["$4,800", "$950", "$5,750", "97"]));
     let read = task["unverified_notes"].as_array().unwrap().iter().map(|note| note["figure"].clone());

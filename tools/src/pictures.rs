@@ -64,7 +64,8 @@ impl ToolContext {
             let name = if count > 1 { format!("{name}, part {number}") } else { name.clone() };
             shown.push(Picture::new(name, image.media_type, image.size, image.bytes.into()));
         }
-        let how = if count > 1 { "is shown in overlapping parts, from the top" } else { "is shown" };
-        Ok(format!("[The picture `{name}` {how}.{}]", note.map(|note| format!(" {note}")).unwrap_or_default()))
+        let how = if count > 1 { ", in overlapping parts from the top" } else { "" };
+        let note = note.map(|note| format!(" {note}")).unwrap_or_default();
+        Ok(format!("[The picture `{name}` follows{how}. Name it in each line that has a figure from it.{note}]"))
     }
 }

@@ -46,9 +46,9 @@ impl Agent for Reviewer {
         let read = check.unverified_notes.iter().filter(|note| !note.pictures.is_empty());
         let read: BTreeSet<&str> = read.map(|note| note.figure.as_str()).collect();
         let heading = if cx.briefing().setup.takes_images(&cx.settings().role) {
-            "Figures that a model read from the pictures. Hold them against the pictures"
+            "Figures that a model read from the pictures, or worked out from them. Check them against the pictures"
         } else {
-            "Figures that a model read from pictures, which you cannot see. The reader is told so, and they are no fault"
+            "Figures from pictures, which you cannot see. The reader is told that a model read them, so they are no fault"
         };
         let opening = prompt.list(heading, read).finish("Review the draft, and reply with the JSON.");
 

@@ -17,7 +17,7 @@ struct ReadFile {
     page: Option<usize>,
     /// Only to edit HTML: true shows its tags
     source: Option<bool>,
-    /// Only for a scan or a chart: the PDF page to see as a picture
+    /// Only if its text is not enough, as for a chart: the PDF page to see as a picture
     see_pdf_page: Option<usize>,
 }
 

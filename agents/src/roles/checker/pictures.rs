@@ -32,7 +32,10 @@ pub fn mark_read(figures: &mut Figures, draft: &str, briefing: &Briefing, source
         let is_flagged = figures.unverified_at.binary_search_by_key(&figure.range.start, |at| at.start).is_ok();
         let Some(trace) = figure.trace.filter(|_| is_flagged) else { continue };
         let note = notes.entry(figure.range.start).or_default();
-        note.pictures.clone_from(readings.get(trace.source).map_or(&all, |(_, pictures)| pictures));
+        note.pictures = match readings.get(trace.source) {
+            Some((text, seen)) => named_in(text.lines().find(|line| line.contains(&trace.excerpt)).unwrap_or(""), seen),
+            None => all.clone(),
+        };
         note.figure = figure.text;
         note.at = figure.range;
     }
@@ -44,4 +47,38 @@ fn links<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Vec<PictureLink> {
     let mut seen = HashSet::new();
     let pictures = evidence.flat_map(|item| &item.pictures);
     pictures.filter(|picture| seen.insert(picture.blob.hash())).map(Picture::link).collect()
+}
+
+/// The pictures that a line of a finding names, or all of them if it names none.
+fn named_in(line: &str, seen: &[PictureLink]) -> Vec<PictureLink> {
+    let has = |name: &str| {
+        let is_whole = |at: usize| {
+            let goes_on = |sign: char| sign.is_ascii_alphanumeric();
+            !line[..at].ends_with(goes_on) && !line[at + name.len()..].starts_with(goes_on)
+        };
+        line.match_indices(name).any(|(at, _)| is_whole(at))
+    };
+    // The pages of a PDF and the strips of a long picture have the file's name before a comma.
+    let by_whole_name = |link: &&PictureLink| has(&link.name);
+    let by_file = |link: &&PictureLink| link.name.rsplit_once(", ").is_some_and(|(file, _)| has(file));
+    let named: [Vec<PictureLink>; 2] =
+        [seen.iter().filter(by_whole_name).cloned().collect(), seen.iter().filter(by_file).cloned().collect()];
+    named.into_iter().find(|named| !named.is_empty()).unwrap_or_else(|| seen.to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_figure_links_to_the_pictures_that_its_line_names_or_else_to_all() {
+        let names = ["a.pdf, page 1", "a.pdf, page 12", "1.jpg", "11.jpg"];
+        let seen = names.map(|name| Picture::new(name.into(), "image/png", (1, 1), [].into()).link());
+        let named = |line| named_in(line, &seen).into_iter().map(|link| link.name).collect::<Vec<_>>();
+
+        assert_eq!(named("Roof: 4,800 (`a.pdf, page 12`)"), ["a.pdf, page 12"]);
+        assert_eq!(named("Roof: 4,800, on the first page of a.pdf"), names[..2]);
+        assert_eq!(named("11.jpg shows 950"), ["11.jpg"]);
+        assert_eq!(named("Door: 950"), names);
+    }
 }

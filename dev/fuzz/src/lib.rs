@@ -3,27 +3,33 @@
 //! Invariant: a target panics only if a parser does, or breaks a promise about its result. None touches a file or a
 //! socket.
 
-use std::io::Cursor;
+mod documents;
+
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use guildhall::Guildhall;
 use guildhall::harness::TestFile;
 use guildhall_agents::reply_parsers::{graded, holds_a_call, json_values, without_chatter};
-use guildhall_documents::table::Spreadsheet;
 use guildhall_models::{Connection, HttpModel, ModelRequest, Protocol};
 use guildhall_protocol::json::outline;
 use guildhall_protocol::{Plan, Setup};
 
 pub type Target = fn(&[u8]);
 
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("replies", replies),
     ("streams", streams),
     ("figures", figures),
     ("scenarios", scenarios),
     ("test_files", test_files),
-    ("tables", tables),
+    ("tables", documents::tables),
+    ("records", documents::records),
+    ("markup", documents::markup),
+    ("mail", documents::mail),
+    ("pdf", documents::pdf),
+    ("office", documents::office),
+    ("workbooks", documents::workbooks),
 ];
 
 fn replies(bytes: &[u8]) {
@@ -81,15 +87,4 @@ fn scenarios(bytes: &[u8]) {
 
 fn test_files(bytes: &[u8]) {
     let _ = TestFile::parse(&guildhall_documents::decode(bytes), "fuzzed.toml");
-}
-
-fn tables(bytes: &[u8]) {
-    let Ok(mut file) = Spreadsheet::open("fuzzed.csv", Cursor::new(bytes)) else { return };
-    for (sheet, _) in file.sheets().unwrap_or_default() {
-        let Ok(table) = file.table(&sheet) else { continue };
-        let _ = file.rows(&table, |row| {
-            assert_eq!(row.len(), table.columns.len());
-            Ok(())
-        });
-    }
 }

@@ -11,4 +11,15 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     TARGETS.iter().find(|(known, _)| *known == name).expect("FUZZ names no target").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
+/// libFuzzer stops at any panic. One in another project's crate is let pass, since the readers catch those; if one is
+/// not caught, it still ends the run.
+fn let_caught_panics_of_other_crates_pass() {
+    let stop = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("/registry/")) {
+            stop(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: let_caught_panics_of_other_crates_pass(), |bytes: &[u8]| TARGET(bytes));

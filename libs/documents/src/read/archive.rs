@@ -1,4 +1,4 @@
-//! The ZIP container of DOCX and XLSX.
+//! The ZIP container of DOCX, PPTX and XLSX.
 
 use std::io::{self, Read, Seek};
 
@@ -13,6 +13,8 @@ const MAX_PART_BYTES: u64 = 64 << 20;
 const MAX_RATIO: u64 = 200;
 const HARMLESS_BYTES: u64 = 8 << 20;
 
+/// A clone shares the list of parts with the original.
+#[derive(Clone)]
 pub struct Archive<R>(ZipArchive<R>);
 
 impl<R: Read + Seek> Archive<R> {
@@ -51,15 +53,25 @@ impl<R: Read + Seek> Archive<R> {
         self.0.index_for_name(name).is_some()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.0.file_names().flatten().map(String::from)
+    }
+
     pub fn part(&mut self, name: &str) -> Result<Option<String>, Error> {
+        Ok(self.bytes(name)?.map(|bytes| crate::decode(&bytes)))
+    }
+
+    pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let Some(index) = self.0.index_for_name(name) else { return Ok(None) };
         let part = self.0.by_index(index).map_err(Error::damaged)?;
         let stated = part.size();
         let mut bytes = Vec::new();
         if stated > MAX_PART_BYTES {
-            return Err(Error::too_large(format!("it has more than {} MB of XML", MAX_PART_BYTES >> 20)));
+            return Err(Error::too_large(format!("it has a part of more than {} MB", MAX_PART_BYTES >> 20)));
         }
-        part.take(stated + 1).read_to_end(&mut bytes).map_err(Error::damaged)?;
-        Ok(Some(crate::decode(&bytes)))
+        if part.take(stated + 1).read_to_end(&mut bytes).map_err(Error::damaged)? as u64 > stated {
+            return Err(Error::damaged("a part is larger than it says"));
+        }
+        Ok(Some(bytes))
     }
 }

@@ -4,9 +4,15 @@
 pub mod archive;
 #[cfg(feature = "ooxml")]
 mod docx;
+#[cfg(feature = "ooxml")]
+mod drawingml;
 mod html;
+#[cfg(feature = "ooxml")]
+mod ooxml;
 #[cfg(feature = "pdf")]
 mod pdf;
+#[cfg(feature = "ooxml")]
+mod pptx;
 #[cfg(feature = "ooxml")]
 pub mod xml;
 
@@ -43,7 +49,7 @@ fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Err
 }
 
 /// The text of a file that lies within another, such as a mail's attachment.
-#[expect(dead_code)]
+#[cfg_attr(not(feature = "ooxml"), allow(dead_code))]
 pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     if budget.depth >= MAX_NESTING {
         return Err(Error::too_large(format!("it has files within files, more than {MAX_NESTING} deep")));
@@ -91,11 +97,21 @@ fn tidy(text: String) -> Result<String, Error> {
 
 #[cfg(feature = "ooxml")]
 fn office_text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
-    let mut archive = archive::Archive::open(std::io::Cursor::new(bytes))?;
+    use ooxml::kind::{self, Kind};
+
+    let archive = archive::Archive::open(std::io::Cursor::new(bytes));
+    let archive = archive.map_err(|error| kind::of_unopened(bytes).named_in(error))?;
     if crate::workbook::is_in(&archive) {
-        crate::workbook::markdown(bytes, budget)
-    } else {
-        docx::markdown(&mut archive, budget)
+        return crate::workbook::markdown(bytes, budget);
+    }
+    let package = ooxml::Package::new(archive, budget);
+    let main = package.main_part().map_err(|error| kind::of_unopened(bytes).named_in(error))?;
+    match main {
+        Some(main) if main.root.name == "document" => docx::markdown(&main).map_err(|error| Kind::Word.named_in(error)),
+        Some(main) if main.root.name == "presentation" => {
+            pptx::markdown(&main).map_err(|error| Kind::PowerPoint.named_in(error))
+        }
+        _ => Err(kind::refusal(&package)),
     }
 }
 

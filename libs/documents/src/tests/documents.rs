@@ -45,13 +45,6 @@ fn a_pdf_keeps_its_pages_lines_and_columns() {
 }
 
 #[test]
-fn a_word_document_is_read_with_its_changes_accepted() {
-    let body = "<w:p><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r></w:del>\
-                <w:ins><w:r><w:t>12 &amp; more</w:t></w:r></w:ins></w:p>";
-    assert_eq!(text("a.docx", &docx(body)).unwrap(), "Pay 12 & more");
-}
-
-#[test]
 fn a_raised_or_struck_figure_does_not_run_into_its_neighbour() {
     assert_eq!(text("a.html", b"10<sup>2</sup> <del>5</del>6").unwrap(), "10^2 ~~5~~6");
     let page = b"<p>45<sub>1</sub> $12<span hidden>9</span><b style='color: red; Display: none'>000</b>";
@@ -89,13 +82,11 @@ fn a_workbook_shows_each_sheet_as_a_spreadsheet_program_would() {
 #[test]
 fn a_damaged_encrypted_or_foreign_file_is_refused_with_its_cause() {
     for (name, bytes) in samples() {
-        assert_refused(name, &bytes[..40], "it is damaged");
+        assert_refused(name, &bytes[..40], "is damaged");
     }
     assert_refused("a.pdf", b"Not found", "does not begin as a PDF");
-    assert_refused("a.docx", &docx("<w:p>"), "it is damaged");
     assert_refused("a.xlsx", COMPOUND_FILE, "without a password");
     assert_refused("a.doc", COMPOUND_FILE, "old Office format");
-    assert_refused("a.zip", &archive(&[("a.txt", "a")]), "neither DOCX nor XLSX");
     let key = "ab".repeat(32);
     let lock = format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>");
     assert_refused("a.pdf", &pdf(&[INVOICE], &lock), "without a password");

@@ -4,8 +4,8 @@ use quick_xml::events::{BytesStart, Event};
 use crate::Error;
 
 const MAX_DEPTH: usize = 500;
-/// An element takes about 120 bytes of memory, so XML that is denser than this would take over 20 times its size.
-const MIN_BYTES_PER_ELEMENT: usize = 6;
+/// An element takes about 120 bytes of memory, so denser XML would outgrow the limit of 25 times its size.
+const MIN_BYTES_PER_ELEMENT: usize = 9;
 const HARMLESS_ELEMENTS: usize = 100_000;
 
 /// An XML element, with names stripped of their prefixes. Entities that a file declares are never expanded.

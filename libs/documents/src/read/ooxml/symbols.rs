@@ -108,12 +108,14 @@ impl Fonts {
         Self { ascii: font, latin: font, private: font }
     }
 
-    /// The characters that these fonts draw for `text`. A symbol that is not known becomes a note.
+    /// The characters that these fonts draw for `text`. The first symbol that is not known becomes a note, and
+    /// each further one �, so that an ornament does not fill the page with notes.
     pub fn shown(self, text: &str) -> Cow<'_, str> {
         if self.ascii.or(self.latin).is_none() && !text.contains(|sign| PRIVATE.contains(&sign)) {
             return text.into();
         }
         let mut shown = String::new();
+        let mut has_note = false;
         for sign in text.chars() {
             let (font, code) = match sign {
                 '!'..='~' => (self.ascii, Some(sign as u8)),
@@ -121,24 +123,18 @@ impl Fonts {
                 _ if sign.is_whitespace() => (None, None),
                 _ => (self.latin, windows_code(sign)),
             };
-            match font.zip(code) {
-                _ if code == Some(b' ') => shown.push(' '),
-                Some((font, code)) => match font.character(code) {
-                    Some(symbol) => shown.push(symbol),
-                    None => note_once(&mut shown, &format!("[unknown {} symbol]", font.name)),
-                },
-                None if PRIVATE.contains(&sign) => note_once(&mut shown, "[unknown symbol]"),
-                None => shown.push(sign),
+            match font.zip(code).and_then(|(font, code)| font.character(code)) {
+                Some(symbol) => shown.push(symbol),
+                None if code == Some(b' ') => shown.push(' '),
+                None if font.zip(code).is_none() && !PRIVATE.contains(&sign) => shown.push(sign),
+                None if has_note => shown.push(char::REPLACEMENT_CHARACTER),
+                None => {
+                    has_note = true;
+                    shown += &font.map_or("[unknown symbol]".into(), |font| format!("[unknown {} symbol]", font.name));
+                }
             }
         }
         shown.into()
-    }
-}
-
-/// A row of unknown symbols, such as an ornament, gets one note.
-fn note_once(text: &mut String, note: &str) {
-    if !text.ends_with(note) {
-        *text += note;
     }
 }
 

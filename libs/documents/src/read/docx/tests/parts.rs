@@ -58,9 +58,8 @@ fn a_text_box_is_read_once_and_breaks_no_sentence() {
     let content = format!("<w:txbxContent>{}</w:txbxContent>", paragraph("Save 20"));
     let modern = drawing("", &format!("<wps:wsp><wps:txbx>{content}</wps:txbx></wps:wsp>"));
     let old = format!("<w:pict><v:shape><v:textbox>{content}</v:textbox></v:shape></w:pict>");
-    let both = format!(
-        "<w:r><mc:AlternateContent><mc:Choice>{modern}</mc:Choice><mc:Fallback>{old}</mc:Fallback></mc:AlternateContent></w:r>"
-    );
+    let branches = format!("<mc:Choice>{modern}</mc:Choice><mc:Fallback>{old}</mc:Fallback>");
+    let both = format!("<w:r><mc:AlternateContent>{branches}</mc:AlternateContent></w:r>");
     assert_eq!(line(&[&run("Pay 1"), &both, &run("00")]), "Pay 100\n\nSave 20");
     assert_eq!(line(&["<w:r>", &old, "</w:r>"]), "Save 20");
     assert_eq!(line(&["<w:r><w:pict><v:shape><v:textpath string='DRAFT'/></v:shape></w:pict></w:r>"]), "DRAFT");

@@ -33,6 +33,7 @@ fn symbol_fonts_are_read_as_what_they_draw() {
 fn an_unknown_symbol_is_marked() {
     let runs = [run("1"), symbol("Webdings", "F021"), run("2"), symbol("House Font", "F041"), run("3\u{F0B1}")];
     assert_eq!(line(&[&runs.concat()]), "1[unknown Webdings symbol]2[unknown symbol]3[unknown symbol]");
+    assert_eq!(line(&[&run_with(&font("Webdings"), "!a !")]), "[unknown Webdings symbol]✓ �");
 }
 
 #[test]

@@ -81,7 +81,8 @@ proptest! {
             let amount = amounts.end - 1;
             [format!("{amount}"), format!("v{amount}"), "^".into()][*kind as usize].clone() + &">".repeat(*span)
         };
-        let rows: Vec<String> = shapes.iter().map(|row| row.iter().map(&mut cell).collect::<Vec<_>>().join("|")).collect();
+        let rows = shapes.iter().map(|row| row.iter().map(&mut cell).collect::<Vec<_>>().join("|"));
+        let rows: Vec<String> = rows.collect();
         let text = read(&rows.iter().map(String::as_str).collect::<Vec<_>>());
         for amount in amounts {
             prop_assert_eq!(text.matches(&amount.to_string()).count(), 1, "{}", text);

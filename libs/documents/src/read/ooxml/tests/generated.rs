@@ -29,15 +29,17 @@ proptest! {
 
     #[test]
     fn well_formed_nonsense_does_not_cost_the_text_around_it(xml in elements()) {
-        let chart = format!("<chartSpace><chart><plotArea><barChart><ser>{xml}</ser></barChart></plotArea></chart></chartSpace>");
-        let body = format!("{xml}<p>{xml}<r>{xml}<drawing><chart r:id='part.xml'/></drawing></r></p><tbl><tr>{xml}</tr></tbl>");
+        let area = format!("<plotArea><barChart><ser>{xml}</ser></barChart></plotArea>");
+        let chart = format!("<chartSpace><chart>{area}</chart></chartSpace>");
+        let run = format!("<r>{xml}<drawing><chart r:id='part.xml'/></drawing></r>");
+        let body = format!("{xml}<p>{xml}{run}</p><tbl><tr>{xml}</tr></tbl>");
         let word = File::word(&(body + &paragraph("Tea"))).with(DOCUMENT, "chart", "part.xml", chart);
         prop_assert!(word.text().contains("Tea"));
 
         let list = "<presentation><sldIdLst><sldId r:id='slide.xml'/></sldIdLst></presentation>";
         let shape = format!("<sp>{xml}</sp><sp><txBody><p>{xml}</p><p><r><t>Tea</t></r></p></txBody></sp>");
         let slide = format!("<sld><cSld><spTree>{xml}{shape}</spTree></cSld></sld>");
-        let slides = File::default().with("", "officeDocument", "main.xml", list).with("main.xml", "slide", "slide.xml", slide);
-        prop_assert!(slides.text().contains("Tea"));
+        let slides = File::default().with("", "officeDocument", "main.xml", list);
+        prop_assert!(slides.with("main.xml", "slide", "slide.xml", slide).text().contains("Tea"));
     }
 }

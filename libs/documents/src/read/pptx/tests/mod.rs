@@ -114,7 +114,8 @@ fn text_keeps_its_numbers_marks_symbols_and_equations() {
         run("baseline='30000'>", "1"),
         "<a:br/>".into(),
         run("><a:sym typeface='Wingdings'/>", "\u{F0E0} 2"),
-        "<a14:m><m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath></a14:m>".into(),
+        "<a14:m><m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num>".into(),
+        "<m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath></a14:m>".into(),
     ];
     let modern = shape("", "", &format!("<a:p>{}</a:p>", runs.concat()));
     let both = format!(
@@ -167,14 +168,15 @@ proptest! {
     #[test]
     fn figures_stay_under_their_labels_however_they_are_stacked(order in Just(vec![0, 1, 2, 3, 4]).prop_shuffle()) {
         let boxes = [("Sales", 1, 3), ("Cost", 8, 3), ("Margin", 15, 3), ("12", 1, 4), ("35%", 15, 4)];
-        let shapes: Vec<String> = order.iter().map(|index| boxes[*index]).map(|(text, x, y)| text_box(text, x, y)).collect();
+        let boxes = boxes.map(|(text, x, y)| text_box(text, x, y));
+        let shapes: Vec<String> = order.iter().map(|index| boxes[*index].clone()).collect();
         prop_assert_eq!(read(&shapes), "| Sales | Cost | Margin |\n| 12 |  | 35% |");
     }
 
     #[test]
     fn every_shape_is_read_once_wherever_it_lies(places in prop::collection::vec((-9..40_i64, -3..22_i64), 1..30)) {
-        let shapes: Vec<String> = places.iter().zip(100..).map(|((x, y), number)| text_box(&number.to_string(), *x, *y)).collect();
-        let text = read(&shapes);
+        let shapes = places.iter().zip(100..).map(|((x, y), number)| text_box(&number.to_string(), *x, *y));
+        let text = read(&shapes.collect::<Vec<_>>());
         for number in 100..100 + places.len() {
             prop_assert_eq!(text.matches(&number.to_string()).count(), 1, "{}", text);
         }

@@ -9,6 +9,7 @@ use super::reading::Reading;
 use super::sums::Sums;
 use super::{Tally, joined};
 use crate::cell::Cell;
+use crate::sheet::Layout;
 
 const TOTAL_WORDS: [&str; 27] = [
     "total",
@@ -71,6 +72,7 @@ pub struct Body<'a> {
     header: &'a Header,
     /// In a text file every row should have the header's number of fields.
     counts_fields: bool,
+    are_records: bool,
     profiles: Vec<Profile>,
     extent: Extent,
     all: Sums,
@@ -102,10 +104,11 @@ struct Seen {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(header: &'a Header, counts_fields: bool) -> Self {
+    pub fn new(header: &'a Header, layout: Layout) -> Self {
         Self {
             header,
-            counts_fields,
+            counts_fields: matches!(layout, Layout::Delimited(Some(_))),
+            are_records: layout == Layout::Records,
             profiles: header.names.iter().map(|_| Profile::default()).collect(),
             extent: Extent { after: header.line, before: u64::MAX, left_out: BTreeSet::new() },
             all: Sums::default(),
@@ -125,6 +128,11 @@ impl<'a> Body<'a> {
         }
         let is_set_apart = line > std::mem::replace(&mut self.last_line, line + extra_lines(cells)) + 1;
         let readings: Vec<Reading> = cells.iter().map(Reading::of).collect();
+        if self.are_records {
+            self.profile(line, cells, &readings);
+            self.all.rows += 1;
+            return ControlFlow::Continue(());
+        }
         if cells == self.header.cells && cells.len() > 1 {
             self.seen.headers.add(line, || joined(cells));
             self.extent.left_out.insert(line);
@@ -235,13 +243,17 @@ impl<'a> Body<'a> {
             }
             Role::Data => {}
         }
-        self.profiles.resize_with(self.profiles.len().max(used), Profile::default);
-        for ((profile, cell), reading) in self.profiles.iter_mut().zip(cells).zip(readings) {
-            profile.add(line, cell, reading);
-        }
+        self.profile(line, &cells[..used], readings);
         self.all.add(readings);
         self.since_total.add(readings);
         self.last_descriptors = descriptors(readings);
+    }
+
+    fn profile(&mut self, line: u64, cells: &[Cell], readings: &[Reading]) {
+        self.profiles.resize_with(self.profiles.len().max(cells.len()), Profile::default);
+        for ((profile, cell), reading) in self.profiles.iter_mut().zip(cells).zip(readings) {
+            profile.add(line, cell, reading);
+        }
     }
 
     pub fn finish(mut self, notes: &mut Vec<String>) -> (Vec<Profile>, Extent) {

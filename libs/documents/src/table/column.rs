@@ -11,6 +11,7 @@ use super::number::{Mark, Number, is_currency, is_digits, resembles_one};
 use super::reading::Reading;
 use super::{Tally, short};
 use crate::cell::Cell;
+use crate::sheet::Layout;
 
 /// With more different labels than these, a column is no set of categories.
 const MAX_SPELLINGS: usize = 200;
@@ -150,6 +151,7 @@ pub struct Profile {
     /// For either decimal mark.
     has_fractions: [bool; 2],
     has_codes: bool,
+    has_text_numbers: bool,
     has_formatting: bool,
     spellings: BTreeSet<String>,
 }
@@ -203,6 +205,7 @@ impl Profile {
         {
             self.decimals.insert(written.to_string());
         }
+        self.has_text_numbers |= matches!(cell, Cell::Text(_));
         self.has_codes |= number.is_code;
         self.has_formatting |= !number.is_plain && !matches!(cell, Cell::Text(text) if text.parse::<i64>().is_ok());
     }
@@ -224,9 +227,11 @@ impl Profile {
         }
     }
 
-    fn kind(&self, name: &str, mark: Mark) -> Kind {
+    fn kind(&self, name: &str, mark: Mark, layout: Layout) -> Kind {
+        // A program that could have written a number wrote text.
+        let is_quoted = layout == Layout::Records && self.has_text_numbers;
         let loses_zeros = self.decimals.iter().any(|text| text.ends_with('0'));
-        let is_code = (names_a_code(name) && self.has_formatting)
+        let is_code = (names_a_code(name) && (self.has_formatting || is_quoted))
             || (POINTED_CODE_NAMES.contains(&name.to_lowercase().as_str()) && loses_zeros);
         let has_fractions = self.has_fractions[usize::from(mark == Mark::Comma)];
         let usable = self.numbers.iter().filter(|(unit, _)| unit.is_empty() || *unit == self.unit());
@@ -328,7 +333,9 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn names_a_code(name: &str) -> bool {
-    words(name).last().is_some_and(|word| CODE_NAMES.contains(&word.as_str()))
+    // As in customerId and zipCode.
+    let name = name.replace("Id", " Id").replace("Code", " Code");
+    words(&name).last().is_some_and(|word| CODE_NAMES.contains(&word.as_str()))
 }
 
 /// "Order date", "OrderDate" and "Date of birth", but not "Sales to date" or "Day rate".
@@ -342,7 +349,8 @@ fn names_a_date(name: &str) -> bool {
 }
 
 /// Where a column's own cells leave a doubt, the other columns decide, and failing them the separator.
-pub fn decide(header: &Header, profiles: Vec<Profile>, has_semicolons: bool) -> Vec<Column> {
+pub fn decide(header: &Header, profiles: Vec<Profile>, layout: Layout) -> Vec<Column> {
+    let has_semicolons = layout == Layout::Delimited(Some(b';'));
     let custom = |evidence: fn(&Profile) -> &Evidence| {
         let leaning: i64 = profiles.iter().map(|profile| evidence(profile).leaning()).sum();
         if leaning == 0 { None } else { Some(leaning > 0) }
@@ -359,7 +367,7 @@ pub fn decide(header: &Header, profiles: Vec<Profile>, has_semicolons: bool) -> 
         let mark = if profile.marks.takes_second(has_commas) { Mark::Comma } else { Mark::Point };
         let has_day_first = has_day_first || profile.has_pointed_dates();
         let order = if profile.orders.takes_second(has_day_first) { Order::DayFirst } else { Order::MonthFirst };
-        let kind = profile.kind(&name, mark);
+        let kind = profile.kind(&name, mark, layout);
         let unit = profile.unit().into();
         let mut column = Column { name, kind, notes: Vec::new(), position, mark, order, unit };
         column.notes = profile.notes(&column);

@@ -103,6 +103,14 @@ pub struct Header {
 }
 
 impl Header {
+    /// A program's names for its fields, whatever they look like.
+    pub fn of_records(row: &Row) -> Self {
+        let width = row.cells.len();
+        let name = |column| Some(row.text(column)).filter(|name| !name.is_empty()).or_else(|| Some(unnamed(column)));
+        let names = (0..width).map(name).collect();
+        Self { line: row.line, names, cells: Vec::new(), value_columns: Vec::new(), width, notes: Vec::new() }
+    }
+
     pub fn find(head: &[Row]) -> Option<Self> {
         let at = position(head)?;
         let row = &head[at];

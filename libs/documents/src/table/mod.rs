@@ -10,6 +10,8 @@ mod header;
 mod number;
 mod reading;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 use std::io::{Read, Seek};
 use std::ops::ControlFlow;
@@ -53,12 +55,12 @@ impl<'a> Spreadsheet<'a> {
         let surveyed = contained(|| self.0.survey(sheet))?;
         let mut notes = surveyed.of_sheet;
         let header = self.header(sheet)?.ok_or_else(|| Error::new("it is empty; ask for a fresh copy"))?;
-        let separator = if let Layout::Delimited(separator) = self.0.layout() { separator } else { None };
-        let mut body = Body::new(&header, separator.is_some());
+        let layout = self.0.layout();
+        let mut body = Body::new(&header, layout);
         self.visit(sheet, &mut |line| Ok(body.take(line.number, line.cells)))?;
         notes.extend(header.notes.iter().cloned());
         let (profiles, extent) = body.finish(&mut notes);
-        let mut columns = column::decide(&header, profiles, separator == Some(b';'));
+        let mut columns = column::decide(&header, profiles, layout);
         for column in &mut columns {
             let own = surveyed.of_columns.iter().filter(|(position, _)| *position == column.position);
             column.notes.extend(own.map(|(_, note)| note.clone()));
@@ -77,18 +79,25 @@ impl<'a> Spreadsheet<'a> {
     }
 
     fn header(&mut self, sheet: &str) -> Result<Option<Header>, Error> {
+        let are_records = self.0.layout() == Layout::Records;
+        let wanted = if are_records { 1 } else { HEAD_ROWS };
         let mut head = Vec::new();
         self.visit(sheet, &mut |line| {
             head.push(Row::new(line.number, line.cells));
-            Ok(if head.len() < HEAD_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+            Ok(if head.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
-        Ok(Header::find(&head))
+        Ok(if are_records { head.first().map(Header::of_records) } else { Header::find(&head) })
     }
 
-    /// Visits the rows that hold anything.
+    /// Visits the rows that hold anything, and every record.
     fn visit(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
+        let are_records = self.0.layout() == Layout::Records;
         let visit: Visit = &mut |line| {
-            if line.cells.iter().all(Cell::is_empty) { Ok(ControlFlow::Continue(())) } else { visit(line) }
+            if !are_records && line.cells.iter().all(Cell::is_empty) {
+                Ok(ControlFlow::Continue(()))
+            } else {
+                visit(line)
+            }
         };
         contained(|| self.0.rows(sheet, visit))
     }

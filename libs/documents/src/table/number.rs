@@ -85,7 +85,8 @@ pub fn parse(text: &str) -> Option<Number<'_>> {
     };
     let with_point = value('.', ',');
     let with_comma = value(',', '.');
-    with_point.or(with_comma).map(|_| Number { with_point, with_comma, unit, is_plain: false, is_code: false })
+    let is_code = text.strip_prefix('-').is_some_and(|digits| digits.len() > MAX_DIGITS && is_digits(digits));
+    with_point.or(with_comma).map(|_| Number { with_point, with_comma, unit, is_plain: false, is_code })
 }
 
 /// The sign and the unit, from the text before and after the digits.

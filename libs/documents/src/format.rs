@@ -1,46 +1,106 @@
 use crate::{Error, decode};
 
+/// How much of a file's start tells its format.
+pub const SNIFFED_BYTES: usize = 4096;
+/// How far into a PDF its signature may stand.
+const PDF_START_BYTES: usize = 1024;
 const ZIP: &[u8] = b"PK\x03\x04";
 /// The container of Office's old formats, and of its encrypted files.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+/// Headers that only a mail program or a server writes.
+const MAIL_HEADERS: [&str; 7] =
+    ["received", "return-path", "delivered-to", "message-id", "mime-version", "dkim-signature", "x-mozilla-status"];
+/// The tags with which exports begin that leave out `<html>`.
+const PAGE_TAGS: [&str; 7] = ["<html", "<table", "<meta", "<style", "<head>", "<body", "<div"];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Text,
     Html,
     Pdf,
     /// DOCX, XLSX or any other archive.
     Zip,
-    /// XLS, or another of Office's old formats.
+    /// XLS, another of Office's old formats, or an encrypted file.
     Compound,
+    /// Excel 2003's XML.
+    SpreadsheetMl,
+    /// MHTML.
+    WebArchive,
+    Mail,
+    Parquet,
 }
 
 impl Format {
     /// Content counts for more than the name, which is often wrong.
     pub fn of(name: &str, bytes: &[u8]) -> Result<Self, Error> {
-        let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        let start = decode(&bytes[..bytes.len().min(1024)]).trim_start().to_lowercase();
+        let extension = extension(name);
+        let start = decode(&bytes[..bytes.len().min(SNIFFED_BYTES)]).trim_start().to_lowercase();
         let is_page = start.starts_with("<!doctype html") || start.starts_with("<html");
+        let is_office = matches!(extension.as_str(), "xls" | "xlsx" | "doc");
         Ok(match extension.as_str() {
             _ if bytes.starts_with(ZIP) => Self::Zip,
+            _ if bytes.starts_with(COMPOUND_FILE) => Self::Compound,
             _ if start.starts_with("%pdf-") => Self::Pdf,
-            "docx" | "xlsx" | "xlsm" if bytes.starts_with(COMPOUND_FILE) => {
-                return Err(Error::new(format!("{}, saved as DOCX or XLSX", Error::encrypted())));
-            }
-            "xls" if bytes.starts_with(COMPOUND_FILE) => Self::Compound,
-            _ if bytes.starts_with(COMPOUND_FILE) => {
-                return Err(Error::new("it is in an old Office format; ask for it as DOCX, XLSX or CSV"));
-            }
-            "pdf" if start.contains("%pdf-") => Self::Pdf,
+            // The first page's header follows, which tells the signature from a word.
+            _ if bytes.starts_with(b"PAR1\x15") => Self::Parquet,
+            "parquet" if bytes.starts_with(b"PAR1") || bytes.starts_with(b"PARE") => Self::Parquet,
+            "pdf" if start.find("%pdf-").is_some_and(|at| at < PDF_START_BYTES) => Self::Pdf,
             "html" | "htm" | "xhtml" => Self::Html,
             "md" | "markdown" | "txt" => Self::Text,
             _ if is_page => Self::Html,
-            "pdf" | "docx" if !bytes.is_empty() => {
-                return Err(Error::damaged(format!("it does not begin as a {} file does", extension.to_uppercase())));
+            _ if is_spreadsheet_ml(&start) => Self::SpreadsheetMl,
+            "eml" if !header_names(&start).is_empty() => Self::Mail,
+            "mht" | "mhtml" => Self::WebArchive,
+            _ if is_office && is_mail(&start) => Self::WebArchive,
+            _ if is_office && is_fragment(&start) => Self::Html,
+            _ if says_nothing(&extension) && is_mail(&start) => Self::Mail,
+            "pdf" | "docx" | "parquet" if !bytes.is_empty() => {
+                let format = if extension == "parquet" { "Parquet".into() } else { extension.to_uppercase() };
+                return Err(Error::damaged(format!("it does not begin as a {format} file does")));
             }
             _ => Self::Text,
         })
     }
+}
+
+/// In lower case, and empty if there is none.
+pub fn extension(name: &str) -> String {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    file.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+}
+
+/// Mail folders give their files numbers and flags as names.
+fn says_nothing(extension: &str) -> bool {
+    matches!(extension, "" | "msg" | "mail" | "dat" | "bin" | "tmp") || !extension.chars().all(char::is_alphabetic)
+}
+
+fn is_spreadsheet_ml(start: &str) -> bool {
+    let mut tags = start.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!']));
+    start.starts_with('<')
+        && tags.next().is_some_and(|root| {
+            let name = root.split_whitespace().next().unwrap_or_default();
+            name.ends_with("workbook") && root.contains("urn:schemas-microsoft-com:office:spreadsheet")
+        })
+}
+
+/// Whether it is HTML, and not separated text that has HTML in a cell.
+fn is_fragment(start: &str) -> bool {
+    let Some(first) = PAGE_TAGS.iter().filter_map(|tag| start.find(tag)).min() else { return false };
+    start.starts_with('<') || (start[first..].starts_with("<table") && !start[..first].contains(['\t', ',', ';']))
+}
+
+/// The names of the headers with which a text begins.
+fn header_names(start: &str) -> Vec<&str> {
+    // Mail folders put a line of their own before each mail.
+    let lines = start.lines().skip(usize::from(start.starts_with("from ")));
+    let names = lines.filter(|line| !line.starts_with([' ', '\t'])).map_while(|line| Some(line.split_once(':')?.0));
+    names.take_while(|name| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_graphic())).collect()
+}
+
+fn is_mail(start: &str) -> bool {
+    let names = header_names(start);
+    (names.len() > 1 && names.iter().any(|name| MAIL_HEADERS.contains(name)))
+        || ["from", "to", "date", "subject"].iter().all(|name| names.contains(name))
 }
 
 /// Programs and pictures are full of control characters. Exports of text may have a stray NUL.

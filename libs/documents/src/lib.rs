@@ -14,11 +14,13 @@ mod sheet;
 pub mod table;
 #[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
+mod unique;
 #[cfg(feature = "ooxml")]
 mod workbook;
 
 pub use encoding::{decode, doubt_about as encoding_doubt, rewrite};
 pub use error::Error;
 pub use number_format::NumberFormat;
+pub use read::mail::attachment;
 pub use read::{is_converted, plain_text, text, text_from};
 pub use render::{Figure, docx, html, html_fragment};

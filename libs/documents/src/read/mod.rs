@@ -4,7 +4,8 @@
 pub mod archive;
 #[cfg(feature = "ooxml")]
 mod docx;
-mod html;
+pub mod html;
+pub mod mail;
 #[cfg(feature = "pdf")]
 mod pdf;
 #[cfg(feature = "ooxml")]
@@ -15,7 +16,6 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use crate::encoding::decode_declared;
 use crate::format::{Format, check_is_text};
 use crate::{Error, decode};
 
@@ -43,7 +43,6 @@ fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Err
 }
 
 /// The text of a file that lies within another, such as a mail's attachment.
-#[expect(dead_code)]
 pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     if budget.depth >= MAX_NESTING {
         return Err(Error::too_large(format!("it has files within files, more than {MAX_NESTING} deep")));
@@ -54,7 +53,17 @@ pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Erro
 fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<String, Error> {
     match format {
         Format::Text => plain_text(&bytes),
-        Format::Html => html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget),
+        Format::Html => html::markdown(bytes, address, budget),
+        Format::WebArchive => mail::archive_text(&bytes, budget),
+        Format::Mail => mail::text(&bytes, budget),
+        #[cfg(feature = "ooxml")]
+        Format::SpreadsheetMl => crate::sheet::spreadsheet_ml::markdown(bytes, budget),
+        #[cfg(not(feature = "ooxml"))]
+        Format::SpreadsheetMl => Err(Error::no_ooxml()),
+        #[cfg(feature = "parquet")]
+        Format::Parquet => crate::sheet::parquet::markdown(&bytes, budget),
+        #[cfg(not(feature = "parquet"))]
+        Format::Parquet => Err(crate::sheet::no_parquet()),
         #[cfg(feature = "pdf")]
         Format::Pdf => pdf::text(bytes, budget),
         #[cfg(not(feature = "pdf"))]

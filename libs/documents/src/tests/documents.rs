@@ -25,17 +25,6 @@ fn part(file: &[u8], name: &str) -> String {
 }
 
 #[test]
-fn a_page_becomes_markdown_with_its_cells_in_their_columns() {
-    let page = "<style>p {}</style><script>hidden()</script><h1>Q&amp;A</h1><img src='data:x' alt='A chart'>
-        <table><tr><td>Region<td>Item<td>Sum<tr><td rowspan=2>North<td>a|b<td>1<tr><td>Tea<td>2
-        <tr><td colspan=2>All<td>3</table>";
-    let markdown = text("a.html", page.as_bytes()).unwrap();
-    assert_has(&markdown, "# Q&A\n\n[Image: A chart]\n");
-    assert_has(&markdown, "| North | a\\|b | 1 |\n|  | Tea | 2 |\n| All |  | 3 |");
-    assert_lacks(markdown, "hidden");
-}
-
-#[test]
 fn a_pdf_keeps_its_pages_lines_and_columns() {
     let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty or a picture.]";
     assert_eq!(text("a.pdf", &pdf(&[INVOICE, "0 0 9 9 re f"], "")).unwrap(), expected);

@@ -1,0 +1,130 @@
+//! Puts a row together from its own cells and those that reach into it from above.
+
+use std::collections::BTreeMap;
+
+use crate::Error;
+use crate::cell::{Cell, check_width};
+use crate::table::is_number;
+
+/// A small file can repeat one long label in millions of rows.
+const MAX_REPEATED_BYTES: usize = 1 << 30;
+/// What may follow an amount without making a label of it.
+const MAGNITUDES: [&str; 8] = ["k", "m", "b", "mn", "bn", "thousand", "million", "billion"];
+
+pub struct Span {
+    pub columns: usize,
+    pub rows: u64,
+    /// Whether the cell stands in each of its rows.
+    pub repeats: bool,
+}
+
+/// A cell that reaches into later rows.
+struct Merged {
+    columns: usize,
+    last_line: u64,
+    below: Cell<'static>,
+}
+
+#[derive(Default)]
+pub struct Merges {
+    /// What stands below a merged amount.
+    filler: &'static str,
+    line: u64,
+    cells: Vec<Cell<'static>>,
+    next_column: usize,
+    /// By their first columns.
+    open: BTreeMap<usize, Merged>,
+    /// For each column, the first line with a merged amount.
+    amounts: BTreeMap<usize, u64>,
+    repeated_bytes: usize,
+}
+
+impl Merges {
+    /// The filler for text, where an empty cell would look like a missing amount.
+    pub const ABOVE: &str = "[merged with the cell above]";
+
+    pub fn new(filler: &'static str) -> Self {
+        Self { filler, ..Self::default() }
+    }
+
+    pub fn begin_row(&mut self, line: u64) {
+        self.line = line;
+        self.cells.clear();
+        self.next_column = 0;
+        self.open.retain(|_, merged| merged.last_line >= line);
+    }
+
+    pub fn end_all(&mut self) {
+        self.open.clear();
+    }
+
+    /// The next column that no cell from above reaches into.
+    pub fn free_column(&self) -> usize {
+        let mut column = self.next_column;
+        while let Some((start, merged)) = self.open.range(..=column).next_back()
+            && start + merged.columns > column
+        {
+            column = start + merged.columns;
+        }
+        column
+    }
+
+    pub fn place(&mut self, column: usize, cell: Cell<'static>, span: Span) -> Result<(), Error> {
+        check_width(self.line, column.saturating_add(1))?;
+        self.next_column = column.saturating_add(span.columns);
+        if span.rows > 1 {
+            let is_amount = !span.repeats && !cell.is_empty();
+            if is_amount {
+                self.amounts.entry(column).or_insert(self.line);
+            }
+            let below = if is_amount { Cell::Text(self.filler.into()) } else { cell.clone() };
+            let last_line = self.line.saturating_add(span.rows - 1);
+            self.open.insert(column, Merged { columns: span.columns, last_line, below });
+        }
+        self.cells.resize(self.cells.len().max(column + 1), Cell::tidy(""));
+        self.cells[column] = cell;
+        Ok(())
+    }
+
+    /// The row, unless it has nothing of its own.
+    pub fn end_row(&mut self) -> Result<Option<&[Cell<'static>]>, Error> {
+        if self.cells.iter().all(Cell::is_empty) {
+            return Ok(None);
+        }
+        for (column, merged) in &self.open {
+            self.cells.resize(self.cells.len().max(column + 1), Cell::tidy(""));
+            if self.cells[*column].is_empty() {
+                self.cells[*column] = merged.below.clone();
+                self.repeated_bytes += if let Cell::Text(text) = &merged.below { text.len() } else { 0 };
+            }
+            if self.repeated_bytes > MAX_REPEATED_BYTES {
+                return Err(Error::too_large(format!(
+                    "its merged cells have more than {} GB of text",
+                    MAX_REPEATED_BYTES >> 30
+                )));
+            }
+        }
+        Ok(Some(&self.cells))
+    }
+
+    pub fn column_notes(&self) -> Vec<(usize, String)> {
+        let note =
+            |line| format!("an amount that is merged over rows, as on line {line}, is only in the first of them.");
+        self.amounts.iter().map(|(column, line)| (*column, note(line))).collect()
+    }
+}
+
+/// Whether a merged cell belongs to each of its rows. An amount does not, or it would be counted many times. Bare
+/// digits in the first column name a group, as a year or an order's number does.
+pub fn is_label(cell: &Cell, column: usize) -> bool {
+    let text = cell.to_string();
+    let figure = text.split(['^', '\n', '*']).next().unwrap_or_default().replace("~~", " ");
+    let figure = figure.trim().trim_start_matches(['~', '≈', '<', '>', '≤', '≥', ' ']);
+    if figure.bytes().all(|byte| byte.is_ascii_digit()) {
+        return column == 0 || figure.is_empty() || (figure.len() > 1 && figure.starts_with('0'));
+    }
+    let without_remark = figure.split(" (").next().unwrap_or_default();
+    let digits = without_remark.trim_end_matches(char::is_alphabetic);
+    let has_magnitude = MAGNITUDES.iter().any(|word| without_remark[digits.len()..].eq_ignore_ascii_case(word));
+    !is_number(figure) && !is_number(if has_magnitude { digits.trim_end() } else { without_remark })
+}

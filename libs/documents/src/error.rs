@@ -16,6 +16,7 @@ impl Error {
         Self(format!("{what}; ask for it in smaller parts"))
     }
 
+    #[cfg(any(feature = "ooxml", feature = "pdf"))]
     pub(crate) fn encrypted() -> Self {
         Self::new("it is encrypted; ask for a copy without a password")
     }

@@ -151,6 +151,7 @@ pub fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// A Markdown table whose first row is its header.
+#[cfg(feature = "ooxml")]
 fn table(rows: &[Vec<String>]) -> String {
     let Some((first, rest)) = rows.split_first() else { return String::new() };
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);

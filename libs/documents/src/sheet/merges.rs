@@ -6,8 +6,12 @@ use crate::Error;
 use crate::cell::{Cell, check_width};
 use crate::table::is_number;
 
-/// A small file can repeat one long label in millions of rows.
-const MAX_REPEATED_BYTES: usize = 1 << 30;
+/// A small file can repeat one long label, or thousands of empty cells, in millions of rows.
+const MAX_BYTES: usize = 1 << 30;
+const BYTES_A_CELL: usize = 16;
+const MAX_TEXT_COLUMNS: usize = 100_000;
+/// In text, an empty cell would look like a missing amount.
+const MERGED_ABOVE: &str = "[merged with the cell above]";
 /// What may follow an amount without making a label of it.
 const MAGNITUDES: [&str; 8] = ["k", "m", "b", "mn", "bn", "thousand", "million", "billion"];
 
@@ -27,8 +31,8 @@ struct Merged {
 
 #[derive(Default)]
 pub struct Merges {
-    /// What stands below a merged amount.
-    filler: &'static str,
+    /// Whether the rows are for a reader, and not for SQL.
+    is_for_text: bool,
     line: u64,
     cells: Vec<Cell<'static>>,
     next_column: usize,
@@ -36,15 +40,12 @@ pub struct Merges {
     open: BTreeMap<usize, Merged>,
     /// For each column, the first line with a merged amount.
     amounts: BTreeMap<usize, u64>,
-    repeated_bytes: usize,
+    bytes: usize,
 }
 
 impl Merges {
-    /// The filler for text, where an empty cell would look like a missing amount.
-    pub const ABOVE: &str = "[merged with the cell above]";
-
-    pub fn new(filler: &'static str) -> Self {
-        Self { filler, ..Self::default() }
+    pub fn new(is_for_text: bool) -> Self {
+        Self { is_for_text, ..Self::default() }
     }
 
     pub fn begin_row(&mut self, line: u64) {
@@ -70,14 +71,17 @@ impl Merges {
     }
 
     pub fn place(&mut self, column: usize, cell: Cell<'static>, span: Span) -> Result<(), Error> {
-        check_width(self.line, column.saturating_add(1))?;
+        if !self.is_for_text || column >= MAX_TEXT_COLUMNS {
+            check_width(self.line, column.saturating_add(1))?;
+        }
         self.next_column = column.saturating_add(span.columns);
         if span.rows > 1 {
             let is_amount = !span.repeats && !cell.is_empty();
             if is_amount {
                 self.amounts.entry(column).or_insert(self.line);
             }
-            let below = if is_amount { Cell::Text(self.filler.into()) } else { cell.clone() };
+            let below =
+                if is_amount { Cell::tidy(if self.is_for_text { MERGED_ABOVE } else { "" }) } else { cell.clone() };
             let last_line = self.line.saturating_add(span.rows - 1);
             self.open.insert(column, Merged { columns: span.columns, last_line, below });
         }
@@ -88,23 +92,30 @@ impl Merges {
 
     /// The row, unless it has nothing of its own.
     pub fn end_row(&mut self) -> Result<Option<&[Cell<'static>]>, Error> {
+        self.count((self.cells.len() + self.open.len()) * BYTES_A_CELL)?;
         if self.cells.iter().all(Cell::is_empty) {
             return Ok(None);
         }
+        let label_bytes = |merged: &Merged| if let Cell::Text(text) = &merged.below { text.len() } else { 0 };
+        self.count(self.open.values().map(label_bytes).sum())?;
         for (column, merged) in &self.open {
             self.cells.resize(self.cells.len().max(column + 1), Cell::tidy(""));
             if self.cells[*column].is_empty() {
                 self.cells[*column] = merged.below.clone();
-                self.repeated_bytes += if let Cell::Text(text) = &merged.below { text.len() } else { 0 };
-            }
-            if self.repeated_bytes > MAX_REPEATED_BYTES {
-                return Err(Error::too_large(format!(
-                    "its merged cells have more than {} GB of text",
-                    MAX_REPEATED_BYTES >> 30
-                )));
             }
         }
         Ok(Some(&self.cells))
+    }
+
+    fn count(&mut self, bytes: usize) -> Result<(), Error> {
+        self.bytes += bytes;
+        if self.bytes > MAX_BYTES {
+            return Err(Error::too_large(format!(
+                "a table's merged and empty cells come to more than {} GB",
+                MAX_BYTES >> 30
+            )));
+        }
+        Ok(())
     }
 
     pub fn column_notes(&self) -> Vec<(usize, String)> {

@@ -31,7 +31,7 @@ pub fn is_plain(tree: &Tree, row: Id) -> bool {
 /// Hands over each row that has cells of its own. The result knows the amounts that were merged.
 pub fn visit(page: &Page, rows: impl Iterator<Item = Id>, target: Target, visit: Visit) -> Result<Merges, Error> {
     let tree = &page.tree;
-    let mut merges = Merges::new(if target == Target::Cell { Merges::ABOVE } else { "" });
+    let mut merges = Merges::new(target == Target::Cell);
     let mut group = None;
     for (row, number) in rows.zip(1..) {
         if std::mem::replace(&mut group, tree.parent(row)) != tree.parent(row) {

@@ -10,7 +10,8 @@ use crate::Error;
 /// What is written of an element and all that it holds.
 pub fn render(page: &Page, top: Id, target: Target) -> Result<Writer, Error> {
     let tree = &page.tree;
-    let mut renderer = Renderer { page, writer: Writer::new(target), lists: Vec::new(), fence: None, picture: "" };
+    let mut renderer =
+        Renderer { page, writer: Writer::new(target), lists: Vec::new(), fence: None, picture: "", link_start: 0 };
     let mut open: Vec<(Id, Level)> = Vec::new();
     let mut id = top;
     loop {
@@ -52,6 +53,8 @@ struct Renderer<'a> {
     fence: Option<(Id, &'static str)>,
     /// In a value, a picture's description counts only if there is no text.
     picture: &'a str,
+    /// How long the text was when the last link began.
+    link_start: usize,
 }
 
 impl Renderer<'_> {
@@ -80,7 +83,8 @@ impl Renderer<'_> {
             Role::Italic => self.writer.mark(Mark::Italic),
             Role::Code => self.writer.mark(Mark::Code),
             Role::Link if !text.trim().is_empty() => {
-                self.writer.mark(Mark::Link(self.page.resolve(text.trim()).into()))
+                self.link_start = self.writer.text.len();
+                self.writer.mark(Mark::Link(self.page.resolve(text.trim()).into()));
             }
             Role::Break => self.writer.line_break(),
             Role::Rule if is_page => self.writer.word("* * *"),
@@ -117,6 +121,12 @@ impl Renderer<'_> {
         let Some(role) = self.page.tree.role(id) else { return };
         if matches!(role, Role::Bullets | Role::Numbers { .. }) {
             self.lists.pop();
+        }
+        // A link with no words shows an icon, which may be the only way to a file.
+        let address = self.page.tree.text(id).trim();
+        let leads_away = role == Role::Link && !address.is_empty() && !address.starts_with('#');
+        if leads_away && self.link_start == self.writer.text.len() && self.writer.target != Target::Value {
+            self.writer.word("link");
         }
         if let Some((_, fence)) = self.fence.take_if(|(outermost, _)| *outermost == id) {
             self.writer.is_preformatted = false;

@@ -85,9 +85,10 @@ fn links_are_resolved_and_given_once() {
     let address = Url::parse("https://a.invalid/b/c").unwrap();
     let read = |page: &str| text_from(&address, "a.html", page.as_bytes()).unwrap();
     assert_eq!(
-        read("<a href=d><p>e<p>f</a> <a href='#g'>h</a><a href=i></a>"),
-        "[e](https://a.invalid/b/d)\n\nf [h](#g)"
+        read("<a href=d><p>e</p><p>f</p></a> <a href='#g'>h</a><a href=i></a>"),
+        "[e](https://a.invalid/b/d)\n\nf\n\n[h](#g)[link](https://a.invalid/b/i)"
     );
+    assert_eq!(read("<p><a href=#a>b</a><p><a href=#a>c</a>"), "[b](#a)\n\n[c](#a)");
     assert_eq!(read("<base href='/x/'><a href=d>e</a>"), "[e](https://a.invalid/x/d)");
 }
 

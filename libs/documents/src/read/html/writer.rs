@@ -54,10 +54,6 @@ impl Mark {
     fn is_shift(&self) -> bool {
         matches!(self, Self::Raised | Self::Lowered)
     }
-
-    fn changes_meaning(&self) -> bool {
-        self.is_shift() || *self == Self::Struck
-    }
 }
 
 /// What begins the lines of a list's item, a quotation or a heading.
@@ -112,7 +108,11 @@ impl Writer {
     }
 
     pub fn mark(&mut self, mark: Mark) {
-        let is_shown = mark.changes_meaning() || !(self.target == Target::Value || self.is_preformatted);
+        let is_shown = match mark {
+            Mark::Struck | Mark::Raised | Mark::Lowered => true,
+            Mark::Link(_) => self.target != Target::Value,
+            _ => self.target != Target::Value && !self.is_preformatted,
+        };
         if is_shown && !self.wanted.contains(&mark) {
             self.wanted.push(mark);
         }
@@ -200,7 +200,9 @@ impl Writer {
             self.text += mark.signs().1;
             if let Mark::Link(address) = &mark {
                 self.text.extend(["(", address, ")"]);
-                if let Some(wanted) = self.wanted.get_mut(kept + place).filter(|wanted| **wanted == mark) {
+                // The next link may have the same address.
+                let is_same = |wanted: &&mut Mark| matches!(wanted, Mark::Link(other) if Rc::ptr_eq(other, address));
+                if let Some(wanted) = self.wanted.get_mut(kept + place).filter(is_same) {
                     *wanted = Mark::Spent;
                 }
             }

@@ -27,6 +27,11 @@ pub fn text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
         text.extend(["\n\n## Attachment: ", &attachment.name, "\n\n", read.trim_end()]);
         budget.check(text.len())?;
     }
+    if text.contains("-----BEGIN PGP MESSAGE-----")
+        || message.parts.iter().any(|part| subtype(part).ends_with("pkcs7-mime"))
+    {
+        text += "\n\n[A part of the mail is encrypted, and cannot be read.]";
+    }
     if is_cut(&message) {
         text += "\n\n[The mail breaks off, so text or attachments may be missing.]";
     }
@@ -132,9 +137,6 @@ fn body(message: &Message, budget: Budget) -> Result<String, Error> {
         }
     }
     budget.check(text.len())?;
-    if text.contains("-----BEGIN PGP MESSAGE-----") {
-        text += "\n[That block is encrypted with PGP, and cannot be read.]";
-    }
     Ok(if text.trim().is_empty() { "[The mail has no text.]".into() } else { text })
 }
 

@@ -29,8 +29,9 @@ pub fn parse(bytes: &[u8]) -> Result<Message<'_>, Error> {
         Error::too_large(format!("it is a mail with more than {MAX_PARTS} parts or {MAX_FORWARDED} mails within it"))
     };
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
-    let forwarded = bytes.split(|byte| *byte == b'/').filter(|after| {
-        after.get(..6).is_some_and(|kind| kind.eq_ignore_ascii_case(b"rfc822") || kind.eq_ignore_ascii_case(b"global"))
+    let forwarded = bytes.windows(14).filter(|kind| {
+        kind[7] == b'/'
+            && (kind.eq_ignore_ascii_case(b"message/rfc822") || kind.eq_ignore_ascii_case(b"message/global"))
     });
     let is_short = |line: &&[u8]| line.len() < 8 && (line.starts_with(b"--") || line.contains(&b':'));
     if forwarded.count() > MAX_FORWARDED
@@ -97,9 +98,10 @@ pub fn subtype<'a>(part: &'a MessagePart) -> &'a str {
 fn name(part: &MessagePart) -> String {
     let tidy = |name: &str| {
         let words = name.split(|sign: char| sign.is_whitespace() || sign.is_control() || matches!(sign, '/' | '\\'));
-        Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty())
+        Some(words.filter(|word| word.contains(|sign| sign != '.')).collect::<Vec<_>>().join(" "))
+            .filter(|name| !name.is_empty())
     };
-    let stated = part.attachment_name().and_then(|path| tidy(path.rsplit(['/', '\\']).next()?));
+    let stated = part.attachment_name().and_then(tidy);
     if let Some(forwarded) = part.message() {
         let name = stated.or_else(|| tidy(forwarded.subject()?)).unwrap_or("forwarded".into());
         return if name.to_lowercase().ends_with(".eml") { name } else { name + ".eml" };

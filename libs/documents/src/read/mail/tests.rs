@@ -99,6 +99,7 @@ fn a_mail_that_is_encrypted_or_cut_says_so() {
         refusal("Content-Type: application/pkcs7-mime; smime-type=enveloped-data\r\n\r\nMIAG"),
         "encrypted with S/MIME",
     );
+    assert_has(read(&mail(&["\r\n-----BEGIN PGP MESSAGE-----"])), "[A part of the mail is encrypted");
     let whole = mail(&["\r\nHello", &file("a.csv", "text/csv", b"1000000")]);
     assert_lacks(read(&whole), "breaks off");
     let cut = read(&whole[..whole.len() - 22]);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::record::{self, JOINT};
-use crate::cell::Cell;
+use crate::cell::{Cell, MAX_COLUMNS};
 use crate::sheet::Notes;
 use crate::sheet::digits::Rounding;
 
@@ -36,6 +36,9 @@ impl Columns {
     }
 
     pub fn add(&mut self, row: u64, path: &str, json: &str) {
+        if self.count() > MAX_COLUMNS {
+            return;
+        }
         let place = self.place(path).unwrap_or_else(|| {
             self.places.insert(path.into(), self.found.len());
             self.found.push(Found { path: path.into(), has_values: false, last_row: 0, repeated_in: None });

@@ -1,5 +1,6 @@
 //! Where in a JSON file the tables are.
 
+use super::record::short;
 use super::scanner::{Position, Scanner};
 use crate::Error;
 use crate::cell::MAX_COLUMNS;
@@ -82,7 +83,7 @@ impl Outline {
             Some(b'[') => {
                 scanner.expect(b'[')?;
                 if matches!(scanner.peek()?, Some(b'{' | b'[' | b']')) {
-                    return Ok(whole(Container::WholeArray));
+                    return Ok(Self::of_pair(scanner).unwrap_or_else(|| whole(Container::WholeArray)));
                 }
                 scanner.skip_rest()?;
                 Ok(whole(if scanner.peek()?.is_some() { Container::Sequence } else { Container::WholeArray }))
@@ -101,6 +102,19 @@ impl Outline {
             }
             _ => Ok(whole(Container::Sequence)),
         }
+    }
+
+    /// Some services answer with a pair: an object about the page, then the array of records. The scanner is within it.
+    fn of_pair(scanner: &mut Scanner) -> Option<Self> {
+        let about = scanner.value().ok().filter(|about| about.starts_with('{'))?;
+        if !scanner.take(b',').ok()? || scanner.peek().ok()? != Some(b'[') {
+            return None;
+        }
+        let records = member(scanner, String::new(), 0, &mut 0).ok()?;
+        let is_last = scanner.take(b']').ok()? && scanner.peek().ok()?.is_none();
+        let about = about.split_whitespace().collect::<Vec<_>>().join(" ");
+        let sheet = Sheet { parts: vec![records.part(None)], ..Sheet::default() };
+        is_last.then(|| Self { sheets: vec![sheet], left_out: vec![format!("{about:.300}")] })
     }
 
     pub fn note(&self) -> Option<String> {
@@ -240,7 +254,7 @@ fn object(scanner: &mut Scanner, depth: usize, count: &mut usize) -> Result<Shap
             }
             return Ok(Shape::Object { members, is_cut: true });
         }
-        let key = scanner.key()?;
+        let key = short(&scanner.key()?).into();
         members.push(member(scanner, key, depth + 1, count)?);
     }
     Ok(Shape::Object { members, is_cut: false })

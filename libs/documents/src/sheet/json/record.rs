@@ -11,6 +11,7 @@ use crate::sheet::digits;
 
 /// Stands between the keys of a path, so that `{"a_b": 1}` and `{"a": {"b": 2}}` stay two columns.
 pub const JOINT: char = '\0';
+const MAX_KEY_BYTES: usize = 500;
 
 /// Takes a path and its value's JSON.
 pub type Take<'t> = &'t mut dyn FnMut(&str, &str);
@@ -21,7 +22,7 @@ pub fn flatten(object: &str, path: &mut String, levels: usize, take: Take) -> se
     let length = path.len();
     for (key, value) in members {
         path.push(JOINT);
-        path.push_str(&key);
+        path.push_str(short(&key));
         if levels > 0 && value.get().starts_with('{') {
             flatten(value.get(), path, levels - 1, take)?;
         } else {
@@ -30,6 +31,11 @@ pub fn flatten(object: &str, path: &mut String, levels: usize, take: Take) -> se
         path.truncate(length);
     }
     Ok(())
+}
+
+/// A key is repeated in the name of each column below it.
+pub fn short(key: &str) -> &str {
+    &key[..key.floor_char_boundary(MAX_KEY_BYTES)]
 }
 
 pub fn items(array: &str) -> serde_json::Result<Vec<&str>> {

@@ -1,6 +1,9 @@
 //! One stored column, read in small batches. Each entry has two levels, which say how far down its path it is defined
 //! and which list it continues.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::schema::types::ColumnDescPtr;
@@ -16,6 +19,8 @@ pub struct Leaf {
     reader: ColumnReader,
     meaning: Meaning,
     batch_rows: usize,
+    /// Shared with [`Pages`].
+    batch_values: Arc<AtomicU32>,
     /// The definition level of an entry that has a value.
     full_level: i16,
     definitions: Vec<i16>,
@@ -34,6 +39,7 @@ impl Leaf {
             meaning: Meaning::of(&column),
             // One row may have long lists.
             batch_rows: if column.max_rep_level() > 0 { 1 } else { BATCH_ROWS },
+            batch_values: pages.batch_values.clone(),
             full_level: column.max_def_level(),
             reader: get_column_reader(column, Box::new(pages)),
             definitions: Vec::new(),
@@ -64,6 +70,7 @@ impl Leaf {
     }
 
     fn read_batch(&mut self) -> Result<(), Error> {
+        self.batch_values.store(0, Ordering::Relaxed);
         self.definitions.clear();
         self.repetitions.clear();
         let meaning = self.meaning;

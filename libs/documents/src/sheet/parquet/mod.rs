@@ -1,5 +1,6 @@
 //! The rows of a Parquet file, a row group at a time.
 
+mod delta;
 mod field;
 mod footer;
 mod leaf;

@@ -51,7 +51,7 @@ impl<'a> Table<'a> {
             styles,
             is_for_text,
             column_styles: Vec::new(),
-            merges: Merges::new(if is_for_text { Merges::ABOVE } else { "" }),
+            merges: Merges::new(is_for_text),
             line: 0,
             hidden: Cases::default(),
             comments: Cases::default(),

@@ -48,6 +48,12 @@ fn each_wrapped_array_is_a_sheet_and_the_rest_is_named() {
 }
 
 #[test]
+fn an_object_before_the_array_of_records_is_named() {
+    let note = r#"[Left out, since they stand beside the records: {"page": 1}.]"#;
+    assert_eq!(read(&format!(r#"[{{"page": 1}}, [{QUAY}, {HILL}]]"#)), format!("{SALES}\n{note}"));
+}
+
+#[test]
 fn records_under_their_ids_get_a_key() {
     let expected = "key|shop|sales\n'q'|'Quay'|10\n'h'|'Hill'|2.5";
     assert_eq!(read(&format!(r#"{{"q": {QUAY}, "h": {HILL}}}"#)), format!("# data\n{expected}"));

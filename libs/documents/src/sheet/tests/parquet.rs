@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Encoding};
 use parquet::data_type::{
     BoolType, ByteArrayType, DataType, FixedLenByteArrayType, FloatType, Int32Type, Int64Type, Int96, Int96Type,
 };
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
@@ -100,6 +101,29 @@ fn times_of_every_unit_are_in_iso_form() {
 }
 
 #[test]
+fn bytes_are_read_by_their_type() {
+    let fields = "required fixed_len_byte_array(16) a (UUID); required fixed_len_byte_array(2) b (FLOAT16);
+                  required binary c; required binary d;";
+    let file = file(fields, Compression::UNCOMPRESSED, 1, |group| {
+        column::<FixedLenByteArrayType>(group, &[vec![0xAB; 16].into()], &[]);
+        column::<FixedLenByteArrayType>(group, &[vec![0x00, 0xBE].into()], &[]);
+        column::<ByteArrayType>(group, &["Tea".into()], &[]);
+        column::<ByteArrayType>(group, &[vec![0, 255].into()], &[]);
+    });
+    let row = "| abababab-abab-abab-abab-abababababab | -1.5 | Tea | [2 bytes: 00ff] |";
+    assert_has(text("a.parquet", &file).unwrap(), row);
+}
+
+#[test]
+fn a_duration_from_pandas_has_its_unit_named() {
+    let schema = Arc::new(parse_message_type("message m { required int64 wait; }").unwrap());
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let stated = r#"{"columns": [{"field_name": "wait", "numpy_type": "timedelta64[ns]"}]}"#;
+    writer.append_key_value_metadata(KeyValue::new("pandas".into(), String::from(stated)));
+    assert_has(load("a.parquet", writer.into_inner().unwrap()).unwrap(), "[wait: is a length of time in ns.]");
+}
+
+#[test]
 fn a_struct_is_columns_and_a_list_or_map_is_json() {
     let fields = "optional group a { optional int32 b; }
                   optional group c (LIST) { repeated group list { optional int32 element; } }
@@ -134,8 +158,30 @@ fn a_file_that_is_cut_encrypted_or_lies_about_its_sizes_is_refused() {
     let mut large_page = whole.clone();
     large_page.splice(7..8, *b"\xFE\xFF\xFF\xFF\x0F");
     assert_has(refusal("a.parquet", large_page), "a page is larger than its column");
+    let packed = file("required binary a;", Compression::GZIP(Default::default()), 1, |group| {
+        column::<ByteArrayType>(group, &[vec![0; 50].into()], &[]);
+    });
+    assert_has(refusal("a.parquet", [&packed[..7], &[2], &packed[8..]].concat()), "a page is larger than it states");
     let deep = format!("{}required int32 a;{}", "required group g {".repeat(70), "}".repeat(70));
     assert_has(refusal("a.parquet", file(&deep, Compression::UNCOMPRESSED, 0, |_| {})), "nested more than 64 deep");
+}
+
+#[test]
+fn strings_in_a_delta_encoding_are_read_unless_their_count_is_a_lie() {
+    for encoding in [Encoding::DELTA_BYTE_ARRAY, Encoding::DELTA_LENGTH_BYTE_ARRAY] {
+        let schema = Arc::new(parse_message_type("message m { optional binary a; }").unwrap());
+        let properties = WriterProperties::builder().set_dictionary_enabled(false).set_encoding(encoding).build();
+        let mut writer = SerializedFileWriter::new(Vec::new(), schema, properties.into()).unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        column::<ByteArrayType>(&mut group, &["Tea".into(), "Teapot".into()], &[&[1, 0, 1]]);
+        group.close().unwrap();
+        let mut bytes = writer.into_inner().unwrap();
+        assert_eq!(load("a.parquet", &bytes).unwrap(), "a\n'Tea'\nnull\n'Teapot'");
+        // Blocks of 128 in 4 parts, and 2 values.
+        let header = bytes.windows(4).rposition(|bytes| bytes == [0x80, 1, 4, 2]).unwrap();
+        bytes[header + 3] = 100;
+        assert_has(refusal("a.parquet", bytes), "too many values");
+    }
 }
 
 proptest! {

@@ -7,7 +7,7 @@ use super::{Layout, Notes, Sheets, no_such_sheet};
 use crate::Error;
 use crate::cell::Visit;
 use crate::read::html::{Page, Table};
-use crate::read::mail::pages;
+use crate::read::mail::{SavedPage, pages};
 use crate::unique::unique;
 
 const MAX_SHEETS: usize = 1_000;
@@ -30,17 +30,16 @@ struct Sheet {
 
 impl PageTables {
     pub fn of_page(bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::open(vec![(None, bytes)])
+        Self::open(vec![SavedPage { worksheet: None, bytes }])
     }
 
     pub fn of_archive(bytes: &[u8]) -> Result<Self, Error> {
         Self::open(pages(bytes)?)
     }
 
-    /// A page may come with the name of the worksheet that it shows.
-    fn open(sources: Vec<(Option<String>, Vec<u8>)>) -> Result<Self, Error> {
+    fn open(sources: Vec<SavedPage>) -> Result<Self, Error> {
         let mut file = Self::default();
-        for (worksheet, bytes) in sources {
+        for SavedPage { worksheet, bytes } in sources {
             let page = Page::open(bytes)?;
             for table in page.tables() {
                 file.add(worksheet.clone(), page.title(table)?, table)?;

@@ -6,8 +6,13 @@ use super::parts::{content, parse, subtype};
 use crate::Error;
 use crate::read::{Budget, html};
 
-/// The pages, each with its worksheet's name if Excel wrote them.
-pub fn pages(bytes: &[u8]) -> Result<Vec<(Option<String>, Vec<u8>)>, Error> {
+pub struct SavedPage {
+    /// The name of the worksheet that it shows, if Excel wrote it.
+    pub worksheet: Option<String>,
+    pub bytes: Vec<u8>,
+}
+
+pub fn pages(bytes: &[u8]) -> Result<Vec<SavedPage>, Error> {
     let message = parse(bytes)?;
     let mut worksheets = Vec::new();
     let mut pages = Vec::new();
@@ -23,7 +28,7 @@ pub fn pages(bytes: &[u8]) -> Result<Vec<(Option<String>, Vec<u8>)>, Error> {
         // Beside the worksheets, Excel saves a page that draws their tabs.
         let name = worksheets.iter().find(|(_, file)| location.ends_with(file)).map(|(name, _)| name.clone());
         if name.is_some() || !location.ends_with("/tabstrip.htm") {
-            pages.push((name, page));
+            pages.push(SavedPage { worksheet: name, bytes: page });
         }
     }
     if pages.is_empty() { Err(Error::damaged("it is a web archive (MHTML) with no page")) } else { Ok(pages) }
@@ -42,7 +47,7 @@ fn listed_worksheets(page: &str) -> Vec<(String, String)> {
 
 pub fn archive_text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
     let mut text = String::new();
-    for (worksheet, page) in pages(bytes)? {
+    for SavedPage { worksheet, bytes: page } in pages(bytes)? {
         text.extend(worksheet.map(|name| format!("## Sheet: {name}\n\n")));
         text.extend([&html::markdown(page, None, budget)?, "\n\n"]);
         budget.check(text.len())?;

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mail_parser::{Addr, Address, HeaderName, Message, MessagePart, MimeHeaders};
 
-pub use self::archive::{archive_text, pages};
+pub use self::archive::{SavedPage, archive_text, pages};
 use self::parts::{Attachment, attachments, content, parse, subtype, written};
 use super::{Budget, html, is_converted, nested, plain_text};
 use crate::Error;

@@ -1,6 +1,7 @@
 //! One stored column, read in small batches. Each entry has two levels, which say how far down its path it is defined
 //! and which list it continues.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -110,7 +111,9 @@ impl Batch<'_> {
         convert: impl Fn(T::T) -> Value + 'static,
     ) -> Result<(usize, Stored), Error> {
         let mut values = Vec::new();
-        let read = reader.read_records(self.rows, Some(self.definitions), Some(self.repetitions), &mut values);
+        let read = || reader.read_records(self.rows, Some(self.definitions), Some(self.repetitions), &mut values);
+        // The crate's decoders panic on some damaged pages.
+        let read = catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("a page cannot be decoded"))?;
         let (_, _, entries) = read.map_err(damaged)?;
         Ok((entries, Box::new(values.into_iter().map(convert))))
     }

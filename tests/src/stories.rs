@@ -14,6 +14,7 @@ mod daemon;
 mod declared;
 mod doubts;
 mod files;
+mod formats;
 mod gates;
 mod grades;
 mod holder;

@@ -16,6 +16,7 @@ mod sheet;
 pub mod table;
 #[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
+mod unique;
 #[cfg(feature = "ooxml")]
 mod workbook;
 
@@ -24,5 +25,6 @@ pub use encoding::{decode, rewrite};
 pub use error::Error;
 pub use number_format::NumberFormat;
 pub use picture::{Image, Images, images, picture_format};
+pub use read::mail::attachment;
 pub use read::{is_converted, plain_text, text, text_from};
 pub use render::{Figure, SourcePicture, docx, html, html_fragment};

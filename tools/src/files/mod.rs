@@ -1,6 +1,7 @@
 mod converted;
 mod guarded;
 mod listing;
+mod mail;
 mod read;
 mod search;
 mod workspace;

@@ -3,6 +3,7 @@ use guildhall_protocol::text::{excerpt, pages};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::mail;
 use super::workspace::unreadable;
 use crate::{Tool, ToolContext, ToolError, Workspace};
 
@@ -58,8 +59,9 @@ fn read(request: &ReadFile, workspace: &Workspace, context: &ToolContext) -> Res
         Some(why) => Some(format!("[No page is shown as a picture: {why}.]")),
         None => Some(show_pages(path, &bytes, &scans, context).unwrap_or_else(|fault| format!("[{fault}]"))),
     };
+    let hint = mail::hint(path, &page);
     let doubt = document.doubt.map(|doubt| format!("[{doubt}]"));
-    Ok(Vec::from_iter([doubt, Some(page), pictures].into_iter().flatten()).join("\n"))
+    Ok(Vec::from_iter([doubt, Some(page), pictures, hint].into_iter().flatten()).join("\n"))
 }
 
 /// The line that begins a page in the text of a PDF.

@@ -21,7 +21,8 @@ const TO_OPEN: &str = "a person can list it in `open_files` in guildhall.toml";
 
 /// A file that is open for reading.
 pub enum Input<'a> {
-    Attachment(&'a [u8]),
+    /// Of the task, or of a mail.
+    Attachment(Cow<'a, [u8]>),
     /// With its real path.
     #[cfg_attr(not(feature = "sql"), expect(dead_code))]
     File(std::fs::File, PathBuf),
@@ -79,7 +80,7 @@ impl<'a> Workspace<'a> {
 
     pub(crate) fn bytes(&self, path: &str) -> Result<Cow<'_, [u8]>, ToolError> {
         match self.input(path, MAX_FILE_BYTES)? {
-            Input::Attachment(bytes) => Ok(bytes.into()),
+            Input::Attachment(bytes) => Ok(bytes),
             Input::File(file, _) => {
                 let mut bytes = Vec::new();
                 file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(|error| explain(path, &error))?;
@@ -92,7 +93,10 @@ impl<'a> Workspace<'a> {
     pub(crate) fn input(&self, path: &str, max_bytes: u64) -> Result<Input<'_>, ToolError> {
         if let Some((blob, loaded)) = self.attachment(path) {
             let content = loaded.get().cloned().map_or_else(|| self.blobs.read_blocking(blob), Ok)?;
-            return Ok(Input::Attachment(loaded.get_or_init(|| content)));
+            return Ok(Input::Attachment(Cow::Borrowed(loaded.get_or_init(|| content))));
+        }
+        if let Some(content) = self.attachment_of_mail(path) {
+            return Ok(Input::Attachment(content?.into()));
         }
         let real = self.resolve(path)?;
         let open = || {
@@ -269,7 +273,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Refuses a file that holds a private key, whatever its name.
-    fn check_for_key(&self, path: &str, holds_a_private_key: bool) -> Result<(), ToolError> {
+    pub(super) fn check_for_key(&self, path: &str, holds_a_private_key: bool) -> Result<(), ToolError> {
         let is_opened = || self.guarded.opens(&self.submission.workspace, &self.relative(path));
         if holds_a_private_key && !is_opened() {
             return Err(ToolError::failed(format!("`{path}` is not open to tools: it holds a private key; {TO_OPEN}")));

@@ -41,8 +41,8 @@ pub fn database(workspace: &Workspace, path: &str) -> Result<PathBuf, ToolError>
     match workspace.input(path, u64::MAX)? {
         Input::File(_, real) => Ok(real),
         Input::Attachment(bytes) => {
-            once(workspace, &format!("{ATTACHED}{}", hash(bytes)), "whole", &Stop::default(), |draft| {
-                Ok(draft.write_all(bytes)?)
+            once(workspace, &format!("{ATTACHED}{}", hash(&bytes)), "whole", &Stop::default(), |draft| {
+                Ok(draft.write_all(&bytes)?)
             })
         }
     }

@@ -6,7 +6,8 @@ pub mod archive;
 mod docx;
 #[cfg(feature = "ooxml")]
 mod drawingml;
-mod html;
+pub mod html;
+pub mod mail;
 #[cfg(feature = "ooxml")]
 mod ooxml;
 #[cfg(feature = "pdf")]
@@ -21,7 +22,6 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use crate::encoding::decode_declared;
 use crate::format::{Format, check_is_text};
 use crate::{Error, decode};
 
@@ -49,7 +49,6 @@ fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Err
 }
 
 /// The text of a file that lies within another, such as a mail's attachment.
-#[cfg_attr(not(feature = "ooxml"), allow(dead_code))]
 pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     if budget.depth >= MAX_NESTING {
         return Err(Error::too_large(format!("it has files within files, more than {MAX_NESTING} deep")));
@@ -60,11 +59,21 @@ pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Erro
 fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<String, Error> {
     match format {
         Format::Text => plain_text(&bytes),
-        Format::Html => html::markdown(&tidy(decode_declared(&bytes, html::charset(&bytes)))?, address, budget),
+        Format::Html => html::markdown(bytes, address, budget),
+        Format::WebArchive => mail::archive_text(&bytes, budget),
+        Format::Mail => mail::text(&bytes, budget),
+        #[cfg(feature = "ooxml")]
+        Format::SpreadsheetMl => crate::sheet::spreadsheet_ml::markdown(bytes, budget),
+        #[cfg(not(feature = "ooxml"))]
+        Format::SpreadsheetMl => Err(Error::no_ooxml()),
+        #[cfg(feature = "parquet")]
+        Format::Parquet => crate::sheet::parquet::markdown(&bytes, budget),
+        #[cfg(not(feature = "parquet"))]
+        Format::Parquet => Err(crate::sheet::no_parquet()),
         #[cfg(feature = "pdf")]
         Format::Pdf => match pdf::text(bytes, budget)? {
             pdf::Content { text, has_text: true, .. } => Ok(text),
-            _ => Err(Error::new("it has no text, as with a scan; ask for a copy that has been through OCR")),
+            _ => Err(Error::new(format!("{}; ask for a copy that has been through OCR", crate::ONLY_SCANS))),
         },
         #[cfg(not(feature = "pdf"))]
         Format::Pdf => {
@@ -164,6 +173,7 @@ pub fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// A Markdown table whose first row is its header.
+#[cfg(feature = "ooxml")]
 fn table(rows: &[Vec<String>]) -> String {
     let Some((first, rest)) = rows.split_first() else { return String::new() };
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);

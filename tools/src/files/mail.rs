@@ -1,0 +1,40 @@
+//! A mail's attachments as files, under paths such as `offer.eml/prices.xlsx`.
+
+use super::Workspace;
+use super::workspace::unreadable;
+use crate::sql_types::has_extension;
+use crate::{ToolError, credentials};
+
+/// Each part of a path may be a mail that has to be opened.
+const MAX_PATH_PARTS: usize = 64;
+
+impl Workspace<'_> {
+    /// `None` unless `path` leads into a mail.
+    pub(super) fn attachment_of_mail(&self, path: &str) -> Option<Result<Vec<u8>, ToolError>> {
+        let (mail, name) = path.trim().rsplit_once('/')?;
+        let is_a_folder = || self.metadata(&self.relative(mail)).is_ok_and(|found| found.is_dir());
+        if !is_mail(mail) || mail.split('/').count() > MAX_PATH_PARTS || is_a_folder() {
+            return None;
+        }
+        let read = || {
+            if self.is_secret(&self.relative(path)) {
+                return Err(ToolError::failed(format!("`{path}` is not open to tools: it may hold credentials")));
+            }
+            let content = guildhall_documents::attachment(mail, &self.bytes(mail)?, name);
+            let content = content.map_err(|why| unreadable(path, why))?;
+            self.check_for_key(path, credentials::holds_a_private_key(&content)).map(|()| content)
+        };
+        Some(read())
+    }
+}
+
+fn is_mail(path: &str) -> bool {
+    has_extension(path, &["eml"])
+}
+
+/// What to add to a page of a mail's text that has an attachment.
+pub fn hint(path: &str, page: &str) -> Option<String> {
+    (is_mail(path) && page.contains("# Attachment: ")).then(|| {
+        format!("[To query an attachment with SQL, or to see a picture or a scan, its path is `{path}/NAME`.]")
+    })
+}

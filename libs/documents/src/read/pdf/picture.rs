@@ -6,7 +6,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use hayro_interpret::{InterpreterCache, InterpreterSettings};
 
-use super::{collect, open, size};
+use super::{open, page, size};
 use crate::Error;
 use crate::read::Budget;
 
@@ -24,7 +24,7 @@ pub fn picture(bytes: Vec<u8>, page: usize, budget: Budget) -> Result<Vec<u8>, E
     };
     size::check_pictures(&pdf, budget)?;
     // The renderer cannot be stopped, so a page that draws without end is found by reading it first.
-    collect(wanted, page, &InterpreterCache::new(), budget)?;
+    size::check_pixels(page::record(wanted, page, &InterpreterCache::new(), budget)?.most_pixels)?;
 
     let (width, height) = wanted.render_dimensions();
     // The renderer rounds a side down, which the added quarter of a pixel makes up for.

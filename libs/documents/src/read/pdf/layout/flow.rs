@@ -1,0 +1,235 @@
+//! Finds the gutters between columns that are read one after the other, such as those of a newspaper.
+//!
+//! A table has white strips between its columns too, and cutting it there would part values from their labels. So a
+//! strip is a gutter only if what stands on its two sides is seen to be independent.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::rows::{self, Row};
+use super::rules::Rules;
+use super::spans::Span;
+use crate::Error;
+use crate::read::Budget;
+use crate::read::pdf::median;
+
+/// How often a part of the page is cut again. Past that, it is read row by row.
+const MAX_DEPTH: usize = 24;
+/// How many of the tallest strips are examined in each part.
+const MAX_STRIPS: usize = 64;
+/// In ems. Columns do not go on across more white than this.
+const MAX_BLANK: f64 = 3.0;
+/// Between two level lines, fewer lines of text than this are a row of a table.
+const MIN_BOXED_LINES: usize = 12;
+
+/// A white strip that runs down through some rows.
+struct Strip {
+    x: f64,
+    rows: Range<usize>,
+}
+
+/// The parts of a page in reading order. Each is read row by row.
+pub fn regions(spans: Vec<Span>, rules: &Rules, budget: Budget) -> Result<Vec<Vec<Row>>, Error> {
+    let mut regions = Vec::new();
+    let mut pending = vec![(rows::of(spans), 0)];
+    while let Some((mut rows, depth)) = pending.pop() {
+        let gutter = if depth < MAX_DEPTH { gutter(&rows, rules, budget)? } else { None };
+        let Some(gutter) = gutter else {
+            regions.push(rows);
+            continue;
+        };
+        let below = rows.split_off(gutter.rows.end);
+        let beside = rows.split_off(gutter.rows.start).into_iter().flat_map(|row| row.spans);
+        let (left, right) = beside.partition(|span| span.left < gutter.x);
+        pending.extend([below, rows::of(right), rows::of(left), rows].map(|part| (part, depth + 1)));
+    }
+    Ok(regions)
+}
+
+fn gutter(rows: &[Row], rules: &Rules, budget: Budget) -> Result<Option<Strip>, Error> {
+    let mut strips = Vec::new();
+    let mut seen = HashSet::new();
+    let spans = || rows.iter().flat_map(|row| &row.spans);
+    let leftmost = spans().map(|span| span.right).fold(f64::MAX, f64::min);
+    let rightmost = spans().map(|span| span.left).fold(f64::MIN, f64::max);
+    for (row, number) in rows.iter().zip(0..) {
+        for x in row.spans.iter().flat_map(|span| [span.left - 0.3 * span.size, span.right + 0.3 * span.size]) {
+            if !(leftmost..rightmost).contains(&x) {
+                continue;
+            }
+            budget.check(0)?;
+            let key = (x / 2.0).round() as i64;
+            if !seen.contains(&(key, number)) && is_open(row, x) {
+                let strip = Strip::through(rows, number, x, rules);
+                seen.extend(strip.rows.clone().map(|number| (key, number)));
+                strips.push(strip);
+            }
+        }
+    }
+    strips.retain(|strip| strip.rows.len() > 1);
+    strips.sort_by(|one, other| other.rows.len().cmp(&one.rows.len()).then(one.x.total_cmp(&other.x)));
+    // The ragged edge of a column gives the same strip many times.
+    let on_left = |strip: &Strip| rows[strip.rows.clone()].iter().map(|row| sides(row, strip.x).0.len()).sum::<usize>();
+    let mut examined = HashSet::new();
+    for strip in strips {
+        budget.check(0)?;
+        let left = on_left(&strip);
+        let has_two_sides = left > 0 && rows[strip.rows.clone()].iter().any(|row| !sides(row, strip.x).1.is_empty());
+        if has_two_sides && examined.insert((strip.rows.clone(), left)) {
+            let strip = strip.trimmed(rows);
+            if strip.is_gutter(rows, rules) {
+                return Ok(Some(strip));
+            }
+        }
+        if examined.len() >= MAX_STRIPS {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+/// The spans of a row on the left of `x`, and those on its right.
+fn sides(row: &Row, x: f64) -> (&[Span], &[Span]) {
+    row.spans.split_at(row.spans.partition_point(|span| span.left < x))
+}
+
+/// Whether a gutter could pass through the row at `x`.
+fn is_open(row: &Row, x: f64) -> bool {
+    let (left, right) = sides(row, x);
+    let Some(before) = left.last() else { return true };
+    // Most programs draw a table row by row, and columns one after the other.
+    let is_table_row = right.first().is_some_and(|after| {
+        before.order.abs_diff(after.order) == 1
+            && !(before.is_wordy() && after.is_wordy())
+            && !before.is_running_text()
+            && !after.is_running_text()
+    });
+    before.right < x && !is_table_row
+}
+
+/// Whether a line between two heights crosses `x`, as that between two rows of a table does.
+fn is_crossed(top: f64, bottom: f64, x: f64, size: f64, rules: &Rules) -> bool {
+    rules.has_level(top, bottom, x - 2.0 * size, x + 2.0 * size)
+}
+
+impl Strip {
+    fn through(rows: &[Row], number: usize, x: f64, rules: &Rules) -> Self {
+        let is_linked = |above: &Row, below: &Row| {
+            above.space_to(below) < MAX_BLANK && !is_crossed(above.baseline, below.baseline, x, above.size, rules)
+        };
+        let up =
+            rows[..=number].windows(2).rev().take_while(|pair| is_open(&pair[0], x) && is_linked(&pair[0], &pair[1]));
+        let down = rows[number..].windows(2).take_while(|pair| is_open(&pair[1], x) && is_linked(&pair[0], &pair[1]));
+        Self { x, rows: number - up.count()..number + down.count() + 1 }
+    }
+
+    /// Leaves out the short lines beneath both columns, such as the next heading.
+    fn trimmed(mut self, rows: &[Row]) -> Self {
+        let rows = &rows[self.rows.clone()];
+        let orders =
+            |side: fn(&Row, f64) -> &[Span]| rows.iter().flat_map(move |row| side(row, self.x)).map(|span| span.order);
+        let last_of_right = orders(|row, x| sides(row, x).1).max();
+        if orders(|row, x| sides(row, x).0).min() < last_of_right {
+            let is_later = |row: &&Row| row.spans.iter().all(|span| Some(span.order) > last_of_right);
+            self.rows.end -= rows.iter().rev().take_while(is_later).count();
+        }
+        self
+    }
+
+    fn is_gutter(&self, rows: &[Row], rules: &Rules) -> bool {
+        let rows = &rows[self.rows.clone()];
+        let left = Side(rows.iter().map(|row| sides(row, self.x).0).filter(|line| !line.is_empty()).collect());
+        let right = Side(rows.iter().map(|row| sides(row, self.x).1).filter(|line| !line.is_empty()).collect());
+        let lines = left.0.len().min(right.0.len());
+        if lines == 0 {
+            return false;
+        }
+        let switches = self.switches(rows);
+        let is_prose = left.is_prose() && right.is_prose();
+        if switches > 1 + lines / 6 {
+            // OCR and some printer drivers draw line by line, straight across the columns.
+            return is_prose && lines >= 6 && switches >= lines && left.runs_on() && right.runs_on();
+        }
+
+        let (first, last) = (&rows[0], &rows[rows.len() - 1]);
+        let is_paired = left.is_paired_with(&right);
+        let reach = 2.0 * first.size;
+        let is_boxed = is_crossed(first.baseline - reach, first.baseline, self.x, first.size, rules)
+            && is_crossed(last.baseline, last.baseline + 2.0 * reach, self.x, last.size, rules);
+        let gap_start = left.spans().map(|span| span.right).fold(f64::MIN, f64::max);
+        let gap_end = right.spans().map(|span| span.left).fold(f64::MAX, f64::min);
+        let crossings = rules.crossings(gap_start - 1.0, gap_end + 1.0, first.baseline.midpoint(last.baseline), reach);
+        // The top and the bottom of a frame cross a line between columns too.
+        let is_grid = crossings.is_some_and(|count| count > 2 || (count == 2 && is_paired));
+        if is_grid || (is_boxed && rows.len() < MIN_BOXED_LINES) {
+            // It is one row of a table, whose cells have several lines.
+            return false;
+        }
+        let stands_alone = |side: &Side| side.is_prose() || side.is_table();
+        let is_beside = |main: &Side, other: &Side| {
+            if is_paired {
+                main.runs_on() && other.is_table()
+            } else {
+                let is_sidebar = (main.runs_on() && !other.is_values()) || (stands_alone(main) && crossings.is_some());
+                (stands_alone(main) && stands_alone(other)) || (lines >= 4 && is_sidebar)
+            }
+        };
+        is_prose || is_beside(&left, &right) || is_beside(&right, &left)
+    }
+
+    /// How often the drawing goes from one side to the other.
+    fn switches(&self, rows: &[Row]) -> usize {
+        let mut spans: Vec<_> =
+            rows.iter().flat_map(|row| &row.spans).map(|span| (span.order, span.left < self.x)).collect();
+        spans.sort_unstable();
+        spans.windows(2).filter(|pair| pair[0].1 != pair[1].1).count()
+    }
+}
+
+/// The lines on one side of a strip, from top to bottom. None is empty.
+struct Side<'a>(Vec<&'a [Span]>);
+
+impl Side<'_> {
+    fn spans(&self) -> impl Iterator<Item = &Span> {
+        self.0.iter().copied().flatten()
+    }
+
+    fn is_prose(&self) -> bool {
+        let all: usize = self.spans().map(|span| span.text.len()).sum();
+        let wordy: usize = self.spans().filter(|span| span.is_wordy()).map(|span| span.text.len()).sum();
+        let running = self.spans().filter(|span| span.is_running_text()).count();
+        wordy * 2 > all && running > 0 && running * 8 >= self.0.len()
+    }
+
+    /// Whether it is beyond doubt paragraphs, and not a list of long labels.
+    fn runs_on(&self) -> bool {
+        let running = self.spans().filter(|span| span.is_running_text()).count();
+        self.is_prose() && running >= 3 && running * 3 >= self.0.len()
+    }
+
+    /// Whether it is figures or check boxes, as the answers on a form are.
+    fn is_values(&self) -> bool {
+        let values = self.spans().filter(|span| span.is_figure() || span.text.contains(['☐', '☒'])).count();
+        values * 2 >= self.0.len()
+    }
+
+    /// Whether it has both labels and values.
+    fn is_table(&self) -> bool {
+        let labelled = self.0.iter().filter(|line| line.len() > 1 && !line[0].is_figure()).count();
+        labelled > 1 && labelled * 2 >= self.0.len()
+    }
+
+    /// Whether the lines of the shorter side keep step with lines of the other.
+    fn is_paired_with(&self, other: &Self) -> bool {
+        let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        let offset = |line: &&[Span]| {
+            let next = long.0.partition_point(|other| other[0].baseline < line[0].baseline);
+            let near = long.0[next.saturating_sub(1)..].iter().take(2);
+            let offsets = near.map(|other| (other[0].baseline - line[0].baseline) / line[0].size);
+            offsets.min_by(|one, other| one.abs().total_cmp(&other.abs())).unwrap_or(0.0)
+        };
+        let usual = median(short.0.iter().map(offset)).unwrap_or(0.0);
+        let in_step = short.0.iter().map(offset).filter(|offset| (offset - usual).abs() < 0.15).count();
+        usual.abs() < 0.5 && in_step * 5 >= short.0.len() * 3
+    }
+}

@@ -1,0 +1,119 @@
+//! The text of one span: its spaces, and its raised and struck parts.
+
+use super::bidi;
+use crate::read::pdf::median;
+use crate::read::pdf::page::Glyph;
+
+/// A footnote's mark at the start of a line has no more glyphs than this.
+pub const MAX_LEADING_MARK: usize = 4;
+/// In ems. A narrower gap is kerning.
+const MIN_SPACE: f64 = 0.14;
+
+pub fn is_raised(glyph: &Glyph, base: &Glyph) -> bool {
+    is_smaller(glyph, base) && (0.2..0.7).contains(&((base.origin.y - glyph.origin.y) / base.size))
+}
+
+pub fn is_lowered(glyph: &Glyph, base: &Glyph) -> bool {
+    is_smaller(glyph, base) && (0.08..0.45).contains(&((glyph.origin.y - base.origin.y) / base.size))
+}
+
+fn is_smaller(glyph: &Glyph, base: &Glyph) -> bool {
+    (0.3..0.9).contains(&(glyph.size / base.size))
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Height {
+    #[default]
+    Level,
+    Raised,
+    Lowered,
+}
+
+/// A glyph or a space.
+#[derive(Clone, Copy, Default)]
+struct Piece<'a> {
+    letters: &'a str,
+    height: Height,
+    is_struck: bool,
+}
+
+/// The glyphs come from left to right.
+pub fn text(glyphs: &[&Glyph]) -> String {
+    let pieces = pieces(glyphs);
+    let mut text = String::new();
+    let mut last = Piece::default();
+    let is_digit = |piece: Piece| piece.letters.starts_with(char::is_numeric);
+    for (index, letters) in bidi::reading_order(&pieces.iter().map(|piece| piece.letters).collect::<Vec<_>>()) {
+        let piece = pieces[index];
+        if piece.is_struck != last.is_struck {
+            text += "~~";
+        }
+        // Unmarked, 10² would read as 102, and ¹2019 as 12019.
+        text += match piece.height {
+            _ if piece.height == last.height => "",
+            Height::Raised => "^",
+            Height::Lowered if is_digit(last) => "_",
+            Height::Level if is_digit(piece) => " ",
+            _ => "",
+        };
+        text += letters;
+        last = piece;
+    }
+    if last.is_struck {
+        text += "~~";
+    }
+    text
+}
+
+fn pieces<'a>(glyphs: &[&'a Glyph]) -> Vec<Piece<'a>> {
+    let Some(&first) = glyphs.first() else { return Vec::new() };
+    let after_mark = glyphs.iter().take(MAX_LEADING_MARK + 1).find(|glyph| is_raised(first, glyph));
+    let mut base = after_mark.copied().unwrap_or(first);
+    let tracking = tracking(glyphs);
+    let mut pieces = Vec::new();
+    let mut previous = None;
+    for &glyph in glyphs {
+        let height = if is_raised(glyph, base) {
+            Height::Raised
+        } else if is_lowered(glyph, base) {
+            Height::Lowered
+        } else {
+            base = glyph;
+            Height::Level
+        };
+        if let Some(previous) = previous.replace(glyph)
+            && is_space(previous, glyph, tracking)
+        {
+            let goes_on = pieces.last().is_some_and(|last: &Piece| last.height == height);
+            let height = if goes_on { height } else { Height::Level };
+            pieces.push(Piece { letters: " ", height, is_struck: previous.is_struck && glyph.is_struck });
+        }
+        pieces.push(Piece { letters: &glyph.letters, height, is_struck: glyph.is_struck });
+    }
+    pieces
+}
+
+fn gap(one: &Glyph, next: &Glyph) -> f64 {
+    (next.origin.x - one.origin.x - one.width) / one.size.max(next.size)
+}
+
+fn is_space(one: &Glyph, next: &Glyph, tracking: f64) -> bool {
+    let gap = gap(one, next);
+    // Chinese and Japanese have no spaces, and are justified by spreading their glyphs.
+    let is_ideograph = |glyph: &Glyph| glyph.letters.starts_with(|letter| matches!(letter, '\u{3000}'..='\u{9FFF}'));
+    let least = if is_ideograph(one) && is_ideograph(next) { 0.45 } else { tracking + MIN_SPACE };
+    gap > least || (next.spaces_before > 0 && gap > 0.04)
+}
+
+/// The gap between all the letters of a heading that is s p a c e d. Digits that stand apart may be separate figures.
+fn tracking(glyphs: &[&Glyph]) -> f64 {
+    let letters = glyphs.iter().filter(|glyph| glyph.letters.starts_with(char::is_alphabetic)).count();
+    if letters < 4 || letters * 2 < glyphs.len() {
+        return 0.0;
+    }
+    let gaps = glyphs.windows(2).map(|pair| gap(pair[0], pair[1]));
+    let usual = median(gaps.clone()).unwrap_or(0.0).max(0.0);
+    // A formula has many gaps too, but not the same one nearly everywhere.
+    let alike = gaps.filter(|gap| (gap - usual).abs() < 0.06).count();
+    if alike * 10 >= (glyphs.len() - 1) * 7 { usual } else { 0.0 }
+}

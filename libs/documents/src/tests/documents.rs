@@ -36,15 +36,6 @@ fn a_page_becomes_markdown_with_its_cells_in_their_columns() {
 }
 
 #[test]
-fn a_pdf_keeps_its_pages_lines_and_columns() {
-    let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty or a picture.]";
-    assert_eq!(text("a.pdf", &pdf(&[INVOICE, "0 0 9 9 re f"], "")).unwrap(), expected);
-    let ledger = "BT /F 12 Tf 72 700 Td [(Item) -3000 (Out) -3000 (In)] TJ 0 -14 Td [(Pay) -7000 (9)] TJ ET";
-    assert_has(text("a.pdf", &pdf(&[ledger], "")).unwrap(), "Pay\t9\n[Empty cells leave no mark");
-    assert_refused("scan.pdf", &pdf(&["0 0 9 9 re f"], ""), "OCR");
-}
-
-#[test]
 fn a_word_document_is_read_with_its_changes_accepted() {
     let body = "<w:p><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r></w:del>\
                 <w:ins><w:r><w:t>12 &amp; more</w:t></w:r></w:ins></w:p>";

@@ -24,7 +24,7 @@ pub fn picture(bytes: Vec<u8>, page: usize, budget: Budget) -> Result<Vec<u8>, E
     };
     size::check_pictures(&pdf, budget)?;
     // The renderer cannot be stopped, so a page that draws without end is found by reading it first.
-    size::check_pixels(page::record(wanted, page, &InterpreterCache::new(), budget)?.most_pixels)?;
+    page::record(wanted, page, &InterpreterCache::new(), budget)?;
 
     let (width, height) = wanted.render_dimensions();
     // The renderer rounds a side down, which the added quarter of a pixel makes up for.

@@ -60,20 +60,19 @@ pub fn check_pictures(pdf: &Pdf, budget: Budget) -> Result<(), Error> {
             && is_picture(&stream)
         {
             let side = |key: &str| u64::from(stream.dict().get::<u32>(key).unwrap_or(0));
-            check_pixels(side("Width") * side("Height"))?;
-            within(size(&stream, MAX_PICTURE_BYTES), MAX_PICTURE_BYTES)?;
+            check_picture(&stream, side("Width") * side("Height"))?;
             budget.check(0)?;
         }
     }
     Ok(())
 }
 
-pub fn check_pixels(pixels: u64) -> Result<(), Error> {
+pub fn check_picture(stream: &Stream, pixels: u64) -> Result<(), Error> {
     if pixels > MAX_PIXELS {
         let millions = MAX_PIXELS / 1_000_000;
         return Err(Error::too_large(format!("a picture in it has more than {millions} million pixels")));
     }
-    Ok(())
+    within(size(stream, MAX_PICTURE_BYTES), MAX_PICTURE_BYTES)
 }
 
 fn is_picture(stream: &Stream) -> bool {

@@ -137,5 +137,9 @@ fn begins_table(since: &[Row], recent: &[Row], rules: &Rules) -> bool {
     let clashes = |one: &Row, other: &Row| one.spans.iter().any(|span| spans_columns(span, other));
     let is_longer = row.spans.len() > last.spans.len();
     let is_header = !row.spans.iter().any(Span::is_amount) && (is_longer || earlier().any(Span::is_amount));
-    !in_line && (space > FAR || are_ruled || is_header || clashes(row, last) || clashes(last, row))
+    if in_line {
+        // The headers of another table may line up by chance.
+        return is_header && !has_label && since.len() > 2;
+    }
+    space > FAR || are_ruled || is_header || clashes(row, last) || clashes(last, row)
 }

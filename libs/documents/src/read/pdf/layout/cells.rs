@@ -48,7 +48,9 @@ pub fn text(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> R
 }
 
 fn is_misaligned(line: &Line, columns: &Columns) -> bool {
-    let shares_cell = |pair: &[(usize, &Span)]| pair[0].0 == pair[1].0 && pair.iter().all(|(_, span)| span.is_figure());
+    let shares_cell = |pair: &[(usize, &Span)]| {
+        pair[0].0 == pair[1].0 && !pair[0].1.overlaps(pair[1].1) && pair.iter().all(|(_, span)| span.is_figure())
+    };
     let straddles = |span: &Span| span.is_amount() && columns.under(span.left, span.right).len() > 1;
     line.cells.windows(2).any(shares_cell) || (!line.row.is_single() && line.row.spans.iter().any(straddles))
 }

@@ -52,13 +52,15 @@ fn gutter(rows: &[Row], rules: &Rules, budget: Budget) -> Result<Option<Strip>, 
     let spans = || rows.iter().flat_map(|row| &row.spans);
     let leftmost = spans().map(|span| span.right).fold(f64::MAX, f64::min);
     let rightmost = spans().map(|span| span.left).fold(f64::MIN, f64::max);
+    // Strips that lie closer together than this are taken for one.
+    let step = ((rightmost - leftmost) / 400.0).max(2.0);
     for (row, number) in rows.iter().zip(0..) {
         for x in row.spans.iter().flat_map(|span| [span.left - 0.3 * span.size, span.right + 0.3 * span.size]) {
             if !(leftmost..rightmost).contains(&x) {
                 continue;
             }
             budget.check(0)?;
-            let key = (x / 2.0).round() as i64;
+            let key = (x / step).round() as i64;
             if !seen.contains(&(key, number)) && is_open(row, x) {
                 let strip = Strip::through(rows, number, x, rules);
                 seen.extend(strip.rows.clone().map(|number| (key, number)));
@@ -97,14 +99,17 @@ fn sides(row: &Row, x: f64) -> (&[Span], &[Span]) {
 fn is_open(row: &Row, x: f64) -> bool {
     let (left, right) = sides(row, x);
     let Some(before) = left.last() else { return true };
-    // Most programs draw a table row by row, and columns one after the other.
-    let is_table_row = right.first().is_some_and(|after| {
-        before.order.abs_diff(after.order) == 1
-            && !(before.is_wordy() && after.is_wordy())
-            && !before.is_running_text()
-            && !after.is_running_text()
-    });
-    before.right < x && !is_table_row
+    before.right < x && !right.first().is_some_and(|after| are_cells(before, after))
+}
+
+/// Whether two neighbours are surely cells of one row.
+fn are_cells(before: &Span, after: &Span) -> bool {
+    let is_prose = before.is_running_text() || after.is_running_text() || (before.is_wordy() && after.is_wordy());
+    // Most programs draw a table row by row, and columns of prose one after the other.
+    let is_drawn_next = before.order.abs_diff(after.order) == 1;
+    let is_level = (before.baseline - after.baseline).abs().max((before.size - after.size).abs()) < 0.1 * before.size;
+    let is_value = is_level && after.is_amount() && !after.text.ends_with('.') && !before.text.ends_with('.');
+    !is_prose && (is_drawn_next || is_value)
 }
 
 /// Whether a line between two heights crosses `x`, as that between two rows of a table does.
@@ -123,8 +128,16 @@ impl Strip {
         Self { x, rows: number - up.count()..number + down.count() + 1 }
     }
 
-    /// Leaves out the short lines beneath both columns, such as the next heading.
+    /// Leaves out the short lines beneath both columns, such as the next heading or the header of a table.
     fn trimmed(mut self, rows: &[Row]) -> Self {
+        let is_header =
+            |row: &Row| row.spans.len() > 2 && !row.spans.iter().any(|span| span.is_wordy() || span.is_amount());
+        if let [last, next, ..] = &rows[self.rows.end - 1..]
+            && is_header(last)
+            && !next.is_single()
+        {
+            self.rows.end -= 1;
+        }
         let rows = &rows[self.rows.clone()];
         let orders =
             |side: fn(&Row, f64) -> &[Span]| rows.iter().flat_map(move |row| side(row, self.x)).map(|span| span.order);
@@ -165,7 +178,7 @@ impl Strip {
             // It is one row of a table, whose cells have several lines.
             return false;
         }
-        let stands_alone = |side: &Side| side.is_prose() || side.is_table();
+        let stands_alone = |side: &Side| (side.is_prose() && side.0.len() > 2) || side.is_table();
         let is_beside = |main: &Side, other: &Side| {
             if is_paired {
                 main.runs_on() && other.is_table()

@@ -8,6 +8,8 @@ const MAX_LOOSE_SPACE: f64 = 1.1;
 const MAX_BULLET_GAP: f64 = 3.0;
 /// How many rows above and below can show that a narrow gap is the border of a cell.
 const NEIGHBOURS: usize = 5;
+/// Further spans begin another row, since the work on a row grows with the square of its length.
+const MAX_SPANS_A_ROW: usize = 512;
 
 pub struct Row {
     /// From left to right. There is at least one.
@@ -22,7 +24,7 @@ pub fn of(mut spans: Vec<Span>) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     for span in spans {
         match rows.last_mut() {
-            Some(row) if span.baseline - row.baseline < 0.5 * row.size.min(span.size) => row.spans.push(span),
+            Some(row) if row.takes(&span) => row.spans.push(span),
             _ => rows.push(Row { baseline: span.baseline, size: span.size, spans: vec![span] }),
         }
     }
@@ -33,6 +35,10 @@ pub fn of(mut spans: Vec<Span>) -> Vec<Row> {
 }
 
 impl Row {
+    fn takes(&self, span: &Span) -> bool {
+        span.baseline - self.baseline < 0.5 * self.size.min(span.size) && self.spans.len() < MAX_SPANS_A_ROW
+    }
+
     /// The white between this row and one below it, in ems. Lines that are set close have about 0.2.
     pub fn space_to(&self, below: &Self) -> f64 {
         (below.baseline - self.baseline - 0.8 * below.size - 0.2 * self.size) / self.size.min(below.size)

@@ -150,7 +150,8 @@ impl Open<'_> {
         Span {
             text: spelling::text(&self.glyphs),
             left: self.glyphs[0].origin.x,
-            right: self.right,
+            // A span with no width would overlap nothing, and so have no column.
+            right: self.right.max(self.glyphs[0].origin.x + 0.1 * usual.size),
             baseline: usual.origin.y,
             size: usual.size,
             order: self.glyphs.iter().map(|glyph| glyph.order).min().unwrap_or(0),

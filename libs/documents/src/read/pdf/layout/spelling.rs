@@ -8,6 +8,8 @@ use crate::read::pdf::page::Glyph;
 pub const MAX_LEADING_MARK: usize = 4;
 /// In ems. A narrower gap is kerning.
 const MIN_SPACE: f64 = 0.14;
+/// In ems. The space of most fonts is wider than this.
+const WHOLE_SPACE: f64 = 0.22;
 
 pub fn is_raised(glyph: &Glyph, base: &Glyph) -> bool {
     is_smaller(glyph, base) && (0.2..0.7).contains(&((base.origin.y - glyph.origin.y) / base.size))
@@ -105,15 +107,15 @@ fn is_space(one: &Glyph, next: &Glyph, tracking: f64) -> bool {
     gap > least || (next.spaces_before > 0 && gap > 0.04)
 }
 
-/// The gap between all the letters of a heading that is s p a c e d. Digits that stand apart may be separate figures.
+/// The gap between all the glyphs of text that is s p a c e d, or else 0.
 fn tracking(glyphs: &[&Glyph]) -> f64 {
-    let letters = glyphs.iter().filter(|glyph| glyph.letters.starts_with(char::is_alphabetic)).count();
-    if letters < 4 || letters * 2 < glyphs.len() {
-        return 0.0;
-    }
     let gaps = glyphs.windows(2).map(|pair| gap(pair[0], pair[1]));
     let usual = median(gaps.clone()).unwrap_or(0.0).max(0.0);
     // A formula has many gaps too, but not the same one nearly everywhere.
     let alike = gaps.filter(|gap| (gap - usual).abs() < 0.06).count();
-    if alike * 10 >= (glyphs.len() - 1) * 7 { usual } else { 0.0 }
+    let is_even = alike > 1 && alike * 10 >= (glyphs.len() - 1) * 7;
+    // Digits that stand a whole space apart may be separate figures.
+    let letters = glyphs.iter().filter(|glyph| glyph.letters.starts_with(char::is_alphabetic)).count();
+    let is_word = letters > 2 && letters * 2 >= glyphs.len();
+    if is_even && (is_word || usual < WHOLE_SPACE) { usual } else { 0.0 }
 }

@@ -25,11 +25,15 @@ pub fn of<'a>(glyphs: &'a [Glyph], rules: &Rules) -> Vec<&'a [Glyph]> {
     words
 }
 
-/// Whether the page draws its spaces. TeX and others leave a gap instead. Narrow gaps between cells have no space
-/// either, so a fifth of the gaps is enough.
+/// Whether the page draws the spaces between its words. TeX and others leave a gap instead.
 pub fn has_drawn_spaces(glyphs: &[Glyph]) -> bool {
-    let gaps = glyphs.windows(2).filter(|pair| pair[0].gap_to(&pair[1]).is_some_and(|gap| (0.15..0.65).contains(&gap)));
-    gaps.map(|pair| if pair[1].spaces_before > 0 { 4 } else { -1 }).sum::<i64>() > 0
+    let vote = |pair: &[Glyph]| {
+        let is_gap = pair[0].gap_to(&pair[1]).is_some_and(|gap| (0.15..0.65).contains(&gap));
+        // A gap before a capital or a figure may be the border of a cell, which has no space either.
+        let is_in_sentence = pair[1].letters.starts_with(char::is_lowercase);
+        if pair[1].spaces_before > 0 { i64::from(is_gap) } else { -i64::from(is_gap && is_in_sentence) }
+    };
+    glyphs.windows(2).map(vote).sum::<i64>() > 0
 }
 
 /// Glyphs that are drawn one after the other on one baseline.

@@ -18,7 +18,7 @@ use super::letters;
 use super::shapes::{Brush, Shapes, is_rectangle};
 use crate::Error;
 use crate::read::Budget;
-use crate::read::pdf::median;
+use crate::read::pdf::{median, size};
 
 /// Fonts measure their glyphs in thousandths of an em.
 const EM: f64 = 1000.0;
@@ -33,8 +33,6 @@ pub struct Drawing {
     pub shapes: Shapes,
     /// Whatever has a greater `order` was drawn by an annotation, such as a form field.
     pub last_of_content: usize,
-    /// The size of the largest picture.
-    pub most_pixels: u64,
 }
 
 pub fn record<'a>(
@@ -45,7 +43,7 @@ pub fn record<'a>(
 ) -> Result<Drawing, Error> {
     let (width, height) = source.render_dimensions();
     let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-    let drawing = Drawing { bounds, glyphs: Vec::new(), shapes: Shapes::default(), last_of_content: 0, most_pixels: 0 };
+    let drawing = Drawing { bounds, glyphs: Vec::new(), shapes: Shapes::default(), last_of_content: 0 };
     let (clips, groups, marked) = Default::default();
     let mut recorder = Recorder { drawing, order: 0, clips, clip_count: 0, groups, marked, budget };
     for render_content in [RenderContent::PAGE, RenderContent::ANNOTATIONS] {
@@ -158,10 +156,17 @@ impl Device<'_> for Recorder {
 
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
         let brush = self.next_brush(Ink::Mixed);
-        let has_mask = |dict: &Dict| ["SMask", "Mask", "SMaskInData"].iter().any(|key| dict.contains_key(key));
-        let is_solid = matches!(&image, Image::Raster(raster) if !has_mask(raster.stream().dict()));
+        let stream = match &image {
+            Image::Stencil(stencil) => stencil.stream(),
+            Image::Raster(raster) => raster.stream(),
+        };
+        let has_mask = ["SMask", "Mask", "SMaskInData"].iter().any(|key| stream.dict().contains_key(key));
+        let is_solid = matches!(image, Image::Raster(_)) && !has_mask;
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-        self.drawing.most_pixels = self.drawing.most_pixels.max(pixels.area() as u64);
+        // A picture that is written among the commands is no object of the file, so it has not been measured.
+        if stream.dict().obj_id().is_none() {
+            size::check_picture(stream, pixels.area() as u64).unwrap_or_else(|error| stop(error));
+        }
         let outline = props.transform * pixels.to_path(0.1);
         let is_opaque = is_solid && self.opacity() >= 0.98 && is_rectangle(&outline);
         self.drawing.shapes.picture(outline.bounding_box(), is_opaque, brush);

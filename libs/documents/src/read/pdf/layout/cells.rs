@@ -11,6 +11,8 @@ use crate::read::Budget;
 const MAX_HEADER_LINES: usize = 5;
 /// How far up a line looks for the cell that it goes on with.
 const RECENT_LINES: usize = 20;
+/// Longer text in a merged cell is no label, and is not repeated.
+const MAX_LABEL_BYTES: usize = 200;
 
 /// One printed line of a table.
 struct Line<'a> {
@@ -39,12 +41,61 @@ pub fn text(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> R
     for (band, number) in bands.iter().zip(0..) {
         budget.check(0)?;
         if is_one_record(band, number, bands.len(), columns, rules) {
-            records.push(record(band, columns));
+            records.push(*band);
         } else {
-            records.extend(unruled_records(band, columns).into_iter().map(|lines| record(lines, columns)));
+            records.extend(unruled_records(band, columns));
         }
     }
-    Ok((records.join("\n"), is_misaligned))
+    let mut table: Vec<Vec<String>> = records.iter().map(|record| cells(record, columns)).collect();
+    for column in 0..columns.len() {
+        budget.check(0)?;
+        repeat_merged_labels(&records, column, columns, rules, &mut table);
+    }
+    let is_heading = |cells: &[String]| cells.iter().skip(1).all(String::is_empty);
+    let table: Vec<String> =
+        table.iter().map(|cells| if is_heading(cells) { cells.concat() } else { cells.join("\t") }).collect();
+    Ok((table.join("\n"), is_misaligned))
+}
+
+/// Gives each row the label of a cell that is merged over several. Centred in its cell, the label would otherwise seem
+/// to begin halfway down its group. An amount is not repeated, since it would then be counted twice.
+fn repeat_merged_labels(
+    records: &[&[Line]],
+    column: usize,
+    columns: &Columns,
+    rules: &Rules,
+    table: &mut [Vec<String>],
+) {
+    let x = columns.centre(column);
+    let is_merged = |above: &&[Line], below: &&[Line]| {
+        let (above, below) = (&above[above.len() - 1], &below[0]);
+        let y = above.row.baseline.midpoint(below.row.spans[0].middle());
+        let borders = rules.upright(f64::MIN, x, y).next_back().zip(rules.upright(x, f64::MAX, y).next());
+        let is_ruled_at = |x: f64| rules.has_level(above.row.baseline, below.row.spans[0].middle(), x, x);
+        // The line between the two rows stops at the border of this column.
+        let reach = 0.5 * above.row.size;
+        borders.is_some_and(|(left, right)| {
+            columns.under(left + reach, right - reach).len() == 1
+                && !is_ruled_at(x)
+                && (is_ruled_at(left - reach) || is_ruled_at(right + reach))
+        })
+    };
+    let mut start = 0;
+    for group in records.chunk_by(is_merged) {
+        let rows = &mut table[start..start + group.len()];
+        start += group.len();
+        let has_amount = group.iter().copied().flatten().any(|line| line.cell(column).is_some_and(Span::is_amount));
+        let labels: Vec<&String> = rows.iter().map(|cells| &cells[column]).filter(|text| !text.is_empty()).collect();
+        if let [label] = labels[..]
+            && !has_amount
+            && label.len() <= MAX_LABEL_BYTES
+        {
+            let label = label.clone();
+            for cells in rows {
+                cells[column].clone_from(&label);
+            }
+        }
+    }
 }
 
 fn is_misaligned(line: &Line, columns: &Columns) -> bool {
@@ -55,7 +106,7 @@ fn is_misaligned(line: &Line, columns: &Columns) -> bool {
     line.cells.windows(2).any(shares_cell) || (!line.row.is_single() && line.row.spans.iter().any(straddles))
 }
 
-fn record(lines: &[Line], columns: &Columns) -> String {
+fn cells(lines: &[Line], columns: &Columns) -> Vec<String> {
     let mut cells = vec![String::new(); columns.len()];
     for (column, span) in lines.iter().flat_map(|line| &line.cells) {
         let cell = &mut cells[*column];
@@ -64,8 +115,7 @@ fn record(lines: &[Line], columns: &Columns) -> String {
         }
         cell.push_str(&span.text);
     }
-    let is_heading = cells.iter().skip(1).all(String::is_empty);
-    if is_heading { cells.concat() } else { cells.join("\t") }
+    cells
 }
 
 fn is_ruled_between(above: &Line, below: &Line, rules: &Rules) -> bool {
@@ -104,11 +154,21 @@ fn is_one_record(band: &[Line], number: usize, bands: usize, columns: &Columns, 
     let is_record = |line: &&Line| line.cells.len() > 1 && !line.cells.iter().any(|(_, span)| span.starts_small());
     let records = band.iter().filter(is_record).count();
     let small = band.iter().flat_map(|line| &line.cells).filter(|(_, span)| span.starts_small()).count();
-    // Without upright lines, a line with no values may be a heading, or a row whose cells are empty.
-    let goes_on = band.get(1).is_some_and(|line| line.cell(0).is_some_and(Span::starts_small));
-    let begins_with_record = (band[0].cells.len() > 1 || goes_on) && bands > 3;
-    (records < 2 || (small > 2 * records && has_borders(band, rules)))
-        && (has_borders(band, rules) || begins_with_record)
+    let has_borders = has_borders(band, rules);
+    if records > 1 && !(has_borders && small > 2 * records) {
+        return false;
+    }
+    // Unless the table is a full grid, a line with no values may be a heading, or a row whose cells are empty.
+    let wraps = |pair: &[Line]| {
+        let goes_on = |above: &Span, span: &Span| {
+            span.starts_small()
+                || (above.is_wordy() && !band[0].row.is_single())
+                || (has_borders && above.text.contains(' '))
+        };
+        pair[1].cells.iter().all(|(column, span)| pair[0].cell(*column).is_none_or(|above| goes_on(above, span)))
+    };
+    let signs = [has_borders, bands > 3, band.windows(2).all(wraps)];
+    signs.into_iter().filter(|sign| *sign).count() >= 2
 }
 
 /// Whether upright lines part the cells.

@@ -51,6 +51,10 @@ impl Columns {
         self.0.len()
     }
 
+    pub fn centre(&self, column: usize) -> f64 {
+        self.0[column].left.midpoint(self.0[column].right)
+    }
+
     pub fn width(&self, column: usize) -> f64 {
         self.0[column].right - self.0[column].left
     }

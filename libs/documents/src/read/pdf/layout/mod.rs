@@ -3,7 +3,7 @@
 //! The steps: glyphs become spans, and spans rows (`spans`, `rows`). Columns of prose are taken apart (`flow`). Within
 //! each, runs of rows are found to be tables (`blocks`), and their spans get columns (`columns`) and cells (`cells`).
 //!
-//! Invariant: every glyph comes out exactly once, whatever these steps make of the page.
+//! Invariant: no glyph is lost, whatever these steps make of the page. Only the label of a merged cell is repeated.
 
 mod bidi;
 mod blocks;

@@ -51,7 +51,8 @@ fn a_comment_names_its_author_and_its_text() {
     let page = lines(72, 700, &["Fee 900", "Tax 20"]);
     let quad = "/Rect [90 697 110 709] /QuadPoints [90 709 110 709 90 697 110 697]";
     let highlight = format!("<< /Subtype /Highlight {quad} /T (Ann) /Contents (Now 750) >>");
-    let note = "<< /Subtype /Text /Rect [300 686 312 698] /Contents (Too\nlow) >> << /Subtype /Link /Rect [0 0 9 9] /Contents (x) >>";
+    let note = "<< /Subtype /Text /Rect [300 686 312 698] /Contents (Too\nlow) >>
+                << /Subtype /Link /Rect [0 0 9 9] /Contents (x) >>";
     let expected = "Fee 900\nTax 20\n[Comment by Ann on \"900\": Now 750]\n[Comment beside \"Tax 20\": Too low]";
     assert_eq!(read_with(&page, &(highlight + note), ""), expected);
     assert_eq!(read_with(&page, &format!("<< /Subtype /StrikeOut {quad} >>"), ""), "Fee ~~900~~\nTax 20");

@@ -116,6 +116,22 @@ fn a_rule_parts_cells_that_nearly_touch_and_a_merged_header_has_its_first_column
 }
 
 #[test]
+fn a_label_that_is_merged_over_rows_stands_in_each() {
+    let names = at(132, 700, "Ann") + &at(132, 680, "Bob") + &at(132, 660, "Cy") + &at(132, 640, "Di");
+    let rules = grid(&[72, 130, 200], &[714, 694, 634]) + &rule(130, 674, 200, 674) + &rule(130, 654, 200, 654);
+    let page = at(74, 700, "Ops") + &at(74, 660, "Dev") + &names + &rules;
+    assert_eq!(read(&page), "Ops\tAnn\nDev\tBob\nDev\tCy\nDev\tDi");
+}
+
+#[test]
+fn a_row_with_no_values_does_not_join_the_row_above() {
+    let labels = lines(72, 700, &["Item", "Cash", "Loan", "Pending", "Total"]);
+    let values = lines(200, 700, &["Sum", "10", "20", "", "30"]);
+    let rules = [697, 685, 661].map(|y| rule(70, y, 260, y)).concat();
+    assert_has(read(&(labels + &values + &rules)), "Loan\t20\nPending\nTotal\t30");
+}
+
+#[test]
 fn an_unruled_wrapped_label_joins_its_values() {
     let first = lines(72, 700, &["Net income that is due to the", "owners"]) + &at(300, 688, "75");
     let page = at(72, 712, "Sales") + &at(300, 712, "90") + &first;
@@ -180,16 +196,20 @@ proptest! {
     }
 
     #[test]
-    fn scattered_words_all_come_out_once(
+    fn scattered_words_all_come_out(
         places in prop::collection::btree_set((0..12, 0..60), 1..80),
         rules in prop::collection::vec((0..600, 300..800, 0..300, any::<bool>()), 0..12),
     ) {
         let word = |(column, row): &(i32, i32)| format!("w{column}x{row}z");
         let words = places.iter().map(|place| at(20 + 45 * place.0 + place.1 % 4, 780 - 7 * place.1, &word(place)));
-        let rules = rules.iter().map(|&(x, y, length, is_level)| if is_level { rule(x, y, x + length, y) } else { rule(x, y, x, y - length) });
+        let may_have_merged_cells = rules.iter().any(|&(.., is_level)| !is_level);
+        let rules = rules.iter().map(|&(x, y, length, is_level)| {
+            if is_level { rule(x, y, x + length, y) } else { rule(x, y, x, y - length) }
+        });
         let text = read(&words.chain(rules).collect::<String>()).replace("~~", "");
         for place in &places {
-            prop_assert_eq!(text.matches(&word(place)).count(), 1, "{} in {}", word(place), text);
+            let count = text.matches(&word(place)).count();
+            prop_assert!(count == 1 || (count > 1 && may_have_merged_cells), "{} in {}", word(place), text);
         }
     }
 }

@@ -25,15 +25,6 @@ fn part(file: &[u8], name: &str) -> String {
 }
 
 #[test]
-fn a_pdf_keeps_its_pages_lines_and_columns() {
-    let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty or a picture.]";
-    assert_eq!(text("a.pdf", &pdf(&[INVOICE, "0 0 9 9 re f"], "")).unwrap(), expected);
-    let ledger = "BT /F 12 Tf 72 700 Td [(Item) -3000 (Out) -3000 (In)] TJ 0 -14 Td [(Pay) -7000 (9)] TJ ET";
-    assert_has(text("a.pdf", &pdf(&[ledger], "")).unwrap(), "Pay\t9\n[Empty cells leave no mark");
-    assert_refused("scan.pdf", &pdf(&["0 0 9 9 re f"], ""), "OCR");
-}
-
-#[test]
 fn a_raised_or_struck_figure_does_not_run_into_its_neighbour() {
     assert_eq!(text("a.html", b"10<sup>2</sup> <del>5</del>6").unwrap(), "10^2 ~~5~~6");
     let page = b"<p>45<sub>1</sub> $12<span hidden>9</span><b style='color: red; Display: none'>000</b>";

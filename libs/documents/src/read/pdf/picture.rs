@@ -6,7 +6,7 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use hayro_interpret::{InterpreterCache, InterpreterSettings};
 
-use super::{collect, open, size};
+use super::{open, page, size};
 use crate::Error;
 use crate::read::Budget;
 
@@ -14,7 +14,6 @@ use crate::read::Budget;
 const LONGER_SIDE: f32 = 1568.0;
 
 /// The page with this number, counted from 1, as a PNG on white.
-#[cfg_attr(not(test), expect(dead_code))]
 pub fn picture(bytes: Vec<u8>, page: usize, budget: Budget) -> Result<Vec<u8>, Error> {
     let pdf = open(bytes, budget)?;
     let pages = pdf.pages();
@@ -24,7 +23,7 @@ pub fn picture(bytes: Vec<u8>, page: usize, budget: Budget) -> Result<Vec<u8>, E
     };
     size::check_pictures(&pdf, budget)?;
     // The renderer cannot be stopped, so a page that draws without end is found by reading it first.
-    collect(wanted, page, &InterpreterCache::new(), budget)?;
+    page::record(wanted, page, &InterpreterCache::new(), budget)?;
 
     let (width, height) = wanted.render_dimensions();
     // The renderer rounds a side down, which the added quarter of a pixel makes up for.

@@ -1,17 +1,27 @@
-//! Spreadsheet format codes, such as `#,##0.00` and `d mmm yyyy`. `ssfmt` applies them.
+//! Spreadsheet format codes, such as `#,##0.00` and `d mmm yyyy`.
+//!
+//! `ssfmt` lays out digits and dates. The choice of a section, its sign, its words and the rounding are made here, since
+//! `ssfmt` loses the minus under a condition, shows what an empty section hides, and cuts a number that it scales.
+
+// Only workbooks ask what a code means.
+#![cfg_attr(not(feature = "ooxml"), allow(dead_code))]
+
+pub mod code;
+mod digits;
+pub mod section;
 
 use jiff::civil::{self, DateTime};
 use ssfmt::FormatOptions;
 
+use self::code::Code;
+use self::digits::MAX_EXACT;
+
 const MAX_CODE_BYTES: usize = 100;
-/// A spreadsheet's numbers have fifteen digits.
-const MAX_EXACT: f64 = 1e15;
 const SECONDS_A_DAY: f64 = 86_400.0;
 
 pub struct NumberFormat {
     parsed: ssfmt::NumberFormat,
-    /// A comma behind the digits divides by a thousand.
-    has_scale: bool,
+    code: Code,
 }
 
 impl NumberFormat {
@@ -22,14 +32,14 @@ impl NumberFormat {
         if code.len() > MAX_CODE_BYTES {
             return Err(format!("it is longer than {MAX_CODE_BYTES} bytes; {example}"));
         }
-        let parsed = ssfmt::NumberFormat::parse(code).map_err(|error| format!("{error}; {example}"))?;
+        let sections = Code::parse(code);
         let signs = without_literals(code);
         let has_digits = signs.contains(['0', '#', '?']);
         let has_letters =
             |allowed: &str| signs.chars().any(|sign| sign.is_ascii_alphabetic() && !allowed.contains(sign));
         let is_sound = if signs.eq_ignore_ascii_case("general") || signs == "@" {
             true
-        } else if parsed.is_date_format() {
+        } else if sections.is_for_dates() {
             !has_digits && !has_letters("ymdhsYMDHSAPapT")
         } else {
             let decimals = signs.split(';').filter_map(|section| Some(section.split_once('.')?.1));
@@ -45,12 +55,12 @@ impl NumberFormat {
         if !is_sound {
             return Err(example.into());
         }
-        let has_scale = signs.split(',').skip(1).any(|after| !after.starts_with(['0', '#', '?']));
-        Ok(Self { parsed, has_scale })
+        let parsed = ssfmt::NumberFormat::parse(code).map_err(|error| format!("{error}; {example}"))?;
+        Ok(Self { parsed, code: sections })
     }
 
     pub fn is_for_dates(&self) -> bool {
-        self.parsed.is_date_format()
+        self.code.is_for_dates()
     }
 
     /// Whether it multiplies by 100.
@@ -61,20 +71,14 @@ impl NumberFormat {
     /// `value` is a number, or a date in ISO form. It is `None` if it is not of the format's kind.
     pub fn apply(&self, value: &str) -> Option<String> {
         if self.is_for_dates() {
-            return self.format(serial_of(value)?);
+            let shown = self.parsed.try_format(serial_of(value)?, &FormatOptions::default()).ok()?;
+            return Some(shown.trim().into());
         }
         let number = value.trim().parse().ok().filter(|number: &f64| number.abs() < MAX_EXACT)?;
-        // `ssfmt` makes 1.00 of 1.005, whose nearest float is a little below it, and cuts a whole number that it scales.
-        let is_nudged = number != 0.0 && (number.fract() != 0.0 || self.has_scale);
-        let shown = self.format(if is_nudged { number.abs().next_up().next_up().copysign(number) } else { number })?;
-        if number < 0.0 && !shown.contains(|sign| matches!(sign, '1'..='9')) {
-            return self.format(0.0);
-        }
-        Some(shown.replace("-+", "-"))
-    }
-
-    fn format(&self, number: f64) -> Option<String> {
-        self.parsed.try_format(number, &FormatOptions::default()).ok().map(|shown| shown.trim().into())
+        let shown = self.code.show(number).text;
+        // A report writes no "(0)" for a small loss.
+        let is_rounded_away = number < 0.0 && shown.contains('0') && !shown.contains(|sign| matches!(sign, '1'..='9'));
+        Some(if is_rounded_away { self.code.show(0.0).text } else { shown })
     }
 }
 
@@ -120,6 +124,7 @@ mod tests {
             ("-12.5", "+0.0\"%\"", "-12.5%"),
             ("-5", "$#,##0_);[Red]($#,##0)", "($5)"),
             ("35000", "0\\.0,\"万元\"", "3.5万元"),
+            ("-5", "[>=1000]0.0,\"K\";0", "-5"),
             ("2026-01-09", "d mmm yyyy", "9 Jan 2026"),
             ("2026-01", "yyyy年m月", "2026年1月"),
             ("2026-01-09 14:30:00+08", "ddd hh:mm", "Fri 14:30"),
@@ -138,9 +143,20 @@ mod tests {
 
     #[test]
     fn a_code_that_would_garble_the_number_is_refused() {
-        for code in
-            [",.2f", ",.0f", "N0", "%.1f", "{:,.0f}", "currency", "#,##0.00 USD", "#.##0,00", "N2", "", "s.00000000000"]
-        {
+        for code in [
+            ",.2f",
+            ",.0f",
+            "N0",
+            "%.1f",
+            "{:,.0f}",
+            "currency",
+            "#,##0.00 USD",
+            "#.##0,00",
+            "N2",
+            "",
+            "s.00000000000",
+            "]General",
+        ] {
             assert!(NumberFormat::parse(code).is_err(), "{code}");
         }
     }

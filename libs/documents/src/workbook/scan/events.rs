@@ -51,9 +51,12 @@ pub fn walk_until(part: impl Read, mut visit: impl FnMut(Node) -> Result<Control
     let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, part));
     reader.config_mut().check_end_names = false;
     let mut buffer = Vec::new();
+    let mut depth = 0_i64;
     loop {
         buffer.clear();
-        let flow = match reader.read_event_into(&mut buffer).map_err(Error::damaged)? {
+        let event = reader.read_event_into(&mut buffer).map_err(Error::damaged)?;
+        depth += i64::from(matches!(event, Event::Start(_))) - i64::from(matches!(event, Event::End(_)));
+        let flow = match event {
             Event::Start(tag) => visit(Node::Open(tag.local_name().into_inner(), Tag(&tag)))?,
             Event::Empty(tag) => {
                 let name = tag.local_name().into_inner();
@@ -66,6 +69,7 @@ pub fn walk_until(part: impl Read, mut visit: impl FnMut(Node) -> Result<Control
             Event::Text(text) => visit(Node::Text(&text))?,
             Event::CData(text) => visit(Node::Text(&text))?,
             Event::GeneralRef(name) => visit(Node::Text(&unescape(&format!("&{};", &*name)).unwrap_or_default()))?,
+            Event::Eof if depth > 0 => return Err(Error::damaged("its XML breaks off")),
             Event::Eof => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };

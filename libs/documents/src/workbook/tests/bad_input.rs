@@ -80,6 +80,17 @@ fn a_sheet_that_breaks_off_is_refused_with_its_format() {
         });
         assert_refused(&file, &format!("as an {format} workbook, it is damaged"));
     }
+    assert_refused(&xls::workbook(&[], &[xls::record(0x00E5, &[])]), "as an XLS workbook, it is damaged");
+}
+
+#[test]
+fn comments_that_break_off_are_not_passed_over() {
+    let file = changed(0, |name, bytes| {
+        if name == "xl/comments.xml" {
+            bytes.truncate("<comments><commentList>".len());
+        }
+    });
+    assert_refused(&file, "its XML breaks off");
 }
 
 #[test]

@@ -60,12 +60,16 @@ impl<'a> Workbook<'a> {
         Self::load(container, file).map_err(|error| kind.blame(error))
     }
 
-    /// `calamine` holds an XLS or ODS file whole, so those are scanned first, which refuses what would not fit.
+    /// `calamine` holds an XLS or ODS file whole, and trusts the lengths of XLSB's records. So those are scanned first,
+    /// which refuses what would not fit.
     fn load(container: Container<'a>, file: SharedFile<'a>) -> Result<Self, Error> {
         let kind = container.kind();
         let (values, scan): (_, Box<dyn Scan>) = match container {
             Container::Xlsx(package) => (Values::xlsx(file)?, Box::new(scan::Xlsx::open(package)?)),
-            Container::Xlsb(package) => (Values::xlsb(file)?, Box::new(scan::Xlsb::open(package)?)),
+            Container::Xlsb(package) => {
+                let scan = scan::Xlsb::open(package)?;
+                (Values::xlsb(file)?, Box::new(scan))
+            }
             Container::Xls(stream) => {
                 let sheets = scan::xls(&stream)?;
                 let values = Values::xls(file, scan::max_cells(stream.len() as u64))?;

@@ -161,8 +161,8 @@ impl SheetReader {
                 END if depth <= 1 => return Ok(sheet),
                 END => depth -= 1,
                 _ if depth > 1 => {}
-                // `calamine` would panic on it.
-                MERGED if record.data.len() < 2 => return Err(breaks_off()),
+                // `calamine` trusts the stated number of ranges, and would panic.
+                MERGED if record.data.len() < 2 + 8 * usize::from(record.data.u16_at(0)) => return Err(breaks_off()),
                 NOTE | OBJECT | OLD_RICH_TEXT if book.is_old => {
                     let doubt = "In a file of Excel 95, comments, drawings and fonts within a cell are not read.";
                     sheet.details.doubts.insert(doubt);

@@ -80,7 +80,7 @@ fn a_sheet_that_breaks_off_is_refused_with_its_format() {
         });
         assert_refused(&file, &format!("as an {format} workbook, it is damaged"));
     }
-    assert_refused(&xls::workbook(&[], &[xls::record(0x00E5, &[])]), "as an XLS workbook, it is damaged");
+    assert_refused(&xls::workbook(&[], &[xls::record(0x00E5, &[&[9, 0]])]), "as an XLS workbook, it is damaged");
 }
 
 #[test]

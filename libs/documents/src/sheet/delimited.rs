@@ -75,9 +75,9 @@ impl<R: Read + Seek> Sheets for Delimited<R> {
         let separator = self.separator;
         let skipped = u64::from(self.has_sep_line);
         let mut records = Records::new(self.text()?, separator);
-        while let Some((line, cells)) = records.next()? {
+        while let Some((line, cells, indent)) = records.next()? {
             check_width(line, cells.len())?;
-            if line > skipped && visit(Line { number: line, cells: &cells, indent: 0 })?.is_break() {
+            if line > skipped && visit(Line { number: line, cells: &cells, indent })?.is_break() {
                 break;
             }
         }
@@ -106,7 +106,7 @@ fn sniff(start: &str) -> Option<u8> {
     let score = |separator: u8| {
         let mut records = Records::new(start.as_bytes(), Some(separator));
         let mut widths = Vec::new();
-        while let Ok(Some((_, cells))) = records.next()
+        while let Ok(Some((_, cells, _))) = records.next()
             && widths.len() < SNIFFED_ROWS
         {
             if !cells.iter().all(Cell::is_empty) {
@@ -122,6 +122,11 @@ fn sniff(start: &str) -> Option<u8> {
     };
     let scored = SEPARATORS.into_iter().filter_map(|separator| Some((score(separator)?, separator)));
     scored.max_by_key(|(score, _)| *score).map(|(_, separator)| separator)
+}
+
+/// Spaces before a number align it, and are no indent.
+fn is_label(field: &str) -> bool {
+    field.contains(char::is_alphabetic)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -147,20 +152,27 @@ impl<R: BufRead> Records<R> {
         Self { reader, separator, lines: 0, is_after_return: false, content: Vec::new(), ends: Vec::new() }
     }
 
-    /// The next row, and the line on which it begins.
-    fn next(&mut self) -> Result<Option<(u64, Vec<Cell<'_>>)>, Error> {
+    /// The next row, with the line on which it begins and the indent of its first label.
+    fn next(&mut self) -> Result<Option<(u64, Vec<Cell<'_>>, usize)>, Error> {
         let line = self.lines + 1;
         if !self.fill(line)? {
             return Ok(None);
         }
         let content = str::from_utf8(&self.content).map_err(Error::damaged)?;
         let mut start = 0;
+        let mut indent = None;
         let cell = |end: &usize| {
             let field = &content[std::mem::replace(&mut start, *end)..*end];
+            if indent.is_none() && is_label(field) {
+                indent = Some(field.chars().take_while(|letter| letter.is_whitespace()).count());
+            }
             // Exports write ="007" to keep Excel from dropping the zeros.
-            Cell::tidy(field.strip_prefix("=\"").and_then(|inner| inner.strip_suffix('"')).unwrap_or(field))
+            Cell::tidy(
+                field.trim_start().strip_prefix("=\"").and_then(|inner| inner.strip_suffix('"')).unwrap_or(field),
+            )
         };
-        Ok(Some((line, self.ends.iter().map(cell).collect())))
+        let cells = self.ends.iter().map(cell).collect();
+        Ok(Some((line, cells, indent.unwrap_or(0))))
     }
 
     fn fill(&mut self, line: u64) -> Result<bool, Error> {
@@ -198,8 +210,14 @@ impl<R: BufRead> Records<R> {
                         self.ends.push(self.content.len());
                         State::FieldStart
                     }
-                    (State::FieldStart, b' ') => State::FieldStart,
-                    (State::FieldStart, b'"') => State::Quoted,
+                    (State::FieldStart, b' ') => {
+                        self.content.push(byte);
+                        State::FieldStart
+                    }
+                    (State::FieldStart, b'"') => {
+                        self.content.truncate(self.ends.last().copied().unwrap_or(0));
+                        State::Quoted
+                    }
                     // The quote that seemed to close this field opens another, rows further down.
                     (State::QuoteSeen, b'!'..) if self.lines > first_line => return Err(unclosed()),
                     _ => {

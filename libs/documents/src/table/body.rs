@@ -1,66 +1,31 @@
-//! Telling data from totals, repeated headers and footnotes.
+//! Telling data from totals, repeated headers and footnotes, row by row as they stream past.
+//!
+//! What shows only in many rows together is left to [`super::outline`], for which the table's start is held.
 
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
-
-use super::column::Profile;
+use super::column::{self, Profile};
+use super::extent::Extent;
+use super::finding::{Finding, Findings};
 use super::header::Header;
+use super::outline::Entry;
 use super::reading::Reading;
+use super::row::{Spacing, filled, weight};
 use super::sums::Sums;
-use super::{Tally, joined};
-use crate::cell::Cell;
+use super::tally::joined;
+use super::words::{is_placeholder, is_remark, is_struck, is_total_word, mentions_total};
+use crate::cell::{Cell, Line};
 use crate::sheet::Layout;
 
-const TOTAL_WORDS: [&str; 27] = [
-    "total",
-    "totals",
-    "subtotal",
-    "sub-total",
-    "sum",
-    "grand total",
-    "overall",
-    "average",
-    "mean",
-    "summe",
-    "gesamt",
-    "gesamtsumme",
-    "gesamtergebnis",
-    "insgesamt",
-    "zwischensumme",
-    "totale",
-    "totaal",
-    "totalt",
-    "sous-total",
-    "suma",
-    "Итого",
-    "Всего",
-    "合计",
-    "总计",
-    "小计",
-    "合計",
-    "합계",
-];
-const REMARK_STARTS: [&str; 7] = ["*", "#", "(", "```", "©", "source", "note"];
 const MAX_FOOTER_ROWS: usize = 50;
-
-/// The lines that are data.
-pub struct Extent {
-    after: u64,
-    before: u64,
-    left_out: BTreeSet<u64>,
-}
-
-impl Extent {
-    pub fn has(&self, line: u64) -> bool {
-        self.after < line && line < self.before && !self.left_out.contains(&line)
-    }
-}
+const MAX_HELD_ROWS: usize = 50_000;
+const MAX_HELD_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Data,
     /// Data that may be a total.
     Suspect,
+    /// Data that may be another table's header.
+    LikelyHeader,
     Total,
     /// A total if no data follows.
     LikelyTotal,
@@ -68,127 +33,142 @@ enum Role {
     Remark,
 }
 
+/// What one reading of a table's rows has shown.
+#[derive(Default)]
+pub struct Scan {
+    pub profiles: Vec<Profile>,
+    pub extent: Extent,
+    /// The rows of data, totals and footnotes, as far as they can be held. Each has its own finding.
+    pub entries: Vec<Entry>,
+    /// Whether there are more rows than those.
+    pub is_cut: bool,
+    /// About all other rows.
+    pub findings: Findings,
+    pub rows: u64,
+}
+
 pub struct Body<'a> {
     header: &'a Header,
-    /// In a text file every row should have the header's number of fields.
-    counts_fields: bool,
-    are_records: bool,
-    profiles: Vec<Profile>,
-    extent: Extent,
+    layout: Layout,
+    scan: Scan,
+    held_bytes: usize,
+    spacing: Spacing,
     all: Sums,
     since_total: Sums,
     /// Since the last row that added up, even if it was kept.
     since_sum: Sums,
-    /// The first row, which may be the total of those below.
-    first: (Sums, Tally),
-    last_line: u64,
-    /// The labels and dates in the last row of data.
-    last_descriptors: usize,
+    has_totals: bool,
+    /// The figures of the first row, which may be the total of those below.
+    first: Sums,
+    /// The last row so far, if it adds up to those above.
+    last_sum: Option<(u64, String)>,
+    last_descriptors: Descriptors,
     /// The rows that are a footer if the table ends here.
-    held: Vec<(u64, Vec<Cell<'static>>, Role)>,
-    seen: Seen,
+    footer: Vec<(Entry, Role)>,
 }
 
-#[derive(Default)]
-struct Seen {
-    totals: Tally,
-    suspects: Tally,
-    add_up: Tally,
-    headers: Tally,
-    footnotes: Tally,
-    lone_labels: Tally,
-    longer: Tally,
-    shorter: Tally,
-    next_table: Tally,
-    likely_headers: Tally,
+/// The labels and dates in a row.
+#[derive(Clone, Copy, Default)]
+struct Descriptors {
+    count: usize,
+    last_column: Option<usize>,
+}
+
+impl Descriptors {
+    fn of(readings: &[Reading]) -> Self {
+        let is_one = |reading: &Reading| matches!(reading, Reading::Label | Reading::Date(_));
+        let count = readings.iter().filter(|reading| is_one(reading)).count();
+        Self { count, last_column: readings.iter().rposition(is_one) }
+    }
 }
 
 impl<'a> Body<'a> {
     pub fn new(header: &'a Header, layout: Layout) -> Self {
         Self {
             header,
-            counts_fields: matches!(layout, Layout::Delimited(Some(_))),
-            are_records: layout == Layout::Records,
-            profiles: header.names.iter().map(|_| Profile::default()).collect(),
-            extent: Extent { after: header.line, before: u64::MAX, left_out: BTreeSet::new() },
+            layout,
+            scan: Scan { extent: Extent::after(header.line), ..Scan::default() },
+            held_bytes: 0,
+            spacing: Spacing::new(layout, header.line),
             all: Sums::default(),
             since_total: Sums::default(),
             since_sum: Sums::default(),
-            first: Default::default(),
-            last_line: header.line,
-            last_descriptors: 0,
-            held: Vec::new(),
-            seen: Seen::default(),
+            has_totals: false,
+            first: Sums::default(),
+            last_sum: None,
+            last_descriptors: Descriptors::default(),
+            footer: Vec::new(),
         }
     }
 
-    pub fn take(&mut self, line: u64, cells: &[Cell]) -> ControlFlow<()> {
-        if line <= self.header.line {
-            return ControlFlow::Continue(());
+    pub fn take(&mut self, line: Line) {
+        let Line { number, cells, .. } = line;
+        if number <= self.header.line {
+            return;
         }
-        let is_set_apart = line > std::mem::replace(&mut self.last_line, line + extra_lines(cells)) + 1;
         let readings: Vec<Reading> = cells.iter().map(Reading::of).collect();
-        if self.are_records {
-            self.profile(line, cells, &readings);
-            self.all.rows += 1;
-            return ControlFlow::Continue(());
+        if self.layout == Layout::Records {
+            self.scan.rows += 1;
+            return column::add_row(&mut self.scan.profiles, number, cells, &readings);
         }
-        if cells == self.header.cells && cells.len() > 1 {
-            self.seen.headers.add(line, || joined(cells));
-            self.extent.left_out.insert(line);
-            return ControlFlow::Continue(());
-        }
-        if (is_set_apart || !self.held.is_empty()) && self.all.rows > 0 {
-            match self.names_above_values(cells, &readings) {
-                0 => {}
-                // One word where a number belongs may as well be a "pending".
-                1 if readings.iter().filter(|reading| reading.is_label()).count() < 2 => {}
-                1 => self.seen.likely_headers.add_row(line, || joined(cells)),
-                _ => {
-                    self.seen.next_table.add(line, || joined(cells));
-                    self.extent.before = line;
-                    return ControlFlow::Break(());
-                }
-            }
+        let is_set_apart = self.spacing.is_set_apart(line);
+        if cells.len() > 1 && self.header.rows.iter().any(|row| row == cells) {
+            self.scan.extent.leave_out(number);
+            return self.scan.findings.add(Finding::RepeatedHeader, number, || joined(cells));
         }
         match self.role(cells, &readings, is_set_apart) {
             Role::Total => {
-                self.seen.totals.add(line, || joined(cells));
-                self.extent.left_out.insert(line);
+                self.scan.extent.leave_out(number);
+                self.record(line, is_set_apart, Some(Finding::Total));
+                self.has_totals = true;
                 (self.since_total, self.since_sum) = Default::default();
             }
-            role @ (Role::LikelyTotal | Role::Remark) if self.held.len() < MAX_FOOTER_ROWS => {
-                self.held.push((line, cells.iter().map(Cell::to_static).collect(), role));
+            role @ (Role::LikelyTotal | Role::Remark) if self.footer.len() < MAX_FOOTER_ROWS => {
+                self.footer.push((Entry::new(line, is_set_apart, None), role));
             }
             role => {
-                for (line, cells, role) in std::mem::take(&mut self.held) {
-                    self.keep(line, &cells, &cells.iter().map(Reading::of).collect::<Vec<_>>(), role);
+                for (entry, role) in std::mem::take(&mut self.footer) {
+                    let readings: Vec<Reading> = entry.cells.iter().map(Reading::of).collect();
+                    self.keep(entry.as_line(), &readings, role, entry.is_set_apart);
                 }
-                self.keep(line, cells, &readings, role);
+                self.keep(line, &readings, role, is_set_apart);
             }
         }
-        ControlFlow::Continue(())
     }
 
-    /// How many columns of numbers or dates this row would name, if it were a header.
-    fn names_above_values(&self, cells: &[Cell], readings: &[Reading]) -> usize {
-        let under = self.header.value_columns.iter().filter(|at| readings.get(**at).is_some_and(Reading::is_label));
-        let names: BTreeSet<String> = under.map(|column| cells[*column].to_string()).collect();
-        let is_data = readings.iter().any(Reading::is_value) || names.iter().any(|name| name.starts_with(['=', '#']));
-        if is_data { 0 } else { names.len() }
+    /// In a text file every row should have the header's number of fields.
+    fn counts_fields(&self) -> bool {
+        matches!(self.layout, Layout::Delimited(Some(_)))
+    }
+
+    /// Whether the row has labels only, some of them where numbers or dates belong.
+    fn has_names_for_values(&self, cells: &[Cell], readings: &[Reading]) -> bool {
+        let is_name = |at: &usize| {
+            let text = cells.get(*at).and_then(|cell| label(cell, &readings[*at]));
+            text.is_some_and(|text| !is_placeholder(text) && !is_struck(text))
+        };
+        !readings.iter().any(Reading::is_value) && filled(cells) > 1 && self.header.value_columns.iter().any(is_name)
     }
 
     fn role(&self, cells: &[Cell], readings: &[Reading], is_set_apart: bool) -> Role {
+        if (is_set_apart || !self.footer.is_empty()) && self.all.rows > 0 && self.has_names_for_values(cells, readings)
+        {
+            return Role::LikelyHeader;
+        }
+        let descriptors = Descriptors::of(readings);
         let labels = || cells.iter().zip(readings).filter_map(|(cell, reading)| label(cell, reading));
         let numbers = readings.iter().filter(|reading| matches!(reading, Reading::Number(_))).count();
         let matches = self.all.matches(readings).max(self.since_total.matches(readings));
-        let is_sparse = descriptors(readings) < self.last_descriptors;
+        let has_fewer_labels = descriptors.count < self.last_descriptors.count;
+        // A row that lacks only its first labels may be under the same ones as the row above.
+        let is_sparse = has_fewer_labels && descriptors.last_column != self.last_descriptors.last_column;
         let has_figures = numbers > 0 || labels().any(|text| text.starts_with('='));
         if has_figures && labels().any(mentions_total) {
             let is_exact = labels().any(is_total_word);
+            let is_sparse = is_sparse || (is_exact && has_fewer_labels);
             let is_sure = match self.since_total.rows {
                 // "Colgate Total" may cost what "Colgate" does.
-                1 => matches == numbers && (numbers > 1 || is_sparse || self.seen.totals.count > 0),
+                1 => matches == numbers && (numbers > 1 || is_sparse || self.has_totals),
                 _ => matches * 2 >= numbers,
             };
             if matches < numbers && !is_sparse && self.header.has_gap() {
@@ -200,28 +180,27 @@ impl<'a> Body<'a> {
             return match (matches > 0 && (is_sure || is_exact), is_footer) {
                 (true, _) => Role::Total,
                 (false, true) if self.all.rows > 0 => Role::LikelyTotal,
-                (false, _) if is_exact || descriptors(readings) == 1 => Role::Suspect,
+                (false, _) if is_exact || descriptors.count == 1 => Role::Suspect,
                 (false, _) => Role::Data,
             };
         }
         if numbers > 0 && matches == numbers && is_sparse && self.all.rows > 1 {
             return Role::LikelyTotal;
         }
-        let is_alone = cells.iter().filter(|cell| !cell.is_empty()).count() == 1 && self.header.names.len() > 1;
-        let is_after_data = is_set_apart || !self.held.is_empty() || (self.since_total.rows == 0 && self.all.rows > 0);
-        let is_unseparated = self.counts_fields && cells.len() == 1;
+        let is_alone = filled(cells) == 1 && self.header.names.len() > 1;
+        let is_after_data =
+            is_set_apart || !self.footer.is_empty() || (self.since_total.rows == 0 && self.all.rows > 0);
+        let is_unseparated = self.counts_fields() && cells.len() == 1;
         match labels().next() {
             Some(text) if is_alone && (is_after_data || is_unseparated || is_remark(text)) => Role::Remark,
             _ => Role::Data,
         }
     }
 
-    fn keep(&mut self, line: u64, cells: &[Cell], readings: &[Reading], role: Role) {
-        let seen = &mut self.seen;
-        let text = || joined(cells);
+    fn keep(&mut self, line: Line, readings: &[Reading], role: Role, is_set_apart: bool) {
+        let Line { number, cells, .. } = line;
         if self.all.rows == 0 {
-            self.first.0.add(readings);
-            self.first.1.add(line, text);
+            self.first.add(readings);
         }
         let adds_up = self.all.add_up_to(readings) || self.since_sum.add_up_to(readings);
         if adds_up {
@@ -229,69 +208,57 @@ impl<'a> Body<'a> {
         } else {
             self.since_sum.add(readings);
         }
-        if adds_up && role == Role::Data {
-            seen.add_up.add_row(line, text);
-        }
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        match role {
-            Role::Suspect | Role::LikelyTotal | Role::Total => seen.suspects.add_row(line, text),
-            Role::Remark => seen.lone_labels.add(line, text),
-            Role::Data if !self.counts_fields => {}
-            Role::Data if used > self.header.width => seen.longer.add(line, text),
-            Role::Data if self.header.names.iter().skip(cells.len()).any(Option::is_some) => {
-                seen.shorter.add(line, text)
-            }
-            Role::Data => {}
-        }
-        self.profile(line, &cells[..used], readings);
+        let finding = match role {
+            Role::Suspect | Role::LikelyTotal | Role::Total => Some(Finding::MaybeTotal),
+            Role::LikelyHeader => Some(Finding::MaybeHeader),
+            Role::Remark => Some(Finding::LoneLabel),
+            // Among the rows that are held, the outline judges this better.
+            Role::Data if adds_up && self.scan.is_cut => Some(Finding::SumOfAbove),
+            Role::Data if !self.counts_fields() => None,
+            Role::Data if used > self.header.width => Some(Finding::Longer),
+            Role::Data if self.header.names.iter().skip(cells.len()).any(Option::is_some) => Some(Finding::Shorter),
+            Role::Data => None,
+        };
+        let may_be_last_sum = self.scan.is_cut && finding.is_none() && self.all.matches(readings) > 0;
+        self.last_sum = may_be_last_sum.then(|| (number, joined(cells)));
+        self.record(line, is_set_apart, finding);
+        column::add_row(&mut self.scan.profiles, number, &cells[..used], readings);
+        self.scan.rows += 1;
         self.all.add(readings);
         self.since_total.add(readings);
-        self.last_descriptors = descriptors(readings);
+        self.last_descriptors = Descriptors::of(readings);
     }
 
-    fn profile(&mut self, line: u64, cells: &[Cell], readings: &[Reading]) {
-        self.profiles.resize_with(self.profiles.len().max(cells.len()), Profile::default);
-        for ((profile, cell), reading) in self.profiles.iter_mut().zip(cells).zip(readings) {
-            profile.add(line, cell, reading);
+    fn record(&mut self, line: Line, is_set_apart: bool, finding: Option<Finding>) {
+        let scan = &mut self.scan;
+        scan.is_cut |= scan.entries.len() >= MAX_HELD_ROWS || self.held_bytes >= MAX_HELD_BYTES;
+        if !scan.is_cut {
+            self.held_bytes += weight(line.cells);
+            scan.entries.push(Entry::new(line, is_set_apart, finding));
+        } else if let Some(finding) = finding {
+            scan.findings.add(finding, line.number, || joined(line.cells));
         }
     }
 
-    pub fn finish(mut self, notes: &mut Vec<String>) -> (Vec<Profile>, Extent) {
-        let seen = &mut self.seen;
-        for (line, cells, role) in &self.held {
-            if *role == Role::Remark { &mut seen.footnotes } else { &mut seen.totals }.add(*line, || joined(cells));
-            self.extent.left_out.insert(*line);
+    pub fn finish(mut self) -> Scan {
+        for (entry, role) in std::mem::take(&mut self.footer) {
+            let finding = if role == Role::Remark { Finding::Footnote } else { Finding::Total };
+            self.scan.extent.leave_out(entry.line);
+            self.record(entry.as_line(), entry.is_set_apart, Some(finding));
         }
-        let first = if self.all.others_add_up_to(&self.first.0) { self.first.1 } else { Tally::default() };
-        let said = [
-            (&seen.totals, "Left out as a total, which would double a sum"),
-            (&seen.headers, "Left out as a repeat of the header"),
-            (&seen.footnotes, "Left out as a note below the table"),
-            (&seen.next_table, "Another table begins below, which is left out and can be read with read_file"),
-            (&seen.suspects, "Check before you add up: kept as data, but it may be a total"),
-            (&seen.add_up, "Check before you add up: kept as data, but a figure equals the sum of the rows above"),
-            (&first, "Check before you add up: kept as data, but a figure equals the sum of the rows below"),
-            (&seen.likely_headers, "Check before you add up: kept with the rows below, but it may begin another table"),
-            (&seen.lone_labels, "Kept as a row, though it holds only a label"),
-            (&seen.longer, "More fields than the header, so its values may be in the wrong columns"),
-            (&seen.shorter, "Fewer fields than the header, so the last columns are NULL"),
-        ];
-        notes.extend(said.iter().filter_map(|(tally, what)| Some(format!("{what}: {}.", tally.cases()?))));
-        if self.all.rows == 0 {
-            notes.push("It has a header and no rows.".into());
+        let mut scan = self.scan;
+        // A row that waited as a possible footer comes after the totals that followed it.
+        scan.entries.sort_by_key(|entry| entry.line);
+        if let Some((line, text)) = self.last_sum {
+            scan.findings.add(Finding::SumOfAbove, line, || text);
         }
-        (self.profiles, self.extent)
+        if let Some(first) = scan.entries.first_mut().filter(|_| scan.is_cut && self.all.others_add_up_to(&self.first))
+        {
+            first.finding.get_or_insert(Finding::SumOfBelow);
+        }
+        scan
     }
-}
-
-/// A line break within a cell is no gap between rows.
-fn extra_lines(cells: &[Cell]) -> u64 {
-    let breaks = |cell: &Cell| if let Cell::Text(text) = cell { text.matches('\n').count() as u64 } else { 0 };
-    cells.iter().map(breaks).sum()
-}
-
-fn descriptors(readings: &[Reading]) -> usize {
-    readings.iter().filter(|reading| matches!(reading, Reading::Label | Reading::Date(_))).count()
 }
 
 fn label<'a>(cell: &'a Cell, reading: &Reading) -> Option<&'a str> {
@@ -299,25 +266,4 @@ fn label<'a>(cell: &'a Cell, reading: &Reading) -> Option<&'a str> {
         Cell::Text(text) if reading.is_label() => Some(text),
         _ => None,
     }
-}
-
-fn is_total_word(text: &str) -> bool {
-    let text = text.trim_matches([':', '：', '*', ' ']);
-    TOTAL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
-}
-
-/// Such as "Total 2024" or "North Total".
-fn mentions_total(text: &str) -> bool {
-    match (text.split_once(' '), text.rsplit_once(' ')) {
-        (Some((first, _)), Some((_, last))) => is_total_word(first) || is_total_word(last),
-        // Chinese, Japanese and Korean need no space.
-        _ => is_total_word(text) || TOTAL_WORDS.iter().any(|word| !word.is_ascii() && text.ends_with(word)),
-    }
-}
-
-fn is_remark(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    REMARK_STARTS.iter().any(|start| lower.starts_with(start))
-        || text.contains([':', '：'])
-        || text.split(' ').count() > 5
 }

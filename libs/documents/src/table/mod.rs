@@ -1,29 +1,37 @@
-//! CSV, TSV and XLSX files as typed tables.
+//! Sheets and files of records as typed tables.
 //!
-//! A sheet is read three times and never held: its start to find the header, all of it to learn what each column
-//! holds and which rows are no data, and all of it again for the values.
+//! A sheet is streamed, and only its start is held. It is read to find its tables and the header, then in full to learn
+//! what each column holds and which rows are no data, and again for the values.
 
+mod blocks;
 mod body;
 mod column;
 mod date;
+mod extent;
+mod finding;
 mod header;
 mod number;
+mod outline;
 mod reading;
+mod row;
+mod siblings;
+mod source;
 mod sums;
-#[cfg(test)]
+mod tally;
+#[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
+mod words;
 
 use std::io::{Read, Seek};
-use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use self::body::{Body, Extent};
+use self::blocks::{Area, Block};
 pub use self::column::{Column, Kind, Value};
-use self::header::{HEAD_ROWS, Header, Row};
+use self::extent::Extent;
+use self::source::{Rows, Source};
 #[cfg(feature = "ooxml")]
 pub(crate) use self::{number::currency, reading::is_amount};
 use crate::Error;
-use crate::cell::{Cell, Line, Visit};
 use crate::sheet::{self, Layout, Sheets};
 
 pub struct Spreadsheet<'a>(Box<dyn Sheets + 'a>);
@@ -33,6 +41,7 @@ pub struct Table {
     /// What was left out or is in doubt. Each column has notes of its own.
     pub notes: Vec<String>,
     sheet: String,
+    area: Area,
     extent: Extent,
 }
 
@@ -41,65 +50,71 @@ impl<'a> Spreadsheet<'a> {
         contained(|| sheet::open(name, reader)).map(Self)
     }
 
-    /// The sheets that hold anything, each with its columns' names. A text file is one sheet with an empty name.
+    /// The tables that begin near the top of each sheet, with their columns' names. A sheet's first table has its name,
+    /// which for a text file is empty, and a further one adds a number, as in "Sales 2".
     pub fn sheets(&mut self) -> Result<Vec<(String, Vec<String>)>, Error> {
-        let mut sheets = Vec::new();
-        for name in self.0.names() {
-            let header = self.header(&name)?;
-            sheets.extend(header.map(|header| (name, header.names.into_iter().flatten().collect())));
+        let sheets = self.0.names();
+        let layout = self.0.layout();
+        let mut listed = Vec::new();
+        for sheet in &sheets {
+            let (start, is_whole) = self.source(sheet).start()?;
+            let mut source = Source { layout, rows: Rows::Held(&start) };
+            let blocks = source.blocks()?;
+            for (name, Block { area, .. }) in siblings::names(sheet, &sheets).zip(&blocks) {
+                let header = source.header(area)?;
+                let columns = if layout != Layout::Records && (is_whole || area.lines.end < u64::MAX) {
+                    let scan = source.scan(area, &header, None)?;
+                    source.table(sheet, area, header, scan)?.columns.into_iter().map(|column| column.name).collect()
+                } else {
+                    header.names.into_iter().flatten().collect()
+                };
+                listed.push((name, columns));
+            }
         }
-        Ok(sheets)
+        Ok(listed)
     }
 
-    pub fn table(&mut self, sheet: &str) -> Result<Table, Error> {
-        let surveyed = contained(|| self.0.survey(sheet))?;
-        let mut notes = surveyed.of_sheet;
-        let header = self.header(sheet)?.ok_or_else(|| Error::new("it is empty; ask for a fresh copy"))?;
-        let layout = self.0.layout();
-        let mut body = Body::new(&header, layout);
-        self.visit(sheet, &mut |line| Ok(body.take(line.number, line.cells)))?;
-        notes.extend(header.notes.iter().cloned());
-        let (profiles, extent) = body.finish(&mut notes);
-        let mut columns = column::decide(&header, profiles, layout);
-        for column in &mut columns {
-            let own = surveyed.of_columns.iter().filter(|(position, _)| *position == column.position);
-            column.notes.extend(own.map(|(_, note)| note.clone()));
+    /// Takes a name from [`Self::sheets`], or that of a table further down which a note has given.
+    pub fn table(&mut self, name: &str) -> Result<Table, Error> {
+        let sheets = self.0.names();
+        let unknown = || Error::new("it has no such sheet or table");
+        let (sheet, place) = siblings::locate(name, &sheets).ok_or_else(unknown)?;
+        let surveyed = contained(|| self.0.survey(&sheet))?;
+        let mut source = self.source(&sheet);
+        let (blocks, header, scan) = source
+            .scan_block(place)?
+            .ok_or_else(|| if place == 0 { Error::new("it is empty; ask for a fresh copy") } else { unknown() })?;
+        let Block { area, doubt, .. } = &blocks[place];
+        let mut table = source.table(&sheet, area, header, scan)?;
+        table.notes.splice(..0, surveyed.of_sheet);
+        table.notes.extend(doubt.clone());
+        if place == 0 {
+            table.notes.extend(siblings::note(&sheet, &sheets, &blocks));
         }
-        Ok(Table { columns, notes, sheet: sheet.into(), extent })
+        let own = surveyed.of_columns.into_iter().filter(|(position, _)| area.columns.contains(position));
+        table.add_column_notes(own.map(|(position, note)| (position - area.columns.start, note)));
+        Ok(table)
     }
 
     /// Hands over each row of data, with one value for each of the table's columns.
     pub fn rows(&mut self, table: &Table, mut take: impl FnMut(&[Value]) -> std::io::Result<()>) -> Result<(), Error> {
-        self.visit(&table.sheet, &mut |Line { number, cells, .. }| {
-            if table.extent.has(number) {
-                take(&table.columns.iter().map(|column| column.value(cells)).collect::<Vec<_>>())?;
-            }
-            Ok(ControlFlow::Continue(()))
+        self.source(&table.sheet).data(&table.area, &table.extent, |_, cells| {
+            Ok(take(&table.columns.iter().map(|column| column.value(cells)).collect::<Vec<_>>())?)
         })
     }
 
-    fn header(&mut self, sheet: &str) -> Result<Option<Header>, Error> {
-        let are_records = self.0.layout() == Layout::Records;
-        let wanted = if are_records { 1 } else { HEAD_ROWS };
-        let mut head = Vec::new();
-        self.visit(sheet, &mut |line| {
-            head.push(Row::new(line.number, line.cells));
-            Ok(if head.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-        })?;
-        Ok(if are_records { head.first().map(Header::of_records) } else { Header::find(&head) })
+    fn source<'s>(&'s mut self, sheet: &'s str) -> Source<'s> {
+        Source { layout: self.0.layout(), rows: Rows::Streamed(&mut *self.0, sheet) }
     }
+}
 
-    /// Visits the rows that hold anything, and every record.
-    fn visit(&mut self, sheet: &str, visit: Visit) -> Result<(), Error> {
-        let are_records = self.0.layout() == Layout::Records;
-        let visit: Visit = &mut |line| {
-            if !are_records && line.cells.iter().all(Cell::is_empty) {
-                Ok(ControlFlow::Continue(()))
-            } else {
-                visit(line)
+impl Table {
+    fn add_column_notes(&mut self, notes: impl IntoIterator<Item = (usize, String)>) {
+        for (position, note) in notes {
+            for column in self.columns.iter_mut().filter(|column| column.position == position) {
+                column.notes.push(note.clone());
             }
-        };
-        contained(|| self.0.rows(sheet, visit))
+        }
     }
 }
 
@@ -109,47 +124,4 @@ pub(crate) fn is_number(text: &str) -> bool {
 
 fn contained<T>(parse: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(Error::damaged("the parser gave up")))
-}
-
-/// How often something was seen, and its first cases.
-#[derive(Clone, Default)]
-struct Tally {
-    count: u64,
-    named: Vec<String>,
-}
-
-impl Tally {
-    fn add(&mut self, line: u64, text: impl FnOnce() -> String) {
-        self.add_naming(1, line, text);
-    }
-
-    /// For rows that a query may have to leave out one by one.
-    fn add_row(&mut self, line: u64, text: impl FnOnce() -> String) {
-        const MAX_NAMED_ROWS: usize = 5;
-        self.add_naming(MAX_NAMED_ROWS, line, text);
-    }
-
-    fn add_naming(&mut self, most: usize, line: u64, text: impl FnOnce() -> String) {
-        if self.named.len() < most {
-            self.named.push(format!("line {line} (\"{}\")", short(&text())));
-        }
-        self.count += 1;
-    }
-
-    /// Such as `line 7 ("n/a") and 2 more`.
-    fn cases(&self) -> Option<String> {
-        let unnamed = self.count - self.named.len() as u64;
-        let more = if unnamed > 0 { format!(" and {unnamed} more") } else { String::new() };
-        (self.count > 0).then(|| self.named.join(", ") + &more)
-    }
-}
-
-fn short(text: &str) -> String {
-    const MAX_CHARS: usize = 80;
-    let cut = if text.chars().nth(MAX_CHARS).is_some() { "…" } else { "" };
-    format!("{}{cut}", text.chars().take(MAX_CHARS).collect::<String>().replace('\n', " "))
-}
-
-fn joined(cells: &[Cell]) -> String {
-    cells.iter().filter(|cell| !cell.is_empty()).map(Cell::to_string).collect::<Vec<_>>().join(" | ")
 }

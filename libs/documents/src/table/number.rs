@@ -8,7 +8,8 @@ const CURRENCIES: [&str; 44] = [
     "DKK", "PLN", "CZK", "BRL", "MXN", "HKD", "SGD", "ZAR",
 ];
 /// Other units need a space before them, since 12A and 3rd are no quantities.
-const CLOSE_UNITS: [&str; 14] = ["%", "kg", "mg", "km", "cm", "mm", "ml", "ms", "°C", "°F", "KB", "MB", "GB", "kWh"];
+const CLOSE_UNITS: [&str; 18] =
+    ["Dr", "Cr", "DR", "CR", "%", "kg", "mg", "km", "cm", "mm", "ml", "ms", "°C", "°F", "KB", "MB", "GB", "kWh"];
 const MAX_UNIT_CHARS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +99,6 @@ fn surroundings<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str)> 
     if is_bracketed != after.contains(')') || after.contains(['(', '+']) || minuses > 1 {
         return None;
     }
-    let is_word = |unit: &str| unit.chars().count() <= MAX_UNIT_CHARS && unit.chars().all(char::is_alphabetic);
     let unit = match (before.trim_matches(is_sign), after.trim_matches(is_sign)) {
         ("", "") => "",
         // EUR-12 is a code.
@@ -109,10 +109,17 @@ fn surroundings<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str)> 
         }
         (unit, "") if is_unit_sign(unit) => unit,
         ("", unit) if is_currency(unit) || CLOSE_UNITS.contains(&unit) => unit,
-        ("", unit) if after.strip_prefix(' ') == Some(unit) && is_word(unit) => unit,
+        ("", unit) if after.strip_prefix(' ') == Some(unit) && could_be_unit(unit) => unit,
         _ => return None,
     };
     Some((is_bracketed || minuses == 1, unit))
+}
+
+/// Any short word but a month: 24 Nov is no quantity.
+fn could_be_unit(word: &str) -> bool {
+    word.chars().count() <= MAX_UNIT_CHARS
+        && word.chars().all(char::is_alphabetic)
+        && (word.len() < 3 || guildhall_text::months::by_name(&word.to_lowercase()).is_none())
 }
 
 fn magnitude(text: &str, decimal: char, group: char) -> Option<f64> {

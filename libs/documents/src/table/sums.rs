@@ -11,13 +11,15 @@ struct Sum {
     values: [f64; 2],
     /// How many numbers other than zero went into it.
     terms: u64,
+    /// The size of the largest.
+    largest: f64,
 }
 
 impl Sum {
     fn of(reading: &Reading) -> Self {
         let Reading::Number(number) = reading else { return Self::default() };
         let values = MARKS.map(|mark| number.value(mark));
-        Self { values, terms: u64::from(values[0] != 0.0) }
+        Self { values, terms: u64::from(values[0] != 0.0), largest: values[0].abs() }
     }
 
     /// Give or take a cent.
@@ -26,14 +28,24 @@ impl Sum {
         cell.terms > 0 && self.values.iter().zip(cell.values).any(is_close)
     }
 
+    /// In a long table some cell equals a running sum by chance, but hardly one that is larger than all of its terms.
+    /// Such a total may be off by the rounding of its many terms.
+    fn is_total(&self, cell: &Self) -> bool {
+        let is_close = |(sum, value): (&f64, f64)| (value - sum).abs() <= sum.abs() * 1e-4;
+        self.terms > 2
+            && cell.largest >= self.largest
+            && (self.equals(cell) || (self.terms > 1_000 && self.values.iter().zip(cell.values).any(is_close)))
+    }
+
     fn add(&mut self, other: &Self) {
         self.values = [self.values[0] + other.values[0], self.values[1] + other.values[1]];
         self.terms += other.terms;
+        self.largest = self.largest.max(other.largest);
     }
 
     fn without(&self, part: &Self) -> Self {
         let values = [self.values[0] - part.values[0], self.values[1] - part.values[1]];
-        Self { values, terms: self.terms - part.terms }
+        Self { values, terms: self.terms - part.terms, ..*self }
     }
 }
 
@@ -58,18 +70,12 @@ impl Sums {
 
     /// One column is enough, since shares and averages beside it do not add up.
     pub fn add_up_to(&self, readings: &[Reading]) -> bool {
-        is_beyond_chance(self.columns.iter().copied().zip(readings.iter().map(Sum::of)))
+        self.columns.iter().zip(readings).any(|(sum, reading)| sum.is_total(&Sum::of(reading)))
     }
 
     /// Whether one of the rows in these sums is the total of the others.
     pub fn others_add_up_to(&self, row: &Self) -> bool {
-        is_beyond_chance(self.columns.iter().zip(&row.columns).map(|(sum, cell)| (sum.without(cell), *cell)))
+        let mut others = self.columns.iter().zip(&row.columns).map(|(sum, cell)| (sum.without(cell), cell));
+        others.any(|(sum, cell)| sum.equals(cell) || sum.is_total(cell))
     }
-}
-
-/// That 3 follows 1 and 2 in one column means nothing.
-fn is_beyond_chance(sums_and_cells: impl Iterator<Item = (Sum, Sum)>) -> bool {
-    let equal = sums_and_cells.filter(|(sum, cell)| sum.terms > 1 && sum.equals(cell));
-    let is_telling = |sum: &Sum| sum.terms > 2 || sum.values[0].abs() >= 10.0 || sum.values[0].fract() != 0.0;
-    equal.enumerate().any(|(earlier, (sum, _))| earlier > 0 || is_telling(&sum))
 }

@@ -79,7 +79,7 @@ fn titles_totals_and_footnotes_are_left_out_and_named() {
     assert_loads(CLEAN.replace("Wien", "Subtotal,,,1214.5\nWien"), ROWS, "Left out as a total");
     assert_loads(CLEAN.replace("Wien", "city,zip,day,amount\nWien"), ROWS, "repeat of the header: line 4");
     assert_loads(format!("{CLEAN}\nSource: our books\n"), ROWS, "note below the table: line 6");
-    assert_loads(format!("{CLEAN}\nname,post,since,pay\nAda,1,2020-01-01,5\n"), ROWS, "Another table begins");
+    assert_loads(format!("{CLEAN}\nname,post,since,pay\nAda,1,2020-01-01,5\n"), ROWS, "_2 for line 6 to 7");
 }
 
 #[test]
@@ -98,12 +98,12 @@ fn assert_keeps_all(text: &str, note: &str) {
 
 #[test]
 fn a_row_that_adds_up_in_one_column_is_named_whatever_its_label_and_place() {
-    assert_keeps_all("a,n,share\nN,100,10%\nS,200,12%\nW,300,9%\nAll regions,600,10.2%", "line 5 (\"All regions");
-    assert_keeps_all("a;n;Marge\nUlm;100,5;10%\nBonn;200,5;12%\nGesamtumsatz;301,0;11%", "rows above: line 4");
+    assert_keeps_all("a,n,share\nN,100,10%\nS,200,12%\nW,350,9%\nNorway,650,10.2%", "line 5 (\"Norway");
+    assert_keeps_all("a;n;Marge\nUlm;100,5;10%\nBonn;200,5;12%\nUmsatz;301,0;11%", "rows above: line 4");
     assert_keeps_all("a,n\nGoods,100\nWork,50\nIn,150\nRent,7\nTax,5\nOut,12", "line 4 (\"In | 150\"), line 7");
-    assert_keeps_all("a,n,growth\nWorld,600,1.1\nA,100,1\nB,200,1.2\nC,300,1.3", "rows below: line 2");
+    assert_keeps_all("a,n,growth\nAsia,650,1.1\nA,100,1\nB,200,1.2\nC,350,1.3", "rows below: line 2");
     assert_keeps_all("id,a,n\n1,x,0\n2,y,50\n3,z,50", "");
-    let rows = "区|n|m\n'东'|100|1\n'南'|200|2\n'北'|50|5";
+    let rows = "区|n|m|group_1\n'东'|100|1|'华东'\n'南'|200|2|'华南'\n'北'|50|5|'华南'";
     assert_loads("区,n,m\n东,100,1\n华东小计,100,1\n南,200,2\n北,50,5\n华南小计,250,7", rows, "as a total");
 }
 
@@ -111,9 +111,9 @@ fn a_row_that_adds_up_in_one_column_is_named_whatever_its_label_and_place() {
 fn a_row_that_may_be_data_is_never_dropped() {
     assert_keeps_all("firm,sales\nShell,380\nBP,240\nTotal,200", "may be a total: line 4");
     assert_keeps_all("item,price\nColgate,5\nColgate Total,5\nCrest,4", "may be a total: line 3");
-    assert_keeps_all("area,n,,item,m\nN,10,,Bolts,5\nS,20,,Nuts,6\nTotal,30,,Screws,7\n,,,Nails,8", "a total: line 4");
+    assert_keeps_all("area,n,,m\nN,10,,5\nS,20,,6\nTotal,30,,7", "a total: line 4");
     assert_keeps_all("name,q1,q2\nAnn,TBD,pending\nBo,1,3\nCy,2,4", "kept as text");
-    assert_keeps_all("area,n\nN,10\nS,20\n\nProduct,Units\nBolts,500", "may begin another table: line 5");
+    assert_keeps_all("name,hours\nAnn,10\nAl,20\n\nBo,sick\nCy,5", "may begin another table: line 5");
 }
 
 #[test]

@@ -1,6 +1,12 @@
 //! Tables from rows that the tests lay out themselves.
 
+mod blocks;
+mod dates;
+mod headers;
+mod labels;
 mod records;
+mod totals;
+mod units;
 
 use super::{Spreadsheet, Value};
 use crate::Error;
@@ -45,6 +51,34 @@ fn given(layout: Layout, sheets: &[(&'static str, &str)]) -> Spreadsheet<'static
     };
     let rows = |text: &str| text.lines().map(|line| line.split('|').map(cell).collect()).collect();
     Spreadsheet(Box::new(Given(layout, sheets.iter().map(|(name, text)| (*name, rows(text))).collect())))
+}
+
+fn csv(text: &str) -> Spreadsheet<'static> {
+    Spreadsheet::open("a.csv", std::io::Cursor::new(text.to_owned())).unwrap()
+}
+
+/// The first table of a CSV file. An empty `note` means that there must be none.
+#[track_caller]
+fn assert_loads(text: &str, rows: &str, note: &str) {
+    let (loaded, notes) = load(&mut csv(text), "");
+    assert_eq!(loaded.replace('\'', ""), rows, "from:\n{text}\nwith:\n{notes}");
+    assert_notes(&notes, note);
+}
+
+/// Each line but the header must be a row.
+#[track_caller]
+fn assert_keeps_all(text: &str, note: &str) {
+    let (rows, notes) = load(&mut csv(text), "");
+    assert_eq!(rows.lines().count(), text.lines().filter(|line| !line.is_empty()).count(), "{rows}\n{notes}");
+    assert_notes(&notes, note);
+}
+
+#[track_caller]
+fn assert_notes(notes: &str, note: &str) {
+    assert!(
+        notes.contains(note) && notes.is_empty() == note.is_empty(),
+        "{note:?} is wanted, but the notes are:\n{notes}"
+    );
 }
 
 /// The header and the rows, with text in quotes, and then the notes.

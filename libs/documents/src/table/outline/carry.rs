@@ -1,0 +1,146 @@
+//! Labels that are written once for their group, with gaps or ditto marks below them.
+
+use std::collections::HashSet;
+
+use super::{Changes, Entry, Outline};
+use crate::table::column::{Column, Kind, names_an_identifier, names_an_optional_field};
+use crate::table::extent::Carried;
+use crate::table::finding::Finding;
+use crate::table::row::filled;
+use crate::table::tally::{Tally, joined};
+use crate::table::words::is_ditto;
+
+#[derive(PartialEq)]
+enum Gaps {
+    Missing,
+    InDoubt,
+    AsAbove,
+}
+
+/// The pattern of labels and gaps in one column.
+#[derive(Default)]
+struct Pattern {
+    labels: usize,
+    gaps: Tally,
+    /// The labels that have a gap right below them.
+    groups: usize,
+    /// The labels that are the same as the one before, which a label that is written once never is.
+    repeats: usize,
+    /// Whether a label comes a second time within its outer group.
+    recurs: bool,
+    /// Whether the table or an outer group begins with a gap.
+    begins_with_gap: bool,
+}
+
+impl Pattern {
+    /// `outer` is the nearest column of labels to the left, and whether it is written once too.
+    fn of(rows: &[&Entry], column: usize, outer: Option<(usize, bool)>) -> Self {
+        let mut pattern = Self::default();
+        let mut seen = HashSet::new();
+        let mut last = None;
+        for (at, row) in rows.iter().enumerate() {
+            let begins_outer = outer.is_some_and(|(outer, is_carried)| {
+                let is_new = at > 0 && row.cell(outer) != rows[at - 1].cell(outer);
+                row.cell(outer).is_some() && (is_carried || is_new)
+            });
+            if begins_outer {
+                seen.clear();
+                last = None;
+            }
+            match row.cell(column) {
+                Some(label) => {
+                    pattern.labels += 1;
+                    pattern.repeats += usize::from(last.replace(label) == Some(label));
+                    pattern.recurs |= !seen.insert(label.to_string());
+                }
+                None => {
+                    pattern.begins_with_gap |= last.is_none();
+                    pattern.groups += usize::from(at > 0 && rows[at - 1].cell(column).is_some());
+                    pattern.gaps.add(row.line, || joined(&row.cells));
+                }
+            }
+        }
+        pattern
+    }
+
+    /// `leads` says that only columns of the same sort stand before this one.
+    fn judge(&self, leads: bool) -> Gaps {
+        let gaps = self.gaps.count as usize;
+        let is_regular = self.labels > 1 && self.groups * 3 >= self.labels * 2 && !self.recurs;
+        if self.begins_with_gap || self.repeats * 4 > self.labels || gaps * 10 < gaps + self.labels {
+            Gaps::Missing
+        } else if leads && is_regular {
+            Gaps::AsAbove
+        } else if leads || is_regular {
+            Gaps::InDoubt
+        } else {
+            Gaps::Missing
+        }
+    }
+}
+
+pub fn find(outline: &Outline, changes: &mut Changes) -> Vec<Carried> {
+    let rows = outline.data().map(|at| &outline.entries[at]);
+    // A possible total has gaps for another reason.
+    let is_total = |row: &Entry| matches!(row.finding, Some(Finding::MaybeTotal | Finding::SumOfAbove));
+    let rows: Vec<&Entry> =
+        rows.filter(|row| !is_total(row) || outline.labels.iter().any(|at| row.cell(*at).is_some())).collect();
+    let mut carried = Vec::new();
+    let mut outer = None;
+    let mut leads = true;
+    for (at, column) in outline.columns.iter().enumerate() {
+        let position = column.position;
+        let has_gaps = rows.iter().any(|row| row.cell(position).is_none());
+        let mut gaps = Gaps::Missing;
+        if has_gaps && could_name_groups(outline, at, &rows) {
+            let pattern = Pattern::of(&rows, position, outer.filter(|_| leads));
+            gaps = pattern.judge(leads);
+            let what = match gaps {
+                Gaps::AsAbove => "is written once for each group, and is filled down into the empty cells below",
+                Gaps::InDoubt => "has empty cells, which stay NULL but may mean the same as the cell above",
+                Gaps::Missing => "",
+            };
+            let note = pattern.gaps.note(what).filter(|_| gaps != Gaps::Missing);
+            changes.notes.extend(note.map(|note| format!("The column {} {note}", column.name)));
+        }
+        let marks = ditto_marks(&rows, position);
+        changes.column_notes.extend(marks.note("a ditto mark is read as the cell above").map(|note| (position, note)));
+        let fills_gaps = gaps == Gaps::AsAbove;
+        if fills_gaps || marks.count > 0 {
+            carried.push(Carried { column: position, fills_gaps });
+        }
+        // Labels that repeat in each row of their group are an outer group too.
+        let changes_seldom =
+            rows.windows(2).filter(|two| two[0].cell(position) != two[1].cell(position)).count() * 3 < rows.len();
+        leads &= fills_gaps || (!has_gaps && changes_seldom && outline.labels.contains(&position));
+        outer = Some((position, fills_gaps));
+    }
+    carried
+}
+
+/// A group's label stands before what tells its rows apart. An amount is never carried down.
+fn could_name_groups(outline: &Outline, at: usize, rows: &[&Entry]) -> bool {
+    let column = &outline.columns[at];
+    let is_label = |column: &Column| match column.kind {
+        Kind::Integer => names_an_identifier(&column.name),
+        _ => outline.labels.contains(&column.position),
+    };
+    let is_full =
+        |column: &Column| rows.iter().filter(|row| row.cell(column.position).is_none()).count() * 10 <= rows.len();
+    let mut later = outline.columns[at + 1..].iter().take(10);
+    let mut has_details =
+        || if at == 0 { later.any(is_full) } else { later.any(|later| is_label(later) && is_full(later)) };
+    let has_other_cells = || rows.iter().all(|row| row.cell(column.position).is_none() || filled(&row.cells) > 1);
+    is_label(column) && !names_an_optional_field(&column.name) && has_details() && has_other_cells()
+}
+
+/// In a column that begins with one, the sign means something else, such as inches.
+fn ditto_marks(rows: &[&Entry], column: usize) -> Tally {
+    let mut marks = Tally::default();
+    if rows.first().is_some_and(|first| !is_ditto(first.text(column))) {
+        for row in rows.iter().filter(|row| is_ditto(row.text(column))) {
+            marks.add(row.line, || row.text(column).into());
+        }
+    }
+    marks
+}

@@ -124,9 +124,12 @@ fn sniff(start: &str) -> Option<u8> {
     scored.max_by_key(|(score, _)| *score).map(|(_, separator)| separator)
 }
 
-/// Spaces before a number align it, and are no indent.
-fn is_label(field: &str) -> bool {
-    field.contains(char::is_alphabetic)
+/// `None` for a number, which spaces only align, and for a code such as B12, after which the label may be indented.
+fn indent_of(field: &str) -> Option<usize> {
+    let spaces = field.chars().take_while(|letter| letter.is_whitespace()).count();
+    let is_code =
+        spaces == 0 && field.len() <= 8 && field.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'.'));
+    (field.contains(char::is_alphabetic) && !is_code).then_some(spaces)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -163,9 +166,7 @@ impl<R: BufRead> Records<R> {
         let mut indent = None;
         let cell = |end: &usize| {
             let field = &content[std::mem::replace(&mut start, *end)..*end];
-            if indent.is_none() && is_label(field) {
-                indent = Some(field.chars().take_while(|letter| letter.is_whitespace()).count());
-            }
+            indent = indent.or_else(|| indent_of(field));
             // Exports write ="007" to keep Excel from dropping the zeros.
             Cell::tidy(
                 field.trim_start().strip_prefix("=\"").and_then(|inner| inner.strip_suffix('"')).unwrap_or(field),

@@ -63,6 +63,8 @@ pub struct Body<'a> {
     /// The last row so far, if it adds up to those above.
     last_sum: Option<(u64, String)>,
     last_descriptors: Descriptors,
+    /// The fewest columns that a row of data has reached.
+    narrowest: usize,
     /// The rows that are a footer if the table ends here.
     footer: Vec<(Entry, Role)>,
 }
@@ -97,6 +99,7 @@ impl<'a> Body<'a> {
             first: Sums::default(),
             last_sum: None,
             last_descriptors: Descriptors::default(),
+            narrowest: usize::MAX,
             footer: Vec::new(),
         }
     }
@@ -215,6 +218,9 @@ impl<'a> Body<'a> {
             Role::Remark => Some(Finding::LoneLabel),
             // Among the rows that are held, the outline judges this better.
             Role::Data if adds_up && self.scan.is_cut => Some(Finding::SumOfAbove),
+            Role::Data if is_set_apart && self.all.rows > 1 && (2..self.narrowest).contains(&used) => {
+                Some(Finding::MaybeHeader)
+            }
             Role::Data if !self.counts_fields() => None,
             Role::Data if used > self.header.width => Some(Finding::Longer),
             Role::Data if self.header.names.iter().skip(cells.len()).any(Option::is_some) => Some(Finding::Shorter),
@@ -225,6 +231,7 @@ impl<'a> Body<'a> {
         self.record(line, is_set_apart, finding);
         column::add_row(&mut self.scan.profiles, number, &cells[..used], readings);
         self.scan.rows += 1;
+        self.narrowest = self.narrowest.min(used);
         self.all.add(readings);
         self.since_total.add(readings);
         self.last_descriptors = Descriptors::of(readings);

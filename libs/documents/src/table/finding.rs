@@ -17,6 +17,8 @@ pub enum Finding {
     RepeatedHeader,
     Footnote,
     MaybeTotal,
+    /// A total that the other rows exceed by a whole multiple.
+    Fraction,
     SumOfAbove,
     SumOfBelow,
     MaybeParent,
@@ -51,6 +53,10 @@ impl Finding {
             Self::RepeatedHeader => "Left out as a repeat of the header",
             Self::Footnote => "Left out as a note below the table",
             Self::MaybeTotal => "Check before you add up: kept as data, but it may be a total",
+            Self::Fraction => {
+                "Check before you add up: subtotals may be among the rows, since they add up to a multiple \
+                 of this total, which is kept too"
+            }
             Self::SumOfAbove => "Check before you add up: kept as data, but a figure equals the sum of the rows above",
             Self::SumOfBelow => "Check before you add up: kept as data, but a figure equals the sum of the rows below",
             Self::MaybeParent => "Check before you add up: kept as data, but it may include the rows set in next to it",

@@ -66,7 +66,9 @@ impl Pattern {
     /// `leads` says that only columns of the same sort stand before this one.
     fn judge(&self, leads: bool) -> Gaps {
         let gaps = self.gaps.count as usize;
-        let is_regular = self.labels > 1 && self.groups * 3 >= self.labels * 2 && !self.recurs;
+        // Among few groups, one or two of a single row weigh much.
+        let are_few_and_long = self.labels <= 10 && self.groups * 2 >= self.labels && gaps >= self.labels;
+        let is_regular = self.labels > 1 && !self.recurs && (self.groups * 3 >= self.labels * 2 || are_few_and_long);
         if self.begins_with_gap || self.repeats * 4 > self.labels || gaps * 10 < gaps + self.labels {
             Gaps::Missing
         } else if leads && is_regular {

@@ -24,7 +24,7 @@ pub fn label(outline: &Outline, width: usize, changes: &mut Changes) -> Vec<Grou
         .map(|parent| (place(parent.parts.start)..place(parent.parts.end), parent.entry))
         .collect();
     // The same label on each total, such as "Total sales", tells no groups apart.
-    let is_total = |at: usize| outline.entries[at].finding != Some(Finding::Heading);
+    let is_total = |at: usize| !outline.entries[at].is_heading();
     let totals = || outline.parents.iter().filter(|parent| is_total(parent.entry));
     let labels: BTreeSet<String> =
         totals().map(|total| labels_of(&outline.entries[total.entry], &outline.labels)).collect();
@@ -42,7 +42,7 @@ pub fn label(outline: &Outline, width: usize, changes: &mut Changes) -> Vec<Grou
         let members = &data[rows.clone()];
         let lines = members[0].line..=members[members.len() - 1].line;
         open.retain(|(end, _)| *end > rows.start);
-        let is_heading = entry.finding == Some(Finding::Heading);
+        let is_heading = entry.is_heading();
         let own = entry.cells.iter().position(|cell| !cell.is_empty()).filter(|_| is_heading);
         let own = own.or(outline.label_column(at));
         for column in outline.labels.iter().copied().filter(|column| Some(*column) < own).chain(own) {

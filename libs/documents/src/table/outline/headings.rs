@@ -71,6 +71,10 @@ pub fn find(outline: &mut Outline) {
             entry.finding = Some(Finding::MaybeHeading);
         }
     }
+    // A further column does no harm if they are no headings after all.
+    if outline.is_whole && lones.iter().all(|lone| outline.entries[lone.entry].finding == Some(Finding::MaybeHeading)) {
+        outline.parents.extend(lones.iter().map(|lone| Parent { entry: lone.entry, parts: lone.next..lone.end }));
+    }
 }
 
 fn lones(outline: &Outline) -> Vec<Lone> {
@@ -80,18 +84,18 @@ fn lones(outline: &Outline) -> Vec<Lone> {
     let mut lones = Vec::new();
     let mut next = None;
     let mut end = outline.entries.len();
+    let mut last_lone = end;
     let mut in_a_row = 0;
     for at in outline.data().rev() {
         let cells = &outline.entries[at].cells;
         let column = cells.iter().position(|cell| !cell.is_empty()).unwrap_or(0);
         if filled(cells) > 1 || column > *last_label {
-            if in_a_row > 0 {
-                end = at + 1;
-            }
+            end = last_lone;
             (next, in_a_row) = (Some(at), 0);
             continue;
         }
         in_a_row += 1;
+        last_lone = at;
         if let Some(next) = next.filter(|_| in_a_row <= MAX_NESTED && Shape::of(&cells[column]) != Shape::Number) {
             lones.push(Lone { entry: at, column, next, end });
         }

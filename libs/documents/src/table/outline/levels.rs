@@ -33,7 +33,7 @@ struct Candidate {
 pub fn find(outline: &mut Outline) {
     let rows = (0..outline.entries.len()).filter(|at| {
         let entry = &outline.entries[*at];
-        entry.is_data() || entry.finding == Some(Finding::Heading)
+        entry.is_data() || matches!(entry.finding, Some(Finding::Heading | Finding::Total))
     });
     let rows: Vec<usize> = rows.collect();
     let levels: Vec<Level> = (0..outline.entries.len()).map(|at| level(outline, at)).collect();
@@ -73,14 +73,17 @@ fn candidates(outline: &Outline, levels: &[Level], side: Side, rows: &[usize]) -
     }
     let mut candidates = Vec::new();
     let mut open: Vec<Node> = Vec::new();
-    for entry in side.order(rows.iter().copied()) {
+    // A total that is known by its label closes the rows above it.
+    let is_known = |at: usize| outline.entries[at].finding == Some(Finding::Total);
+    for entry in side.order(rows.iter().copied().filter(|at| side == Side::Above || !is_known(*at))) {
         let first_child = open.iter().rposition(|node| levels[node.entry] <= levels[entry]).map_or(0, |at| at + 1);
         let children = open.split_off(first_child);
         let furthest = children.first().map_or(entry, |child| child.furthest);
         let mut parts = outline.figures.sum([]);
         children.iter().for_each(|child| parts.add(&child.sums));
         let own = &outline.figures.rows[entry];
-        if !own.is_empty() && !parts.is_empty() {
+        let has_figures = !own.is_empty() && !is_known(entry);
+        if has_figures && !parts.is_empty() {
             candidates.push(Candidate {
                 parent: Parent { entry, parts: side.parts(entry, furthest) },
                 children: children.iter().map(|child| child.entry).collect(),
@@ -88,7 +91,7 @@ fn candidates(outline: &Outline, levels: &[Level], side: Side, rows: &[usize]) -
             });
         }
         // A heading has no figures, and stands for those of its rows.
-        open.push(Node { entry, furthest, sums: if own.is_empty() { parts } else { own.clone() } });
+        open.push(Node { entry, furthest, sums: if has_figures { own.clone() } else { parts } });
     }
     candidates
 }

@@ -9,6 +9,7 @@ mod headings;
 mod levels;
 mod margins;
 mod runs;
+mod search;
 
 use std::ops::Range;
 
@@ -48,6 +49,10 @@ impl Entry {
 
     fn text(&self, column: usize) -> &str {
         if let Some(Cell::Text(text)) = self.cells.get(column) { text } else { "" }
+    }
+
+    fn is_heading(&self) -> bool {
+        matches!(self.finding, Some(Finding::Heading | Finding::MaybeHeading))
     }
 
     /// A doubt that is already named stays.
@@ -193,7 +198,10 @@ fn label_columns(columns: &[Column], figures: &Figures) -> Vec<usize> {
     let is_label = |column: &&Column| matches!(column.kind, Kind::Text | Kind::Date);
     let from_first = columns.iter().skip_while(|column| !is_label(column));
     let before_figures = from_first.take_while(|column| !figures.positions.contains(&column.position));
-    before_figures.filter(is_label).map(|column| column.position).collect()
+    let labels: Vec<usize> = before_figures.filter(is_label).map(|column| column.position).collect();
+    // Failing those, rows are told apart by a year or a number.
+    let first = columns.first().map(|column| column.position).filter(|first| !figures.positions.contains(first));
+    if labels.is_empty() { first.into_iter().collect() } else { labels }
 }
 
 fn labels_of(entry: &Entry, labels: &[usize]) -> String {

@@ -35,7 +35,7 @@ fn a_block_below_is_a_table_of_its_own() {
     ] {
         assert_tables(&format!("{FIRST}{second}"), &[FIRST_ROWS, rows]);
     }
-    assert_tables("a,b\nx,y\nz,w\n\nc,d,e\np,q,r\ns,t,u", &["a|b\nx|y\nz|w", "c|d|e\np|q|r\ns|t|u"]);
+    assert_tables("c,d,e\np,q,r\ns,t,u\n\na,b\nx,y\nz,w", &["c|d|e\np|q|r\ns|t|u", "a|b\nx|y\nz|w"]);
     assert_loads(&format!("{FIRST}\nStaff\nname,age,pay\nAl,31,5"), FIRST_ROWS, "_2 for line 5 to 7 (\"Staff\")");
 }
 
@@ -56,6 +56,7 @@ fn spacers_page_breaks_and_details_split_nothing() {
     assert_loads("a,q1,,q2,q3\nx,1,,2,4\ny,5,,7,9", "a|q1|q2|q3\nx|1|2|4\ny|5|7|9", "");
     assert_loads("a,n,,b,m\nx,1,,y,2\nz,4,,w,7", "a|n|b|m\nx|1|y|2\nz|4|w|7", "may be a table of their own");
     assert_keeps_all(&format!("{FIRST}\nYard,1987,2040\n\nPost,3,5"), "");
+    assert_keeps_all(&format!("{FIRST}\nRate,7,\nFee,5,"), "may begin another table: line 5");
     assert_keeps_all(&format!("{FIRST}\nYard,TBD,pending\nPost,3,5"), "kept as text");
     assert_eq!(csv(&format!("Sales\n{FIRST}\nSales\nPage 2\n{FIRST}\n{FIRST}")).sheets().unwrap().len(), 1);
     assert_tables(&format!("Client,Acme\nDate,2024-01-31\nNumber,17\n\n{FIRST}"), &[FIRST_ROWS]);

@@ -14,6 +14,7 @@ fn a_label_such_as_all_makes_a_total_of_a_rounded_sum() {
     assert_loads("area,n\nN,33\nS,41\nE,26\nWorld,99", rows, "line 5 (\"World\")");
     assert_loads("area,n\nTotal,100\nN,33\nS,41\nE,26", rows, "Left out as a total");
     assert_loads("area;n\nN;3,3\nS;4,1\nGesamtumsatz;7,5", "area|n\nN|3.3\nS|4.1", "line 4");
+    assert_loads("year,n\n2022,33\n2023,41\nAll years,74", "year|n\n2022|33\n2023|41", "line 4");
     assert_keeps_all("school,n\nElm,33\nAll Saints,38\nOak,41\nAsh,26", "");
     assert_keeps_all("area,n\nAll regions,130\nN,33\nS,41\nE,26", "may be totals: line 2");
 }
@@ -26,6 +27,7 @@ fn indented_parts_keep_the_label_of_their_total() {
         GROUPED,
         "line 7 (\"Asia\")",
     );
+    assert_loads("id,a,n\nA,Own,500\nA1,  Cash,120\nA2,  Stock,380", "id|a|n\nA1|Cash|120\nA2|Stock|380", "line 2");
     let dotted = "area,n\nEurope,74\n..Ulm,33\n..Bern,41\nAsia,57\n..Pune,20\n..Kobe,37";
     assert_eq!(load(&mut csv(dotted), "").0.replace(['\'', '.'], ""), GROUPED);
     let nested = "a,n\nEarth,37\n EU,30\n  DE,21\n   Ulm,9\n   Bonn,12\n  FR,9\n Asia,7\n  JP,7";
@@ -60,6 +62,17 @@ fn figures_alone_make_a_total_if_they_nest_or_agree_in_several_columns() {
         "area,n\nEurope,74\nUlm,33\nBern,41\nAsia,57\nPune,20\nKobe,37",
         "line 2 (\"Europe | 74\"), line 5",
     );
+}
+
+#[test]
+fn a_grand_total_shows_the_subtotals_of_a_pivot_table() {
+    let pivot = "a,n\nEast,300\nAl,100\nBo,200\nNorth,55\nEd,55\nGrand Total,355";
+    assert_loads(pivot, "a|n|group_1\nAl|100|East\nBo|200|East\nEd|55|North", "line 5 (\"North\"), line 7");
+    assert_keeps_all(
+        "a,n\nEast,310\nNorth,55\nAl,110\nEd,55\nBo,200\nGrand Total,365",
+        "subtotals may be among the rows",
+    );
+    assert_keeps_all("a,n\nEast,300\nAl,100\nBo,200\nWest,70\nCy,30\nDi,40", "line 2 (\"East | 300\"), line 5");
 }
 
 #[test]

@@ -11,6 +11,7 @@ const CODES: &str = "id code sku version phone tel fax zip postcode ip section";
 const POINTED_CODES: &str = "account acct konto month monat period 月份";
 const SERIAL_NUMBERS: &str = "no nr num number nummer ref reference key invoice order ticket batch lot serial account";
 const AMOUNTS: &str = "amount total sum value price cost sales revenue income balance budget population count bytes";
+const GROUPS: &str = "region area group category department dept division team gruppe kategorie abteilung 地区 部门";
 const OPTIONAL_FIELDS: &str = "note notes remark remarks comment comments flag status title prefix email phone \
                                nickname optional bemerkung kommentar 备注 備考";
 
@@ -61,6 +62,10 @@ pub fn names_a_time(name: &str) -> bool {
 
 pub fn names_a_month(name: &str) -> bool {
     has_any(name, MONTHS)
+}
+
+pub fn names_a_group(name: &str) -> bool {
+    ends_in(name, GROUPS)
 }
 
 /// A gap under such a name is no sign that the cell above applies.

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use super::{Changes, Entry, Outline};
-use crate::table::column::{Column, Kind, names_an_identifier, names_an_optional_field};
+use crate::cell::Cell;
+use crate::table::column::{Column, Kind, names_a_group, names_an_identifier, names_an_optional_field};
 use crate::table::extent::Carried;
 use crate::table::finding::Finding;
+use crate::table::reading::Reading;
 use crate::table::row::filled;
 use crate::table::tally::{Tally, joined};
 use crate::table::words::is_ditto;
@@ -64,14 +66,14 @@ impl Pattern {
     }
 
     /// `leads` says that only columns of the same sort stand before this one.
-    fn judge(&self, leads: bool) -> Gaps {
+    fn judge(&self, leads: bool, name: &str) -> Gaps {
         let gaps = self.gaps.count as usize;
         // Among few groups, one or two of a single row weigh much.
         let are_few_and_long = self.labels <= 10 && self.groups * 2 >= self.labels && gaps >= self.labels;
         let is_regular = self.labels > 1 && !self.recurs && (self.groups * 3 >= self.labels * 2 || are_few_and_long);
         if self.begins_with_gap || self.repeats * 4 > self.labels || gaps * 10 < gaps + self.labels {
             Gaps::Missing
-        } else if leads && is_regular {
+        } else if is_regular && (leads || names_a_group(name)) {
             Gaps::AsAbove
         } else if leads || is_regular {
             Gaps::InDoubt
@@ -82,11 +84,13 @@ impl Pattern {
 }
 
 pub fn find(outline: &Outline, changes: &mut Changes) -> Vec<Carried> {
-    let rows = outline.data().map(|at| &outline.entries[at]);
-    // A possible total has gaps for another reason.
-    let is_total = |row: &Entry| matches!(row.finding, Some(Finding::MaybeTotal | Finding::SumOfAbove));
-    let rows: Vec<&Entry> =
-        rows.filter(|row| !is_total(row) || outline.labels.iter().any(|at| row.cell(*at).is_some())).collect();
+    // A possible total, or a row of dashes, has gaps for another reason.
+    let is_exempt = |row: &Entry| {
+        let is_blank = |cell: &Cell| matches!(Reading::of(cell), Reading::Empty | Reading::Missing);
+        let may_be_total = matches!(row.finding, Some(Finding::MaybeTotal | Finding::SumOfAbove));
+        outline.labels.iter().all(|at| row.cell(*at).is_none()) && (may_be_total || row.cells.iter().all(is_blank))
+    };
+    let rows: Vec<&Entry> = outline.data().map(|at| &outline.entries[at]).filter(|row| !is_exempt(row)).collect();
     let mut carried = Vec::new();
     let mut outer = None;
     let mut leads = true;
@@ -96,7 +100,7 @@ pub fn find(outline: &Outline, changes: &mut Changes) -> Vec<Carried> {
         let mut gaps = Gaps::Missing;
         if has_gaps && could_name_groups(outline, at, &rows) {
             let pattern = Pattern::of(&rows, position, outer.filter(|_| leads));
-            gaps = pattern.judge(leads);
+            gaps = pattern.judge(leads, &column.name);
             let what = match gaps {
                 Gaps::AsAbove => "is written once for each group, and is filled down into the empty cells below",
                 Gaps::InDoubt => "has empty cells, which stay NULL but may mean the same as the cell above",
@@ -120,7 +124,7 @@ pub fn find(outline: &Outline, changes: &mut Changes) -> Vec<Carried> {
     carried
 }
 
-/// A group's label stands before what tells its rows apart. An amount is never carried down.
+/// A group's label stands before what tells its rows apart, or has a name such as "region". An amount is never carried down.
 fn could_name_groups(outline: &Outline, at: usize, rows: &[&Entry]) -> bool {
     let column = &outline.columns[at];
     let is_label = |column: &Column| match column.kind {
@@ -133,7 +137,8 @@ fn could_name_groups(outline: &Outline, at: usize, rows: &[&Entry]) -> bool {
     let mut has_details =
         || if at == 0 { later.any(is_full) } else { later.any(|later| is_label(later) && is_full(later)) };
     let has_other_cells = || rows.iter().all(|row| row.cell(column.position).is_none() || filled(&row.cells) > 1);
-    is_label(column) && !names_an_optional_field(&column.name) && has_details() && has_other_cells()
+    let is_named_so = column.kind == Kind::Text && names_a_group(&column.name);
+    (is_named_so || (is_label(column) && !names_an_optional_field(&column.name) && has_details())) && has_other_cells()
 }
 
 /// In a column that begins with one, the sign means something else, such as inches.

@@ -20,19 +20,21 @@ pub struct Sum {
     grain: f64,
     /// The size of the largest.
     largest: f64,
+    /// The most bits that equalling another figure can have in this column.
+    variety: f32,
 }
 
 impl Sum {
-    const NONE: Self = Self { value: 0.0, terms: 0, grain: f64::INFINITY, largest: 0.0 };
+    const NONE: Self = Self { value: 0.0, terms: 0, grain: f64::INFINITY, largest: 0.0, variety: f32::INFINITY };
 
-    fn of(value: f64) -> Self {
+    fn of(value: f64, variety: f32) -> Self {
         if value == 0.0 || !value.is_finite() {
             return Self::NONE;
         }
         const GRAINS: [f64; 13] = [1e6, 1e5, 1e4, 1e3, 100.0, 10.0, 1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-6];
         let divides = |grain: &f64| ((value / grain).round() * grain - value).abs() <= value.abs() * 1e-13;
         let grain = GRAINS.into_iter().find(divides).unwrap_or(value.abs() * NOISE);
-        Self { value, terms: 1, grain, largest: value.abs() }
+        Self { value, terms: 1, grain, largest: value.abs(), variety }
     }
 
     /// The most by which the sum of this many rounded parts is likely to miss this figure.
@@ -51,7 +53,8 @@ impl Sum {
         let count = f64::from(parts.terms.clamp(2, 3) - 1).log2();
         // Neighbours are often alike, so it says little that a figure is one of them plus a trifle.
         let range = self.value.abs().min(2.0 * (self.value.abs() - parts.largest).abs());
-        (miss <= slack).then(|| (range / (finest.grain + 2.0 * miss)).log2().max(0.0) + size + count)
+        let digits = (range / (finest.grain + 2.0 * miss)).log2().max(0.0);
+        (miss <= slack).then(|| digits.min(f64::from(self.variety) + 2.0 * size) + size + count)
     }
 }
 
@@ -81,6 +84,7 @@ impl Sums {
     pub fn compare(&self, parts: &Self) -> Match {
         let mut found = Match::default();
         let mut shares: Vec<f64> = Vec::new();
+        let mut best: f64 = 0.0;
         for (total, parts) in self.0.iter().zip(&parts.0).filter(|(total, parts)| total.terms > 0 && parts.terms > 0) {
             found.compared += 1;
             let Some(bits) = total.surprise(parts) else { continue };
@@ -90,11 +94,17 @@ impl Sums {
             if parts.terms > 1 && shares.iter().all(|earlier| (earlier - share).abs() > 0.002) {
                 shares.push(share);
                 found.bits += bits;
+                best = best.max(bits);
             }
         }
         found.independent = shares.len();
-        // Each column that disagrees was a further chance to agree.
-        found.bits -= (found.compared.max(1) as f64 / found.agreeing.max(1) as f64).log2() * shares.len() as f64;
+        // Rows that are alike in size come near in a few of many columns, so these do not bear each other out.
+        if !found.is_broad() {
+            return Match { bits: best - (found.compared.max(1) as f64).log2(), ..found };
+        }
+        // There are many ways for some of the columns to agree, and any would have counted.
+        let choices = found.compared - found.agreeing + shares.len();
+        found.bits -= (0..shares.len()).map(|at| ((choices - at) as f64 / (at + 1) as f64).log2()).sum::<f64>();
         found
     }
 }
@@ -135,15 +145,17 @@ impl Figures {
             kind => kind == Kind::Real,
         };
         let columns: Vec<&Column> = columns.iter().filter(has_figures).take(MAX_COLUMNS).collect();
-        let figure = |entry: &Entry, column: &Column| match column.value(&entry.cells) {
-            Value::Number(number) => Sum::of(number),
-            _ => Sum::NONE,
-        };
-        let row = |entry| Sums(columns.iter().map(|column| figure(entry, column)).collect());
-        Self {
-            rows: entries.iter().map(row).collect(),
-            positions: columns.iter().map(|column| column.position).collect(),
+        let mut rows = vec![Sums(Vec::with_capacity(columns.len())); entries.len()];
+        for column in &columns {
+            let figure =
+                |entry: &Entry| if let Value::Number(number) = column.value(&entry.cells) { number } else { 0.0 };
+            let figures: Vec<f64> = entries.iter().map(figure).collect();
+            let variety = variety(&figures);
+            for (row, figure) in rows.iter_mut().zip(figures) {
+                row.0.push(Sum::of(figure, variety));
+            }
         }
+        Self { rows, positions: columns.iter().map(|column| column.position).collect() }
     }
 
     pub fn sum(&self, rows: impl IntoIterator<Item = usize>) -> Sums {
@@ -155,5 +167,19 @@ impl Figures {
     /// The bits of a match that about one in a hundred tables of this size has by chance.
     pub fn beyond_chance(&self) -> f64 {
         (self.rows.len().max(1) as f64).log2() + 8.5
+    }
+}
+
+/// How unlikely it is that two figures of a column are equal, in bits. Amounts from a price list have many digits but few
+/// values, so 9.99 and 19.98 often stand next to 29.97.
+fn variety(figures: &[f64]) -> f32 {
+    /// So many equal pairs say nothing, since a total of one row makes one.
+    const FEW_PAIRS: usize = 2;
+    let pairs = |count: usize| count * count.saturating_sub(1) / 2;
+    let mut sorted: Vec<u64> = figures.iter().filter(|figure| **figure != 0.0).map(|figure| figure.to_bits()).collect();
+    sorted.sort_unstable();
+    match sorted.chunk_by(u64::eq).map(|equal| pairs(equal.len())).sum() {
+        ..=FEW_PAIRS => f32::INFINITY,
+        equal => (pairs(sorted.len()) as f32 / equal as f32).log2(),
     }
 }

@@ -10,6 +10,7 @@ fn gaps_and_ditto_marks_below_a_label_are_filled() {
     assert_loads("area,shop,n\nN,Quay,10\n,Hill,21\nS,Mill,5\n,Dock,8", FILLED, "area is written once for each group");
     assert_loads("area,shop,n\nN,Quay,10\n\"\"\"\",Hill,21\nS,Mill,5\n〃,Dock,8", FILLED, "ditto mark");
     assert_loads("a,day\nx,2024-01-31\ny,do.\nz,do.", "a|day\nx|2024-01-31\ny|2024-01-31\nz|2024-01-31", "ditto mark");
+    assert_loads("n,region\n-,\n1,N\n5,\n2,S\n9,", "n|region\nNULL|NULL\n1|N\n5|N\n2|S\n9|S", "filled down");
     let nested = "year,half,shop,n\n2023,H1,A,1\n,,B,2\n,H2,A,4\n,,B,9\n2024,H1,A,3\n,,B,5";
     let rows = "year|half|shop|n\n2023|H1|A|1\n2023|H1|B|2\n2023|H2|A|4\n2023|H2|B|9\n2024|H1|A|3\n2024|H1|B|5";
     assert_loads(nested, rows, "column half");
@@ -28,7 +29,7 @@ fn a_sparse_column_stays_sparse() {
 fn gaps_that_could_be_either_are_named() {
     let rows = "area|shop|n\nN|Quay|10\nNULL|Hill|21\nS|Mill|5\nE|Dock|8";
     assert_loads("area,shop,n\nN,Quay,10\n,Hill,21\nS,Mill,5\nE,Dock,8", rows, "column area has empty cells");
-    assert_keeps_all("id,area,shop\n1,N,Quay\n2,,Hill\n3,S,Mill\n4,,Dock", "column area has empty cells");
+    assert_keeps_all("id,boss,shop\n1,Al,Quay\n2,,Hill\n3,Bo,Mill\n4,,Dock", "column boss has empty cells");
 }
 
 #[test]

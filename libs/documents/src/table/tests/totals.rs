@@ -121,7 +121,12 @@ proptest! {
     }
 
     #[test]
-    fn an_indented_tree_adds_up_to_its_leaves(tree in prop::collection::vec(prop::collection::vec(1..9000_u32, 2..6), 2..9)) {
+    fn amounts_from_a_price_list_are_no_totals(rows in prop::collection::vec((1..6_u32, 1..6_u32), 100..300)) {
+        let line = |(at, (a, b)): (usize, &(u32, u32))| format!("r{at},{:.2},{:.2}\n", f64::from(*a) * 109.99, f64::from(*b) * 54.17);
+        assert_keeps_all(&format!("name,a,b\n{}", rows.iter().enumerate().map(line).collect::<String>()), "");
+    }
+
+#[test] fn an_indented_tree_adds_up_to_its_leaves(tree in prop::collection::vec(prop::collection::vec(1..9000_u32, 2..6), 2..9)) {
         let total: u32 = tree.iter().flatten().sum();
         let mut file = format!("name,n\nEverything,{total}\n");
         for (group, leaves) in tree.iter().enumerate() {

@@ -220,6 +220,6 @@ fn the_tools_read_and_search_each_format_whatever_the_file_is_called() {
         call(&home, "grep", json!({"pattern": "tea"})).exits(0).says(&format!("{name}:"));
     }
     call(&home, "read_file", json!({"path": "a.html", "source": true})).exits(0).says("<p>Tea");
-    home.write("a.docx", office::COMPOUND_FILE);
+    home.write("a.docx", office::compound_file("EncryptedPackage", b""));
     call(&home, "read_file", json!({"path": "a.docx"})).exits(1).says("cannot read `a.docx`: it is encrypted");
 }

@@ -100,7 +100,7 @@ fn an_attachment_is_a_table_too() {
 #[test]
 fn the_schema_comes_when_asked_for_and_with_each_wrong_name() {
     let home = with_sales("");
-    home.write("broken.xlsx", COMPOUND_FILE);
+    home.write("broken.xlsx", compound_file("EncryptedPackage", b""));
     for sql in ["SHOW TABLES;", ".schema", "SELECT name FROM sqlite_master"] {
         query(&home, sql).exits(0).says("sales(region, amount)").says("broken: unreadable, as it is encrypted");
     }

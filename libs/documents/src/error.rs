@@ -23,7 +23,7 @@ impl Error {
 
     #[cfg(not(feature = "ooxml"))]
     pub(crate) fn no_ooxml() -> Self {
-        Self::new("this build has no support for DOCX and XLSX; turn on the cargo feature `ooxml` or `office`")
+        Self::new("this build has no support for Office files; turn on the cargo feature `ooxml` or `office`")
     }
 }
 

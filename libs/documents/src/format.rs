@@ -54,7 +54,7 @@ impl Format {
             _ if is_office && is_mail(&start) => Self::WebArchive,
             _ if is_office && is_fragment(&start) => Self::Html,
             _ if says_nothing(&extension) && is_mail(&start) => Self::Mail,
-            "pdf" | "docx" | "parquet" if !bytes.is_empty() => {
+            "pdf" | "docx" | "pptx" | "parquet" if !bytes.is_empty() => {
                 let format = if extension == "parquet" { "Parquet".into() } else { extension.to_uppercase() };
                 return Err(Error::damaged(format!("it does not begin as a {format} file does")));
             }
@@ -108,7 +108,9 @@ pub fn check_is_text(text: &str) -> Result<(), Error> {
     let start = &text.as_bytes()[..text.len().min(8192)];
     let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
     if controls > 1 && controls * 50 > start.len() {
-        return Err(Error::new("it is not text, nor a PDF, DOCX or XLSX file; text in UTF-16 needs a byte order mark"));
+        return Err(Error::new(
+            "it is not text, nor a document in a format that can be read; text in UTF-16 needs a byte order mark",
+        ));
     }
     Ok(())
 }

@@ -146,8 +146,12 @@ pub fn open<'a>(input: Input<'a>, path: &str, stop: &Stop) -> Result<Spreadsheet
 }
 
 fn load(mut file: Spreadsheet, place: &Place, draft: &NamedTempFile, secrets: &Secrets) -> Result<(), ToolError> {
-    let (sheet, note) = choose_sheet(&file.sheets()?, place.sheet.as_deref()).map_err(ToolError::failed)?;
-    let table = file.table(&sheet)?;
+    let (table, note) = match (choose_sheet(&file.sheets()?, place.sheet.as_deref()), &place.sheet) {
+        (Ok((sheet, note)), _) => (file.table(&sheet)?, note),
+        // A table far down a sheet is not listed.
+        (Err(why), Some(unlisted)) => (file.table(unlisted).map_err(|_| ToolError::failed(why))?, None),
+        (Err(why), None) => return Err(ToolError::failed(why)),
+    };
     let connection = Connection::open(draft.path())?;
     connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")?;
     create(&connection, &table, note)?;
@@ -193,10 +197,11 @@ fn choose_sheet(sheets: &[(String, Vec<String>)], wanted: Option<&str>) -> Resul
     let endings = || named().map(|(name, _)| format!("_{}", key(name))).collect::<Vec<_>>().join(", ");
     let chosen = match wanted {
         Some(wanted) => sheets.iter().find(|(name, _)| key(name) == wanted),
-        None => sheets.iter().find(|(_, columns)| columns.len() > 1).or(sheets.first()),
+        None => sheets.iter().find(|(name, columns)| name.is_empty() || columns.len() > 1).or(sheets.first()),
     };
     match chosen {
-        Some((name, _)) if wanted.is_none() && sheets.len() > 1 => Ok((
+        // A text file's own notes name its further tables.
+        Some((name, _)) if wanted.is_none() && sheets.len() > 1 && !name.is_empty() => Ok((
             name.clone(),
             Some(format!(
                 "This is only the sheet \"{name}\". For one of the sheets, end the table's name in {}.",
@@ -205,6 +210,7 @@ fn choose_sheet(sheets: &[(String, Vec<String>)], wanted: Option<&str>) -> Resul
         )),
         Some((name, _)) => Ok((name.clone(), None)),
         None if sheets.is_empty() => Err("it is empty; ask for a fresh copy".into()),
+        None if named().next().is_none() => Err("it has only one table, whose name needs no ending".into()),
         None => Err(format!("it has no such sheet; the table's name may end in {}", endings())),
     }
 }

@@ -31,7 +31,7 @@ const MAX_TEXT_BYTES: usize = 128 << 20;
 /// Parsers recurse, and an overflow would end the process. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The text of a file, with plain line ends. HTML, DOCX and XLSX become Markdown. It may block for up to a minute.
+/// The text of a file, with plain line ends. A document becomes Markdown. It may block for up to a minute.
 pub fn text(name: &str, bytes: &[u8]) -> Result<String, Error> {
     convert(name, bytes, None)
 }

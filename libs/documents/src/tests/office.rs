@@ -4,8 +4,6 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
-/// How Office begins an encrypted file, and a file in one of its old formats.
-pub const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0\0\0\0\0\0\0";
 pub const INVOICE: &str = "BT /F 12 Tf 72 700 Td (Invoice 17) Tj 0 -14 Td [(T) 80 (ea)] TJ 200 0 Td (4.50) Tj ET";
 const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
@@ -16,6 +14,13 @@ pub fn samples() -> [(&'static str, Vec<u8>); 3] {
         ("a.docx", docx("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>")),
         ("a.xlsx", xlsx(&[("Sales", "item|price\nTea|4.5")])),
     ]
+}
+
+/// The container of Office's old formats. An encrypted file has the stream `EncryptedPackage`.
+pub fn compound_file(stream: &str, content: &[u8]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    file.create_stream(stream).unwrap().write_all(content).unwrap();
+    file.into_inner().into_inner()
 }
 
 pub fn archive(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {

@@ -215,7 +215,7 @@ fn what_is_no_table_is_refused_with_its_cause() {
         (CLEAN.replace("Bern", "\"Bern").into(), "line 3 opens a quote that is never closed"),
         ("a,".repeat(3000).into(), "more than 2000 columns"),
         (b"<html><table>".into(), "not a spreadsheet"),
-        (COMPOUND_FILE.into(), "old Office format"),
+        (compound_file("WordDocument", b""), "old Office format"),
         (docx(""), "no XLSX workbook"),
     ];
     for (bytes, why) in refusals {

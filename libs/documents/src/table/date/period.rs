@@ -55,7 +55,7 @@ impl Period {
             if !has_whole_year || (part.len() == 1 && text.contains('-')) {
                 return None;
             }
-            (is_year_first && (year + 1) % 100 == number.into() && text.len() == 7).then_some(Doubt::TwoYears)
+            (is_year_first && (year + 1) % 100 == i16::from(number) && text.len() == 7).then_some(Doubt::TwoYears)
         } else if months::by_name(&part.to_lowercase()).is_none() {
             Some(Doubt::Word)
         } else {

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::{ods, samples, xls};
 use crate::Error;
-use crate::tests::office::archive;
+use crate::tests::office::{archive, compound_file};
 use crate::tests::{assert_has, seeded};
 
 /// Reads every sheet for SQL. Unlike the crate's public functions, it lets a panic through.
@@ -32,7 +32,7 @@ fn changed(which: usize, mut change: impl FnMut(&str, &mut Vec<u8>)) -> Vec<u8> 
     if format == "XLS" {
         let mut stream = xls::sample_stream();
         change("Workbook", &mut stream);
-        return xls::compound_file("Workbook", &stream);
+        return compound_file("Workbook", &stream);
     }
     let mut zip = zip::ZipArchive::new(Cursor::new(file)).unwrap();
     let mut parts = Vec::new();
@@ -56,7 +56,7 @@ fn a_file_that_is_no_workbook_is_named_for_what_it_is() {
         ("EncryptedPackage", "it is encrypted"),
         ("VisioDocument", "no XLS workbook"),
     ] {
-        assert_refused(&xls::compound_file(stream, b"x"), why);
+        assert_refused(&compound_file(stream, b"x"), why);
     }
     assert_refused(&ods::package("text", "", ""), "(ODT)");
 }

@@ -1,16 +1,9 @@
-use std::io::{Cursor, Write};
-
 use super::text;
 use crate::tests::assert_has;
+use crate::tests::office::compound_file;
 
 const EXCEL_95: u16 = 0x0500;
 const EXCEL_97: u16 = 0x0600;
-
-pub fn compound_file(stream: &str, content: &[u8]) -> Vec<u8> {
-    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
-    file.create_stream(stream).unwrap().write_all(content).unwrap();
-    file.into_inner().into_inner()
-}
 
 pub fn record(kind: u16, fields: &[&[u8]]) -> Vec<u8> {
     let data = fields.concat();

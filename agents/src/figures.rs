@@ -58,17 +58,15 @@ fn in_words(contradiction: &Contradiction, sources: &[Named]) -> String {
     format!("{} has {}", cell.unwrap_or_else(source), excerpt(&contradiction.value, 200))
 }
 
-/// The untraced figures that no person typed and no picture accounts for, for a model: one a line, each with the words
+/// The untraced figures that no person typed and that are not `is_excused`, for a model: one a line, each with the words
 /// around it, and with what its source has instead. It is `None` if there are none.
-pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
+pub fn listed(figures: &Figures, draft: &str, is_excused: impl Fn(&FigureNote) -> bool) -> Option<String> {
     const MOST: usize = 100;
     let notes: HashMap<usize, &FigureNote> =
         figures.unverified_notes.iter().map(|note| (note.at.start, note)).collect();
     let line = |at: &Range<usize>| {
         let note = notes.get(&at.start);
-        if note
-            .is_some_and(|note| note.typed_by.is_some() || (!note.pictures.is_empty() && note.contradiction.is_none()))
-        {
+        if note.is_some_and(|note| note.typed_by.is_some() || is_excused(note)) {
             return None;
         }
         let around = words_around(draft, at)?;
@@ -80,6 +78,11 @@ pub fn listed(figures: &Figures, draft: &str) -> Option<String> {
     let mut shown: Vec<String> = lines.by_ref().take(MOST).collect();
     shown.extend(lines.next().map(|_| "- and more".into()));
     (!shown.is_empty()).then(|| shown.join("\n"))
+}
+
+/// Whether all that is known against a figure is that it was read from a picture.
+pub fn is_only_from_a_picture(note: &FigureNote) -> bool {
+    !note.pictures.is_empty() && note.contradiction.is_none()
 }
 
 /// The text to each side of a figure, cut where that parts no word and no number.

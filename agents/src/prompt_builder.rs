@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use guildhall_protocol::text::{excerpt, pages, some};
 use guildhall_protocol::{
-    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, Picture, ResultTable, Speaker, Text,
-    within,
+    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, Picture, PictureLink, ResultTable,
+    Speaker, Text, within,
 };
 
 use crate::{AgentError, Context};
@@ -174,6 +174,13 @@ impl<'a> PromptBuilder<'a> {
 
     pub(crate) fn unless_empty(self, heading: &str, text: Text) -> Self {
         if text.is_empty() { self } else { self.section(heading, text) }
+    }
+
+    /// Puts these of the evidence's pictures first, since the last are left out if not all fit.
+    pub(crate) fn pictures_first<'l>(mut self, links: impl Iterator<Item = &'l PictureLink>) -> Self {
+        let ids: BTreeSet<&str> = links.map(|link| link.id.as_str()).collect();
+        self.pictures.sort_by_key(|picture| !ids.contains(picture.blob.hash()));
+        self
     }
 
     /// Adds each distinct call that failed, with its error.

@@ -51,6 +51,10 @@ fn a_spreadsheet_and_a_databases_table_keep_a_name_that_a_json_file_also_has() {
         query(&home, &format!("SELECT sum(sales) FROM {table}")).exits(0).says(&format!("| {sum} |"));
         query(&home, "SHOW TABLES").says(&format!("{table}("));
     }
+    home.write("plan.xlsx", office::xlsx(&[("East", "shop|sales\nMill|3"), ("West", "shop|sales\nFen|4")]));
+    ["plan_west.json", "plan_south.json"].iter().for_each(|name| home.write(name, RECORDS));
+    query(&home, "SELECT sum(sales) FROM plan_west").exits(0).says("| 4 |");
+    query(&home, "SELECT sum(sales) FROM plan_south").exits(0).says("| 35 |");
 }
 
 #[test]
@@ -71,11 +75,12 @@ fn a_mails_attachment_is_read_with_it_and_is_a_table_by_its_path() {
 
     call(&home, "read_file", json!({"path": "offer.eml"})).exits(0).says("Desk,500").says("`offer.eml/NAME`");
     query(&home, r#"SELECT sum(price) FROM "offer.eml/prices.csv""#).exits(0).says("| 700 |");
+    call(&home, "grep", json!({"pattern": "lamp", "path": "offer.eml/prices.csv"})).exits(0).says("Lamp,200");
     call(&home, "read_file", json!({"path": "offer.eml/other.csv"})).exits(1).says("prices.csv");
 }
 
 #[test]
-fn a_private_key_does_not_come_out_of_a_mail() {
+fn no_credential_comes_out_of_a_mail_or_a_table() {
     let home = Home::new("");
     let body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
     let key = format!("-----BEGIN {0}-----\n{body}\n{body}\n-----END {0}-----\n", "PRIVATE KEY");
@@ -85,6 +90,16 @@ fn a_private_key_does_not_come_out_of_a_mail() {
         call(&home, "read_file", json!({"path": path})).exits(1).says("it holds a private key");
     }
     assert_lacks(call(&home, "grep", json!({"pattern": "MIIE"})).out, body);
+    let record = json!({"name": "robot", "key": key});
+    home.write("account.json", record.to_string());
+    home.write("late.jsonl", format!("{}{record}\n", "{\"name\": \"a\", \"key\": \"b\"}\n".repeat(50_000)));
+    for table in ["account", "late"] {
+        query(&home, &format!("SELECT key FROM {table} WHERE name = 'robot'")).exits(1).says("holds a private key");
+    }
+    home.write("setup.eml", mail_with("prod.env", "PASSWORD=tulip"));
+    let mail = call(&home, "read_file", json!({"path": "setup.eml"})).exits(0).says("it may hold credentials");
+    assert_lacks(mail.out, "tulip");
+    call(&home, "grep", json!({"pattern": "tulip"})).says("other parts that were not searched: 1");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::binary::Home;
 use crate::support::daemon::Daemon;
 use crate::support::mcp::node_server;
 use crate::support::office::pdf;
-use crate::support::outside::{home, model_calling, model_calling_each};
+use crate::support::outside::{SECRET, home, model_calling, model_calling_each};
 use crate::support::postgres::Postgres;
 use crate::support::server::{Server, draft_or_pass, results, say};
 use crate::support::*;
@@ -133,8 +133,8 @@ fn the_scanned_pages_of_a_pdf_come_a_few_at_a_time_and_any_page_can_be_seen() {
     let request = last_to(&server, "executor");
     assert_eq!(pictures_in(&request), [2, 3, 4, 5, 6, 1].map(|page| format!("The picture `a.pdf, page {page}`:")));
     assert_has(request.to_string(), "call read_file with see_pdf_page 6");
-    assert_has(request.to_string(), "Error: cannot read `a.pdf`");
-    home.run(&["tools", "call", "grep", r#"{"pattern": "Total"}"#]).says("scanned pages, which were not searched: 1");
+    assert_has(request.to_string(), "[Not shown: page 9, as ");
+    home.run(&["tools", "call", "grep", r#"{"pattern": "Total"}"#]).says("parts that were not searched: 1");
 }
 
 #[test]
@@ -200,4 +200,29 @@ fn pictures_go_with_their_task_into_a_follow_up_an_export_and_postgres() {
         node.run(&["show", id, "--out", "report.html"]).exits(0);
         assert_has(node.read("report.html").unwrap(), r#"<img src="data:image/png;base64,"#);
     }
+}
+
+#[test]
+fn strict_mode_delivers_no_figure_from_a_picture_unasked() {
+    let server = reading_a_bill();
+    let home = with_a_bill(&server, "scenarios.report.figures = 'strict'");
+
+    home.run(&["run", "Check the bill."]).exits(3);
+
+    assert_has(last_to(&server, "writer").to_string(), "- $4,800 (in: ");
+}
+
+#[test]
+fn a_page_comes_with_its_text_and_is_not_drawn_if_that_holds_a_secret() {
+    let see = |page: usize| json!({"path": "a.pdf", "see_pdf_page": page});
+    let server = model_calling_each("read_file", vec![see(1), see(2)]);
+    let home = home(&format!("{}{SEEING}providers.mock.api_key_env = 'NAMED'", server.config()));
+    home.write("a.pdf", pdf(&[TEXT_PAGE, &TEXT_PAGE.replace("Cover letter", SECRET)], ""));
+
+    home.run(&["run", "Read."]).exits(0);
+
+    let request = last_to(&server, "executor");
+    assert_eq!(pictures_in(&request), ["The picture `a.pdf, page 1`:"]);
+    assert_has(request.to_string(), "Cover letter");
+    assert_has(request.to_string(), "[Not shown: page 2, as it holds a secret");
 }

@@ -37,18 +37,20 @@ impl Agent for Reviewer {
         }
         let text = draft.map_or("", |draft| &draft.text);
         let check = figure_check(cx).unwrap_or_default();
-        if let Some(listed) = figures::listed(&check, text) {
+        if let Some(listed) = figures::listed(&check, text, figures::is_only_from_a_picture) {
             prompt = prompt.paragraph(&format!(
                 "## Figures of the draft for which code found no source\n{listed}\n\
                  Fail accuracy if one of them is wrong or made up."
             ));
         }
         let read = check.unverified_notes.iter().filter(|note| !note.pictures.is_empty());
+        prompt = prompt.pictures_first(read.clone().flat_map(|note| &note.pictures));
         let read: BTreeSet<&str> = read.map(|note| note.figure.as_str()).collect();
         let heading = if cx.briefing().setup.takes_images(&cx.settings().role) {
             "Figures that a model read from the pictures, or worked out from them. Check them against the pictures"
         } else {
-            "Figures from pictures, which you cannot see. The reader is told that a model read them, so they are no fault"
+            "Figures from pictures, which you cannot see. The reader is told that a model read them. Fail accuracy only if \
+             one is at odds with a result, or is not what such a picture would show"
         };
         let opening = prompt.list(heading, read).finish("Review the draft, and reply with the JSON.");
 

@@ -14,8 +14,8 @@ pub struct Document {
     pub doubt: Option<String>,
     /// The pages of a PDF, from 1, that show something but have no text to read.
     pub scanned_pages: Vec<usize>,
-    /// False for a PDF of which no page has text.
-    pub has_text: bool,
+    /// Whether it has such pages, and no text on any other.
+    pub is_only_scans: bool,
 }
 
 impl Document {
@@ -25,12 +25,13 @@ impl Document {
             #[cfg(feature = "pdf")]
             Ok(Format::Pdf) => {
                 let read::pdf::Content { text, scanned_pages, has_text } = read::contained(bytes, read::pdf::text)?;
-                return Ok(Self { text, doubt: None, scanned_pages, has_text });
+                let is_only_scans = !has_text && !scanned_pages.is_empty();
+                return Ok(Self { text, doubt: None, scanned_pages, is_only_scans });
             }
             Ok(Format::Text) => encoding::doubt_about(bytes),
             _ => None,
         };
-        Ok(Self { text: read::text(name, bytes)?, doubt, scanned_pages: Vec::new(), has_text: true })
+        Ok(Self { text: read::text(name, bytes)?, doubt, scanned_pages: Vec::new(), is_only_scans: false })
     }
 }
 

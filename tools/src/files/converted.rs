@@ -19,7 +19,7 @@ pub struct Converted {
     pub text: Text,
     pub doubt: Option<String>,
     pub scanned_pages: Arc<[usize]>,
-    pub has_text: bool,
+    pub is_only_scans: bool,
     /// The file's own bytes do not show a key that it holds packed or encoded, as a mail does.
     pub holds_a_private_key: bool,
 }
@@ -32,9 +32,16 @@ static KEPT: Mutex<VecDeque<(blake3::Hash, Slot)>> = Mutex::new(VecDeque::new())
 pub fn read(name: &str, bytes: &[u8]) -> Result<Converted, Error> {
     let is_converted = guildhall_documents::is_converted(name, bytes);
     let convert = || {
-        let Document { text, doubt, scanned_pages, has_text } = Document::read(name, bytes)?;
+        let Document { text, doubt, scanned_pages, is_only_scans } = Document::read(name, bytes)?;
+        let text = if is_converted { super::mail::without_credentials(text) } else { text };
         let holds_a_private_key = is_converted && holds_a_private_key(text.as_bytes());
-        Ok(Converted { text: text.into(), doubt, scanned_pages: scanned_pages.into(), has_text, holds_a_private_key })
+        Ok(Converted {
+            text: text.into(),
+            doubt,
+            scanned_pages: scanned_pages.into(),
+            is_only_scans,
+            holds_a_private_key,
+        })
     };
     if !is_converted {
         return convert();

@@ -1,10 +1,14 @@
 //! A mail's attachments as files, under paths such as `offer.eml/prices.xlsx`.
 
+use std::path::Path;
+
 use super::Workspace;
 use super::workspace::unreadable;
 use crate::sql_types::has_extension;
 use crate::{ToolError, credentials};
 
+/// What stands before the name of each attachment in a mail's text.
+const HEADING: &str = "\n## Attachment: ";
 /// Each part of a path may be a mail that has to be opened.
 const MAX_PATH_PARTS: usize = 64;
 
@@ -34,7 +38,21 @@ fn is_mail(path: &str) -> bool {
 
 /// What to add to a page of a mail's text that has an attachment.
 pub fn hint(path: &str, page: &str) -> Option<String> {
-    (is_mail(path) && page.contains("# Attachment: ")).then(|| {
+    (is_mail(path) && page.contains(HEADING.trim_start())).then(|| {
         format!("[To query an attachment with SQL, or to see a picture or a scan, its path is `{path}/NAME`.]")
     })
+}
+
+/// A mail's text without the attachments whose names are those of credentials.
+pub fn without_credentials(text: String) -> String {
+    if !text.contains(HEADING) {
+        return text;
+    }
+    let shown = |(place, part): (usize, &str)| match part.split_once('\n') {
+        Some((name, _)) if place > 0 && credentials::is_named_so(Path::new(name)) => {
+            format!("{name}\n\n[Not read: it may hold credentials.]\n")
+        }
+        _ => part.into(),
+    };
+    Vec::from_iter(text.split(HEADING).enumerate().map(shown)).join(HEADING)
 }

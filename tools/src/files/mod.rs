@@ -2,6 +2,7 @@ mod converted;
 mod guarded;
 mod listing;
 mod mail;
+mod pdf_pages;
 mod read;
 mod search;
 mod workspace;

@@ -1,14 +1,12 @@
-use guildhall_documents::{ONLY_SCANS, pdf_page, picture_format};
-use guildhall_protocol::text::{excerpt, pages};
+use guildhall_documents::{ONLY_SCANS, picture_format};
+use guildhall_protocol::text::pages;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mail;
+use super::pdf_pages::{Pdf, page_mark, text_of_pdf_page};
 use super::workspace::unreadable;
 use crate::{Tool, ToolContext, ToolError, Workspace};
-
-/// Each scanned page costs a model about as much as three pages of text.
-const SCANS_A_CALL: usize = 4;
 
 #[derive(Deserialize, JsonSchema)]
 struct ReadFile {
@@ -40,48 +38,32 @@ fn read(request: &ReadFile, workspace: &Workspace, context: &ToolContext) -> Res
     }
     let document = workspace.convert(path, &bytes)?;
     let why_no_pictures = context.why_no_pictures();
-    if let Some(why) = why_no_pictures.as_ref().filter(|_| !document.has_text) {
+    if let Some(why) = why_no_pictures.as_ref().filter(|_| document.is_only_scans) {
         return Err(unreadable(path, format!("{ONLY_SCANS}, and {why}; or ask for a copy that has been through OCR")));
     }
-    // Some models fill in every argument, whatever the file is.
-    let wanted = request.see_pdf_page.filter(|page| *page > 0 && document.text.starts_with(&page_mark(1)));
-    if let Some(first) = wanted.filter(|_| why_no_pictures.is_none()) {
-        let is_a_scan = document.scanned_pages.contains(&first);
-        let further = document.scanned_pages.iter().copied().filter(|page| is_a_scan && *page > first);
-        return show_pages(path, &bytes, &[first].into_iter().chain(further).collect::<Vec<_>>(), context);
-    }
     // Masked before it is cut, or a secret could pass in two halves.
-    let page = page_of(request, &context.secrets.mask(&document.text), context)?;
-    let scans: Vec<usize> =
-        document.scanned_pages.iter().copied().filter(|number| page.contains(&page_mark(*number))).collect();
+    let text = context.secrets.mask(&document.text);
+    // Some models fill in every argument, whatever the file is.
+    let wanted = request.see_pdf_page.filter(|page| *page > 0 && text.starts_with(&page_mark(1)));
+    let page = match wanted.and_then(|number| text_of_pdf_page(&text, number)) {
+        Some(own) if request.page.is_none() && why_no_pictures.is_none() => own.trim_end().into(),
+        _ => page_of(request, &text, context)?,
+    };
+    let scanned = document.scanned_pages.iter().copied();
+    let numbers: Vec<usize> = match wanted {
+        Some(first) if document.scanned_pages.contains(&first) => scanned.filter(|number| *number >= first).collect(),
+        Some(only) => vec![only],
+        None => scanned.filter(|number| page.contains(&page_mark(*number))).collect(),
+    };
+    let pdf = Pdf { path, bytes: &bytes, text: &document.text };
     let pictures = match why_no_pictures {
-        _ if scans.is_empty() && wanted.is_none() => None,
+        _ if numbers.is_empty() => None,
         Some(why) => Some(format!("[No page is shown as a picture: {why}.]")),
-        None => Some(show_pages(path, &bytes, &scans, context).unwrap_or_else(|fault| format!("[{fault}]"))),
+        None => Some(pdf.show(&numbers, context)),
     };
     let hint = mail::hint(path, &page);
     let doubt = document.doubt.map(|doubt| format!("[{doubt}]"));
     Ok(Vec::from_iter([doubt, Some(page), pictures, hint].into_iter().flatten()).join("\n"))
-}
-
-/// The line that begins a page in the text of a PDF.
-fn page_mark(number: usize) -> String {
-    format!("[PDF page {number}]")
-}
-
-/// Shows the first few of these pages, and says how to see the others.
-fn show_pages(path: &str, pdf: &[u8], numbers: &[usize], context: &ToolContext) -> Result<String, ToolError> {
-    let mut lines = Vec::new();
-    for &number in numbers.iter().take(SCANS_A_CALL) {
-        let images = pdf_page(path, pdf, number).map_err(|why| unreadable(path, why))?;
-        lines.push(context.show(&format!("{}, page {number}", excerpt(path, 180)), images)?);
-    }
-    if let Some(next) = numbers.get(SCANS_A_CALL) {
-        lines.push(format!(
-            "[More pages are scans. Write down what you need from these, and call read_file with see_pdf_page {next}.]"
-        ));
-    }
-    Ok(lines.join("\n"))
 }
 
 /// The part of the text that the request asks for.

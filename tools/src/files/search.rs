@@ -47,7 +47,11 @@ pub fn grep() -> Tool {
 }
 
 fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolContext) -> Result<String, ToolError> {
-    let (files, has_more) = workspace.files(path.as_deref().unwrap_or_default(), MAX_SEARCHED)?;
+    let path = path.as_deref().unwrap_or_default();
+    let (files, has_more) = match workspace.attachment_of_mail(path) {
+        Some(attachment) => attachment.map(|_| (vec![path.to_owned()], false))?,
+        None => workspace.files(path, MAX_SEARCHED)?,
+    };
     let has_a_table = cfg!(feature = "sql") && files.iter().any(|file| is_spreadsheet(file));
     let hint = if has_a_table { format!("[{USE_SQL}]\n") } else { String::new() };
     let regex = RegexBuilder::new(pattern).case_insensitive(true).build();
@@ -56,11 +60,13 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
     let mut found = String::new();
     let mut unread = Vec::new();
     let mut guessed = Vec::new();
-    let mut with_scans = Vec::new();
+    let mut with_gaps = Vec::new();
     'files: for file in &files {
         let Ok(document) = workspace.document(file).map_err(|why| unread.push(why)) else { continue };
-        guessed.extend(document.doubt.map(|doubt| format!("`{file}`: {doubt}")));
-        with_scans.extend((!document.scanned_pages.is_empty()).then_some(file));
+        let doubt = document.doubt.as_deref().or_else(|| note_in(&document.text, "[It is not valid UTF-8"));
+        guessed.extend(doubt.map(|doubt| format!("`{file}`: {doubt}")));
+        let has_gaps = !document.scanned_pages.is_empty() || note_in(&document.text, "[Not read: ").is_some();
+        with_gaps.extend(has_gaps.then_some(file));
         // Masked first, or a pattern could spell a secret out.
         for (line, number) in context.secrets.mask(document.text).lines().zip(1..) {
             let Some(hit) = regex.find(line) else { continue };
@@ -83,9 +89,11 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
     if let Some(first) = guessed.first() {
         found += &format!("[Files whose encoding is in doubt: {}. For one, {first}]\n", guessed.len());
     }
-    if let Some(first) = with_scans.first() {
-        found +=
-            &format!("[Files with scanned pages, which were not searched: {}. One is `{first}`.]\n", with_scans.len());
+    if let Some(first) = with_gaps.first() {
+        found += &format!(
+            "[Files with scans or other parts that were not searched: {}. One is `{first}`.]\n",
+            with_gaps.len()
+        );
     }
     if let Some(first) = unread.first() {
         found += &format!("[Files that were not searched: {}. For one, {first}]\n", unread.len());
@@ -94,4 +102,9 @@ fn search(Grep { pattern, path }: &Grep, workspace: &Workspace, context: &ToolCo
         found += &format!("[Only the first {MAX_SEARCHED} files were searched. Name a folder.]\n");
     }
     Ok(found)
+}
+
+/// The words of a reader's note on a part of a file, such as a mail's attachment.
+fn note_in<'t>(text: &'t str, start: &str) -> Option<&'t str> {
+    text.lines().find(|line| line.starts_with(start)).map(|line| line.trim_matches(['[', ']']))
 }

@@ -65,7 +65,7 @@ impl<'a> Workspace<'a> {
     /// The same, with what is missing from it or in doubt.
     pub(super) fn document(&self, path: &str) -> Result<Converted, ToolError> {
         let document = self.convert(path, &self.bytes(path)?)?;
-        if document.has_text { Ok(document) } else { Err(unreadable(path, guildhall_documents::ONLY_SCANS)) }
+        if document.is_only_scans { Err(unreadable(path, guildhall_documents::ONLY_SCANS)) } else { Ok(document) }
     }
 
     pub(super) fn convert(&self, path: &str, bytes: &[u8]) -> Result<Converted, ToolError> {
@@ -273,7 +273,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Refuses a file that holds a private key, whatever its name.
-    pub(super) fn check_for_key(&self, path: &str, holds_a_private_key: bool) -> Result<(), ToolError> {
+    pub(crate) fn check_for_key(&self, path: &str, holds_a_private_key: bool) -> Result<(), ToolError> {
         let is_opened = || self.guarded.opens(&self.submission.workspace, &self.relative(path));
         if holds_a_private_key && !is_opened() {
             return Err(ToolError::failed(format!("`{path}` is not open to tools: it holds a private key; {TO_OPEN}")));

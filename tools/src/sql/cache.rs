@@ -13,6 +13,7 @@ use tempfile::NamedTempFile;
 use super::catalog::{Place, key};
 use super::{Stop, quoted};
 use crate::cached_tables::{ATTACHED, FOLDER, age};
+use crate::credentials::holds_a_private_key;
 use crate::files::Input;
 use crate::{Secrets, ToolError, Workspace};
 
@@ -27,10 +28,15 @@ const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 pub fn table(workspace: &Workspace, place: &Place, secrets: &Secrets, stop: &Stop) -> Result<PathBuf, ToolError> {
     let input = workspace.input(&place.path, MAX_SPREADSHEET_BYTES)?;
     let load = || {
-        let (owner, version) = identity(&input, &place.path)?;
+        let start = start_of(&input)?;
+        workspace.check_for_key(&place.path, holds_a_private_key(&start))?;
+        // A key further on, or in a packed file, is found while the rows are loaded.
+        let key_refusal = workspace.check_for_key(&place.path, true).err();
+        let (owner, version) = identity(&input, &place.path, &start)?;
+        let version = hash(format!("{version} {}", key_refusal.is_some()));
         let sheet = hash(place.sheet.as_deref().unwrap_or_default());
         once(workspace, &format!("{owner}{sheet}"), &version, stop, |draft| {
-            load(open(input, &place.path, stop)?, place, draft, secrets)
+            load(open(input, &place.path, stop)?, place, draft, secrets, key_refusal)
         })
     };
     load().map_err(|why| ToolError::failed(format!("cannot load `{}`: {why}", place.path)))
@@ -80,16 +86,26 @@ fn hash(bytes: impl AsRef<[u8]>) -> String {
     blake3::hash(bytes.as_ref()).to_hex()[..24].into()
 }
 
+fn start_of(input: &Input) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    match input {
+        Input::Attachment(bytes) => _ = bytes.take(HASHED_BYTES).read_to_end(&mut start)?,
+        Input::File(file, _) => {
+            let mut file = file;
+            file.take(HASHED_BYTES).read_to_end(&mut start)?;
+            file.rewind()?;
+        }
+    }
+    Ok(start)
+}
+
 /// Which file this is, and which state of it.
-fn identity(input: &Input, path: &str) -> io::Result<(String, String)> {
-    let (mut file, real) = match input {
+fn identity(input: &Input, path: &str, start: &[u8]) -> io::Result<(String, String)> {
+    let (file, real) = match input {
         Input::Attachment(bytes) => return Ok((format!("{ATTACHED}{}", hash(hash(bytes) + path)), hash(VERSION))),
         Input::File(file, real) => (file, real),
     };
     let metadata = file.metadata()?;
-    let mut start = Vec::new();
-    file.take(HASHED_BYTES).read_to_end(&mut start)?;
-    file.rewind()?;
     let changed = if metadata.len() > HASHED_BYTES { format!("{:?}", change_time(&metadata)) } else { String::new() };
     let state = format!("{VERSION} {} {} {changed}", hash(start), metadata.len());
     Ok((hash(real.as_os_str().as_encoded_bytes()), hash(state)))
@@ -145,7 +161,13 @@ pub fn open<'a>(input: Input<'a>, path: &str, stop: &Stop) -> Result<Spreadsheet
     Ok(Spreadsheet::open(path, Stoppable(content, stop.clone()))?)
 }
 
-fn load(mut file: Spreadsheet, place: &Place, draft: &NamedTempFile, secrets: &Secrets) -> Result<(), ToolError> {
+fn load(
+    mut file: Spreadsheet,
+    place: &Place,
+    draft: &NamedTempFile,
+    secrets: &Secrets,
+    key_refusal: Option<ToolError>,
+) -> Result<(), ToolError> {
     let (table, note) = match (choose_sheet(&file.sheets()?, place.sheet.as_deref()), &place.sheet) {
         (Ok((sheet, note)), _) => (file.table(&sheet)?, note),
         // A table far down a sheet is not listed.
@@ -158,6 +180,10 @@ fn load(mut file: Spreadsheet, place: &Place, draft: &NamedTempFile, secrets: &S
     let mut insert = connection
         .prepare(&format!("INSERT INTO guildhall_rows VALUES ({})", vec!["?"; table.columns.len()].join(",")))?;
     file.rows(&table, |values| {
+        let is_a_key = |value: &Value| matches!(value, Value::Text(text) if holds_a_private_key(text.as_bytes()));
+        if let Some(refusal) = key_refusal.as_ref().filter(|_| values.iter().any(is_a_key)) {
+            return Err(io::Error::other(refusal.to_string()));
+        }
         let bind = |(value, place): (&Value, usize)| match value {
             Value::Null => insert.raw_bind_parameter(place, Null),
             Value::Number(number) => insert.raw_bind_parameter(place, number),
@@ -204,7 +230,7 @@ fn choose_sheet(sheets: &[(String, Vec<String>)], wanted: Option<&str>) -> Resul
         Some((name, _)) if wanted.is_none() && sheets.len() > 1 && !name.is_empty() => Ok((
             name.clone(),
             Some(format!(
-                "This is only the sheet \"{name}\". For one of the sheets, end the table's name in {}.",
+                "This is only the table \"{name}\" of the file. For any one of its tables, end the table's name in {}.",
                 endings()
             )),
         )),

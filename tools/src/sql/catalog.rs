@@ -8,7 +8,7 @@ use guildhall_protocol::text::excerpt;
 use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;
-use super::{Databases, cache, quoted};
+use super::{Databases, Stop, cache, quoted};
 use crate::sql_types::{SPREADSHEETS, has_extension, holds_records, is_database, is_spreadsheet, may_be_a_table};
 use crate::{ToolError, Workspace};
 
@@ -128,6 +128,9 @@ impl<'a> Catalog<'a> {
             };
             places.extend(names(path).iter().rev().find_map(sheet_of).map(|sheet| Place { path: path.clone(), sheet }));
         }
+        if places.iter().any(|place| holds_records(&place.path)) && places.iter().any(|place| self.has_sheet(place)) {
+            places.retain(|place| !holds_records(&place.path));
+        }
         // The file that accounts for the most of the name is meant.
         let unexplained = |place: &Place| (place.sheet.as_ref().map_or(0, String::len), holds_records(&place.path));
         let least = places.iter().map(unexplained).min();
@@ -203,6 +206,14 @@ impl<'a> Catalog<'a> {
         let cut =
             is_cut.then(|| "The workspace has too many files to search. Any other goes by its path, in quotes.".into());
         databases.into_iter().chain(cut).collect()
+    }
+
+    /// Whether the place is a sheet that a spreadsheet really has.
+    fn has_sheet(&self, Place { path, sheet }: &Place) -> bool {
+        let sheets =
+            || cache::open(self.workspace.input(path, u64::MAX).ok()?, path, &Stop::default()).ok()?.sheets().ok();
+        let is_among_them = |wanted: &String| sheets().unwrap_or_default().iter().any(|(name, _)| key(name) == *wanted);
+        is_spreadsheet(path) && sheet.as_ref().is_some_and(is_among_them)
     }
 
     fn exists(&self, path: &str) -> bool {

@@ -45,7 +45,7 @@ pub fn tables(catalog: &Catalog, text: &str, stop: &Stop) -> Vec<Listed> {
             Some(Ok(entries)) => entries,
             // Most JSON is no table.
             _ if has_extension(path, &["json"]) => continue,
-            Some(Err(why)) => vec![(written(name), format!(": unreadable, as {why}"))],
+            Some(Err(why)) => vec![(written(name), format!(": unreadable: {why}"))],
             None => vec![(written(name), String::new())],
         };
         listed.extend(entries.into_iter().map(|entry| Listed { keys: vec![key(&entry.0), key(name)], entry }));

@@ -88,11 +88,11 @@ fn draft(briefing: &Briefing) -> &str {
     briefing.inputs.first().map_or("", |draft| &draft.text)
 }
 
-/// Who must do their work again, if anybody. A person's edit, a figure that a person typed, and one that was read from a
-/// picture block nothing.
+/// Who must do their work again, if anybody. A person's edit, and a figure that a person typed, block nothing.
 fn verdict(briefing: &Briefing, figures: &Figures) -> Option<Answer> {
     let writer = briefing.inputs.first().filter(|draft| !draft.is_edited)?;
-    let listed = figures::listed(figures, draft(briefing))?;
+    let is_strict = briefing.setup.scenario.figures == FigureMode::Strict;
+    let listed = figures::listed(figures, draft(briefing), |note| !is_strict && figures::is_only_from_a_picture(note))?;
     if let Some(step) = step_without_data(briefing, figures) {
         let objection = format!(
             "The draft has figures without a source, and the step `{step}` got no data. It must look again, in another \
@@ -113,7 +113,7 @@ fn verdict(briefing: &Briefing, figures: &Figures) -> Option<Answer> {
         "These figures have no source. Copy the right ones from the findings, work them out with `calculate`, or leave \
          them out.\n{listed}"
     );
-    (briefing.setup.scenario.figures == FigureMode::Strict).then(|| Answer::send_back(None, [objection]))
+    is_strict.then(|| Answer::send_back(None, [objection]))
 }
 
 /// The earliest step behind the draft that got no data, and has not been sent back yet.

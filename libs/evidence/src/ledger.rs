@@ -6,9 +6,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::plain::Plain;
-use crate::read::{self, Date, Style, Unit, Value};
-use crate::words::{first_word, is_any, last_word, line_around, noun, stem, topics, words};
-use crate::{How, Source, Trace, laundering, periods};
+use crate::read::{self, Date, Mention, Style, Unit, Value};
+use crate::words::{first_word, is_any, is_within, last_word, line_around, noun, stem, topics, words};
+use crate::{How, Source, Trace, laundering, notes, periods, struck};
 
 /// Two values that differ by less than this share are one value, read by way of different sums.
 pub const NOISE: f64 = 2e-15;
@@ -33,7 +33,8 @@ pub struct Page<'a> {
     pub source: Source<'a>,
     pub text: Cow<'a, str>,
     pub style: Style,
-    /// For each column of a query's result, the scale that it has from the columns that the query read.
+    /// For each column of a query's result, the scale that it has from the columns that the query read. A scale of
+    /// [`FULL_VALUES`](crate::table::FULL_VALUES) overrules the heading.
     pub inherited_scales: Vec<Option<f64>>,
     pub entries: Range<usize>,
     vocabulary: OnceCell<HashSet<u64>>,
@@ -44,6 +45,8 @@ pub struct Entry {
     pub range: Range<usize>,
     page: u32,
     is_from_date: bool,
+    /// The source strikes it out.
+    pub is_struck: bool,
     /// False until the rules against laundering have admitted it.
     pub counts: bool,
 }
@@ -127,10 +130,16 @@ impl<'a> Ledger<'a> {
             if !note.is_empty() {
                 text.to_mut().push_str(&note);
             }
-            read::skim(&text, &style, |mention| {
-                let is_from_date = matches!(mention.value, Value::Date(_));
-                Key::each(mention.value, |key| {
-                    entries.push(Entry { key, range: mention.range.clone(), page, is_from_date, counts: false })
+            let tool_words = notes::own_words(&text, source.call.is_some_and(|call| call.tool == "sql_query"));
+            let struck = struck::spans(&text);
+            read::skim(&text, &style, |Mention { range, value, .. }| {
+                if is_within(&tool_words, range.start) {
+                    return;
+                }
+                let is_struck = is_within(&struck, range.end - 1);
+                let is_from_date = matches!(value, Value::Date(_));
+                Key::each(value, |key| {
+                    entries.push(Entry { key, range: range.clone(), page, is_from_date, is_struck, counts: false })
                 });
             });
             pages.push(Page {
@@ -257,16 +266,6 @@ fn index(entries: &[Entry]) -> Vec<(u64, usize)> {
 }
 
 impl Page<'_> {
-    /// Gives the columns of a query's result these scales, as if their headings stated them.
-    pub fn inherit(&mut self, scales: Vec<Option<f64>>) {
-        for scale in scales.iter().flatten() {
-            if !self.style.scales.contains(scale) {
-                self.style.scales.push(*scale);
-            }
-        }
-        self.inherited_scales = scales;
-    }
-
     /// Whether the text has a word with this stem.
     pub fn knows(&self, word: u64) -> bool {
         let vocabulary = || {

@@ -18,11 +18,13 @@ mod draft;
 mod failures;
 mod laundering;
 mod ledger;
+mod notes;
 mod periods;
 mod plain;
 mod read;
 mod report;
 mod source;
+mod struck;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -59,6 +61,7 @@ pub fn check_with(draft: &str, sources: &[Source], copied: &[CopiedCell]) -> Rep
     derive::from_traced(&mut read, &ledger);
     failures::trace(&mut read, sources);
     doubts.settle(&mut read);
+    struck::explain(&mut read, &ledger);
     trace::drop_uncontested(&mut read, &ledger);
 
     let figures = read.claims.into_iter().map(|claim| {

@@ -1,14 +1,42 @@
 //! The columns of a source that is a table, and the keys of one that is a record.
 
 use crate::ledger::Page;
-use crate::read::cells;
+use crate::notes;
+use crate::read::{cells, heading_scale};
 use crate::words::line_around;
 
 /// A longer row or header is not followed.
 const ROW_REACH: usize = 1000;
 const KEY_REACH: usize = 40;
+/// The scale of a query's column that has full values, whatever its heading says.
+pub const FULL_VALUES: f64 = 1.0;
 
 impl Page<'_> {
+    /// Gives the columns of a query's result these scales, as if their headings stated them.
+    pub fn inherit(&mut self, scales: Vec<Option<f64>>) {
+        let is_full = |scale: &Option<f64>| *scale == Some(FULL_VALUES);
+        let mut stated: Vec<_> = scales.iter().filter(|scale| !is_full(scale)).flatten().copied().collect();
+        // The notes and the sheet's title then speak of how the sheet shows its numbers, and not of this result.
+        if scales.iter().any(is_full) || (!scales.is_empty() && notes::full_value_columns(&self.text).next().is_some())
+        {
+            let headings = cells(self.header(), '|').skip(1).zip(&scales).filter(|(_, scale)| !is_full(scale));
+            stated.extend(headings.filter_map(|(heading, _)| heading_scale(heading)));
+            self.style.scales.clear();
+            self.style.is_all_scaled = false;
+        }
+        for scale in stated {
+            if !self.style.scales.contains(&scale) {
+                self.style.scales.push(scale);
+            }
+        }
+        self.inherited_scales = scales;
+    }
+
+    /// Whether the value at `at` is in a column of a query's result that no scale applies to.
+    pub fn has_full_value(&self, at: usize) -> bool {
+        self.inherited_scales.contains(&Some(FULL_VALUES)) && self.inherited_scale(at) == Some(FULL_VALUES)
+    }
+
     /// What parts the cells, if the text is a table.
     pub fn separator(&self) -> Option<char> {
         if self.style.csv().is_some() { Some(',') } else { self.text.starts_with('|').then_some('|') }

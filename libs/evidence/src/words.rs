@@ -138,6 +138,11 @@ pub fn line_around(text: &str, range: Range<usize>, reach: usize) -> Range<usize
     start..text[range.end..wide.end].find('\n').map_or(wide.end, |at| range.end + at)
 }
 
+/// Whether a byte is in one of the `ranges`, which must be in order.
+pub fn is_within(ranges: &[Range<usize>], at: usize) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
+}
+
 pub fn around(text: &str, range: Range<usize>, reach: usize) -> Range<usize> {
     text.ceil_char_boundary(range.start.saturating_sub(reach))..text.floor_char_boundary(range.end + reach)
 }

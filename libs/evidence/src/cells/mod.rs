@@ -20,6 +20,7 @@ mod reckon;
 mod rest;
 mod reversed_lead;
 mod scope;
+mod side;
 mod source;
 mod stated;
 mod subject;

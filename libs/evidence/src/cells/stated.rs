@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::side::Side;
 use super::source::fact::Fact;
 use crate::How;
 use crate::draft::{Claim, Draft};
@@ -25,6 +26,7 @@ pub struct Stated {
     /// As a bound it is a least value, and not a most.
     is_floor: bool,
     draft_states_scale: bool,
+    pub side: Option<Side>,
 }
 
 impl Stated {
@@ -47,6 +49,7 @@ impl Stated {
             is_bound: matches!(hedge, Hedge::Over | Hedge::Under),
             is_floor: hedge == Hedge::Over,
             draft_states_scale: draft.prose_states_scale || (is_in_table && !draft.style.scales.is_empty()),
+            side: Side::after(&draft.text[claim.range.end..]).map(|(side, _)| side),
         })
     }
 

@@ -129,8 +129,14 @@ impl<'t> Binding<'t> {
         let is_other_result =
             self.subject.cues.result.is_some_and(|said| fact.result().is_some_and(|found| said != found));
         is_other_result
+            || (fact.row.is_some() && self.other_side(fact.entry).is_some())
             || self.drops_sign(fact)
             || (self.subject.is_change() && self.subject.wording.opposes(fact.direction()))
+    }
+
+    /// What the source has, if it gives as a credit what the figure calls a debit, or the other way round.
+    fn other_side(&self, entry: &Entry) -> Option<Contradiction> {
+        self.stated.side?.opposite_at(entry, self.tables.ledger)
     }
 
     /// Whether a table of the draft gives a negative change or difference as a bare number.
@@ -172,7 +178,8 @@ impl<'t> Binding<'t> {
         }
         let reversed = match self.tables.fact_of(entry) {
             None if self.is_amount() && self.tables.is_id(entry) => return false,
-            None => direction::opposite_in_prose(entry, self.subject.wording, self.tables.ledger),
+            None => direction::opposite_in_prose(entry, self.subject.wording, self.tables.ledger)
+                .or_else(|| self.other_side(entry)),
             Some(fact) => {
                 if let Some(objection) = self.refusal(&fact, taken) {
                     refusals.misplaced.push((fact, objection));

@@ -1,6 +1,7 @@
 //! The scale that a selected column inherits: `sum(amount_cents) AS total` is still in cents.
 
 use crate::read::heading_scale;
+use crate::table::FULL_VALUES;
 
 /// Their result is at the scale of their arguments.
 #[rustfmt::skip]
@@ -22,6 +23,9 @@ pub enum Scale {
 }
 
 impl Scale {
+    /// The values are in full, though their name may say `(thousand)`.
+    pub const FULL: Self = Self::Of(FULL_VALUES);
+
     pub fn merge(self, other: Self) -> Self {
         match (self, other) {
             (Self::Any, scale) | (scale, Self::Any) => scale,
@@ -30,8 +34,12 @@ impl Scale {
         }
     }
 
-    /// The scale of a column that is read under this name. What the name states comes before what is inherited.
+    /// The scale of a column that is read under this name. What the name states comes before what is inherited,
+    /// unless the values are known to be in full.
     pub fn under_name(self, name: &str) -> Self {
+        if self == Self::FULL {
+            return self;
+        }
         heading_scale(name).or(self.factor()).map_or(Self::Unknown, Self::Of)
     }
 

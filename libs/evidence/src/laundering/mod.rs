@@ -19,8 +19,8 @@ use crate::draft::Draft;
 use crate::ledger::{Entry, Key, Ledger, Page};
 use crate::plain::Plain;
 use crate::read::{self, Unit, Value};
-use crate::trace;
-use crate::words::{around, fingerprint, has_any, line_around, words};
+use crate::words::{around, fingerprint, has_any, is_within, line_around, words};
+use crate::{notes, trace};
 use calls::{arguments, file_name};
 pub use calls::{fetched_address, may_come_back, query_text, request, requested_address};
 use relation::table_name;
@@ -29,8 +29,9 @@ pub use warning::{Invented, invented_in_last};
 
 /// Their results only say what they did.
 const WRITERS: [&str; 3] = ["write_file", "edit_file", "delete_file"];
-/// How the lines begin in which a built-in tool speaks of its own work.
-const REMARKS: [&str; 6] = ["[Cut", "[Page ", "[There are ", "[Only the first ", "[Files that ", "[exit status "];
+/// How the lines begin in which a built-in tool says how its call went. The notes on a file's content are left to
+/// [`notes`], since they also come in texts that no call gave.
+const REMARKS: [&str; 4] = ["[Cut", "[There are ", "[Only the first ", "[exit status "];
 
 /// The part of a result that does not count.
 enum Void {
@@ -150,10 +151,7 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         .collect();
     let remarks = remarks(tool, &page.text);
     let counts = |entry: &Entry| {
-        let is_in = |parts: &[Range<usize>]| {
-            let next = parts.get(parts.partition_point(|part| part.end <= entry.range.start));
-            next.is_some_and(|part| part.start <= entry.range.start)
-        };
+        let is_in = |parts: &[Range<usize>]| is_within(parts, entry.range.start);
         let is_void = match &void {
             Void::All => true,
             Void::Parts(parts) => is_in(parts) || is_in(&remarks),
@@ -204,7 +202,7 @@ fn remarks(tool: &str, result: &str) -> Vec<Range<usize>> {
     let mut all = Vec::new();
     let mut at = 0;
     for line in result.split_inclusive('\n') {
-        let is_note = line.starts_with('[') && REMARKS.iter().any(|start| line.starts_with(start));
+        let is_note = notes::is_page_count(line) || REMARKS.iter().any(|start| line.starts_with(start));
         let length = if is_note { Some(line.len()) } else { (tool == "grep").then(|| line.find(": ")).flatten() };
         all.extend(length.map(|length| at..at + length));
         at += line.len();

@@ -78,6 +78,7 @@ fn has_scale(entry: &Entry, page: &Page, scale: f64) -> bool {
         listed.map(|&(_, scale)| scale).or_else(|| Style::of(text).scales.first().copied())
     };
     match stated_in(heading) {
+        _ if page.has_full_value(entry.range.start) => false,
         Some(stated) => stated == scale,
         // The scale of another column is not this one's.
         None if !heading.is_empty() && stated_in(page.header()).is_some() => false,

@@ -155,6 +155,7 @@ impl<'a> Context<'a> {
             Unit::Money(_) if !self.states_scale && !page.style.scales.is_empty() => {
                 (page.style.is_all_scaled || !Style::of(heading()).scales.is_empty())
                     && !has_any(heading(), &["per", "b", "t"])
+                    && !page.has_full_value(entry.range.start)
             }
             // Percentages seldom have three decimals. A query may have multiplied by 100.
             Unit::Percent if ours.value < 1.0 && ours.step < 0.005 => {

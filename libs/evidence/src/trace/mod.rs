@@ -7,11 +7,13 @@ pub mod numbers;
 pub mod precision;
 pub mod quotations;
 
-use crate::How;
+use std::cell::LazyCell;
+
 use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger};
 use crate::read::{Date, Unit, Value};
 use crate::words::noun;
+use crate::{How, struck};
 
 pub fn to_sources(draft: &mut Draft, ledger: &Ledger) {
     by_value(draft, ledger);
@@ -27,7 +29,9 @@ pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
         if claim.is_copied {
             continue;
         }
-        if let Some(entry) = claim.readings.iter().find_map(|&value| look_up(value, ledger)) {
+        let may_be_struck = LazyCell::new(|| struck::may_be_meant(claim, draft));
+        let admits = |entry: &Entry| !entry.is_struck || *may_be_struck;
+        if let Some(entry) = claim.readings.iter().find_map(|&value| look_up(value, ledger, &admits)) {
             draft.claims[at].trace = Some(ledger.trace(entry, How::Exact));
             draft.claims[at].found_at = Some(entry.range.end - 1);
         } else if let Some(found) = numbers.find(claim, draft) {
@@ -39,8 +43,8 @@ pub fn by_value(draft: &mut Draft, ledger: &Ledger) {
 }
 
 /// Dates, times and links, which match or do not.
-fn look_up<'l>(value: Value, ledger: &'l Ledger) -> Option<&'l Entry> {
-    let first = |key| ledger.exactly(key).next();
+pub fn look_up<'l>(value: Value, ledger: &'l Ledger, admits: &dyn Fn(&Entry) -> bool) -> Option<&'l Entry> {
+    let first = |key| ledger.exactly(key).find(|entry| admits(entry));
     match value {
         Value::Number(_) => None,
         Value::Time(minute) => first(Key::Time(minute)),

@@ -1,14 +1,15 @@
 //! Finds the number in a source that a number in the draft restates.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::context::Context;
 use super::precision::{HANDY, Hedge, stands_for};
-use crate::How;
 use crate::draft::{Claim, Draft};
 use crate::ledger::{Entry, Key, Ledger};
 use crate::read::{Measure, Number, Unit};
 use crate::words::{around, has_any};
+use crate::{How, struck};
 
 /// A value that the sources give more often than this is accepted whatever the words around it.
 const MAX_CANDIDATES: usize = 48;
@@ -60,6 +61,12 @@ impl<'l> Tracer<'l> {
 
     /// Looks only at the entries that `admits` accepts.
     pub fn find_among(&self, claim: &Claim, draft: &Draft, admits: &dyn Fn(&Entry) -> bool) -> Option<Found<'l>> {
+        let may_be_struck = LazyCell::new(|| struck::may_be_meant(claim, draft));
+        self.find_even_struck(claim, draft, &|entry| (!entry.is_struck || *may_be_struck) && admits(entry))
+    }
+
+    /// The same, but a number that its source strikes out will do whatever the sentence says.
+    pub fn find_even_struck(&self, claim: &Claim, draft: &Draft, admits: &dyn Fn(&Entry) -> bool) -> Option<Found<'l>> {
         claim.number()?;
         let context = Context::new(claim, draft);
         let hedge =
@@ -166,7 +173,9 @@ impl<'l> Tracer<'l> {
             (WrittenAs::RestOfPrice, Unit::Percent, Unit::PricePaid) => true,
             (WrittenAs::RestOfPrice, Unit::PricePaid, Unit::Percent) => is_discount(),
             (WrittenAs::UnderScale(scale), ..) => {
-                page.style.scales.contains(&scale) && self.agrees(number, WrittenAs::Same, entry, value, unit)
+                page.style.scales.contains(&scale)
+                    && !page.has_full_value(entry.range.start)
+                    && self.agrees(number, WrittenAs::Same, entry, value, unit)
             }
             (WrittenAs::Same, Unit::PricePaid, Unit::Percent) => !is_discount(),
             (WrittenAs::Same, Unit::Money('£'), Unit::Measure(Measure::Pound))

@@ -7,6 +7,7 @@ use crate::cells::language::period::Period;
 use crate::cells::language::wording::Direction;
 use crate::ledger::{Entry, Key, Page};
 use crate::read::Unit;
+use crate::table::FULL_VALUES;
 use crate::words::has_any;
 use crate::{Cell, Contradiction};
 
@@ -37,8 +38,12 @@ pub struct Fact<'t> {
 }
 
 impl<'t> Tables<'t> {
-    /// The number in a cell, unless it is laundered.
+    /// The number in a cell, unless it is laundered or struck out.
     pub fn fact(&'t self, table_at: usize, row_at: usize, column_at: usize) -> Option<Fact<'t>> {
+        self.fact_even_struck(table_at, row_at, column_at).filter(|fact| !fact.entry.is_struck)
+    }
+
+    pub fn fact_even_struck(&'t self, table_at: usize, row_at: usize, column_at: usize) -> Option<Fact<'t>> {
         let table = &self.all[table_at];
         let row = &table.rows[row_at];
         let column = table.columns.get(column_at).filter(|column| column.holds_values())?;
@@ -88,7 +93,8 @@ impl<'t> Tables<'t> {
 impl Fact<'_> {
     /// The scale that its own column or row states.
     pub fn scale(&self) -> Option<f64> {
-        self.row.and_then(|row| row.scale).or(self.column.scale).filter(|_| self.unit != Unit::Percent)
+        let row = self.row.filter(|_| self.column.scale != Some(FULL_VALUES));
+        row.and_then(|row| row.scale).or(self.column.scale).filter(|_| self.unit != Unit::Percent)
     }
 
     pub fn amount(&self) -> f64 {

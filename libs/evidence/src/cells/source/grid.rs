@@ -1,7 +1,10 @@
-//! Finds the tables in a text, and where each of their cells stands: Markdown, separated values and JSON records.
+//! Finds the tables in a text, and where each of their cells stands: Markdown, separated values, lines with tabs and
+//! JSON records.
 
 use std::ops::Range;
 
+use super::{records, tabbed};
+use crate::notes::PDF_PAGE;
 use crate::read::{Layout, cell_ranges, is_empty_row};
 
 /// Cells past this many in a row are not read.
@@ -19,11 +22,19 @@ pub struct Grid {
 pub enum Format {
     Markdown,
     Separated,
+    /// One of the tables in a document, with this many lines of header.
+    Tabbed(usize),
     Records,
 }
 
 pub fn find(text: &str, layout: Option<&Layout>) -> Vec<Grid> {
-    if let Some(Layout { separator, table }) = layout {
+    let has_tabs = text.contains('\t');
+    let tabbed = if has_tabs { tabbed::find(text) } else { Vec::new() };
+    // A document may begin as a file of separated values does, and go on with other tables.
+    let is_one_table = |layout: &&Layout| {
+        if text.contains(PDF_PAGE) { !has_tabs } else { layout.separator != '\t' || tabbed.len() < 2 }
+    };
+    if let Some(Layout { separator, table }) = layout.filter(is_one_table) {
         let is_row = |line: &Range<usize>| {
             let written = &text[line.clone()];
             table.contains(&line.start) && written.contains(*separator) && !is_empty_row(written)
@@ -33,8 +44,10 @@ pub fn find(text: &str, layout: Option<&Layout>) -> Vec<Grid> {
     }
     let mut grids = markdown(text);
     if grids.is_empty() {
-        grids = super::records::find(text, MAX_COLUMNS);
+        grids = records::find(text, MAX_COLUMNS);
     }
+    grids.extend(tabbed);
+    grids.sort_by_key(|grid| grid.lines.first().and_then(|header| header.first()).map(|cell| cell.start));
     grids
 }
 
@@ -80,7 +93,7 @@ pub fn markdown_cells(text: &str, line: Range<usize>) -> Line {
     split(text, line, '|')
 }
 
-fn split(text: &str, line: Range<usize>, separator: char) -> Line {
+pub fn split(text: &str, line: Range<usize>, separator: char) -> Line {
     let cells = cell_ranges(&text[line.clone()], separator).take(MAX_COLUMNS);
     cells.map(|cell| trimmed(text, line.start + cell.start..line.start + cell.end)).collect()
 }

@@ -5,9 +5,11 @@ pub mod fact;
 pub mod grid;
 pub mod label;
 pub mod labels;
+mod marks;
 mod records;
 mod shown;
 mod sums;
+mod tabbed;
 pub mod table;
 pub mod totals;
 
@@ -20,13 +22,14 @@ use label::LabelId;
 use labels::Labels;
 use table::Table;
 
-use crate::Cell;
 use crate::cells::language::tokens;
 use crate::cells::language::vocabulary::PLAN;
 use crate::ledger::{Entry, Ledger};
+use crate::table::FULL_VALUES;
+use crate::{Cell, notes};
 
 /// How a tool says that its result is only a part.
-const CUT_NOTES: [&str; 4] = ["\n[Cut", "\n[Page ", "\n[Only the first ", "\n[There are "];
+const CUT_NOTES: [&str; 3] = ["[Cut", "[Only the first ", "[There are "];
 
 pub struct Tables<'l> {
     pub ledger: &'l Ledger<'l>,
@@ -41,7 +44,8 @@ impl<'l> Tables<'l> {
         let mut labels = Labels::default();
         for (at, page) in ledger.pages.iter().enumerate() {
             let grids = grid::find(&page.text, page.style.layout.as_ref());
-            let is_cut = !grids.is_empty() && CUT_NOTES.iter().any(|note| page.text.contains(note));
+            let is_cut_note = |line| notes::is_page_count(line) || CUT_NOTES.iter().any(|note| line.starts_with(note));
+            let is_cut = !grids.is_empty() && page.text.lines().any(is_cut_note);
             let arguments = page.source.call.filter(|_| !grids.is_empty()).map_or("", |call| call.arguments);
             let words = tokens::split(arguments, 0..arguments.len());
             let query: Rc<HashSet<_>> = Rc::new(words.iter().map(|token| token.key).collect());
@@ -50,7 +54,8 @@ impl<'l> Tables<'l> {
             let may_be_about_plans = page.source.call.is_none() || names_plan;
             for mut table in grids.into_iter().flat_map(|grid| table::read(grid, &page.text, at, &mut labels)) {
                 for (column, inherited) in table.columns.iter_mut().zip(&page.inherited_scales) {
-                    column.scale = column.scale.or(*inherited);
+                    column.scale =
+                        if *inherited == Some(FULL_VALUES) { *inherited } else { column.scale.or(*inherited) };
                 }
                 table.is_cut = is_cut;
                 table.query = Rc::clone(&query);
@@ -75,7 +80,7 @@ impl<'l> Tables<'l> {
 
     pub fn fact_of(&'l self, entry: &Entry) -> Option<Fact<'l>> {
         let (table, row, column) = self.locate(entry.source(), entry.range.end - 1)?;
-        self.fact(table, row, column)
+        if entry.is_struck { self.fact_even_struck(table, row, column) } else { self.fact(table, row, column) }
     }
 
     /// Whether the entry is a number that names its row.

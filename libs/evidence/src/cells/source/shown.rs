@@ -2,6 +2,7 @@
 
 use super::fact::Fact;
 use crate::read::Unit;
+use crate::table::FULL_VALUES;
 
 /// Each scale, as it follows a number under a Chinese heading and under any other.
 const SCALE_NAMES: [(f64, &str, &str); 8] = [
@@ -23,7 +24,7 @@ impl Fact<'_> {
         let scale = self.scale().or_else(|| is_under_page_scale.then(|| style.scales[0]));
         let written = self.written();
         let has_own_unit = written.ends_with(char::is_alphabetic) || self.unit == Unit::Percent;
-        let Some(scale) = scale.filter(|_| !has_own_unit) else { return written };
+        let Some(scale) = scale.filter(|&scale| !has_own_unit && scale != FULL_VALUES) else { return written };
         let is_chinese = self.column.heading.contains(['千', '万', '亿']);
         match SCALE_NAMES.iter().find(|(size, ..)| *size == scale) {
             Some((_, chinese, _)) if is_chinese => format!("{written}{chinese}"),

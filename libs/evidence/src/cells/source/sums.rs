@@ -4,6 +4,7 @@ use super::Tables;
 use super::column;
 use super::fact::Fact;
 use crate::cells::language::period::Period;
+use crate::struck;
 
 /// Rows of more periods than this are not added up by period.
 const MAX_PERIODS: usize = 60;
@@ -82,12 +83,13 @@ impl<'t> Tables<'t> {
         sums
     }
 
-    /// Empty cells are left out. One that is laundered, or is no number, leaves the column without a sum.
+    /// Empty and struck cells are left out. One that is laundered, or is no number, leaves the column without a sum.
     fn sum(&'t self, table_at: usize, rows: &[usize], column: usize, period: Period) -> Option<Sum> {
         let table = &self.all[table_at];
         let text = &self.ledger.pages[table.page].text;
+        let is_live = |cell: &str| !column::is_blank(cell) && !cell.ends_with(struck::MARK);
         let is_filled =
-            |row: &usize| table.rows[*row].cells.get(column).is_some_and(|cell| !column::is_blank(&text[cell.clone()]));
+            |row: &usize| table.rows[*row].cells.get(column).is_some_and(|cell| is_live(&text[cell.clone()]));
         let mut sum = Sum { first_row: rows.iter().copied().find(is_filled)?, column, period, value: 0.0, cells: 0 };
         for row in rows.iter().copied().filter(is_filled) {
             sum.value += self.fact(table_at, row, column)?.value;

@@ -10,7 +10,7 @@ use super::grid::{Format, Grid, Line};
 use super::label::{Label, LabelId, MAX_LABEL_BYTES};
 use super::labels::Labels;
 use super::sums::Sum;
-use super::totals;
+use super::{marks, totals};
 use crate::cells::language::period::{MONTH, Period, QUARTER, WEEK, YEAR};
 use crate::read::Style;
 
@@ -58,7 +58,10 @@ pub struct Row {
 pub fn read(grid: Grid, text: &str, page: usize, labels: &mut Labels) -> Vec<Table> {
     let mut parts: Vec<Vec<Line>> = vec![Vec::new()];
     let mut has_values = false;
-    for line in grid.lines {
+    for mut line in grid.lines {
+        for cell in &mut line {
+            *cell = marks::content(text, cell.clone());
+        }
         if grid.format == Format::Markdown && has_values && is_line_of_years(&line, text) {
             parts.push(Vec::new());
             has_values = false;
@@ -71,6 +74,7 @@ pub fn read(grid: Grid, text: &str, page: usize, labels: &mut Labels) -> Vec<Tab
     let table = |mut lines: Vec<Line>| {
         let header_lines = match grid.format {
             Format::Markdown => header_length(&lines, text),
+            Format::Tabbed(header_lines) => header_lines,
             Format::Separated if has_two_header_lines(&lines, text) => 2,
             Format::Separated | Format::Records => 1,
         };
@@ -147,7 +151,7 @@ impl Table {
             let sample: Vec<_> = body.iter().take(SAMPLE_ROWS).map(|line| cell(line, at, text)).collect();
             let mut column = Column::new(heading, &sample, at == 0);
             // A line such as `(in millions)` stands over one column and is meant for all.
-            column.scale = column.scale.filter(|_| header.len() == 1 || format == Format::Separated);
+            column.scale = column.scale.filter(|_| header.len() == 1 || format != Format::Markdown);
             columns.push(column);
         }
         column::date_last_period(&mut columns);

@@ -67,10 +67,6 @@ impl Parts {
         literal.is_ordinary(self.additions + 1) || (self.has_date_part && is_shift) || is_share
     }
 
-    fn note_column(&mut self, name: &str, origin: Origin) {
-        self.origin = self.origin.merge(Origin { scale: origin.scale.under_name(name), ..origin });
-    }
-
     fn note_condition(&mut self, scope: &Scope) {
         self.has_condition = true;
         self.origin.has_data |= scope.rows.has_data;
@@ -82,6 +78,11 @@ pub fn is_keyword(node: &Node) -> bool {
 }
 
 impl Reader<'_> {
+    fn note_column(&self, name: &str, origin: Origin, parts: &mut Parts) {
+        let scale = if self.is_stored_in_full(name, origin) { Scale::FULL } else { origin.scale.under_name(name) };
+        parts.origin = parts.origin.merge(Origin { scale, ..origin });
+    }
+
     pub fn expression(&mut self, nodes: &[Node], scope: &Scope) -> Option<Origin> {
         let mut parts = Parts::default();
         self.walk(nodes, NO_OPERATORS, scope, &mut parts)?;
@@ -141,7 +142,8 @@ impl Reader<'_> {
                     self.spend(scope.width)?;
                     let table = table.name().map(|table| Name::new(&table));
                     let found = column.name().and_then(|column| scope.resolve(table, Name::new(&column)));
-                    parts.note_column(&column.name().unwrap_or_default(), found.unwrap_or_else(|| scope.everything()));
+                    let origin = found.unwrap_or_else(|| scope.everything());
+                    self.note_column(&column.name().unwrap_or_default(), origin, parts);
                     3
                 }
                 [node, ..] if is_keyword(node) => 1,
@@ -173,11 +175,11 @@ impl Reader<'_> {
             parts.origin.has_echoes = true;
         } else if token.kind == Kind::Word {
             self.spend(scope.width)?;
-            parts.note_column(&text, scope.resolve(None, Name::new(&text)).unwrap_or_default());
+            self.note_column(&text, scope.resolve(None, Name::new(&text)).unwrap_or_default(), parts);
         } else if token.kind == Kind::QuotedName {
             self.spend(scope.width)?;
             let found = scope.resolve(None, Name::new(&text)).unwrap_or_else(|| scope.everything());
-            parts.note_column(&text, found);
+            self.note_column(&text, found, parts);
             // SQLite may take a name that no column has for a string.
             parts.origin.has_echoes |= self.note_text(&text);
         }

@@ -11,12 +11,13 @@ mod tree;
 use std::collections::HashSet;
 
 use super::arithmetic::Literal;
-use super::relation::{Column, Heading, Name, Origin, Relation, merged};
+use super::inherited::Scale;
+use super::relation::{Column, Heading, Name, Origin, Relation, merged, table_name};
 use super::results::{Tables, Taint, headings};
 use super::{identities, identity, invented};
 use crate::ledger::{Key, Ledger};
-use crate::periods;
 use crate::words::is_any;
+use crate::{notes, periods};
 use scope::Scope;
 
 /// The steps that following a query may take: this many, and `STEPS_PER_BYTE` for each of its bytes.
@@ -24,6 +25,8 @@ const BASE_STEPS: usize = 200_000;
 const STEPS_PER_BYTE: usize = 100;
 /// An origin has a bit for this many literals. Later ones void their columns too, but are not named.
 const MAX_NAMED_LITERALS: usize = u64::BITS as usize;
+/// No more notes on columns with full values are read.
+const MAX_FULL_COLUMNS: usize = 64;
 
 /// The state of following one query.
 struct Reader<'r> {
@@ -31,6 +34,8 @@ struct Reader<'r> {
     tables: &'r Tables,
     /// The figures of the periods that the query's own filters set.
     period_figures: HashSet<u64>,
+    /// The stored columns that have full values, though their sheet shows them at a scale.
+    full_columns: Vec<&'r str>,
     steps_left: usize,
     /// The tables of each `WITH` in reach. One that is still to be read has no relation.
     common_tables: Vec<(Name, Option<Relation>)>,
@@ -53,6 +58,7 @@ pub fn follow(sql: &str, result: &str, ledger: &Ledger, tables: &Tables) -> Tain
         ledger,
         tables,
         period_figures: identities(&periods::of_query(&sql)),
+        full_columns: notes::full_value_columns(result).take(MAX_FULL_COLUMNS).collect(),
         steps_left: BASE_STEPS + STEPS_PER_BYTE * sql.len(),
         common_tables: Vec::new(),
         used_before_definition: Vec::new(),
@@ -64,7 +70,8 @@ pub fn follow(sql: &str, result: &str, ledger: &Ledger, tables: &Tables) -> Tain
         echoes: HashSet::new(),
         years: HashSet::new(),
     };
-    let headings = distinct(&headings(result));
+    let written_headings = headings(result);
+    let headings = distinct(&written_headings);
     let selected = tree::parse(&sql).and_then(|nodes| reader.query(&nodes, &Scope::default()));
     let selected = selected.filter(|selected| reader.spend(selected.columns.len() * headings.len() / 16).is_some());
     let mut relation = match selected {
@@ -79,6 +86,13 @@ pub fn follow(sql: &str, result: &str, ledger: &Ledger, tables: &Tables) -> Tain
     };
     for column in &mut relation.columns {
         column.origin.is_void |= !reader.has_source;
+    }
+    for (column, heading) in relation.columns.iter_mut().zip(&written_headings) {
+        // A column without a name is headed by its expression, which repeats the scale in the stored column's name.
+        let is_expression = |name: &&str| heading.contains(&format!("\"{name}\""));
+        if reader.is_stored_in_full(heading, column.origin) || reader.full_columns.iter().any(is_expression) {
+            column.origin.scale = Scale::FULL;
+        }
     }
     let Reader { literals, echoes, years, stored_tables, .. } = reader;
     Taint { relation, literals, echoes, years, stored_tables }
@@ -123,6 +137,11 @@ impl Reader<'_> {
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(steps)?;
         Some(())
+    }
+
+    /// Whether the name is that of a column with full values, and no alias that the query gave to something else.
+    fn is_stored_in_full(&self, name: &str, origin: Origin) -> bool {
+        origin.scale == Scale::Any && self.full_columns.iter().any(|full| table_name(full) == table_name(name))
     }
 
     /// Notes a number that has no source, and gives the origin of a value that is made of it.

@@ -1,6 +1,8 @@
 //! A file's text, with what is known to be missing from it.
 
 use crate::format::Format;
+#[cfg(feature = "pdf")]
+use crate::format::PDF;
 use crate::picture::Images;
 use crate::{Error, encoding, read};
 
@@ -24,7 +26,8 @@ impl Document {
         let doubt = match Format::of(name, bytes) {
             #[cfg(feature = "pdf")]
             Ok(Format::Pdf) => {
-                let read::pdf::Content { text, scanned_pages, has_text } = read::contained(bytes, read::pdf::text)?;
+                let content = read::contained(bytes, read::pdf::text).map_err(|error| error.in_format(PDF))?;
+                let read::pdf::Content { text, scanned_pages, has_text } = content;
                 return Ok(Self { text, doubt: None, scanned_pages, has_text });
             }
             Ok(Format::Text) => encoding::doubt_about(bytes),
@@ -40,7 +43,8 @@ pub fn pdf_page(name: &str, bytes: &[u8], page: usize) -> Result<Images, Error> 
     match Format::of(name, bytes) {
         #[cfg(feature = "pdf")]
         Ok(Format::Pdf) => {
-            crate::images(&read::contained(bytes, move |bytes, budget| read::pdf::picture(bytes, page, budget))?)
+            let picture = read::contained(bytes, move |bytes, budget| read::pdf::picture(bytes, page, budget));
+            crate::images(&picture.map_err(|error| error.in_format(PDF))?)
         }
         _ => Err(Error::new("it is no PDF, so it has no page to show as a picture")),
     }

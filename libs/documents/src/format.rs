@@ -5,8 +5,21 @@ pub const SNIFFED_BYTES: usize = 4096;
 /// How far into a PDF its signature may stand.
 const PDF_START_BYTES: usize = 1024;
 const ZIP: &[u8] = b"PK\x03\x04";
+/// From the signature of an archive's entry to its name.
+const ZIP_HEADER_BYTES: usize = 30;
 /// The container of Office's old formats, and of its encrypted files.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+
+// What errors call the formats.
+pub const PDF: &str = "PDF";
+pub const WORD: &str = "Word file";
+pub const POWERPOINT: &str = "PowerPoint file";
+pub const WORKBOOK: &str = "workbook";
+pub const XLS: &str = "XLS workbook";
+pub const ODS: &str = "ODS workbook";
+pub const SPREADSHEET_ML: &str = "Excel 2003 XML file";
+const PARQUET: &str = "Parquet file";
+
 /// Headers that only a mail program or a server writes.
 const MAIL_HEADERS: [&str; 7] =
     ["received", "return-path", "delivered-to", "message-id", "mime-version", "dkim-signature", "x-mozilla-status"];
@@ -54,13 +67,48 @@ impl Format {
             _ if is_office && is_mail(&start) => Self::WebArchive,
             _ if is_office && is_fragment(&start) => Self::Html,
             _ if says_nothing(&extension) && is_mail(&start) => Self::Mail,
-            "pdf" | "docx" | "pptx" | "parquet" if !bytes.is_empty() => {
-                let format = if extension == "parquet" { "Parquet".into() } else { extension.to_uppercase() };
-                return Err(Error::damaged(format!("it does not begin as a {format} file does")));
-            }
+            _ if bytes.is_empty() => Self::Text,
+            "pdf" => return Err(wrong_start(PDF)),
+            "docx" => return Err(wrong_start(WORD)),
+            "pptx" => return Err(wrong_start(POWERPOINT)),
+            "parquet" => return Err(wrong_start(PARQUET)),
             _ => Self::Text,
         })
     }
+
+    /// What an error calls a file of this format. `bytes` are the file, or its start.
+    pub fn name(self, bytes: &[u8]) -> &'static str {
+        match self {
+            Self::Text => "text file",
+            Self::Html => "web page",
+            Self::Pdf => PDF,
+            Self::Zip => entry_names(bytes).find_map(office_format).unwrap_or("ZIP archive"),
+            // Any other compound file is refused before it is parsed.
+            Self::Compound => XLS,
+            Self::SpreadsheetMl => SPREADSHEET_ML,
+            Self::WebArchive => "web archive (MHTML)",
+            Self::Mail => "mail",
+            Self::Parquet => PARQUET,
+        }
+    }
+}
+
+fn wrong_start(format: &'static str) -> Error {
+    Error::damaged("it does not begin as one does").in_format(format)
+}
+
+/// The bytes from each entry's name on. An archive that was cut short has lost its directory, but not these.
+fn entry_names(archive: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts = (0..archive.len()).filter(|start| archive[*start..].starts_with(ZIP));
+    starts.filter_map(|start| archive.get(start + ZIP_HEADER_BYTES..))
+}
+
+/// The name of the format to which an archive's entry belongs.
+pub fn office_format(entry: &[u8]) -> Option<&'static str> {
+    // OpenDocument stores its media type unpacked, right behind the entry's name.
+    let ods = "mimetypeapplication/vnd.oasis.opendocument.spreadsheet";
+    let starts = [("word/", WORD), ("ppt/", POWERPOINT), ("xl/", WORKBOOK), (ods, ODS)];
+    starts.into_iter().find(|(start, _)| entry.starts_with(start.as_bytes())).map(|(_, format)| format)
 }
 
 /// In lower case, and empty if there is none.

@@ -7,6 +7,8 @@ mod cell;
 mod document;
 mod encoding;
 mod error;
+#[cfg(feature = "ooxml")]
+mod font;
 mod format;
 mod number_format;
 mod picture;

@@ -14,6 +14,8 @@ mod ooxml;
 pub mod pdf;
 #[cfg(feature = "ooxml")]
 mod pptx;
+#[cfg(any(feature = "ooxml", feature = "pdf"))]
+mod symbol_fonts;
 #[cfg(feature = "ooxml")]
 pub mod xml;
 
@@ -22,6 +24,7 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
+use crate::error::guarded;
 use crate::format::{Format, check_is_text};
 use crate::{Error, decode};
 
@@ -44,16 +47,20 @@ pub fn text_from(address: &Url, name: &str, bytes: &[u8]) -> Result<String, Erro
 fn convert(name: &str, bytes: &[u8], address: Option<Url>) -> Result<String, Error> {
     match Format::of(name, bytes)? {
         Format::Text => plain_text(bytes),
-        format => contained(bytes, move |bytes, budget| parse(format, bytes, address, budget)),
+        format => contained(bytes, move |bytes, budget| parse(format, bytes, address, budget))
+            .map_err(|error| error.in_format(format.name(bytes))),
     }
 }
 
 /// The text of a file that lies within another, such as a mail's attachment.
 pub fn nested(name: &str, bytes: Vec<u8>, budget: Budget) -> Result<String, Error> {
     if budget.depth >= MAX_NESTING {
-        return Err(Error::too_large(format!("it has files within files, more than {MAX_NESTING} deep")));
+        return Err(Error::new(format!(
+            "it has files within files, more than {MAX_NESTING} deep; ask for it on its own"
+        )));
     }
-    parse(Format::of(name, &bytes)?, bytes, None, Budget { depth: budget.depth + 1, ..budget })
+    let format = Format::of(name, &bytes)?;
+    guarded(format.name(&bytes), || parse(format, bytes, None, Budget { depth: budget.depth + 1, ..budget }))
 }
 
 fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<String, Error> {
@@ -62,14 +69,10 @@ fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -
         Format::Html => html::markdown(bytes, address, budget),
         Format::WebArchive => mail::archive_text(&bytes, budget),
         Format::Mail => mail::text(&bytes, budget),
-        #[cfg(feature = "ooxml")]
-        Format::SpreadsheetMl => crate::sheet::spreadsheet_ml::markdown(bytes, budget),
-        #[cfg(not(feature = "ooxml"))]
-        Format::SpreadsheetMl => Err(Error::no_ooxml()),
         #[cfg(feature = "parquet")]
         Format::Parquet => crate::sheet::parquet::markdown(&bytes, budget),
         #[cfg(not(feature = "parquet"))]
-        Format::Parquet => Err(crate::sheet::no_parquet()),
+        Format::Parquet => Err(Error::no_parquet()),
         #[cfg(feature = "pdf")]
         Format::Pdf => match pdf::text(bytes, budget)? {
             pdf::Content { text, has_text: true, .. } => Ok(text),
@@ -82,9 +85,9 @@ fn parse(format: Format, bytes: Vec<u8>, address: Option<Url>, budget: Budget) -
         #[cfg(feature = "ooxml")]
         Format::Zip => office_text(&bytes, budget),
         #[cfg(feature = "ooxml")]
-        Format::Compound => crate::workbook::markdown(&bytes, budget),
+        Format::Compound | Format::SpreadsheetMl => crate::workbook::markdown(&bytes, budget),
         #[cfg(not(feature = "ooxml"))]
-        Format::Zip | Format::Compound => Err(Error::no_ooxml()),
+        Format::Zip | Format::Compound | Format::SpreadsheetMl => Err(Error::no_ooxml()),
     }
 }
 
@@ -112,21 +115,17 @@ fn tidy(text: String) -> Result<String, Error> {
 
 #[cfg(feature = "ooxml")]
 fn office_text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
-    use ooxml::kind::{self, Kind};
+    use crate::format::{POWERPOINT, WORD};
 
-    let archive = archive::Archive::open(std::io::Cursor::new(bytes));
-    let archive = archive.map_err(|error| kind::of_unopened(bytes).named_in(error))?;
-    if crate::workbook::is_in(&archive) {
+    let mut archive = archive::Archive::open(std::io::Cursor::new(bytes))?;
+    if crate::workbook::is_in(&mut archive)? {
         return crate::workbook::markdown(bytes, budget);
     }
-    let package = ooxml::Package::new(archive, budget);
-    let main = package.main_part().map_err(|error| kind::of_unopened(bytes).named_in(error))?;
-    match main {
-        Some(main) if main.root.name == "document" => docx::markdown(&main).map_err(|error| Kind::Word.named_in(error)),
-        Some(main) if main.root.name == "presentation" => {
-            pptx::markdown(&main).map_err(|error| Kind::PowerPoint.named_in(error))
-        }
-        _ => Err(kind::refusal(&package)),
+    let package = ooxml::Package::new(archive.clone(), budget);
+    match package.main_part()? {
+        Some(main) if main.root.name == "document" => guarded(WORD, || docx::markdown(&main)),
+        Some(main) if main.root.name == "presentation" => guarded(POWERPOINT, || pptx::markdown(&main)),
+        _ => Err(archive.refusal()),
     }
 }
 
@@ -139,6 +138,10 @@ pub struct Budget {
 }
 
 impl Budget {
+    fn start() -> Self {
+        Self { start: Instant::now(), depth: 0 }
+    }
+
     pub fn check(self, text_bytes: usize) -> Result<(), Error> {
         if text_bytes > MAX_TEXT_BYTES {
             return Err(Error::too_large(format!("its text is longer than {} MB", MAX_TEXT_BYTES >> 20)));
@@ -159,16 +162,21 @@ pub fn contained<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     let bytes = bytes.to_vec();
     let thread = std::thread::Builder::new().name("document".into()).stack_size(STACK_BYTES);
-    thread.spawn(move || sender.send(parse(bytes, Budget { start: Instant::now(), depth: 0 })))?;
-    receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {
-        RecvTimeoutError::Timeout => too_slow(),
-        RecvTimeoutError::Disconnected => Error::damaged("the parser gave up"),
-    })?
+    thread.spawn(move || sender.send(parse(bytes, Budget::start())))?;
+    receiver.recv_timeout(TIME_LIMIT).unwrap_or_else(|error| match error {
+        RecvTimeoutError::Timeout => Err(too_slow()),
+        RecvTimeoutError::Disconnected => Err(Error::panicked()),
+    })
+}
+
+/// The words of a text, with one space between them.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// One line of a Markdown table.
 pub fn table_row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let cell = |cell: &str| cell.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
+    let cell = |cell: &str| one_line(cell).replace('|', "\\|");
     cells.into_iter().map(|text| format!("| {} ", cell(text.as_ref()))).collect::<String>() + "|\n"
 }
 

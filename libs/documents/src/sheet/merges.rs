@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::Error;
 use crate::cell::{Cell, check_width};
-use crate::table::is_number;
+use crate::table::is_amount;
 
 /// A small file can repeat one long label, or thousands of empty cells, in millions of rows.
 const MAX_BYTES: usize = 1 << 30;
 const BYTES_A_CELL: usize = 16;
 const MAX_TEXT_COLUMNS: usize = 100_000;
 /// In text, an empty cell would look like a missing amount.
-const MERGED_ABOVE: &str = "[merged with the cell above]";
+pub const MERGED_ABOVE: &str = "[merged with the cell above]";
 /// What may follow an amount without making a label of it.
 const MAGNITUDES: [&str; 8] = ["k", "m", "b", "mn", "bn", "thousand", "million", "billion"];
 
@@ -119,16 +119,25 @@ impl Merges {
     }
 
     pub fn column_notes(&self) -> Vec<(usize, String)> {
-        let note =
-            |line| format!("an amount that is merged over rows, as on line {line}, is only in the first of them.");
-        self.amounts.iter().map(|(column, line)| (*column, note(line))).collect()
+        self.amounts.iter().map(|(column, line)| (*column, amount_note(*line))).collect()
     }
+}
+
+/// The note on a column of SQL, which has NULL where text has [`MERGED_ABOVE`].
+pub fn amount_note(line: u64) -> String {
+    format!("an amount that is merged over rows, as on line {line}, is only in the first of them.")
+}
+
+/// A merged year names its rows or columns, and is no amount.
+#[cfg(feature = "ooxml")]
+pub fn is_year(text: &str) -> bool {
+    text.trim_end_matches('年').parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
 }
 
 /// Whether a merged cell belongs to each of its rows. An amount does not, or it would be counted many times. Bare
 /// digits in the first column name a group, as a year or an order's number does.
-pub fn is_label(cell: &Cell, column: usize) -> bool {
-    let text = cell.to_string();
+pub fn is_label(text: &str, column: usize) -> bool {
+    let text = Cell::tidy(text).to_string();
     let figure = text.split(['^', '\n', '*']).next().unwrap_or_default().replace("~~", " ");
     let figure = figure.trim().trim_start_matches(['~', '≈', '<', '>', '≤', '≥', ' ']);
     if figure.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -137,5 +146,6 @@ pub fn is_label(cell: &Cell, column: usize) -> bool {
     let without_remark = figure.split(" (").next().unwrap_or_default();
     let digits = without_remark.trim_end_matches(char::is_alphabetic);
     let has_magnitude = MAGNITUDES.iter().any(|word| without_remark[digits.len()..].eq_ignore_ascii_case(word));
-    !is_number(figure) && !is_number(if has_magnitude { digits.trim_end() } else { without_remark })
+    let bare = if has_magnitude { digits } else { without_remark };
+    ![figure, bare].into_iter().any(|text| is_amount(&Cell::tidy(text)))
 }

@@ -57,7 +57,7 @@ impl PageTables {
 
     fn add(&mut self, worksheet: Option<String>, title: String, table: Table) -> Result<(), Error> {
         if self.sheets.len() == MAX_SHEETS {
-            return Err(Error::too_large(format!("it is a web page with more than {MAX_SHEETS} tables")));
+            return Err(Error::too_large(format!("it has more than {MAX_SHEETS} tables")));
         }
         let is_long = title.chars().count() > MAX_NAME_CHARS;
         let name = worksheet.or_else(|| (!title.is_empty() && !is_long).then(|| title.clone()));

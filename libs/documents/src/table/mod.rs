@@ -28,9 +28,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use self::blocks::{Area, Block};
 pub use self::column::{Column, Kind, Value};
 use self::extent::Extent;
-use self::source::{Rows, Source};
 #[cfg(feature = "ooxml")]
-pub(crate) use self::{number::currency, reading::is_amount};
+pub(crate) use self::number::currency;
+pub(crate) use self::reading::is_amount;
+use self::source::{Rows, Source};
 use crate::Error;
 use crate::sheet::{self, Layout, Sheets};
 

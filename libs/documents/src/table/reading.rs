@@ -58,7 +58,6 @@ impl<'a> Reading<'a> {
     }
 }
 
-#[cfg(feature = "ooxml")]
 pub fn is_amount(cell: &Cell) -> bool {
     matches!(Reading::of(cell), Reading::Number(number) if !number.is_code)
 }

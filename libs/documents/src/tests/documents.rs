@@ -64,12 +64,12 @@ fn a_damaged_encrypted_or_foreign_file_is_refused_with_its_cause() {
     for (name, bytes) in samples() {
         assert_refused(name, &bytes[..40], "is damaged");
     }
-    assert_refused("a.pdf", b"Not found", "does not begin as a PDF");
+    assert_refused("a.pdf", b"Not found", "the PDF is damaged (it does not begin");
     assert_refused("a.xlsx", &compound_file("EncryptedPackage", b""), "without a password");
     assert_refused("a.doc", &compound_file("WordDocument", b""), "old Office format");
     let key = "ab".repeat(32);
     let lock = format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>");
-    assert_refused("a.pdf", &pdf(&[INVOICE], &lock), "without a password");
+    assert_refused("a.pdf", &pdf(&[INVOICE], &lock), "the PDF is encrypted");
 }
 
 #[test]

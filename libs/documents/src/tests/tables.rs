@@ -204,7 +204,7 @@ fn a_workbook_gives_the_same_rows() {
     let indented: String = rows.lines().map(|row| format!("|{row}\n")).collect();
     assert_loads(xlsx(&[("Sales", &format!("Sales\n\n{indented}|Total|||=SUM(E4:E6)>1221.5"))]), ROWS, "as a total");
     assert_loads(xlsx(&[("Sales", "area|n\nNorth|1\n|2\nmerge A2:A3")]), "area|n\n'North'|1\n'North'|2", "");
-    assert_loads(xlsx(&[("Sales", "a|n\nx|1,000.5\ny\nmerge B2:B3")]), "a|n\n'x'|1000.5\n'y'|NULL", "");
+    assert_loads(xlsx(&[("Sales", "a|n\nx|1,000.5\ny\nmerge B2:B3")]), "a|n\n'x'|1000.5\n'y'|NULL", "merged over rows");
     assert_has(load(xlsx(&[("Sales", "a|n\nx|=1+1")])).unwrap().1, "saved without their results");
 }
 
@@ -216,7 +216,7 @@ fn what_is_no_table_is_refused_with_its_cause() {
         ("a,".repeat(3000).into(), "more than 2000 columns"),
         (b"<html><table>".into(), "not a spreadsheet"),
         (compound_file("WordDocument", b""), "old Office format"),
-        (docx(""), "no XLSX workbook"),
+        (docx(""), "it is a Word file, not a spreadsheet"),
     ];
     for (bytes, why) in refusals {
         assert_has(load(bytes).unwrap_err().to_string(), why);

@@ -1,4 +1,4 @@
-//! Tells which kind of workbook an archive or a compound file holds, or what else it is.
+//! Tells which kind of workbook a file holds, or what else it is.
 
 use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -8,10 +8,12 @@ use cfb::CompoundFile;
 
 use super::scan::Package;
 use crate::Error;
+use crate::format::{Format, ODS, POWERPOINT, SPREADSHEET_ML, WORD, XLS};
 use crate::read::archive::Archive;
+use crate::sheet::{no_spreadsheet, read_all};
 
-/// An XLS file is held whole. Its 65,536 rows seldom fill a fifth of this.
-const MAX_XLS_BYTES: u64 = 256 << 20;
+/// XLS and Excel 2003's XML are held whole. The 65,536 rows of XLS seldom fill a fifth of this.
+const MAX_HELD_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -19,18 +21,19 @@ pub enum Kind {
     Xlsb,
     Xls,
     Ods,
+    SpreadsheetMl,
 }
 
 impl Kind {
-    /// Puts the format's name before an error.
-    pub fn blame(self, error: Error) -> Error {
-        let name = match self {
-            Self::Xlsx => "XLSX",
-            Self::Xlsb => "XLSB",
-            Self::Xls => "XLS",
-            Self::Ods => "ODS",
-        };
-        Error::new(format!("as an {name} workbook, {error}"))
+    /// What an error calls the file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Xlsx => "XLSX workbook",
+            Self::Xlsb => "XLSB workbook",
+            Self::Xls => XLS,
+            Self::Ods => ODS,
+            Self::SpreadsheetMl => SPREADSHEET_ML,
+        }
     }
 }
 
@@ -40,14 +43,19 @@ pub enum Container<'a> {
     /// With the stream that holds its records.
     Xls(Vec<u8>),
     Ods(Package<'a>),
+    SpreadsheetMl(Vec<u8>),
 }
 
 impl<'a> Container<'a> {
     pub fn open(mut file: SharedFile<'a>) -> Result<Self, Error> {
         let mut start = Vec::new();
-        file.by_ref().take(2).read_to_end(&mut start)?;
+        file.by_ref().take(4).read_to_end(&mut start)?;
         file.rewind()?;
-        if start == b"PK" { Self::of_archive(file) } else { Self::of_compound_file(file) }
+        match Format::of("", &start)? {
+            Format::Zip => Self::of_archive(file),
+            Format::Compound => Self::of_compound_file(file),
+            _ => read_all(file, MAX_HELD_BYTES).map(Self::SpreadsheetMl),
+        }
     }
 
     pub fn kind(&self) -> Kind {
@@ -56,20 +64,24 @@ impl<'a> Container<'a> {
             Self::Xlsb(_) => Kind::Xlsb,
             Self::Xls(_) => Kind::Xls,
             Self::Ods(_) => Kind::Ods,
+            Self::SpreadsheetMl(_) => Kind::SpreadsheetMl,
         }
     }
 
     fn of_archive(file: SharedFile<'a>) -> Result<Self, Error> {
-        let mut archive = Archive::open(file).map_err(|error| Error::new(format!("as a ZIP archive, {error}")))?;
-        let Some(kind) = kind_in(&archive) else {
-            return Err(Error::new(
-                "it is an archive, but no XLSX workbook, nor XLSB or ODS; ask for it as XLSX or CSV",
-            ));
+        let mut archive = Archive::open(file)?;
+        let kind = kind_in(&mut archive)?.ok_or_else(|| match archive.office_format() {
+            Some(format @ (WORD | POWERPOINT)) => no_spreadsheet(format),
+            _ => archive.refusal(),
+        })?;
+        let open = || {
+            // OpenDocument encrypts each part itself, which the archive's directory does not show.
+            if archive.part("META-INF/manifest.xml")?.is_some_and(|manifest| manifest.contains("encryption-data")) {
+                return Err(Error::encrypted());
+            }
+            Package::open(archive.verified()?)
         };
-        if let Kind::Ods = kind {
-            check_is_spreadsheet(&mut archive)?;
-        }
-        let package = archive.verified().and_then(Package::open).map_err(|error| kind.blame(error))?;
+        let package = open().map_err(|error| error.in_format(kind.name()))?;
         Ok(match kind {
             Kind::Xlsb => Self::Xlsb(package),
             Kind::Ods => Self::Ods(package),
@@ -78,48 +90,32 @@ impl<'a> Container<'a> {
     }
 
     fn of_compound_file(file: SharedFile<'a>) -> Result<Self, Error> {
-        let mut compound = CompoundFile::open(file).map_err(|error| {
-            Error::damaged(format!("it begins as an old Office format or an encrypted Office file does, but: {error}"))
-        })?;
+        let mut compound = CompoundFile::open(file).map_err(|error| Error::damaged(error).in_format("Office file"))?;
         let Some(name) = ["Workbook", "Book"].into_iter().find(|name| compound.is_stream(name)) else {
             return Err(refusal(&compound));
         };
-        let mut read = || {
-            let stream = compound.open_stream(name).map_err(Error::damaged)?;
-            if stream.len() > MAX_XLS_BYTES {
-                return Err(Error::too_large(format!("it is larger than {} MB", MAX_XLS_BYTES >> 20)));
-            }
-            let mut bytes = Vec::new();
-            stream.take(MAX_XLS_BYTES).read_to_end(&mut bytes).map_err(Error::damaged)?;
-            Ok(bytes)
-        };
-        read().map(Self::Xls).map_err(|error| Kind::Xls.blame(error))
+        let stream = compound.open_stream(name).map_err(Error::damaged);
+        stream.and_then(read_stream).map(Self::Xls).map_err(|error| error.in_format(Kind::Xls.name()))
     }
 }
 
-pub fn kind_in(archive: &Archive<impl Read + Seek>) -> Option<Kind> {
-    if archive.has("xl/workbook.xml") {
+fn read_stream(stream: cfb::Stream<SharedFile>) -> Result<Vec<u8>, Error> {
+    if stream.len() > MAX_HELD_BYTES as u64 {
+        return Err(Error::too_large(format!("it has more than {} MB", MAX_HELD_BYTES >> 20)));
+    }
+    let mut bytes = Vec::new();
+    stream.take(MAX_HELD_BYTES as u64).read_to_end(&mut bytes).map_err(Error::damaged)?;
+    Ok(bytes)
+}
+
+pub fn kind_in(archive: &mut Archive<impl Read + Seek>) -> Result<Option<Kind>, Error> {
+    Ok(if archive.has("xl/workbook.xml") {
         Some(Kind::Xlsx)
     } else if archive.has("xl/workbook.bin") {
         Some(Kind::Xlsb)
     } else {
-        (archive.has("mimetype") && archive.has("META-INF/manifest.xml")).then_some(Kind::Ods)
-    }
-}
-
-fn check_is_spreadsheet(archive: &mut Archive<SharedFile>) -> Result<(), Error> {
-    let mut part = |name| archive.part(name).map(Option::unwrap_or_default).map_err(|error| Kind::Ods.blame(error));
-    let media_type = part("mimetype")?;
-    let refusal = match media_type.trim().strip_prefix("application/vnd.oasis.opendocument.") {
-        Some("spreadsheet") if part("META-INF/manifest.xml")?.contains("encryption-data") => {
-            return Err(Kind::Ods.blame(Error::encrypted()));
-        }
-        Some("spreadsheet") => return Ok(()),
-        Some("text") => "it is an OpenDocument text (ODT); ask for it as DOCX or PDF",
-        Some("presentation") => "it is an OpenDocument presentation (ODP); ask for it as PPTX or PDF",
-        _ => "it is an OpenDocument file, but no ODS workbook; ask for it as XLSX, DOCX or PDF",
-    };
-    Err(Error::new(refusal))
+        (archive.media_type()? == "spreadsheet").then_some(Kind::Ods)
+    })
 }
 
 /// Each program gives its streams names of its own.

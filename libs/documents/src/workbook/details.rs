@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::look::Look;
-use super::rich::{Font, Run};
+use super::print;
+use super::rich::Run;
 use crate::cell::MAX_COLUMNS;
+use crate::font::Font;
+use crate::read::one_line;
 
 /// A row and a column, both from 0.
 pub type Place = (u32, u32);
 
 type StyleChanges = Vec<(u32, Rc<Style>)>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Style {
     pub look: Rc<Look>,
     pub font: Font,
@@ -36,6 +39,8 @@ pub struct Details {
     pub comments: BTreeMap<Place, String>,
     /// With the cell at their upper left corner, where that is known.
     pub text_boxes: Vec<(Option<Place>, String)>,
+    /// A note for each header and footer that is printed on the sheet's pages.
+    pub printed: Vec<String>,
     pub unread: BTreeMap<Object, usize>,
     pub formulas: Formulas,
     /// What the scan could not see, each as a sentence.
@@ -104,16 +109,27 @@ impl Details {
         if place.1 as usize >= MAX_COLUMNS {
             return self.add_text_box(Some(place), text);
         }
-        let text = on_one_line(text);
+        let text = one_line(text);
         if !text.is_empty() {
             self.comments.entry(place).and_modify(|thread| *thread += &format!(" Reply: {text}")).or_insert(text);
         }
     }
 
     pub fn add_text_box(&mut self, place: Option<Place>, text: &str) {
-        let text = on_one_line(text);
+        let text = one_line(text);
         if !text.is_empty() {
             self.text_boxes.push((place, text));
+        }
+    }
+
+    /// `margin` is "header" or "footer", and `code` is its text with Excel's codes.
+    pub fn add_printed(&mut self, margin: &str, code: &str) {
+        /// A header and a footer each for the first page, the odd pages and the even ones.
+        const MAX_PRINTED: usize = 6;
+        let Some(text) = print::text(code) else { return };
+        let note = format!("Print {margin}: {text}");
+        if self.printed.len() < MAX_PRINTED && !self.printed.contains(&note) {
+            self.printed.push(note);
         }
     }
 
@@ -157,10 +173,6 @@ impl Spans {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
-}
-
-fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Such as `B7`.

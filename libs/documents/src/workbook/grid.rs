@@ -2,16 +2,16 @@
 
 use std::collections::btree_map::{Iter, Keys};
 use std::iter::Peekable;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::rc::Rc;
 
 use super::details::{Details, Place, Style};
-use super::rich::{Run, is_marked_amount};
+use super::rich::{Rich, Run};
 use super::values::{Value, clock, date};
 use crate::Error;
-use crate::cell::{Cell, MAX_COLUMNS, check_width};
+use crate::cell::{MAX_COLUMNS, check_width};
 use crate::number_format::section::Body;
-use crate::table::is_amount;
+use crate::sheet::merges::{is_label, is_year};
 
 /// A small file can show one long string in millions of cells.
 const MAX_SHEET_BYTES: usize = 1 << 30;
@@ -21,6 +21,10 @@ const SPACES_AN_INDENT: usize = 3;
 pub enum Content {
     /// The cell has only a comment.
     Empty,
+    /// An amount above is merged over the cell.
+    Covered {
+        first_row: u32,
+    },
     Number(f64),
     /// A date is text, in ISO form.
     Text(String),
@@ -42,7 +46,7 @@ impl Entry<'_> {
         match &self.content {
             Content::Text(text) => text.contains(char::is_alphabetic),
             Content::Runs(runs) => runs.iter().any(|run| run.text.contains(char::is_alphabetic)),
-            Content::Empty | Content::Number(_) => false,
+            Content::Empty | Content::Covered { .. } | Content::Number(_) => false,
         }
     }
 
@@ -52,7 +56,7 @@ impl Entry<'_> {
         let typed = match &self.content {
             Content::Text(text) => spaces(text),
             Content::Runs(runs) => spaces(&runs.iter().map(|run| &*run.text).collect::<String>()),
-            Content::Empty | Content::Number(_) => return None,
+            Content::Empty | Content::Covered { .. } | Content::Number(_) => return None,
         };
         // An accountant's format has one space before any text, to keep it off the border.
         let formatted = self.style.look.code.around_text().map_or(0, |(before, _)| spaces(before));
@@ -75,9 +79,9 @@ pub struct Grid<'v, 'd> {
     comments: Peekable<Keys<'d, Place, String>>,
     merged: Peekable<Iter<'d, Place, Place>>,
     /// For each column, the rows of the last merged range that reached it.
-    covered: Vec<std::ops::Range<u32>>,
-    /// The last row and the label of each merged range that is still open.
-    from_above: Vec<(u32, Entry<'d>)>,
+    covered: Vec<Range<u32>>,
+    /// The further rows of each merged range that is still open, and what stands in them.
+    from_above: Vec<(RangeInclusive<u32>, Entry<'d>)>,
     row: u32,
     entries: Vec<Entry<'d>>,
     bytes: usize,
@@ -150,11 +154,13 @@ impl<'v, 'd> Grid<'v, 'd> {
             return Ok(ControlFlow::Continue(()));
         }
         let entry = Entry { column, content, style: self.details.style(place) };
-        let repeats = last_row.filter(|_| is_repeated(&entry)).map_or(0, |last_row| last_row.saturating_sub(row));
-        self.count(&entry.content, repeats as usize + 1)?;
-        if repeats > 0 {
+        self.count(&entry.content, 1)?;
+        if let Some(last_row) = last_row.filter(|last_row| *last_row > row && !matches!(entry.content, Content::Empty))
+        {
+            let content = if is_repeated(&entry) { entry.content.clone() } else { Content::Covered { first_row: row } };
+            self.count(&content, (last_row - row) as usize)?;
             self.from_above.retain(|(_, above)| above.column != column);
-            self.from_above.push((row + repeats, entry.clone()));
+            self.from_above.push((row + 1..=last_row, Entry { content, ..entry }));
         }
         self.set(entry);
         Ok(ControlFlow::Continue(()))
@@ -182,7 +188,7 @@ impl<'v, 'd> Grid<'v, 'd> {
         let bytes = match content {
             Content::Text(text) => text.len(),
             Content::Runs(runs) => runs.iter().map(|run| run.text.len() + 1).sum(),
-            Content::Empty | Content::Number(_) => 0,
+            Content::Empty | Content::Covered { .. } | Content::Number(_) => 0,
         };
         self.bytes = self.bytes.saturating_add(bytes.saturating_mul(times));
         if self.bytes > MAX_SHEET_BYTES {
@@ -193,12 +199,12 @@ impl<'v, 'd> Grid<'v, 'd> {
 
     fn finish_row(&mut self) -> Result<ControlFlow<()>, Error> {
         let row = self.row;
-        self.from_above.retain(|(last_row, _)| *last_row >= row);
+        self.from_above.retain(|(rows, _)| *rows.end() >= row);
         if self.entries.is_empty() {
             return Ok(ControlFlow::Continue(()));
         }
         if self.entries.iter().any(|entry| !matches!(entry.content, Content::Empty)) {
-            for (_, entry) in self.from_above.clone() {
+            for (_, entry) in self.from_above.clone().into_iter().filter(|(rows, _)| rows.contains(&row)) {
                 self.set(entry);
             }
         }
@@ -208,12 +214,18 @@ impl<'v, 'd> Grid<'v, 'd> {
     }
 }
 
-/// A merged label belongs to each of its rows. A merged number would be counted many times.
-fn is_repeated(entry: &Entry) -> bool {
-    match &entry.content {
-        Content::Text(text) => !is_amount(&Cell::tidy(text)),
-        Content::Runs(runs) => !is_marked_amount(runs, entry.style.font),
-        Content::Number(number) => entry.style.look.is_code(*number),
-        Content::Empty => false,
+/// A merged label belongs to each of its rows. A merged amount would be counted many times.
+fn is_repeated(Entry { column, content, style }: &Entry) -> bool {
+    match content {
+        Content::Text(text) => is_label(text, *column as usize),
+        Content::Runs(runs) => {
+            let mut rich = Rich::new(runs, style.font);
+            rich.take_marks();
+            is_label(&rich.marked(), *column as usize)
+        }
+        Content::Number(number) => {
+            style.look.is_code(*number) || (*column == 0 && is_year(&style.look.code.show(*number).text))
+        }
+        Content::Empty | Content::Covered { .. } => false,
     }
 }

@@ -1,4 +1,4 @@
-//! XLSX, XLSB, XLS and ODS workbooks, as text and as rows for SQL.
+//! XLSX, XLSB, XLS, ODS and Excel 2003 XML workbooks, as text and as rows for SQL.
 //!
 //! `calamine` reads the cells' values. It leaves out most of what tells a person how to take them: number formats,
 //! raised and struck text, hidden rows and comments. `scan` reads those from each format into the same [`Details`].
@@ -8,6 +8,7 @@ mod container;
 mod details;
 mod grid;
 mod look;
+mod print;
 mod remarks;
 mod rich;
 mod scan;
@@ -32,14 +33,13 @@ use crate::read::Budget;
 use crate::read::archive::Archive;
 use crate::sheet::Sheets;
 
-/// Takes a ZIP archive or a compound file. One that is no workbook gets an error that says what it is.
+/// Takes a ZIP archive, a compound file or Excel 2003's XML. One that is no workbook gets an error that says what it is.
 pub fn open<'a>(reader: impl Read + Seek + 'a) -> Result<Box<dyn Sheets + 'a>, Error> {
     Ok(Box::new(sql::Tables::new(Workbook::open(SharedFile::new(reader))?)))
 }
 
-/// Whether the archive is a workbook, or an OpenDocument file of any kind.
-pub fn is_in(archive: &Archive<impl Read + Seek>) -> bool {
-    container::kind_in(archive).is_some()
+pub fn is_in(archive: &mut Archive<impl Read + Seek>) -> Result<bool, Error> {
+    Ok(container::kind_in(archive)?.is_some())
 }
 
 /// Takes the same files as [`open`].
@@ -57,7 +57,7 @@ impl<'a> Workbook<'a> {
     fn open(file: SharedFile<'a>) -> Result<Self, Error> {
         let container = Container::open(file.clone())?;
         let kind = container.kind();
-        Self::load(container, file).map_err(|error| kind.blame(error))
+        Self::load(container, file).map_err(|error| error.in_format(kind.name()))
     }
 
     /// `calamine` holds an XLS or ODS file whole, and trusts the lengths of XLSB's records. So those are scanned first,
@@ -82,6 +82,10 @@ impl<'a> Workbook<'a> {
                 let scan = by_name(&values, sheets);
                 (values, scan)
             }
+            Container::SpreadsheetMl(bytes) => {
+                let book = Rc::new(scan::SpreadsheetMl::open(bytes)?);
+                (Values::SpreadsheetMl(book.clone()), Box::new(book))
+            }
         };
         Ok(Self { kind, values, scan })
     }
@@ -94,19 +98,19 @@ impl<'a> Workbook<'a> {
     }
 
     fn details(&mut self, sheet: &str, reach: Reach) -> Result<Rc<Details>, Error> {
-        self.scan.details(sheet, reach).map_err(|error| self.kind.blame(error))
+        self.scan.details(sheet, reach).map_err(|error| error.in_format(self.kind.name()))
     }
 
     fn rows<'d>(&mut self, sheet: &str, details: &'d Details, visit: VisitRow<'_, 'd>) -> Result<(), Error> {
         let mut grid = Grid::new(details, self.values.counts_from_1904(), visit);
-        // An error of the visitor is not the file's fault, so it leaves by another way than the errors of `calamine`.
+        // `Values::each` takes no errors, so the first of them waits here.
         let mut outcome = Ok(ControlFlow::Continue(()));
         let read = self.values.each(sheet, &mut |place, value| {
             outcome = grid.take(place, value);
             *outcome.as_ref().unwrap_or(&ControlFlow::Break(()))
         });
-        read.map_err(|error| self.kind.blame(error))?;
-        if outcome?.is_continue() { grid.finish() } else { Ok(()) }
+        let outcome = outcome.and_then(|flow| if flow.is_continue() { grid.finish() } else { Ok(()) });
+        read.and(outcome).map_err(|error| error.in_format(self.kind.name()))
     }
 }
 

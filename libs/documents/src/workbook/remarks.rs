@@ -10,6 +10,7 @@ use super::sql;
 use crate::cell::Cell;
 use crate::number_format::section::Sign;
 use crate::sheet::Notes;
+use crate::sheet::merges::amount_note;
 
 /// For each column, of comments and of other findings each.
 const MAX_NOTES: usize = 6;
@@ -23,7 +24,6 @@ const MAX_LABEL_CHARS: usize = 40;
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Finding {
     Format(Remark),
-    Struck,
     Mark(String),
 }
 
@@ -86,6 +86,8 @@ impl<K: Ord> Tally<K> {
 struct Column<'d> {
     findings: Tally<Finding>,
     comments: Tally<&'d str>,
+    /// The first line of the first amount that is merged over rows.
+    merged_line: Option<u64>,
 }
 
 pub struct Remarks<'d> {
@@ -102,12 +104,13 @@ impl<'d> Remarks<'d> {
 
     /// An ordinary sheet is spared a pass over its rows.
     pub fn needs_rows(&self) -> bool {
-        let Details { has_telling_style, texts, comments, hidden_rows, hidden_columns, .. } = self.details;
+        let Details { has_telling_style, texts, comments, hidden_rows, hidden_columns, merged, .. } = self.details;
         *has_telling_style
             || !texts.is_empty()
             || !comments.is_empty()
             || !hidden_rows.is_empty()
             || !hidden_columns.is_empty()
+            || merged.iter().any(|((top, _), (bottom, _))| bottom > top)
     }
 
     pub fn take(&mut self, row: u32, entries: &[Entry]) {
@@ -125,6 +128,9 @@ impl<'d> Remarks<'d> {
             if let Some(comment) = self.details.comments.get(&place) {
                 column.comments.add(comment, || format!("has the comment \"{}\"", cut(comment, MAX_TEXT_CHARS)), name);
             }
+            if let Content::Covered { first_row } = entry.content {
+                column.merged_line.get_or_insert(u64::from(first_row) + 1);
+            }
             if let Content::Number(number) = entry.content {
                 let remarks = entry.style.look.meaning(number).remarks.iter();
                 for remark in remarks.filter(|remark| number != 0.0 || matches!(remark, Remark::Reworded(_))) {
@@ -133,13 +139,6 @@ impl<'d> Remarks<'d> {
                 }
             }
             let Some(mut rich) = sql::rich(entry) else { continue };
-            if rich.is_struck() {
-                column.findings.add(
-                    Finding::Struck,
-                    || "has struck-out text, which stands between ~~ and ~~".into(),
-                    name,
-                );
-            }
             for mark in rich.take_marks() {
                 let mark = cut(&mark, MAX_LABEL_CHARS);
                 let say = || format!("the raised mark \"{mark}\" is taken for a footnote's, and left out");
@@ -151,6 +150,7 @@ impl<'d> Remarks<'d> {
     pub fn notes(self) -> Notes {
         let mut of_sheet = self.details.notes();
         of_sheet.extend((self.hidden_rows.count > 0).then(|| self.hidden_rows.note()));
+        of_sheet.extend(self.details.printed.iter().cloned());
         let boxes = &self.details.text_boxes;
         of_sheet.extend(
             boxes.iter().take(MAX_TEXT_BOXES).map(|(place, text)| text_box(*place, &cut(text, MAX_TEXT_CHARS))),
@@ -163,6 +163,7 @@ impl<'d> Remarks<'d> {
             let hidden = self.details.hidden_columns.has(*position).then(|| "is hidden in the sheet.".into());
             let notes = hidden
                 .into_iter()
+                .chain(column.merged_line.map(amount_note))
                 .chain(column.findings.notes("formats or marks"))
                 .chain(column.comments.notes("comments"));
             of_columns.extend(notes.map(|note| (*position as usize, note)));

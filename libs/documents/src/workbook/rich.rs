@@ -1,30 +1,9 @@
 //! Text that is raised, lowered or struck through, in whole or in part.
 
-use crate::cell::Cell;
-use crate::table::is_amount;
+use crate::font::{Font, Script};
 
 /// A whole cell that is raised is a footnote's mark if it is this short. Longer text is raised only to make it small.
 const MAX_MARK_CHARS: usize = 3;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Font {
-    pub is_struck: bool,
-    pub script: Script,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Script {
-    #[default]
-    Normal,
-    Raised,
-    Lowered,
-}
-
-impl Font {
-    pub fn is_marked(self) -> bool {
-        self != Self::default()
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct Run {
@@ -56,10 +35,6 @@ impl Rich {
 
     pub fn whole(text: String, font: Font) -> Self {
         Self::new(&[Run { text, font: None }], font)
-    }
-
-    pub fn is_struck(&self) -> bool {
-        self.0.iter().any(|(_, font)| font.is_struck)
     }
 
     /// Such as `420^1` and `~~200~~`. Lowered text is marked only where it would run into a number, so CO2 stays whole.
@@ -117,15 +92,4 @@ fn is_power(base: &str, raised: &str) -> bool {
         base.strip_suffix("10").is_some_and(|rest| !rest.ends_with(|sign| matches!(sign, '0'..='9' | '.' | ',')));
     let has_minus = exponent.len() < raised.len();
     is_ten || has_minus || ((1..=2).contains(&symbol) && ["2", "3"].contains(&exponent))
-}
-
-/// Whether a text is an amount once its footnote marks are off.
-pub fn is_marked_amount(runs: &[Run], of_cell: Font) -> bool {
-    is_amount(&Cell::tidy(
-        &runs
-            .iter()
-            .filter(|run| run.font.unwrap_or(of_cell).script != Script::Raised)
-            .map(|run| &*run.text)
-            .collect::<String>(),
-    ))
 }

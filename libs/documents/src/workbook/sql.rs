@@ -57,7 +57,9 @@ impl Sheets for Tables<'_> {
         };
         self.book.rows(sheet, &details, &mut |row, entries| {
             let mut cells = Vec::with_capacity(entries.len());
-            for entry in entries.iter().filter(|entry| !matches!(entry.content, Content::Empty)) {
+            for entry in
+                entries.iter().filter(|entry| !matches!(entry.content, Content::Empty | Content::Covered { .. }))
+            {
                 cells.resize(entry.column as usize, Cell::Text("".into()));
                 cells.push(cell(entry));
             }
@@ -96,6 +98,6 @@ fn plain<'e>(Entry { content, style, .. }: &'e Entry) -> Cell<'e> {
         Content::Number(number) if style.look.is_code(*number) => Cell::Text(style.look.code.show(*number).text.into()),
         Content::Number(number) => Cell::Number(*number, style.look.meaning(*number).unit.as_str().into()),
         Content::Text(text) => Cell::tidy(text),
-        Content::Empty | Content::Runs(_) => Cell::Text("".into()),
+        Content::Empty | Content::Covered { .. } | Content::Runs(_) => Cell::Text("".into()),
     }
 }

@@ -15,6 +15,7 @@ use super::scan::Reach;
 use crate::Error;
 use crate::cell::Cell;
 use crate::read::{Budget, table_row};
+use crate::sheet::merges::MERGED_ABOVE;
 
 const MAX_INDENT: usize = 30;
 /// A comment on more cells than these is written out once, above the rows.
@@ -113,6 +114,7 @@ impl<'d> Page<'d> {
     fn shown(&mut self, place: Place, Entry { content, style, .. }: &Entry) -> String {
         let text = match content {
             Content::Empty => return String::new(),
+            Content::Covered { .. } => return MERGED_ABOVE.into(),
             Content::Number(number) => {
                 let shown = style.look.code.show(*number);
                 let stored = Cell::Number(*number, "".into());
@@ -138,14 +140,15 @@ impl<'d> Page<'d> {
             Content::Runs(runs) => &Rich::new(runs, style.font).marked(),
         };
         match style.look.code.around_text() {
-            Some((before, after)) => format!("{before}{}{after}", Cell::tidy(text)),
+            Some((before, after)) => format!("{before}{}{after}", with_breaks(&Cell::tidy(text).to_string())),
             None => format!("[hidden by its format: {}]", Cell::tidy(text)),
         }
     }
 
     fn notes_above(self) -> Vec<String> {
-        let mut notes = self.scale_notes;
-        if self.is_rounded || !notes.is_empty() {
+        let mut notes = self.details.printed.clone();
+        notes.extend(self.scale_notes);
+        if self.is_rounded || !self.scales.is_empty() {
             let how = if self.is_rounded { "rounded" } else { "scaled" };
             notes.push(format!("Numbers are {how} as the sheet shows them. sql_query has their full values."));
         }
@@ -155,6 +158,19 @@ impl<'d> Page<'d> {
         );
         notes
     }
+}
+
+/// A line break between two figures is kept, since with a space they would read as one.
+fn with_breaks(text: &str) -> String {
+    let mut joined = String::new();
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if !joined.is_empty() {
+            joined +=
+                if joined.ends_with(char::is_numeric) && line.starts_with(char::is_numeric) { "<br>" } else { " " };
+        }
+        joined += line;
+    }
+    joined
 }
 
 fn notes_below(details: &Details) -> Vec<String> {

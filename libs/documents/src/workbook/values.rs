@@ -2,6 +2,7 @@
 
 use std::io::Seek;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use calamine::{
     Data, DataRef, ExcelDateTime, ExcelDateTimeType, Ods, Range, Reader, SheetType, SheetVisible, Xls, XlsError,
@@ -10,7 +11,7 @@ use calamine::{
 
 use super::container::SharedFile;
 use super::details::Place;
-use super::scan::too_many_cells;
+use super::scan::{SpreadsheetMl, too_many_cells};
 use crate::Error;
 
 const SECONDS_A_DAY: f64 = 86_400.0;
@@ -20,8 +21,11 @@ pub enum Values<'a> {
     Xlsb(Xlsb<SharedFile<'a>>),
     Xls(Xls<SharedFile<'a>>),
     Ods(Ods<SharedFile<'a>>),
+    /// `calamine` does not read this format.
+    SpreadsheetMl(Rc<SpreadsheetMl>),
 }
 
+#[derive(Clone)]
 pub struct Sheet {
     pub name: String,
     pub is_hidden: bool,
@@ -34,7 +38,7 @@ pub enum Value {
     Text(String),
 }
 
-type Take<'a> = &'a mut dyn FnMut(Place, Value) -> ControlFlow<()>;
+pub type Take<'a> = &'a mut dyn FnMut(Place, Value) -> ControlFlow<()>;
 
 impl<'a> Values<'a> {
     pub fn xlsx(file: SharedFile<'a>) -> Result<Self, Error> {
@@ -65,6 +69,7 @@ impl<'a> Values<'a> {
             Self::Xlsb(book) => book.sheets_metadata(),
             Self::Xls(book) => book.sheets_metadata(),
             Self::Ods(book) => book.sheets_metadata(),
+            Self::SpreadsheetMl(book) => return book.sheets(),
         };
         let sheet = |sheet: &calamine::Sheet| Sheet {
             name: sheet.name.clone(),
@@ -79,7 +84,7 @@ impl<'a> Values<'a> {
             Self::Xlsx(book) => book.has_1904_epoch(),
             Self::Xlsb(book) => book.has_1904_epoch(),
             Self::Xls(book) => book.has_1904_epoch(),
-            Self::Ods(_) => false,
+            Self::Ods(_) | Self::SpreadsheetMl(_) => false,
         }
     }
 
@@ -96,6 +101,7 @@ impl<'a> Values<'a> {
             }
             Self::Xls(book) => each_held(book.worksheet_range(sheet).map_err(Error::damaged)?, take),
             Self::Ods(book) => each_held(book.worksheet_range(sheet).map_err(Error::damaged)?, take),
+            Self::SpreadsheetMl(book) => book.each(sheet, take)?,
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use super::Reader;
 use super::inline::Paragraph;
 use crate::Error;
 use crate::read::drawingml::{self, description, is_decorative};
-use crate::read::ooxml::{children, embedded, not_read, one_line};
+use crate::read::one_line;
+use crate::read::ooxml::{children, embedded, not_read};
 use crate::read::xml::Element;
 
 impl Reader<'_> {

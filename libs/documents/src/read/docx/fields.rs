@@ -1,6 +1,8 @@
 //! Fields and content controls, which hold the answers in a form.
 
-use crate::read::ooxml::{Script, one_line, symbols};
+use crate::font::Script;
+use crate::read::one_line;
+use crate::read::ooxml::symbols;
 use crate::read::xml::Element;
 
 const NOT_FILLED_IN: &str = "[Not filled in]";

@@ -4,7 +4,8 @@ use super::fields::{self, Field};
 use super::styles::RunProperties;
 use super::{Reader, note_mark};
 use crate::Error;
-use crate::read::ooxml::{Line, Look, Script, children, math, not_read, symbols};
+use crate::font::{Font, Script};
+use crate::read::ooxml::{Line, children, math, not_read, symbols};
 use crate::read::xml::Element;
 
 /// In half points. Smaller shifts only align text of different sizes.
@@ -128,7 +129,7 @@ impl<'x> Paragraph<'x> {
             Script::Normal if is_shifted => Script::Lowered,
             script => script,
         };
-        self.line.push(text, Look { is_struck: properties.is_struck(), script });
+        self.line.push(text, Font { is_struck: properties.is_struck(), script });
     }
 
     fn field_sign(&mut self, sign: &'x Element, properties: RunProperties) {

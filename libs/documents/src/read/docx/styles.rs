@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::read::ooxml::Script;
-use crate::read::ooxml::symbols::{Fonts, SymbolFont};
+use crate::font::Script;
+use crate::read::ooxml::symbols::Fonts;
+use crate::read::symbol_fonts::SymbolFont;
 use crate::read::xml::Element;
 
 /// Ends a circle of styles that are based on each other.
@@ -148,11 +149,7 @@ impl RunProperties {
             strike: properties.switch(&["strike"]),
             double_strike: properties.switch(&["dstrike"]),
             vanish: properties.switch(&["vanish"]),
-            script: properties.setting(&["vertAlign"]).map(|alignment| match alignment {
-                "superscript" => Script::Raised,
-                "subscript" => Script::Lowered,
-                _ => Script::Normal,
-            }),
+            script: properties.setting(&["vertAlign"]).map(Script::named),
             position: properties.at(&["position"]).and_then(|position| position.number("val")),
             ascii_font: font("ascii", "asciiTheme"),
             latin_font: font("hAnsi", "hAnsiTheme"),

@@ -1,9 +1,11 @@
 //! The text of a shape, a table's cell or a chart's title.
 
 use crate::Error;
+use crate::font::Font;
 use crate::read::ooxml::numerals::numeral;
-use crate::read::ooxml::symbols::{self, Fonts, SymbolFont};
-use crate::read::ooxml::{Line, Look, Part, Script, children, list_item, math};
+use crate::read::ooxml::symbols::{self, Fonts};
+use crate::read::ooxml::{Line, Part, children, list_item, math};
+use crate::read::symbol_fonts::SymbolFont;
 use crate::read::xml::Element;
 
 const LEVELS: usize = 9;
@@ -54,15 +56,9 @@ fn runs(part: &Part, paragraph: &Element, defaults: &[&Element]) -> Result<Strin
     Ok(line.finish())
 }
 
-fn look(properties: &[&Element]) -> Look {
+fn look(properties: &[&Element]) -> Font {
     let attribute = |name| properties.iter().find_map(|properties| properties.attribute(name));
-    let baseline = attribute("baseline").and_then(|shift| shift.trim_end_matches('%').parse::<f64>().ok());
-    let script = match baseline {
-        Some(shift) if shift > 0.0 => Script::Raised,
-        Some(shift) if shift < 0.0 => Script::Lowered,
-        _ => Script::Normal,
-    };
-    Look { is_struck: attribute("strike").is_some_and(math::is_strike), script }
+    Font::of_drawing(attribute("strike"), attribute("baseline"))
 }
 
 fn fonts(properties: &[&Element]) -> Fonts {

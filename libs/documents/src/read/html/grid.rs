@@ -10,7 +10,7 @@ use super::writer::{Target, Writer};
 use crate::Error;
 use crate::cell::{Cell, Line, Visit};
 use crate::read::table_row;
-use crate::sheet::{Merges, Span, is_label};
+use crate::sheet::merges::{Merges, Span, is_label};
 
 /// The rows that a table shows. Its head comes first and its foot last, wherever they stand in the source.
 pub fn rows(tree: &Tree, table: Id) -> impl Iterator<Item = Id> {
@@ -47,7 +47,7 @@ pub fn visit(page: &Page, rows: impl Iterator<Item = Id>, target: Target, visit:
             let [columns, rows] =
                 [details.colspan, details.rowspan].map(|span| span.map_or(1, |span| span.get().into()));
             let column = merges.free_column();
-            let repeats = rows > 1 && is_label(&Cell::tidy(&render(page, id, Target::Value)?.finish()), column);
+            let repeats = rows > 1 && is_label(&render(page, id, Target::Value)?.finish(), column);
             let cell = match target {
                 Target::Value => value(&text, tree.text(id)),
                 _ => Cell::Text(text.into()),

@@ -11,8 +11,6 @@ mod tests;
 mod tree;
 mod writer;
 
-use std::time::Instant;
-
 use encoding_rs::Encoding;
 use url::Url;
 
@@ -51,12 +49,12 @@ pub struct Page {
 
 impl Page {
     pub fn open(bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::parse(bytes, None, Budget { start: Instant::now(), depth: 0 })
+        Self::parse(bytes, None, Budget::start())
     }
 
     fn parse(bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<Self, Error> {
         if bytes.len() > MAX_BYTES {
-            return Err(Error::too_large(format!("it has more than {} MB of HTML", MAX_BYTES >> 20)));
+            return Err(Error::too_large(format!("it has more than {} MB", MAX_BYTES >> 20)));
         }
         let html = decode_declared(&bytes, charset(&bytes));
         drop(bytes);
@@ -81,7 +79,7 @@ impl Page {
 
     fn check(&self, text_bytes: usize) -> Result<(), Error> {
         if text_bytes > self.max_text_bytes {
-            return Err(Error::too_large(format!("its HTML gives more than {} MB of text", self.max_text_bytes >> 20)));
+            return Err(Error::too_large(format!("it gives more than {} MB of text", self.max_text_bytes >> 20)));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub fn parse(html: &str, budget: Budget) -> Result<Tree, Error> {
             return Err(too_deep());
         }
         if tree.bytes() > SPARE_BYTES + MAX_GROWTH * html.len() {
-            return Err(Error::damaged("its HTML leaves too many elements open"));
+            return Err(Error::damaged("it leaves too many elements open"));
         }
     }
     let mut tree = parser.finish();
@@ -42,7 +42,7 @@ pub fn parse(html: &str, budget: Budget) -> Result<Tree, Error> {
 }
 
 fn too_deep() -> Error {
-    Error::damaged(format!("its HTML elements are nested more than {MAX_DEPTH} deep"))
+    Error::damaged(format!("its elements are nested more than {MAX_DEPTH} deep"))
 }
 
 /// Gives each element the look of its ancestors, and tells each what it holds.

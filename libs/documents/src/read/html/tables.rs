@@ -7,7 +7,7 @@ use super::writer::Target;
 use super::{Page, grid};
 use crate::Error;
 use crate::cell::Visit;
-use crate::sheet::Merges;
+use crate::sheet::merges::Merges;
 
 #[derive(Clone, Copy)]
 pub struct Table {

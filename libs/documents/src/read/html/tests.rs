@@ -147,7 +147,10 @@ fn the_tree_of_a_dense_table_is_a_few_times_its_size() {
 fn a_page_that_multiplies_itself_is_refused() {
     let refusal = |page: String| text("a.html", page.as_bytes()).unwrap_err().to_string();
     let label = "a".repeat(1 << 20);
-    assert_has(refusal(format!("<table><tr><td rowspan=0>{label}{}", "<tr><td>1".repeat(30))), "HTML gives more than");
+    assert_has(
+        refusal(format!("<table><tr><td rowspan=0>{label}{}", "<tr><td>1".repeat(30))),
+        "the web page is too large (it gives more than",
+    );
     let open: String = (0..500).map(|number| format!("<b id={number}>")).collect();
     assert_has(refusal(format!("<p>{open}{}", "<p>a".repeat(2_000))), "too many elements open");
 }

@@ -31,7 +31,7 @@ pub fn pages(bytes: &[u8]) -> Result<Vec<SavedPage>, Error> {
             pages.push(SavedPage { worksheet: name, bytes: page });
         }
     }
-    if pages.is_empty() { Err(Error::damaged("it is a web archive (MHTML) with no page")) } else { Ok(pages) }
+    if pages.is_empty() { Err(Error::damaged("it has no page")) } else { Ok(pages) }
 }
 
 /// The names and files that Excel lists in a comment of its first page.

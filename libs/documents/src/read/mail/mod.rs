@@ -6,15 +6,15 @@ mod parts;
 mod tests;
 
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use mail_parser::{Addr, Address, HeaderName, Message, MessagePart, MimeHeaders};
 
 pub use self::archive::{SavedPage, archive_text, pages};
 use self::parts::{Attachment, attachments, content, parse, subtype, written};
-use super::{Budget, html, is_converted, nested, plain_text};
+use super::{Budget, html, is_converted, nested, one_line, plain_text};
 use crate::Error;
 use crate::encoding::doubt_about;
+use crate::error::guarded;
 use crate::format::Format;
 
 pub fn text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
@@ -22,7 +22,7 @@ pub fn text(bytes: &[u8], budget: Budget) -> Result<String, Error> {
     check_is_open(&message)?;
     let mut text = format!("{}\n{}", headers(&message), body(&message, budget)?);
     for attachment in attachments(&message) {
-        let read = guarded(|| attachment_text(&message, &attachment, budget));
+        let read = guarded("attachment", || attachment_text(&message, &attachment, budget));
         let read = read.unwrap_or_else(|cause| format!("[Not read: {cause}.]"));
         text.extend(["\n\n## Attachment: ", &attachment.name, "\n\n", read.trim_end()]);
         budget.check(text.len())?;
@@ -43,7 +43,7 @@ pub fn attachment(name: &str, bytes: &[u8], wanted: &str) -> Result<Vec<u8>, Err
     if Format::of(name, bytes)? != Format::Mail {
         return Err(Error::new("it is not a mail, so it has no attachments"));
     }
-    guarded(|| {
+    guarded(Format::Mail.name(bytes), || {
         let message = parse(bytes)?;
         check_is_open(&message)?;
         let all = attachments(&message);
@@ -54,10 +54,6 @@ pub fn attachment(name: &str, bytes: &[u8], wanted: &str) -> Result<Vec<u8>, Err
         let has = if names.is_empty() { "none".into() } else { names.join(", ") };
         Err(Error::new(format!("the mail has no attachment \"{wanted}\"; it has {has}")))
     })
-}
-
-fn guarded<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(Error::damaged("the parser gave up")))
 }
 
 fn attachment_text(message: &Message, attachment: &Attachment, budget: Budget) -> Result<String, Error> {
@@ -75,12 +71,12 @@ fn check_is_open(message: &Message) -> Result<(), Error> {
     let Some(root) = message.parts.first() else { return Ok(()) };
     let is_signed = root.content_type().and_then(|kind| kind.attribute("smime-type")) == Some("signed-data");
     let cause = match subtype(root).trim_start_matches("x-") {
-        "pkcs7-mime" if is_signed => "it is a mail that is wrapped in its S/MIME signature",
-        "pkcs7-mime" => "it is a mail that is encrypted with S/MIME",
-        "encrypted" => "it is a mail that is encrypted with PGP",
+        "pkcs7-mime" if is_signed => "is wrapped in its S/MIME signature",
+        "pkcs7-mime" => "is encrypted with S/MIME",
+        "encrypted" => "is encrypted with PGP",
         _ => return Ok(()),
     };
-    Err(Error::new(format!("{cause}; ask for its text and attachments, saved from a mail program")))
+    Err(Error::fault(format!("{cause}; ask for its text and attachments, saved from a mail program")))
 }
 
 /// Whether the line that closes its parts is missing.
@@ -110,7 +106,7 @@ fn headers(message: &Message) -> String {
         ("Subject", message.subject().unwrap_or_default().into()),
     ];
     let line = |(name, value): (&str, String)| {
-        let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+        let value = one_line(&value);
         (!value.is_empty()).then(|| format!("{name}: {value}\n"))
     };
     fields.into_iter().filter_map(line).collect()

@@ -25,9 +25,8 @@ pub struct Attachment<'a> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Message<'_>, Error> {
-    let too_many = || {
-        Error::too_large(format!("it is a mail with more than {MAX_PARTS} parts or {MAX_FORWARDED} mails within it"))
-    };
+    let too_many =
+        || Error::too_large(format!("it has more than {MAX_PARTS} parts or {MAX_FORWARDED} mails within it"));
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
     let forwarded = bytes.windows(14).filter(|kind| {
         kind[7] == b'/'
@@ -40,13 +39,13 @@ pub fn parse(bytes: &[u8]) -> Result<Message<'_>, Error> {
         return Err(too_many());
     }
     let message = MessageParser::default().parse(bytes).filter(|message| !message.is_empty());
-    let message = message.ok_or_else(|| Error::damaged("it does not begin as a mail does"))?;
+    let message = message.ok_or_else(|| Error::damaged("it does not begin as one does"))?;
     if message.parts.len() > MAX_PARTS { Err(too_many()) } else { Ok(message) }
 }
 
 /// A part's bytes. Text is in UTF-8 if the part names its charset, since that name would otherwise be lost.
 pub fn content<'a>(message: &'a Message, part: &'a MessagePart) -> Result<Cow<'a, [u8]>, Error> {
-    let broken = || Error::damaged("the mail breaks off in it, or its encoding is broken");
+    let broken = || Error::damaged("it breaks off, or its encoding is broken");
     let converted = match &part.body {
         _ if part.is_encoding_problem => return Err(broken()),
         PartType::Binary(bytes) | PartType::InlineBinary(bytes) => return Ok(Cow::Borrowed(bytes)),

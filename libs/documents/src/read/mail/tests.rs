@@ -63,10 +63,7 @@ fn each_attachment_is_read_or_named_with_the_cause() {
         &file("smime.p7s", "application/pkcs7-signature", b"0"),
     ]);
     let text = read(&mail);
-    assert_has(
-        &text,
-        "See these.\n\n## Attachment: broken.pdf\n\n[Not read: it is damaged (it does not begin as a PDF",
-    );
+    assert_has(&text, "See these.\n\n## Attachment: broken.pdf\n\n[Not read: the PDF is damaged (it does not begin");
     assert_has(&text, "## Attachment: prices.xlsx\n\n## Sheet: Q1");
     assert_has(&text, "Größe;Menü\n[It is not valid UTF-8");
     assert!(text.ends_with("## Attachment: A (2).csv\n\n№"), "{text}");
@@ -103,7 +100,7 @@ fn a_mail_that_is_encrypted_or_cut_says_so() {
     let whole = mail(&["\r\nHello", &file("a.csv", "text/csv", b"1000000")]);
     assert_lacks(read(&whole), "breaks off");
     let cut = read(&whole[..whole.len() - 22]);
-    assert_has(&cut, "Hello\n\n## Attachment: a.csv\n\n[Not read: it is damaged (the mail breaks off in it");
+    assert_has(&cut, "Hello\n\n## Attachment: a.csv\n\n[Not read: the attachment is damaged (it breaks off");
     assert_has(cut, "[The mail breaks off");
 }
 

@@ -6,8 +6,8 @@
 use super::Package;
 use crate::Error;
 use crate::read::table;
+use crate::sheet::merges::{MERGED_ABOVE, is_year};
 
-const MERGED_UP: &str = "[merged with the cell above]";
 const MERGED_LEFT: &str = "[merged with the cell to the left]";
 
 /// One place in a table's grid.
@@ -76,12 +76,12 @@ fn unmerge(mut rows: Vec<Vec<Slot>>, package: &Package) -> Result<Vec<Vec<String
                 let text = if let Slot::Cell(text) = slot { cell_text(text) } else { String::new() };
                 is_heading = heads_columns(slots, rows.get(row + 1), column);
                 let names_a_year = (column == 0 || is_heading && row == 0) && is_year(&text);
-                origins.push(Origin { row, column, is_amount: is_amount(&text) && !names_a_year });
+                origins.push(Origin { row, column, is_amount: may_be_amount(&text) && !names_a_year });
                 texts[row].push(text);
                 continue;
             };
             let text = match origin {
-                Origin { is_amount: true, .. } if origin.row < row => MERGED_UP,
+                Origin { is_amount: true, .. } if origin.row < row => MERGED_ABOVE,
                 Origin { is_amount: true, .. } => MERGED_LEFT,
                 _ if origin.column == column || origin.row == row && is_heading => &texts[origin.row][origin.column],
                 _ => "",
@@ -117,13 +117,10 @@ fn heads_columns(row: &[Slot], below: Option<&Vec<Slot>>, column: usize) -> bool
     width < row.len() && below.iter().filter(|slot| matches!(slot, Slot::Cell(text) if !text.is_empty())).count() > 1
 }
 
-fn is_year(text: &str) -> bool {
-    text.trim_end_matches('年').parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
-}
-
 /// Whether the text may be something to add up, such as "500", "up to $50" or "about 1,200". "Phase 2" is not.
-/// In doubt it is, since a label that is taken for an amount can still be found.
-fn is_amount(text: &str) -> bool {
+/// In doubt it is, since a label that is taken for an amount can still be found. Tables that SQL reads have
+/// the stricter `is_label`, since such a label would be missing from its rows.
+fn may_be_amount(text: &str) -> bool {
     let Some(start) = text.find(char::is_numeric) else { return false };
     let (before, rest) = text.split_at(start);
     let after_figure = rest.trim_start_matches(char::is_numeric);

@@ -1,20 +1,6 @@
 //! The text of a paragraph, with struck, raised and lowered text marked.
-//!
-//! Unmarked, 10² would read as 102, and struck text as if it still held.
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Script {
-    #[default]
-    Normal,
-    Raised,
-    Lowered,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Look {
-    pub is_struck: bool,
-    pub script: Script,
-}
+use crate::font::{Font, Script};
 
 /// Programs split text into runs anywhere, even within a number, so neighbours that look alike are joined.
 #[derive(Default)]
@@ -22,12 +8,12 @@ pub struct Line(Vec<Span>);
 
 struct Span {
     text: String,
-    look: Look,
+    look: Font,
     is_equation: bool,
 }
 
 impl Line {
-    pub fn push(&mut self, text: &str, look: Look) {
+    pub fn push(&mut self, text: &str, look: Font) {
         match self.0.last_mut() {
             _ if text.is_empty() => {}
             Some(last) if last.look == look && !last.is_equation => last.text += text,
@@ -36,12 +22,12 @@ impl Line {
     }
 
     pub fn push_plain(&mut self, text: &str) {
-        self.push(text, Look::default());
+        self.push(text, Font::default());
     }
 
     pub fn push_equation(&mut self, text: String) {
         if !text.is_empty() {
-            self.0.push(Span { text, look: Look::default(), is_equation: true });
+            self.0.push(Span { text, look: Font::default(), is_equation: true });
         }
     }
 
@@ -53,7 +39,7 @@ impl Line {
         let mut line = String::new();
         for (index, span) in self.0.iter().enumerate() {
             let next = self.0.get(index + 1);
-            let plain_next = next.filter(|next| next.look == Look::default());
+            let plain_next = next.filter(|next| next.look == Font::default());
             span.write(&mut line, plain_next.map_or("", |next| &next.text));
             // A 2 before the fraction 1/2 must not read as 21/2.
             if next.is_some_and(|next| (span.is_equation || next.is_equation) && touch(&line, &next.text)) {
@@ -67,7 +53,7 @@ impl Line {
 impl Span {
     fn write(&self, line: &mut String, following: &str) {
         let core = self.text.trim();
-        if core.is_empty() || self.look == Look::default() {
+        if core.is_empty() || self.look == Font::default() {
             return line.push_str(&self.text);
         }
         let before = &self.text[..self.text.len() - self.text.trim_start().len()];

@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::{children, symbols};
+use crate::font::Font;
 use crate::read::xml::Element;
 
 /// `oMath`, or `oMathPara`, whose equations each have a line.
@@ -151,16 +152,12 @@ fn run(run: &Element) -> String {
             _ => {}
         }
     }
-    let is_struck_on_slide = run.all("rPr").any(|properties| properties.attribute("strike").is_some_and(is_strike));
+    let is_struck_on_slide =
+        run.all("rPr").any(|properties| Font::of_drawing(properties.attribute("strike"), None).is_struck);
     if (is_on("strike") || is_on("dstrike") || is_struck_on_slide) && !text.is_empty() {
         return format!("~~{text}~~");
     }
     text
-}
-
-/// Whether DrawingML's attribute `strike` has a value that strikes.
-pub fn is_strike(value: &str) -> bool {
-    value != "noStrike"
 }
 
 /// PowerPoint stores bold and italic letters and digits as characters of their own, which no search would find.

@@ -2,7 +2,6 @@
 
 pub mod embedded;
 pub mod grid;
-pub mod kind;
 mod line;
 pub mod math;
 pub mod numerals;
@@ -11,9 +10,10 @@ pub mod symbols;
 #[cfg(all(test, feature = "pdf"))]
 pub mod tests;
 
-pub use line::{Line, Look, Script};
+pub use line::Line;
 pub use package::{Package, Part};
 
+use super::one_line;
 use super::xml::Element;
 
 /// The children of an element, with each `AlternateContent` replaced by the content of one of its branches.
@@ -37,10 +37,6 @@ pub fn not_read(what: &str, detail: &str) -> String {
         "" => format!("[{what} not read]"),
         detail => format!("[{what} not read: {detail}]"),
     }
-}
-
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A paragraph behind its bullet or number, which may be empty.

@@ -64,10 +64,6 @@ impl<'a> Package<'a> {
         names.find_map(|name| self.part(name).transpose()).transpose()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        self.archive.names()
-    }
-
     pub fn part(&self, name: &str) -> Result<Option<Part<'_>>, Error> {
         let Some(root) = self.xml(name)? else { return Ok(None) };
         let relationships = self.relationships(name)?;

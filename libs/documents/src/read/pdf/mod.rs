@@ -3,6 +3,7 @@
 //! A PDF holds no lines, columns or tables, only glyphs and shapes at positions. `page` finds out which glyphs a page
 //! shows, and `layout` puts them in reading order.
 
+mod catalog;
 mod layout;
 mod notes;
 mod page;
@@ -46,6 +47,9 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<Content, Error> {
         lines.extend(page.comments);
         has_text |= !lines.is_empty();
         lines.extend(survey.notes().into_iter().map(String::from));
+        if number == 1 {
+            lines.extend(catalog::notes(&pdf));
+        }
         text += &(lines.join("\n") + "\n\n");
         if survey.is_scanned() {
             scanned_pages.push(number);
@@ -59,7 +63,7 @@ fn open(bytes: Vec<u8>, budget: Budget) -> Result<Pdf, Error> {
     size::check_bytes(&bytes, budget)?;
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(_) => Error::encrypted(),
-        LoadPdfError::Invalid => Error::damaged("the pages of this PDF cannot be found"),
+        LoadPdfError::Invalid => Error::damaged("its pages cannot be found"),
     })?;
     size::check_objects(&pdf, budget)?;
     Ok(pdf)

@@ -32,6 +32,7 @@ pub fn picture(bytes: Vec<u8>, page: usize, budget: Budget) -> Result<Vec<u8>, E
     let draw = || {
         hayro::render(wanted, &RenderCache::new(), &InterpreterSettings::default(), &RenderSettings::default(), &canvas)
     };
-    let pixels = catch_unwind(AssertUnwindSafe(draw)).map_err(|_| Error::damaged(format!("page {page} of the PDF")))?;
+    let pixels =
+        catch_unwind(AssertUnwindSafe(draw)).map_err(|_| Error::damaged(format!("page {page} cannot be drawn")))?;
     pixels.into_png().map_err(Error::damaged)
 }

@@ -55,8 +55,8 @@ impl<'s, 'a> Rows<'s, 'a> {
         let Some(first) = row.first() else { return Ok(None) };
         if row.len() < parts || row.iter().any(|item| item.key != first.key) {
             let line = first.line;
-            return Err(Error::new(format!(
-                "its JSON columns differ in their rows from line {line} on; ask for it as records"
+            return Err(Error::fault(format!(
+                "has columns that differ in their rows from line {line} on; ask for it as records"
             )));
         }
         Ok(Some(row))

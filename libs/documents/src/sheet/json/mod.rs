@@ -50,7 +50,7 @@ impl<'a> Json<'a> {
         let mut scanner;
         match Encoding::for_bom(start) {
             Some((encoding, _)) if encoding != UTF_8 => {
-                let text = decode(&read_all(reader, MAX_UTF16_BYTES, "JSON in UTF-16")?);
+                let text = decode(&read_all(reader, MAX_UTF16_BYTES)?);
                 scanner = Scanner::new(Box::new(Cursor::new(text)));
             }
             mark => {
@@ -90,7 +90,7 @@ impl<'a> Json<'a> {
                 return Ok(Plan { columns, ..plan });
             }
         }
-        Err(Error::too_large(format!("its JSON records have more than {MAX_COLUMNS} different keys")))
+        Err(Error::too_large(format!("its records have more than {MAX_COLUMNS} different keys")))
     }
 }
 

@@ -4,6 +4,7 @@ use super::record::short;
 use super::scanner::{Position, Scanner};
 use crate::Error;
 use crate::cell::MAX_COLUMNS;
+use crate::read::one_line;
 use crate::unique::unique;
 
 /// How many objects may lie around a table.
@@ -112,7 +113,7 @@ impl Outline {
         }
         let records = member(scanner, String::new(), 0, &mut 0).ok()?;
         let is_last = scanner.take(b']').ok()? && scanner.peek().ok()?.is_none();
-        let about = about.split_whitespace().collect::<Vec<_>>().join(" ");
+        let about = one_line(&about);
         let sheet = Sheet { parts: vec![records.part(None)], ..Sheet::default() };
         is_last.then(|| Self { sheets: vec![sheet], left_out: vec![format!("{about:.300}")] })
     }

@@ -111,13 +111,12 @@ impl<'a> Scanner<'a> {
             return Err(broken(line, "its record does not end"));
         } else if is_cut {
             return Err(Error::too_large(format!(
-                "the JSON record on line {line} is longer than {} MB",
+                "the record on line {line} is longer than {} MB",
                 MAX_RECORD_BYTES >> 20
             )));
         }
-        let text = String::from_utf8(bytes).map_err(|_| {
-            Error::new(format!("the JSON record on line {line} is not in UTF-8; ask for it saved as UTF-8"))
-        })?;
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Error::fault(format!("is not in UTF-8 on line {line}; ask for it saved as UTF-8")))?;
         Ok(if text.contains("NaN") || text.contains("Infinity") { without_float_words(&text) } else { text })
     }
 

@@ -119,10 +119,7 @@ impl Field {
 
     fn write_one(&self, leaves: &mut [Leaf], json: &mut String) -> Result<(), Error> {
         if json.len() > MAX_CELL_BYTES {
-            return Err(Error::too_large(format!(
-                "a list in its Parquet data is longer than {} MB",
-                MAX_CELL_BYTES >> 20
-            )));
+            return Err(Error::too_large(format!("a list in it is longer than {} MB", MAX_CELL_BYTES >> 20)));
         }
         match (self.kind, &self.children[..]) {
             (Kind::Value, _) => match leaves[self.leaves.start].take()? {

@@ -24,13 +24,13 @@ pub fn read(reader: &mut (impl Read + Seek)) -> Result<ParquetMetaData, Error> {
     let tail = bytes_at(reader, end, 8)?;
     match &tail[4..] {
         b"PAR1" => {}
-        b"PARE" => return Err(Error::new("it is an encrypted Parquet file; ask for a copy without encryption")),
+        b"PARE" => return Err(Error::encrypted()),
         _ => return Err(damaged("it breaks off before its footer")),
     }
     let size = u64::from(u32::from_le_bytes([tail[0], tail[1], tail[2], tail[3]]));
     let start = end.checked_sub(size).ok_or_else(|| damaged("its footer is longer than the file"))?;
     if size > MAX_FOOTER_BYTES {
-        return Err(Error::too_large(format!("its Parquet footer is longer than {} MB", MAX_FOOTER_BYTES >> 20)));
+        return Err(Error::too_large(format!("its footer is longer than {} MB", MAX_FOOTER_BYTES >> 20)));
     }
     let footer = bytes_at(reader, start, size)?;
     check_schema(&footer).ok_or_else(|| damaged("its schema is malformed"))??;
@@ -68,7 +68,7 @@ fn check_schema(footer: &[u8]) -> Option<Result<(), Error>> {
 }
 
 fn too_wide() -> Error {
-    Error::too_large(format!("it is a Parquet file with more than {MAX_COLUMNS} columns"))
+    Error::too_large(format!("it has more than {MAX_COLUMNS} columns"))
 }
 
 /// All columns must fit into the `data_bytes` that come before the footer.
@@ -94,7 +94,7 @@ fn check_sizes(metadata: &ParquetMetaData, data_bytes: u64) -> Result<(), Error>
         return Err(damaged("its counts of rows disagree"));
     }
     if values > MAX_VALUES {
-        return Err(Error::too_large(format!("it is a Parquet file with more than {MAX_VALUES} values")));
+        return Err(Error::too_large(format!("it has more than {MAX_VALUES} values")));
     }
     Ok(())
 }

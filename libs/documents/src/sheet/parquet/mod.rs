@@ -31,7 +31,7 @@ pub struct Parquet<R> {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::damaged(format!("as a Parquet file: {}", cause.to_string().trim_start_matches("Parquet error: ")))
+    Error::damaged(cause.to_string().trim_start_matches("Parquet error: "))
 }
 
 pub fn markdown(bytes: &[u8], budget: Budget) -> Result<String, Error> {
@@ -58,7 +58,7 @@ impl<R: Read + Seek> Parquet<R> {
         let metadata = footer::read(&mut reader)?;
         let columns = field::columns(metadata.file_metadata().schema());
         if columns.is_empty() {
-            return Err(Error::new("it is a Parquet file with no columns; ask for a fresh copy"));
+            return Err(Error::fault("has no columns; ask for a fresh copy"));
         }
         Ok(Self { reader, metadata, columns })
     }

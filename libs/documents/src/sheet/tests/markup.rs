@@ -1,7 +1,9 @@
 //! HTML, MHTML and Excel 2003's XML, saved as `.xls`.
 
+use proptest::prelude::*;
+
 use super::{load, refusal};
-use crate::tests::{assert_has, assert_lacks};
+use crate::tests::{assert_has, assert_lacks, seeded};
 use crate::text;
 
 const TABLE: &str =
@@ -112,7 +114,7 @@ fn an_xml_workbook_has_its_cells_in_their_columns() {
             "| R&D & Co |  | 2024-01-31 | [merged with the cell above] | TRUE |\n\n## Sheet: Old (hidden)",
         );
     }
-    assert_has(refusal("a.xls", &file[..file.len() - 60]), "as an Excel 2003 XML file");
+    assert_has(refusal("a.xls", &file[..file.len() - 60]), "the Excel 2003 XML file is damaged");
 }
 
 #[test]
@@ -127,11 +129,12 @@ fn an_xml_workbooks_number_formats_count() {
     let file = workbook(&styles, &worksheet("A", &[labels(&ids.join("|")), row]));
     assert_has(
         text("a.xls", file.as_bytes()).unwrap(),
-        "| 12.5% | 1,235 | $4.5 | 01067 | 12.5% | 20 Cr | 1234.567 | 7 |",
+        "| 12.50% | 1,235 | $4.50 | 01067 | 12.5% | 20 Cr | 1,234.57 | 7.00 |",
     );
     let table = load("a.xls", &file).unwrap();
-    assert_has(&table, "\n0.125|1234567|4.5|'01067'|0.125|-20|1234.567|7\n");
-    assert_has(&table, "[b: has the stored values: the sheet shows 1234567 as \"1,235\".]");
+    assert_has(&table, "\n0.125|1234567|4.5|'01067'|12.5|-20|1234.567|7\n");
+    assert_has(&table, "[b: SQL has the full values, but the sheet shows them in thousands (1234567 as \"1,235\")");
+    assert_has(&table, "[e: holds percent, and no fractions");
     assert_lacks(table, "[g:");
 }
 
@@ -147,9 +150,32 @@ fn an_xml_workbook_marks_what_is_struck_raised_hidden_or_commented() {
         &worksheet("A", &[row]).replace("<Row>", "<Row ss:Index='4' ss:Hidden='1'>"),
     );
     let text = text("a.xls", file.as_bytes()).unwrap();
-    assert_has(
-        &text,
-        "| ~~5~~ | 12^1 | 7 [Comment: Ann: a guess] | =R1C1 |\n[Rows that the sheet hides are kept: line 4",
-    );
-    assert_has(text, "[Formulas were saved without their results: line 4.]");
+    assert_has(&text, "| [hidden row] ~~5~~ | 12^1 | 7 [Comment on C4: Ann: a guess] | =R1C1 |");
+    assert_has(text, "[Some formulas were saved without their results.");
+}
+
+#[test]
+fn an_xml_workbook_is_read_in_the_encoding_that_it_declares() {
+    let file = workbook(&[], &(worksheet("Köln", &[labels("Größe")]) + &worksheet("B", &[labels("€")])));
+    let file = file.replace("'1.0'", "'1.0' encoding='windows-1252'");
+    let text = text("a.xls", &encoding_rs::WINDOWS_1252.encode(&file).0).unwrap();
+    assert_eq!(text, "## Sheet: Köln\n\n| Größe |\n\n## Sheet: B\n\n| € |");
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn no_indexes_or_spans_make_an_xml_workbooks_parser_panic(
+        attributes in prop::collection::vec("((Index|Span|MergeDown|MergeAcross|Hidden)='(0|1|3|2000|4294967295)' ){0,3}", 6),
+    ) {
+        let row = |three: &[String]| {
+            format!("<Row {}>{}{}</Row>", three[0], cell(&three[1], "Number", "5"), cell(&three[2], "String", "a"))
+        };
+        let table = format!("<Column {}/>{}", attributes[1], attributes.chunks(3).map(row).collect::<String>());
+        let file = workbook(&[], &format!("<Worksheet><Table>{table}</Table></Worksheet>"));
+        for error in [text("a.xls", file.as_bytes()).err(), load("a.xls", &file).err()].into_iter().flatten() {
+            prop_assert!(!error.to_string().contains("gave up"), "{error}");
+        }
+    }
 }

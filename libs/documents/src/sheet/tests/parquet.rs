@@ -150,9 +150,9 @@ fn a_file_that_is_cut_encrypted_or_lies_about_its_sizes_is_refused() {
     let whole = sales(Compression::SNAPPY);
     let footer = whole.len() - 8 - u32::from_le_bytes(whole[whole.len() - 8..][..4].try_into().unwrap()) as usize;
     let ending_in = |tail: &[u8]| [&whole[..whole.len() - tail.len()], tail].concat();
-    assert_has(refusal("a.parquet", &whole[..50]), "as a Parquet file: it breaks off");
-    assert_has(refusal("a.parquet", "shop,sales"), "does not begin as a Parquet file");
-    assert_has(refusal("a.parquet", ending_in(b"PARE")), "encrypted Parquet");
+    assert_has(refusal("a.parquet", &whole[..50]), "the Parquet file is damaged (it breaks off");
+    assert_has(refusal("a.parquet", "shop,sales"), "the Parquet file is damaged (it does not begin");
+    assert_has(refusal("a.parquet", ending_in(b"PARE")), "the Parquet file is encrypted");
     assert_has(refusal("a.parquet", ending_in(b"\xFF\xFF\xFF\x7FPAR1")), "footer is longer than the file");
     assert_has(refusal("a.parquet", [&whole[..10], &whole[footer..]].concat()), "a column lies outside");
     let mut large_page = whole.clone();

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Package;
-use super::events::{Node, Tag, walk};
+use super::events::{Node, walk};
 use crate::Error;
+use crate::font::Font;
 use crate::workbook::details::{Details, Object, Place, place};
-use crate::workbook::rich::{Font, Rich, Run, Script};
+use crate::workbook::rich::{Rich, Run};
 
 /// Reads the part with a sheet's plain comments, which XLSX and XLSB write differently.
 type ReadComments = fn(&mut Package, &str, &mut Details) -> Result<(), Error>;
@@ -80,7 +81,9 @@ fn read_drawing(package: &mut Package, part: &str, details: &mut Details) -> Res
             Node::Close("col") if is_in_corner => corner.get_or_insert_default().1 = text.trim().parse().unwrap_or(0),
             Node::Open("cNvPr", tag) => is_hidden = tag.is_on("hidden"),
             Node::Open("r" | "fld", _) => font = Font::default(),
-            Node::Open("rPr", tag) => font = font_of(tag),
+            Node::Open("rPr", tag) => {
+                font = Font::of_drawing(tag.get("strike").as_deref(), tag.get("baseline").as_deref())
+            }
             Node::Close("t") => runs.push(Run { text: std::mem::take(&mut text), font: Some(font) }),
             Node::Close("p" | "br") => runs.push(Run { text: " ".into(), font: None }),
             Node::Close("sp") => {
@@ -98,13 +101,4 @@ fn read_drawing(package: &mut Package, part: &str, details: &mut Details) -> Res
         }
         Ok(())
     })
-}
-
-fn font_of(tag: Tag) -> Font {
-    let script = match tag.number::<i32>("baseline") {
-        Some(1..) => Script::Raised,
-        Some(..=-1) => Script::Lowered,
-        _ => Script::Normal,
-    };
-    Font { is_struck: tag.get("strike").is_some_and(|strike| strike != "noStrike"), script }
 }

@@ -19,19 +19,23 @@ pub enum Node<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Tag<'a>(&'a BytesStart<'a>);
+pub struct Tag<'a> {
+    start: &'a BytesStart<'a>,
+    /// Where in the part the element's content begins.
+    pub offset: usize,
+}
 
 impl<'a> Tag<'a> {
     /// The names and the values, which are still escaped.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
-        let mut attributes = self.0.attributes();
+        let mut attributes = self.start.attributes();
         attributes.with_checks(false);
         attributes.map_while(Result::ok).map(|attribute| (attribute.key.local_name().into_inner(), attribute.value))
     }
 
     pub fn get(self, name: &str) -> Option<String> {
         let (_, value) = self.attributes().find(|(key, _)| *key == name)?;
-        unescape(&value).ok().map(Cow::into_owned)
+        Some(unescaped(&value).into())
     }
 
     pub fn number<T: FromStr>(self, name: &str) -> Option<T> {
@@ -50,17 +54,20 @@ pub fn walk(part: impl Read, mut visit: impl FnMut(Node) -> Result<(), Error>) -
 pub fn walk_until(part: impl Read, mut visit: impl FnMut(Node) -> Result<ControlFlow<()>, Error>) -> Result<(), Error> {
     let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, part));
     reader.config_mut().check_end_names = false;
+    // Exports that are glued together from strings forget to escape it.
+    reader.config_mut().allow_dangling_amp = true;
     let mut buffer = Vec::new();
     let mut depth = 0_i64;
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer).map_err(Error::damaged)?;
+        let offset = reader.buffer_position() as usize;
         depth += i64::from(matches!(event, Event::Start(_))) - i64::from(matches!(event, Event::End(_)));
         let flow = match event {
-            Event::Start(tag) => visit(Node::Open(tag.local_name().into_inner(), Tag(&tag)))?,
+            Event::Start(tag) => visit(Node::Open(tag.local_name().into_inner(), Tag { start: &tag, offset }))?,
             Event::Empty(tag) => {
                 let name = tag.local_name().into_inner();
-                if visit(Node::Open(name, Tag(&tag)))?.is_break() {
+                if visit(Node::Open(name, Tag { start: &tag, offset }))?.is_break() {
                     return Ok(());
                 }
                 visit(Node::Close(name))?
@@ -68,7 +75,7 @@ pub fn walk_until(part: impl Read, mut visit: impl FnMut(Node) -> Result<Control
             Event::End(tag) => visit(Node::Close(tag.local_name().into_inner()))?,
             Event::Text(text) => visit(Node::Text(&text))?,
             Event::CData(text) => visit(Node::Text(&text))?,
-            Event::GeneralRef(name) => visit(Node::Text(&unescape(&format!("&{};", &*name)).unwrap_or_default()))?,
+            Event::GeneralRef(name) => visit(Node::Text(&unescaped(&format!("&{};", &*name))))?,
             Event::Eof if depth > 0 => return Err(Error::damaged("its XML breaks off")),
             Event::Eof => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
@@ -77,4 +84,9 @@ pub fn walk_until(part: impl Read, mut visit: impl FnMut(Node) -> Result<Control
             return Ok(());
         }
     }
+}
+
+/// What is no known entity stays as it is written.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    unescape(text).unwrap_or(text.into())
 }

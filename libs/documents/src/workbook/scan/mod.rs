@@ -9,6 +9,8 @@ mod ods_formats;
 mod ods_sheet;
 mod ods_styles;
 mod package;
+mod spreadsheet_ml;
+mod spreadsheet_ml_sheet;
 mod styles;
 mod xls;
 mod xlsb;
@@ -20,6 +22,7 @@ use std::rc::Rc;
 
 pub use self::ods::ods;
 pub use self::package::Package;
+pub use self::spreadsheet_ml::SpreadsheetMl;
 pub use self::xls::xls;
 pub use self::xlsb::Xlsb;
 pub use self::xlsx::Xlsx;
@@ -57,21 +60,31 @@ pub fn max_cells(file_bytes: u64) -> u64 {
 }
 
 pub fn too_many_cells(most: u64) -> Error {
-    Error::new(format!("its sheets span more than {most} cells, with the empty ones; ask for it as XLSX or CSV"))
+    Error::fault(format!("has sheets that span more than {most} cells, with the empty ones; ask for it as XLSX or CSV"))
 }
 
-/// The details of all sheets of an XLS or ODS file are held at once.
+/// For the formats of which all sheets are held at once.
 fn check_sheet_count(count: usize) -> Result<(), Error> {
     const MAX_SHEETS: usize = 2_000;
     if count > MAX_SHEETS { Err(Error::too_large(format!("it has more than {MAX_SHEETS} sheets"))) } else { Ok(()) }
+}
+
+fn check_format_count(count: usize) -> Result<(), Error> {
+    /// Excel allows a few hundred.
+    const MAX_FORMATS: usize = 10_000;
+    if count > MAX_FORMATS {
+        Err(Error::damaged(format!("it has more than {MAX_FORMATS} number formats")))
+    } else {
+        Ok(())
+    }
 }
 
 /// For XLS and ODS, `calamine` copies a text for each cell that shows it.
 fn check_text_bytes(text_bytes: u64, file_bytes: u64) -> Result<(), Error> {
     let most = file_bytes.saturating_mul(8).clamp(64 << 20, 1 << 30);
     if text_bytes > most {
-        return Err(Error::new(format!(
-            "its cells repeat more than {} MB of text; ask for it as XLSX or CSV",
+        return Err(Error::fault(format!(
+            "has cells that repeat more than {} MB of text; ask for it as XLSX or CSV",
             most >> 20
         )));
     }

@@ -7,8 +7,9 @@ use super::ods_sheet::{Cell, Sheet};
 use super::ods_styles::OdsStyles;
 use super::{Package, check_sheet_count, check_text_bytes, max_cells, too_many_cells};
 use crate::Error;
+use crate::font::Font;
 use crate::workbook::details::{Details, Object};
-use crate::workbook::rich::{Font, Rich, Run};
+use crate::workbook::rich::{Rich, Run};
 
 /// What may have text of its own within a cell.
 const SHAPES: [&str; 12] = [

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::events::{Node, Tag};
 use super::ods_formats::Formats;
 use crate::Error;
+use crate::font::{Font, Script};
 use crate::workbook::details::Style;
 use crate::workbook::look::Look;
-use crate::workbook::rich::{Font, Script};
 
 /// A style's parents may form a ring.
 const MAX_ANCESTORS: usize = 20;

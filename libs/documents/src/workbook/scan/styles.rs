@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::check_format_count;
 use crate::Error;
+use crate::font::{Font, Script};
 use crate::workbook::builtin;
 use crate::workbook::details::Style;
 use crate::workbook::look::Look;
-use crate::workbook::rich::{Font, Run, Script};
-
-/// Excel allows a few hundred.
-const MAX_FORMATS: usize = 10_000;
+use crate::workbook::rich::Run;
 
 #[derive(Default)]
 pub struct Styles {
@@ -22,9 +21,7 @@ pub struct Styles {
 
 impl Styles {
     pub fn add_format(&mut self, id: u32, code: &str) -> Result<Rc<Look>, Error> {
-        if self.looks.len() >= MAX_FORMATS {
-            return Err(Error::damaged(format!("it has more than {MAX_FORMATS} number formats")));
-        }
+        check_format_count(self.looks.len() + 1)?;
         let look = Rc::new(Look::parse(code)?);
         self.looks.insert(id, look.clone());
         Ok(look)

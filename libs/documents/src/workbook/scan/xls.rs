@@ -10,11 +10,14 @@ use super::bytes::Fields;
 use super::styles::Styles;
 use super::{check_sheet_count, check_text_bytes};
 use crate::Error;
+use crate::font::Font;
 use crate::workbook::details::{Details, Object, Place};
-use crate::workbook::rich::{Font, Rich, Run};
+use crate::workbook::rich::{Rich, Run};
 
 const FORMULA: u16 = 0x0006;
 const END: u16 = 0x000A;
+const HEADER: u16 = 0x0014;
+const FOOTER: u16 = 0x0015;
 const NOTE: u16 = 0x001C;
 const PASSWORD: u16 = 0x002F;
 const FONT: u16 = 0x0031;
@@ -85,7 +88,7 @@ impl Book {
         let mut encoding: &Encoding = WINDOWS_1252;
         let mut styles = Vec::new();
         if stream.u16_at(0) != BEGIN {
-            return Err(Error::new("it is damaged, or older than Excel 5; ask for it as XLSX or CSV"));
+            return Err(Error::fault("is damaged, or older than Excel 5; ask for it as XLSX or CSV"));
         }
         loop {
             let Record { kind, data, more } = next_record(&mut stream).ok_or_else(breaks_off)?;
@@ -167,6 +170,11 @@ impl SheetReader {
                     let doubt = "In a file of Excel 95, comments, drawings and fonts within a cell are not read.";
                     sheet.details.doubts.insert(doubt);
                     sheet.read_cells(&record, book);
+                }
+                HEADER | FOOTER if !book.is_old => {
+                    let (code, _) = Pieces::new(record.data, &record.more).string().unwrap_or_default();
+                    let margin = if record.kind == HEADER { "header" } else { "footer" };
+                    sheet.details.add_printed(margin, &String::from_utf16_lossy(&code));
                 }
                 DRAWING | OBJECT | OBJECT_TEXT | NOTE => sheet.read_object(&record, book),
                 ROW | COLUMNS | MERGED | CONDITIONAL_RULE => sheet.read_layout(&record),

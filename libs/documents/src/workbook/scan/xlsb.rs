@@ -29,6 +29,7 @@ const RICH_TEXT: u32 = 62;
 const SHEET: u32 = 156;
 const MERGED: u32 = 176;
 const CONDITIONAL_RULE: u32 = 463;
+const HEADERS_AND_FOOTERS: u32 = 479;
 const BEGIN_CELL_STYLES: u32 = 617;
 const END_CELL_STYLES: u32 = 618;
 const BEGIN_COMMENT: u32 = 635;
@@ -160,7 +161,24 @@ fn read_layout(kind: u32, data: &[u8], details: &mut Details) {
         COLUMNS if data.u8_at(16) & 0x01 != 0 => details.hidden_columns.add(first, second),
         MERGED => drop(details.merged.insert((first, third), (second, fourth))),
         CONDITIONAL_RULE => drop(details.doubts.insert(Details::CONDITIONAL)),
+        HEADERS_AND_FOOTERS => read_printed(data, details),
         _ => {}
+    }
+}
+
+/// Two flags say whether even pages and the first page have their own. A header and a footer follow for the odd pages,
+/// the even ones and the first.
+fn read_printed(data: &[u8], details: &mut Details) {
+    const NO_STRING: u32 = u32::MAX;
+    let mut rest = data.rest_at(2);
+    for is_used in [true, data.u8_at(0) & 0x01 != 0, data.u8_at(0) & 0x02 != 0] {
+        for margin in ["header", "footer"] {
+            let code = if rest.u32_at(0) == NO_STRING { Vec::new() } else { units(rest) };
+            rest = rest.rest_at(4 + 2 * code.len());
+            if is_used {
+                details.add_printed(margin, &String::from_utf16_lossy(&code));
+            }
+        }
     }
 }
 

@@ -10,8 +10,9 @@ use super::styles::Styles;
 use super::xlsx_text::{RunReader, set_font};
 use super::{Package, Reach, START_ROWS, Scan, no_such_sheet};
 use crate::Error;
+use crate::font::Font;
 use crate::workbook::details::{Details, Object, Place, place};
-use crate::workbook::rich::{Font, Rich, Run};
+use crate::workbook::rich::{Rich, Run};
 
 pub struct Xlsx<'a> {
     package: Package<'a>,
@@ -142,7 +143,7 @@ fn read_comments(package: &mut Package, part: &str, details: &mut Details) -> Re
     })
 }
 
-/// The part of a cell that is being read.
+/// The text that is being read.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Field {
     #[default]
@@ -150,6 +151,8 @@ enum Field {
     Formula,
     Value,
     InlineText,
+    /// No part of a cell, but a header or a footer for printing.
+    Printed(&'static str),
 }
 
 #[derive(Default)]
@@ -164,6 +167,8 @@ struct SheetReader {
     formula: String,
     value: String,
     inline: RunReader,
+    /// The pages whose headers and footers are in use: "odd", and perhaps "even" and "first".
+    printed_pages: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -183,7 +188,11 @@ impl SheetReader {
             (_, Node::Close("f" | "v" | "is")) => self.field = Field::None,
             (Field::InlineText, _) => self.inline.take(node),
             (Field::Formula, Node::Text(text)) => self.formula += text,
-            (Field::Value, Node::Text(text)) => self.value += text,
+            (Field::Value | Field::Printed(_), Node::Text(text)) => self.value += text,
+            (Field::Printed(margin), Node::Close(_)) => {
+                self.field = Field::None;
+                self.details.add_printed(margin, &self.value);
+            }
             (_, Node::Open("c", tag)) => self.open_cell(tag),
             (_, Node::Open("v", _)) => {
                 self.field = Field::Value;
@@ -270,6 +279,15 @@ impl SheetReader {
                 self.details
                     .merged
                     .extend(range.split_once(':').and_then(|(first, last)| place(first).zip(place(last))));
+            }
+            "headerFooter" => {
+                self.printed_pages = vec!["odd"];
+                self.printed_pages.extend(tag.is_on("differentOddEven").then_some("even"));
+                self.printed_pages.extend(tag.is_on("differentFirst").then_some("first"));
+            }
+            _ if self.printed_pages.iter().any(|pages| name.starts_with(pages)) => {
+                self.field = Field::Printed(if name.ends_with("Header") { "header" } else { "footer" });
+                self.value.clear();
             }
             "cfRule" if tag.number("dxfId").is_some_and(|id: usize| book.conditional.get(id) == Some(&true)) => {
                 self.details.doubts.insert(Details::CONDITIONAL);

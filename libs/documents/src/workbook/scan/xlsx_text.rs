@@ -1,7 +1,8 @@
 //! Text with runs, as XLSX writes it for shared strings, cells and comments.
 
 use super::events::Node;
-use crate::workbook::rich::{Font, Run, Script};
+use crate::font::{Font, Script};
+use crate::workbook::rich::Run;
 
 #[derive(Default)]
 pub struct RunReader {
@@ -47,13 +48,7 @@ impl RunReader {
 pub fn set_font(font: &mut Font, node: Node) {
     match node {
         Node::Open("strike", tag) => font.is_struck = tag.get("val").is_none() || tag.is_on("val"),
-        Node::Open("vertAlign", tag) => {
-            font.script = match tag.get("val").as_deref() {
-                Some("superscript") => Script::Raised,
-                Some("subscript") => Script::Lowered,
-                _ => Script::Normal,
-            };
-        }
+        Node::Open("vertAlign", tag) => font.script = Script::named(&tag.get("val").unwrap_or_default()),
         _ => {}
     }
 }

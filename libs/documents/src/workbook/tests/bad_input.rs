@@ -63,11 +63,8 @@ fn a_file_that_is_no_workbook_is_named_for_what_it_is() {
 
 #[test]
 fn an_encrypted_workbook_is_refused() {
-    assert_refused(&xls::workbook(&[xls::record(0x002F, &[&[0; 6]])], &[]), "as an XLS workbook, it is encrypted");
-    assert_refused(
-        &ods::package("spreadsheet", "<manifest:encryption-data/>", ""),
-        "as an ODS workbook, it is encrypted",
-    );
+    assert_refused(&xls::workbook(&[xls::record(0x002F, &[&[0; 6]])], &[]), "the XLS workbook is encrypted");
+    assert_refused(&ods::package("spreadsheet", "<manifest:encryption-data/>", ""), "the ODS workbook is encrypted");
 }
 
 #[test]
@@ -78,9 +75,9 @@ fn a_sheet_that_breaks_off_is_refused_with_its_format() {
                 bytes.truncate(bytes.len() * 2 / 3);
             }
         });
-        assert_refused(&file, &format!("as an {format} workbook, it is damaged"));
+        assert_refused(&file, &format!("the {format} workbook is damaged"));
     }
-    assert_refused(&xls::workbook(&[], &[xls::record(0x00E5, &[&[9, 0]])]), "as an XLS workbook, it is damaged");
+    assert_refused(&xls::workbook(&[], &[xls::record(0x00E5, &[&[9, 0]])]), "the XLS workbook is damaged");
 }
 
 #[test]

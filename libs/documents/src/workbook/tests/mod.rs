@@ -71,7 +71,6 @@ fn each_format_gives_sql_the_full_values_and_says_what_the_sheet_shows() {
         assert_has(&notes, "Hidden or filtered rows are kept: line 4 (\"Old\").\nText box at F2: Draft");
         assert_has(&notes, "1: SQL has the full values, but the sheet shows them in thousands (48200 as \"48\"): B2");
         assert_has(&notes, "1: has the comment \"Disputed\": B2 (\"North\").");
-        assert_has(&notes, "2: has struck-out text");
         assert_has(&notes, "3: is hidden in the sheet.\n3: the raised mark \"1\"");
     }
 }

@@ -102,3 +102,9 @@ fn dates_may_count_from_1904() {
     let file = workbook(&[record(0x0022, &[&shorts(&[1])]), style(0, 14, 0)], &[number(0, 0, 0, 43_860.0)]);
     assert_has(text(&file), "| 2024-01-31 |");
 }
+
+#[test]
+fn a_print_header_is_shown() {
+    let records = [record(0x0014, &[&string("&CIn thousands")]), record(0x0015, &[]), number(0, 0, 0, 5.0)];
+    assert!(super::text(&workbook(&[], &records)).ends_with("\n\n[Print header: In thousands]\n| 5 |"));
+}

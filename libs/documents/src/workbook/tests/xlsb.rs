@@ -123,3 +123,12 @@ fn a_cell_may_leave_out_its_column_or_hold_its_own_rich_text() {
     let file = workbook(&[row(0, false), label(0, 0, "Tea"), short, record(62, &[&longs(&[2, 0]), &marked()])]);
     assert_has(text(&file), "| Tea | 50.0% | 420^1 |");
 }
+
+#[test]
+fn print_headers_and_footers_that_are_in_use_are_shown() {
+    let none = longs(&[u32::MAX]);
+    let printed =
+        record(479, &[&[2, 0], &none, &string("Draft"), &string("Unused"), &none, &string("In euros"), &none]);
+    let file = workbook(&[row(0, false), number(0, 0, 5.0), printed]);
+    assert_has(text(&file), "[Print footer: Draft]\n[Print header: In euros]\n| 5 |");
+}

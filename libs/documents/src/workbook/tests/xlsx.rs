@@ -201,3 +201,40 @@ fn only_a_conditional_format_that_changes_the_meaning_is_named() {
     assert_lacks(with_rule(0), "conditional");
     assert_has(with_rule(1), "[Its conditional formats are not applied");
 }
+
+#[test]
+fn print_headers_and_footers_that_are_in_use_are_shown() {
+    let printed = "<headerFooter differentFirst='1'><oddHeader>&amp;C&amp;BIn thousands</oddHeader>\
+                   <oddFooter>Page &amp;P</oddFooter><evenHeader>Unused</evenHeader>\
+                   <firstFooter>CONFIDENTIAL</firstFooter></headerFooter>";
+    let file = workbook(STYLES, "", &(data(&[number(0, 5.0)]) + printed), &[]);
+    assert_eq!(text(&file), "## Sheet: Farms\n\n[Print header: In thousands]\n[Print footer: CONFIDENTIAL]\n| 5 |");
+    assert_has(rows_and_notes(&file).1, "Print header: In thousands");
+}
+
+#[test]
+fn a_merged_amount_stands_once_and_a_merged_year_in_each_row() {
+    let rows = [number(0, 2024.0) + &label(0, "Quay") + &number(0, 900.0), format!("<c/>{}", label(0, "Hill"))];
+    let merged = "<mergeCells><mergeCell ref='A1:A2'/><mergeCell ref='C1:C2'/></mergeCells>";
+    let file = workbook(STYLES, "", &(data(&rows) + merged), &[]);
+    assert_has(text(&file), "| 2024 | Hill | [merged with the cell above] |");
+    let (rows, notes) = rows_and_notes(&file);
+    assert_eq!(rows, "2024|'Quay'|900\n2024|'Hill'");
+    assert_has(notes, "2: an amount that is merged over rows, as on line 1,");
+}
+
+#[test]
+fn two_figures_on_lines_of_their_own_do_not_run_together() {
+    assert_has(text(&simple(&[label(0, "100\n200") + &label(0, "Net\nsales")])), "| 100<br>200 | Net sales |");
+}
+
+#[test]
+fn a_struck_cell_has_one_note_in_sql() {
+    let file = simple(&[
+        label(0, "farm") + &label(0, "hens"),
+        label(0, "North") + &number(3, 12.0),
+        label(0, "South") + &number(0, 7.0),
+    ]);
+    let table = Spreadsheet::open("a.xlsx", Cursor::new(file)).unwrap().table("Farms").unwrap();
+    assert_eq!(table.columns[1].notes.iter().filter(|note| note.contains("struck")).count(), 1);
+}

@@ -38,7 +38,7 @@ fn another_kind_of_archive_is_named_with_what_to_ask_for() {
 fn a_small_file_cannot_grow_into_a_huge_text() {
     let link = format!("<w:p><w:hyperlink r:id='a'>{}</w:hyperlink></w:p>", run("a"));
     let links = File::word(&link.repeat(200)).link(DOCUMENT, "hyperlink", "a", &"a".repeat(100_000));
-    assert_has(links.error(), "the Word file repeats the same content");
+    assert_has(links.error(), "the Word file is too large (it repeats the same content");
 
     let chunk = "<w:altChunk r:id='a.txt'/>".repeat(200);
     assert_has(File::word(&chunk).with(DOCUMENT, "aFChunk", "a.txt", "a".repeat(100_000)).error(), "repeats");

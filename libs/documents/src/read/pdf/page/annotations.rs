@@ -117,8 +117,8 @@ impl Annotated<'_> {
             self.drawing.shapes.rules.extend(marked.iter().map(|area| Rule { line: middle(area), is_white: false }));
         }
         if kind == "FileAttachment" {
-            let name = annotation.get::<Dict>("FS").and_then(|file| string(&file, "UF").or_else(|| string(&file, "F")));
-            return Some(format!("[An attached file is not read: {}]", name.unwrap_or("it has no name".into())));
+            let name = file_name(&annotation.get("FS").unwrap_or_default());
+            return Some(format!("[An attached file is not read: {name}]"));
         }
         // Text that is typed onto the page has been read where it stands.
         if kind == "FreeText" && !self.drawn_in(area).is_empty() {
@@ -187,6 +187,11 @@ fn value(field: &Dict) -> String {
     values.iter().map(|value| shown.get(value).unwrap_or(value).as_str()).collect::<Vec<_>>().join(", ")
 }
 
+/// The name in a file specification.
+pub fn file_name(file: &Dict) -> String {
+    string(file, "UF").or_else(|| string(file, "F")).map_or("it has no name".into(), |name| format!("{name:.120}"))
+}
+
 /// A text entry of a dictionary, on one line.
 pub fn string(dict: &Dict, key: &str) -> Option<String> {
     text_of(dict.get(key)?)
@@ -213,6 +218,5 @@ fn decode(bytes: &[u8]) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    crate::read::one_line(&text.replace(char::is_control, " "))
 }

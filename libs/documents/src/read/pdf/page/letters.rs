@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::glyph::Glyph;
+use crate::read::symbol_fonts::SymbolFont;
 
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 /// A ligature or a syllable has fewer glyphs than this, and fewer letters.
@@ -63,66 +64,23 @@ fn symbol(glyph: &FontGlyph, letter: Option<char>) -> Option<char> {
     };
     let font = outline.font_data().and_then(|font| font.postscript_name).unwrap_or_default().to_lowercase();
     let is_moved = letter.is_some_and(is_private);
-    match font.split_once("wingdings") {
-        _ if code == b' ' => Some(' '),
-        Some((_, rest)) if rest.contains('2') => Some(wingdings_2(code)),
-        Some((_, rest)) if rest.contains('3') => Some(UNKNOWN),
-        Some(_) => Some(wingdings(code)),
-        None if font.contains("webdings") => Some(if code == b'a' { '✓' } else { UNKNOWN }),
+    let name = match font.split_once("wingdings") {
+        _ if code == b' ' => return Some(' '),
+        Some((_, rest)) if rest.contains('2') => "Wingdings 2",
+        Some((_, rest)) if rest.contains('3') => "Wingdings 3",
+        Some(_) => "Wingdings",
+        None if font.contains("webdings") => "Webdings",
         // LibreOffice draws Wingdings and the bullet of Symbol with its own font.
-        None if is_moved && font.contains("opensymbol") => Some(if code == 0xB7 { '•' } else { wingdings(code) }),
-        None if is_moved && font.contains("symbol") => Some(adobe_symbol(code)),
-        None => None,
-    }
-}
-
-fn wingdings(code: u8) -> char {
-    match code {
-        0x6F..=0x72 | 0xA8 => '☐',
-        0x78 | 0xFD => '☒',
-        0xFE => '☑',
-        0xFB => '✗',
-        0xFC => '✓',
-        0x6C => '●',
-        0x6E => '■',
-        0xA1 => '○',
-        0xA4 => '◉',
-        0x75..=0x77 | 0x9E..=0xA0 | 0xA7 | 0xD8 => '•',
-        0xDF | 0xE7 => '←',
-        0xE0 | 0xE8 => '→',
-        0xE1 | 0xE9 => '↑',
-        0xE2 | 0xEA => '↓',
-        _ => UNKNOWN,
-    }
-}
-
-fn wingdings_2(code: u8) -> char {
-    match code {
-        0x4F => '✗',
-        0x50 => '✓',
-        0x52 => '☑',
-        0x51 | 0x53 | 0x54 => '☒',
-        0xA3 => '☐',
-        _ => UNKNOWN,
-    }
-}
-
-fn adobe_symbol(code: u8) -> char {
-    const CAPITALS: &str = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ";
-    const SMALL: &str = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ";
-    match code {
-        b'A'..=b'Z' => CAPITALS.chars().nth((code - b'A').into()).unwrap_or(UNKNOWN),
-        b'a'..=b'z' => SMALL.chars().nth((code - b'a').into()).unwrap_or(UNKNOWN),
-        b'%' | b'(' | b')' | b'+'..=b'?' | b'[' | b']' | 0xB0 | 0xB1 => code.into(),
-        0xA3 => '≤',
-        0xB3 => '≥',
-        0xB4 => '×',
-        0xB7 => '•',
-        0xB8 => '÷',
-        0xB9 => '≠',
-        0xBB => '≈',
-        _ => UNKNOWN,
-    }
+        None if is_moved && font.contains("opensymbol") && code != 0xB7 => "Wingdings",
+        None if is_moved && font.contains("symbol") => "Symbol",
+        None => return None,
+    };
+    Some(match SymbolFont::named(name)?.character(code) {
+        // Word's other bullets become the one by which the layout knows a list.
+        Some('⬧' | '⧫' | '❖' | '◆' | '·' | '▪' | '➢') => '•',
+        Some('−') => '-',
+        symbol => symbol.unwrap_or(UNKNOWN),
+    })
 }
 
 /// Puts the text that a PDF gives for a ligature or a syllable in place of the glyphs from `first` on. Plain letters

@@ -14,6 +14,7 @@ use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::page::Page as Source;
 use hayro_interpret::kurbo::Rect;
 
+pub use self::annotations::file_name;
 pub use self::glyph::Glyph;
 pub use self::letters::UNKNOWN;
 pub use self::recorder::record;

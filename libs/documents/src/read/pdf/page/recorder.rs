@@ -52,7 +52,9 @@ pub fn record<'a>(
         let mut context =
             Context::new(source.initial_transform(true).to_kurbo(), bounds, cache, source.xref(), settings);
         catch_unwind(AssertUnwindSafe(|| interpret_page(source, &mut context, &mut recorder))).map_err(|cause| {
-            cause.downcast::<Error>().map_or_else(|_| Error::damaged(format!("PDF page {number}")), |error| *error)
+            cause
+                .downcast::<Error>()
+                .map_or_else(|_| Error::damaged(format!("page {number} cannot be read")), |error| *error)
         })?;
     }
     Ok(recorder.drawing)
@@ -113,7 +115,7 @@ impl Device<'_> for Recorder {
         let ink = if matches!(mode, DrawMode::Invisible) { Ink::Invisible } else { self.ink(&props) };
         let brush = self.next_brush(ink);
         if self.drawing.glyphs.len() + run.glyphs().len() > MAX_GLYPHS_A_PAGE {
-            stop(Error::too_large(format!("a page of this PDF has more than {MAX_GLYPHS_A_PAGE} glyphs")));
+            stop(Error::too_large(format!("a page has more than {MAX_GLYPHS_A_PAGE} glyphs")));
         }
         let Some(metrics) = Metrics::of(run, props.transform) else { return };
         for source in run.glyphs() {
@@ -176,7 +178,7 @@ impl Device<'_> for Recorder {
         self.budget.check(0).unwrap_or_else(|error| stop(error));
         self.clip_count += 1;
         if self.clip_count >= MAX_CLIPS_A_PAGE {
-            stop(Error::damaged("a page of this PDF draws without end"));
+            stop(Error::damaged("a page draws without end"));
         }
         let (outer, is_exact) = self.clip();
         self.clips.push((outer.intersect(clip.path.bounding_box()), is_exact && is_rectangle(&clip.path)));

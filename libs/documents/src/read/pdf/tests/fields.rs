@@ -57,3 +57,15 @@ fn a_comment_names_its_author_and_its_text() {
     assert_eq!(read_with(&page, &(highlight + note), ""), expected);
     assert_eq!(read_with(&page, &format!("<< /Subtype /StrikeOut {quad} >>"), ""), "Fee ~~900~~\nTax 20");
 }
+
+#[test]
+fn an_xfa_form_and_attached_files_are_said_to_be_unread() {
+    let catalog = "/AcroForm << /Fields [] /XFA [] >> /Names << /EmbeddedFiles << /Kids [5 0 R] >> >>";
+    let objects = ["<< /Names [(a) << /F (factur-x.xml) >> (b) << /UF (rates.csv) >>] >>".to_owned()];
+    let text = Sheet { commands: &at(50, 700, "Invoice"), catalog, objects: &objects, ..Sheet::default() }.text();
+    assert!(text.starts_with("Invoice\n[The PDF has an XFA form, which is not read."), "{text}");
+    assert!(text.ends_with("\n[Files that are attached to the PDF are not read: factur-x.xml, rates.csv.]"), "{text}");
+
+    let circle = ["<< /Kids [5 0 R 5 0 R] >>".to_owned()];
+    assert!(!Sheet { catalog, objects: &circle, ..Sheet::default() }.text().contains("attached"));
+}

@@ -7,13 +7,11 @@ mod pictures;
 mod scripts;
 mod visibility;
 
-use std::time::Instant;
-
 use super::Content;
 use crate::read::Budget;
 
 fn budget() -> Budget {
-    Budget { start: Instant::now(), depth: 0 }
+    Budget::start()
 }
 
 /// One page of A4. Its fonts are `/F` (Helvetica), `/M` (Courier) and `/Z` (ZapfDingbats), and `/Half` makes paint

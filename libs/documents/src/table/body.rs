@@ -24,6 +24,8 @@ enum Role {
     Data,
     /// Data that may be a total.
     Suspect,
+    /// Data with a total beside it.
+    PartlyTotal,
     /// Data that may be another table's header.
     LikelyHeader,
     Total,
@@ -174,6 +176,9 @@ impl<'a> Body<'a> {
                 1 => matches == numbers && (numbers > 1 || is_sparse || self.has_totals),
                 _ => matches * 2 >= numbers,
             };
+            if matches < numbers && has_entry_beside_total(cells, readings) {
+                return Role::PartlyTotal;
+            }
             if matches < numbers && !is_sparse && self.header.has_gap() {
                 // The rest of the row may belong to a table beside this one.
                 return Role::Suspect;
@@ -214,7 +219,9 @@ impl<'a> Body<'a> {
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let finding = match role {
             Role::Suspect | Role::LikelyTotal | Role::Total => Some(Finding::MaybeTotal),
+            Role::PartlyTotal => Some(Finding::PartlyTotal),
             Role::LikelyHeader => Some(Finding::MaybeHeader),
+            Role::Remark if is_set_apart && self.all.rows > 0 => Some(Finding::MaybeHeader),
             Role::Remark => Some(Finding::LoneLabel),
             // Among the rows that are held, the outline judges this better.
             Role::Data if adds_up && self.scan.is_cut => Some(Finding::SumOfAbove),
@@ -266,6 +273,13 @@ impl<'a> Body<'a> {
         }
         scan
     }
+}
+
+/// Whether the row has two labels with a figure each, of which only one is a total, as in `Total | 3230 | Fuel | 80`.
+fn has_entry_beside_total(cells: &[Cell], readings: &[Reading]) -> bool {
+    let before_figures = (1..cells.len()).filter(|at| matches!(readings[*at], Reading::Number(_)));
+    let labels: Vec<&str> = before_figures.filter_map(|at| label(&cells[at - 1], &readings[at - 1])).collect();
+    labels.iter().any(|text| mentions_total(text)) && !labels.iter().all(|text| mentions_total(text))
 }
 
 fn label<'a>(cell: &'a Cell, reading: &Reading) -> Option<&'a str> {

@@ -17,6 +17,8 @@ pub enum Finding {
     RepeatedHeader,
     Footnote,
     MaybeTotal,
+    /// A total of one list, on the same row as an entry of another.
+    PartlyTotal,
     /// A total that the other rows exceed by a whole multiple.
     Fraction,
     SumOfAbove,
@@ -35,11 +37,11 @@ impl Finding {
         self <= Self::Footnote
     }
 
-    /// A query may have to leave doubtful rows out one by one, or look for a label that is gone.
+    /// A query may have to leave doubtful rows out one by one, or need the figures of a total that is gone.
     fn most_named(self) -> usize {
         match self {
-            Self::Parent | Self::SumOfAbove | Self::SumOfBelow | Self::MaybeParent => 10,
-            Self::MaybeTotal | Self::MaybeHeader | Self::MaybeHeading => 5,
+            Self::Total | Self::Parent | Self::SumOfAbove | Self::SumOfBelow | Self::MaybeParent => 10,
+            Self::Margin | Self::MaybeTotal | Self::PartlyTotal | Self::MaybeHeader | Self::MaybeHeading => 5,
             _ => 1,
         }
     }
@@ -53,6 +55,7 @@ impl Finding {
             Self::RepeatedHeader => "Left out as a repeat of the header",
             Self::Footnote => "Left out as a note below the table",
             Self::MaybeTotal => "Check before you add up: kept as data, but it may be a total",
+            Self::PartlyTotal => "Check before you add up: kept as data, but it may hold a total beside other figures",
             Self::Fraction => {
                 "Check before you add up: subtotals may be among the rows, since they add up to a multiple \
                  of this total, which is kept too"

@@ -71,6 +71,9 @@ impl<'a> Spreadsheet<'a> {
                 listed.push((name, columns));
             }
         }
+        if listed.is_empty() && layout == Layout::Records {
+            return Err(Error::new("it holds no JSON records, so it has no columns to query"));
+        }
         Ok(listed)
     }
 

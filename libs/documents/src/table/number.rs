@@ -56,11 +56,11 @@ fn is_unit_sign(unit: &str) -> bool {
     unit != "±" && unit.parse().is_ok_and(|sign| matches!(sign, '¢'..='ſ' | '₠'..='\u{20CF}' | '￠'..='￦'))
 }
 
-/// Text that a query could take for a number, such as 7:30 or $1.5M.
+/// Text that a query could take for a number, such as 7:30 or $1.5M, but not an id such as #1001.
 pub fn resembles_one(text: &str) -> bool {
     let Some(start) = text.find(|letter: char| letter.is_ascii_digit()) else { return false };
     let before = text[..start].trim();
-    (is_currency(before) || !before.contains(char::is_alphabetic))
+    (is_currency(before) || !(before == "#" || before.contains(char::is_alphabetic)))
         && text[start..].chars().filter(|letter| letter.is_alphabetic()).count() <= MAX_UNIT_CHARS
 }
 

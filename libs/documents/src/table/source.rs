@@ -8,9 +8,10 @@ use super::extent::Extent;
 use super::header::{HEAD_ROWS, Header};
 use super::reading::Reading;
 use super::row::{Row, weight};
+use super::words::before_dot_leader;
 use super::{Table, column, contained, outline};
 use crate::Error;
-use crate::cell::{Cell, Visit};
+use crate::cell::{Cell, Line, Visit};
 use crate::sheet::{Layout, Sheets};
 
 /// How much of a sheet counts as its start, which is all that a listing reads.
@@ -29,11 +30,22 @@ pub enum Rows<'a> {
 }
 
 impl Source<'_> {
-    /// Visits the rows that hold anything, and every record.
+    /// Visits the rows that hold anything, and every record. A row's label loses its dot leader.
     fn visit(&mut self, visit: Visit) -> Result<(), Error> {
         let are_records = self.layout == Layout::Records;
         let visit: Visit = &mut |line| {
-            if are_records || !line.cells.iter().all(Cell::is_empty) { visit(line) } else { Ok(Continue(())) }
+            if are_records {
+                return visit(line);
+            }
+            let Some(first) = line.cells.iter().position(|cell| !cell.is_empty()) else { return Ok(Continue(())) };
+            if let Cell::Text(text) = &line.cells[first]
+                && let Some(label) = before_dot_leader(text)
+            {
+                let mut cells = line.cells.to_vec();
+                cells[first] = Cell::tidy(label);
+                return visit(Line { cells: &cells, ..line });
+            }
+            visit(line)
         };
         match &mut self.rows {
             Rows::Streamed(file, sheet) => contained(|| file.rows(sheet, visit)),

@@ -115,6 +115,13 @@ pub fn is_placeholder(text: &str) -> bool {
     text.starts_with(['=', '#']) || is_among(PLACEHOLDERS, &text.to_lowercase())
 }
 
+/// The label without the dots that lead the eye to its figures, as in "March . . . .". An ellipsis is shorter.
+pub fn before_dot_leader(text: &str) -> Option<&str> {
+    const SHORTEST: &str = ". . . .";
+    let label = text.trim_end_matches(['.', '…', ' ']);
+    (!label.is_empty() && text.len() - label.len() >= SHORTEST.len()).then_some(label)
+}
+
 pub fn is_ditto(text: &str) -> bool {
     DITTO_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
 }

@@ -112,6 +112,22 @@ impl Band {
         })
     }
 
+    /// Whether the row has the header's years or dates after a label of its own, as `Costs | 2023 | 2024` has below
+    /// `Revenue | 2023 | 2024`. One year could be a figure, unless a break comes before it.
+    pub fn repeats_periods(&self, cells: &[Cell], follows_break: bool) -> bool {
+        let Some(header) = self.header() else { return false };
+        let start = header.start();
+        if cells.get(start + 1..) != header.cells.get(start + 1..) || cells.get(start) == header.cells.get(start) {
+            return false;
+        }
+        let names_figures = |column: &usize| {
+            let shape = header.shape(*column);
+            matches!(shape, Shape::Year | Shape::Date)
+                && self.count(*column, Shape::Number) > self.count(*column, shape)
+        };
+        (start + 1..cells.len()).filter(names_figures).count() >= if follows_break { 1 } else { 2 }
+    }
+
     /// `follows_break` says that an empty line or a lone label comes before the row.
     pub fn judge(&self, row: &Row, follows_break: bool, titles: &[(Row, bool)]) -> Verdict {
         let Some(header) = self.header().filter(|_| row.filled > 1 && self.is_table(row)) else { return Verdict::Same };
@@ -133,7 +149,10 @@ impl Band {
         let is_titled = titles.first().is_some_and(|(_, is_set_apart)| *is_set_apart);
         // "absent" beside "Bob" is a remark in a row of data.
         let is_capital = |text: &String| text.starts_with(char::is_uppercase);
-        let is_remark = is_capital(&row.text(row.start())) && !names.is_empty() && !names.iter().any(is_capital);
+        let is_remark = is_capital(&row.text(row.start()))
+            && !row.has_values()
+            && !names.is_empty()
+            && !names.iter().any(is_capital);
         match names.len() {
             0 if !follows_break => Verdict::Same,
             _ if has_same_start && !names.is_empty() => Verdict::Next,
@@ -156,7 +175,12 @@ impl Band {
         // Figures around 2,000 look like years, but do not go in even steps.
         let is_even = |three: &[i64]| three[2] - three[1] == three[1] - three[0] || three[2] == three[0];
         let are_close = years.windows(2).all(|two| (1..=10).contains(&(two[1] - two[0]).abs()));
-        let has_run = row.could_be_header() && are_close && (years.windows(3).any(is_even) || years.len() < 3);
+        let are_in_step = match years[..] {
+            [] => true,
+            [first, second] => (second - first).abs() == 1,
+            _ => years.windows(3).any(is_even),
+        };
+        let has_run = row.could_be_header() && are_close && are_in_step;
         let is_period = |column: &usize| matches!(row.shape(*column), Shape::Year | Shape::Date);
         let has_label = row.shape(row.start()) == Shape::Label;
         if has_same_start {

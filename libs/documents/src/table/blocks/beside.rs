@@ -1,15 +1,20 @@
 //! Whether the columns after an empty one are a table of their own.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::cell::Line;
 use crate::table::row::{Row, Shape};
 use crate::table::words::mentions_total;
 
+/// Optional fields may well be filled in just the first rows of a short table, but hardly with this many rows to spare.
+const MIN_SPARE_ROWS: usize = 10;
+
 /// The rows of the columns between two empty ones.
 struct Side {
     /// Whether it has a title above its header.
     is_titled: bool,
+    has_total: bool,
     /// From the header down, without totals.
     rows: Vec<Row>,
 }
@@ -23,8 +28,10 @@ impl Side {
         let mut rows: Vec<Row> = head.iter().filter_map(part).collect();
         let titles = rows.iter().take_while(|row| row.filled == 1).count();
         rows.drain(..titles);
-        rows.retain(|row| row.filled > 1 && !(row.has_values() && mentions_total(&row.text(0))));
-        Self { is_titled: titles > 0, rows }
+        let is_total = |row: &Row| row.has_values() && mentions_total(&row.text(0));
+        let has_total = rows.iter().any(is_total);
+        rows.retain(|row| row.filled > 1 && !is_total(row));
+        Self { is_titled: titles > 0, has_total, rows }
     }
 
     /// What its first column holds, if that can tell its rows apart: a table needs such a column, and the figures after
@@ -34,7 +41,13 @@ impl Side {
         let shape = data.last()?.shape(0);
         let is_key = matches!(shape, Shape::Label | Shape::Year | Shape::Date)
             && data.iter().filter(|row| row.shape(0) == shape).count() * 2 > data.len();
-        (is_key && header.could_be_header()).then_some(shape)
+        // Such as "Assets" and "2024".
+        let names_year = header.shapes.starts_with(&[Shape::Label, Shape::Year]) && data[0].shape(1) == Shape::Number;
+        (is_key && (header.could_be_header() || names_year)).then_some(shape)
+    }
+
+    fn has_unique_keys(&self) -> bool {
+        self.rows.iter().map(|row| row.text(0)).collect::<HashSet<_>>().len() == self.rows.len()
     }
 
     fn has_figures(&self) -> bool {
@@ -87,13 +100,11 @@ fn stands_alone(left: &Side, right: &Side) -> bool {
     let has_same_key = left_header.shape(0) == Shape::Label && left_header.text(0) == right_header.text(0);
     let is_longer = right_lines.last() > left_lines.last() && right_header.could_be_header();
     // Optional fields at the end of a row are filled here and there, and a shorter table without a gap.
-    let is_shorter = left_lines.len() > right_lines.len() && left_lines.starts_with(&right_lines) && has_figures;
-    let are_titled = left.is_titled && right.is_titled && has_figures;
-    match right.key() {
-        None => starts_lower || (is_longer && right_lines.starts_with(&left_lines) && left.key().is_some()),
-        Some(key) => {
-            let is_alike = key == Shape::Label || left.key() == Some(key);
-            starts_lower || has_same_key || is_longer || (is_alike && (is_shorter || are_titled))
-        }
-    }
+    let is_shorter = left_lines.len() >= right_lines.len() + MIN_SPARE_ROWS
+        && left_lines.starts_with(&right_lines)
+        && right.has_unique_keys();
+    let is_framed = (left.is_titled && right.is_titled) || (left.has_total && right.has_total);
+    let Some(key) = right.key() else { return starts_lower };
+    let is_alike = key == Shape::Label || left.key() == Some(key);
+    starts_lower || has_same_key || is_longer || (is_alike && has_figures && (is_shorter || is_framed))
 }

@@ -104,7 +104,9 @@ impl Finder {
         }
         let follows_break = is_set_apart || !self.titles.is_empty();
         let has_no_figures = || line.cells.iter().all(|cell| Shape::of(cell) != Shape::Number);
-        if self.band.begins_as_header(line.cells) || (follows_break && has_no_figures()) {
+        if self.band.repeats_periods(line.cells, follows_break) {
+            self.begin_band(line.number, is_set_apart);
+        } else if self.band.begins_as_header(line.cells) || (follows_break && has_no_figures()) {
             let row = Row::new(line);
             let titles = &self.titles[self.first_title(is_set_apart)..];
             match self.band.judge(&row, follows_break, titles) {

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use self::evidence::Evidence;
-pub use self::names::{names_a_group, names_an_identifier, names_an_optional_field};
+pub use self::names::{names_a_day_of_entry, names_a_group, names_an_identifier, names_an_optional_field};
 pub use self::profile::Profile;
 use super::date::{self, Order, Period, Style};
 use super::header::unnamed;
@@ -65,11 +65,10 @@ impl Column {
         }
         match (Reading::of(cell), self.kind) {
             (Reading::Missing, _) => Value::Null,
+            // As text, a struck number would be greater than all others.
+            (Reading::Label, _) if matches!(cell, Cell::Text(text) if is_struck(text)) => Value::Null,
             (reading, Kind::Date) => self.iso(cell, &reading).map_or_else(as_text, |iso| Value::Text(iso.into())),
-            (_, Kind::Truth) => match cell.to_string() {
-                text if is_struck(&text) => as_text(),
-                text => Value::Number(text.eq_ignore_ascii_case("true").into()),
-            },
+            (_, Kind::Truth) => Value::Number(cell.to_string().eq_ignore_ascii_case("true").into()),
             (Reading::Number(number), _) if number.unit.is_empty() || number.unit == self.unit => {
                 Value::Number(number.value(self.mark))
             }

@@ -11,9 +11,13 @@ const CODES: &str = "id code sku version phone tel fax zip postcode ip section";
 const POINTED_CODES: &str = "account acct konto month monat period 月份";
 const SERIAL_NUMBERS: &str = "no nr num number nummer ref reference key invoice order ticket batch lot serial account";
 const AMOUNTS: &str = "amount total sum value price cost sales revenue income balance budget population count bytes";
-const GROUPS: &str = "region area group category department dept division team gruppe kategorie abteilung 地区 部门";
+/// Every row has one of these, whereas a category or an owner is often left open.
+const GROUPS: &str = "region area continent country state province group company department dept division team year \
+                      gruppe abteilung jahr 地区 部门";
 const OPTIONAL_FIELDS: &str = "note notes remark remarks comment comments flag status title prefix email phone \
-                               nickname optional bemerkung kommentar 备注 備考";
+                               nickname optional check cheque coupon bemerkung kommentar 备注 備考";
+const ENTRY_WORDS: &str = "day week order invoice posting transaction booking entry";
+const DURATIONS: &str = "duration hours hrs minutes length elapsed worked spent overtime total dauer stunden 时长";
 
 fn ends_in(name: &str, list: &str) -> bool {
     words(name).last().is_some_and(|word| is_among(list, word))
@@ -70,5 +74,14 @@ pub fn names_a_group(name: &str) -> bool {
 
 /// A gap under such a name is no sign that the cell above applies.
 pub fn names_an_optional_field(name: &str) -> bool {
-    ends_in(name, OPTIONAL_FIELDS)
+    has_any(name, OPTIONAL_FIELDS)
+}
+
+/// "Date" or "Order date", which every row has, but not "Termination date".
+pub fn names_a_day_of_entry(name: &str) -> bool {
+    words(name).iter().all(|word| [DATES, MONTHS, ENTRY_WORDS].iter().any(|list| is_among(list, word)))
+}
+
+pub fn names_a_duration(name: &str) -> bool {
+    has_any(name, DURATIONS)
 }

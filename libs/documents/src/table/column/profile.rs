@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::dates::Dates;
 use super::evidence::Evidence;
-use super::names::{names_a_code, names_a_pointed_code};
+use super::names::{names_a_code, names_a_duration, names_a_pointed_code};
 use super::periods::Periods;
 use super::{Column, Kind};
 use crate::cell::Cell;
@@ -19,6 +19,7 @@ use crate::table::words::is_struck;
 /// With more different labels than these, a column is no set of categories.
 const MAX_SPELLINGS: usize = 200;
 const MAX_UNITS: usize = 20;
+const MAX_NAMED_STRUCK: usize = 10;
 const LARGEST_EXACT_INTEGER: f64 = 9e15;
 
 #[derive(Default)]
@@ -38,6 +39,9 @@ pub struct Profile {
     garbled: Tally,
     /// The numbers, and the labels that resemble one.
     figures: Tally,
+    /// The labels such as 09:30, and the latest hour among them.
+    clock_times: u64,
+    latest_hour: i8,
     /// The first few spellings of numbers such as 4000.1 and 4000.10.
     decimals: BTreeSet<String>,
     pub(super) marks: Evidence,
@@ -63,13 +67,17 @@ impl Profile {
     fn add_label(&mut self, line: u64, label: &str) {
         let text = || label.to_owned();
         if is_struck(label) {
-            return self.struck.add(line, text);
+            return self.struck.add_naming(MAX_NAMED_STRUCK, line, text);
         }
         if !self.periods.add(line, label, self.labels.count) {
             self.labels.add(line, text);
         }
         if resembles_one(label) {
             self.figures.add(line, text);
+            if let Some(time) = label.parse::<jiff::civil::Time>().ok().filter(|_| label.get(2..3) == Some(":")) {
+                self.clock_times += 1;
+                self.latest_hour = self.latest_hour.max(time.hour());
+            }
         }
         if label.contains(char::REPLACEMENT_CHARACTER) {
             self.garbled.add(line, text);
@@ -185,7 +193,8 @@ impl Profile {
                 notes.push(self.dates.doubt_about_numbers(&column.name, self.number_count()));
             }
         }
-        notes.push(self.struck.note("struck out, and kept as text between ~~ marks"));
+        let struck = if column.kind == Kind::Text { "kept as text between ~~ marks" } else { "read as NULL" };
+        notes.push(self.struck.note(&format!("struck out, and {struck}")));
         notes.push(self.missing.note("read as NULL").filter(|_| column.kind != Kind::Text));
         notes.into_iter().flatten().map(|note| note.trim_end().into()).collect()
     }
@@ -196,12 +205,15 @@ impl Profile {
         let mut units: Vec<&str> = units.collect();
         let is_mixed = !units.is_empty() && is_most(self.number_count());
         units.extend(self.bare().map(|_| "none"));
-        let resembles_numbers = is_most(self.figures.count) && !names_a_code(&column.name);
+        // Times of day sort as they are, and nobody adds them up. Those that all lie before nine are likelier durations.
+        let are_times_of_day =
+            self.clock_times == self.figures.count && self.latest_hour >= 9 && !names_a_duration(&column.name);
+        let resembles_numbers = is_most(self.figures.count) && !names_a_code(&column.name) && !are_times_of_day;
         let warning = "is text, so arithmetic on it, or comparing it as a number, goes wrong";
         [
             is_mixed.then(|| format!("is text, since its units differ ({}).", units.join(", "))),
             self.figures.note(warning).filter(|_| resembles_numbers),
-            self.periods.doubt(self.counted()),
+            self.periods.doubt(&column.name, self.counted()),
             self.near_duplicates(),
         ]
     }

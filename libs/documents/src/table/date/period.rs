@@ -11,6 +11,7 @@ pub struct Period {
     /// From 1.
     pub number: i8,
     pub is_quarter: bool,
+    pub has_short_year: bool,
     pub doubt: Option<Doubt>,
 }
 
@@ -18,6 +19,8 @@ pub struct Period {
 pub enum Doubt {
     /// Nov-24 may be the 24th of November.
     Day,
+    /// MAR-45 may be the code of a part.
+    Code,
     /// 2010-11 may be a financial year.
     TwoYears,
     /// "Set 2024" is September in Portuguese, but more often a set.
@@ -46,7 +49,7 @@ impl Period {
         let has_whole_year = year_text.len() == 4;
         if let Some(quarter) = part.strip_prefix('Q') {
             let number = quarter.parse().ok().filter(|number| (1..=4).contains(number) && has_whole_year)?;
-            return Some(Self { year, number, is_quarter: true, doubt: None });
+            return Some(Self { year, number, is_quarter: true, has_short_year: false, doubt: None });
         }
         let part = part.strip_prefix('M').filter(|digits| is_year_first && is_digits(digits)).unwrap_or(part);
         let number = month(part).filter(|number| (1..=12).contains(number))?;
@@ -58,10 +61,12 @@ impl Period {
             (is_year_first && (year + 1) % 100 == i16::from(number) && text.len() == 7).then_some(Doubt::TwoYears)
         } else if months::by_name(&part.to_lowercase()).is_none() {
             Some(Doubt::Word)
+        } else if has_whole_year || text.contains(['\'', '’']) {
+            None
         } else {
-            (!has_whole_year && (2001..=2031).contains(&year) && !text.contains(['\'', '’'])).then_some(Doubt::Day)
+            Some(if (2001..=2031).contains(&year) { Doubt::Day } else { Doubt::Code })
         };
-        Some(Self { year, number, is_quarter: false, doubt })
+        Some(Self { year, number, is_quarter: false, has_short_year: !has_whole_year, doubt })
     }
 
     /// The form that sorts.

@@ -71,10 +71,6 @@ pub fn find(outline: &mut Outline) {
             entry.finding = Some(Finding::MaybeHeading);
         }
     }
-    // A further column does no harm if they are no headings after all.
-    if outline.is_whole && lones.iter().all(|lone| outline.entries[lone.entry].finding == Some(Finding::MaybeHeading)) {
-        outline.parents.extend(lones.iter().map(|lone| Parent { entry: lone.entry, parts: lone.next..lone.end }));
-    }
 }
 
 fn lones(outline: &Outline) -> Vec<Lone> {

@@ -9,6 +9,8 @@ use crate::table::words::names_a_part;
 
 /// With more different levels than these, the spaces align the labels and mean nothing.
 const MAX_LEVELS: usize = 12;
+/// The bits that the rows of a level need together, and again for each that is not the sum of its parts.
+const PATTERN_BITS: f64 = 7.0;
 
 /// The last column of labels that a row fills, and then its indent. Parts have a higher level than their total.
 pub type Level = (Option<usize>, usize);
@@ -47,18 +49,18 @@ pub fn find(outline: &mut Outline) {
     let is_indented = |one: &Candidate| levels[one.children[0]].0 == levels[one.parent.entry].0;
     let agreeing = || all.iter().filter(|one| one.found.is_broad());
     let bits: f64 = agreeing().map(|one| one.found.bits).sum();
-    // A gap in a column of optional labels also makes a level, so that needs more evidence than an indent.
-    let is_pattern = agreeing().count() * 2 > all.len()
-        && agreeing().any(|one| one.found.independent > 0 && (is_indented(one) || bits >= 4.0));
-    let beyond_chance = outline.figures.beyond_chance();
+    let misses = all.len() - agreeing().count();
+    // A gap in a column of optional labels also makes a level, so one figure beside one gap shows nothing.
+    let is_repeated = agreeing().count() > 1 || agreeing().any(|one| is_indented(one) || one.found.independent > 1);
+    // Staff are set in below their manager too, and round salaries may well add up.
+    let is_pattern = misses * 2 < all.len() && is_repeated && bits >= PATTERN_BITS * (1 + misses) as f64;
     for one in all {
-        let is_plain = one.found.bits >= beyond_chance && is_indented(&one);
-        let is_total = is_plain || (is_pattern && one.found.is_broad());
+        let is_total = is_pattern && one.found.is_broad();
         if is_total && outline.is_whole {
             outline.leave_out(one.parent, Finding::Parent);
         } else if is_total {
             outline.entries[one.parent.entry].doubt(side.doubt());
-        } else if is_pattern || (is_indented(&one) && is_deliberate(outline, &one)) {
+        } else if is_pattern || (is_indented(&one) && (one.found.independent > 0 || is_deliberate(outline, &one))) {
             outline.entries[one.parent.entry].doubt(Finding::MaybeParent);
         }
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Outline;
 use super::figures::Sums;
 use crate::table::finding::{Finding, Findings};
+use crate::table::tally::joined;
 use crate::table::words::suggests_total;
 
 /// A column with more labels than these is no set of categories.
@@ -32,7 +33,10 @@ pub fn find(outline: &mut Outline, added: &[usize], findings: &mut Findings) -> 
             } else if entry.finding.is_some() {
                 continue;
             }
-            findings.add(finding, entry.line, || entry.text(column).into());
+            let label = entry.text(column);
+            let others = entry.cells.iter().enumerate().filter(|(at, _)| *at != column).map(|(_, cell)| cell.clone());
+            let with_figures = || format!("{label} | {}", joined(&others.collect::<Vec<_>>()));
+            findings.add(finding, entry.line, || if is_sure { with_figures() } else { label.into() });
         }
     }
     left_out
@@ -42,7 +46,8 @@ pub fn find(outline: &mut Outline, added: &[usize], findings: &mut Findings) -> 
 fn margin(outline: &Outline, column: usize) -> Option<(Vec<usize>, bool)> {
     let figures = &outline.figures;
     let mut categories = BTreeMap::<&str, Category>::new();
-    for at in outline.data().filter(|at| !figures.rows[*at].is_empty()) {
+    let is_whole_row = |at: &usize| outline.entries[*at].finding != Some(Finding::PartlyTotal);
+    for at in outline.data().filter(|at| !figures.rows[*at].is_empty()).filter(is_whole_row) {
         let new = || Category { rows: Vec::new(), sums: figures.sum([]) };
         let category = categories.entry(outline.entries[at].text(column)).or_insert_with(new);
         category.rows.push(at);
@@ -65,6 +70,7 @@ fn margin(outline: &Outline, column: usize) -> Option<(Vec<usize>, bool)> {
         return (is_large || found.is_broad()).then_some((largest.rows, is_sure));
     }
     // Totals have one row for each row of a part. Payments that settle invoices have no such order.
+    // The rows are kept even so, since their label may be that of a result, such as a profit.
     let is_crossed = largest.rows.len() > 1 && categories.values().all(|other| other.rows.len() <= largest.rows.len());
-    (is_crossed && found.is_broad() && found.bits >= 8.0).then_some((largest.rows, found.is_proof(beyond_chance)))
+    (is_crossed && found.is_broad() && found.bits >= 8.0).then_some((largest.rows, false))
 }

@@ -17,6 +17,7 @@ use self::figures::Figures;
 use super::body::Scan;
 use super::column::{Column, Kind};
 use super::finding::{Finding, Findings};
+use super::row::Shape;
 use super::tally::joined;
 use super::words::suggests_total;
 use crate::cell::{Cell, Line};
@@ -111,10 +112,17 @@ impl Outline<'_> {
         self.labels.iter().copied().rfind(|column| self.entries[entry].cell(*column).is_some())
     }
 
+    /// Below an invoice's items, a label such as "Net" stands in a column of figures.
+    fn has_no_label(&self, entry: usize) -> bool {
+        let is_label = |column: &usize| self.entries[entry].cell(*column).map(Shape::of) == Some(Shape::Label);
+        !self.labels.is_empty() && self.label_column(entry).is_none() && !self.figures.positions.iter().any(is_label)
+    }
+
     /// By a label such as "All regions", or by having none where the other rows do.
     fn claims_to_be_total(&self, entry: usize) -> bool {
-        let has_no_label = !self.labels.is_empty() && self.label_column(entry).is_none();
-        has_no_label || self.labels.iter().any(|column| suggests_total(self.entries[entry].text(*column)))
+        let row = &self.entries[entry];
+        let has_word = self.labels.iter().any(|column| suggests_total(row.text(*column)));
+        self.has_no_label(entry) || (has_word && row.finding != Some(Finding::PartlyTotal))
     }
 
     fn leave_out(&mut self, parent: Parent, finding: Finding) {
@@ -167,7 +175,6 @@ pub fn apply(scan: &mut Scan, columns: &[Column], width: usize) -> Changes {
         let cells = &entry.cells[..entry.cells.len().min(width)];
         match entry.finding {
             None | Some(Finding::Margin) => {}
-            Some(Finding::Parent) => findings.add(Finding::Parent, entry.line, || labels_of(entry, &outline.labels)),
             Some(finding) => findings.add(finding, entry.line, || joined(cells)),
         }
         has_doubts |= matches!(

@@ -1,15 +1,18 @@
 //! Totals that show only by their figures: each is the sum of a run of rows next to it.
+//!
+//! Figures alone leave out no row that has a name of its own: "Closing cash" is a sum, and is what a query asks for.
 
 use super::groups::MAX_DEPTH;
 use super::search::{Demand, Found, MAX_RUN, Total, search};
 use super::{Outline, Parent, Side};
-use crate::table::column::Kind;
 use crate::table::finding::Finding;
 
 /// The bits that a match needs if totals and their parts make up most of the table.
 const PATTERN_BITS: [f64; 3] = [7.0, 3.0, 0.5];
 /// The bits that such matches need together. That 3 follows 1 and 2 has fewer.
 const LEAST_BITS: f64 = 3.0;
+/// With fewer bits than these in each column, the leader of a ranking equals the rest by chance.
+const LEADER_BITS: f64 = 5.0;
 
 pub fn find(outline: &mut Outline) {
     if outline.figures.positions.is_empty() || find_below_grand_total(outline) {
@@ -22,12 +25,23 @@ pub fn find(outline: &mut Outline) {
     } else {
         (Side::Above, above, Side::Below)
     };
-    if !totals.is_empty() {
+    if !totals.is_empty() && !is_leader_of_ranking(outline, &totals) {
         settle(outline, side, totals);
         // A grand total may stand at the top of a table whose subtotals stand below their parts.
         let totals = best_search(outline, other_side);
         settle(outline, other_side, totals);
     }
+}
+
+/// In a list that is sorted by size, the first of a few round figures is often as large as the others together.
+fn is_leader_of_ranking(outline: &Outline, totals: &[Total]) -> bool {
+    let [Total { parent, found, .. }] = totals else { return false };
+    let sizes = outline.data().map(|at| outline.figures.rows[at].0[0].value);
+    parent.entry == 0
+        && parent.parts.len() > 2
+        && !outline.claims_to_be_total(parent.entry)
+        && found.bits < LEADER_BITS * found.independent as f64
+        && sizes.rev().is_sorted()
 }
 
 fn evidence(totals: &[Total]) -> f64 {
@@ -102,26 +116,30 @@ fn best_search(outline: &Outline, side: Side) -> Vec<Total> {
 
 fn settle(outline: &mut Outline, side: Side, totals: Vec<Total>) {
     let beyond_chance = outline.figures.beyond_chance();
-    let is_dated = |entry: usize| {
-        let mut dates = outline.columns.iter().filter(|column| column.kind == Kind::Date);
-        dates.any(|column| outline.entries[entry].text(column.position).starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let is_sure_alone = |Total { parent, found, has_natural_start, subtotals, .. }: &Total| {
-        let is_plain = found.bits >= beyond_chance;
+    let with_figures = || outline.data().filter(|at| !outline.figures.rows[*at].is_empty());
+    let (first, last) = (with_figures().next(), with_figures().next_back());
+    let claims = totals.iter().filter(|total| outline.claims_to_be_total(total.parent.entry)).count();
+    // A gift with no donor may equal the two before it, but not every such gift does.
+    let unlabelled = totals.iter().filter(|total| outline.has_no_label(total.parent.entry));
+    let unlabelled_totals = unlabelled.clone().filter(|total| outline.entries[total.parent.entry].is_data()).count();
+    let do_all_unlabelled_add_up =
+        unlabelled.count() > 1 && unlabelled_totals == with_figures().filter(|at| outline.has_no_label(*at)).count();
+    let is_sure_alone = |Total { parent, found, has_natural_start, .. }: &Total| {
+        let adds_up = (found.is_broad() && *has_natural_start) || found.bits >= beyond_chance;
         if !outline.entries[parent.entry].is_data() {
             true
-        } else if outline.claims_to_be_total(parent.entry) {
-            (found.is_broad() && *has_natural_start) || is_plain
+        } else if outline.has_no_label(parent.entry) {
+            let is_sum_of_all = Some(parent.entry) == last && parent.parts.start == 0;
+            found.is_proof(beyond_chance) || (adds_up && (do_all_unlabelled_add_up || is_sum_of_all))
         } else {
-            let nested_bits: f64 = subtotals.iter().map(|at| totals[*at].found.bits).sum();
-            let is_nested = subtotals.len() > 1 && found.is_broad() && found.bits + nested_bits >= beyond_chance;
-            // A row with a date of its own is an event, such as a payment.
-            !outline.labels.is_empty() && !is_dated(parent.entry) && (is_nested || found.is_proof(beyond_chance))
+            // "All Bran" amid a list may equal the rows before it.
+            let stands_out = [first, last].contains(&Some(parent.entry)) || claims > 1 || found.bits >= beyond_chance;
+            adds_up && stands_out && outline.claims_to_be_total(parent.entry)
         }
     };
     let mut are_sure: Vec<bool> = totals.iter().map(is_sure_alone).collect();
-    // A sure total adds up only if the totals among its parts are totals indeed.
-    for (at, total) in totals.iter().enumerate().rev() {
+    // A sure total of several sums shows that those are groups. A single sum among its parts is a running result.
+    for (at, total) in totals.iter().enumerate().rev().filter(|(_, total)| total.subtotals.len() > 1) {
         for subtotal in &total.subtotals {
             are_sure[*subtotal] |= are_sure[at];
         }

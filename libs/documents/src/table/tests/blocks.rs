@@ -47,8 +47,40 @@ fn a_block_beside_is_a_table_of_its_own() {
     assert_tables("a,n,,a,n\nx,1,,y,2\nz,4,,w,7", &["a|n\nx|1\nz|4", "a|n\ny|2\nw|7"]);
     assert_tables("In,,,Out,\na,n,,b,m\nx,1,,y,2\nz,4,,w,7", &["a|n\nx|1\nz|4", "b|m\ny|2\nw|7"]);
     assert_tables("a,n,,,\nx,1,,b,m\nz,4,,w,7", &["a|n\nx|1\nz|4", "b|m\nw|7"]);
-    let then_below = "a,n,,b,m\nx,1,,y,2\nz,4,,,\n\nc,d,e,f,g\nv,1,2,4,9";
-    assert_tables(then_below, &["a|n\nx|1\nz|4", "b|m\ny|2", "c|d|e|f|g\nv|1|2|4|9"]);
+    let then_below = "a,n,,a,m\nx,1,,y,2\nz,4,,,\n\nc,d,e,f,g\nv,1,2,4,9";
+    assert_tables(then_below, &["a|n\nx|1\nz|4", "a|m\ny|2", "c|d|e|f|g\nv|1|2|4|9"]);
+}
+
+#[test]
+fn a_header_of_years_or_dates_begins_a_table() {
+    for (periods, gap) in [("2023,2024", "\n"), ("2023,2024", ""), ("2020,2025", "\n"), ("2024-01-31,2024-02-29", "\n")]
+    {
+        let block = |name: &str| format!("{name},{periods}\nNorth,10,21\nSouth,35,48");
+        let [first, second] = ["Revenue", "Costs"].map(|name| block(name).replace(',', "|"));
+        assert_tables(&format!("{}\n{gap}{}", block("Revenue"), block("Costs")), &[&first, &second]);
+    }
+    assert_tables("In,2024\nN,10\nS,35\n\nOut,2024\nN,7\nS,9", &["In|2024\nN|10\nS|35", "Out|2024\nN|7\nS|9"]);
+    assert_tables(&format!("{FIRST}\nShop,2021,2022\nQuay,52,66"), &[FIRST_ROWS, "Shop|2021|2022\nQuay|52|66"]);
+    assert_keeps_all(&format!("{FIRST}\nYard,2001,2005\nPost,3,5"), "");
+}
+
+#[test]
+fn sides_with_a_total_each_are_two_tables() {
+    let sheet = "Assets,2024,,Debts,2024\nCash,100,,Loans,250\nStock,230,,Bills,80\nTotal assets,330,,Total debts,330";
+    assert_tables(sheet, &["Assets|2024\nCash|100\nStock|230", "Debts|2024\nLoans|250\nBills|80"]);
+}
+
+#[test]
+fn a_short_side_is_a_table_only_beside_a_long_one() {
+    let start = "name,pay,,kind,rate\nAl,100,,cash,3\nBo,250,,stock,9\n";
+    assert_keeps_all(&format!("{start}Cy,310,,,\nDi,80,,,"), "may be a table of their own");
+    assert_eq!(csv(&format!("{start}{}", "Cy,310,,,\n".repeat(12))).sheets().unwrap().len(), 2);
+    assert_keeps_all("name,pay,,q1,q2\nAl,100,,3,4\nBo,250,,9,1\n,,,7,8", "column name has empty cells");
+}
+
+#[test]
+fn a_titled_block_with_no_header_is_named() {
+    assert_keeps_all("item,n\nRent,900\nFood,420\n\n\nAssumptions,\nRate,0.03\nStaff,12", "another table: line 6");
 }
 
 #[test]

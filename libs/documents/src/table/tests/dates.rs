@@ -76,10 +76,29 @@ fn months_and_quarters_sort() {
 fn the_column_decides_between_a_month_and_a_day() {
     assert_column("x", &["Nov-24", "Dec-24", "Jan-25"], &["2024-11", "2024-12", "2025-01"], "could be a day");
     assert_column("month", &["Nov-24"], &["2024-11"], "could be a day");
-    assert_column("x", &["Nov-99", "Nov-24"], &["1999-11", "2024-11"], "is read as 1999-11.");
+    assert_column("born", &["Nov-99", "Nov-04"], &["1999-11", "2004-11"], "is read as 1999-11. The century is a guess");
     for days in [["Nov-24", "Nov-25", "Nov-26"], ["24 Nov", "25 Nov", "1 Dec"], ["Nov 24", "Dec 24", "Jan 3"]] {
         assert_column("x", &days, &days, "may be days with no year");
     }
+}
+
+#[test]
+fn a_short_year_needs_a_name_or_a_run_of_months() {
+    let codes = ["MAR-10", "MAR-45", "DEC-50", "SEP-77"];
+    assert_column("part", &codes, &codes, "");
+    let genes = ["MAR-01", "SEP-09", "DEC-01", "OCT-04"];
+    assert_column("gene", &genes, &genes, "may be days");
+    let births = ["Nov-58", "Jan-65", "Mar-72"];
+    assert_column("birth month", &births, &births, "their century is not written");
+    assert_column("x", &["Sep-44", "Dec-44", "Mar-45"], &["2044-09", "2044-12", "2045-03"], "The century is a guess");
+}
+
+#[test]
+fn times_of_day_and_order_numbers_need_no_warning() {
+    assert_column("start", &["09:30:00", "14:00:00"], &["09:30:00", "14:00:00"], "");
+    assert_column("order", &["#1001", "#1002"], &["#1001", "#1002"], "");
+    assert_column("hours", &["09:30", "08:00"], &["09:30", "08:00"], "is text, so arithmetic");
+    assert_column("time", &["00:41:10", "01:02:55"], &["00:41:10", "01:02:55"], "is text, so arithmetic");
 }
 
 proptest! {

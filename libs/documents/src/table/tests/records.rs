@@ -26,3 +26,9 @@ fn every_other_row_is_data() {
 fn quoted_codes_stay_text_and_quoted_amounts_do_not() {
     assert_records("zip|userId|id|price\n'80331|'7|7|'12.50", "zip|userId|id|price\n'80331'|'7'|7|12.5");
 }
+
+#[test]
+fn an_empty_list_is_not_called_damaged() {
+    let mut file = crate::table::Spreadsheet::open("a.json", std::io::Cursor::new("[]")).unwrap();
+    crate::tests::assert_has(file.sheets().unwrap_err().to_string(), "holds no JSON records");
+}

@@ -10,11 +10,12 @@ const GROUPED: &str = "area|n|group_1\nUlm|33|Europe\nBern|41|Europe\nPune|20|As
 #[test]
 fn a_label_such_as_all_makes_a_total_of_a_rounded_sum() {
     let rows = "area|n\nN|33\nS|41\nE|26";
-    assert_loads("area,n\nAll regions,101\nN,33\nS,41\nE,26", rows, "line 2 (\"All regions\")");
-    assert_loads("area,n\nN,33\nS,41\nE,26\nWorld,99", rows, "line 5 (\"World\")");
+    assert_loads("area,n\nAll regions,101\nN,33\nS,41\nE,26", rows, "line 2 (\"All regions | 101\")");
+    assert_loads("area,n\nN,33\nS,41\nE,26\nWorld,99", rows, "line 5 (\"World | 99\")");
     assert_loads("area,n\nTotal,100\nN,33\nS,41\nE,26", rows, "Left out as a total");
     assert_loads("area;n\nN;3,3\nS;4,1\nGesamtumsatz;7,5", "area|n\nN|3.3\nS|4.1", "line 4");
     assert_loads("year,n\n2022,33\n2023,41\nAll years,74", "year|n\n2022|33\n2023|41", "line 4");
+    assert_keeps_all("brand,n\nOreo,20\nTwix,30\nAll Bran,50\nMars,12", "line 4");
     assert_keeps_all("school,n\nElm,33\nAll Saints,38\nOak,41\nAsh,26", "");
     assert_keeps_all("area,n\nAll regions,130\nN,33\nS,41\nE,26", "may be totals: line 2");
 }
@@ -25,9 +26,9 @@ fn indented_parts_keep_the_label_of_their_total() {
     assert_loads(
         "area,n\n Ulm,33\n Bern,41\nEurope,74\n\u{A0}Pune,20\n\" Kobe\",37\nAsia,57",
         GROUPED,
-        "line 7 (\"Asia\")",
+        "line 7 (\"Asia | 57\")",
     );
-    assert_loads("id,a,n\nA,Own,500\nA1,  Cash,120\nA2,  Stock,380", "id|a|n\nA1|Cash|120\nA2|Stock|380", "line 2");
+    assert_loads("id,a,n\nA,Own,503\nA1,  Cash,121\nA2,  Stock,382", "id|a|n\nA1|Cash|121\nA2|Stock|382", "line 2");
     let dotted = "area,n\nEurope,74\n..Ulm,33\n..Bern,41\nAsia,57\n..Pune,20\n..Kobe,37";
     assert_eq!(load(&mut csv(dotted), "").0.replace(['\'', '.'], ""), GROUPED);
     let nested = "a,n\nEarth,37\n EU,30\n  DE,21\n   Ulm,9\n   Bonn,12\n  FR,9\n Asia,7\n  JP,7";
@@ -46,18 +47,24 @@ fn an_indented_row_that_is_not_the_whole_of_its_parent_is_named() {
 fn a_hierarchy_may_lie_in_several_columns() {
     let rows = "area|shop|n\nN|Quay|13\nN|Hill|21\nS|Mill|5\nS|Dock|8";
     assert_loads("area,shop,n\nN,,34\n,Quay,13\n,Hill,21\nS,,13\n,Mill,5\n,Dock,8", rows, "is filled in from");
-    assert_loads("area,shop,n\nN,Quay,13\nN,Hill,21\nN,,34\nS,Mill,5\nS,Dock,8\nS,,13\n,,47", rows, "line 4 (\"N\")");
+    assert_loads(
+        "area,shop,n\nN,Quay,13\nN,Hill,21\nN,,34\nS,Mill,5\nS,Dock,8\nS,,13\n,,47",
+        rows,
+        "line 4 (\"N | 34\")",
+    );
     assert_loads("area,shop,n\nN,Quay,13\n,Hill,21\n,,34\nS,Mill,5\n,Dock,8\n,,13", rows, "filled down");
-    assert_loads("area,shop,n\nN,All,34\n,Quay,13\n,Hill,21\nS,All,13\n,Mill,5\n,Dock,8", rows, "line 5 (\"S | All\")");
+    assert_loads(
+        "area,shop,n\nN,All,34\n,Quay,13\n,Hill,21\nS,All,13\n,Mill,5\n,Dock,8",
+        rows,
+        "line 5 (\"S | All | 13\")",
+    );
     assert_loads("area,shop,n\nN,Quay,13\n,Hill,21\nN Total,,34\nS,Mill,5\n,Dock,8\nS Total,,13", rows, "filled down");
 }
 
 #[test]
-fn figures_alone_make_a_total_if_they_nest_or_agree_in_several_columns() {
-    assert_loads("area,n\nEarth,131\nEurope,74\nUlm,33\nBern,41\nAsia,57\nPune,20\nKobe,37", GROUPED, "line 2");
+fn figures_alone_make_totals_only_of_the_parts_of_a_worded_total() {
     assert_loads("area,n\nUlm,33\nBern,41\nEurope,74\nPune,20\nKobe,37\nAsia,57\nAll,131", GROUPED, "line 8");
-    let wide = "a,x,y,z\nUlm,331,207,95\nBern,412,88,160\nEurope,743,295,255";
-    assert_loads(wide, "a|x|y|z\nUlm|331|207|95\nBern|412|88|160", "line 4");
+    assert_keeps_all("area,n\nEarth,131\nEurope,74\nUlm,33\nBern,41\nAsia,57\nPune,20\nKobe,37", "below: line 2");
     assert_keeps_all(
         "area,n\nEurope,74\nUlm,33\nBern,41\nAsia,57\nPune,20\nKobe,37",
         "line 2 (\"Europe | 74\"), line 5",
@@ -65,9 +72,46 @@ fn figures_alone_make_a_total_if_they_nest_or_agree_in_several_columns() {
 }
 
 #[test]
+fn a_result_with_a_name_of_its_own_is_kept() {
+    assert_keeps_all("a,x,y\nOpening,10450,12135\nIn,8310,7125\nOut,-6625,-8240\nClosing,12135,11020", "above: line 5");
+    let statement = "a,x,y\nSales,154210,176340\nGoods,-60115,-69020\nGross,94095,107320\nPay,-40230,-45110\n\
+                     Rent,-12040,-12560\nProfit,41825,49650";
+    assert_keeps_all(statement, "line 4 (\"Gross | 94095 | 107320\"), line 7");
+    let (rows, _) = load(&mut csv(&format!("{statement}\nOther,17,23\nAll income,41842,49673")), "");
+    assert_has(&rows, "'Gross'|94095");
+    assert_has(&rows, "'Profit'|41825");
+    assert_keeps_all("item,qty,sum\nA,10,101\nB,5,52\nC,2,84\nD,3,11\n,Net,248\n,Tax,47.12\n,Gross,295.12", "line 8");
+}
+
+#[test]
+fn a_row_with_no_label_amid_the_data_is_kept() {
+    assert_keeps_all("who,n\nAl,20\nBo,30\n,50\nCy,12\nDi,7", "line 4");
+    assert_keeps_all("who,n\nAl,2017.31\nBo,3420.18\n,5437.49\nCy,12\nDi,7", "line 4");
+    assert_keeps_all("who,n\nAl,50\nBo,50\n,100\nCy,25\nDi,10\n,35\nEd,5\n,20\nFay,9", "line 4");
+    assert_loads("a,n\nAl,21\nBo,34\n,55\nCy,12\nDi,7\n,19", "a|n\nAl|21\nBo|34\nCy|12\nDi|7", "line 4 (\"55\")");
+}
+
+#[test]
+fn round_figures_that_are_set_in_prove_nothing() {
+    assert_keeps_all("a,n\nAnn,120\n  Bo,60\n  Cy,60\nDi,110\n  Ed,70\n  Flo,55\nHal,80\n  Ivy,80", "line 2 (\"Ann");
+    assert_keeps_all("a,n\nKit,30\n  Brush,10\n  Paint,20\nBox,75\n  Roller,25\n  Oil,50", "line 5 (\"Box");
+}
+
+#[test]
+fn a_total_takes_no_entry_beside_it_along() {
+    assert_keeps_all("in,n,out,m\nPay,3000,Rent,900\nTips,230,Food,450\nTotal,3230,Fuel,80", "beside other figures");
+}
+
+#[test]
+fn the_leader_of_a_ranking_is_no_total() {
+    assert_keeps_all("a,n\nAcme,1000\nBolt,500\nCato,300\nDyna,200", "");
+    assert_keeps_all("a,n\nAcme,1043\nBolt,512\nCato,324\nDyna,207", "rows below: line 2");
+}
+
+#[test]
 fn a_grand_total_shows_the_subtotals_of_a_pivot_table() {
     let pivot = "a,n\nEast,300\nAl,100\nBo,200\nNorth,55\nEd,55\nGrand Total,355";
-    assert_loads(pivot, "a|n|group_1\nAl|100|East\nBo|200|East\nEd|55|North", "line 5 (\"North\"), line 7");
+    assert_loads(pivot, "a|n|group_1\nAl|100|East\nBo|200|East\nEd|55|North", "line 5 (\"North | 55\"), line 7");
     assert_keeps_all(
         "a,n\nEast,310\nNorth,55\nAl,110\nEd,55\nBo,200\nGrand Total,365",
         "subtotals may be among the rows",
@@ -88,7 +132,11 @@ fn data_that_adds_up_for_another_reason_is_kept() {
 #[test]
 fn a_label_may_hold_the_totals_over_the_others() {
     let file = "sex,year,n\nAll,2023,74\nAll,2024,57\nF,2023,33\nF,2024,20\nM,2023,41\nM,2024,37";
-    assert_loads(file, "sex|year|n\nF|2023|33\nF|2024|20\nM|2023|41\nM|2024|37", "line 2 (\"All\") and 1 more");
+    assert_loads(
+        file,
+        "sex|year|n\nF|2023|33\nF|2024|20\nM|2023|41\nM|2024|37",
+        "line 2 (\"All | 2023 | 74\"), line 3",
+    );
     assert_keeps_all(
         &file
             .replace("All", "Persons")
@@ -104,7 +152,7 @@ fn a_label_may_hold_the_totals_over_the_others() {
 fn a_table_that_is_too_long_to_hold_has_its_totals_named() {
     let rows: String = (0..50_100).map(|row| format!("r{row},{}\n", 5 + row % 3)).collect();
     let (_, notes) = load(&mut csv(&format!("a,n\nEurope,741\n  Ulm,330\n  Bern,411\n{rows}Earth,302085")), "");
-    assert_has(&notes, "rows below: line 2");
+    assert_has(&notes, "set in next to it: line 2");
     assert_has(&notes, "rows above: line 50105");
     assert_has(&notes, "too long to search");
 }

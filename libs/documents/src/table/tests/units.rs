@@ -34,6 +34,9 @@ fn one_unit_is_named() {
 }
 
 #[test]
-fn a_struck_number_stays_text_and_is_called_struck() {
-    assert_column(&["~~200~~", "~~9~~", "70"], &["'~~200~~'", "'~~9~~'", "70"], "struck out");
+fn a_struck_number_or_date_is_null_and_named() {
+    let note = "struck out, and read as NULL: line 2 (\"~~200~~\"), line 3 (\"~~9~~\")";
+    assert_column(&["~~200~~", "~~9~~", "70"], &["NULL", "NULL", "70"], note);
+    assert_column(&["2024-02-01", "~~2024-01-31~~"], &["'2024-02-01'", "NULL"], "struck out");
+    assert_column(&["~~tea~~", "rum"], &["'~~tea~~'", "'rum'"], "kept as text");
 }

@@ -3,6 +3,7 @@
 //! A PDF holds no lines, columns or tables, only glyphs and shapes at positions. `page` finds out which glyphs a page
 //! shows, and `layout` puts them in reading order.
 
+mod damage;
 mod layout;
 mod notes;
 mod page;
@@ -30,18 +31,23 @@ pub struct Content {
 }
 
 pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<Content, Error> {
+    let is_cut_off = damage::is_cut_off(&bytes);
     let pdf = open(bytes, budget)?;
     let cache = InterpreterCache::new();
     let mut text = String::new();
     let mut scanned_pages = Vec::new();
     let mut has_text = false;
+    let mut has_damaged_page = false;
+    let mut tables = Vec::new();
     for (source, number) in pdf.pages().iter().zip(1..) {
         let page = page::read(source, number, &cache, budget)?;
-        let survey = notes::Survey::of(&page);
+        let is_damaged = damage::is_damaged(source);
+        has_damaged_page |= is_damaged;
+        let survey = notes::Survey::of(&page, is_damaged);
         text += &format!("[PDF page {number}]\n");
         let mut lines = Vec::new();
         if survey.is_legible() {
-            lines.push(layout::text(page.glyphs, page.rules, budget)?);
+            lines.push(layout::text(page.glyphs, page.rules, &page.bar_charts, &mut tables, budget)?);
         }
         lines.extend(page.comments);
         has_text |= !lines.is_empty();
@@ -51,6 +57,14 @@ pub fn text(bytes: Vec<u8>, budget: Budget) -> Result<Content, Error> {
             scanned_pages.push(number);
         }
         budget.check(text.len())?;
+    }
+    if is_cut_off {
+        text = format!("{}\n\n{text}", damage::CUT_OFF);
+    } else if !has_damaged_page && damage::has_corrupt_part(&pdf, budget)? {
+        text = format!("{}\n\n{text}", damage::CORRUPT);
+    }
+    if (is_cut_off || has_damaged_page) && !has_text && scanned_pages.is_empty() {
+        return Err(Error::damaged("no page of this PDF can be read"));
     }
     Ok(Content { text: text.trim_end_matches('\n').into(), scanned_pages, has_text })
 }

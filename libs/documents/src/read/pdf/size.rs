@@ -9,7 +9,7 @@ use hayro_interpret::hayro_syntax::{Filter, Pdf};
 use crate::Error;
 use crate::read::Budget;
 
-const MAX_STREAM_BYTES: u64 = 64 << 20;
+pub const MAX_STREAM_BYTES: u64 = 64 << 20;
 /// Pictures are large, and are not unpacked for their text.
 const MAX_PICTURE_BYTES: u64 = 512 << 20;
 /// A sheet of A3 that is scanned at 600 dpi has 70 million.
@@ -75,7 +75,7 @@ pub fn check_picture(stream: &Stream, pixels: u64) -> Result<(), Error> {
     within(size(stream, MAX_PICTURE_BYTES), MAX_PICTURE_BYTES)
 }
 
-fn is_picture(stream: &Stream) -> bool {
+pub fn is_picture(stream: &Stream) -> bool {
     stream.dict().get::<Name>("Subtype").is_some_and(|kind| kind.as_str() == "Image")
 }
 

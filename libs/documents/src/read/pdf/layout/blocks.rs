@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::columns::Columns;
+use super::outline::Outline;
 use super::rows::Row;
 use super::rules::Rules;
 use super::spans::Span;
@@ -19,6 +20,8 @@ const FAR: f64 = 3.0;
 const MAX_HEADING_LINES: usize = 2;
 /// How many rows of a table a new row is compared with.
 const RECENT_ROWS: usize = 12;
+/// How many earlier tables a table may go on from. Footers and headers stand between the two parts.
+const RECENT_TABLES: usize = 6;
 
 pub fn write(rows: &[Row], rules: &Rules, output: &mut Output, budget: Budget) -> Result<(), Error> {
     let mut done = 0;
@@ -35,8 +38,8 @@ pub fn write(rows: &[Row], rules: &Rules, output: &mut Output, budget: Budget) -
                 table.start == 0 || follows_table || rows[table.start - 1].space_to(&rows[table.start]) >= BLANK_LINE;
             let rows = &rows[table.clone()];
             let columns = Columns::of(rows, rules, budget)?;
-            let (text, is_misaligned) = cells::text(rows, &columns, rules, budget)?;
-            output.add(&text, is_apart);
+            let (cells, is_misaligned) = cells::of(rows, &columns, rules, budget)?;
+            output.add_table(&cells, Outline::of(rows, &columns, rules), is_apart);
             output.is_misaligned |= is_misaligned;
             follows_table = true;
         }
@@ -46,6 +49,17 @@ pub fn write(rows: &[Row], rules: &Rules, output: &mut Output, budget: Budget) -
 }
 
 impl Output {
+    fn add_table(&mut self, cells: &[Vec<String>], mut outline: Outline, is_apart: bool) {
+        let mut recent = self.earlier_tables.iter().chain(&self.tables).rev().take(RECENT_TABLES);
+        let goes_on = recent.any(|earlier| outline.continue_from(earlier));
+        if !goes_on && cells.len() > 1 && outline.is_wide() && !self.tables.iter().any(Outline::is_wide) {
+            let before = self.earlier_tables.iter().rfind(|earlier| earlier.is_wide());
+            self.may_lack_column |= before.is_some_and(|earlier| outline.may_lack_column_of(earlier));
+        }
+        self.add(&cells.iter().map(|row| outline.line(row)).collect::<Vec<_>>().join("\n"), is_apart);
+        self.tables.push(outline);
+    }
+
     fn add(&mut self, lines: &str, is_apart: bool) {
         match self.paragraphs.last_mut() {
             Some(paragraph) if !is_apart => {

@@ -13,6 +13,7 @@ const MAX_HEADER_LINES: usize = 5;
 const RECENT_LINES: usize = 20;
 /// Longer text in a merged cell is no label, and is not repeated.
 const MAX_LABEL_BYTES: usize = 200;
+const MERGED_ABOVE: &str = "[merged with the cell above]";
 
 /// One printed line of a table.
 struct Line<'a> {
@@ -27,8 +28,8 @@ impl Line<'_> {
     }
 }
 
-/// The table with a tab between two cells, and whether a figure's column is in doubt.
-pub fn text(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> Result<(String, bool), Error> {
+/// The cells of each row, and whether a figure's column is in doubt.
+pub fn of(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> Result<(Vec<Vec<String>>, bool), Error> {
     let mut lines = Vec::new();
     for row in rows {
         budget.check(0)?;
@@ -49,23 +50,15 @@ pub fn text(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> R
     let mut table: Vec<Vec<String>> = records.iter().map(|record| cells(record, columns)).collect();
     for column in 0..columns.len() {
         budget.check(0)?;
-        repeat_merged_labels(&records, column, columns, rules, &mut table);
+        fill_merged_cells(&records, column, columns, rules, &mut table);
     }
-    let is_heading = |cells: &[String]| cells.iter().skip(1).all(String::is_empty);
-    let table: Vec<String> =
-        table.iter().map(|cells| if is_heading(cells) { cells.concat() } else { cells.join("\t") }).collect();
-    Ok((table.join("\n"), is_misaligned))
+    Ok((table, is_misaligned))
 }
 
 /// Gives each row the label of a cell that is merged over several. Centred in its cell, the label would otherwise seem
-/// to begin halfway down its group. An amount is not repeated, since it would then be counted twice.
-fn repeat_merged_labels(
-    records: &[&[Line]],
-    column: usize,
-    columns: &Columns,
-    rules: &Rules,
-    table: &mut [Vec<String>],
-) {
+/// to begin halfway down its group. An amount would then be counted twice, so it stands in the first row, and the
+/// other rows point to it.
+fn fill_merged_cells(records: &[&[Line]], column: usize, columns: &Columns, rules: &Rules, table: &mut [Vec<String>]) {
     let x = columns.centre(column);
     let is_merged = |above: &&[Line], below: &&[Line]| {
         let (above, below) = (&above[above.len() - 1], &below[0]);
@@ -86,13 +79,11 @@ fn repeat_merged_labels(
         start += group.len();
         let has_amount = group.iter().copied().flatten().any(|line| line.cell(column).is_some_and(Span::is_amount));
         let labels: Vec<&String> = rows.iter().map(|cells| &cells[column]).filter(|text| !text.is_empty()).collect();
-        if let [label] = labels[..]
-            && !has_amount
-            && label.len() <= MAX_LABEL_BYTES
-        {
+        if let [label] = labels[..] {
             let label = label.clone();
-            for cells in rows {
-                cells[column].clone_from(&label);
+            let is_repeated = !has_amount && label.len() <= MAX_LABEL_BYTES;
+            for (number, cells) in rows.iter_mut().enumerate() {
+                cells[column] = if number == 0 || is_repeated { label.clone() } else { MERGED_ABOVE.into() };
             }
         }
     }

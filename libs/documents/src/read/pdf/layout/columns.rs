@@ -51,6 +51,10 @@ impl Columns {
         self.0.len()
     }
 
+    pub fn edges(&self, column: usize) -> (f64, f64) {
+        (self.0[column].left, self.0[column].right)
+    }
+
     pub fn centre(&self, column: usize) -> f64 {
         self.0[column].left.midpoint(self.0[column].right)
     }
@@ -148,8 +152,11 @@ impl Columns {
                 let is_ruled_off = rules.has_upright(other.right.min(header.right), other.left.max(header.left), y);
                 other.rows.is_disjoint(&header.rows) && other.rows.last() > Some(&last_row) && !is_ruled_off
             };
-            // The first column holds labels, and often has no header.
-            let neighbours = [number.checked_sub(1).filter(|left| *left > 0 || self.len() == 2), Some(number + 1)];
+            // The first column holds labels, and often has no header. If it has a centred one, there is as much room on
+            // that header's right as on its left.
+            let far_edge = header.left + header.right - self.0[0].left;
+            let is_centred = self.0.get(2).is_none_or(|next| far_edge <= next.left + 2.0 && !fits(next));
+            let neighbours = [number.checked_sub(1).filter(|left| *left > 0 || is_centred), Some(number + 1)];
             let fitting =
                 neighbours.into_iter().flatten().filter(|other| is_header && self.0.get(*other).is_some_and(fits));
             // A header midway between two columns spans both, and so goes to the first.

@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use super::rows::{self, Row};
 use super::rules::Rules;
+use super::sides::{CARD_SCALE, Side, are_blocks};
 use super::spans::Span;
 use crate::Error;
 use crate::read::Budget;
-use crate::read::pdf::median;
 
 /// How often a part of the page is cut again. Past that, it is read row by row.
 const MAX_DEPTH: usize = 24;
@@ -21,6 +21,8 @@ const MAX_STRIPS: usize = 64;
 const MAX_BLANK: f64 = 3.0;
 /// Between two level lines, fewer lines of text than this are a row of a table.
 const MIN_BOXED_LINES: usize = 12;
+/// In points. Figures of this size that stand side by side may be on cards, and not in a table.
+const DISPLAY_SIZE: f64 = 16.0;
 
 /// A white strip that runs down through some rows.
 struct Strip {
@@ -102,6 +104,13 @@ fn is_open(row: &Row, x: f64) -> bool {
     before.right < x && !right.first().is_some_and(|after| are_cells(before, after))
 }
 
+/// Whether a row has the small print of two cards, which stand on the two sides of `x` with their figures in `figures`.
+fn are_captions(row: &Row, figures: &Row, x: f64) -> bool {
+    let ([.., before], [after, ..]) = sides(figures, x) else { return false };
+    let is_large = |span: &Span| span.is_amount() && span.size >= DISPLAY_SIZE.max(CARD_SCALE * row.size);
+    is_large(before) && is_large(after) && sides(row, x).0.last().is_none_or(|span| span.right < x)
+}
+
 /// Whether two neighbours are surely cells of one row.
 fn are_cells(before: &Span, after: &Span) -> bool {
     let is_prose = before.is_running_text() || after.is_running_text() || (before.is_wordy() && after.is_wordy());
@@ -109,7 +118,8 @@ fn are_cells(before: &Span, after: &Span) -> bool {
     let is_drawn_next = before.order.abs_diff(after.order) == 1;
     let is_level = (before.baseline - after.baseline).abs().max((before.size - after.size).abs()) < 0.1 * before.size;
     let is_value = is_level && after.is_amount() && !after.text.ends_with('.') && !before.text.ends_with('.');
-    !is_prose && (is_drawn_next || is_value)
+    let are_displayed = before.is_amount() && before.size >= DISPLAY_SIZE;
+    !is_prose && (is_drawn_next || (is_value && !are_displayed))
 }
 
 /// Whether a line between two heights crosses `x`, as that between two rows of a table does.
@@ -122,9 +132,13 @@ impl Strip {
         let is_linked = |above: &Row, below: &Row| {
             above.space_to(below) < MAX_BLANK && !is_crossed(above.baseline, below.baseline, x, above.size, rules)
         };
-        let up =
-            rows[..=number].windows(2).rev().take_while(|pair| is_open(&pair[0], x) && is_linked(&pair[0], &pair[1]));
-        let down = rows[number..].windows(2).take_while(|pair| is_open(&pair[1], x) && is_linked(&pair[0], &pair[1]));
+        let goes_on = |from: &Row, to: &Row| is_open(to, x) || are_captions(to, from, x);
+        let up = rows[..=number]
+            .windows(2)
+            .rev()
+            .take_while(|pair| goes_on(&pair[1], &pair[0]) && is_linked(&pair[0], &pair[1]));
+        let down =
+            rows[number..].windows(2).take_while(|pair| goes_on(&pair[0], &pair[1]) && is_linked(&pair[0], &pair[1]));
         Self { x, rows: number - up.count()..number + down.count() + 1 }
     }
 
@@ -150,6 +164,7 @@ impl Strip {
     }
 
     fn is_gutter(&self, rows: &[Row], rules: &Rules) -> bool {
+        let is_in_table = self.is_in_table(rows);
         let rows = &rows[self.rows.clone()];
         let left = Side(rows.iter().map(|row| sides(row, self.x).0).filter(|line| !line.is_empty()).collect());
         let right = Side(rows.iter().map(|row| sides(row, self.x).1).filter(|line| !line.is_empty()).collect());
@@ -187,7 +202,21 @@ impl Strip {
                 (stands_alone(main) && stands_alone(other)) || (lines >= 4 && is_sidebar)
             }
         };
-        is_prose || is_beside(&left, &right) || is_beside(&right, &left)
+        let are_blocks = switches == 1 && !is_in_table && are_blocks(&left, &right);
+        is_prose || are_blocks || is_beside(&left, &right) || is_beside(&right, &left)
+    }
+
+    /// Whether the row above or below has cells in the same columns. The strip then parts the tall cells of one row.
+    fn is_in_table(&self, rows: &[Row]) -> bool {
+        let own = &rows[self.rows.clone()];
+        let (Some(first), Some(last)) = (own.first(), own.last()) else { return false };
+        let above = rows[..self.rows.start].last().filter(|row| row.space_to(first) < MAX_BLANK);
+        let below = rows.get(self.rows.end).filter(|row| last.space_to(row) < MAX_BLANK);
+        above.into_iter().chain(below).any(|row| {
+            let ([.., before], [after, ..]) = sides(row, self.x) else { return false };
+            let mut cells = own.iter().filter_map(|row| sides(row, self.x).1.first());
+            before.right < self.x && cells.any(|span| span.lines_up(after))
+        })
     }
 
     /// How often the drawing goes from one side to the other.
@@ -196,53 +225,5 @@ impl Strip {
             rows.iter().flat_map(|row| &row.spans).map(|span| (span.order, span.left < self.x)).collect();
         spans.sort_unstable();
         spans.windows(2).filter(|pair| pair[0].1 != pair[1].1).count()
-    }
-}
-
-/// The lines on one side of a strip, from top to bottom. None is empty.
-struct Side<'a>(Vec<&'a [Span]>);
-
-impl Side<'_> {
-    fn spans(&self) -> impl Iterator<Item = &Span> {
-        self.0.iter().copied().flatten()
-    }
-
-    fn is_prose(&self) -> bool {
-        let all: usize = self.spans().map(|span| span.text.len()).sum();
-        let wordy: usize = self.spans().filter(|span| span.is_wordy()).map(|span| span.text.len()).sum();
-        let running = self.spans().filter(|span| span.is_running_text()).count();
-        wordy * 2 > all && running > 0 && running * 8 >= self.0.len()
-    }
-
-    /// Whether it is beyond doubt paragraphs, and not a list of long labels.
-    fn runs_on(&self) -> bool {
-        let running = self.spans().filter(|span| span.is_running_text()).count();
-        self.is_prose() && running >= 3 && running * 3 >= self.0.len()
-    }
-
-    /// Whether it is figures or check boxes, as the answers on a form are.
-    fn is_values(&self) -> bool {
-        let values = self.spans().filter(|span| span.is_figure() || span.text.contains(['☐', '☒'])).count();
-        values * 2 >= self.0.len()
-    }
-
-    /// Whether it has both labels and values.
-    fn is_table(&self) -> bool {
-        let labelled = self.0.iter().filter(|line| line.len() > 1 && !line[0].is_figure()).count();
-        labelled > 1 && labelled * 2 >= self.0.len()
-    }
-
-    /// Whether the lines of the shorter side keep step with lines of the other.
-    fn is_paired_with(&self, other: &Self) -> bool {
-        let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
-        let offset = |line: &&[Span]| {
-            let next = long.0.partition_point(|other| other[0].baseline < line[0].baseline);
-            let near = long.0[next.saturating_sub(1)..].iter().take(2);
-            let offsets = near.map(|other| (other[0].baseline - line[0].baseline) / line[0].size);
-            offsets.min_by(|one, other| one.abs().total_cmp(&other.abs())).unwrap_or(0.0)
-        };
-        let usual = median(short.0.iter().map(offset)).unwrap_or(0.0);
-        let in_step = short.0.iter().map(offset).filter(|offset| (offset - usual).abs() < 0.15).count();
-        usual.abs() < 0.5 && in_step * 5 >= short.0.len() * 3
     }
 }

@@ -3,15 +3,19 @@
 //! The steps: glyphs become spans, and spans rows (`spans`, `rows`). Columns of prose are taken apart (`flow`). Within
 //! each, runs of rows are found to be tables (`blocks`), and their spans get columns (`columns`) and cells (`cells`).
 //!
-//! Invariant: no glyph is lost, whatever these steps make of the page. Only the label of a merged cell is repeated.
+//! Invariant: no glyph is lost, whatever these steps make of the page. Only the label of a merged cell, or of a
+//! group of bars, is repeated.
 
 mod bidi;
 mod blocks;
 mod cells;
+mod charts;
 mod columns;
 mod flow;
+mod outline;
 mod rows;
 mod rules;
+mod sides;
 mod spans;
 mod spelling;
 mod words;
@@ -20,6 +24,7 @@ use std::collections::BTreeMap;
 
 use hayro_interpret::kurbo::{Affine, Rect, Vec2};
 
+use self::outline::Outline;
 use self::rules::Rules;
 use self::spans::Span;
 use super::median;
@@ -30,12 +35,22 @@ use crate::read::Budget;
 /// Glyphs whose directions differ by less than this are read together, as the lines of a crooked scan must be.
 const DEGREES_A_LAYER: f64 = 15.0;
 const MISALIGNED: &str = "[Some figures in a table on this page do not line up, so their columns are in doubt.]";
+const FEWER_COLUMNS: &str =
+    "[A table on this page has no header and fewer columns than the one before, so its columns are in doubt.]";
+/// Level text counts this many times in choosing the page's main direction, since turned headers can outweigh their table.
+const LEVEL_WEIGHT: usize = 4;
+/// A watermark is at least this many times as large as the text that it lies across.
+const WATERMARK_SCALE: f64 = 2.5;
 const OVERPRINTED: &str = "[Some text on this page is printed over other text.]";
 
 #[derive(Default)]
 struct Output {
     /// A blank line will stand between two paragraphs.
     paragraphs: Vec<String>,
+    /// The tables of the page before, and those of this page so far.
+    earlier_tables: Vec<Outline>,
+    tables: Vec<Outline>,
+    may_lack_column: bool,
     is_misaligned: bool,
     is_overprinted: bool,
 }
@@ -47,22 +62,44 @@ struct Layer {
     rules: Rules,
 }
 
-pub fn text(glyphs: Vec<Glyph>, rules: Vec<Rect>, budget: Budget) -> Result<String, Error> {
+/// `tables` holds those of the page before, and is left holding those of this page.
+pub fn text(
+    glyphs: Vec<Glyph>,
+    rules: Vec<Rect>,
+    bar_charts: &[Vec<Rect>],
+    tables: &mut Vec<Outline>,
+    budget: Budget,
+) -> Result<String, Error> {
     let mut layers = Vec::new();
     for glyphs in by_direction(glyphs) {
         layers.push(Layer::new(glyphs, &rules, budget)?);
     }
+    let mut watermarks = Vec::new();
     if let [main, others @ ..] = layers.as_mut_slice() {
+        watermarks = main.take_watermarks(budget)?;
+        let is_level = main.turn.as_coeffs()[0] > 0.999;
+        for bars in bar_charts.iter().filter(|_| is_level) {
+            budget.check(0)?;
+            charts::gather(bars, &mut main.spans);
+        }
         for other in others {
             main.adopt_headers(other, budget)?;
         }
     }
-    let mut output = Output::default();
-    for layer in layers {
+    let mut output = Output { earlier_tables: std::mem::take(tables), ..Output::default() };
+    for (layer, number) in layers.into_iter().zip(0..) {
         layer.write(&mut output, budget)?;
+        // Columns are carried over only in the main direction.
+        output.earlier_tables.clear();
+        let written = std::mem::take(&mut output.tables);
+        if number == 0 {
+            *tables = written;
+        }
     }
+    output.paragraphs.extend(watermarks);
     let mut lines = vec![output.paragraphs.join("\n\n")];
     lines.extend(output.is_misaligned.then(|| MISALIGNED.into()));
+    lines.extend(output.may_lack_column.then(|| FEWER_COLUMNS.into()));
     lines.extend(output.is_overprinted.then(|| OVERPRINTED.into()));
     Ok(lines.join("\n"))
 }
@@ -74,9 +111,9 @@ fn by_direction(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
         let step = (glyph.direction.atan2().to_degrees() / DEGREES_A_LAYER).round();
         layers.entry(step.rem_euclid(360.0 / DEGREES_A_LAYER) as i32).or_default().push(glyph);
     }
-    let mut layers: Vec<_> = layers.into_values().collect();
-    layers.sort_by_key(|glyphs| std::cmp::Reverse(glyphs.len()));
-    layers
+    let mut layers: Vec<_> = layers.into_iter().collect();
+    layers.sort_by_key(|(step, glyphs)| std::cmp::Reverse(glyphs.len() * if *step == 0 { LEVEL_WEIGHT } else { 1 }));
+    layers.into_iter().map(|(_, glyphs)| glyphs).collect()
 }
 
 impl Layer {
@@ -90,6 +127,23 @@ impl Layer {
         }
         let rules = Rules::new(rules.iter().map(|rule| turn.transform_rect_bbox(*rule)));
         Ok(Self { turn, spans: spans::of(&glyphs, &rules, budget)?, rules })
+    }
+
+    /// Takes out large words that lie across smaller text, so that they do not pass for a cell or a part of a line.
+    fn take_watermarks(&mut self, budget: Budget) -> Result<Vec<String>, Error> {
+        let least = WATERMARK_SCALE * self.spans.iter().map(|span| span.size).fold(f64::MAX, f64::min);
+        let mut verdicts = Vec::new();
+        for large in &self.spans {
+            budget.check(0)?;
+            let is_across = |small: &Span| {
+                large.size >= WATERMARK_SCALE * small.size
+                    && (large.baseline - 0.7 * large.size..large.baseline).contains(&small.middle())
+                    && small.right.min(large.right) - small.left.max(large.left) > 0.5 * small.size
+            };
+            verdicts.push(large.size >= least && large.text.chars().count() > 1 && self.spans.iter().any(is_across));
+        }
+        let mut verdicts = verdicts.into_iter();
+        Ok(self.spans.extract_if(.., |_| verdicts.next() == Some(true)).map(|span| span.text).collect())
     }
 
     /// Takes over the turned spans that stand side by side above level ones, as the headers of narrow columns do. Other
@@ -145,10 +199,13 @@ impl Layer {
         for (span, order) in self.spans.iter_mut().zip(0..) {
             span.order = order;
         }
-        for mut rows in flow::regions(self.spans, &self.rules, budget)? {
-            output.is_overprinted |= rows.iter().any(rows::Row::is_overprinted);
-            rows::close_word_gaps(&mut rows, &self.rules);
-            blocks::write(&rows, &self.rules, output, budget)?;
+        for region in flow::regions(self.spans, &self.rules, budget)? {
+            for (mut rows, charts) in charts::set_apart(region) {
+                output.is_overprinted |= rows.iter().any(rows::Row::is_overprinted);
+                rows::close_word_gaps(&mut rows, &self.rules);
+                blocks::write(&rows, &self.rules, output, budget)?;
+                output.paragraphs.extend(charts);
+            }
         }
         Ok(())
     }

@@ -6,6 +6,8 @@ use super::spans::Span;
 /// In ems. A wider gap is never taken for a space.
 const MAX_LOOSE_SPACE: f64 = 1.1;
 const MAX_BULLET_GAP: f64 = 3.0;
+/// In ems. A short label in Chinese or Japanese is spread to the width of the others.
+const MAX_SPREAD: f64 = 5.0;
 /// How many rows above and below can show that a narrow gap is the border of a cell.
 const NEIGHBOURS: usize = 5;
 /// Further spans begin another row, since the work on a row grows with the square of its length.
@@ -98,6 +100,12 @@ fn word_gaps(rows: &[Row], number: usize, rules: &Rules) -> Vec<bool> {
     let is_ruled = |pair: &[Span]| {
         rules.has_upright(pair[0].right - 0.15 * row.size, pair[1].left + 0.15 * row.size, pair[0].middle())
     };
+    let is_spread_label = |pair: &[Span]| {
+        let bridges = |span: &Span| pair.iter().all(|part| part.overlaps(span));
+        let bridging = neighbours.iter().filter(|other| !other.is_single() && other.spans.iter().any(bridges));
+        let parting = neighbours.iter().filter(|other| other.parts(&pair[0], &pair[1]));
+        pair.iter().all(is_one_ideograph) && bridging.count() >= parting.count().max(1)
+    };
     let has_rules = row.spans.windows(2).any(is_ruled);
     let currencies_lead = !row.spans.last().is_some_and(is_currency);
     let is_word_gap = |pair: &[Span]| {
@@ -114,9 +122,13 @@ fn word_gaps(rows: &[Row], number: usize, rules: &Rules) -> Vec<bool> {
         let are_figures = span.is_figure() && next.is_figure();
         let is_loose = gap < MAX_LOOSE_SPACE && (is_mid_sentence || !(are_figures || is_shared(pair)));
         let is_leader = gap < MAX_LOOSE_SPACE && span.is_wordy() && next.text.chars().all(|letter| letter == '.');
-        is_bullet || is_leader || opens_amount || is_loose
+        is_bullet || is_leader || opens_amount || is_loose || (gap < MAX_SPREAD && is_spread_label(pair))
     };
     row.spans.windows(2).map(is_word_gap).collect()
+}
+
+fn is_one_ideograph(span: &Span) -> bool {
+    span.text.parse().is_ok_and(|letter: char| matches!(letter, '\u{3040}'..='\u{9FFF}'))
 }
 
 fn is_currency(span: &Span) -> bool {

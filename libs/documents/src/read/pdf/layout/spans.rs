@@ -24,6 +24,8 @@ pub struct Span {
     pub size: f64,
     /// Its place in the order of drawing.
     pub order: usize,
+    /// Whether its text is the rows of a whole chart.
+    pub is_chart: bool,
 }
 
 impl Span {
@@ -122,7 +124,8 @@ pub fn of(glyphs: &[Glyph], rules: &Rules, budget: Budget) -> Result<Vec<Span>, 
             open.truncate(MAX_OPEN);
         }
     }
-    Ok(spans.iter().map(Open::close).collect())
+    let has_any_space = glyphs.iter().any(|glyph| glyph.spaces_before > 0);
+    Ok(spans.iter().map(|span| span.close(has_any_space)).collect())
 }
 
 impl Open<'_> {
@@ -143,18 +146,19 @@ impl Open<'_> {
         (is_level || is_mark || follows_mark) && (is_typed_space || !is_ruled())
     }
 
-    fn close(&self) -> Span {
+    fn close(&self, page_has_spaces: bool) -> Span {
         let mut by_size = self.glyphs.clone();
         by_size.sort_by(|one, other| one.size.total_cmp(&other.size));
         let usual = by_size[by_size.len() * 2 / 3];
         Span {
-            text: spelling::text(&self.glyphs),
+            text: spelling::text(&self.glyphs, page_has_spaces),
             left: self.glyphs[0].origin.x,
             // A span with no width would overlap nothing, and so have no column.
             right: self.right.max(self.glyphs[0].origin.x + 0.1 * usual.size),
             baseline: usual.origin.y,
             size: usual.size,
             order: self.glyphs.iter().map(|glyph| glyph.order).min().unwrap_or(0),
+            is_chart: false,
         }
     }
 }

@@ -16,7 +16,7 @@ pub fn is_raised(glyph: &Glyph, base: &Glyph) -> bool {
 }
 
 pub fn is_lowered(glyph: &Glyph, base: &Glyph) -> bool {
-    is_smaller(glyph, base) && (0.08..0.45).contains(&((glyph.origin.y - base.origin.y) / base.size))
+    is_smaller(glyph, base) && (0.08..0.55).contains(&((glyph.origin.y - base.origin.y) / base.size))
 }
 
 fn is_smaller(glyph: &Glyph, base: &Glyph) -> bool {
@@ -40,8 +40,8 @@ struct Piece<'a> {
 }
 
 /// The glyphs come from left to right.
-pub fn text(glyphs: &[&Glyph]) -> String {
-    let pieces = pieces(glyphs);
+pub fn text(glyphs: &[&Glyph], page_has_spaces: bool) -> String {
+    let pieces = pieces(glyphs, page_has_spaces);
     let mut text = String::new();
     let mut last = Piece::default();
     let is_digit = |piece: Piece| piece.letters.starts_with(char::is_numeric);
@@ -67,11 +67,11 @@ pub fn text(glyphs: &[&Glyph]) -> String {
     text
 }
 
-fn pieces<'a>(glyphs: &[&'a Glyph]) -> Vec<Piece<'a>> {
+fn pieces<'a>(glyphs: &[&'a Glyph], page_has_spaces: bool) -> Vec<Piece<'a>> {
     let Some(&first) = glyphs.first() else { return Vec::new() };
     let after_mark = glyphs.iter().take(MAX_LEADING_MARK + 1).find(|glyph| is_raised(first, glyph));
     let mut base = after_mark.copied().unwrap_or(first);
-    let tracking = tracking(glyphs);
+    let tracking = tracking(glyphs, page_has_spaces);
     let mut pieces = Vec::new();
     let mut previous = None;
     for &glyph in glyphs {
@@ -108,7 +108,7 @@ fn is_space(one: &Glyph, next: &Glyph, tracking: f64) -> bool {
 }
 
 /// The gap between all the glyphs of text that is s p a c e d, or else 0.
-fn tracking(glyphs: &[&Glyph]) -> f64 {
+fn tracking(glyphs: &[&Glyph], page_has_spaces: bool) -> f64 {
     let gaps = glyphs.windows(2).map(|pair| gap(pair[0], pair[1]));
     let usual = median(gaps.clone()).unwrap_or(0.0).max(0.0);
     // A formula has many gaps too, but not the same one nearly everywhere.
@@ -117,5 +117,12 @@ fn tracking(glyphs: &[&Glyph]) -> f64 {
     // Digits that stand a whole space apart may be separate figures.
     let letters = glyphs.iter().filter(|glyph| glyph.letters.starts_with(char::is_alphabetic)).count();
     let is_word = letters > 2 && letters * 2 >= glyphs.len();
-    if is_even && (is_word || usual < WHOLE_SPACE) { usual } else { 0.0 }
+    // They are one figure if a separator stands as far from them, or if they are one string on a page that draws spaces.
+    let is_digit = |glyph: &Glyph| glyph.letters.starts_with(char::is_numeric);
+    let has_separator = glyphs.windows(3).any(|three| {
+        let is_separator = matches!(three[1].letters.as_str(), "," | ".") && gap(three[0], three[1]) > MIN_SPACE;
+        is_separator && is_digit(three[0]) && is_digit(three[2])
+    });
+    let is_one_string = page_has_spaces && glyphs.windows(2).all(|pair| pair[1].order.wrapping_sub(pair[0].order) == 1);
+    if is_even && (is_word || has_separator || is_one_string || usual < WHOLE_SPACE) { usual } else { 0.0 }
 }

@@ -3,18 +3,20 @@
 //! Positions are in points from the top left corner of the page as it is displayed, so `y` grows downwards.
 
 mod annotations;
+mod bars;
 mod glyph;
 mod letters;
 mod marks;
 mod recorder;
 mod shapes;
+mod symbols;
 mod visible;
 
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::page::Page as Source;
 use hayro_interpret::kurbo::Rect;
 
-pub use self::glyph::Glyph;
+pub use self::glyph::{Glyph, PointIndex};
 pub use self::letters::UNKNOWN;
 pub use self::recorder::record;
 use self::shapes::Surface;
@@ -35,6 +37,10 @@ pub struct Page {
     /// How many shapes look like letters.
     pub outlined_letters: usize,
     pub has_chart: bool,
+    /// The upright bars of each chart, from left to right.
+    pub bar_charts: Vec<Vec<Rect>>,
+    /// Whether small shapes or pictures, which are not read, stand where values would.
+    pub has_symbols: bool,
     /// Whether anything but text shows on the paper.
     pub has_marks: bool,
     pub has_hidden_text: bool,
@@ -53,16 +59,27 @@ pub fn read<'a>(
     let shapes = drawing.shapes;
     marks::strike(&mut glyphs, &shapes.rules, budget)?;
     marks::add_check_boxes(&mut glyphs, &shapes.figures, budget)?;
+    symbols::join_fractions(&mut glyphs, &shapes.rules, budget)?;
+    // The points of a chart may be crosses too.
+    if !shapes.has_chart {
+        symbols::add_ticks(&mut glyphs, &shapes.figures, budget)?;
+    }
     let pictures = shapes.areas.iter().filter(|area| matches!(area.surface, Surface::Picture { .. }));
+    let pictures: Vec<Rect> = pictures.map(|area| area.bounds).collect();
+    let has_symbols = symbols::has_unread(&glyphs, &shapes.figures, &pictures, budget)?;
+    let bar_charts = bars::upright(&shapes.boxes, &glyphs, budget)?;
+    let has_chart = shapes.has_chart || !bar_charts.is_empty() || bars::has_level(&shapes.boxes, &glyphs, budget)?;
     Ok(Page {
         bounds: drawing.bounds,
         glyphs,
         rules: shapes.rules.iter().map(|rule| rule.line).collect(),
         comments,
-        pictures: pictures.map(|area| area.bounds).collect(),
+        pictures,
         ocr_glyphs: sight.ocr_glyphs,
         outlined_letters: shapes.outlined_letters,
-        has_chart: shapes.has_chart,
+        has_chart,
+        bar_charts,
+        has_symbols,
         has_marks: shapes.has_marks,
         has_hidden_text: sight.has_hidden_text,
     })

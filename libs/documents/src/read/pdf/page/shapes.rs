@@ -11,7 +11,8 @@ const MAX_SHAPES_A_PAGE: usize = 200_000;
 const MAX_RULE_THICKNESS: f64 = 3.0;
 /// A box with round corners has fewer path elements than this.
 const MAX_PLAIN_ELEMENTS: usize = 24;
-const MAX_CHECK_BOX_SIDE: f64 = 20.0;
+/// The size of the largest check box or icon.
+pub const MAX_SYMBOL_SIDE: f64 = 20.0;
 
 /// How and where something is painted.
 #[derive(Clone, Copy)]
@@ -69,6 +70,7 @@ pub struct Figure {
     pub bounds: Rect,
     pub sides: Sides,
     pub is_filled: bool,
+    pub is_tick: bool,
     pub is_white: bool,
     pub order: usize,
 }
@@ -101,6 +103,8 @@ pub struct Shapes {
     pub areas: Vec<Area>,
     pub rules: Vec<Rule>,
     pub figures: Vec<Figure>,
+    /// The boxes that are filled with a colour, and so may be the bars of a chart.
+    pub boxes: Vec<Rect>,
     pub outlined_letters: usize,
     pub has_chart: bool,
     pub has_marks: bool,
@@ -109,7 +113,7 @@ pub struct Shapes {
 impl Shapes {
     /// Whether shapes had to be passed over.
     pub fn is_full(&self) -> bool {
-        self.areas.len() + self.rules.len() + self.figures.len() >= MAX_SHAPES_A_PAGE
+        self.areas.len() + self.rules.len() + self.figures.len() + self.boxes.len() >= MAX_SHAPES_A_PAGE
     }
 
     pub fn fill(&mut self, path: &BezPath, rule: FillRule, brush: Brush) {
@@ -125,7 +129,11 @@ impl Shapes {
             self.outlined_letters += usize::from(is_intricate && (2.0..30.0).contains(&bounds.size().max_side()));
             // A slice of a pie has an arc and one or two slanted sides.
             self.has_chart |= sides.slanted > 0 && sides.curved + sides.slanted > 2 && is_chart_sized(bounds, 50.0);
-            self.add_figure(bounds, sides, true, brush);
+            let is_box = sides.slanted == 0 && (3..=5).contains(&sides.square) && bounds.width() >= MAX_RULE_THICKNESS;
+            if is_box && !brush.is_white() && !self.is_full() && bounds.overlaps(brush.clip) {
+                self.boxes.push(bounds.intersect(brush.clip));
+            }
+            self.add_figure(part, sides, true, brush);
         }
         let is_plain = brush.is_clip_exact && path.elements().len() <= MAX_PLAIN_ELEMENTS;
         let surface = match brush.ink {
@@ -155,7 +163,7 @@ impl Shapes {
             let (bounds, sides) = (part.bounding_box(), Sides::of(part));
             let is_round_box = sides.slanted == 0 && (2..=5).contains(&sides.square);
             self.has_chart |= (sides.slanted >= 3 || sides.curved > 8) && !is_round_box && is_chart_sized(bounds, 10.0);
-            self.add_figure(bounds, sides, false, brush);
+            self.add_figure(part, sides, false, brush);
         }
     }
 
@@ -191,10 +199,19 @@ impl Shapes {
         }
     }
 
-    fn add_figure(&mut self, bounds: Rect, sides: Sides, is_filled: bool, brush: Brush) {
+    fn add_figure(&mut self, path: &[PathEl], sides: Sides, is_filled: bool, brush: Brush) {
+        let bounds = path.bounding_box();
         let size = bounds.size();
-        if !self.is_full() && size.min_side() > 1.5 && size.max_side() <= MAX_CHECK_BOX_SIDE {
-            self.figures.push(Figure { bounds, sides, is_filled, is_white: brush.is_white(), order: brush.order });
+        if !self.is_full() && size.min_side() > 1.5 && size.max_side() <= MAX_SYMBOL_SIDE {
+            let is_tick = !is_filled && is_tick(path);
+            self.figures.push(Figure {
+                bounds,
+                sides,
+                is_filled,
+                is_tick,
+                is_white: brush.is_white(),
+                order: brush.order,
+            });
         }
     }
 }
@@ -205,6 +222,13 @@ pub fn is_rectangle(path: &BezPath) -> bool {
         let area = path.bounding_box().area();
         sides.slanted + sides.curved == 0 && closed(path).area().abs() >= 0.99 * area
     }
+}
+
+/// A short stroke down and a long one up. The two strokes of an arrowhead are equally long.
+fn is_tick(path: &[PathEl]) -> bool {
+    let [PathEl::MoveTo(start), PathEl::LineTo(foot), PathEl::LineTo(end)] = *path else { return false };
+    let (left, right) = if start.x < end.x { (start, end) } else { (end, start) };
+    left.x < foot.x && foot.x < right.x && left.y < foot.y && foot.y - right.y > 1.3 * (foot.y - left.y)
 }
 
 fn is_square(from: Point, to: Point) -> bool {

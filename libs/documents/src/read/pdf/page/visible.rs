@@ -13,6 +13,9 @@ use crate::read::Budget;
 /// How far, in points, the second print of a glyph can lie from the first.
 const MAX_OVERPRINT_SHIFT: f64 = 2.0;
 
+/// In points. Hidden text this close to the edge of the paper is a printer's mark, which no reader misses.
+const PRINTERS_MARGIN: f64 = 30.0;
+
 pub struct Sight {
     pub ocr_glyphs: usize,
     pub has_hidden_text: bool,
@@ -76,8 +79,9 @@ pub fn keep(drawing: &mut Drawing, budget: Budget) -> Result<Sight, Error> {
     }
     let mut prints = Prints::default();
     kept.retain(|glyph| !is_letter(glyph) || prints.add(glyph));
+    let body = drawing.bounds.inset(-PRINTERS_MARGIN.min(0.05 * drawing.bounds.size().min_side()));
     // A page that paints its text, covers it and paints it again hides nothing.
-    sight.has_hidden_text = hidden.iter().any(|glyph| prints.add(glyph));
+    sight.has_hidden_text = hidden.iter().any(|glyph| body.contains(glyph.centre()) && prints.add(glyph));
     drawing.glyphs = kept;
     Ok(sight)
 }

@@ -23,11 +23,6 @@ const RIGHT: [&str; 6] = [
     "farmers could still remember well.",
 ];
 
-fn grid(xs: &[i32], ys: &[i32]) -> String {
-    let upright = xs.iter().map(|x| rule(*x, ys[0], *x, ys[ys.len() - 1]));
-    upright.chain(ys.iter().map(|y| rule(xs[0], *y, xs[xs.len() - 1], *y))).collect()
-}
-
 #[test]
 fn pages_keep_their_numbers_lines_and_cells() {
     let expected = "[PDF page 1]\nInvoice 17\nTea\t4.50\n\n[PDF page 2]\n[No text: this page is empty.]";

@@ -1,10 +1,15 @@
 //! Each test draws its own page.
 
+mod blocks;
+mod charts;
+mod columns;
+mod damage;
 mod fields;
 mod layout;
 mod limits;
 mod pictures;
 mod scripts;
+mod symbols;
 mod visibility;
 
 use std::time::Instant;
@@ -73,6 +78,10 @@ fn at(x: impl Into<f64>, y: impl Into<f64>, text: &str) -> String {
     format!("BT /F 10 Tf {} {} Td ({text}) Tj ET\n", x.into(), y.into())
 }
 
+fn sized(size: i32, x: i32, y: i32, text: &str) -> String {
+    format!("BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n")
+}
+
 /// Draws lines 12 points apart.
 fn lines(x: i32, top: i32, lines: &[&str]) -> String {
     lines.iter().zip(0..).map(|(line, number)| at(x, top - 12 * number, line)).collect()
@@ -80,6 +89,11 @@ fn lines(x: i32, top: i32, lines: &[&str]) -> String {
 
 fn rule(x0: i32, y0: i32, x1: i32, y1: i32) -> String {
     format!("{x0} {y0} m {x1} {y1} l S\n")
+}
+
+fn grid(xs: &[i32], ys: &[i32]) -> String {
+    let upright = xs.iter().map(|x| rule(*x, ys[0], *x, ys[ys.len() - 1]));
+    upright.chain(ys.iter().map(|y| rule(xs[0], *y, xs[xs.len() - 1], *y))).collect()
 }
 
 /// Draws a picture of one grey pixel.

@@ -56,6 +56,12 @@ fn a_sizeable_picture_or_a_chart_is_said_to_be_unread_but_a_logo_is_not() {
 }
 
 #[test]
+fn a_small_picture_beneath_text_is_said_to_be_unread() {
+    assert_has(read(&(at(72, 700, LINE) + &image(72, 620, 150, 60))), "has a small picture");
+    assert_eq!(read(&(at(72, 700, LINE) + &image(72, 20, 90, 40))), LINE);
+}
+
+#[test]
 fn a_page_is_drawn_on_white_with_a_longer_side_of_1568_pixels() {
     let draw = |page| {
         let png = picture(Sheet { commands: "0 0 300 842 re f", page, ..Sheet::default() }.bytes(), 1, budget());

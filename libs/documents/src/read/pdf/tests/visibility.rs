@@ -40,6 +40,11 @@ fn text_in_the_colour_of_its_background_is_left_out() {
 }
 
 #[test]
+fn a_printers_white_mark_at_the_edge_of_the_paper_gets_no_note() {
+    assert_eq!(read(&format!("{} 1 g {}", at(72, 720, "Fee"), at(72, 18, "Job 250001"))), "Fee");
+}
+
+#[test]
 fn text_off_the_page_or_clipped_away_is_left_out_and_a_cut_figure_says_so() {
     assert_eq!(read(&(at(72, 700, "Fee") + &at(700, 700, "1") + &at(72, -50, "2"))), "Fee");
     assert_eq!(read(&format!("70 695 21 15 re W n {}", lines(72, 700, &["1,234,567", "8"]))), "1,23…");

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::record::{self, JOINT};
+use super::scanner::NAN;
 use crate::cell::{Cell, MAX_COLUMNS};
 use crate::sheet::Notes;
 use crate::sheet::digits::Rounding;
@@ -24,6 +25,8 @@ struct Found {
     last_row: u64,
     /// The first row that has it twice.
     repeated_in: Option<u64>,
+    /// How many of its values are `NaN`.
+    nans: u64,
 }
 
 impl Columns {
@@ -41,11 +44,12 @@ impl Columns {
         }
         let place = self.place(path).unwrap_or_else(|| {
             self.places.insert(path.into(), self.found.len());
-            self.found.push(Found { path: path.into(), has_values: false, last_row: 0, repeated_in: None });
+            self.found.push(Found { path: path.into(), has_values: false, last_row: 0, repeated_in: None, nans: 0 });
             self.found.len() - 1
         });
         let found = &mut self.found[place];
-        found.has_values |= json != "null";
+        found.has_values |= json != "null" && json != NAN;
+        found.nans += u64::from(json == NAN);
         if std::mem::replace(&mut found.last_row, row) == row {
             found.repeated_in.get_or_insert(row);
         }
@@ -69,7 +73,8 @@ impl Columns {
             let repeated = found
                 .repeated_in
                 .map(|row| format!("stands twice in a record, as on line {row}. The last value counts."));
-            let notes = rounded.get(&place).cloned().into_iter().chain(repeated);
+            let nans = (found.nans > 0).then(|| format!("has NaN in {} of its rows, which is NULL.", found.nans));
+            let notes = rounded.get(&place).cloned().into_iter().chain(repeated).chain(nans);
             self.notes.of_columns.extend(notes.map(|note| (position, note)));
             self.places.insert(found.path.clone(), position);
             self.header.push(Cell::tidy(&name(&found.path, names)).to_static());

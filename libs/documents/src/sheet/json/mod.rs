@@ -15,7 +15,7 @@ use self::columns::Columns;
 use self::items::{Item, Rows};
 use self::outline::{Container, Outline, Part};
 use self::record::{JOINT, Take};
-use self::scanner::{Position, Scanner, broken};
+use self::scanner::{NAN, Position, Scanner, broken};
 use super::{Layout, Notes, Sheets, no_such_sheet, read_all};
 use crate::cell::{Cell, Line, MAX_COLUMNS, Visit};
 use crate::table::is_number;
@@ -127,7 +127,7 @@ impl Sheets for Json<'_> {
         plan.each_row(&mut self.scanner, |number, row| {
             let mut cells = vec![Cell::tidy(""); header.len()];
             plan.fields(row, &mut |path, json| {
-                if let Some(place) = plan.columns.place(path) {
+                if let Some(place) = plan.columns.place(path).filter(|_| json != NAN) {
                     cells[place] = record::cell(json);
                 }
             })?;

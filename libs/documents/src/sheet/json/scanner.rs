@@ -216,7 +216,10 @@ pub fn outside_strings(json: &str, change: impl Fn(&str) -> String) -> String {
     changed + &change(rest)
 }
 
-/// Python writes `NaN` for a missing number, which JSON does not allow.
+/// What stands for a bare `NaN` once it is valid JSON.
+pub const NAN: &str = "\"NaN\"";
+
+/// Python writes `NaN` for a missing value, which JSON does not allow.
 fn without_float_words(json: &str) -> String {
-    outside_strings(json, |part| part.replace("NaN", "null").replace("Infinity", "\"Infinity\"").replace("-\"", "\"-"))
+    outside_strings(json, |part| part.replace("NaN", NAN).replace("Infinity", "\"Infinity\"").replace("-\"", "\"-"))
 }

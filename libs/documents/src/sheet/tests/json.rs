@@ -85,6 +85,13 @@ fn arrays_without_names_get_numbered_columns() {
 }
 
 #[test]
+fn nan_is_null_with_a_note() {
+    let table = read(r#"[{"a": 1, "b": "x"}, {"a": NaN, "b": NaN}, {"a": NaN, "b": null}]"#);
+    assert_has(&table, "1|'x'\nnull|null\nnull|null");
+    assert_has(table, "[a: has NaN in 2 of its rows, which is NULL.]\n[b: has NaN in 1 of");
+}
+
+#[test]
 fn inner_objects_are_columns_and_arrays_are_text() {
     let json = r#"[{"a": null, "tags": [1, "x \" y", {"z": 1.10}]}, {"a": {"b": {"c": 1}}, "d": NaN}, {}]"#;
     assert_has(read(json), "tags|a_b_c|d\n'[1,\"x \\\" y\",{\"z\":1.10}]'|null|null\nnull|1|null\nnull|null|null");

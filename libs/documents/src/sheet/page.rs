@@ -23,7 +23,6 @@ pub struct PageTables {
 
 struct Sheet {
     name: String,
-    title: Option<String>,
     page: usize,
     table: Table,
 }
@@ -41,8 +40,8 @@ impl PageTables {
         let mut file = Self::default();
         for SavedPage { worksheet, bytes } in sources {
             let page = Page::open(bytes)?;
-            for table in page.tables() {
-                file.add(worksheet.clone(), page.title(table)?, table)?;
+            for table in page.tables(MAX_SHEETS + 1)? {
+                file.add(worksheet.clone(), table)?;
             }
             file.pages.push(page);
         }
@@ -55,21 +54,17 @@ impl PageTables {
         }
     }
 
-    fn add(&mut self, worksheet: Option<String>, title: String, table: Table) -> Result<(), Error> {
+    fn add(&mut self, worksheet: Option<String>, table: Table) -> Result<(), Error> {
         if self.sheets.len() == MAX_SHEETS {
             return Err(Error::too_large(format!("it is a web page with more than {MAX_SHEETS} tables")));
         }
+        let title = &table.title;
         let is_long = title.chars().count() > MAX_NAME_CHARS;
         let name = worksheet.or_else(|| (!title.is_empty() && !is_long).then(|| title.clone()));
         let name = name.unwrap_or_else(|| format!("Table {}", self.sheets.len() + 1));
         let name = unique(&name, "", |name| self.taken.contains(&name.to_lowercase()));
         self.taken.insert(name.to_lowercase());
-        self.sheets.push(Sheet {
-            name,
-            title: Some(title).filter(|title| !title.is_empty()),
-            page: self.pages.len(),
-            table,
-        });
+        self.sheets.push(Sheet { name, page: self.pages.len(), table });
         Ok(())
     }
 
@@ -90,11 +85,17 @@ impl Sheets for PageTables {
 
     fn survey(&mut self, name: &str) -> Result<Notes, Error> {
         let (page, sheet) = self.sheet(name)?;
-        let merges = page.rows(sheet.table, &mut |_| Ok(ControlFlow::Continue(())))?;
-        // A title may state the unit or the scale.
-        let mut of_sheet: Vec<String> =
-            sheet.title.iter().map(|title| format!("Its title is \"{title:.300}\".")).collect();
-        if let hidden @ 1.. = page.hidden_rows(sheet.table) {
+        let merges = page.rows(&sheet.table, &mut |_| Ok(ControlFlow::Continue(())))?;
+        let Table { title, text_above, .. } = &sheet.table;
+        let mut of_sheet: Vec<String> = page.note_on_end(&sheet.table).into_iter().map(String::from).collect();
+        // These may state the unit or the scale.
+        if !title.is_empty() {
+            of_sheet.push(format!("Its title is \"{title:.300}\"."));
+        }
+        if !text_above.is_empty() {
+            of_sheet.push(format!("Above it stands \"{text_above}\"."));
+        }
+        if let hidden @ 1.. = page.hidden_rows(&sheet.table) {
             of_sheet.push(format!("Rows that the page hides are left out: {hidden}."));
         }
         Ok(Notes { of_sheet, of_columns: merges.column_notes() })
@@ -102,6 +103,6 @@ impl Sheets for PageTables {
 
     fn rows(&mut self, name: &str, visit: Visit) -> Result<(), Error> {
         let (page, sheet) = self.sheet(name)?;
-        page.rows(sheet.table, visit).map(drop)
+        page.rows(&sheet.table, visit).map(drop)
     }
 }

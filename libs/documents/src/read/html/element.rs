@@ -5,18 +5,20 @@ use std::ops::Range;
 
 use html5ever::Attribute;
 
+use super::picture::Picture;
+
 /// The limit of the HTML standard.
 const MAX_COLSPAN: u16 = 1_000;
 /// A longer address is a whole file or a tracker's state.
 const MAX_LINK_BYTES: usize = 2_000;
+/// Each rule of a stylesheet may be checked against all of an element's classes.
+const MAX_CLASSES: usize = 100;
 /// How wide a space is taken to be, to compare it with padding.
 pub const PIXELS_A_SPACE: u16 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Inline,
-    /// Inline, but in a box of its own, so that its text does not run into its neighbour's.
-    Boxed,
     Block,
     /// With its level.
     Heading(u8),
@@ -29,7 +31,16 @@ pub enum Role {
     Code,
     Link,
     Base,
-    Image,
+    Picture(Picture),
+    /// An inline SVG.
+    Drawing {
+        is_icon: bool,
+    },
+    /// The title of the page or of a drawing.
+    Title,
+    Script,
+    /// The block into which a framework's script draws the page.
+    AppRoot,
     /// A form's field, whose value is its text.
     Input,
     Select {
@@ -58,22 +69,6 @@ pub enum Role {
     Fraction,
 }
 
-/// Bits that say how an element is shown and what it holds.
-pub mod flag {
-    pub const HIDDEN: u8 = 1;
-    /// It takes up its room, but shows nothing.
-    pub const INVISIBLE: u8 = 1 << 1;
-    pub const STRUCK: u8 = 1 << 2;
-    pub const RAISED: u8 = 1 << 3;
-    pub const LOWERED: u8 = 1 << 4;
-    pub const HOLDS_TABLE: u8 = 1 << 5;
-    /// It holds a table of several rows.
-    pub const HOLDS_ROWS: u8 = 1 << 6;
-    /// It holds a main heading or preformatted text, which cannot stand in one line of a Markdown table.
-    pub const HOLDS_PROSE: u8 = 1 << 7;
-    pub const INHERITED: u8 = HIDDEN | INVISIBLE | STRUCK;
-}
-
 /// The attributes that count. Most elements have none of them.
 #[derive(Clone, Default, PartialEq)]
 pub struct Details {
@@ -91,14 +86,15 @@ pub struct Details {
 pub struct Tag<'a> {
     pub name: &'a str,
     pub attributes: &'a [Attribute],
+    pub is_svg: bool,
 }
 
 impl<'a> Tag<'a> {
-    fn get(&self, name: &str) -> Option<&'a str> {
+    pub fn get(&self, name: &str) -> Option<&'a str> {
         self.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
     }
 
@@ -108,32 +104,32 @@ impl<'a> Tag<'a> {
         text.trim_end_matches(|sign: char| !sign.is_ascii_digit()).parse().ok()
     }
 
+    pub fn classes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.get("class").unwrap_or_default().split_ascii_whitespace().take(MAX_CLASSES)
+    }
+
+    /// The names and values of the inline style.
+    pub fn declarations(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.get("style").unwrap_or_default().split(';').filter_map(|declaration| declaration.split_once(':'))
+    }
+
     /// A property of the inline style, in lower case. The last declaration wins.
-    fn style(&self, property: &str) -> Option<String> {
-        let mut declarations = self.get("style")?.rsplit(';').filter_map(|declaration| declaration.split_once(':'));
-        let (_, value) = declarations.find(|(name, _)| name.trim().eq_ignore_ascii_case(property))?;
+    pub fn style(&self, property: &str) -> Option<String> {
+        let (_, value) = self.declarations().filter(|(name, _)| name.trim().eq_ignore_ascii_case(property)).last()?;
         Some(value.split('!').next()?.trim().to_ascii_lowercase())
     }
 
-    fn pixels(&self, property: &str) -> Option<f32> {
-        let length = self.style(property)?;
-        let number = length.trim_end_matches(|sign: char| sign.is_ascii_alphabetic());
-        let pixels_a_unit = match &length[number.len()..] {
-            "em" | "rem" => 16.0,
-            "pt" => 96.0 / 72.0,
-            "cm" => 96.0 / 2.54,
-            "in" => 96.0,
-            _ => 1.0,
-        };
-        Some(number.parse::<f32>().ok()? * pixels_a_unit)
+    pub fn pixels(&self, property: &str) -> Option<f32> {
+        pixels(&self.style(property)?)
     }
 
     pub fn role(&self) -> Role {
-        match (self.role_by_name(), self.style("display").as_deref()) {
-            (Role::Inline, Some("block" | "flex" | "grid" | "list-item" | "table-row")) => Role::Block,
-            (Role::Inline, Some("table-cell")) => Role::Boxed,
-            (Role::Block, Some("inline")) => Role::Inline,
-            (role, _) => role,
+        let is_app_root = matches!(self.get("id"), Some("root" | "app" | "__next" | "__nuxt"));
+        match self.picture_role().unwrap_or_else(|| self.role_by_name()) {
+            Role::Block if is_app_root => Role::AppRoot,
+            Role::Block if self.style("display").is_some_and(|display| display == "inline") => Role::Inline,
+            Role::Inline if self.style("display").is_some_and(|display| display == "block") => Role::Block,
+            role => role,
         }
     }
 
@@ -156,11 +152,12 @@ impl<'a> Tag<'a> {
             "code" => Role::Code,
             "a" => Role::Link,
             "base" => Role::Base,
-            "img" => Role::Image,
+            "title" => Role::Title,
+            "script" if !self.get("type").is_some_and(|kind| kind.ends_with("json")) => Role::Script,
+            "app-root" => Role::AppRoot,
             "input" => Role::Input,
             "select" => Role::Select { is_multiple: self.has("multiple") },
             "option" => Role::Choice { is_selected: self.has("selected") },
-            "button" | "textarea" | "output" | "rt" | "mtd" | "mtr" => Role::Boxed,
             "ul" | "menu" | "dir" => Role::Bullets,
             "ol" => Role::Numbers { is_reversed: self.has("reversed") },
             "li" => Role::Item,
@@ -171,48 +168,8 @@ impl<'a> Tag<'a> {
             "mfrac" => Role::Fraction,
             "address" | "article" | "aside" | "body" | "center" | "dd" | "details" | "dialog" | "div" | "dl" | "dt"
             | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "header" | "hgroup" | "legend" | "main"
-            | "nav" | "p" | "search" | "section" | "summary" | "title" => Role::Block,
+            | "nav" | "p" | "search" | "section" | "summary" => Role::Block,
             _ => Role::Inline,
-        }
-    }
-
-    /// Whether its content is for a program, or stands in for what a browser shows instead.
-    pub fn is_never_shown(&self) -> bool {
-        matches!(self.name, "script" | "style" | "template" | "svg" | "iframe" | "canvas" | "datalist")
-            || matches!(self.name, "noscript" | "noembed" | "noframes" | "annotation" | "annotation-xml")
-    }
-
-    pub fn flags(&self, role: Role) -> u8 {
-        // A page that hides all of itself does so only until its scripts have run.
-        if matches!(self.name, "html" | "body") {
-            return 0;
-        }
-        let is_hidden = self.is_never_shown()
-            || self.get("hidden").is_some_and(|how| how != "until-found")
-            || self.style("display").is_some_and(|display| display == "none");
-        let is_invisible = self.style("visibility").is_some_and(|visibility| visibility == "hidden");
-        let is_struck = matches!(self.name, "del" | "s" | "strike")
-            || ["text-decoration", "text-decoration-line"]
-                .iter()
-                .any(|property| self.style(property).is_some_and(|lines| lines.contains("line-through")));
-        let is_inline = matches!(role, Role::Inline | Role::Bold | Role::Italic | Role::Link);
-        let shift = if is_inline { self.shift() } else { 0 };
-        let flags = [(is_hidden, flag::HIDDEN), (is_invisible, flag::INVISIBLE), (is_struck, flag::STRUCK)];
-        flags.into_iter().filter(|(is_set, _)| *is_set).fold(shift, |all, (_, flag)| all | flag)
-    }
-
-    /// Word and the programs that write financial filings raise small text by its position.
-    fn shift(&self) -> u8 {
-        match (self.name, self.style("vertical-align").as_deref()) {
-            ("sup", _) | (_, Some("super")) => flag::RAISED,
-            ("sub", _) | (_, Some("sub")) => flag::LOWERED,
-            _ if self.style("position").is_some_and(|position| position == "relative")
-                && self.style("font-size").is_some()
-                && self.pixels("top").is_some_and(|top| top < -2.0) =>
-            {
-                flag::RAISED
-            }
-            _ => 0,
         }
     }
 
@@ -220,7 +177,7 @@ impl<'a> Tag<'a> {
     pub fn text(&self, role: Role) -> Option<&'a str> {
         match role {
             Role::Link | Role::Base => self.get("href").filter(|address| address.len() <= MAX_LINK_BYTES),
-            Role::Image => self.get("alt"),
+            Role::Picture(_) | Role::Drawing { .. } => self.hint(),
             Role::Numbers { .. } => self.get("type"),
             Role::Cell => self.get("x:num"),
             Role::Code | Role::Preformatted => {
@@ -256,4 +213,17 @@ impl<'a> Tag<'a> {
         }
         details
     }
+}
+
+/// A CSS length.
+pub fn pixels(length: &str) -> Option<f32> {
+    let number = length.trim_end_matches(|sign: char| sign.is_ascii_alphabetic());
+    let pixels_a_unit = match &length[number.len()..] {
+        "em" | "rem" => 16.0,
+        "pt" => 96.0 / 72.0,
+        "cm" => 96.0 / 2.54,
+        "in" => 96.0,
+        _ => 1.0,
+    };
+    Some(number.parse::<f32>().ok()? * pixels_a_unit)
 }

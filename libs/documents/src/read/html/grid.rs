@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::Page;
-use super::element::{Role, flag};
+use super::element::Role;
+use super::look::flag;
 use super::render::render;
 use super::tree::{Id, Tree};
 use super::writer::{Target, Writer};

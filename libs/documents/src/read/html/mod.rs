@@ -1,10 +1,18 @@
 //! Web pages as Markdown, and their tables as rows.
 
+mod context;
 mod element;
 mod grid;
 mod list;
+mod look;
 mod parse;
+mod picture;
 mod render;
+mod selector;
+mod source;
+mod style;
+mod stylesheet;
+mod survey;
 mod tables;
 #[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
@@ -17,8 +25,10 @@ use encoding_rs::Encoding;
 use url::Url;
 
 use self::element::Role;
+use self::look::flag;
+use self::parse::Parsed;
 pub use self::tables::Table;
-use self::tree::{ROOT, Tree};
+use self::tree::{Id, ROOT, Tree};
 use self::writer::Target;
 use super::{Budget, tidy};
 use crate::Error;
@@ -33,13 +43,12 @@ const SPARE_BYTES: usize = 16 << 20;
 
 pub fn markdown(bytes: Vec<u8>, address: Option<Url>, budget: Budget) -> Result<String, Error> {
     let page = Page::parse(bytes, address, budget)?;
-    let text = render::render(&page, ROOT, Target::Page)?.finish();
+    let mut text = render::render(&page, ROOT, Target::Page)?.finish();
     budget.check(text.len())?;
-    let note = page.has_frames().then_some("[Its content is in frames, which are files of their own.]");
-    Ok(match note {
-        Some(note) => format!("{text}\n\n{note}").trim_start().into(),
-        None => text,
-    })
+    for note in page.notes() {
+        text.extend([if text.is_empty() { "[" } else { "\n\n[" }, &note, "]"]);
+    }
+    Ok(text)
 }
 
 pub struct Page {
@@ -47,6 +56,11 @@ pub struct Page {
     /// What links are resolved against.
     base: Option<Url>,
     max_text_bytes: usize,
+    /// The tables within which the source breaks off.
+    cut_tables: Vec<Id>,
+    has_scripts: bool,
+    /// How many pictures the text does not name where they stand.
+    unnamed_pictures: usize,
 }
 
 impl Page {
@@ -61,13 +75,49 @@ impl Page {
         let html = decode_declared(&bytes, charset(&bytes));
         drop(bytes);
         let html = tidy(html)?;
-        let tree = parse::parse(&html, budget)?;
+        let Parsed { mut tree, cut_tables } = parse::parse(&html, budget)?;
+        let has_scripts = tree.descendants(ROOT).any(|id| tree.role(id) == Some(Role::Script));
+        if has_scripts {
+            survey::show_sections(&mut tree);
+        }
+        survey::spread_flags(&mut tree)?;
+        let unnamed_pictures = survey::name_pictures(&mut tree);
         let base = address.map(|address| {
             let mut stated = tree.descendants(ROOT).filter(|id| tree.role(*id) == Some(Role::Base));
             let stated = stated.find(|id| !tree.text(*id).is_empty());
             stated.and_then(|id| address.join(tree.text(id)).ok()).unwrap_or(address)
         });
-        Ok(Self { tree, base, max_text_bytes: SPARE_BYTES + MAX_GROWTH * html.len() })
+        let max_text_bytes = SPARE_BYTES + MAX_GROWTH * html.len();
+        Ok(Self { tree, base, max_text_bytes, cut_tables, has_scripts, unnamed_pictures })
+    }
+
+    /// What the text lacks.
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !self.cut_tables.is_empty() {
+            notes
+                .push("The file breaks off within a table: its last value may be cut, and rows may be missing.".into());
+        }
+        if self.unnamed_pictures > 0 {
+            notes.push(format!("Further pictures that are not read: {}.", self.unnamed_pictures));
+        }
+        if self.has_frames() {
+            notes.push("Its content is in frames, which are files of their own.".into());
+        } else if self.has_scripts && !self.tree.has(ROOT, flag::HOLDS_TEXT) {
+            notes.push("The page has no text. It may need a browser to run its scripts.".into());
+        } else if self.has_scripts && self.has_empty_app() {
+            notes.push("A script may draw more of the page, which needs a browser.".into());
+        }
+        notes
+    }
+
+    /// Whether the block that a script draws into holds no more than a word such as "Loading".
+    fn has_empty_app(&self) -> bool {
+        const PLACEHOLDER_BYTES: usize = 30;
+        let tree = &self.tree;
+        let Some(app) = tree.descendants(ROOT).find(|id| tree.role(*id) == Some(Role::AppRoot)) else { return false };
+        let texts = tree.descendants(app).filter(|id| tree.role(*id).is_none());
+        texts.map(|id| tree.text(id).trim().len()).sum::<usize>() < PLACEHOLDER_BYTES
     }
 
     pub fn has_frames(&self) -> bool {

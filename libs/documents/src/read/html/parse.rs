@@ -3,32 +3,38 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
+use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, Tracer, TreeSink};
 use html5ever::tendril::{StrTendril, TendrilSink};
 use html5ever::{Attribute, ExpandedName, QualName, local_name, ns};
 
-use super::element::{Role, Tag, flag};
+use super::element::{Role, Tag};
+use super::picture::Picture;
+use super::source;
+use super::stylesheet::Stylesheet;
 use super::tree::{Id, ROOT, Tree};
 use crate::Error;
 use crate::read::Budget;
 
-const MAX_DEPTH: usize = 2_000;
-const CHUNK_BYTES: usize = 1024;
+pub const MAX_DEPTH: usize = 2_000;
 /// A page of nothing but `<p>a` needs twelve times its size. Only formatting that is left open, and that the parser
 /// repeats in each paragraph, needs more.
 const MAX_GROWTH: usize = 14;
 const SPARE_BYTES: usize = 16 << 20;
 
+pub struct Parsed {
+    pub tree: Tree,
+    /// The tables within which the source breaks off.
+    pub cut_tables: Vec<Id>,
+}
+
 /// Parses bit by bit, because the parser's time grows with the square of the depth.
-pub fn parse(html: &str, budget: Budget) -> Result<Tree, Error> {
-    let mut parser = html5ever::parse_document(Sink(RefCell::new(Tree::new())), Default::default());
-    let mut rest = html;
-    while !rest.is_empty() {
-        let chunk;
-        (chunk, rest) = rest.split_at(rest.ceil_char_boundary(CHUNK_BYTES));
+pub fn parse(html: &str, budget: Budget) -> Result<Parsed, Error> {
+    let sink = Sink { tree: RefCell::new(Tree::new()), stylesheet: source::stylesheet(html, budget)? };
+    let mut parser = html5ever::parse_document(sink, Default::default());
+    for chunk in source::chunks(html) {
         parser.process(chunk.into());
         budget.check(0)?;
-        let tree = parser.tokenizer.sink.sink.0.borrow();
+        let tree = parser.tokenizer.sink.sink.tree.borrow();
         if tree.ancestors(tree.newest()).nth(MAX_DEPTH).is_some() {
             return Err(too_deep());
         }
@@ -36,46 +42,35 @@ pub fn parse(html: &str, budget: Budget) -> Result<Tree, Error> {
             return Err(Error::damaged("its HTML leaves too many elements open"));
         }
     }
-    let mut tree = parser.finish();
-    spread_flags(&mut tree)?;
-    Ok(tree)
+    let open_tables = OpenTables::default();
+    if !source::has_end(html) {
+        parser.tokenizer.sink.trace_handles(&open_tables);
+    }
+    Ok(Parsed { tree: parser.finish(), cut_tables: open_tables.0.into_inner() })
 }
 
-fn too_deep() -> Error {
+pub fn too_deep() -> Error {
     Error::damaged(format!("its HTML elements are nested more than {MAX_DEPTH} deep"))
 }
 
-/// Gives each element the look of its ancestors, and tells each what it holds.
-fn spread_flags(tree: &mut Tree) -> Result<(), Error> {
-    let mut open = vec![ROOT];
-    let mut id = ROOT;
-    while let Some(next) = tree.following(id, ROOT) {
-        id = next;
-        let parent = tree.parent(id).unwrap_or(ROOT);
-        while open.pop_if(|last| *last != parent).is_some() {}
-        if open.len() > MAX_DEPTH {
-            return Err(too_deep());
+/// Collects the tables among the elements that the parser still holds.
+#[derive(Default)]
+struct OpenTables(RefCell<Vec<Id>>);
+
+impl Tracer for OpenTables {
+    type Handle = Handle;
+
+    fn trace_handle(&self, node: &Handle) {
+        if node.name.local == local_name!("table") {
+            self.0.borrow_mut().extend(node.id);
         }
-        tree.add_flags(id, tree.flags(parent) & flag::INHERITED);
-        let held = match tree.role(id) {
-            _ if tree.has(id, flag::HIDDEN) => 0,
-            Some(Role::Table) if super::grid::rows(tree, id).nth(1).is_some() => flag::HOLDS_TABLE | flag::HOLDS_ROWS,
-            Some(Role::Table) => flag::HOLDS_TABLE,
-            Some(Role::Heading(1 | 2) | Role::Preformatted) => flag::HOLDS_PROSE,
-            _ => 0,
-        };
-        for ancestor in open.iter().rev() {
-            if tree.flags(*ancestor) & held == held {
-                break;
-            }
-            tree.add_flags(*ancestor, held);
-        }
-        open.push(id);
     }
-    Ok(())
 }
 
-struct Sink(RefCell<Tree>);
+struct Sink {
+    tree: RefCell<Tree>,
+    stylesheet: Stylesheet,
+}
 
 /// The parser holds handles only for the open elements, so their names need no room in the tree.
 #[derive(Clone)]
@@ -92,18 +87,29 @@ impl Handle {
     }
 }
 
+fn drops_text(tag: &Tag, role: Role) -> bool {
+    match role {
+        Role::Title => false,
+        // The parser moves all text but white space out from between a table's cells.
+        Role::Table | Role::TableHead | Role::TableBody | Role::TableFoot | Role::Row => true,
+        Role::Picture(Picture::Canvas) => true,
+        _ if tag.is_svg => !matches!(tag.name, "text" | "tspan" | "textPath" | "a" | "foreignObject"),
+        _ => tag.is_never_shown() || tag.name == "iframe",
+    }
+}
+
 impl Sink {
     fn insert(&self, parent: Option<Id>, before: Option<Id>, child: NodeOrText<Handle>) {
         let Some(parent) = parent else { return };
         match child {
-            NodeOrText::AppendText(text) => self.0.borrow_mut().insert_text(parent, before, &text),
-            NodeOrText::AppendNode(Handle { id: Some(id), .. }) => self.0.borrow_mut().insert(parent, before, id),
+            NodeOrText::AppendText(text) => self.tree.borrow_mut().insert_text(parent, before, &text),
+            NodeOrText::AppendNode(Handle { id: Some(id), .. }) => self.tree.borrow_mut().insert(parent, before, id),
             NodeOrText::AppendNode(_) => {}
         }
     }
 
     fn parent(&self, node: &Handle) -> Option<Id> {
-        self.0.borrow().parent(node.id?)
+        self.tree.borrow().parent(node.id?)
     }
 }
 
@@ -113,7 +119,7 @@ impl TreeSink for Sink {
     type ElemName<'a> = ExpandedName<'a>;
 
     fn finish(self) -> Tree {
-        self.0.into_inner()
+        self.tree.into_inner()
     }
 
     fn get_document(&self) -> Handle {
@@ -125,10 +131,12 @@ impl TreeSink for Sink {
     }
 
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Handle {
-        let tag = Tag { name: &name.local, attributes: &attributes };
-        // The parser moves all text but white space out from between a table's cells.
-        let drops_text = tag.is_never_shown() || matches!(tag.name, "table" | "thead" | "tbody" | "tfoot" | "tr");
-        Handle { id: Some(self.0.borrow_mut().add_element(&tag)), name, drops_text }
+        let tag = Tag { name: &name.local, attributes: &attributes, is_svg: name.ns == ns!(svg) };
+        let role = tag.role();
+        let flags = tag.flags(role, &self.stylesheet.style_of(&tag), self.stylesheet.is_partial);
+        let id = self.tree.borrow_mut().add_element(&tag, role, flags);
+        let drops_text = drops_text(&tag, role);
+        Handle { id: Some(id), name, drops_text }
     }
 
     fn create_comment(&self, _: StrTendril) -> Handle {
@@ -158,13 +166,13 @@ impl TreeSink for Sink {
 
     fn remove_from_parent(&self, target: &Handle) {
         if let Some(id) = target.id {
-            self.0.borrow_mut().detach(id);
+            self.tree.borrow_mut().detach(id);
         }
     }
 
     fn reparent_children(&self, from: &Handle, to: &Handle) {
         let (Some(from), Some(to)) = (from.id, to.id) else { return };
-        let mut tree = self.0.borrow_mut();
+        let mut tree = self.tree.borrow_mut();
         while let Some(child) = tree.first_child(from) {
             tree.insert(to, None, child);
         }

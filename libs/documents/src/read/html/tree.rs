@@ -1,8 +1,10 @@
 //! A page's nodes in one array, at 24 bytes each. A general DOM takes ten times as much.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::element::{Details, Role, Tag, flag};
+use super::element::{Details, Role, Tag};
+use super::look::flag;
 
 /// A node's place in the array.
 pub type Id = u32;
@@ -20,7 +22,7 @@ struct Node {
 
 enum Content {
     Text(Range<u32>),
-    Element { role: Role, flags: u8, first_child: Id, details: u32 },
+    Element { role: Role, flags: u16, first_child: Id, details: u32 },
 }
 
 pub struct Tree {
@@ -33,7 +35,7 @@ pub struct Tree {
 impl Tree {
     pub fn new() -> Self {
         let mut tree = Self { nodes: Vec::new(), details: vec![Details::default()], strings: String::new() };
-        tree.add_element(&Tag { name: "", attributes: &[] });
+        tree.add(Content::Element { role: Role::Inline, flags: 0, first_child: NONE, details: 0 });
         tree
     }
 
@@ -76,7 +78,7 @@ impl Tree {
         }
     }
 
-    pub fn flags(&self, id: Id) -> u8 {
+    pub fn flags(&self, id: Id) -> u16 {
         match self.node(id).content {
             Content::Element { flags, .. } => flags,
             Content::Text(_) => 0,
@@ -84,7 +86,7 @@ impl Tree {
     }
 
     /// Whether the node has any of the flags.
-    pub fn has(&self, id: Id, flags: u8) -> bool {
+    pub fn has(&self, id: Id, flags: u16) -> bool {
         self.flags(id) & flags != 0
     }
 
@@ -124,18 +126,41 @@ impl Tree {
 
     /// The node that comes after `id` in the source, within `top`.
     pub fn following(&self, id: Id, top: Id) -> Option<Id> {
-        let outwards = std::iter::once(id).chain(self.ancestors(id));
-        self.first_child(id).or_else(|| outwards.take_while(|id| *id != top).find_map(|id| self.next(id)))
+        self.first_child(id).or_else(|| self.after(id, top))
     }
 
-    pub fn add_flags(&mut self, id: Id, added: u8) {
+    /// The node that comes after `id` and all that it holds, within `top`.
+    pub fn after(&self, id: Id, top: Id) -> Option<Id> {
+        let outwards = std::iter::once(id).chain(self.ancestors(id));
+        outwards.take_while(|id| *id != top).find_map(|id| self.next(id))
+    }
+
+    /// The ancestors of all of these nodes.
+    pub fn holders(&self, nodes: impl Iterator<Item = Id>) -> HashSet<Id> {
+        let mut holders = HashSet::new();
+        for id in nodes {
+            for ancestor in self.ancestors(id) {
+                if !holders.insert(ancestor) {
+                    break;
+                }
+            }
+        }
+        holders
+    }
+
+    pub fn remove_flags(&mut self, id: Id, removed: u16) {
+        if let Content::Element { flags, .. } = &mut self.node_mut(id).content {
+            *flags &= !removed;
+        }
+    }
+
+    pub fn add_flags(&mut self, id: Id, added: u16) {
         if let Content::Element { flags, .. } = &mut self.node_mut(id).content {
             *flags |= added;
         }
     }
 
-    pub fn add_element(&mut self, tag: &Tag) -> Id {
-        let role = tag.role();
+    pub fn add_element(&mut self, tag: &Tag, role: Role, flags: u16) -> Id {
         let mut own = tag.details(role);
         if let Some(text) = tag.text(role) {
             own.text = self.keep(text);
@@ -147,7 +172,7 @@ impl Tree {
             }
             details = self.details.len() as u32 - 1;
         }
-        self.add(Content::Element { role, flags: tag.flags(role), first_child: NONE, details })
+        self.add(Content::Element { role, flags, first_child: NONE, details })
     }
 
     fn add(&mut self, content: Content) -> Id {

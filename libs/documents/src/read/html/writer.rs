@@ -23,6 +23,15 @@ pub enum Gap {
     Paragraph,
 }
 
+/// The edge of an element. Digits on its two sides are two numbers, and a space would not show that: 12 500.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Edge {
+    None,
+    /// The element may be a box, or only a stretch of a word.
+    Doubtful,
+    Box,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Mark {
     Bold,
@@ -73,6 +82,7 @@ pub struct Writer {
     /// How far the first word is set in, in pixels.
     pub indent: usize,
     gap: Gap,
+    edge: Edge,
     wanted: Vec<Mark>,
     written: Vec<Mark>,
     prefixes: Vec<Prefix>,
@@ -87,6 +97,7 @@ impl Writer {
             is_preformatted: false,
             indent: 0,
             gap: Gap::None,
+            edge: Edge::None,
             wanted,
             written,
             prefixes,
@@ -126,6 +137,19 @@ impl Writer {
         if gap > self.gap {
             self.gap = gap;
         }
+    }
+
+    pub fn edge(&mut self, edge: Edge) {
+        // Code is coloured piece by piece, and has all of its spaces.
+        if edge > self.edge && !self.is_preformatted {
+            self.edge = edge;
+        }
+    }
+
+    /// Ends a bracket straight after the last word.
+    pub fn close_bracket(&mut self) {
+        self.close_marks(0);
+        self.text.push(']');
     }
 
     pub fn line_break(&mut self) {
@@ -173,6 +197,12 @@ impl Writer {
         if word.is_empty() {
             return;
         }
+        let edge = std::mem::replace(&mut self.edge, Edge::None);
+        let is_at_edge = edge == Edge::Box || (edge == Edge::Doubtful && self.gap == Gap::None);
+        let parts_numbers = is_at_edge && self.text.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
+        if edge == Edge::Box {
+            self.gap(Gap::Space);
+        }
         let gap = std::mem::replace(&mut self.gap, Gap::None);
         let mut kept = 0;
         if gap < Gap::Line {
@@ -185,6 +215,8 @@ impl Writer {
         self.close_marks(kept);
         if gap >= Gap::Line || self.text.is_empty() {
             self.begin_line(gap);
+        } else if parts_numbers && !self.wanted[kept..].iter().any(Mark::is_shift) {
+            self.text += if self.target == Target::Value { "\n" } else { " | " };
         } else if gap == Gap::Space || (ends_shift && word.starts_with(|letter: char| letter.is_ascii_digit())) {
             self.text.push(' ');
         }

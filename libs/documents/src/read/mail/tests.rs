@@ -48,7 +48,7 @@ fn the_body_is_read_once_and_as_html_only_if_that_says_more() {
     assert!(both("<b>Tea</b> 5 4").ends_with("报价\n\nTea 5 4"));
     assert!(both("Tea <s>5</s> 4").ends_with("报价\n\nTea ~~5~~ 4"));
     assert!(both("Tea 5 4 today").ends_with("报价\n\nTea 5 4 today"));
-    assert!(both("<table><td>Tea<td>5<td>4").ends_with("报价\n\n| Tea | 5 | 4 |\n| --- | --- | --- |"));
+    assert!(both("<table><td>Tea<td>5<td>4</table>").ends_with("报价\n\n| Tea | 5 | 4 |\n| --- | --- | --- |"));
 }
 
 #[test]

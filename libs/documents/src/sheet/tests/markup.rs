@@ -10,7 +10,7 @@ const SALES: &str = "shop|sales\n'Quay'|1200.5\n'Hill'|25";
 
 #[test]
 fn a_page_opens_as_sheets_with_or_without_its_outer_tags() {
-    for start in ["", "<html><body>", "\u{FEFF}\n<meta charset=utf-8>", "<?xml version='1.0'?><html>", "Report<br>"] {
+    for start in ["", "<html><body>", "\u{FEFF}\n<meta charset=utf-8>", "<?xml version='1.0'?><html>"] {
         for name in ["a.xls", "a.html"] {
             let page = format!("{start}{TABLE}");
             assert_eq!(load(name, &page).unwrap(), format!("# Table 1\n{SALES}"));
@@ -31,10 +31,41 @@ fn each_table_is_a_sheet_but_not_one_that_wraps_or_is_a_menu() {
         "<table><td>Home<td>Help</table><table><tr><td>Menu<td><h2>North</h2>{TABLE}<h2>North</h2>{TABLE}</table>"
     );
     let title = "[Its title is \"North\".]";
-    assert_eq!(load("a.xls", page).unwrap(), format!("# North\n{SALES}\n{title}\n# North (2)\n{SALES}\n{title}"));
+    let notes = format!("{title}\n[Above it stands \"Home | Help | Menu\".]");
+    assert_eq!(load("a.xls", page).unwrap(), format!("# North\n{SALES}\n{notes}\n# North (2)\n{SALES}\n{notes}"));
     assert_has(refusal("a.html", "<p>Hello"), "web page with no table");
     assert_has(refusal("a.xls", "<html><frameset><frame src=a_files/sheet001.htm>"), "in a folder beside it");
     assert_has(refusal("a.xls", "<?xml version='1.0'?><orders/>"), "XML, but no spreadsheet");
+}
+
+#[test]
+fn the_text_above_a_table_is_named() {
+    let notes = |above: &str| load("a.xls", format!("{above}{TABLE}")).unwrap();
+    assert_has(notes("Report<br>in <b>thousands</b>"), "[Above it stands \"Report | in thousands\".]");
+    assert_has(
+        notes("<h1>In thousands</h1><p hidden>x</p><table><td>Account<td>123</table>"),
+        "[Its title is \"In thousands\".]\n[Above it stands \"Account | 123\".]",
+    );
+    assert_has(
+        notes(&format!("<h1>Sales</h1><p>In €<h2>North</h2><p>Draft</p>{TABLE}<h2>South</h2>")),
+        "[Its title is \"South\".]\n[Above it stands \"Sales | In €\".]",
+    );
+    let long = notes(&format!("<html><p>In €{}<p>Net", "<p>Some words".repeat(500)));
+    assert!(long.len() < 400 && long.contains("\"In € | ") && long.ends_with(" | Net\".]"), "{long}");
+}
+
+#[test]
+fn a_table_that_breaks_off_says_so() {
+    let tables = load("a.xls", format!("{TABLE}{}", TABLE.trim_end_matches("5</table>"))).unwrap();
+    assert_has(&tables, "'Hill'|25\n[The file breaks off after this table.]");
+    assert_has(tables, "'Hill'|2\n[The file breaks off within this table");
+}
+
+#[test]
+fn a_cell_of_boxes_or_of_an_icon_is_no_number_and_not_empty() {
+    let page =
+        "<table><tr><th>a<th>b<tr><td><p style='display:flex'><b>12</b><b>500</b><td><svg width=9></svg></table>";
+    assert_has(load("a.xls", page).unwrap(), "'12\n500'|'[Icon, not read]'");
 }
 
 #[test]

@@ -1,17 +1,28 @@
 //! Walks the tree and tells the writer what each element shows. It keeps its own stack, so depth is no danger.
 
-use super::element::{Role, flag};
+mod pictures;
+
+use super::element::Role;
 use super::list::List;
+use super::look::flag;
+use super::picture::Picture;
 use super::tree::Id;
-use super::writer::{Gap, Level, Mark, Target, Writer};
+use super::writer::{Edge, Gap, Level, Mark, Target, Writer};
 use super::{Page, grid};
 use crate::Error;
 
 /// What is written of an element and all that it holds.
 pub fn render(page: &Page, top: Id, target: Target) -> Result<Writer, Error> {
     let tree = &page.tree;
-    let mut renderer =
-        Renderer { page, writer: Writer::new(target), lists: Vec::new(), fence: None, picture: "", link_start: 0 };
+    let mut renderer = Renderer {
+        page,
+        writer: Writer::new(target),
+        lists: Vec::new(),
+        fence: None,
+        picture: None,
+        drawing: None,
+        link_start: 0,
+    };
     let mut open: Vec<(Id, Level)> = Vec::new();
     let mut id = top;
     loop {
@@ -31,7 +42,7 @@ pub fn render(page: &Page, top: Id, target: Target) -> Result<Writer, Error> {
             if let Some(next) = next {
                 break next;
             }
-            let Some((ended, level)) = open.pop() else { return Ok(renderer.finish()) };
+            let Some((ended, level)) = open.pop() else { return Ok(renderer.finish(top)) };
             renderer.leave(ended);
             renderer.writer.return_to(level);
             next = tree.next(ended).filter(|_| !open.is_empty());
@@ -51,16 +62,23 @@ struct Renderer<'a> {
     lists: Vec<List<'a>>,
     /// The outermost preformatted element, and the line that ends it.
     fence: Option<(Id, &'static str)>,
-    /// In a value, a picture's description counts only if there is no text.
-    picture: &'a str,
+    /// A picture that counts only if there is no text.
+    picture: Option<(Id, Picture)>,
+    /// The outermost drawing whose labels are being written.
+    drawing: Option<Id>,
     /// How long the text was when the last link began.
     link_start: usize,
 }
 
 impl Renderer<'_> {
-    fn finish(mut self) -> Writer {
-        if self.writer.text.is_empty() {
-            self.writer.words(self.picture);
+    fn finish(mut self, top: Id) -> Writer {
+        let tree = &self.page.tree;
+        match self.picture.filter(|_| self.writer.text.is_empty()) {
+            Some((id, Picture::Described)) if self.writer.target == Target::Value => {
+                self.writer.words(self.picture_text(id));
+            }
+            Some((id, kind)) if tree.role(top) == Some(Role::Cell) => self.name_picture(id, kind),
+            _ => {}
         }
         self.writer
     }
@@ -75,7 +93,7 @@ impl Renderer<'_> {
         if tree.has(id, flag::HIDDEN | flag::INVISIBLE) {
             return Ok(Step::Past(id));
         }
-        self.writer.gap(self.gap_around(role));
+        self.set_apart(id, role);
         self.begin_look(id);
         let is_page = self.writer.target == Target::Page;
         match role {
@@ -91,9 +109,8 @@ impl Renderer<'_> {
             Role::Heading(level) if is_page => self.writer.prefix("#".repeat(level.into()) + " ", String::new()),
             Role::Quote if is_page => self.writer.prefix("> ".into(), "> ".into()),
             Role::Preformatted if self.fence.is_none() => self.begin_preformatted(id),
-            // A picture's address, which may be the whole picture, would only fill the prompt.
-            Role::Image if self.writer.target == Target::Value => self.picture = text,
-            Role::Image if !text.trim().is_empty() => self.writer.words(&format!("[Image: {}]", text.trim())),
+            Role::Picture(kind) => self.picture(id, kind, kind != Picture::Described && !tree.has(id, flag::NAMED)),
+            Role::Drawing { is_icon } => self.drawing(id, is_icon),
             Role::Input => self.writer.words(text),
             Role::Select { is_multiple } => {
                 self.select(id, is_multiple);
@@ -136,12 +153,26 @@ impl Renderer<'_> {
         if matches!(self.place_in_formula(id), Some((Role::Fraction, _))) {
             self.writer.word(")");
         }
-        self.writer.gap(self.gap_around(role));
+        if self.drawing.take_if(|outermost| *outermost == id).is_some() {
+            self.writer.close_bracket();
+            self.writer.gap(Gap::Space);
+        }
+        self.set_apart(id, role);
+    }
+
+    fn set_apart(&mut self, id: Id, role: Role) {
+        let tree = &self.page.tree;
+        self.writer.gap(self.gap_around(if tree.has(id, flag::BLOCK) { Role::Block } else { role }));
+        if tree.has(id, flag::BOX) {
+            self.writer.edge(Edge::Box);
+        } else if tree.has(id, flag::MAY_BE_BOX) {
+            self.writer.edge(Edge::Doubtful);
+        }
     }
 
     fn gap_around(&self, role: Role) -> Gap {
         match role {
-            Role::Boxed | Role::Input | Role::Select { .. } => Gap::Space,
+            Role::Title | Role::AppRoot => Gap::Paragraph,
             Role::Cell if self.writer.target != Target::Page => Gap::Line,
             Role::Item => Gap::Line,
             Role::Bullets | Role::Numbers { .. } if !self.lists.is_empty() => Gap::Line,
@@ -212,7 +243,7 @@ impl Renderer<'_> {
             self.writer.words(if place > 0 { ", " } else { "" });
             tree.children(option).for_each(|node| self.writer.words(tree.text(node)));
         }
-        self.writer.gap(Gap::Space);
+        self.writer.edge(Edge::Box);
     }
 
     /// Rows that only lay out the page are read as prose, and the rows between them as tables.

@@ -1,5 +1,6 @@
 //! The rows of a Parquet file, a row group at a time.
 
+mod arrow;
 mod delta;
 mod field;
 mod footer;
@@ -88,18 +89,30 @@ impl<R: Read + Seek> Parquet<R> {
         Ok(())
     }
 
-    /// Parquet has no type for a length of time. pandas stores a bare count, and states the unit apart from it.
+    /// Parquet has no type for a length of time. Writers store a bare count, and state the unit apart from it.
     fn durations(&self) -> Vec<(usize, String)> {
-        let entries = self.metadata.file_metadata().key_value_metadata().into_iter().flatten();
-        let stated = entries.filter(|entry| entry.key == "pandas").find_map(|entry| entry.value.as_deref());
-        let stated: serde_json::Value = stated.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-        let note = |column: &serde_json::Value| {
-            let unit = column["numpy_type"].as_str()?.strip_prefix("timedelta64[")?.strip_suffix(']')?;
-            let place = self.columns.iter().position(|field| column["field_name"] == field.name)?;
-            Some((place, format!("is a length of time in {unit:.2}.")))
+        let stated = |key: &str| {
+            let entries = self.metadata.file_metadata().key_value_metadata()?;
+            entries.iter().find(|entry| entry.key == key)?.value.as_deref()
         };
-        stated["columns"].as_array().into_iter().flatten().filter_map(note).collect()
+        let by_arrow = stated("ARROW:schema").and_then(arrow::durations);
+        let units = by_arrow.or_else(|| stated("pandas").and_then(pandas_durations)).unwrap_or_default();
+        let note = |(name, unit): (String, &str)| {
+            let place = self.columns.iter().position(|field| field.name == name)?;
+            Some((place, format!("is a length of time in {unit}.")))
+        };
+        units.into_iter().filter_map(note).collect()
     }
+}
+
+/// As [`arrow::durations`], from the metadata of pandas.
+fn pandas_durations(json: &str) -> Option<Vec<(String, &'static str)>> {
+    let stated: serde_json::Value = serde_json::from_str(json).ok()?;
+    let duration = |column: &serde_json::Value| {
+        let unit = arrow::UNITS.into_iter().find(|unit| column["numpy_type"] == format!("timedelta64[{unit}]"))?;
+        Some((column["field_name"].as_str()?.to_owned(), unit))
+    };
+    Some(stated["columns"].as_array()?.iter().filter_map(duration).collect())
 }
 
 impl<R: Read + Seek> Sheets for Parquet<R> {

@@ -19,18 +19,18 @@ const MAX_TALLNESS: u32 = 2;
 const MAX_STRIPS: u32 = 8;
 const JPEG_QUALITIES: [u8; 4] = [90, 75, 50, 20];
 
-pub fn images(format: &str, bytes: &[u8]) -> Result<Images, Error> {
+pub fn images(bytes: &[u8]) -> Result<Images, Error> {
     let failed = |error: ImageError| match error {
-        ImageError::Limits(_) => too_large(format),
+        ImageError::Limits(_) => too_large(),
         ImageError::Unsupported(what) => {
-            Error::new(format!("this kind of {format} picture cannot be read ({what}); ask for it as JPEG or PNG"))
+            Error::fault(format!("is of a kind that cannot be read ({what}); ask for it as JPEG or PNG"))
         }
-        other => Error::new(format!("the {format} picture is damaged ({other}); ask for a fresh copy")),
+        other => Error::damaged(other),
     };
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS || decoder.total_bytes() > 4 * MAX_PIXELS {
-        return Err(too_large(format));
+        return Err(too_large());
     }
     let orientation = decoder.orientation().map_err(failed)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(failed)?;
@@ -40,13 +40,13 @@ pub fn images(format: &str, bytes: &[u8]) -> Result<Images, Error> {
         if rows == height { encode(&picture) } else { encode(&picture.crop_imm(0, top, width, rows)) }
     };
     let strips = strips(width, height).map(encoded).collect::<Result<_, _>>().map_err(failed)?;
-    let has_more = format == "TIFF" && tiff::decoder::Decoder::new(Cursor::new(bytes)).is_ok_and(|it| it.more_images());
+    let has_more = tiff::decoder::Decoder::new(Cursor::new(bytes)).is_ok_and(|it| it.more_images());
     let note = has_more.then_some("This is only its first page. To read the others, ask for it as PDF.");
     Ok(Images { strips, note })
 }
 
-fn too_large(format: &str) -> Error {
-    Error::too_large(format!("the {format} picture has more than {} million pixels", MAX_PIXELS / 1_000_000))
+fn too_large() -> Error {
+    Error::too_large(format!("it has more than {} million pixels", MAX_PIXELS / 1_000_000))
 }
 
 /// The top and the height of each strip. Neighbours overlap, so that no line of text is only seen cut in two.

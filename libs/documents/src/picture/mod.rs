@@ -2,7 +2,7 @@
 
 #[cfg(feature = "pictures")]
 mod fit;
-#[cfg(all(test, feature = "pictures"))]
+#[cfg(all(test, feature = "ooxml", feature = "pdf"))]
 mod tests;
 
 use crate::Error;
@@ -23,19 +23,19 @@ pub struct Images {
     pub note: Option<&'static str>,
 }
 
-/// The name of the file's format, if it is a picture.
+/// Such as "PNG picture", if it is a picture.
 pub fn picture_format(bytes: &[u8]) -> Option<&'static str> {
     let has = |at: usize, mark: &[u8]| bytes.get(at..).is_some_and(|rest| rest.starts_with(mark));
     Some(match bytes {
-        [0x89, b'P', b'N', b'G', ..] => "PNG",
-        [0xFF, 0xD8, 0xFF, ..] => "JPEG",
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "GIF",
-        [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..] => "TIFF",
+        [0x89, b'P', b'N', b'G', ..] => "PNG picture",
+        [0xFF, 0xD8, 0xFF, ..] => "JPEG picture",
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "GIF picture",
+        [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..] => "TIFF picture",
         // The zeros tell it from a text that begins with "BMW".
-        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "BMP",
-        _ if has(0, b"RIFF") && has(8, b"WEBP") => "WebP",
-        _ if has(4, b"ftypavif") => "AVIF",
-        _ if has(4, b"ftyphei") || has(4, b"ftypmif1") => "HEIC",
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "BMP picture",
+        _ if has(0, b"RIFF") && has(8, b"WEBP") => "WebP picture",
+        _ if has(4, b"ftypavif") => "AVIF picture",
+        _ if has(4, b"ftyphei") || has(4, b"ftypmif1") => "HEIC picture",
         _ => return None,
     })
 }
@@ -44,10 +44,12 @@ pub fn picture_format(bytes: &[u8]) -> Option<&'static str> {
 #[cfg(feature = "pictures")]
 pub fn images(bytes: &[u8]) -> Result<Images, Error> {
     match picture_format(bytes) {
-        Some(format @ ("HEIC" | "AVIF")) => {
-            Err(Error::new(format!("it is a picture in the format {format}; ask for it as JPEG or PNG")))
+        Some(format @ ("HEIC picture" | "AVIF picture")) => {
+            Err(Error::new(format!("the {format} cannot be decoded; ask for it as JPEG or PNG")))
         }
-        Some(format) => crate::read::contained(bytes, move |bytes, _| fit::images(format, &bytes)),
+        Some(format) => {
+            crate::read::contained(bytes, |bytes, _| fit::images(&bytes)).map_err(|error| error.in_format(format))
+        }
         None => Err(Error::new("it is no PNG, JPEG, GIF, WebP, TIFF or BMP picture; ask for it as one of these")),
     }
 }

@@ -75,8 +75,8 @@ fn a_damaged_huge_or_foreign_picture_is_refused_with_its_format_and_cause() {
     huge[18..26].copy_from_slice(&[20_000_u32.to_le_bytes(), 20_000_u32.to_le_bytes()].concat());
 
     assert_has(refusal(&png[..50]), "the PNG picture is damaged");
-    assert_has(refusal(&huge), "the BMP picture has more than 120 million pixels");
-    assert_has(refusal(b"\0\0\0\x18ftypheic"), "HEIC; ask for it as JPEG");
+    assert_has(refusal(&huge), "the BMP picture is too large (it has more than 120 million pixels");
+    assert_has(refusal(b"\0\0\0\x18ftypheic"), "the HEIC picture cannot be decoded; ask for it as JPEG");
     assert_eq!(picture_format(b"BMW,Audi,Seat\n1,2,3\n"), None);
 }
 

@@ -99,7 +99,7 @@ pub fn is_converted(name: &str, bytes: &[u8]) -> bool {
 /// A text file as it is written, with plain line ends.
 pub fn plain_text(bytes: &[u8]) -> Result<String, Error> {
     if let Some(format) = crate::picture_format(bytes) {
-        return Err(Error::new(format!("it is a {format} picture, which has no text")));
+        return Err(Error::new(format!("the {format} has no text")));
     }
     if Format::of("", bytes).is_ok_and(|format| matches!(format, Format::Pdf | Format::Zip)) {
         return Err(Error::new("it is not plain text"));

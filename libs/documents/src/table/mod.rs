@@ -23,7 +23,6 @@ mod tests;
 mod words;
 
 use std::io::{Read, Seek};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::blocks::{Area, Block};
 pub use self::column::{Column, Kind, Value};
@@ -48,7 +47,7 @@ pub struct Table {
 
 impl<'a> Spreadsheet<'a> {
     pub fn open(name: &str, reader: impl Read + Seek + 'a) -> Result<Self, Error> {
-        contained(|| sheet::open(name, reader)).map(Self)
+        sheet::open(name, reader).map(Self)
     }
 
     /// The tables that begin near the top of each sheet, with their columns' names. A sheet's first table has its name,
@@ -83,7 +82,7 @@ impl<'a> Spreadsheet<'a> {
         let sheets = self.0.names();
         let unknown = || Error::new("it has no such sheet or table");
         let (sheet, place) = siblings::locate(name, &sheets).ok_or_else(unknown)?;
-        let surveyed = contained(|| self.0.survey(&sheet))?;
+        let surveyed = self.0.survey(&sheet)?;
         let mut source = self.source(&sheet);
         let (blocks, header, scan) = source
             .scan_block(place)?
@@ -124,8 +123,4 @@ impl Table {
 
 pub(crate) fn is_number(text: &str) -> bool {
     number::parse(text).is_some()
-}
-
-fn contained<T>(parse: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| Err(Error::damaged("the parser gave up")))
 }

@@ -9,7 +9,7 @@ use super::header::{HEAD_ROWS, Header};
 use super::reading::Reading;
 use super::row::{Row, weight};
 use super::words::before_dot_leader;
-use super::{Table, column, contained, outline};
+use super::{Table, column, outline};
 use crate::Error;
 use crate::cell::{Cell, Line, Visit};
 use crate::sheet::{Layout, Sheets};
@@ -48,7 +48,7 @@ impl Source<'_> {
             visit(line)
         };
         match &mut self.rows {
-            Rows::Streamed(file, sheet) => contained(|| file.rows(sheet, visit)),
+            Rows::Streamed(file, sheet) => file.rows(sheet, visit),
             Rows::Held(rows) => {
                 for row in *rows {
                     if visit(row.as_line())?.is_break() {

@@ -78,7 +78,7 @@ fn what_is_no_text_file_is_named_for_what_it_is() {
     make_pipe(&home.path("pipe"));
     std::fs::File::create(home.path("huge.txt")).unwrap().set_len(129 << 20).unwrap();
     read(&home, "empty.txt").exits(0).says("is empty");
-    read(&home, "photo.png").exits(1).says("it is not text");
+    read(&home, "photo.png").exits(1).says("it is a picture");
     read(&home, "folder").exits(1).says("not a file");
     read(&home, "pipe").exits(1).says("not a file");
     read(&home, "huge.txt").exits(1).says("larger than 128 MB");

@@ -80,7 +80,7 @@ fn spreadsheets_are_tables_that_can_be_joined() {
     home.write("plans/Plan 2024.xlsx", xlsx(&[("Cover", "Our plan"), ("Targets", targets), ("Staff", "a|n\nx|4")]));
     let sql = "SELECT region, sum(amount) - target AS gap FROM sales JOIN plan_2024_targets USING (region) GROUP BY 1";
     assert_eq!(query(&home, sql).exits(0).out, "| region | gap |\n| --- | --- |\n| North | -0.7 |\n| South | 200 |\n");
-    query(&home, "SELECT * FROM \"plans/Plan 2024.xlsx\"").exits(0).says("only the sheet \"Targets\"");
+    query(&home, "SELECT * FROM \"plans/Plan 2024.xlsx\"").exits(0).says("only the table \"Targets\"");
 
     let months: Vec<String> = (1..=12).map(|month| format!("SELECT * FROM m{month}")).collect();
     (1..=12).for_each(|month| home.write(&format!("m{month}.tsv"), format!("a\tn\nx\t{month}\n")));

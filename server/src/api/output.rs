@@ -91,6 +91,7 @@ impl Output for PictureFile {
 #[serde(deny_unknown_fields)]
 pub struct WantedPicture {
     /// The `id` of one of the `pictures` in the task's `unverified_notes`.
+    #[schemars(length(min = 1))]
     pub picture: String,
 }
 

@@ -203,6 +203,7 @@ impl<T: DeserializeOwned + JsonSchema + Send> Input for Query<T> {
 
     fn describe(operation: &mut Value, schemas: &mut Schemas) {
         let schema = schemas.requests.subschema_for::<T>().to_value();
+        let required = guildhall_protocol::json::items(&schema["required"]);
         let parameter = |(name, schema): (&String, &Value)| {
             let mut schema = schema.clone();
             // A query has no null: an option is left out.
@@ -210,7 +211,9 @@ impl<T: DeserializeOwned + JsonSchema + Send> Input for Query<T> {
                 schema["type"] = kind;
             }
             let description = schema.as_object_mut().and_then(|fields| fields.shift_remove("description"));
-            json!({"name": name, "in": "query", "description": description.unwrap_or("".into()), "schema": schema})
+            let description = description.unwrap_or("".into());
+            let is_required = required.iter().any(|field| field == name);
+            json!({"name": name, "in": "query", "description": description, "required": is_required, "schema": schema})
         };
         operation["parameters"] = schema["properties"].as_object().into_iter().flatten().map(parameter).collect();
     }

@@ -83,9 +83,10 @@ impl<'a> Catalog<'a> {
             // Excel keeps a lock file beside each open workbook.
             let is_wanted = |name: &str| !name.contains("~$") && is_data(name);
             let (files, is_cut) = self.workspace.data_files(MAX_FILES + MAX_RECORD_FILES, is_wanted);
-            let (spreadsheets, others): (_, Vec<_>) = files.into_iter().partition(|path| is_spreadsheet(path));
-            let (database_files, mut record_files): (_, Vec<_>) =
+            let (spreadsheets, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_spreadsheet(path));
+            let (database_files, mut record_files): (Vec<_>, Vec<_>) =
                 others.into_iter().partition(|path| is_database(path));
+            let is_cut = is_cut || spreadsheets.len() + database_files.len() > MAX_FILES;
             if records_seen.get() > MAX_RECORD_FILES {
                 record_files.clear();
             }

@@ -77,6 +77,9 @@ fn is_for_a_program(path: &str) -> bool {
 /// Reads only the start of each sheet.
 fn sheets(catalog: &Catalog, name: &str, path: &str, stop: &Stop) -> Result<Vec<Entry>, ToolError> {
     let sheets = cache::open(catalog.workspace.input(path, u64::MAX)?, path, stop)?.sheets()?;
+    if has_extension(path, &["json"]) && sheets.iter().all(|(_, columns)| *columns == ["value"]) {
+        return Err(ToolError::failed("it has only single values"));
+    }
     let entry = |(sheet, columns): &(String, Vec<String>)| {
         let table = if sheets.len() > 1 && !sheet.is_empty() { format!("{name}_{}", key(sheet)) } else { name.into() };
         (written(&table), in_brackets(columns.iter()))

@@ -14,6 +14,10 @@ pub fn records(bytes: &[u8]) {
     as_tables("fuzzed.json", bytes);
 }
 
+pub fn parquet(bytes: &[u8]) {
+    as_text_and_tables("fuzzed.parquet", bytes);
+}
+
 /// HTML, and the XML that Excel writes.
 pub fn markup(bytes: &[u8]) {
     as_text_and_tables("fuzzed.xls", bytes);

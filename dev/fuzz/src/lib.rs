@@ -17,7 +17,7 @@ use guildhall_protocol::{Plan, Setup};
 
 pub type Target = fn(&[u8]);
 
-pub const TARGETS: [(&str, Target); 12] = [
+pub const TARGETS: [(&str, Target); 13] = [
     ("replies", replies),
     ("streams", streams),
     ("figures", figures),
@@ -25,6 +25,7 @@ pub const TARGETS: [(&str, Target); 12] = [
     ("test_files", test_files),
     ("tables", documents::tables),
     ("records", documents::records),
+    ("parquet", documents::parquet),
     ("markup", documents::markup),
     ("mail", documents::mail),
     ("pdf", documents::pdf),

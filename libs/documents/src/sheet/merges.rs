@@ -1,9 +1,9 @@
 //! Puts a row together from its own cells and those that reach into it from above.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Error;
-use crate::cell::{Cell, check_width};
+use crate::cell::{Cell, MAX_COLUMNS, check_width};
 use crate::table::is_amount;
 
 /// A small file can repeat one long label, or thousands of empty cells, in millions of rows.
@@ -20,6 +20,35 @@ pub struct Span {
     pub rows: u64,
     /// Whether the cell stands in each of its rows.
     pub repeats: bool,
+}
+
+/// The columns in which a heading has begun. An amount that is merged over several of these belongs to them all. Any
+/// other merge to the right only makes a cell wider.
+#[derive(Default)]
+pub struct Headings(BTreeSet<usize>);
+
+impl Headings {
+    /// Takes each cell in turn. For an amount under several headings, it returns their number.
+    pub fn over(&mut self, text: &str, column: usize, width: usize) -> Option<usize> {
+        if width == 1 && self.0.contains(&column) || !text.contains(char::is_alphanumeric) {
+            return None;
+        }
+        if is_year(text) || is_label(text, column) {
+            self.0.insert(column);
+            return None;
+        }
+        Some(self.0.range(column..column.saturating_add(width)).take(MAX_COLUMNS).count()).filter(|count| *count > 1)
+    }
+}
+
+/// What follows such an amount in text.
+pub fn wide_mark(columns: usize) -> String {
+    format!(" [merged over {columns} columns]")
+}
+
+/// The note on the column of SQL that has such an amount.
+pub fn wide_note(line: u64) -> String {
+    format!("an amount that is merged over this column and the next ones, as on line {line}, is only in this one.")
 }
 
 /// A cell that reaches into later rows.
@@ -40,6 +69,9 @@ pub struct Merges {
     open: BTreeMap<usize, Merged>,
     /// For each column, the first line with a merged amount.
     amounts: BTreeMap<usize, u64>,
+    headings: Headings,
+    /// For each column, the first line with an amount under several headings.
+    wide_amounts: BTreeMap<usize, u64>,
     bytes: usize,
 }
 
@@ -70,11 +102,21 @@ impl Merges {
         column
     }
 
-    pub fn place(&mut self, column: usize, cell: Cell<'static>, span: Span) -> Result<(), Error> {
+    pub fn place(&mut self, column: usize, mut cell: Cell<'static>, span: Span) -> Result<(), Error> {
         if !self.is_for_text || column >= MAX_TEXT_COLUMNS {
             check_width(self.line, column.saturating_add(1))?;
         }
         self.next_column = column.saturating_add(span.columns);
+        let headings = match &cell {
+            Cell::Text(text) => self.headings.over(text, column, span.columns),
+            number => self.headings.over(&number.to_string(), column, span.columns),
+        };
+        if let Some(columns) = headings {
+            self.wide_amounts.entry(column).or_insert(self.line);
+            if self.is_for_text {
+                cell = Cell::Text(format!("{cell}{}", wide_mark(columns)).into());
+            }
+        }
         if span.rows > 1 {
             let is_amount = !span.repeats && !cell.is_empty();
             if is_amount {
@@ -119,7 +161,8 @@ impl Merges {
     }
 
     pub fn column_notes(&self) -> Vec<(usize, String)> {
-        self.amounts.iter().map(|(column, line)| (*column, amount_note(*line))).collect()
+        let wide = self.wide_amounts.iter().map(|(column, line)| (*column, wide_note(*line)));
+        self.amounts.iter().map(|(column, line)| (*column, amount_note(*line))).chain(wide).collect()
     }
 }
 
@@ -129,7 +172,6 @@ pub fn amount_note(line: u64) -> String {
 }
 
 /// A merged year names its rows or columns, and is no amount.
-#[cfg(feature = "ooxml")]
 pub fn is_year(text: &str) -> bool {
     text.trim_end_matches('年').parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
 }

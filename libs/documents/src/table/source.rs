@@ -171,7 +171,7 @@ impl Source<'_> {
         let added: Vec<&str> = columns.iter().filter(is_added).map(|column| column.name.as_str()).collect();
         if !added.is_empty() {
             notes.push(format!(
-                "The label of each row's heading or total is added as {}.",
+                "The label of each row's heading or total is added as {}. It is NULL where none was found.",
                 added.join(", and within it ")
             ));
         }

@@ -11,7 +11,7 @@ use super::values::{Value, clock, date};
 use crate::Error;
 use crate::cell::{MAX_COLUMNS, check_width};
 use crate::number_format::section::Body;
-use crate::sheet::merges::{is_label, is_year};
+use crate::sheet::merges::{Headings, is_label, is_year};
 
 /// A small file can show one long string in millions of cells.
 const MAX_SHEET_BYTES: usize = 1 << 30;
@@ -36,6 +36,8 @@ pub struct Entry<'d> {
     pub column: u32,
     pub content: Content,
     pub style: &'d Style,
+    /// For an amount that is merged under several headings, their number.
+    pub headings: Option<usize>,
 }
 
 /// Takes a row's position from 0 and its entries from left to right, and says whether to read on.
@@ -82,6 +84,7 @@ pub struct Grid<'v, 'd> {
     covered: Vec<Range<u32>>,
     /// The further rows of each merged range that is still open, and what stands in them.
     from_above: Vec<(RangeInclusive<u32>, Entry<'d>)>,
+    headings: Headings,
     row: u32,
     entries: Vec<Entry<'d>>,
     bytes: usize,
@@ -98,6 +101,7 @@ impl<'v, 'd> Grid<'v, 'd> {
             merged: details.merged.iter().peekable(),
             covered: vec![0..0; MAX_COLUMNS],
             from_above: Vec::new(),
+            headings: Headings::default(),
             row: 0,
             entries: Vec::new(),
             bytes: 0,
@@ -153,17 +157,32 @@ impl<'v, 'd> Grid<'v, 'd> {
         if last_row.is_none() && !matches!(content, Content::Empty) && self.is_covered(place) {
             return Ok(ControlFlow::Continue(()));
         }
-        let entry = Entry { column, content, style: self.details.style(place) };
+        let headings = self.headings_over(place, &content);
+        let entry = Entry { column, content, style: self.details.style(place), headings };
         self.count(&entry.content, 1)?;
         if let Some(last_row) = last_row.filter(|last_row| *last_row > row && !matches!(entry.content, Content::Empty))
         {
             let content = if is_repeated(&entry) { entry.content.clone() } else { Content::Covered { first_row: row } };
             self.count(&content, (last_row - row) as usize)?;
             self.from_above.retain(|(_, above)| above.column != column);
-            self.from_above.push((row + 1..=last_row, Entry { content, ..entry }));
+            self.from_above.push((row + 1..=last_row, Entry { content, headings: None, ..entry }));
         }
         self.set(entry);
         Ok(ControlFlow::Continue(()))
+    }
+
+    fn headings_over(&mut self, place @ (_, column): Place, content: &Content) -> Option<usize> {
+        if self.details.merged.is_empty() {
+            return None;
+        }
+        let width = self.details.merged.get(&place).map_or(1, |(_, right)| right.saturating_sub(column) as usize + 1);
+        let text = match content {
+            Content::Text(text) => text.clone(),
+            Content::Number(number) => number.to_string(),
+            Content::Runs(runs) => runs.iter().map(|run| &*run.text).collect(),
+            Content::Empty | Content::Covered { .. } => return None,
+        };
+        self.headings.over(&text, column as usize, width)
     }
 
     fn is_covered(&mut self, place @ (row, column): Place) -> bool {
@@ -215,7 +234,7 @@ impl<'v, 'd> Grid<'v, 'd> {
 }
 
 /// A merged label belongs to each of its rows. A merged amount would be counted many times.
-fn is_repeated(Entry { column, content, style }: &Entry) -> bool {
+fn is_repeated(Entry { column, content, style, .. }: &Entry) -> bool {
     match content {
         Content::Text(text) => is_label(text, *column as usize),
         Content::Runs(runs) => {

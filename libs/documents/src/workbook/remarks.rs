@@ -10,7 +10,7 @@ use super::sql;
 use crate::cell::Cell;
 use crate::number_format::section::Sign;
 use crate::sheet::Notes;
-use crate::sheet::merges::amount_note;
+use crate::sheet::merges::{amount_note, wide_note};
 
 /// For each column, of comments and of other findings each.
 const MAX_NOTES: usize = 6;
@@ -88,6 +88,8 @@ struct Column<'d> {
     comments: Tally<&'d str>,
     /// The first line of the first amount that is merged over rows.
     merged_line: Option<u64>,
+    /// The line of the first amount that is merged under several headings.
+    wide_line: Option<u64>,
 }
 
 pub struct Remarks<'d> {
@@ -110,7 +112,7 @@ impl<'d> Remarks<'d> {
             || !comments.is_empty()
             || !hidden_rows.is_empty()
             || !hidden_columns.is_empty()
-            || merged.iter().any(|((top, _), (bottom, _))| bottom > top)
+            || !merged.is_empty()
     }
 
     pub fn take(&mut self, row: u32, entries: &[Entry]) {
@@ -130,6 +132,9 @@ impl<'d> Remarks<'d> {
             }
             if let Content::Covered { first_row } = entry.content {
                 column.merged_line.get_or_insert(u64::from(first_row) + 1);
+            }
+            if entry.headings.is_some() {
+                column.wide_line.get_or_insert(u64::from(row) + 1);
             }
             if let Content::Number(number) = entry.content {
                 let remarks = entry.style.look.meaning(number).remarks.iter();
@@ -164,6 +169,7 @@ impl<'d> Remarks<'d> {
             let notes = hidden
                 .into_iter()
                 .chain(column.merged_line.map(amount_note))
+                .chain(column.wide_line.map(wide_note))
                 .chain(column.findings.notes("formats or marks"))
                 .chain(column.comments.notes("comments"));
             of_columns.extend(notes.map(|note| (*position as usize, note)));

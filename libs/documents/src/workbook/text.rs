@@ -15,7 +15,7 @@ use super::scan::Reach;
 use crate::Error;
 use crate::cell::Cell;
 use crate::read::{Budget, table_row};
-use crate::sheet::merges::MERGED_ABOVE;
+use crate::sheet::merges::{MERGED_ABOVE, wide_mark};
 
 const MAX_INDENT: usize = 30;
 /// A comment on more cells than these is written out once, above the rows.
@@ -88,6 +88,7 @@ impl<'d> Page<'d> {
         for entry in entries {
             let place = (row, entry.column);
             let mut cell = self.shown(place, entry);
+            cell.extend(entry.headings.map(wide_mark));
             if self.details.hidden_columns.has(entry.column) && self.marked_columns.insert(entry.column) {
                 cell += " [hidden column]";
             }

@@ -107,6 +107,7 @@ pub fn decide(names: &[Option<String>], mut profiles: Vec<Profile>, layout: Layo
     };
     let has_commas = custom(|profile| &profile.marks).unwrap_or(has_semicolons);
     let has_day_first = custom(|profile| &profile.dates.orders).unwrap_or(has_commas || has_semicolons);
+    let has_points = profiles.iter().any(|profile| profile.marks.leaning() < 0);
     let mut columns = Vec::new();
     let mut local_times = Vec::new();
     let mut taken = HashSet::new();
@@ -125,6 +126,14 @@ pub fn decide(names: &[Option<String>], mut profiles: Vec<Profile>, layout: Layo
         };
         column.kind = profile.kind(&column, layout);
         column.notes = profile.notes(&column);
+        let is_numeric = matches!(column.kind, Kind::Integer | Kind::Real);
+        if let Some(cases) =
+            profile.marks.only[1].cases().filter(|_| is_numeric && has_points && column.mark == Mark::Comma)
+        {
+            column.notes.push(format!(
+                "is read with a decimal comma, though other columns have a point, so it may hold lists: {cases}."
+            ));
+        }
         if column.name != written {
             column.notes.push(format!("is a further column that is headed \"{written}\"."));
         }

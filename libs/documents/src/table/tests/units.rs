@@ -40,3 +40,9 @@ fn a_struck_number_or_date_is_null_and_named() {
     assert_column(&["2024-02-01", "~~2024-01-31~~"], &["'2024-02-01'", "NULL"], "struck out");
     assert_column(&["~~tea~~", "rum"], &["'~~tea~~'", "'rum'"], "kept as text");
 }
+
+#[test]
+fn commas_beside_a_column_with_decimal_points_are_in_doubt() {
+    let (_, notes) = load(&mut super::csv("name,pay,off\nAnn,500.25,\"3,4\"\nBo,410.5,\"10,11\""), "");
+    assert_notes(&notes, "so it may hold lists");
+}

@@ -238,3 +238,21 @@ fn a_struck_cell_has_one_note_in_sql() {
     let table = Spreadsheet::open("a.xlsx", Cursor::new(file)).unwrap().table("Farms").unwrap();
     assert_eq!(table.columns[1].notes.iter().filter(|note| note.contains("struck")).count(), 1);
 }
+
+#[test]
+fn an_amount_under_several_headings_is_marked_and_one_that_is_only_wide_is_not() {
+    let rows = [
+        ["Client", "Jan", "Feb", "Year"].map(|name| label(0, name)).concat(),
+        format!("{}{}<c/>{}", label(0, "Acme"), number(0, 900.0), number(0, 70.0)),
+    ];
+    let merged = "<mergeCells><mergeCell ref='B2:C2'/><mergeCell ref='D2:E2'/></mergeCells>";
+    let file = workbook(STYLES, "", &(data(&rows) + merged), &[]);
+    assert_has(text(&file), "| Acme | 900 [merged over 2 columns] |  | 70 |");
+    assert_has(
+        rows_and_notes(&file).1,
+        "1: an amount that is merged over this column and the next ones, as on line 2,",
+    );
+    let page =
+        b"<table><tr><td>Client<td>Jan<td>Feb<td colspan=2>Year<tr><td>Acme<td colspan=2>900<td colspan=2>70</table>";
+    assert_has(crate::text("a.html", page).unwrap(), "| Acme | 900 [merged over 2 columns] |  | 70 |");
+}

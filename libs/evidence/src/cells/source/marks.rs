@@ -9,7 +9,7 @@ use crate::words::{is_any, last_word};
 const HIDDEN_ROW: &str = "[hidden row]";
 const HIDDEN_VALUE: &str = "[hidden by its format: ";
 /// How the notes begin that follow a cell's content, or stand in an empty cell.
-const NOTES: [&str; 5] = ["[hidden column]", "[comment ", "[Comment", "[merged with the cell ", "[^"];
+const NOTES: [&str; 5] = ["[hidden column]", "[comment ", "[Comment", "[merged ", "[^"];
 /// `1,2` and `(a)` are marks, and anything longer is raised text.
 const MAX_MARK_BYTES: usize = 5;
 const LENGTH_UNITS: [&str; 7] = ["m", "mm", "cm", "km", "ft", "in", "yd"];

@@ -14,6 +14,9 @@ const RECENT_LINES: usize = 20;
 /// Longer text in a merged cell is no label, and is not repeated.
 const MAX_LABEL_BYTES: usize = 200;
 const MERGED_ABOVE: &str = "[merged with the cell above]";
+const MERGED_LEFT: &str = "[merged with the cell to the left]";
+/// More amounts than this, one above the other, are taken for rows.
+const MAX_STACKED_AMOUNTS: usize = 3;
 
 /// One printed line of a table.
 struct Line<'a> {
@@ -35,7 +38,7 @@ pub fn of(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> Res
         budget.check(0)?;
         lines.push(Line { row, cells: row.spans.iter().map(|span| (columns.place(span, row, rules), span)).collect() });
     }
-    let is_misaligned = lines.iter().any(|line| is_misaligned(line, columns));
+    let is_misaligned = columns.has_stray_headers() || lines.iter().any(|line| is_misaligned(line, columns, rules));
 
     let bands: Vec<&[Line]> = lines.chunk_by(|above, below| !is_ruled_between(above, below, rules)).collect();
     let mut records = Vec::new();
@@ -47,7 +50,7 @@ pub fn of(rows: &[Row], columns: &Columns, rules: &Rules, budget: Budget) -> Res
             records.extend(unruled_records(band, columns));
         }
     }
-    let mut table: Vec<Vec<String>> = records.iter().map(|record| cells(record, columns)).collect();
+    let mut table: Vec<Vec<String>> = records.iter().map(|record| cells(record, columns, rules)).collect();
     for column in 0..columns.len() {
         budget.check(0)?;
         fill_merged_cells(&records, column, columns, rules, &mut table);
@@ -89,22 +92,45 @@ fn fill_merged_cells(records: &[&[Line]], column: usize, columns: &Columns, rule
     }
 }
 
-fn is_misaligned(line: &Line, columns: &Columns) -> bool {
+fn is_misaligned(line: &Line, columns: &Columns, rules: &Rules) -> bool {
     let shares_cell = |pair: &[(usize, &Span)]| {
         pair[0].0 == pair[1].0 && !pair[0].1.overlaps(pair[1].1) && pair.iter().all(|(_, span)| span.is_figure())
     };
-    let straddles = |span: &Span| span.is_amount() && columns.under(span.left, span.right).len() > 1;
+    let straddles = |span: &Span| {
+        span.is_amount()
+            && columns.under(span.left, span.right).len() > 1
+            && columns.merged_under(span, line.row, rules).is_none()
+    };
     line.cells.windows(2).any(shares_cell) || (!line.row.is_single() && line.row.spans.iter().any(straddles))
 }
 
-fn cells(lines: &[Line], columns: &Columns) -> Vec<String> {
-    let mut cells = vec![String::new(); columns.len()];
+/// The spans of each column, from top to bottom.
+fn stacks<'a>(lines: &[Line<'a>], columns: &Columns) -> Vec<Vec<&'a Span>> {
+    let mut stacks = vec![Vec::new(); columns.len()];
     for (column, span) in lines.iter().flat_map(|line| &line.cells) {
-        let cell = &mut cells[*column];
-        if !cell.is_empty() {
-            cell.push(' ');
+        stacks[*column].push(*span);
+    }
+    stacks
+}
+
+fn count_amounts(stack: &[&Span]) -> usize {
+    stack.iter().filter(|span| span.is_amount()).count()
+}
+
+fn cells(lines: &[Line], columns: &Columns, rules: &Rules) -> Vec<String> {
+    let stacks = stacks(lines, columns);
+    // With a space between them, 12 above 500 would read as one number.
+    let keeps_lines = lines.len() > 1 && stacks.iter().any(|stack| count_amounts(stack) > 1);
+    let text = |stack: &Vec<&Span>| {
+        let texts: Vec<&str> = stack.iter().map(|span| span.text.as_str()).collect();
+        texts.join(if keeps_lines { "<br>" } else { " " })
+    };
+    let mut cells: Vec<String> = stacks.iter().map(text).collect();
+    for line in lines {
+        let merged = line.row.spans.iter().filter_map(|span| columns.merged_under(span, line.row, rules));
+        for column in merged.flatten().filter(|column| stacks[*column].is_empty()) {
+            cells[column] = MERGED_LEFT.into();
         }
-        cell.push_str(&span.text);
     }
     cells
 }
@@ -126,19 +152,20 @@ fn is_one_record(band: &[Line], number: usize, bands: usize, columns: &Columns, 
         let centre = first.spans[0].centre();
         number > 0 || rules.has_level(first.baseline - 3.0 * first.size, first.spans[0].middle(), centre, centre)
     };
-    let mut amounts = vec![0; columns.len()];
-    for (column, span) in band.iter().flat_map(|line| &line.cells) {
-        amounts[*column] += usize::from(span.is_amount());
-    }
+    let stacks = stacks(band, columns);
+    let amounts = stacks.iter().map(|stack| count_amounts(stack)).max().unwrap_or(0);
     let has_blank_line = band.windows(2).any(|pair| pair[0].row.space_to(pair[1].row) > 2.0);
-    if bands < 2 || has_blank_line || amounts.iter().any(|count| *count > 1) || !is_ruled_above() {
+    if bands < 2 || has_blank_line || amounts > MAX_STACKED_AMOUNTS || !is_ruled_above() {
         return false;
     }
     let is_in_cells = |line: &Line| line.row.spans.iter().all(|span| columns.under(span.left, span.right).len() < 2);
     if !band.iter().all(is_in_cells) {
         return false;
     }
-    if number == 0 && band.len() <= MAX_HEADER_LINES && amounts.iter().all(|count| *count == 0) {
+    if amounts > 1 {
+        return has_borders(band, rules) && are_cells_of_one_row(&stacks);
+    }
+    if number == 0 && band.len() <= MAX_HEADER_LINES && amounts == 0 {
         // A header that spans columns has fewer cells than the line beneath it, and must not join just one of them.
         return band.iter().all(|line| line.cells.len() == band[0].cells.len()) || has_borders(band, rules);
     }
@@ -160,6 +187,25 @@ fn is_one_record(band: &[Line], number: usize, bands: usize, columns: &Columns, 
     };
     let signs = [has_borders, bands > 3, band.windows(2).all(wraps)];
     signs.into_iter().filter(|sign| *sign).count() >= 2
+}
+
+/// Whether amounts that stand one above the other are the lines of a cell. If they were rows, most other columns would
+/// have several lines too, or would have their amounts at odd heights.
+fn are_cells_of_one_row(stacks: &[Vec<&Span>]) -> bool {
+    let short = stacks.iter().filter(|stack| stack.len() == 1).count();
+    let tall = stacks.iter().filter(|stack| stack.len() > 1).count();
+    let wraps =
+        stacks.iter().any(|stack| stack.windows(2).any(|pair| !pair[0].starts_small() && pair[1].starts_small()));
+    let figures: Vec<_> = stacks.iter().filter(|stack| count_amounts(stack) > 0).collect();
+    let is_next_line = |pair: &[&Span]| (0.5..1.7).contains(&((pair[1].baseline - pair[0].baseline) / pair[0].size));
+    // The cells of a row share their top, their middle or their bottom.
+    let are_level = [0.0, 0.5, 1.0].into_iter().any(|share| {
+        let height = |stack: &[&Span]| (1.0 - share) * stack[0].baseline + share * stack[stack.len() - 1].baseline;
+        figures.windows(2).all(|pair| (height(pair[0]) - height(pair[1])).abs() < 0.3 * pair[0][0].size)
+    });
+    (short >= tall || (short > 0 && wraps))
+        && are_level
+        && figures.iter().all(|stack| stack.windows(2).all(is_next_line))
 }
 
 /// Whether upright lines part the cells.

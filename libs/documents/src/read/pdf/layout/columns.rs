@@ -39,7 +39,9 @@ impl Columns {
         for number in numbers {
             budget.check(0)?;
             for span in &rows[number].spans {
-                columns.add(span, number, rows[number].is_single(), rules);
+                if columns.merged_under(span, &rows[number], rules).is_none() {
+                    columns.add(span, number, rows[number].is_single(), rules);
+                }
             }
         }
         columns.join_within_borders();
@@ -69,8 +71,41 @@ impl Columns {
         first..self.0.partition_point(|column| column.left < right).max(first)
     }
 
+    /// The columns of an amount that stands alone in a ruled cell which is merged from several.
+    pub fn merged_under(&self, span: &Span, row: &Row, rules: &Rules) -> Option<Range<usize>> {
+        let (left, right) = span.is_amount().then(|| borders(span, rules))??;
+        // A wide header may stretch a column into the next cell, so a column's own borders tell where it is.
+        let is_inside = |column: &usize| {
+            self.0[*column].borders.is_some_and(|own| left - span.size < own.0 && own.1 < right + span.size)
+        };
+        let under = self.under(left, right);
+        let within = under.clone().find(is_inside)?..under.rev().find(is_inside)? + 1;
+        let is_parted = |pair: &[Column]| !same_borders(&pair[0], &pair[1]);
+        // Lines around all the columns are only the table's frame.
+        if !(2..self.len()).contains(&within.len()) || !self.0[within.clone()].windows(2).all(is_parted) {
+            return None;
+        }
+        let (y, reach) = (span.middle(), 3.0 * span.size);
+        let is_closed = [(y - reach, y), (y, y + reach)]
+            .into_iter()
+            .all(|(top, bottom)| rules.has_level(top, bottom, left + span.size, right - span.size));
+        let is_alone = row.spans.iter().filter(|other| (left..right).contains(&other.centre())).count() == 1;
+        let shifts = [span.left - left, right - span.right, span.centre() - left.midpoint(right)];
+        let is_set_in_cell = shifts.iter().any(|shift| shift.abs() < 1.5 * span.size);
+        (is_closed && is_alone && is_set_in_cell).then_some(within)
+    }
+
+    /// Whether columns with only a header alternate with columns of figures that have none.
+    pub fn has_stray_headers(&self) -> bool {
+        let is_stray = |pair: &&[Column]| pair[0].may_head(&pair[1]) && pair[1].has_amount;
+        self.0.windows(2).filter(is_stray).count() > 1
+    }
+
     /// The column of a span. One that spans several has the first.
     pub fn place(&self, span: &Span, row: &Row, rules: &Rules) -> usize {
+        if let Some(merged) = self.merged_under(span, row, rules) {
+            return merged.start;
+        }
         if let Some((left, right)) = borders(span, rules)
             && (span.centre() - left.midpoint(right)).abs() < span.size
             && row.spans.iter().filter(|other| (left..right).contains(&other.centre())).count() == 1
@@ -139,13 +174,25 @@ impl Columns {
         });
     }
 
+    /// How many rows are shown to be headers by one that ends in a word or a range, as `0-30` over `days` does. A number
+    /// in those rows is no value.
+    fn header_rows(&self, rows: &[Row]) -> usize {
+        let depth = |pair: &[Column]| {
+            let last = *pair[0].rows.last().filter(|_| pair[0].may_head(&pair[1]))?;
+            let span = rows[last].spans.iter().find(|span| span.right > pair[0].left)?;
+            (!span.is_amount() || span.is_range()).then_some(last + 1)
+        };
+        self.0.windows(2).filter_map(depth).max().unwrap_or(0)
+    }
+
     /// Joins a header that overlaps none of its values, as one flush left over figures flush right, to their column.
     fn join_headers(&mut self, rules: &Rules, rows: &[Row]) {
+        let header_rows = self.header_rows(rows);
         let mut number = 0;
         while number < self.len() {
             let header = &self.0[number];
             let last_row = header.rows.last().copied().unwrap_or(0);
-            let is_header = !header.has_amount && last_row < MAX_HEADER_ROWS;
+            let is_header = last_row < if header.has_amount { header_rows } else { MAX_HEADER_ROWS };
             let distance = |other: &Column| (other.left - header.right).max(header.left - other.right);
             let fits = |other: &Column| {
                 let y = rows[last_row].spans[0].middle();
@@ -173,6 +220,11 @@ impl Columns {
 }
 
 impl Column {
+    /// Whether it lies in the table's top rows, and ends before the next column begins.
+    fn may_head(&self, next: &Self) -> bool {
+        self.rows.last().is_some_and(|last| *last < MAX_HEADER_ROWS && next.rows.first() > Some(last))
+    }
+
     fn absorb(&mut self, next: &mut Self) {
         self.right = next.right;
         self.rows.append(&mut next.rows);

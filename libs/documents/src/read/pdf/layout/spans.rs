@@ -65,6 +65,14 @@ impl Span {
         self.is_figure() && !is_named && !self.text.rsplit(' ').next().is_some_and(is_year)
     }
 
+    /// Whether it is a range of numbers, as headers have them: `0-30`, `90+` or `>60`.
+    pub fn is_range(&self) -> bool {
+        let is_number = |text: &str| text.trim().parse::<u32>().is_ok();
+        let open_ended = self.text.strip_suffix('+').or(self.text.strip_prefix(['<', '>']));
+        open_ended.is_some_and(is_number)
+            || self.text.split_once(['-', '–']).is_some_and(|(from, to)| is_number(from) && is_number(to))
+    }
+
     /// Whether it has enough words to be a line of prose.
     pub fn is_wordy(&self) -> bool {
         let ideographs = self.text.chars().filter(|letter| *letter >= '\u{3000}' && letter.is_alphabetic()).count();

@@ -62,6 +62,56 @@ fn a_centred_header_heads_the_first_column_but_that_of_an_empty_column_does_not(
 }
 
 #[test]
+fn amounts_on_two_lines_of_a_ruled_cell_stay_in_one_row() {
+    let tall = table(&XS, &["Item|Qty|Price|Sum", "Pen||12", "blue||500", "Ink|5|7|35"]);
+    for y in [686, 679, 672] {
+        let page =
+            at(200, y, "2") + &at(360, y, "24") + &tall + &grid(&[70, 198, 278, 358, 440], &[711, 697, 669, 655]);
+        assert_eq!(read(&page), "Item\tQty\tPrice\tSum\nPen<br>blue\t2\t12<br>500\t24\nInk\t5\t7\t35");
+    }
+}
+
+#[test]
+fn rows_of_amounts_between_two_rules_stay_rows() {
+    for rows in [["1 May|Rent|500|900", "|Fuel|60|840"], ["1 May|Rent|500|", "|Fuel|60|840"]] {
+        let rows = ["Date|Text|Out|Left", rows[0], rows[1], "2 May|Tea|4|836"];
+        let page = table(&XS, &rows) + &grid(&[70, 198, 278, 358, 440], &[711, 697, 669, 655]);
+        assert_eq!(read(&page), rows.join("\n").replace('|', "\t"));
+    }
+}
+
+#[test]
+fn an_amount_that_is_merged_over_columns_stands_in_the_first() {
+    let parted = |x: i32| rule(x, 711, x, 697) + &rule(x, 683, x, 669);
+    let page = table(&XS, &["Client|Jan|Feb|Mar", "Acme", "Bee|10|20|35"])
+        + &grid(&[70, 198, 440], &[711, 697, 683, 669])
+        + &parted(278);
+    let merged = "\t[merged with the cell to the left]";
+    let expected = |row: String| format!("Client\tJan\tFeb\tMar\nAcme\t900{row}\nBee\t10\t20\t35");
+    for x in [200, 310, 420] {
+        assert_eq!(read(&(at(x, 686, "900") + &page + &parted(358))), expected(merged.repeat(2)));
+    }
+    assert_eq!(read(&(at(270, 686, "900") + &page + &rule(358, 711, 358, 669))), expected(format!("{merged}\t")));
+}
+
+#[test]
+fn a_header_that_reaches_over_a_border_merges_no_amounts() {
+    let page = table(&[72, 205], &["Year|Cargo by road and rail"]) + &table(&[72, 200, 340], &["", "Old|10|20"]);
+    let rules = grid(&[70, 198, 358], &[711, 697, 683]) + &rule(278, 697, 278, 683);
+    assert_has(read(&(page + &rules)), "Old\t10\t20");
+}
+
+#[test]
+fn headers_with_numbers_flush_left_head_their_figures_flush_right() {
+    let page =
+        |headers: [&str; 2]| read(&(table(&XS, &headers) + &table(&[72, 250, 330], &["", "", "Acme|100|", "Bee||75"])));
+    let body = "Acme\t100\t\nBee\t\t75";
+    assert_eq!(page(["|0-30|Over", "Client|days|30"]), format!("\t0-30\tOver\nClient\tdays\t30\n{body}"));
+    assert_eq!(page(["", "Client|0-30|31+"]), format!("Client\t0-30\t31+\n{body}"));
+    assert_has(page(["", "Client|30|60"]), "their columns are in doubt");
+}
+
+#[test]
 fn a_level_watermark_is_no_cell() {
     let page = table(&XS, &["Sales|10|20", "Fees||30"]) + "/Half gs " + &sized(40, 150, 686, "DRAFT");
     assert_eq!(read(&page), "Sales\t10\t20\nFees\t\t30\n\nDRAFT");

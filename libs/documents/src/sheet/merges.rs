@@ -12,6 +12,8 @@ const BYTES_A_CELL: usize = 16;
 const MAX_TEXT_COLUMNS: usize = 100_000;
 /// In text, an empty cell would look like a missing amount.
 pub const MERGED_ABOVE: &str = "[merged with the cell above]";
+#[cfg(any(feature = "ooxml", feature = "pdf"))]
+pub const MERGED_LEFT: &str = "[merged with the cell to the left]";
 /// What may follow an amount without making a label of it.
 const MAGNITUDES: [&str; 8] = ["k", "m", "b", "mn", "bn", "thousand", "million", "billion"];
 

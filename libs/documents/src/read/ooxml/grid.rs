@@ -6,9 +6,7 @@
 use super::Package;
 use crate::Error;
 use crate::read::table;
-use crate::sheet::merges::{MERGED_ABOVE, is_year};
-
-const MERGED_LEFT: &str = "[merged with the cell to the left]";
+use crate::sheet::merges::{MERGED_ABOVE, MERGED_LEFT, is_year};
 
 /// One place in a table's grid.
 #[derive(Clone)]

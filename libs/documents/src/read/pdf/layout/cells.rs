@@ -6,6 +6,7 @@ use super::rules::Rules;
 use super::spans::Span;
 use crate::Error;
 use crate::read::Budget;
+use crate::sheet::merges::{MERGED_ABOVE, MERGED_LEFT};
 
 /// A ruled header with more lines than this is taken for rows.
 const MAX_HEADER_LINES: usize = 5;
@@ -13,8 +14,6 @@ const MAX_HEADER_LINES: usize = 5;
 const RECENT_LINES: usize = 20;
 /// Longer text in a merged cell is no label, and is not repeated.
 const MAX_LABEL_BYTES: usize = 200;
-const MERGED_ABOVE: &str = "[merged with the cell above]";
-const MERGED_LEFT: &str = "[merged with the cell to the left]";
 /// More amounts than this, one above the other, are taken for rows.
 const MAX_STACKED_AMOUNTS: usize = 3;
 

@@ -86,7 +86,8 @@ fn many_other_files_hide_no_spreadsheet_and_past_the_limit_a_name_must_be_a_path
     home.write("2026/orders.csv", "amount\n1\n");
     home.write("2025/sales.csv", "amount\n100\n");
     home.write("2026/sales.csv", "amount\n7\n");
-    let add = |ending: &str| (0..20_000).for_each(|number| home.write(&format!("2025/scan{number}.{ending}"), ""));
+    // The walk goes on past the limit by the room that it keeps for JSON files.
+    let add = |ending: &str| (0..24_000).for_each(|number| home.write(&format!("2025/scan{number}.{ending}"), ""));
 
     add("txt");
     ask(&home, None, "SELECT * FROM sales").exits(1).says("could be several files");

@@ -102,7 +102,7 @@ fn the_schema_comes_when_asked_for_and_with_each_wrong_name() {
     let home = with_sales("");
     home.write("broken.xlsx", compound_file("EncryptedPackage", b""));
     for sql in ["SHOW TABLES;", ".schema", "SELECT name FROM sqlite_master"] {
-        query(&home, sql).exits(0).says("sales(region, amount)").says("broken: unreadable: ");
+        query(&home, sql).exits(0).says("sales(region, amount)").says("broken: unreadable: it is encrypted");
     }
     for sql in ["DESCRIBE sales", "PRAGMA table_info(sales)", "```sql\nSELECT * FROM Sales;\n```"] {
         query(&home, sql).exits(0).says("| North | 0.1 |");

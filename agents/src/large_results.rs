@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use guildhall_protocol::text::pages;
-use guildhall_protocol::{READ_RESULT, Text, ToolCall, ToolSpec};
+use guildhall_protocol::{Briefing, READ_RESULT, Text, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -40,14 +40,19 @@ pub fn call<'a>(cx: &'a Context, call: &'a ToolCall) -> BoxFuture<'a, Text> {
         None => {
             let running = cx.tool(&call.name, &call.arguments);
             let number = cx.last_call();
-            let first_page = move |whole: Text| match briefing.setup.key_if_large(&briefing.step, number, &whole) {
-                Some(key) => page(&whole, &Place { key, page: 1 }, page_bytes),
-                None => Ok(whole),
-            };
-            running.map(move |whole| first_page(whole?)).boxed()
+            running.map(move |whole| first_page(cx, number, whole?)).boxed()
         }
     };
     shown.map(|shown| shown.unwrap_or_else(|error| format!("Error: {error}").into())).boxed()
+}
+
+/// What a model is shown of the result of the call with this number.
+pub fn first_page(cx: &Context, number: u32, whole: Text) -> Result<Text, AgentError> {
+    let Briefing { setup, step, .. } = cx.briefing();
+    match setup.key_if_large(step, number, &whole) {
+        Some(key) => page(&whole, &Place { key, page: 1 }, setup.page_bytes(&step.role)),
+        None => Ok(whole),
+    }
 }
 
 fn page(whole: &str, Place { key, page }: &Place, page_bytes: usize) -> Result<Text, AgentError> {

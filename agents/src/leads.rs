@@ -21,10 +21,9 @@ pub fn to_data(cx: &Context, listing: &Listing) -> String {
     let setup = &cx.briefing().setup;
     let step = cx.settings();
     let query_tool = setup.query_tool(&step.role).filter(|_| !listing.tables.is_empty());
-    let reader = cx.tools().iter().filter_map(|name| setup.tools.get(name)).find(|tool| reads_a_path(tool));
 
     let mut leads = String::new();
-    if let Some(reader) = reader {
+    if let Some(reader) = reader(cx) {
         let (paths, is_whole) = listing.paths();
         let files = Files { paths, is_whole };
         let texts = cx.texts_naming_data().map(|text| text.to_lowercase());
@@ -46,6 +45,27 @@ pub fn to_data(cx: &Context, listing: &Listing) -> String {
         }
     }
     leads
+}
+
+/// How to hand on the items for each of which a later step is done, with a space before it.
+pub fn to_items(cx: &Context) -> String {
+    let step = cx.settings();
+    if !step.gives_items || !step.schema.is_empty() {
+        return String::new();
+    }
+    let by_query = cx.briefing().setup.query_tool(&step.role).map(|tool| {
+        format!(" as one call of {} with \"name\": \"{}\" if they are in a table, and otherwise", tool.name, step.id)
+    });
+    format!(
+        " A later step is done once for each item that you find, so give exactly those, with all that is known of each:{} \
+         as one JSON list in your report.",
+        by_query.unwrap_or_default()
+    )
+}
+
+/// The role's tool that reads a file.
+pub fn reader(cx: &Context) -> Option<&ToolSpec> {
+    cx.tools().iter().filter_map(|name| Some(&**cx.briefing().setup.tools.get(name)?)).find(|tool| reads_a_path(tool))
 }
 
 fn reads_a_path(tool: &ToolSpec) -> bool {

@@ -14,6 +14,7 @@ mod deliverable;
 mod extract;
 mod figures;
 mod first_rows;
+mod items;
 mod large_results;
 mod leads;
 mod misprints;

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use guildhall_protocol::text::{excerpt, pages, some};
 use guildhall_protocol::{
-    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, Informs, Message, Picture, PictureLink, ResultTable,
-    Speaker, Text, within,
+    Effect, Evidence, FIRST_ROWS, FOLLOW_UP, Finding, Grade, ITEM_ANSWERS, Informs, Message, Picture, PictureLink,
+    ResultTable, Speaker, Text, within,
 };
 
 use crate::{AgentError, Context};
@@ -130,6 +130,14 @@ impl<'a> PromptBuilder<'a> {
             let steps = Vec::from_iter(steps).join(", ");
             if item.is_from_a_person() {
                 self = self.section("What a person said", &item.result);
+            } else if item.tool == ITEM_ANSWERS {
+                // An earlier table of the same step has answers that were sent back.
+                let current =
+                    self.cx.briefing().results.iter().find(|result| result.seq == item.seq && result.task == item.task);
+                if let Some(table) = current.and_then(|result| result.table.as_ref()) {
+                    let heading = format!("The items of `{}` with their answers, kept as {}", item.step, table.key());
+                    self = self.section(&heading, &item.result);
+                }
             } else if item.tool == FIRST_ROWS && !steps.is_empty() {
                 self = self.section(&format!("Rows that were shown in {steps}"), &item.result);
             } else if !steps.is_empty() {
@@ -170,6 +178,11 @@ impl<'a> PromptBuilder<'a> {
 impl<'a> PromptBuilder<'a> {
     pub(crate) fn empty(cx: &'a Context) -> Self {
         Self { cx, parts: Vec::new(), own_words: String::new(), pictures: Vec::new() }
+    }
+
+    pub(crate) fn with_pictures(mut self, pictures: Vec<Picture>) -> Self {
+        self.pictures.extend(pictures);
+        self
     }
 
     pub(crate) fn unless_empty(self, heading: &str, text: Text) -> Self {

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use guildhall_evidence::Source;
+use guildhall_evidence::{FilledIn, Source};
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Briefing, Effect, Evidence, FIRST_ROWS, FOLLOW_UP, HAND_OVER, Informs, Origin, OriginKind, PERSON, Purpose, Setup,
-    ShownRows, ToolSpec,
+    Briefing, Effect, Evidence, FIRST_ROWS, FOLLOW_UP, HAND_OVER, ITEM_ANSWERS, Informs, Origin, OriginKind, PERSON,
+    Purpose, Setup, ShownRows, ToolSpec,
 };
 use serde_json::Value;
 
@@ -62,6 +62,14 @@ impl<'a> Recorded<'a> {
                 let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);
                 let source = Source::tool(tool, &item.arguments, &self.text).changes_something(!only_reads);
                 let source = item.table.as_ref().map_or(source, |table| source.kept_as(&table.name));
+                let source = item.table.as_ref().and_then(|table| table.answers.as_ref()).map_or(source, |answers| {
+                    let copied_from = answers.copied_from.as_deref();
+                    source.filled_in(FilledIn {
+                        given_columns: answers.item_columns,
+                        copied_from,
+                        unsourced: &answers.unsourced,
+                    })
+                });
                 let origin = origin_of(item, &briefing.setup);
                 add(source, name_of_call(item), origin.clone());
                 if let Some(count) = &self.count {
@@ -107,6 +115,13 @@ fn request() -> Origin {
 /// What a reader is told of the call that gave a result.
 pub fn origin_of(item: &Evidence, setup: &Setup) -> Origin {
     let read_from = item.table.as_ref().map(|table| table.read_from.join(", ")).unwrap_or_default();
+    if item.tool == ITEM_ANSWERS {
+        return Origin::new(
+            OriginKind::Data,
+            &excerpt(if read_from.is_empty() { &item.step } else { &read_from }, 200),
+            None,
+        );
+    }
     let origin = origin_of_call(&item.tool, &item.arguments, &read_from);
     let only_works_out =
         |tool: &ToolSpec| tool.effect == Effect::ReadOnly && tool.properties.informs == Informs::Nothing;

@@ -11,7 +11,7 @@ use guildhall_tools::{Channel, Guarded, Secrets, Tool, panic_message};
 use tokio_util::sync::CancellationToken;
 
 use crate::agent::Cause;
-use crate::{Context, Line, SharedAgent};
+use crate::{Context, Line, SharedAgent, items};
 
 /// What the current configuration gives every task, as against what a task is pinned to.
 pub struct Resources {
@@ -77,7 +77,7 @@ impl Team {
         let outcome = tokio::select! {
             biased;
             () = cx.stopped() => Outcome::Stopped,
-            result = AssertUnwindSafe(agent(cx.share())).catch_unwind() => match result {
+            result = AssertUnwindSafe(items::run(agent, &cx)).catch_unwind() => match result {
                 Ok(Ok(answer)) => Outcome::Answered(answer),
                 Ok(Err(error)) => failed(error.to_string(), error.cause != Cause::Model),
                 Err(panic) => failed(format!("its agent panicked: {}", panic_message(&*panic)), true),

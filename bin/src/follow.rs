@@ -113,6 +113,9 @@ impl<'a> Follower<'a> {
                 task.id.short()
             ));
         }
+        if let Some(note) = render::failed_items(task) {
+            print::note(&note);
+        }
         task.published.iter().for_each(|receipt| print::note(&render::receipt(receipt)));
         match task.output() {
             Err(waits) if task.publish_at.is_some() => {

@@ -92,7 +92,7 @@ fn lesson(Lesson { id, workspace, text, cause, keywords, tasks, approved_by, cre
 }
 
 fn template(Template { id, workspace, scenario, goal, plan, tasks, uses, retired_for, .. }: &Template) -> String {
-    let step = |step: &guildhall::Subtask| render::subtask(&step.id, &step.role, &step.depends_on, &step.description);
+    let step = |step: &guildhall::Subtask| render::subtask(&step.id, &step.role, &step.depends_on, &step.in_words());
     let steps: String = plan.subtasks.iter().map(|one| format!("  {}\n", step(one))).collect();
     let retired =
         if retired_for.is_empty() { String::new() } else { format!(", and retired since {} failed", ids(retired_for)) };

@@ -6,12 +6,20 @@ use std::time::Duration;
 
 use console::style;
 use guildhall::{Task, TaskId, WaitCause};
-use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Call, CallResult, Ending, Event, Millis, Payload, Record, Seq, Step, Text};
+use guildhall_protocol::text::{excerpt, some};
+use guildhall_protocol::{
+    Call, CallResult, Ending, Event, ItemEnding, Millis, Payload, Record, Seq, Step, Subtask, Text, item_of,
+    without_item,
+};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::print::{self, harmless};
 use crate::render;
+
+/// In a pipe, a step with items says how far it has come this often at most.
+const PROGRESS_LINES: usize = 20;
+/// Of a step's further failed items only the number is shown.
+const SHOWN_FAILURES: usize = 10;
 
 pub struct Progress {
     task: TaskId,
@@ -33,6 +41,13 @@ struct Running {
     tokens: u64,
     doing: String,
     line: Option<ProgressBar>,
+    has_items: bool,
+}
+
+impl Running {
+    fn new(role: &str, began: Millis) -> Self {
+        Self { role: role.into(), began, tokens: 0, doing: String::new(), line: None, has_items: false }
+    }
 }
 
 impl Progress {
@@ -60,6 +75,9 @@ impl Progress {
         }
         self.shown = record.seq;
         self.last_at = record.at;
+        if self.show_item(&record.event) {
+            return;
+        }
         match &record.event {
             Event::Message(message) => {
                 self.message(&message.ticket.step, &message.to.to_string(), &message.payload, record)
@@ -113,6 +131,52 @@ impl Progress {
         }
     }
 
+    /// Shows what an item does as the progress of its step. Returns whether that is all there is to show.
+    fn show_item(&mut self, event: &Event) -> bool {
+        match event {
+            Event::Listed { step, list, .. } => {
+                self.say("≡", &format!("{step}: {}", some(list.items.len() as f64, "item")))
+            }
+            Event::ItemEnded { item, ending, progress } => {
+                let step = without_item(item);
+                if let ItemEnding::Failed(why) = ending
+                    && progress.failed <= SHOWN_FAILURES
+                {
+                    self.say("!", &format!("{item} failed: {}", excerpt(why, 300)));
+                }
+                self.doing(step, progress.to_string());
+                let is_due = progress.finished % progress.total.div_ceil(PROGRESS_LINES).max(1) == 0;
+                if self.screen.is_none() && (is_due || progress.finished == progress.total) {
+                    self.say("·", &format!("{step}: {progress}"));
+                }
+            }
+            Event::Message(message) if let Some((step, _)) = item_of(&message.ticket.step) => match message.payload {
+                Payload::Assign(_) => {
+                    let running = self
+                        .running
+                        .entry(step.into())
+                        .or_insert_with(|| Running::new(&message.to.to_string(), self.last_at));
+                    running.has_items = true;
+                    let doing = running.doing.clone();
+                    self.doing(step, doing);
+                }
+                Payload::Waiting(_) => return false,
+                _ => {}
+            },
+            Event::CallBegan(began) if item_of(&began.step).is_some() => {
+                began.model.iter().for_each(|model| self.asking(&began.step, model));
+            }
+            Event::CallFinished { step: item, spent, ending, .. } if let Some((step, _)) = item_of(item) => {
+                self.running.get_mut(step).into_iter().for_each(|running| running.tokens += spent.tokens());
+                if let Ending::Void(why) | Ending::Lost(why) = ending {
+                    self.failures.insert(item.clone(), why.clone());
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
     /// Clears the live lines, as before a question. They come back with the next event.
     pub fn hide(&mut self) {
         self.running.values_mut().filter_map(|running| running.line.take()).for_each(|line| line.finish_and_clear());
@@ -128,13 +192,13 @@ impl Progress {
 
     fn message(&mut self, step: &str, to: &str, payload: &Payload, record: &Record) {
         match payload {
+            // The step goes on from its items to their table.
+            Payload::Assign(_) if self.running.get(step).is_some_and(|running| running.has_items) => {}
             Payload::Assign(_) => {
                 if self.screen.is_none() {
                     self.say("›", &format!("{step} ({to}) started"));
                 }
-                let running =
-                    Running { role: to.into(), began: record.at, tokens: 0, doing: String::new(), line: None };
-                self.running.insert(step.into(), running);
+                self.running.insert(step.into(), Running::new(to, record.at));
                 self.doing(step, String::new());
             }
             Payload::Waiting(waiting) => {
@@ -203,7 +267,10 @@ impl Drop for Progress {
 
 fn plan(steps: &[Step]) -> String {
     let line = |step: &Step| {
-        format!("\n    {}", render::subtask(&step.id, &step.role, &step.depends_on, &excerpt(&step.description, 120)))
+        format!(
+            "\n    {}",
+            render::subtask(&step.id, &step.role, &step.depends_on, &excerpt(&Subtask::from(step).in_words(), 120))
+        )
     };
     format!("the plan:{}", steps.iter().map(line).collect::<String>())
 }

@@ -114,6 +114,7 @@ pub fn task(task: &Task) -> String {
         ("state", Some(task.state.to_string())),
         ("waits for", task.waiting_on.clone()),
         ("error", task.error.clone()),
+        ("items", failed_items(task)),
         ("used", Some(usage(task))),
         ("unverified", figures::listed(&task.unverified, &task.unverified_notes)),
     ];
@@ -127,6 +128,13 @@ pub fn task(task: &Task) -> String {
     }
     sections.extend(task.output().ok().map(String::from));
     sections.join("\n\n")
+}
+
+pub fn failed_items(task: &Task) -> Option<String> {
+    (task.failed_items > 0 && task.state == State::Completed).then(|| {
+        let failed = protocol::text::some(task.failed_items as f64, "item");
+        format!("{failed} failed. `guildhall retry {}` does only those again.", task.id.short())
+    })
 }
 
 pub fn receipt(receipt: &Receipt) -> String {
@@ -209,7 +217,7 @@ pub fn gate(gate: &Gate) -> String {
         Shows::Plan => {
             if let Ok(plan) = serde_json::from_value::<Plan>(content.clone()) {
                 parts.extend(
-                    plan.subtasks.iter().map(|step| subtask(&step.id, &step.role, &step.depends_on, &step.description)),
+                    plan.subtasks.iter().map(|step| subtask(&step.id, &step.role, &step.depends_on, &step.in_words())),
                 );
             }
         }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{EntryRef, Grade, Parcel, Plan, ResultTable, Seq, Setup, Step, Submission, TaskId, Text};
+use crate::{
+    EntryRef, Grade, Item, ItemEnding, ItemList, Parcel, Plan, ResultTable, Seq, Setup, Step, Submission, TaskId, Text,
+    Unsourced,
+};
 
 /// A step, handed to its role.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,8 +26,8 @@ pub struct Assignment {
     pub briefing: Arc<Briefing>,
 }
 
-/// The part of a task that an assignment may see. Apart from the last two fields, it is the same for each delivery of a
-/// round.
+/// The part of a task that an assignment may see. Apart from `is_approved` and the fields below it, it is the same for
+/// each delivery of a round.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Briefing {
     pub submission: Arc<Submission>,
@@ -56,6 +59,12 @@ pub struct Briefing {
     pub has_a_revision_left: bool,
     /// For a step that publishes: a person has approved its dry run.
     pub is_approved: bool,
+    /// For an item of a step: which.
+    pub item: Option<Item>,
+    /// For an item: its step's description and expected output, before the item was put into them.
+    pub item_template: Text,
+    /// For the step itself, once all its items have ended: their list, and how each did.
+    pub ended_items: Option<(Arc<ItemList>, Vec<ItemEnding>)>,
     /// Calls that the journal will answer.
     pub settled: BTreeSet<u32>,
 }
@@ -225,6 +234,10 @@ pub struct Answer {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filled_blocks: Option<Text>,
+    /// For an item: the figures of its answer that none of its sources has.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unsourced: Vec<Unsourced>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -233,6 +246,8 @@ pub enum Next {
     #[default]
     Continue,
     Plan(Plan),
+    /// The items for each of which the step is to be done.
+    Items(Arc<ItemList>),
     /// A dry run, for a person to approve.
     Publish(Vec<Parcel>),
     /// The task goes on as one of its setup's routes.
@@ -261,6 +276,8 @@ impl Answer {
     }
 
     /// Has an upstream step done again, which counts as a revision. `None` names the deliverable's writer.
+    ///
+    /// An objection that names items of a `for_each` step, as in `reply/17`, has just those done again.
     pub fn send_back(step: Option<&str>, objections: impl IntoIterator<Item = impl Into<Text>>) -> Self {
         let objections = objections.into_iter().map(Into::into).collect();
         Self { next: Next::SendBack { step: step.map(Into::into), objections }, ..Self::default() }

@@ -2,7 +2,8 @@
 
 use crate::text::{excerpt, some};
 use crate::{
-    Call, CallBegan, CallResult, Ending, Envelope, Event, Next, Outcome, Payload, Permit, Recalled, Record, Text,
+    Call, CallBegan, CallResult, Ending, Envelope, Event, ItemEnding, Next, Outcome, Payload, Permit, Recalled, Record,
+    Text,
 };
 
 const SHOWN_CHARS: usize = 100;
@@ -60,6 +61,12 @@ pub fn record(record: &Record) -> String {
         Event::Routed { scenario, target: Some(target), .. } => {
             format!("goes on as {scenario}, for the target {target}")
         }
+        Event::Listed { step, list, .. } => format!("{step} has {}", some(list.items.len() as f64, "item")),
+        Event::ItemEnded { item, ending: ItemEnding::Answered { .. }, progress } => format!("{item} done: {progress}"),
+        Event::ItemEnded { item, ending: ItemEnding::Failed(why), .. } => {
+            format!("{item} failed: {}", excerpt(why, 400))
+        }
+        Event::ItemsReopened { step, places, .. } => format!("{step} does {} again", some(places.len() as f64, "item")),
         Event::StepDone { step } => format!("{step} done"),
         Event::StepSkipped { step } => format!("{step} is not needed"),
         Event::Entered { workspace } => format!("works in {} from here on", workspace.display()),
@@ -116,6 +123,7 @@ pub fn outcome(outcome: &Outcome) -> String {
         Outcome::Answered(answer) => match &answer.next {
             Next::Continue => short(answer.text.as_deref().unwrap_or("done")),
             Next::Plan(plan) => format!("a plan of {}", some(plan.subtasks.len() as f64, "subtask")),
+            Next::Items(list) => format!("a list of {}", some(list.items.len() as f64, "item")),
             Next::Publish(parcels) => format!("a dry run of {}", some(parcels.len() as f64, "message")),
             Next::Route { scenario, .. } => format!("the scenario {scenario}"),
             Next::Correct(objection) => format!("correct: {}", short(objection)),

@@ -120,6 +120,12 @@ pub enum Cap {
     DailyUsd,
 }
 
+impl Cap {
+    pub fn is_money(self) -> bool {
+        matches!(self, Self::Usd | Self::DailyUsd)
+    }
+}
+
 impl fmt::Display for Cap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

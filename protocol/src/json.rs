@@ -41,3 +41,28 @@ pub fn is_something(value: &Value) -> bool {
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
+
+/// The part of a JSON Schema that `fields` lead to. The error is the first field that it does not have, with those that it
+/// has there. A schema that lists no properties has any.
+pub fn part_of_schema<'s, 'f>(
+    schema: &'s Value,
+    fields: impl IntoIterator<Item = &'f str>,
+) -> Result<&'s Value, (&'f str, Vec<&'s str>)> {
+    fields.into_iter().try_fold(schema, |part, name| match part["properties"].as_object() {
+        Some(known) => known.get(name).ok_or_else(|| (name, known.keys().map(String::as_str).collect())),
+        None => Ok(&Value::Null),
+    })
+}
+
+/// The columns of the list that a schema has at `fields`, or as its only list, if it names them.
+pub fn columns_of_list(schema: &Value, fields: &str) -> Option<Vec<String>> {
+    let part = part_of_schema(schema, fields.split_terminator('.')).ok()?;
+    let inner = part["properties"].as_object().into_iter().flat_map(Map::values);
+    let lists: Vec<&Value> = [part].into_iter().chain(inner).filter(|part| part["items"].is_object()).collect();
+    let [list] = lists.as_slice() else { return None };
+    match (list["items"]["properties"].as_object(), list["items"]["type"].as_str()) {
+        (Some(properties), _) => Some(properties.keys().cloned().collect()),
+        (None, Some("string" | "number" | "integer" | "boolean")) => Some(vec![crate::ITEM.into()]),
+        (None, _) => None,
+    }
+}

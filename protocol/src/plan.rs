@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
-use crate::{Setup, Step, Text};
+use crate::{ForEach, Setup, Step, Text, mark_item_sources};
 
 /// A graph of steps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,15 @@ pub struct Subtask {
     /// What its result should be like.
     #[serde(default, deserialize_with = "any_as_text")]
     pub expected_output: Text,
+    /// It is done once for each row of this step's result.
+    #[serde(default, deserialize_with = "text_or_nothing", skip_serializing_if = "Option::is_none")]
+    pub for_each: Option<String>,
+    /// It is done once for each file that matches this pattern.
+    #[serde(default, deserialize_with = "text_or_nothing", skip_serializing_if = "Option::is_none")]
+    pub for_each_file: Option<String>,
+    /// The columns of each item's answer. With none, the answer is a text.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
 }
 
 impl Subtask {
@@ -47,7 +56,18 @@ impl Subtask {
             depends_on: Vec::new(),
             priority: first(),
             expected_output: Text::default(),
+            for_each: None,
+            for_each_file: None,
+            columns: Vec::new(),
         }
+    }
+
+    /// The description, after the items that it is done for if it has any.
+    #[doc(hidden)]
+    pub fn in_words(&self) -> String {
+        let rows = self.for_each.as_ref().map(|step| format!("For each item of {step}: "));
+        let files = self.for_each_file.as_ref().map(|pattern| format!("For each file {pattern}: "));
+        format!("{}{}", rows.or(files).unwrap_or_default(), self.description)
     }
 
     /// With the steps whose results it needs.
@@ -61,7 +81,14 @@ impl Subtask {
 impl From<&Step> for Subtask {
     fn from(step: &Step) -> Self {
         let Step { id, role, description, expected_output, depends_on, priority, .. } = step.clone();
-        Self { id, description, role, depends_on, priority, expected_output }
+        let (for_each, for_each_file) = match step.for_each.clone() {
+            Some(ForEach::Result(source)) => (Some(source), None),
+            Some(ForEach::File(pattern)) => (None, Some(pattern)),
+            None => (None, None),
+        };
+        let schema: Value = step.schema.parse().unwrap_or_default();
+        let columns = schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect();
+        Self { id, description, role, depends_on, priority, expected_output, for_each, for_each_file, columns }
     }
 }
 
@@ -91,6 +118,7 @@ impl Plan {
             return Err(faults);
         }
         step_aside(&mut steps, setup, kept);
+        mark_item_sources(&mut steps);
         end_with_deliverable(&mut steps, setup, kept);
         Ok(steps)
     }
@@ -100,7 +128,11 @@ fn to_step(subtask: &Subtask, setup: &Setup) -> Step {
     let written = subtask.role.trim();
     let role = setup.scenario.roles.keys().find(|role| role.eq_ignore_ascii_case(written));
     let mut seen = BTreeSet::new();
-    let depends_on = subtask.depends_on.iter().map(|id| id.trim()).filter(|id| seen.insert(*id));
+    let depends_on = subtask.depends_on.iter().chain(&subtask.for_each).map(|id| id.trim());
+    let depends_on = depends_on.filter(|id| seen.insert(*id));
+    let for_each = subtask.for_each.as_deref().map(|source| ForEach::Result(source.trim().into()));
+    let for_each = for_each.or(subtask.for_each_file.clone().map(ForEach::File));
+    let has_columns = for_each.is_some() && !subtask.columns.is_empty();
     Step {
         id: subtask.id.trim().into(),
         role: role.map_or(written, String::as_str).into(),
@@ -108,8 +140,20 @@ fn to_step(subtask: &Subtask, setup: &Setup) -> Step {
         expected_output: subtask.expected_output.clone(),
         depends_on: depends_on.map(Into::into).collect(),
         priority: subtask.priority,
+        schema: if has_columns { schema_of(&subtask.columns) } else { Text::default() },
+        for_each,
         ..Step::default()
     }
+}
+
+/// The JSON Schema of an object that has one plain value under each name.
+fn schema_of(columns: &[String]) -> Text {
+    let cell = json!({"type": ["string", "number", "boolean", "null"]});
+    let properties: Map<String, Value> = columns.iter().map(|name| (name.trim().into(), cell.clone())).collect();
+    let required: Vec<&String> = properties.keys().collect();
+    let schema =
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
+    schema.to_string().into()
 }
 
 fn faults(steps: &[Step], setup: &Setup, kept: &[&Step]) -> Vec<String> {
@@ -185,8 +229,11 @@ fn free_id(wanted: &str, steps: &[Step], setup: &Setup, kept: &[&Step]) -> Strin
 fn step_aside(steps: &mut [Step], setup: &Setup, kept: &[&Step]) {
     while let Some(old) = steps.iter().map(|step| step.id.clone()).find(|id| is_reserved(id, setup)) {
         let new = free_id(&old, steps, setup, kept);
-        let names = steps.iter_mut().flat_map(|step| step.depends_on.iter_mut().chain([&mut step.id]));
-        names.filter(|name| **name == old).for_each(|name| name.clone_from(&new));
+        for step in steps.iter_mut() {
+            let source = if let Some(ForEach::Result(source)) = &mut step.for_each { Some(source) } else { None };
+            let names = step.depends_on.iter_mut().chain([&mut step.id]).chain(source);
+            names.filter(|name| **name == old).for_each(|name| name.clone_from(&new));
+        }
     }
 }
 
@@ -195,7 +242,8 @@ fn end_with_deliverable(steps: &mut Vec<Step>, setup: &Setup, kept: &[&Step]) {
     let used: BTreeSet<&String> = all().flat_map(|step| &step.depends_on).collect();
     let loose_ends: Vec<String> = all().map(|step| &step.id).filter(|id| !used.contains(id)).cloned().collect();
     let role = &setup.scenario.final_role;
-    let mut last = match steps.iter().rposition(|step| step.role == *role && loose_ends.contains(&step.id)) {
+    let could_write = |step: &Step| step.role == *role && step.for_each.is_none() && loose_ends.contains(&step.id);
+    let mut last = match steps.iter().rposition(could_write) {
         Some(index) => steps.remove(index),
         None => Step {
             id: free_id("write", steps, setup, kept),
@@ -224,6 +272,12 @@ fn plain(value: Value) -> String {
 
 fn any_as_text<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Result<T, D::Error> {
     Value::deserialize(from).map(|value| plain(value).into())
+}
+
+/// A model that must fill in every field writes a word for nothing.
+fn text_or_nothing<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let text = plain(Value::deserialize(from)?);
+    Ok(Some(text).filter(|text| !["", "null", "none", "false", "[]"].contains(&text.trim().to_lowercase().as_str())))
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Call, CallResult, Cap, Cost, Day, Decision, Effect, Ending, Envelope, Evidence, Millis, OpenGate, PastEffect,
-    Pinned, Seq, State, Step, Submission, TaskId, Text, Write,
+    Call, CallResult, Cap, Cost, Day, Decision, Effect, Ending, Envelope, Evidence, ItemEnding, ItemList, ItemProgress,
+    Millis, OpenGate, PastEffect, Pinned, Seq, State, Step, Submission, TaskId, Text, Write,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +79,25 @@ pub enum Event {
         scenario: String,
         target: Option<String>,
         inputs: BTreeMap<String, Text>,
+    },
+    /// These replace the step's earlier items.
+    Listed {
+        step: String,
+        list: Arc<ItemList>,
+        /// Each item that the earlier list has too, by its new place and its old one.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        kept: Vec<(usize, usize)>,
+    },
+    ItemEnded {
+        item: String,
+        ending: ItemEnding,
+        progress: ItemProgress,
+    },
+    /// The items at these places of the step's list are done again.
+    ItemsReopened {
+        step: String,
+        places: Vec<usize>,
+        objection: Option<Text>,
     },
     StepDone {
         step: String,

@@ -1,11 +1,13 @@
 //! Results: the typed tables that queries and tools return, which their task keeps under a name.
 
 use std::fmt;
+use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::text::excerpt;
-use crate::{Blob, Step};
+use crate::{Answers, Blob, Step};
 
 /// A longer or larger result is not kept, since a sum over a part of it would be wrong without a word.
 pub const MAX_RESULT_ROWS: usize = 200_000;
@@ -23,6 +25,9 @@ pub struct ResultTable {
     /// The files and databases that its query has read, also through earlier results.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read_from: Vec<String>,
+    /// Set if its rows are a step's items with their answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<Box<Answers>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +50,21 @@ pub enum ColumnKind {
 
 /// Each value as its source writes it, so that no digit of a decimal is lost. `None` is NULL.
 pub type Row = Vec<Option<String>>;
+
+/// A row as a JSON object. A number with more digits than JSON keeps stays text.
+pub fn record_of(columns: &[Column], row: &[Option<impl Deref<Target = str>>]) -> Map<String, Value> {
+    let typed = |kind: ColumnKind, cell: &str| {
+        let is_exact = |value: &Value| match value {
+            Value::Number(number) => !number.is_f64() || cell.len() < 16 || number.to_string() == cell,
+            other => other.is_boolean(),
+        };
+        cell.parse().ok().filter(|value| kind != ColumnKind::Text && is_exact(value)).unwrap_or_else(|| cell.into())
+    };
+    let field = |(column, cell): (&Column, Option<&str>)| {
+        (column.name.clone(), cell.map_or(Value::Null, |cell| typed(column.kind, cell)))
+    };
+    columns.iter().zip(row.iter().map(Option::as_deref)).map(field).collect()
+}
 
 impl ResultTable {
     /// Its key on the blackboard, which is also its name in SQL.
@@ -73,9 +93,10 @@ pub fn result_name(written: &str) -> Option<String> {
 }
 
 impl Step {
-    /// The name of a result that its call did not name. A step that is one call gives it its own id.
+    /// The name of a result that its call did not name. A step with just one result gives it its own id.
     pub fn name_for_result(&self, call: u32) -> String {
-        let name = if self.tool.is_some() { self.id.clone() } else { format!("{}_{call}", self.id) };
+        let has_one = self.tool.is_some() || self.for_each.is_some();
+        let name = if has_one { self.id.clone() } else { format!("{}_{call}", self.id) };
         result_name(&name).unwrap_or_else(|| "result".into())
     }
 }

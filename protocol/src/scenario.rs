@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FigureMode, Input, Publishing, ReasoningEffort, Text};
+use crate::{Condition, FigureMode, ForEach, Input, Publishing, ReasoningEffort, Text};
 
 /// A workflow, as data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,18 @@ pub struct Step {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
+    /// The step runs only if all of these hold.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
+    /// The step is done once for each of these items.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub for_each: Option<ForEach>,
+    /// A later step is done for each row of this one's result.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub gives_items: bool,
     /// Whether the task goes on if the step fails. Its result then says so.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub optional: bool,

@@ -84,9 +84,9 @@ pub struct Limits {
     pub max_plan_steps: u32,
     /// How many steps of one task run at once.
     pub max_parallel_steps: u32,
-    /// Model calls in one round of one step.
+    /// Model calls in one round of one step, or of one item.
     pub max_turns: u32,
-    /// Tool calls in one task.
+    /// Tool calls in one task, or for one item.
     pub max_tool_calls: u64,
     /// Working time of one task.
     pub max_task_seconds: u64,

@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blob, FigureNote, Gate, Grade, Millis, Origin, Receipt, TaskId, Text, TracedFigure, WaitCause};
+use crate::{
+    Blob, FigureNote, Gate, Grade, ItemProgress, Millis, Origin, Receipt, TaskId, Text, TracedFigure, WaitCause,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -184,6 +186,9 @@ pub struct TaskView {
     pub error: Option<String>,
     /// How often work was sent back.
     pub revisions: u32,
+    /// How many items of its `for_each` steps have failed. A retry does those again.
+    #[serde(default)]
+    pub failed_items: usize,
     /// The latest draft's figures that have no source, as written.
     pub unverified: Vec<String>,
     /// Each place where one of those stands, in bytes.
@@ -238,6 +243,9 @@ pub struct StepView {
     pub state: StepStanding,
     /// How often it has been started afresh, counting the first time.
     pub rounds: u32,
+    /// How far it has come, if it is done for each of some items and those are known.
+    #[serde(default)]
+    pub items: Option<ItemProgress>,
 }
 
 /// Where a step stands.

@@ -36,8 +36,8 @@ pub use guildhall_config::workflow::{Outcome, Workflow};
 pub use guildhall_config::{Check, Comparison, Config, NewTask, Override, Rollout, ToolInfo, ToolList};
 pub use guildhall_protocol::{
     Answer, Choice, Decision, Effect, Entry, Error, ErrorKind, FigureNote, Figures, Gate, GateId, GateKind, Grade,
-    Millis, Origin, OriginKind, PictureLink, Plan, Policy, Receipt, Seq, SourceValue, Spending, State, StepStanding,
-    StepView, Subtask, TaskId, TaskView, Text, TracedFigure, Usage, Usd, WaitCause,
+    ItemProgress, Millis, Origin, OriginKind, PictureLink, Plan, Policy, Receipt, Seq, SourceValue, Spending, State,
+    StepStanding, StepView, Subtask, TaskId, TaskView, Text, TracedFigure, Usage, Usd, WaitCause,
 };
 pub use guildhall_tools::{Tool, ToolContext, ToolError};
 pub use hall::{Builder, Guildhall, TaskHandle};

@@ -22,6 +22,7 @@ mod holder;
 mod hosts;
 mod injection;
 mod installing;
+mod items;
 mod kills;
 mod large_results;
 mod layout;

@@ -13,6 +13,7 @@ pub mod credentials;
 mod error;
 mod files;
 mod pictures;
+pub mod result_page;
 pub mod results;
 mod schema;
 mod secrets;

@@ -74,7 +74,14 @@ impl TableBuilder {
         }
         self.json.push(b']');
         let blob = Blob::new(self.json.into());
-        Some(ResultTable { name: String::new(), columns: self.columns, rows: self.rows, blob, read_from: Vec::new() })
+        Some(ResultTable {
+            name: String::new(),
+            columns: self.columns,
+            rows: self.rows,
+            blob,
+            read_from: Vec::new(),
+            answers: None,
+        })
     }
 }
 
@@ -98,6 +105,19 @@ pub fn table_of_records(output: &str) -> Option<ResultTable> {
     let candidates = output.as_object().map_or_else(|| vec![&output], |fields| fields.values().collect());
     let lists: Vec<_> = candidates.into_iter().filter_map(as_records).collect();
     let [records] = lists.as_slice() else { return None };
+    table_of(records)
+}
+
+/// The table of a JSON list. Unless its values are all records, it has the one column `name`.
+pub fn table_of_list(values: &[Value], name: &str) -> Option<ResultTable> {
+    let records: Option<Vec<_>> = values.iter().map(Value::as_object).collect();
+    records.and_then(|records| table_of(&records)).or_else(|| {
+        let mut table = TableBuilder::new(&[name]);
+        values.iter().all(|value| table.add(&[cell_of_json(value)])).then(|| table.finish())?
+    })
+}
+
+fn table_of(records: &[&Map<String, Value>]) -> Option<ResultTable> {
     let mut seen = HashSet::new();
     let names: Vec<&String> =
         records.iter().flat_map(|record| record.keys()).filter(|name| seen.insert(*name)).collect();
@@ -118,7 +138,7 @@ fn as_records(list: &Value) -> Option<Vec<&Map<String, Value>>> {
     list.as_array().filter(|items| !items.is_empty())?.iter().map(Value::as_object).collect()
 }
 
-fn cell_of_json(value: &Value) -> TypedCell {
+pub fn cell_of_json(value: &Value) -> TypedCell {
     let kind = match value {
         Value::Null => return None,
         Value::Bool(_) => ColumnKind::Boolean,

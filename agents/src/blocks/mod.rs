@@ -22,7 +22,7 @@ use self::table::TableBlock;
 use crate::{AgentError, Context};
 
 /// The most cells that the blocks of one draft may fill.
-const MAX_CELLS: usize = 20_000;
+pub const MAX_CELLS: usize = 20_000;
 /// The most charts and tables for files in one draft.
 const MAX_ENCLOSED: usize = 50;
 /// The most cells of the tables for files in one draft. A workbook holds a little more.

@@ -46,6 +46,8 @@ impl<'a> TableBlock<'a> {
         let mut picked = headings("columns", &written.columns)?;
         if picked.is_empty() {
             picked = result.columns.iter().map(|column| (column.name.clone(), column.name.clone())).collect();
+            // The last column of a table of answers is empty unless an item has failed.
+            picked.pop_if(|_| result.answers.as_ref().is_some_and(|answers| answers.failed == 0));
         }
         for (name, heading) in picked {
             block.columns.extend(Shown::new(&name, heading, result).map_err(|fault| faults.push(fault)));

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Call, CallResult, Evidence, KeptFile, LIST_OF_FILES, Origin, Picture, Policy, ResultTable, Row, Text, kept_files,
-    result_name,
+    Call, CallResult, Evidence, Kept, KeptFile, LIST_OF_FILES, Origin, Picture, Policy, ResultTable, Row, Text,
+    kept_files, result_name,
 };
 use guildhall_tools::results::read_rows;
 use guildhall_tools::{Blobs, Databases, ToolContext, Viewer};
@@ -98,6 +98,16 @@ impl Context {
         let item = Evidence::new(self.step(), what, Text::default(), text.clone(), 0);
         self.0.own_calls.lock().insert(number, OwnCall { item, has_failed: false });
         Ok(text)
+    }
+
+    /// Records a table that code has made as a result of this step. Gives its text as it is recorded.
+    pub(crate) async fn keep_table(&self, what: &str, text: String, table: ResultTable) -> Result<Text, AgentError> {
+        let kept = Kept { table: Some(table), ..Kept::default() };
+        let result = self.read_whole(Call::Read { what: what.into() }, async { (text, kept) }).await;
+        let item =
+            Evidence::new(self.step(), what, Text::default(), result.text().clone(), 0).keeping(result.kept().cloned());
+        self.0.own_calls.lock().insert(self.last_call(), OwnCall { item, has_failed: false });
+        super::output(result)
     }
 
     /// What the calls up to this number have brought, and the errors of those that failed.

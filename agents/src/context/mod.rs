@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub(crate) use data::Listing;
 use futures::FutureExt;
 use guildhall_protocol::{
-    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Ending, Evidence, Finding, Kept, Outcome, Prompt,
+    ASK_HUMAN, Assignment, Briefing, Call, CallResult, Completion, Evidence, Finding, Item, Kept, Outcome, Prompt,
     Role, Rules, Skill, Step, TaskId, Terms, Text, ToolProperties,
 };
 use guildhall_tools::panic_message;
@@ -69,6 +69,12 @@ impl Context {
     /// What the plan asks of this step.
     pub fn description(&self) -> &str {
         &self.briefing().step.description
+    }
+
+    /// The item that this assignment is about, if its step has `for_each` or `for_each_file`: each column's name and value.
+    /// The description has the item in the place of `{item}` already.
+    pub fn item(&self) -> Option<serde_json::Map<String, serde_json::Value>> {
+        self.briefing().item.as_ref().map(Item::fields)
     }
 
     /// The task's named inputs.
@@ -216,6 +222,14 @@ impl Context {
     where
         F: Future<Output = (String, Kept)> + Send + 'static,
     {
+        self.read_whole(call, look).map(output)
+    }
+
+    /// [`Self::read`] with what the task keeps of it.
+    fn read_whole<F>(&self, call: Call, look: F) -> impl Future<Output = CallResult> + Send + use<F>
+    where
+        F: Future<Output = (String, Kept)> + Send + 'static,
+    {
         let run = async move |mut attempts: Attempts| {
             if let Began::Answered(recorded) = attempts.begin(Terms::Free).await? {
                 return Ok(recorded);
@@ -224,9 +238,9 @@ impl Context {
                 Ok((text, kept)) => CallResult::keeping(attempts.cx.team.secrets.mask(text), kept),
                 Err(panic) => CallResult::Error(attempts.cx.team.secrets.mask(panic_message(&*panic))),
             };
-            attempts.finish(Ending::Settled(result.clone()), None).await.map(|()| result)
+            attempts.settle(result).await
         };
-        self.start(call, run).map(output)
+        self.start(call, run)
     }
 
     /// A call is a task of its own, so that it settles and is recorded whatever becomes of the agent's future.

@@ -1,10 +1,10 @@
 use guildhall_protocol::template::fill_json;
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Answer, InputKind};
+use guildhall_protocol::{Answer, ITEM, InputKind, item_columns_in};
 use guildhall_tools::results::is_nothing;
 use serde_json::{Map, Value};
 
-use crate::{Agent, AgentError, Context};
+use crate::{Agent, AgentError, Context, items};
 
 /// Makes the one tool call that its step spells out. It calls no model.
 pub struct Action;
@@ -31,6 +31,10 @@ impl Agent for Action {
             let fields = serde_json::from_str::<Map<String, Value>>(text).unwrap_or_default();
             values.extend(fields.into_iter().map(|(field, value)| (format!("{step}.{field}"), value)));
         }
+        if let Some(item) = &briefing.item {
+            let columns = item_columns_in(&briefing.step.arguments).map(|column| format!("{ITEM}.{column}"));
+            values.extend(columns.chain([ITEM.into()]).filter_map(|name| Some((name.clone(), item.value_of(&name)?))));
+        }
         let arguments = fill_json(&serde_json::from_str(&briefing.step.arguments)?, &values);
         let tool = briefing.step.tool.as_deref().unwrap_or_default();
         let result = cx.tool(tool, &arguments).await?;
@@ -42,6 +46,9 @@ impl Agent for Action {
         }
         if briefing.step.enters && !(result.starts_with('/') && result.trim().lines().count() == 1) {
             return Err(AgentError::new("its result is not the whole path of a folder"));
+        }
+        if briefing.item.is_some() {
+            return items::result_as_answer(cx, result, cx.table_of_call(cx.last_call())).await.map(Answer::text);
         }
         Ok(briefing.step.answer(result))
     }

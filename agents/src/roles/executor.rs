@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::not_empty;
 use crate::prompt_builder::TABLES_HEADING;
-use crate::{Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract, first_rows, leads, no_data};
+use crate::{
+    Agent, AgentError, Conclusion, Context, Conversation, PromptBuilder, extract, first_rows, items, leads, no_data,
+};
 
 /// What the findings of a step begin with if its model has given up.
 pub const MISSING_DATA: &str = "MISSING DATA:";
@@ -18,6 +20,9 @@ pub struct Executor;
 
 impl Agent for Executor {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        if let Some(item) = &cx.briefing().item {
+            return items::by_model(cx, item).await;
+        }
         if !cx.settings().schema.is_empty() {
             return structured(cx).await;
         }
@@ -29,6 +34,10 @@ impl Agent for Executor {
         let mut conclusion = conversation.next(not_empty).await?;
         if should_try_again(cx, &conversation) {
             conversation.answer_with(TRY_AGAIN);
+            conclusion = conversation.next(not_empty).await?;
+        }
+        if let Some(request) = items::unclear_result(cx).filter(|_| conversation.has_turns_left(2)) {
+            conversation.answer_with(&request);
             conclusion = conversation.next(not_empty).await?;
         }
         Ok(match conclusion {
@@ -67,6 +76,7 @@ async fn standard_prompt<'a>(cx: &'a Context, inputs: &[Finding]) -> Result<(Pro
     if can_query {
         prompt = prompt.results_to_query();
     }
+    leads += &leads::to_items(cx);
     Ok((prompt.earlier_work(inputs).own_step().rework("Your last findings, which were sent back"), leads))
 }
 

@@ -2,7 +2,7 @@ use guildhall_protocol::json::as_text;
 use guildhall_protocol::{Answer, FAILED};
 use serde_json::{Map, Value};
 
-use crate::{Agent, AgentError, Context};
+use crate::{Agent, AgentError, Context, items};
 
 /// Puts the results of earlier steps together, the latest first. It calls no model.
 pub struct Joiner;
@@ -11,7 +11,11 @@ impl Agent for Joiner {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
         let steps = cx.briefing().setup.scenario.steps.iter().rev();
         let results = steps.filter_map(|step| cx.findings().find(|(id, _)| *id == step.id));
-        Ok(Answer::text(results.map(|(step, result)| as_markdown(step, result)).collect::<Vec<_>>().join("\n\n")))
+        let joined = results
+            .map(|(step, result)| items::block_of(cx, step).unwrap_or_else(|| as_markdown(step, result)))
+            .collect::<Vec<_>>()
+            .join("\n\n");
+        items::with_whole_tables(cx, &joined).await
     }
 }
 

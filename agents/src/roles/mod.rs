@@ -41,6 +41,6 @@ fn closed_object(properties: Value) -> Value {
     fields.into_iter().chain([("additionalProperties", Value::Bool(false))]).collect()
 }
 
-fn not_empty(text: &str) -> Result<String, String> {
+pub(crate) fn not_empty(text: &str) -> Result<String, String> {
     if text.is_empty() { Err("it is empty".into()) } else { Ok(text.into()) }
 }

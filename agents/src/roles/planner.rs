@@ -67,6 +67,9 @@ fn schema(setup: &Setup) -> Value {
         "depends_on": {"type": "array", "items": {"type": "string"}},
         "priority": {"type": "integer"},
         "expected_output": {"type": "string"},
+        "for_each": {"anyOf": [{"type": "null"}, {"type": "string"}]},
+        "for_each_file": {"anyOf": [{"type": "null"}, {"type": "string"}]},
+        "columns": {"type": "array", "items": {"type": "string"}},
     }));
     let most = setup.limits.max_plan_steps;
     let list = [("type", "array".into()), ("items", subtask), ("minItems", 1.into()), ("maxItems", most.into())];

@@ -6,7 +6,8 @@ use guildhall_protocol::{Answer, Briefing, Enclosures, WHOLE, channel_tool};
 use super::not_empty;
 use crate::blocks::{self, FilledDraft, Unfilled, how_to};
 use crate::{
-    Agent, AgentError, Conclusion, Context, Conversation, Deliverable, PromptBuilder, chatter, extract, misprints,
+    Agent, AgentError, Conclusion, Context, Conversation, Deliverable, PromptBuilder, chatter, extract, items,
+    misprints,
 };
 
 /// Writes from the findings, or sends back the step whose findings are not enough.
@@ -14,6 +15,9 @@ pub struct Writer;
 
 impl Agent for Writer {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
+        if let Some(item) = &cx.briefing().item {
+            return items::by_model(cx, item).await;
+        }
         let results = cx.results();
         let mut prompt = PromptBuilder::for_task(cx).earlier_work(cx.dependencies()).results_to_show().own_step();
         if cx.writes_deliverable() {
@@ -44,6 +48,12 @@ impl Agent for Writer {
                  table, and say what could not be made."
             ));
         }
+        if results.iter().any(|result| result.answers.as_ref().is_some_and(|answers| answers.failed > 0)) {
+            prompt = prompt.paragraph(
+                "Some items have failed. Code names them at the end of the deliverable, so do not list them, but say \
+                 where a total leaves them out.",
+            );
+        }
         if !cx.objections().is_empty() {
             prompt = prompt.paragraph("The reader knows of no earlier draft and no objection, so mention neither.");
         }
@@ -64,6 +74,9 @@ impl Agent for Writer {
             }
         };
         let mut answer = extract::graded(&draft.text);
+        if cx.writes_deliverable() {
+            answer.text = answer.text.map(|text| items::with_note_on_failures(cx, &text).into());
+        }
         if draft.blocks != earlier_blocks {
             answer.filled_blocks = Some(serde_json::to_string(&draft.blocks)?.into());
         }

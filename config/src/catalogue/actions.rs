@@ -1,7 +1,7 @@
 //! Steps that call a tool, with no model.
 
 use guildhall_protocol::template::placeholders;
-use guildhall_protocol::{Error, Scenario, Step};
+use guildhall_protocol::{Error, ITEM, Scenario, Step};
 use serde_json::json;
 
 use super::compile::Places;
@@ -38,7 +38,8 @@ pub fn complete(
     step.must_find = form.must_find;
     let Some(arguments) = &form.arguments else { return Ok(()) };
     let inputs = || scenario.inputs.iter().map(|input| input.name.as_str()).chain(ALWAYS_KNOWN);
-    for name in placeholders(arguments.get_ref()) {
+    let has_items = form.for_each.is_some() || form.for_each_file.is_some();
+    for name in placeholders(arguments.get_ref()).into_iter().filter(|name| !(has_items && *name == ITEM)) {
         match (above.iter().any(|step| step.id == name), inputs().any(|input| input == name)) {
             (true, true) => {
                 return Err(places.fault(

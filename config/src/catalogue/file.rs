@@ -117,7 +117,10 @@ pub struct StepForm {
     pub must_find: bool,
     pub code: Option<Spanned<String>>,
     pub schema: Option<Spanned<String>>,
-    pub when: Option<Spanned<String>>,
+    /// `"STEP.field"`, or a table of such names and the values that they must have.
+    pub when: Option<Spanned<toml::Value>>,
+    pub for_each: Option<Spanned<String>>,
+    pub for_each_file: Option<Spanned<String>>,
     #[serde(default)]
     pub optional: bool,
     pub back_to: Option<Spanned<String>>,

@@ -1,4 +1,4 @@
-//! The keys by which a step of a graph is conditional, optional, structured, or a check of another.
+//! The keys by which a step of a graph is optional, structured, or a check of another.
 
 use guildhall_protocol::{Error, Step};
 use guildhall_tools::Schema;
@@ -22,17 +22,6 @@ pub fn complete(
     places: &Places,
 ) -> Result<(), Error> {
     let refuse = |why: &str, hint: &str| Err(places.fault(&form.id, format!("the step `{}` {why}", form.id), hint));
-    let step_above = |key: &Spanned<String>, id: &str| {
-        if above.iter().any(|step| step.id == id) {
-            Ok(())
-        } else {
-            Err(places.fault(
-                key,
-                format!("`{id}` is no step above this one"),
-                did_you_mean(id, above.iter().map(|step| step.id.as_str())),
-            ))
-        }
-    };
     if let Some(code) = form.code.as_ref().filter(|code| !performers.code.contains(&code.get_ref().as_str())) {
         return Err(places.fault(
             code,
@@ -48,14 +37,8 @@ pub fn complete(
         Schema::new(schema.get_ref()).map_err(|fault| places.fault(schema, fault, "write a JSON Schema"))?;
         step.schema = schema.get_ref().to_string().into();
     }
-    step.when = form.when.clone().map(Spanned::into_inner);
-    step.back_to = form.back_to.clone().map(Spanned::into_inner);
-    let named = [step.condition().map(|(id, _)| id.to_owned()), step.back_to.clone()];
-    for (key, id) in [&form.when, &form.back_to].into_iter().flatten().zip(named.into_iter().flatten()) {
-        step_above(key, &id)?;
-        if !step.depends_on.contains(&id) {
-            step.depends_on.push(id);
-        }
+    if let Some(checked) = &form.back_to {
+        step.back_to = Some(wait_for(step, checked.get_ref(), checked, above, places)?.id.clone());
     }
     step.optional = form.optional;
     step.enters = form.enters;
@@ -87,6 +70,24 @@ pub fn complete(
         }
         () => Ok(()),
     }
+}
+
+/// Has `step` wait for the step above it that `key` names as `id`.
+pub fn wait_for<'a, T>(
+    step: &mut Step,
+    id: &str,
+    key: &Spanned<T>,
+    above: &'a [Step],
+    places: &Places,
+) -> Result<&'a Step, Error> {
+    let Some(found) = above.iter().find(|step| step.id == id) else {
+        let hint = did_you_mean(id, above.iter().map(|step| step.id.as_str()));
+        return Err(places.fault(key, format!("`{id}` is no step above this one"), hint));
+    };
+    if !step.depends_on.contains(&found.id) {
+        step.depends_on.push(found.id.clone());
+    }
+    Ok(found)
 }
 
 /// Whatever waited for one of `ids` waits for what that one waited for.

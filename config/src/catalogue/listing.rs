@@ -96,7 +96,7 @@ impl LoadedScenario {
             let mut view = StepView::default();
             view.id = step.id.clone();
             view.role = step.role.clone();
-            view.description = step.description.to_string();
+            view.description = guildhall_protocol::Subtask::from(step).in_words();
             view.depends_on = step.depends_on.clone();
             view
         };

@@ -2,11 +2,13 @@
 
 mod actions;
 pub(crate) mod agent_files;
+mod branches;
 mod compile;
 mod file;
 mod flow;
 pub(crate) mod folders;
 mod front_matter;
+mod items;
 mod listing;
 mod packs;
 mod publishing;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use guildhall_protocol::{Error, FIGURES, FigureMode, PUBLISH, Scenario, Step};
+use guildhall_protocol::{Error, FIGURES, FigureMode, PUBLISH, Scenario, Step, mark_item_sources};
 
 use super::compile::Places;
 use super::file::{File, Review, StepForm, Steps};
-use super::{DELIVERABLE, actions, flow, publishing};
+use super::{DELIVERABLE, actions, branches, flow, items, publishing};
 use crate::suggest::did_you_mean;
 
 const MAX_STEPS: usize = 1_000;
@@ -76,9 +76,12 @@ fn graph(
     let mut steps: Vec<Step> = Vec::new();
     for form in forms {
         let mut step = checked(form, &steps, forms, places)?;
+        branches::read(&mut step, form, &steps, places)?;
         actions::complete(&mut step, form, &steps, scenario, places)?;
         flow::complete(&mut step, form, &steps, file, performers, places)?;
-        if form.schema.is_some() && is_writer(&step.role) {
+        items::complete(&mut step, form, &steps, scenario, places)?;
+        branches::check_sources(&step, form, &steps, performers, places)?;
+        if form.schema.is_some() && is_writer(&step.role) && step.for_each.is_none() {
             return Err(places.fault(
                 &form.id,
                 "a writer's step has a `schema`",
@@ -87,11 +90,14 @@ fn graph(
         }
         steps.push(step);
     }
+    mark_item_sources(&mut steps);
     let mut marked = forms.iter().enumerate().filter(|(_, form)| form.deliverable);
     let writer = marked
         .next()
         .map(|(place, _)| place)
-        .or(steps.iter().rposition(|step| is_writer(&step.role)))
+        .or(steps
+            .iter()
+            .rposition(|step| is_writer(&step.role) && step.for_each.is_none() && step.conditions.is_empty()))
         .unwrap_or(steps.len() - 1);
     if let Some((_, second)) = marked.next() {
         return Err(places.fault(
@@ -109,12 +115,13 @@ fn graph(
             "choose another id",
         ));
     }
-    if let Some(form) = forms.get(writer).filter(|form| form.optional || form.when.is_some() || form.back_to.is_some())
-    {
+    let picks_items = steps[writer].conditions.iter().all(|test| steps[writer].column_tested_by(test).is_some());
+    let may_be_skipped = steps[writer].when.is_some() || !picks_items;
+    if let Some(form) = forms.get(writer).filter(|form| form.optional || may_be_skipped || form.back_to.is_some()) {
         return Err(places.fault(
             &form.id,
             "the step that writes the deliverable has `when`, `optional` or `back_to`",
-            "mark another with `deliverable = true`",
+            "mark another with `deliverable = true`, or end the branches in a step with `code = \"join\"`",
         ));
     }
     steps[writer].output = Some(DELIVERABLE.into());
@@ -157,9 +164,7 @@ fn checked(form: &StepForm, above: &[Step], all: &[StepForm], places: &Places) -
         };
         return Err(places.fault(unknown, format!("`{id}` depends on `{unknown}`, which is no step above it"), hint));
     }
-    let depends_on = match &form.depends_on {
-        Some(ids) => ids.iter().map(|id| id.get_ref().clone()).collect::<BTreeSet<_>>().into_iter().collect(),
-        None => above.last().map(|step| step.id.clone()).into_iter().collect(),
-    };
+    let ids: BTreeSet<String> = form.depends_on.iter().flatten().map(|id| id.get_ref().clone()).collect();
+    let depends_on = ids.into_iter().collect();
     Ok(Step { depends_on, expected_output: form.expected_output.as_str().into(), ..step(id, role, &form.description) })
 }

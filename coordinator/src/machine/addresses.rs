@@ -2,17 +2,39 @@
 //! person.
 
 use guildhall_protocol::{
-    Call, Evidence, FIRST_ROWS, LIST_OF_FILES, Reveals, Risk, Step, Submission, Text, holds_address,
+    Call, Evidence, FIRST_ROWS, ITEM_ANSWERS, LIST_OF_FILES, MATCHING_FILES, Reveals, Risk, Step, Submission, Text,
+    holds_address, without_item,
 };
 
 use super::Task;
+use super::steps::{Phase, StepState};
 
 impl Task {
     /// Whether a call's addresses could carry the task's private data to whoever serves them.
-    pub(super) fn could_leak(&self, step: &Step, risk: &Risk) -> bool {
-        let is_composed = |address: &Text| !self.given_texts().any(|text| holds_address(text, address));
+    pub(super) fn could_leak(&self, step: &StepState, risk: &Risk) -> bool {
+        let is_composed =
+            |address: &Text| !self.given_texts().chain(self.found_by(step)).any(|text| holds_address(text, address));
         let sends_composed = || !risk.sends_nothing && risk.addresses.iter().any(is_composed);
-        risk.sends_what_it_reads || (self.holds_private_data() && !is_spelt_out(step) && sends_composed())
+        let is_spelt_out = self.is_spelt_out(without_item(&step.spec.id));
+        risk.sends_what_it_reads || (self.holds_private_data() && !is_spelt_out && sends_composed())
+    }
+
+    /// Whether the scenario itself gives the step's call, and the call that lists its items if it has any.
+    fn is_spelt_out(&self, id: &str) -> bool {
+        let Some(step) = self.steps.get(id).map(|step| &step.spec) else { return false };
+        let source = step.item_source().and_then(|(source, _)| self.steps.get(source));
+        let has_given_items = source.is_some_and(|source| source.spec.for_each.is_none() && is_given(&source.spec));
+        is_given(step) && (step.for_each.is_none() || has_given_items)
+    }
+
+    /// What an item has found on the web, which is not among the task's evidence.
+    fn found_by<'a>(&'a self, step: &'a StepState) -> impl Iterator<Item = &'a str> {
+        step.calls.values().filter_map(|call| match (&call.request, &call.phase) {
+            (Call::Tool { name, .. }, Phase::Settled(result)) if !result.is_error() => {
+                (self.reveals(name) == Reveals::Public).then(|| result.text().as_str())
+            }
+            _ => None,
+        })
     }
 
     fn holds_private_data(&self) -> bool {
@@ -36,7 +58,7 @@ impl Task {
         match request {
             Call::Tool { name, .. } => self.reveals(name) == Reveals::Private,
             // The first rows count once it is known that there are any.
-            Call::Read { what } => what != LIST_OF_FILES && what != FIRST_ROWS,
+            Call::Read { what } => ![LIST_OF_FILES, MATCHING_FILES, FIRST_ROWS, ITEM_ANSWERS].contains(&what.as_str()),
             Call::Model(_) | Call::Board { .. } => false,
         }
     }
@@ -60,6 +82,6 @@ impl Task {
 }
 
 /// Whether the scenario itself gives the step's call, with nothing filled in from an earlier step's result.
-fn is_spelt_out(step: &Step) -> bool {
+fn is_given(step: &Step) -> bool {
     step.tool.is_some() && !step.depends_on.iter().any(|earlier| step.arguments.contains(&format!("{{{earlier}")))
 }

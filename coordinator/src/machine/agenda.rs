@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use guildhall_protocol::Event;
+use guildhall_protocol::{Event, without_item};
 
 use super::Task;
-use super::steps::{Status, StepState};
-
-type Steps = BTreeMap<String, StepState>;
+use super::steps::{Status, StepState, Steps};
 
 #[derive(Clone, Debug, Default)]
 pub struct Agenda {
@@ -29,6 +27,7 @@ impl Agenda {
             Event::Message(_) | Event::Ignored { .. } | Event::Suspended { .. } | Event::Wrote { .. } => {}
             Event::CallBegan(_) | Event::CallFinished { .. } | Event::CallAnswered { .. } | Event::State { .. } => {}
             Event::GateOpened { .. } | Event::GateWithdrawn { .. } | Event::Granted { .. } => {}
+            Event::Listed { .. } | Event::ItemEnded { .. } | Event::ItemsReopened { .. } => {}
             Event::StepDone { step } | Event::StepSkipped { step } => {
                 steps.get(step).map(|step| self.queue_of(step).remove(&place(step)));
                 let freed = self.blocked_by.remove(step).unwrap_or_default();
@@ -47,7 +46,7 @@ impl Agenda {
             return;
         }
         let is_open =
-            |id: &&String| steps.get(*id).is_none_or(|step| !matches!(step.status, Status::Done | Status::Skipped));
+            |id: &&String| steps.get(id).is_none_or(|step| !matches!(step.status, Status::Done | Status::Skipped));
         // A step that planned is complete with the last step of its plan. Later inputs tend to end later.
         let inputs = step.spec.depends_on.iter().rev();
         let inputs = inputs.flat_map(|id| [Some(id), steps.get(id).and_then(|input| input.last.as_ref())]).flatten();
@@ -58,7 +57,9 @@ impl Agenda {
     }
 
     fn queue_of(&mut self, step: &StepState) -> &mut BTreeSet<Place> {
-        &mut self.unblocked[usize::from(step.spec.when.is_some() || step.spec.is_gate || step.spec.publishes)]
+        let spec = &step.spec;
+        let may_be_skipped = spec.when.is_some() || !spec.conditions.is_empty() || spec.for_each.is_some();
+        &mut self.unblocked[usize::from(may_be_skipped || spec.is_gate || spec.publishes)]
     }
 }
 
@@ -74,16 +75,22 @@ impl Task {
             !self.out.contains_key(id)
                 && self.gates.values().all(|gate| gate.step.as_ref().is_some_and(|held| held != id))
                 // A new plan is made only when it is known what the old one has achieved.
-                && !(step.spec.plans && self.steps_of(id).any(|planned| self.out.contains_key(&planned.spec.id)))
+                && !(step.spec.plans && self.out.keys().any(|out| self.planner_of(without_item(out)) == Some(id)))
         };
         let [plain, others] = self
             .agenda
             .unblocked
             .each_ref()
             .map(|queue| queue.iter().filter_map(|(.., id)| self.steps.get(id)).filter(is_ready));
+        let others = others.flat_map(|step| self.step_or_its_items(step));
         let mut ready: Vec<_> = plain.take(self.limits().max_parallel_steps.max(1) as usize).chain(others).collect();
-        ready.sort_by_key(|step| (step.spec.priority, step.order));
+        // A step does not wait for the thousands of items of another.
+        ready.sort_by_key(|step| (step.spec.priority, step.is_item(), step.order));
         ready
+    }
+
+    fn planner_of(&self, step: &str) -> Option<&String> {
+        self.steps.get(step)?.planned_by.as_ref()
     }
 
     /// Among them is each step that has failed, or that has a person's consent.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use guildhall_protocol::{
     Address, Call, Cap, Choice, Decision, Effect, Envelope, Event, Evidence, Outcome, PERSON, PastEffect, Payload,
-    Record, Reveals, Step, Subject, Submission, Text,
+    Record, Reveals, Step, Subject, Submission, Text, without_item,
 };
 
 use super::caps::Meter;
@@ -60,6 +60,11 @@ impl Task {
                 self.pinned.setup = Arc::new(setup);
                 self.add_steps_of_scenario();
             }
+            Event::Listed { step, list, kept } => self.listed(step, list, kept),
+            Event::ItemEnded { item, ending, .. } => self.item_ended(item, ending),
+            Event::ItemsReopened { step, places, objection } => {
+                self.change_list(step, |list| list.reopen(places, objection.as_ref()))
+            }
             Event::StepDone { step } => {
                 self.crashes = 0;
                 self.change(step, |step| {
@@ -92,7 +97,10 @@ impl Task {
             Event::Granted { cap: Cap::Turns, step: Some(step), allowance, .. } => {
                 self.change(step, |step| step.turn_allowance = Some(*allowance));
             }
-            Event::Granted { cap, allowance, .. } => drop(self.meter.allowances.insert(*cap, *allowance)),
+            Event::Granted { cap, allowance, .. } => {
+                self.meter.allowances.insert(*cap, *allowance);
+                self.steps.values_mut().filter_map(|step| step.list.as_mut()).for_each(|list| list.sample.granted());
+            }
             Event::State { state, reason } => {
                 self.state = *state;
                 self.error.clone_from(reason);
@@ -138,9 +146,8 @@ impl Task {
     }
 
     fn add_step(&mut self, spec: &Step, planned_by: Option<&String>, status: Status) {
-        let order = self.steps.len();
         // A step that a new plan names again keeps its counters, so that old tickets stay old.
-        let step = self.steps.entry(spec.id.clone()).or_insert_with(|| StepState { order, ..StepState::default() });
+        let step = self.steps.get_or_add(&spec.id);
         step.reopen();
         step.spec = spec.clone();
         step.planned_by = planned_by.cloned();
@@ -172,6 +179,7 @@ impl Task {
                 }
                 let evidence = self.evidence.len();
                 let failures = self.failures.len();
+                let worked = self.meter.worked_millis;
                 self.change(id, |step| {
                     step.deliveries = number;
                     step.mid_round = true;
@@ -182,6 +190,8 @@ impl Task {
                         step.round = assignment.round;
                         step.round_began = record.at;
                         step.round_position = record.seq;
+                        step.worked_before = worked;
+                        step.taken = Default::default();
                         step.evidence_seen = evidence;
                         step.failures_seen = failures;
                         step.skills = assignment.skills.clone();
@@ -211,12 +221,13 @@ impl Task {
     }
 
     fn planned(&mut self, by: &String, steps: &[Step]) {
-        for (id, step) in &mut self.steps {
+        for step in self.steps.values_mut() {
+            let id = &step.spec.id;
             if step.planned_by.as_ref() == Some(by) && step.status != Status::Done {
                 step.status = Status::Dropped;
-                self.waiting.remove(id);
-                for past in self.effects.iter_mut().filter(|past| past.what.step == *id && past.scope != Scope::Forked)
-                {
+                self.waiting.retain(|waiting, _| without_item(waiting) != id);
+                let its_own = self.effects.iter_mut().filter(|past| without_item(&past.what.step) == id);
+                for past in its_own.filter(|past| past.scope != Scope::Forked) {
                     past.scope = Scope::Replanned;
                 }
             }
@@ -298,7 +309,7 @@ impl Task {
         self.add_past_effects(effects, Scope::Forked);
         self.meter = Meter::default();
         self.crashes = 0;
-        for step in self.steps.values_mut() {
+        self.steps.change_with_items(|step| {
             // Its dry run names the parent.
             if step.spec.publishes && step.status != Status::Done {
                 step.reopen();
@@ -310,6 +321,8 @@ impl Task {
             for call in step.calls.values_mut().filter(|call| !matches!(call.phase, Phase::Settled(_))) {
                 call.phase = Phase::Open;
             }
-        }
+            step.worked_before = 0;
+            step.list.iter_mut().for_each(|list| list.sample = Default::default());
+        });
     }
 }

@@ -1,7 +1,8 @@
 //! How the records of calls change a task: its meter, its side effects and its evidence.
 
 use guildhall_protocol::{
-    Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, Kept, PastEffect, Record, Text,
+    Call, CallBegan, CallResult, Cost, Effect, Ending, Evidence, FIRST_ROWS, ITEM_ANSWERS, Kept, PastEffect, Record,
+    Text, item_of,
 };
 
 use super::steps::{CallState, Phase};
@@ -19,7 +20,7 @@ impl Task {
         call.attempt = (step.deliveries, began.attempt);
         call.decided |= step.approvals.remove(&began.call).is_some();
         call.edited.clone_from(&began.edited);
-        self.meter.begin(&call.request, began.reserved, day);
+        self.meter.begin(&call.request, began.reserved, day, item_of(&began.step).is_some());
         self.waiting.remove(&began.step);
         if let Some(run) = call.as_run(began.call).filter(|_| began.effect != Effect::ReadOnly) {
             let channel = self.pinned.setup.channel_of(&run.tool).map(String::from);
@@ -36,6 +37,8 @@ impl Task {
         let Some(call) = step.calls.get_mut(&number) else { return };
         let Phase::Running { reserved, day, effect } = call.phase else { return };
         self.meter.finish(reserved, spent, day);
+        step.taken.tokens += spent.tokens();
+        step.taken.usd = step.taken.usd + spent.usd;
         call.phase = match ending {
             Ending::Settled(result) => {
                 self.crashes = 0;
@@ -46,16 +49,20 @@ impl Task {
             Ending::Lost(_) | Ending::Void(_) => Phase::Open,
         };
         let run = call.as_run(number);
-        let is_first_rows = matches!(&call.request, Call::Read { what } if what == FIRST_ROWS);
+        let is_read_of = |wanted: &str| matches!(&call.request, Call::Read { what } if what == wanted);
+        let (is_first_rows, is_answers) = (is_read_of(FIRST_ROWS), is_read_of(ITEM_ANSWERS));
         match (ending, run) {
             (Ending::Settled(result), Some(run)) => self.witness(id, &run.tool, &run.arguments, result),
             (Ending::Settled(result @ CallResult::Output(rows)), None) if is_first_rows && !rows.is_empty() => {
                 self.has_read_private_data = true;
                 self.witness(id, FIRST_ROWS, &Text::default(), result);
             }
+            (Ending::Settled(result @ CallResult::Kept { .. }), None) if is_answers => {
+                self.witness(id, ITEM_ANSWERS, &Text::default(), result);
+            }
             _ => {}
         }
-        match (ending, self.place_of_effect(id, number)) {
+        match (ending, (effect != Effect::ReadOnly).then(|| self.place_of_effect(id, number)).flatten()) {
             (Ending::Settled(result), Some(place)) if !result.is_error() => {
                 self.effects[place].what.result = Some(result.text().clone());
             }
@@ -89,6 +96,11 @@ impl Task {
         }
         let item = Evidence::new(step, tool, arguments.clone(), result.text().clone(), self.position)
             .keeping(result.kept().map(Kept::without_content));
+        // What an item has read is for that item alone. Only the files that it has made are the task's.
+        if item_of(step).is_some() {
+            let made = (!item.files.is_empty()).then(|| Kept { files: item.files.clone(), ..Kept::default() });
+            return self.evidence.extend(made.map(|kept| item.keeping(Some(kept))));
+        }
         if result.is_error() {
             return self.failures.push(item);
         }

@@ -23,15 +23,18 @@ fn has_result(step: &&StepState) -> bool {
 
 impl Task {
     pub(super) fn assignment(&self, step: &StepState, now: Millis) -> Assignment {
-        let inputs =
-            self.inputs_of(&step.spec).filter(has_result).filter_map(|input| self.board.latest(input.spec.key()));
         Assignment {
             round: step.round + u32::from(!step.mid_round),
-            inputs: inputs.map(|entry| EntryRef { key: entry.key.clone(), version: entry.version }).collect(),
+            inputs: self.versions_read_by(&step.spec),
             objections: step.objections.clone(),
             skills: if step.mid_round { step.skills.clone() } else { self.skills_for(step) },
             briefing: Arc::new(self.brief(step, now)),
         }
+    }
+
+    pub(super) fn versions_read_by(&self, step: &Step) -> Vec<EntryRef> {
+        let inputs = self.inputs_of(step).filter(has_result).filter_map(|input| self.board.latest(input.spec.key()));
+        inputs.map(|entry| EntryRef { key: entry.key.clone(), version: entry.version }).collect()
     }
 
     /// What a step would be told if it were delivered now.
@@ -59,6 +62,7 @@ impl Task {
         if spec.plans {
             seen.extend(self.steps_of(&spec.id).filter(|step| step.status == Status::Done));
         }
+        let inputs_and_upstream: Vec<&str> = seen.iter().map(|step| step.spec.id.as_str()).collect();
         let evidence = self.evidence.iter().take(if step.mid_round { step.evidence_seen } else { usize::MAX });
         let graded = |item: &Evidence| {
             let mut item = item.clone();
@@ -83,18 +87,27 @@ impl Task {
             failures: if spec.reviews { failures.cloned().collect() } else { Vec::new() },
             results: self.results_for(step),
             filled_blocks: as_the_round_began(FILLED_BLOCKS),
-            files: kept_files(evidence.clone().flat_map(|item| &item.files)),
+            files: if step.is_item() { Vec::new() } else { kept_files(evidence.clone().flat_map(|item| &item.files)) },
             figures: if spec.publishes { self.figures() } else { Figures::default() },
             has_a_correction_left: !self.is_corrected,
             has_a_revision_left: self.revisions < self.limits().max_revisions,
             is_approved: step.consent.is_some(),
+            item: None,
+            item_template: Text::default(),
+            ended_items: self.current_list(step).and_then(|list| list.ended()),
             settled: settled.map(|(number, _)| *number).collect(),
         };
         // A publication that was edited or sent back has only the files that its draft names, or none could be dropped.
         if spec.publishes && step.round + u32::from(!step.mid_round) > 1 {
             briefing.files.iter_mut().for_each(|file| file.change = FileChange::Made);
         }
-        if briefing.shows_evidence() || self.setup().query_tool(&spec.role).is_some() {
+        if step.is_item() {
+            // An item's context is its own, and its figures may come from the steps that it is told of.
+            let is_told = |item: &&Evidence| inputs_and_upstream.contains(&item.step.as_str());
+            briefing.evidence = evidence.filter(is_told).cloned().collect();
+            self.brief_item(step, &mut briefing);
+        } else if briefing.shows_evidence() || spec.for_each.is_some() || self.setup().query_tool(&spec.role).is_some()
+        {
             briefing.evidence = evidence.map(graded).collect();
         }
         briefing
@@ -106,6 +119,14 @@ impl Task {
             .filter(has_result)
             .and_then(|step| self.board.latest(step.spec.key()))
             .map(|entry| &entry.value)
+    }
+
+    /// Whether the step's conditions hold, and the step that lists its items has run.
+    pub(super) fn is_wanted(&self, step: &Step) -> bool {
+        let mut conditions = step.conditions.iter().filter(|condition| step.column_tested_by(condition).is_none());
+        conditions.all(|condition| self.result_of(&condition.step).is_some_and(|result| condition.holds_for(result)))
+            && (step.when.is_none() || self.wanted_part(step).is_some())
+            && step.item_source().is_none_or(|(source, _)| self.result_of(source).is_some())
     }
 
     /// What the step's `when` names, if that holds something.

@@ -73,6 +73,12 @@ fn judge(moves: &mut Moves, step: &StepState, begin: &Begin, known: Option<&Call
         effect: protocol::Effect::ReadOnly,
         edited: known.and_then(|call| call.edited.clone()),
     });
+    if step.is_item()
+        && known.is_none()
+        && let Some(why) = caps::item_is_spent(moves.task, step, &begin.request)
+    {
+        return Verdict::Answer(CallResult::Error(why.into()));
+    }
     let room = match (&begin.request, &begin.terms) {
         (_, Terms::Invalid(fault)) => return Verdict::Answer(CallResult::Error(fault.clone())),
         (Call::Read { .. }, _) => Room::Enough,
@@ -93,7 +99,7 @@ fn judge(moves: &mut Moves, step: &StepState, begin: &Begin, known: Option<&Call
             if let Some(verdict) = hold_tool(moves, step, call, terms, known, &mut began) {
                 return verdict;
             }
-            caps::room_for_tool(moves)
+            if step.is_item() { Room::Enough } else { caps::room_for_tool(moves) }
         }
         (Call::Model(_), _) => return Verdict::Answer(CallResult::Error("the call reserved nothing".into())),
     };
@@ -170,7 +176,7 @@ fn hold_tool(
         ", and such work has been done before"
     } else if is_trusted {
         return None;
-    } else if task.could_leak(&step.spec, risk) {
+    } else if task.could_leak(step, risk) {
         " with an address that it composed after the task had read private data, so see that the address holds none"
     } else if policy == Policy::Confirm {
         ""
@@ -184,10 +190,13 @@ fn hold_tool(
 
 /// The side effects that a call with this effect might cause a second time.
 fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effect) -> Vec<PastEffect> {
-    let repeats = task.effects.iter().filter(|past| !task.is_publication(past)).filter(|past| {
+    if effect == protocol::Effect::ReadOnly {
+        return Vec::new();
+    }
+    let repeats = task.effects.iter().filter(|past| {
         let unkeyed = effect == protocol::Effect::Effectful && past.effect == protocol::Effect::Effectful;
         match past.scope {
-            Scope::Forked => effect != protocol::Effect::ReadOnly,
+            Scope::Forked => true,
             Scope::Replanned => unkeyed,
             Scope::Step { round, call } => {
                 // A person chose not to run it again, and the model has been handed an error that invites it to.
@@ -196,7 +205,7 @@ fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effec
             }
         }
     });
-    repeats.map(|past| past.what.clone()).collect()
+    repeats.filter(|past| !task.is_publication(past)).map(|past| past.what.clone()).collect()
 }
 
 /// The same for the same call in any round of a step, and for a repeat after an error, so that the tool can tell.
@@ -246,7 +255,8 @@ pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
         return moves.ignore(envelope, "the attempt is not running");
     };
     let id = &step.spec.id;
-    let ending = moves.task.with_a_free_name(id, finish.ending.clone());
+    let ending = finish.ending.clone();
+    let ending = if step.is_item() { ending } else { moves.task.with_a_free_name(id, ending) };
     let uncertain = end_attempt(moves, step, finish.call, ending.clone(), finish.spent);
     if let Ending::Settled(CallResult::Output(text) | CallResult::Kept { text, .. }) = &ending
         && running.is_some_and(|call| matches!(call.request, Call::Tool { .. }))
@@ -255,7 +265,7 @@ pub fn finish(moves: &mut Moves, envelope: &Envelope, finish: &Finish) {
     }
     match &ending {
         Ending::Settled(result @ CallResult::Kept { text, kept }) => {
-            if let Some(table) = &kept.table {
+            if let Some(table) = kept.table.as_ref().filter(|_| !step.is_item()) {
                 moves.write(id, [(table.key(), text.clone())]);
             }
             // Whoever uses what is kept next reads it from the store.

@@ -17,12 +17,15 @@ pub struct Meter {
     /// Spent or reserved, by the day on which the attempt began.
     by_day: BTreeMap<Day, Usd>,
     pub worked_millis: u64,
+    /// The tool calls of items, which count for each item and not for the task.
+    item_tool_calls: u64,
     /// Caps as a person has raised them.
     pub allowances: BTreeMap<Cap, f64>,
 }
 
 impl Meter {
-    pub fn begin(&mut self, request: &Call, reserve: Cost, day: Day) {
+    pub fn begin(&mut self, request: &Call, reserve: Cost, day: Day, is_for_item: bool) {
+        self.item_tool_calls += u64::from(is_for_item && matches!(request, Call::Tool { .. }));
         self.usage.model_calls += u64::from(matches!(request, Call::Model(_)));
         self.usage.tool_calls += u64::from(matches!(request, Call::Tool { .. }));
         self.reserved = self.reserved + reserve.usd;
@@ -63,9 +66,11 @@ impl Task {
     pub fn draws(&self) -> [(Cap, f64); 5] {
         let meter = &self.meter;
         let usage = self.meter.usage;
+        let out = || self.out.keys().filter_map(|id| self.steps.get(id));
+        let of_an_item = out().filter(|step| step.is_item()).map(StepState::tool_calls).max().unwrap_or(0);
         [
-            (Cap::Turns, self.steps.values().map(StepState::turns).max().unwrap_or(0) as f64),
-            (Cap::ToolCalls, usage.tool_calls as f64),
+            (Cap::Turns, self.steps.values().chain(out()).map(StepState::turns).max().unwrap_or(0) as f64),
+            (Cap::ToolCalls, (usage.tool_calls - meter.item_tool_calls).max(of_an_item as u64) as f64),
             (Cap::Seconds, meter.worked_millis as f64 / 1000.0),
             (Cap::Tokens, (usage.input_tokens + usage.output_tokens + meter.reserved_tokens) as f64),
             (Cap::Usd, (meter.spent + meter.reserved).into()),
@@ -104,17 +109,17 @@ pub enum Room {
 }
 
 /// One cap's figures, in its own unit.
-struct Demand {
-    cap: Cap,
-    configured: f64,
-    allowance: f64,
-    used: f64,
-    reserved: f64,
-    needed: f64,
+pub struct Demand {
+    pub cap: Cap,
+    pub configured: f64,
+    pub allowance: f64,
+    pub used: f64,
+    pub reserved: f64,
+    pub needed: f64,
 }
 
 impl Demand {
-    fn new(task: &Task, cap: Cap, configured: f64, used: f64, needed: f64) -> Self {
+    pub fn new(task: &Task, cap: Cap, configured: f64, used: f64, needed: f64) -> Self {
         Self { cap, configured, allowance: task.allowance(cap, configured), used, reserved: 0.0, needed }
     }
 
@@ -160,7 +165,7 @@ pub fn fit_to_caps(moves: &Moves, least: Cost, most: Cost) -> Cost {
 }
 
 /// What a reservation asks of each cap on tokens and money.
-fn spending(moves: &Moves, reserve: Cost) -> impl DoubleEndedIterator<Item = Demand> + use<> {
+pub fn spending(moves: &Moves, reserve: Cost) -> impl DoubleEndedIterator<Item = Demand> + use<> {
     let task = moves.task;
     let meter = &moves.task.meter;
     let limits = moves.task.limits();
@@ -186,8 +191,18 @@ fn spending(moves: &Moves, reserve: Cost) -> impl DoubleEndedIterator<Item = Dem
 
 pub fn room_for_tool(moves: &mut Moves) -> Room {
     let task = moves.task;
-    let used = task.meter.usage.tool_calls as f64;
+    let used = (task.meter.usage.tool_calls - task.meter.item_tool_calls) as f64;
     settle(moves, None, &Demand::new(task, Cap::ToolCalls, task.limits().max_tool_calls as f64, used, 1.0))
+}
+
+/// Why an item may make no further call of this kind. It fails rather than opening a gate, so that the others go on.
+pub fn item_is_spent(task: &Task, item: &StepState, request: &Call) -> Option<String> {
+    let (cap, used, most, unit) = match request {
+        Call::Model(_) => (Cap::Turns, item.turns(), task.limits().max_turns.into(), "turn"),
+        Call::Tool { .. } => (Cap::ToolCalls, item.tool_calls(), task.limits().max_tool_calls, "tool call"),
+        Call::Read { .. } | Call::Board { .. } => return None,
+    };
+    (used as u64 >= most).then(|| format!("the item has used its {} ({cap})", some(most as f64, unit)))
 }
 
 pub fn check_time(moves: &mut Moves) {
@@ -245,7 +260,7 @@ fn open_gate(moves: &mut Moves, step: Option<&String>, demand: &Demand) {
 }
 
 /// To a hundredth of a cent.
-fn rounded_up(amount: f64) -> f64 {
+pub fn rounded_up(amount: f64) -> f64 {
     (amount * 1e4).ceil() / 1e4
 }
 

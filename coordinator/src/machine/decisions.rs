@@ -7,7 +7,7 @@ use guildhall_protocol::{
 };
 
 use super::steps::Status;
-use super::{Ground, Moves, Refusal, publishing, replies};
+use super::{Ground, Moves, Refusal, items, publishing, replies};
 
 /// How the author of a blackboard entry begins if it is a person.
 pub const PERSON_AS_AUTHOR: &str = "person:";
@@ -39,6 +39,9 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
             let plan = serde_json::to_string(plan).unwrap_or_default();
             let objection = Some(format!("A person rejected this plan: {plan}{comment}").into());
             moves.record(Event::Restarted { step, objection });
+        }
+        (Subject::Tool { call, for_task, .. }, Choice::Approve) if decision.for_task => {
+            items::withdraw_gates_covered_by(moves, for_task.key(&call.tool));
         }
         (Subject::Tool { .. } | Subject::UncertainEffect(_) | Subject::Proposal { .. }, Choice::Approve) => {}
         (Subject::Proposal { call, .. }, _) => {
@@ -138,7 +141,7 @@ fn accept_draft(moves: &mut Moves, has_draft: bool, decision: &Decision, person:
         return Err(Refusal::new(Ground::State, "there is no draft to accept yet", hint));
     }
     let task = moves.task;
-    let unfinished = task.steps.iter().filter(|(_, step)| step.status == Status::Pending).map(|(id, _)| id.clone());
+    let unfinished = task.steps.values().filter(|step| step.status == Status::Pending).map(|step| step.spec.id.clone());
     let unfinished: Vec<String> = unfinished.collect();
     moves.withdraw_gates_of(&unfinished);
     moves.halt_all();

@@ -4,7 +4,7 @@ use guildhall_protocol::{Call, Event, Pinned, State, Subject, Text};
 
 use super::steps::{Phase, Status, StepState};
 use super::task::Scope;
-use super::{Ground, Moves, Refusal, Task, calls};
+use super::{Ground, Moves, Refusal, Task, calls, items};
 
 const MAX_FRUITLESS_RESUMES: u32 = 3;
 
@@ -59,7 +59,7 @@ pub fn recover(moves: &mut Moves) {
 pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
     let task = moves.task;
     let id = moves.task.id.short();
-    if task.state != State::Failed {
+    if task.state != State::Failed && !(task.state == State::Completed && task.failed_items() > 0) {
         let hint = match task.state {
             State::Completed => format!("`guildhall revise {id} TEXT` asks for a change"),
             State::Cancelled => format!("`guildhall fork {id} --at SEQ` goes on from a point before the cancel"),
@@ -68,14 +68,16 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
         };
         return Err(Refusal::new(
             Ground::State,
-            format!("task {id} is {}, and only a failed task can be retried", task.state),
+            format!("task {id} is {}, and only a failed task can be retried, or one with failed items", task.state),
             hint,
         ));
     }
     if let Some(setup) = setup.filter(|new| new.version != task.pinned.version && task.can_run_under(&new.setup)) {
         moves.record(Event::Reconfigured { setup });
     }
-    moves.events.extend(reopen_failed(task));
+    let mut events = reopen_failed(task);
+    let running = events.pop();
+    moves.events.extend(events.into_iter().chain(items::reopen_failed(task)).chain(running));
     Ok(())
 }
 
@@ -83,6 +85,10 @@ pub fn reopen_failed(task: &Task) -> Vec<Event> {
     let failed = task.steps.values().filter(|step| matches!(step.status, Status::Failed(_)));
     let retried = failed.flat_map(|step| {
         let id = step.spec.id.clone();
+        // Its files may have changed.
+        if step.spec.for_each.is_some() {
+            return vec![Event::Restarted { step: id, objection: None }];
+        }
         let failures = step.calls.iter().filter(|(_, call)| call.has_failed());
         // A message that a person chose not to send again, or that may have gone since a backup, needs a new approval.
         if step.spec.publishes && (task.is_restored || failures.clone().any(|(_, call)| call.decided)) {

@@ -8,7 +8,7 @@ use guildhall_protocol::{
 };
 
 use super::steps::{Status, StepState};
-use super::{Ground, Refusal, Task, lifecycle};
+use super::{Ground, Refusal, Task, items, lifecycle};
 
 /// The first events of a task that changes `parent`'s deliverable as `goal` says.
 pub fn follow_up(
@@ -57,7 +57,7 @@ pub fn follow_up(
     };
     let asked = Evidence::new("", FOLLOW_UP, draft.value.clone(), goal, 1);
     let effects = parent.effects.iter().filter(|past| past.effect == Effect::Effectful || parent.is_publication(past));
-    Ok(vec![
+    let opening = [
         Event::Submitted { submission: Arc::new(submission), setup },
         Event::Inherited {
             planner: planner.cloned(),
@@ -68,7 +68,8 @@ pub fn follow_up(
             results,
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },
-    ])
+    ];
+    Ok(opening.into_iter().chain(kept.iter().flat_map(|step| items::inherited(step))).collect())
 }
 
 /// The finished steps that the deliverable was written from, as far as the scenario still has a place for them.

@@ -1,5 +1,5 @@
 use guildhall_protocol::{
-    Address, Envelope, Event, Grade, OpenGate, Payload, Permit, Seq, State, Subject, Text, Ticket, Write,
+    Address, Envelope, Event, Grade, OpenGate, Payload, Permit, Seq, State, Subject, Text, Ticket, Write, without_item,
 };
 
 use super::{Effect, Surroundings, Task};
@@ -67,6 +67,10 @@ impl<'a> Moves<'a> {
         }
     }
 
+    pub fn halt_with_items(&mut self, step: &str) {
+        self.task.out.keys().filter(|id| without_item(id) == step).for_each(|id| self.halt(id));
+    }
+
     pub fn halt_all(&mut self) {
         self.task.out.keys().for_each(|step| self.halt(step));
     }
@@ -90,7 +94,7 @@ impl<'a> Moves<'a> {
     /// Withdraws the gates of steps that will not go on as they are. Whether an effect happened is asked all the same.
     pub fn withdraw_gates_of(&mut self, steps: &[String]) {
         self.withdraw_gates(|gate| {
-            gate.step.as_ref().is_some_and(|step| steps.contains(step))
+            gate.step.as_ref().is_some_and(|held| steps.iter().any(|step| step == without_item(held)))
                 && !matches!(gate.subject, Subject::UncertainEffect(_))
         });
     }

@@ -9,7 +9,7 @@ use guildhall_protocol::{
 };
 
 use super::steps::{Status, StepState};
-use super::{Moves, calls, publishing};
+use super::{Moves, calls, items, publishing};
 
 pub fn receive(moves: &mut Moves, envelope: &Envelope, reply: &Reply) {
     let task = moves.task;
@@ -23,6 +23,8 @@ pub fn receive(moves: &mut Moves, envelope: &Envelope, reply: &Reply) {
     match &reply.outcome {
         _ if !counts => {}
         Outcome::Stopped => {}
+        Outcome::Answered(answer) if step.is_item() => items::answered(moves, step, answer),
+        Outcome::Failed { reason, .. } if step.is_item() => items::failed(moves, step, reason),
         Outcome::Answered(answer) => accept(moves, step, answer),
         Outcome::Failed { reason, replan } => fail(moves, &step.spec, reason, *replan),
         Outcome::Blocked(reason) => moves.open_gate(Some(&step.spec.id), reason, Subject::Blocked { restart: false }),
@@ -53,6 +55,8 @@ fn accept(moves: &mut Moves, step: &StepState, answer: &Answer) {
                 }
             }
         },
+        Next::Items(list) if spec.for_each.is_some() => items::adopt(moves, step, list),
+        Next::Items(_) => fail(moves, spec, "it returned items, which only a step with `for_each` may", false),
         Next::Publish(parcels) if spec.publishes => publishing::propose(moves, &spec.id, parcels),
         Next::Publish(_) => fail(moves, spec, "it returned a dry run, which only a publishing step may", false),
         Next::Route { scenario, target } => {
@@ -142,13 +146,19 @@ pub fn send_back(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text
 }
 
 fn redo(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text>, is_free: bool) {
-    let stale = moves.task.downstream_of(target);
+    let mut stale = moves.task.downstream_of(target);
+    let reopened = if is_free { Vec::new() } else { items::objected_to(moves.task, by, target, &objections) };
+    for step in reopened.iter().map(|reopened| &reopened.step).collect::<BTreeSet<_>>() {
+        let further = moves.task.downstream_of(step).into_iter().chain([step.clone()]);
+        stale.extend(further.filter(|id| id != target && !stale.contains(id)).collect::<Vec<_>>());
+    }
     moves.withdraw_gates_of(&stale);
-    stale.iter().filter(|step| *step != by).for_each(|step| moves.halt(step));
+    stale.iter().filter(|step| *step != by).for_each(|step| moves.halt_with_items(step));
     moves.record(Event::SentBack { by: by.into(), step: target.into(), objections, stale, is_free });
+    moves.events.extend(reopened.into_iter().map(Event::from));
 }
 
-fn fail(moves: &mut Moves, spec: &Step, reason: &str, replan: bool) {
+pub fn fail(moves: &mut Moves, spec: &Step, reason: &str, replan: bool) {
     let task = moves.task;
     let failed = spec.id.clone();
     if spec.optional {

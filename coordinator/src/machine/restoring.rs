@@ -23,12 +23,12 @@ impl Task {
         self.is_restored = true;
         let setup = self.setup().clone();
         let is_effectful = |tool: &str| setup.tools.get(tool).is_none_or(|spec| spec.effect == Effect::Effectful);
-        for step in self.steps.values_mut() {
+        self.steps.change_with_items(|step| {
             step.approvals.retain(|_, approval| !is_effectful(&approval.call.tool));
             for (number, call) in step.calls.iter_mut().filter(|(_, call)| call.phase == Phase::Open) {
                 call.decided &= call.as_run(*number).is_none_or(|run| !is_effectful(&run.tool));
             }
-        }
+        });
         for gate in self.gates.values_mut().filter(|gate| !gate.reason.ends_with(WHY)) {
             let would_act = match &gate.subject {
                 Subject::Tool { call, .. } => is_effectful(&call.tool),

@@ -4,7 +4,7 @@ use guildhall_protocol::json::outline;
 use guildhall_protocol::{Event, Payload, State, Subject, Ticket};
 
 use super::steps::{Status, StepState};
-use super::{Effect, Moves, caps, publishing, replies};
+use super::{Effect, Moves, caps, forecast, publishing, replies};
 
 pub fn advance(moves: &mut Moves) {
     let task = moves.task;
@@ -16,7 +16,7 @@ pub fn advance(moves: &mut Moves) {
     }
     let failure = task.notable_steps().find_map(StepState::failure);
     let mut ready = if failure.is_some() { Vec::new() } else { task.ready_steps() };
-    let is_unwanted = |step: &&&StepState| step.spec.when.is_some() && task.wanted_part(&step.spec).is_none();
+    let is_unwanted = |step: &&&StepState| !task.is_wanted(&step.spec);
     moves.events.extend(ready.iter().filter(is_unwanted).map(|step| Event::StepSkipped { step: step.spec.id.clone() }));
     if !moves.events.is_empty() {
         return;
@@ -29,6 +29,9 @@ pub fn advance(moves: &mut Moves) {
     if !ready.is_empty() && !is_approved && task.millis_left() == 0 {
         ready.clear();
         caps::out_of_time(moves);
+    }
+    if forecast::warns(moves, &ready) {
+        ready.clear();
     }
     let is_stuck = task.is_idle() && ready.is_empty() && !is_early;
     let in_doubt = task.gates.values().any(|gate| matches!(gate.subject, Subject::UncertainEffect(_)));

@@ -2,9 +2,57 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_protocol::{Call, CallResult, Cost, Day, Effect, Extends, GatedCall, Millis, Prompt, Seq, Step, Text};
+use guildhall_protocol::{
+    Call, CallResult, Cost, Day, Effect, Extends, GatedCall, Millis, Prompt, Seq, Step, Text, item_of,
+};
 
+use super::forecast::Taken;
+use super::item_list::List;
 use super::publishing::Consent;
+
+/// A task's steps by their ids. An item is found by its id too, but only the methods that say so go through all items.
+#[derive(Clone, Debug, Default)]
+pub struct Steps(BTreeMap<String, StepState>);
+
+impl Steps {
+    pub fn get(&self, id: &str) -> Option<&StepState> {
+        match item_of(id) {
+            Some((step, place)) => self.0.get(step)?.list.as_ref()?.steps.get(place),
+            None => self.0.get(id),
+        }
+    }
+
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut StepState> {
+        match item_of(id) {
+            Some((step, place)) => self.0.get_mut(step)?.list.as_mut()?.steps.get_mut(place),
+            None => self.0.get_mut(id),
+        }
+    }
+
+    pub fn get_or_add(&mut self, id: &str) -> &mut StepState {
+        let order = self.0.len();
+        self.0.entry(id.into()).or_insert_with(|| StepState { order, ..StepState::default() })
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &StepState> {
+        self.0.values()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut StepState> {
+        self.0.values_mut()
+    }
+
+    pub fn with_items(&self) -> impl Iterator<Item = &StepState> {
+        self.values().flat_map(|step| step.list.iter().flat_map(|list| &list.steps).chain([step]))
+    }
+
+    pub fn change_with_items(&mut self, mut change: impl FnMut(&mut StepState)) {
+        for step in self.values_mut() {
+            step.list.iter_mut().flat_map(|list| &mut list.steps).for_each(&mut change);
+            change(step);
+        }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct StepState {
@@ -34,6 +82,12 @@ pub struct StepState {
     /// The same for failed calls.
     pub failures_seen: usize,
     pub turn_allowance: Option<f64>,
+    /// For a step that is done for each of some items, once it has listed them.
+    pub list: Option<Box<List>>,
+    /// The task's working time when the current round began.
+    pub worked_before: u64,
+    /// What the calls of the current round have cost.
+    pub taken: Taken,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -140,6 +194,14 @@ impl StepState {
         let messages = base.messages.iter().zip(&prompt.messages).take_while(|(old, new)| old == new).count();
         prompt.messages.drain(..messages);
         (messages > 0).then_some(Extends { call, messages })
+    }
+
+    pub fn is_item(&self) -> bool {
+        item_of(&self.spec.id).is_some()
+    }
+
+    pub fn tool_calls(&self) -> usize {
+        self.calls.values().filter(|call| matches!(call.request, Call::Tool { .. })).count()
     }
 
     pub fn turns(&self) -> usize {

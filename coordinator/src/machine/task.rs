@@ -8,7 +8,7 @@ use guildhall_protocol::{
 
 use super::agenda::Agenda;
 use super::caps::Meter;
-use super::steps::{Lookup, Status, StepState};
+use super::steps::{Lookup, Status, Steps};
 
 /// All that follows from a task's journal.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Task {
     pub(super) state: State,
     pub(super) error: Option<Text>,
     pub(super) board: Board,
-    pub(super) steps: BTreeMap<String, StepState>,
+    pub(super) steps: Steps,
     pub(super) agenda: Agenda,
     /// The steps that a role holds. A step is delivered again only after its reply, so no call runs beside itself.
     pub(super) out: BTreeMap<String, Delivery>,
@@ -128,7 +128,9 @@ impl Task {
 
     /// The steps that would go on from recorded calls.
     pub fn steps_under_way(&self) -> Vec<String> {
-        let under_way = self.steps.values().filter(|step| step.status == Status::Pending && step.mid_round);
+        let under_way = self.steps.with_items().filter(|step| step.status == Status::Pending && step.mid_round);
+        // A step whose items are at work has no call of its own.
+        let under_way = under_way.filter(|step| step.list.is_none() || !step.calls.is_empty());
         under_way.filter(|_| !self.state.has_ended()).map(|step| step.spec.id.clone()).collect()
     }
 

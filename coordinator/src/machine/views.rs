@@ -3,7 +3,7 @@
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Enclosures, Evidence, FIGURES, FILLED_BLOCKS, Figures, FilledBlock, GatedCall, KeptFile, State, StepStanding,
-    StepView, TaskView, Text, kept_files,
+    StepView, Subtask, TaskView, Text, kept_files, without_item,
 };
 
 use super::Task;
@@ -27,6 +27,7 @@ impl Task {
         view.config_version = self.setup().config_version;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
         view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
+        view.failed_items = self.failed_items();
         let figures = self.figures();
         view.gates = self.gates.values().map(|gate| gate.view(self.id, &figures)).collect();
         view.unverified = figures.unverified;
@@ -60,33 +61,36 @@ impl Task {
             let mut view = StepView::default();
             view.id = step.spec.id.clone();
             view.role = step.spec.role.clone();
-            view.description = step.spec.description.to_string();
+            view.description = Subtask::from(&step.spec).in_words();
             view.depends_on = self.inputs_of(&step.spec).filter(is_shown).map(|input| input.spec.id.clone()).collect();
             if view.depends_on.is_empty() {
                 view.depends_on.extend(step.planned_by.clone());
             }
             view.state = self.standing(step);
             view.rounds = step.round;
+            view.items = step.list.as_ref().map(|list| list.progress());
             view
         };
         steps.into_iter().map(view).collect()
     }
 
     fn standing(&self, step: &StepState) -> StepStanding {
-        let id = &step.spec.id;
+        let is_its_own = |id: &String| without_item(id) == step.spec.id;
+        let is_working = |id: &String| is_its_own(id) && self.awaits(id) && !self.waiting.contains_key(id);
         match step.status {
             Status::Done => StepStanding::Done,
             Status::Failed(_) => StepStanding::Failed,
-            _ if self.gates.values().any(|gate| gate.step.as_ref() == Some(id)) => StepStanding::NeedsHuman,
-            _ if self.waiting.contains_key(id) => StepStanding::Waiting,
-            _ if self.awaits(id) => StepStanding::Running,
+            _ if self.gates.values().any(|gate| gate.step.as_ref().is_some_and(is_its_own)) => StepStanding::NeedsHuman,
+            _ if self.out.keys().any(is_working) => StepStanding::Running,
+            _ if self.waiting.keys().any(is_its_own) => StepStanding::Waiting,
             _ => StepStanding::Pending,
         }
     }
 
     /// An end withdraws every gate, but not the doubt about an effect.
     fn doubts(&self) -> String {
-        let calls = self.steps.values().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
+        let calls =
+            self.steps.with_items().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
         let doubt = |run: GatedCall| {
             format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
         };

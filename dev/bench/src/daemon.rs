@@ -47,6 +47,12 @@ impl Site {
         Ok(self)
     }
 
+    pub fn write(&self, path: &str, content: &str) -> Outcome<()> {
+        let path = self.folder.path().join(path);
+        std::fs::create_dir_all(path.parent().ok_or("a file has no folder")?)?;
+        Ok(std::fs::write(path, content)?)
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.folder.path().join(".guildhall")
     }
@@ -128,7 +134,7 @@ impl Site {
 }
 
 /// Dropping it is `kill -9`.
-pub struct Daemon(Child);
+pub struct Daemon(pub Child);
 
 impl Daemon {
     pub fn id(&self) -> u32 {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use axum::routing::post;
+use guildhall::model::Completion;
 use guildhall_bench::answer;
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
@@ -21,10 +22,22 @@ pub struct HttpModel {
 
 impl HttpModel {
     pub fn start(delay: Duration) -> Outcome<Self> {
+        Self::answering(delay, |request, body| {
+            let has_result = request["messages"].as_array().into_iter().flatten().any(|said| said["role"] == "tool");
+            answer(request["model"].as_str().unwrap_or_default(), has_result, |text| body.contains(text))
+        })
+    }
+
+    /// A model for another task. `answer` gets each request as JSON and as text.
+    pub fn answering(
+        delay: Duration,
+        answer: impl Fn(&Value, &str) -> Completion + Clone + Send + Sync + 'static,
+    ) -> Outcome<Self> {
         let ((is_held, mut held), answered) = (watch::channel(false), Arc::new(AtomicU64::new(0)));
         let count = answered.clone();
         let complete = move |body: String| async move {
-            let reply = reply(&body);
+            let request: Value = serde_json::from_str(&body).unwrap_or_default();
+            let reply = encoded(&request, &answer(&request, &body));
             let _ = held.wait_for(|is_held| !is_held).await.is_ok();
             if !delay.is_zero() {
                 tokio::time::sleep(delay).await;
@@ -46,10 +59,7 @@ impl HttpModel {
 }
 
 /// Its content type and its body. A stream has three chunks: the message, its end and the usage.
-fn reply(body: &str) -> (&'static str, String) {
-    let request: Value = serde_json::from_str(body).unwrap_or_default();
-    let has_result = request["messages"].as_array().into_iter().flatten().any(|message| message["role"] == "tool");
-    let reply = answer(request["model"].as_str().unwrap_or_default(), has_result, |text| body.contains(text));
+fn encoded(request: &Value, reply: &Completion) -> (&'static str, String) {
     let (message, end) = match reply.tool_calls.first() {
         Some(call) => {
             let function = json!({"name": call.name, "arguments": call.arguments});

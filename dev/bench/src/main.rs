@@ -7,6 +7,7 @@ mod flight;
 mod growth;
 mod http_model;
 mod in_process;
+mod items;
 mod limit;
 mod nodes;
 mod peers;
@@ -31,6 +32,8 @@ enum Measure {
     Stored(growth::Args),
     /// Long plans and large tool results, against a tenth of their size
     Shapes,
+    /// A `for_each` over many rows through three kills, against a tenth of them
+    Items(items::Args),
     /// One node against three on PostgreSQL, and what a task costs the database
     Nodes(nodes::Args),
     /// One run inside this process, for a profiler
@@ -48,6 +51,7 @@ async fn main() -> Outcome<()> {
         Measure::Gates(args) => growth::gates(args).await,
         Measure::Stored(args) => growth::stored(args).await,
         Measure::Shapes => shapes::compare(),
+        Measure::Items(args) => items::compare(args).await,
         Measure::Nodes(args) => nodes::compare(args).await,
         Measure::Once(args) => in_process::run(args).await?.print(),
         Measure::Limit(args) => limit::run(args)?.print(),

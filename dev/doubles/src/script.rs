@@ -42,7 +42,8 @@ impl Script {
         Self::default()
     }
 
-    /// The model's next replies to a role, or to one step by its id. A step's own cues come first.
+    /// The model's next replies to a role, or to one step by its id. A step's own cues come first. Those of a step with
+    /// items serve each item that has none under its own id, such as `reply/2`.
     pub fn on(self, role_or_step: &str, cues: impl IntoIterator<Item = Cue>) -> Self {
         self.add(Caller::Model(role_or_step.into()), cues)
     }
@@ -149,7 +150,10 @@ pub struct ScriptedModel(pub Option<Arc<Shared>>);
 impl Model for ScriptedModel {
     async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
         let Some(shared) = &self.0 else { return std::future::pending().await };
-        let speakers = [Caller::Model(request.step.clone()), Caller::Model(request.role.clone())];
+        let mut speakers = [&request.step, guildhall_protocol::without_item(&request.step), &request.role]
+            .map(|name| Caller::Model(name.into()))
+            .to_vec();
+        speakers.dedup();
         if !shared.may_start(&speakers[0]) {
             return std::future::pending().await;
         }

@@ -34,7 +34,7 @@ mod words;
 pub use copied::CopiedCell;
 pub use laundering::{Invented, invented_in_last};
 pub use report::{Cell, Contradiction, Figure, How, Kind, Report, Trace};
-pub use source::Source;
+pub use source::{FilledIn, Source};
 
 use draft::Draft;
 use ledger::Ledger;

@@ -10,6 +10,18 @@ pub struct Source<'a> {
     pub(crate) kept_as: Option<&'a str>,
     /// What a failed call answered. Such a source has no `text`.
     pub(crate) error: Option<&'a str>,
+    pub(crate) filled_in: Option<FilledIn<'a>>,
+}
+
+/// What is known of a table to whose rows models have added columns.
+#[derive(Clone, Copy, Debug)]
+pub struct FilledIn<'a> {
+    /// How many columns the rows had before.
+    pub given_columns: usize,
+    /// The name of the result that those are a copy of.
+    pub copied_from: Option<&'a str>,
+    /// For each column, the figures that a model wrote without a source.
+    pub unsourced: &'a [Vec<String>],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +33,7 @@ pub(crate) struct Call<'a> {
 impl<'a> Source<'a> {
     /// Text that no model wrote: the goal, an input, a brief, today's date, a person's answer, a file.
     pub fn text(text: &'a str) -> Self {
-        Self { text, call: None, said: None, changes_something: false, kept_as: None, error: None }
+        Self { text, call: None, said: None, changes_something: false, kept_as: None, error: None, filled_in: None }
     }
 
     /// A person's `text` in reply to what a model `said`, such as a comment on a draft. A figure of `said` that no
@@ -46,6 +58,11 @@ impl<'a> Source<'a> {
     /// not count in their results either. A later source with the same name replaces it.
     pub fn kept_as(self, name: &'a str) -> Self {
         Self { kept_as: Some(name), ..self }
+    }
+
+    /// Says that models have filled in the table. What they had no source for does not count, and no sum of its column does.
+    pub fn filled_in(self, filled_in: FilledIn<'a>) -> Self {
+        Self { filled_in: Some(filled_in), ..self }
     }
 
     /// Says that the tool may have stored its arguments, so that a later call could read them back.

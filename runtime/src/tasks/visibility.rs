@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use guildhall_config::DELIVERABLE;
 use guildhall_protocol::{
-    Account, Call, CallResult, Completion, Ending, Error, ErrorKind, Event, Next, OpenGate, Origin, OriginKind,
-    Outcome, Parcel, PastEffect, Payload, Prompt, Record, Reply, Subject, TaskId, TaskView, Text,
+    Account, Call, CallResult, Completion, Ending, Error, ErrorKind, Event, ItemEnding, ItemList, Next, OpenGate,
+    Origin, OriginKind, Outcome, Parcel, PastEffect, Payload, Prompt, Record, Reply, Subject, TaskId, TaskView, Text,
 };
 use serde_json::Value;
 
@@ -179,19 +179,27 @@ fn blank_parcels(parcels: &mut [Parcel]) {
     parcels.iter_mut().for_each(|parcel| parcel.arguments = WITHHELD.into());
 }
 
+/// Keeps only how many items there are.
+fn blank_list(list: &mut Arc<ItemList>) {
+    *list = Arc::new(ItemList { items: vec![Default::default(); list.items.len()], ..ItemList::default() });
+}
+
 fn blank_message(payload: &mut Payload) {
     match payload {
         Payload::Assign(assignment) => assignment.objections.iter_mut().for_each(blank),
         Payload::Reply(Reply { outcome: Outcome::Answered(answer), .. }) => {
             let texts = answer.text.iter_mut().chain(&mut answer.filled_blocks);
             texts.chain(answer.artifacts.values_mut()).for_each(blank);
+            answer.unsourced.clear();
             match &mut answer.next {
                 Next::SendBack { objections, .. } => objections.iter_mut().for_each(blank),
                 Next::Correct(objection) => blank(objection),
+                Next::Items(list) => blank_list(list),
                 Next::Publish(parcels) => blank_parcels(parcels),
                 _ => {}
             }
         }
+        Payload::Reply(Reply { outcome: Outcome::Failed { reason, .. }, .. }) => blank(reason),
         _ => {}
     }
 }
@@ -233,6 +241,12 @@ pub(crate) fn withhold(record: &mut Record) {
             writes.iter_mut().filter(|write| write.key != DELIVERABLE).map(|write| &mut write.value).for_each(blank);
         }
         Event::SentBack { objections, .. } => objections.iter_mut().for_each(blank),
+        Event::Listed { list, .. } => blank_list(list),
+        Event::ItemEnded { ending: ItemEnding::Failed(why), .. } => blank(why),
+        Event::ItemEnded { ending, .. } => {
+            *ending = ItemEnding::Answered { text: WITHHELD.into(), unsourced: Vec::new() }
+        }
+        Event::ItemsReopened { objection, .. } => objection.iter_mut().for_each(blank),
         Event::Message(message) => blank_message(&mut message.payload),
         Event::Ignored { message, .. } => message.payload = Payload::Halt,
         _ => {}

@@ -67,7 +67,7 @@ fn subject(visitor: &Visitor, task: &Task, gate: &Gate, report: Option<&Report>)
                 dl.steps {
                     @for step in &plan.subtasks {
                         dt { (step.id) " " span.muted { (step.role) @if !step.depends_on.is_empty() { ", after " (step.depends_on.join(", ")) } } }
-                        dd { (step.description) }
+                        dd { (step.in_words()) }
                     }
                 }
             },

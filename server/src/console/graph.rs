@@ -137,9 +137,13 @@ fn drawing(
                         text.name x="12" y="23" { (fitted(&step.id, shape.letters)) }
                         circle cx="16" cy="38" r="4" {}
                         text.note x="25" y="42" {
-                            (standing(step))
-                            @if shape.width == ACROSS.width { " · " (fitted(&step.role, 10)) }
-                            @if step.rounds > 1 && step.state == StepStanding::Done { " ×" (step.rounds) }
+                            @if let Some(items) = step.items {
+                                (items.finished) (if shape.width == ACROSS.width { " of " } else { "/" }) (items.total)
+                            } @else {
+                                (standing(step))
+                                @if shape.width == ACROSS.width { " · " (fitted(&step.role, 10)) }
+                                @if step.rounds > 1 && step.state == StepStanding::Done { " ×" (step.rounds) }
+                            }
                         }
                     }
                 }
@@ -164,7 +168,7 @@ pub fn list(steps: &[StepView]) -> Markup {
         details data-live {
             summary { "What each step does" }
             dl.steps {
-                @for step in ordered { dt { (step.id) " " span.muted { (step.role) } } dd { (words::with_code(&step.description)) } }
+                @for step in ordered { dt { (step.id) " " span.muted { (step.role) @if let Some(items) = step.items { ", " (items) } } } dd { (words::with_code(&step.description)) } }
             }
         }
     }

@@ -117,7 +117,7 @@ impl View<'_> {
                     p { (goal) }
                     details {
                         summary { (some(plan.subtasks.len() as f64, "step")) }
-                        dl.steps { @for step in &plan.subtasks { dt { (step.id) " " span.muted { (step.role) } } dd { (step.description) } } }
+                        dl.steps { @for step in &plan.subtasks { dt { (step.id) " " span.muted { (step.role) } } dd { (step.in_words()) } } }
                     }
                     p.facts {
                         span.id { (id) }

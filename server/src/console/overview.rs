@@ -36,6 +36,8 @@ fn notice(task: &Task) -> Markup {
     html! {
         @if let Some(error) = &task.error {
             p.notice.bad[task.state == State::Failed] data-key="notice" { (words::sentence(error)) }
+        } @else if task.state == State::Completed && task.failed_items > 0 {
+            p.notice.bad data-key="notice" { (protocol::text::some(task.failed_items as f64, "item")) " failed. A retry does only those again." }
         } @else if let Some(what) = waits {
             p.notice data-key="notice" { (words::sentence(&format!("it waits for {what}"))) }
         }
@@ -83,9 +85,10 @@ fn cost(task: &Task, log: &[Event]) -> Markup {
             // What came before was the parent's to pay.
             protocol::Event::Forked { .. } => (by_step, places) = Default::default(),
             protocol::Event::CallFinished { step, spent, .. } if spent.tokens() > 0 => {
+                let step = protocol::without_item(step);
                 let place = *places.entry(step).or_insert(by_step.len());
                 if place == by_step.len() {
-                    by_step.push((step.as_str(), Usage::default()));
+                    by_step.push((step, Usage::default()));
                 }
                 by_step[place].1.input_tokens += spent.tokens();
                 by_step[place].1.cost_usd += f64::from(spent.usd);

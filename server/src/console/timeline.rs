@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use guildhall::Event;
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{self as protocol, Call, CallResult, Ending, Millis, Payload, Seq};
+use guildhall_protocol::{self as protocol, Call, CallResult, Ending, ItemEnding, Millis, Payload, Seq, without_item};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +49,11 @@ pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
     let (task, log) = task::read(&visitor).await?;
     let is_wanted = |line: &Line| {
-        line.event.seq() > query.after && (query.step.is_none() || step(line.event) == query.step.as_deref())
+        line.event.seq() > query.after
+            && query
+                .step
+                .as_deref()
+                .is_none_or(|wanted| step(line.event).is_some_and(|id| id == wanted || without_item(id) == wanted))
     };
     let mut lines: Vec<Line> = lines(&log).into_iter().filter(is_wanted).take(PAGE + 1).collect();
     let later = lines
@@ -87,6 +91,7 @@ fn step(event: &Event) -> Option<&str> {
         CallFinished { step, .. } | CallAnswered { step, .. } | Suspended { step } | StepDone { step } => Some(step),
         StepFailed { step, .. } | Restarted { step, .. } | Retried { step, .. } => Some(step),
         Wrote { author: step, .. } | Planned { by: step, .. } | SentBack { by: step, .. } => Some(step),
+        Listed { step, .. } | ItemEnded { item: step, .. } | ItemsReopened { step, .. } => Some(step),
         GateOpened { gate } => gate.step.as_deref(),
         _ => None,
     }
@@ -142,6 +147,8 @@ pub fn gist(Line { event, end }: &Line) -> (&'static str, &'static str, String) 
         StepFailed { .. } | Interrupted => ("bad", "Fault", said),
         Wrote { author, .. } => ("", "Board", said.strip_prefix(author).unwrap_or(&said).trim().into()),
         Planned { steps, .. } => ("", "Plan", steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>().join(", ")),
+        ItemEnded { ending: ItemEnding::Failed(why), .. } => ("bad", "Item", format!("failed: {}", excerpt(why, 300))),
+        ItemEnded { progress, .. } => ("good", "Item", format!("done: {progress}")),
         StepDone { .. } => ("good", "Step", "done".into()),
         State { state, reason } => {
             let reason = reason.as_ref().map(|reason| format!(": {}", excerpt(reason, 300))).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Workflows, roles and skills as data.
 
+mod branches;
 mod catalogue;
 mod files;
 mod roles;

@@ -9,7 +9,7 @@ use super::FileStamps;
 use super::workspace::{ATTACHMENTS, Workspace, explain};
 use crate::ToolError;
 
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 /// The search for data looks at no more files and folders than this.
 const MAX_SEARCHED: usize = 200_000;
 /// The search for what a command has made looks at no more than this.
@@ -18,7 +18,7 @@ const MAX_STAMPED: usize = 20_000;
 const INSTALLED: [&str; 5] = ["node_modules", "site-packages", "target", "vendor", "venv"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ignored {
+pub(super) enum Ignored {
     LeftOut,
     Listed,
 }
@@ -93,11 +93,11 @@ impl Workspace<'_> {
         stamps
     }
 
-    fn attached(&self) -> impl Iterator<Item = String> {
+    pub(super) fn attached(&self) -> impl Iterator<Item = String> {
         self.submission.attachments.keys().map(|name| format!("{ATTACHMENTS}/{name}"))
     }
 
-    fn walk(&self, start: &Path, depth: usize, ignored: Ignored) -> Walk {
+    pub(super) fn walk(&self, start: &Path, depth: usize, ignored: Ignored) -> Walk {
         let mut walker = WalkBuilder::new(self.submission.workspace.join(start));
         // The walker's own `.gitignore` would have it search every folder above the workspace, at each listing.
         walker.standard_filters(false).hidden(true);
@@ -116,7 +116,7 @@ impl Workspace<'_> {
     }
 
     /// The entry's path within the workspace, if it is a file that tools may read.
-    fn name_of_file(&self, entry: &DirEntry) -> Option<String> {
+    pub(super) fn name_of_file(&self, entry: &DirEntry) -> Option<String> {
         let name = entry.path().strip_prefix(&self.submission.workspace).ok()?.to_str()?;
         let kind = entry.file_type()?;
         let is_file = if kind.is_symlink() {

@@ -3,6 +3,7 @@ mod guarded;
 mod kept;
 mod listing;
 mod mail;
+mod matching;
 mod pdf_pages;
 mod read;
 mod search;

@@ -7,11 +7,10 @@ use guildhall_protocol::{MAX_RESULT_BYTES, MAX_RESULT_ROWS};
 
 use super::quoted;
 use super::statement::Statement;
+use crate::result_page::{MAX_SHOWN_ROWS, Page};
 use crate::results::{TableBuilder, TypedCell};
 use crate::{Secrets, ToolContext};
 
-const MAX_SHOWN_ROWS: usize = 200;
-const MAX_CELL_BYTES: usize = 2_000;
 const MAX_NOTES: usize = 20;
 /// Names of columns that SQL takes only in quotes.
 const KEYWORDS: &str = "add all and as between by case check column default desc distinct drop else end from group \
@@ -20,14 +19,9 @@ const KEYWORDS: &str = "add all and as between by case check column default desc
 
 /// A result: its first page as a Markdown table, and all its rows for the task to keep.
 pub struct Answer {
-    text: String,
-    /// The rows on the page.
-    shown: usize,
-    max_shown: usize,
-    is_cut: bool,
+    page: Page,
     /// `None` for a sample, which is not kept.
     table: Option<TableBuilder>,
-    page_bytes: usize,
     secrets: Secrets,
     pub notes: Vec<String>,
 }
@@ -36,18 +30,12 @@ impl Answer {
     pub fn new(columns: &[impl AsRef<str>], query: &Statement, context: &ToolContext) -> Self {
         let secrets = context.secrets.clone();
         let columns: Vec<_> = columns.iter().map(|name| secrets.hide(name.as_ref())).collect();
-        let mut answer = Self {
-            text: String::new(),
-            shown: 0,
-            max_shown: query.sample_rows.unwrap_or(MAX_SHOWN_ROWS),
-            is_cut: false,
+        Self {
+            page: Page::new(&columns, query.sample_rows.unwrap_or(MAX_SHOWN_ROWS), context.page_bytes),
             table: query.sample_rows.is_none().then(|| TableBuilder::new(&columns)),
-            page_bytes: context.page_bytes,
             secrets,
             notes: Vec::new(),
-        };
-        answer.text = answer.line(&columns) + &answer.line(&vec!["---"; columns.len()]);
-        answer
+        }
     }
 
     /// Returns whether further rows are wanted.
@@ -58,34 +46,15 @@ impl Answer {
                 *text = masked;
             }
         }
-        if !self.is_cut {
-            let texts: Vec<&str> = cells.iter().map(|cell| cell.as_ref().map_or("NULL", |(_, text)| text)).collect();
-            let line = self.line(&texts);
-            let is_full = self.shown > 0 && self.text.len() + line.len() > self.page_bytes;
-            self.is_cut = self.shown == self.max_shown || is_full;
-            if !self.is_cut {
-                self.text += &line;
-                self.shown += 1;
-            }
-        }
-        self.table.as_mut().map_or(!self.is_cut, |table| table.add(&cells))
-    }
-
-    fn line(&self, cells: &[impl AsRef<str>]) -> String {
-        let room = (self.page_bytes / cells.len().max(1)).clamp(100, MAX_CELL_BYTES);
-        let cell = |text: &str| {
-            let shown = &text[..text.floor_char_boundary(room)];
-            let cut = if shown.len() < text.len() { "… [cut]" } else { "" };
-            format!("| {}{cut} ", shown.replace('|', "\\|").replace("\r\n", "\n").replace(['\n', '\r'], "<br>"))
-        };
-        cells.iter().map(|text| cell(text.as_ref())).collect::<String>() + "|\n"
+        self.page.add(&cells);
+        self.table.as_mut().map_or(!self.page.is_cut, |table| table.add(&cells))
     }
 
     /// Gives the page, and leaves the whole table to the task.
     pub fn finish(mut self, context: &ToolContext) -> String {
-        let shown = self.shown;
+        let shown = self.page.shown;
         let remark = match self.table.take().map(TableBuilder::finish) {
-            None => self.is_cut.then(|| format!("[Only the first {shown} rows. A query gives the others.]")),
+            None => self.page.is_cut.then(|| format!("[Only the first {shown} rows. A query gives the others.]")),
             Some(None) => Some(format!(
                 "[Cut after {shown} rows. The result has more than {MAX_RESULT_ROWS} rows or {} MB, and is not kept. \
                  Aggregate, or select less.]",
@@ -94,17 +63,17 @@ impl Answer {
             Some(Some(table)) => {
                 let rows = table.rows;
                 context.keep(Some(table));
-                let onward = "Aggregate, or read on with LIMIT and OFFSET.";
-                self.is_cut.then(|| format!("[Cut after {shown} of {rows} rows. {onward}]"))
+                self.page.cut_of(rows)
             }
         };
         let remark = remark.or_else(|| (shown == 0).then(|| crate::NO_ROWS.into()));
-        self.text.extend(remark.map(|remark| format!("\n{remark}")));
-        self.text.extend(self.notes.iter().take(MAX_NOTES).map(|note| format!("\n[{note}]")));
+        let mut text = self.page.text;
+        text.extend(remark.map(|remark| format!("\n{remark}")));
+        text.extend(self.notes.iter().take(MAX_NOTES).map(|note| format!("\n[{note}]")));
         if self.notes.len() > MAX_NOTES {
-            self.text += &format!("\n[There are {} more notes. Select fewer columns.]", self.notes.len() - MAX_NOTES);
+            text += &format!("\n[There are {} more notes. Select fewer columns.]", self.notes.len() - MAX_NOTES);
         }
-        self.text.trim_end().into()
+        text.trim_end().into()
     }
 }
 

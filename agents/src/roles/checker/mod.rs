@@ -136,10 +136,10 @@ fn step_without_data<'a>(briefing: &'a Briefing, figures: &Figures) -> Option<&'
     briefing.upstream.iter().rev().filter(may_be_redone).find(got_none).map(|finding| finding.step.id.as_str())
 }
 
-/// Code would only do the same again.
+/// Code would only do the same again, and a step with items would buy them all again.
 fn is_done_by_a_model(briefing: &Briefing, finding: &Finding) -> bool {
     let role = briefing.setup.scenario.roles.get(&finding.step.role);
-    finding.step.tool.is_none() && role.is_some_and(|role| !role.is_plain_code)
+    finding.step.tool.is_none() && finding.step.for_each.is_none() && role.is_some_and(|role| !role.is_plain_code)
 }
 
 /// Whether a source contradicts a model's figure in a way that the last check had not found.

@@ -172,6 +172,12 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
         }
         planted.tables.stored.extend(&taint.stored_tables);
         taint
+    } else if let Some(filled_in) = &source.filled_in {
+        let taint = Taint::of_filled_in(source.text, filled_in, &planted.tables);
+        for (verdict, counts) in verdicts.iter_mut().zip(taint.verdicts(&page.text, entries)) {
+            *verdict &= counts;
+        }
+        taint
     } else if matches!(void, Void::All) {
         Taint::void()
     } else {

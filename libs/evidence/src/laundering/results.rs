@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::relation::{Column, Heading, Name, Origin, Relation, merged, table_name};
 use super::{identities, identity};
+use crate::FilledIn;
 use crate::ledger::{Entry, Key};
 use crate::read::{Unit, cell_ranges};
 
@@ -91,6 +92,26 @@ impl Taint {
             relation.columns.extend(Relation::uniform(any_column).columns);
         }
         Self { relation, echoes, ..Self::default() }
+    }
+
+    /// A table to whose rows models have added columns.
+    pub fn of_filled_in(table: &str, filled_in: &FilledIn, tables: &Tables) -> Self {
+        let copied = filled_in.copied_from.and_then(|name| tables.kept.get(&table_name(name)));
+        let mut taint = Self { relation: Relation::uniform(Origin::DATA), ..copied.cloned().unwrap_or_default() };
+        taint.relation.rows = copied.map_or(Origin::DATA, |copied| copied.relation.rows);
+        let names = headings(table);
+        let column = |(place, (name, figures)): (usize, (&String, &Vec<String>))| {
+            let is_given = place < filled_in.given_columns;
+            let mut origin = copied.filter(|_| is_given).map_or(Origin::DATA, |copied| copied.origin(place));
+            taint.echoes.extend(figures.iter().flat_map(|figure| identities(figure)));
+            // An answer may repeat what was invented in its row.
+            origin.has_echoes |= !is_given || !figures.is_empty();
+            origin.has_echoed_numbers |= !figures.is_empty();
+            Column { heading: Heading::Named(Name::new(name)), origin }
+        };
+        let columns = names.iter().zip(filled_in.unsourced).enumerate().map(column).collect();
+        taint.relation.columns = columns;
+        taint
     }
 
     /// Adds invented figures that may come back in any column, since a model stored them.

@@ -110,13 +110,18 @@ impl<'a> Swaps<'a> {
         if !self.swaps.iter().all(|(run, _)| self.is_spelled_out(run, &texts)) {
             return None;
         }
+        // A pattern is no sentence, so it could name the other goal's files.
+        if !self.swaps.is_empty() && plan.subtasks.iter().any(|subtask| subtask.for_each_file.is_some()) {
+            return None;
+        }
         let mut plan = plan.clone();
         let ids: Vec<String> = plan.subtasks.iter().map(|subtask| subtask.id.clone()).collect();
         for subtask in &mut plan.subtasks {
             subtask.description = self.reworded(&subtask.description, &ids)?.into();
             subtask.expected_output = self.reworded(&subtask.expected_output, &ids)?.into();
             // Agents see the ids too.
-            for id in subtask.depends_on.iter_mut().chain([&mut subtask.id]).filter(|id| self.is_named_after_one(id)) {
+            let named = subtask.depends_on.iter_mut().chain(&mut subtask.for_each).chain([&mut subtask.id]);
+            for id in named.filter(|id| self.is_named_after_one(id)) {
                 *id = format!("part_{}", ids.iter().position(|own| own == id)? + 1);
             }
         }

@@ -1,0 +1,46 @@
+//! What models and readers are told of items that have failed.
+
+use guildhall_documents::{Language, markdown_text};
+use guildhall_protocol::{Answers, ResultTable};
+
+use crate::Context;
+
+/// For a model, and as the source of the note's figures.
+pub fn failures_in_words(table: &ResultTable) -> Option<String> {
+    let answers = table.answers.as_ref().filter(|answers| answers.failed > 0)?;
+    Some(format!(
+        "Failed: {} of {} items, which leaves {}. Each has no answer, and the reason in its last column: {}",
+        answers.failed,
+        table.rows,
+        table.rows - answers.failed.min(table.rows),
+        names(answers, ", ", str::to_owned)
+    ))
+}
+
+fn names(answers: &Answers, comma: &str, written: impl Fn(&str) -> String) -> String {
+    let more = (answers.failed > answers.first_failed.len()).then(|| "…".to_owned());
+    answers.first_failed.iter().map(|name| written(name)).chain(more).collect::<Vec<_>>().join(comma)
+}
+
+/// The draft with a last paragraph on each step's failed items, in place of any that it has from an earlier draft.
+pub fn with_note_on_failures(cx: &Context, draft: &str) -> String {
+    let mut tables = cx.results();
+    tables.retain(|table| table.answers.is_some());
+    if tables.is_empty() {
+        return draft.into();
+    }
+    let is_note = |line: &&str| Language::ALL.iter().any(|language| line.starts_with(language.label("incomplete")));
+    let text = draft.lines().filter(|line| !is_note(line)).collect::<Vec<_>>().join("\n");
+    let language = Language::of(cx.goal());
+    let note = |table: &ResultTable| {
+        let answers = table.answers.as_ref().filter(|answers| answers.failed > 0)?;
+        let names = names(answers, language.label("comma"), markdown_text);
+        let values =
+            [("failed", &*answers.failed.to_string()), ("total", &*table.rows.to_string()), ("names", &*names)];
+        Some(format!("{}{}", language.label("incomplete"), language.fill("failed_items", &values)))
+    };
+    let mut notes: Vec<String> = tables.iter().filter_map(note).collect();
+    // An item that has failed in one step fails in each that takes its answer.
+    notes.dedup();
+    [text.trim_end().to_owned()].into_iter().chain(notes).collect::<Vec<_>>().join("\n\n")
+}

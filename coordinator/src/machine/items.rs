@@ -1,0 +1,206 @@
+//! The rules for a step that is done for each of some items: which start, what their replies lead to, and which are done
+//! again.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use guildhall_protocol::{
+    Answer, Briefing, EntryRef, Event, Item, ItemEnding, ItemList, ItemProgress, ListedItem, Next, Subject, Text,
+    item_id, item_of, items_named,
+};
+
+use super::item_list::List;
+use super::steps::{Status, StepState};
+use super::{Moves, Task, replies};
+
+/// If so many items fail before any has an answer, the fault is the step's, and the rest are not paid for.
+const MAX_FIRST_FAILURES: usize = 10;
+
+impl Task {
+    /// The step's list, unless the step or one of its inputs has changed since that was made.
+    pub(super) fn current_list<'a>(&self, step: &'a StepState) -> Option<&'a List> {
+        step.list.as_deref().filter(|list| list.spec == step.spec && list.inputs == self.versions_read_by(&step.spec))
+    }
+
+    /// What could start of a step whose inputs are ready. An item at a gate keeps its place among those that run, so
+    /// that no more gates open than a person can read.
+    pub(super) fn step_or_its_items<'a>(&'a self, step: &'a StepState) -> Vec<&'a StepState> {
+        let held = self.gates.values().filter_map(|gate| gate.step.as_ref()).chain(self.out.keys());
+        let mut busy: Vec<usize> =
+            held.filter_map(|id| item_of(id).filter(|(owner, _)| *owner == step.spec.id)).map(|(_, at)| at).collect();
+        busy.sort_unstable();
+        busy.dedup();
+        let Some(list) = self.current_list(step).filter(|list| !list.open.is_empty()) else {
+            return if busy.is_empty() { vec![step] } else { Vec::new() };
+        };
+        let free = (self.limits().max_parallel_steps.max(1) as usize).saturating_sub(busy.len());
+        let next = list.open.iter().filter(|place| busy.binary_search(place).is_err()).take(free);
+        next.filter_map(|place| list.steps.get(*place)).collect()
+    }
+
+    pub(super) fn list_of(&self, item: &StepState) -> Option<(&StepState, &List, usize)> {
+        let (id, place) = item_of(&item.spec.id)?;
+        let step = self.steps.get(id)?;
+        Some((step, step.list.as_deref()?, place))
+    }
+
+    /// Puts the item into its step's words.
+    pub(super) fn brief_item(&self, step: &StepState, briefing: &mut Briefing) {
+        let Some((_, list, place)) = self.list_of(step) else { return };
+        let item = Item { list: list.items.clone(), place };
+        briefing.step.description = item.fill(&step.spec.description).into();
+        briefing.step.expected_output = item.fill(&step.spec.expected_output).into();
+        briefing.item_template = format!("{} {}", step.spec.description, step.spec.expected_output).into();
+        briefing.upstream.clear();
+        briefing.previous = match list.endings.get(place) {
+            Some(Some(ItemEnding::Answered { text, .. })) if !step.objections.is_empty() => Some(text.clone()),
+            _ => None,
+        };
+        briefing.item = Some(item);
+    }
+
+    /// Whether the items would be told something other than they were, apart from the list itself.
+    fn tells_items_otherwise(&self, step: &StepState, earlier: &List) -> bool {
+        let source = step.spec.item_source().and_then(|(id, _)| self.steps.get(id)).map(|source| source.spec.key());
+        let texts = |read: &[EntryRef]| -> Vec<Option<&Text>> {
+            let others = read.iter().filter(|read| Some(read.key.as_str()) != source);
+            let entry = |read: &EntryRef| self.board.history(&read.key).iter().find(|it| it.version == read.version);
+            others.map(|read| entry(read).map(|entry| &entry.value)).collect()
+        };
+        earlier.spec != step.spec || texts(&earlier.inputs) != texts(&self.versions_read_by(&step.spec))
+    }
+}
+
+/// Makes a list the step's own. An item that the earlier list has too keeps its answer.
+pub fn adopt(moves: &mut Moves, step: &StepState, list: &Arc<ItemList>) {
+    let id = &step.spec.id;
+    let earlier = step.list.as_deref();
+    let mut places: BTreeMap<&ListedItem, VecDeque<usize>> = BTreeMap::new();
+    for (place, item) in earlier.iter().flat_map(|earlier| earlier.items.items.iter().enumerate()) {
+        places.entry(item).or_default().push_back(place);
+    }
+    let kept = list.items.iter().enumerate().filter_map(|(new, item)| Some((new, places.get_mut(item)?.pop_front()?)));
+    let kept: Vec<(usize, usize)> = kept.collect();
+    let is_stale = earlier.is_some_and(|earlier| moves.task.tells_items_otherwise(step, earlier));
+    let stale = is_stale.then(|| Reopened::new(id, kept.iter().map(|(new, _)| *new), None));
+    moves.record(Event::Listed { step: id.clone(), list: list.clone(), kept });
+    moves.events.extend(stale.map(Event::from));
+}
+
+pub fn answered(moves: &mut Moves, item: &StepState, answer: &Answer) {
+    match &answer.next {
+        Next::Continue => {
+            let id = &item.spec.id;
+            moves.write(id, answer.artifacts.iter().map(|(name, text)| (format!("{id}/{name}"), text.clone())));
+            let text = answer.text.clone().unwrap_or_default();
+            end(moves, item, ItemEnding::Answered { text, unsourced: answer.unsourced.clone() });
+        }
+        Next::SendBack { objections, .. } => {
+            failed(moves, item, &objections.iter().map(Text::as_str).collect::<Vec<_>>().join(" "));
+        }
+        _ => failed(moves, item, "its agent gave something other than an answer"),
+    }
+}
+
+pub fn failed(moves: &mut Moves, item: &StepState, reason: &str) {
+    end(moves, item, ItemEnding::Failed(reason.into()));
+    let Some((step, list, _)) = moves.task.list_of(item) else { return };
+    let failures = list.failed.len() + 1;
+    let are_first = list.sample.items() + 1 == failures && list.progress().finished + 1 == failures;
+    let has_tried = list.items.items.iter().take(MAX_FIRST_FAILURES).all(|item| item.failure.is_none());
+    if failures == MAX_FIRST_FAILURES && are_first && has_tried && list.open.len() > 1 && !step.spec.optional {
+        let reason =
+            format!("its first {failures} items have all failed, so the others were not begun; the last: {reason}");
+        replies::fail(moves, &step.spec, &reason, false);
+    }
+}
+
+fn end(moves: &mut Moves, item: &StepState, ending: ItemEnding) {
+    let Some((_, list, _)) = moves.task.list_of(item) else { return };
+    let mut progress = list.progress();
+    progress.finished += 1;
+    progress.failed += usize::from(matches!(ending, ItemEnding::Failed(_)));
+    moves.record(Event::ItemEnded { item: item.spec.id.clone(), ending, progress });
+}
+
+/// Items that are to be done again.
+pub struct Reopened {
+    pub step: String,
+    places: Vec<usize>,
+    objection: Option<Text>,
+}
+
+impl Reopened {
+    fn new(step: &str, places: impl IntoIterator<Item = usize>, objection: Option<&Text>) -> Self {
+        Self { step: step.into(), places: places.into_iter().collect(), objection: objection.cloned() }
+    }
+}
+
+impl From<Reopened> for Event {
+    fn from(Reopened { step, places, objection }: Reopened) -> Self {
+        Self::ItemsReopened { step, places, objection }
+    }
+}
+
+/// The items upstream of `by` that the objections name. If they name none of the `target`, all of its items are meant.
+pub fn objected_to(task: &Task, by: &str, target: &str, objections: &[Text]) -> Vec<Reopened> {
+    let mut reopened = Vec::new();
+    for (step, list) in task.lists_in_use() {
+        let id = &step.spec.id;
+        let all = 0..list.steps.len();
+        if !task.downstream_of(id).iter().any(|later| later == by) {
+            continue;
+        }
+        let named = objections.iter().map(|objection| {
+            Reopened::new(id, items_named(id, objection).into_iter().filter(|at| all.contains(at)), Some(objection))
+        });
+        let named: Vec<Reopened> = named.filter(|named| !named.places.is_empty()).collect();
+        if !named.is_empty() || id != target {
+            reopened.extend(named);
+        } else if objections.is_empty() {
+            reopened.push(Reopened::new(id, all, None));
+        } else {
+            reopened.extend(objections.iter().map(|objection| Reopened::new(id, all.clone(), Some(objection))));
+        }
+    }
+    reopened
+}
+
+/// Has the failed items done again, and whatever was made from their steps' results.
+pub fn reopen_failed(task: &Task) -> Vec<Event> {
+    const NEWS: &str = "Items that had failed have been done again. Go by the results as they are now.";
+    let mut events = Vec::new();
+    for (step, list) in task.lists_in_use().filter(|(_, list)| !list.failed.is_empty()) {
+        let id = &step.spec.id;
+        events.push(Reopened::new(id, list.failed.iter().copied(), None).into());
+        let is_done = step.status == Status::Done;
+        for stale in task.downstream_of(id).into_iter().chain([id.clone()]).filter(|_| is_done) {
+            let writes = task.steps.get(&stale).is_some_and(|it| it.spec.key() == task.setup().scenario.deliverable);
+            events.push(Event::Restarted { step: stale, objection: writes.then(|| NEWS.into()) });
+        }
+    }
+    events
+}
+
+/// The events by which a follow-up takes over a finished step's items.
+pub fn inherited(step: &StepState) -> Vec<Event> {
+    let Some((list, endings)) = step.list.as_ref().and_then(|list| list.ended()) else { return Vec::new() };
+    let mut progress = ItemProgress::default();
+    progress.total = endings.len();
+    let ended = endings.into_iter().enumerate().map(|(place, ending)| {
+        progress.finished += 1;
+        progress.failed += usize::from(matches!(ending, ItemEnding::Failed(_)));
+        Event::ItemEnded { item: item_id(&step.spec.id, place), ending, progress }
+    });
+    [Event::Listed { step: step.spec.id.clone(), list, kept: Vec::new() }].into_iter().chain(ended).collect()
+}
+
+/// Once a person has allowed a call for the whole task, the items that wait to make the same ask again, and pass.
+pub fn withdraw_gates_covered_by(moves: &mut Moves, allowed: Option<&str>) {
+    moves.withdraw_gates(|gate| match &gate.subject {
+        Subject::Tool { call, for_task, done_before, .. } if done_before.is_empty() && allowed.is_some() => {
+            gate.step.as_deref().and_then(item_of).is_some() && for_task.key(&call.tool) == allowed
+        }
+        _ => false,
+    });
+}

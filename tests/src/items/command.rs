@@ -1,0 +1,35 @@
+//! Items through the real binary.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use guildhall::model::Completion;
+
+use super::*;
+use crate::support::binary::Home;
+use crate::support::server::{Server, draft_or_pass, say};
+use crate::support::{assert_has, assert_lacks};
+
+#[test]
+fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
+    let has_failed = AtomicBool::new(false);
+    let server = Server::start(move |request| match request["model"].as_str() {
+        Some("executor") if request.to_string().contains("<T2>") && !has_failed.swap(true, Ordering::SeqCst) => {
+            let arguments = r#"{"kind": "missing_data", "reason": "the ticket is empty"}"#;
+            say(Completion::calls(vec![guildhall::model::ToolCall::new("1", "report_problem", arguments)]))
+        }
+        Some("executor") => say(Completion::text("Sorry.")),
+        _ => draft_or_pass(request, TABLE),
+    });
+    let home = Home::new(&server.config());
+    home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
+    home.write("tickets.csv", tickets_csv(40));
+
+    let ran = home.run(&["run", "--scenario", "batch", "Answer each."]).exits(0);
+
+    let id = &home.task()["id"].as_str().unwrap().to_owned();
+    assert_lacks(&ran.err, "reply/1");
+    let ran = ran.says("reply/2 failed: the ticket is empty").says("reply: 40 of 40, 1 failed");
+    ran.says("1 item failed. `guildhall retry");
+    let ran = home.run(&["retry", id]).exits(0).says("reply: 40 of 40\n");
+    assert_has(&ran.out, "| T2 | Parcel 7002 is late | Sorry. |");
+}

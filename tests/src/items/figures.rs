@@ -1,0 +1,44 @@
+//! A figure that a model makes up for an item is not made right by standing in a table.
+
+use super::*;
+
+const SCHEMA: &str = "schemas.found = { type = 'object', properties = { parcel.type = 'number', \
+                      urgency = { type = 'integer', minimum = 1, maximum = 50 } } }";
+
+fn flagged(second_parcel: u32, query: &str, draft: &str) -> Vec<String> {
+    let find = REPLY.replace("for_each", "schema = 'found', for_each");
+    let sum = format!("{{ id = 'sum', tool = 'sql_query', description = 'Add.', arguments = {{ sql = '{query}' }} }}");
+    let script = Script::new()
+        .on("reply/1", [Cue::text(json!({"parcel": 7001, "urgency": 37}))])
+        .on("reply/2", [Cue::text(json!({"parcel": second_parcel, "urgency": 44}))])
+        .on("write", [Cue::text(draft).always()]);
+    let mut team = with(Harness::stage(), &[LIST, &find, &sum, WRITE], SCHEMA).script(usual(script)).start();
+    complete(&mut team, tickets(2)).unverified.clone()
+}
+
+#[test]
+fn a_cell_is_flagged_unless_its_own_item_has_the_figure() {
+    let count = "SELECT count(*) FROM results.reply";
+
+    assert_eq!(flagged(7002, count, TABLE), [""; 0]);
+    assert_eq!(flagged(8_456, count, TABLE), ["8456"]);
+    assert_eq!(flagged(8_456, count, "The second parcel is 8456."), ["8456"]);
+}
+
+#[test]
+fn a_sum_over_a_column_with_such_a_figure_is_flagged() {
+    let sums = "SELECT sum(parcel) AS parcels, sum(urgency) AS urgency FROM results.reply";
+    let table = TABLE.replace("reply", "sum");
+
+    assert_eq!(flagged(7002, sums, &table), [""; 0]);
+    assert_eq!(flagged(8_456, sums, &table), ["15457"]);
+}
+
+#[test]
+fn a_figure_in_a_list_that_a_model_made_up_stays_flagged() {
+    let pick = "{ id = 'tickets', role = 'executor', description = 'Name them.' }";
+    let script = Script::new().on("tickets", [Cue::text(json!([{"id": "A", "owed": 4_321}])).always()]);
+    let mut team = with(Harness::stage(), &[pick, REPLY, WRITE], "").script(usual(script)).start();
+
+    assert_eq!(complete(&mut team, tickets(0)).unverified, ["4321"]);
+}

@@ -1,5 +1,6 @@
 //! A step that is done for each of some items: listing them, doing one, and putting their answers into a table.
 
+mod arguments;
 mod failures;
 mod figures;
 mod gather;
@@ -7,6 +8,7 @@ mod list;
 mod review;
 mod work;
 
+pub(crate) use arguments::arguments_for;
 use failures::failures_in_words;
 pub(crate) use failures::with_note_on_failures;
 pub(crate) use gather::{block_of, with_whole_tables};

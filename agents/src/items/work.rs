@@ -2,6 +2,7 @@
 
 use guildhall_protocol::json::as_text;
 use guildhall_protocol::{Answer, ITEM, Item, ResultTable, Text, item_columns_in, record_of, same_name};
+use guildhall_tools::hint_at_page;
 use serde_json::{Map, Value, json};
 
 use crate::roles::not_empty;
@@ -49,19 +50,29 @@ fn untold_fields(cx: &Context, item: &Item) -> Map<String, Value> {
     fields
 }
 
-/// Reads the file for the model, which saves a turn for each item. A role with other tools uses those by itself.
+/// Reads the file for the model, which saves turns, and keeps it from answering after one page. A role with other tools
+/// uses those by itself.
 async fn with_its_file<'a>(
     cx: &'a Context,
-    prompt: PromptBuilder<'a>,
+    mut prompt: PromptBuilder<'a>,
     path: &str,
 ) -> Result<PromptBuilder<'a>, AgentError> {
     let Some(reader) = leads::reader(cx) else { return Ok(prompt) };
-    let arguments = json!({"path": path}).to_string();
-    let reading = cx.tool(&reader.name, &arguments);
-    let number = cx.last_call();
-    let text = large_results::first_page(cx, number, reading.await?)?;
-    let heading = format!("Result of {} {arguments}. If it names a next page, read on to the end", reader.name);
-    Ok(prompt.section(&heading, text).with_pictures(cx.pictures_of_call(number)))
+    let (setup, role) = (&cx.briefing().setup, &cx.settings().role);
+    let most_pages = (setup.room_bytes(role) / 2 / setup.page_bytes(role)).max(1);
+    for page in 1..=most_pages {
+        let arguments = if page == 1 { json!({"path": path}) } else { json!({"path": path, "page": page}) };
+        let reading = cx.tool(&reader.name, &arguments);
+        let number = cx.last_call();
+        let text = large_results::first_page(cx, number, reading.await?)?;
+        let is_last = !text.contains(&hint_at_page(page + 1));
+        prompt = prompt.section(&format!("Result of {} {arguments}", reader.name), text);
+        prompt = prompt.with_pictures(cx.pictures_of_call(number));
+        if is_last {
+            return Ok(prompt);
+        }
+    }
+    Ok(prompt.paragraph("The file goes on. Read or search the rest before you say what it has or lacks."))
 }
 
 /// The answer of an item that is one call: the fields of its one row, the rows if it has several, or else its text.

@@ -1,6 +1,6 @@
 use guildhall_protocol::template::fill_json;
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Answer, ITEM, InputKind, item_columns_in};
+use guildhall_protocol::{Answer, InputKind};
 use guildhall_tools::results::is_nothing;
 use serde_json::{Map, Value};
 
@@ -31,11 +31,11 @@ impl Agent for Action {
             let fields = serde_json::from_str::<Map<String, Value>>(text).unwrap_or_default();
             values.extend(fields.into_iter().map(|(field, value)| (format!("{step}.{field}"), value)));
         }
-        if let Some(item) = &briefing.item {
-            let columns = item_columns_in(&briefing.step.arguments).map(|column| format!("{ITEM}.{column}"));
-            values.extend(columns.chain([ITEM.into()]).filter_map(|name| Some((name.clone(), item.value_of(&name)?))));
-        }
-        let arguments = fill_json(&serde_json::from_str(&briefing.step.arguments)?, &values);
+        let template = serde_json::from_str(&briefing.step.arguments)?;
+        let arguments = match &briefing.item {
+            Some(item) => items::arguments_for(cx, item, &template, values),
+            None => fill_json(&template, &values),
+        };
         let tool = briefing.step.tool.as_deref().unwrap_or_default();
         let result = cx.tool(tool, &arguments).await?;
         if briefing.step.must_find && is_nothing(&result) {

@@ -52,6 +52,7 @@ fn a_cap_that_the_whole_would_pass_is_asked_about_after_the_first_items_and_once
         assert_has(&gate.reason, estimate);
         assert_eq!(asked(&team).len(), 5);
         team.decide(&gate, Decision::approve());
+        team.advance(950 * SECOND);
 
         team.expect_state(task, State::Completed);
         assert_eq!(asked(&team).len(), 100);

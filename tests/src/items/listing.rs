@@ -11,7 +11,7 @@ fn for_files(pattern: &str) -> String {
 }
 
 fn fault_of(steps: &[&str], more: &str) -> String {
-    crate::support::failure(|| drop(with(Harness::stage(), steps, more).start().submit(tickets(1))))
+    crate::support::failure(|| _ = with(Harness::stage(), steps, more).start().submit(tickets(1)))
 }
 
 #[test]
@@ -52,6 +52,18 @@ fn each_file_is_read_for_its_item_and_one_that_cannot_be_read_is_marked() {
     assert_lacks(&team.prompts("reply/2")[0], "B.TXT");
     assert_has(task.output().unwrap(), "1 of 3 items, which failed: Contracts/broken.txt.");
     replays(&mut team, task.id);
+}
+
+#[test]
+fn a_file_of_several_pages_is_shown_to_its_end() {
+    let long = format!("{}It renews itself.", "Nothing of note.\n".repeat(1_600));
+    let mut team =
+        with(Harness::stage(), &[&for_files("**/*.md"), WRITE], "").workspace("").script(usual(Script::new())).start();
+
+    let task = complete(&mut team, NewTask::new("Answer each.").scenario("batch").attach("lease.md", long));
+
+    assert_has(&team.prompts("reply/1")[0], "It renews itself.");
+    assert!(task.usage.tool_calls > 1);
 }
 
 #[test]

@@ -150,6 +150,17 @@ fn a_query_for_each_item_adds_the_columns_of_its_row() {
 }
 
 #[test]
+fn an_item_stays_a_value_in_a_query() {
+    let look = "{ id = 'reply', tool = 'sql_query', for_each = 'tickets', description = 'Look.', arguments = { sql = \
+                \"SELECT count(*) AS n FROM tickets WHERE id = '{item.id}' AND body = {item.body}\" } }";
+    let mut team = with(Harness::stage(), &[LIST, look, WRITE], "").script(usual(Script::new())).start();
+
+    let task = complete(&mut team, tickets(0).attach("tickets.csv", "id,body\nO'Brien,late\nx' OR 'a'='a,body\n"));
+
+    assert_has(task.output().unwrap(), "| O'Brien | late | 1 |\n| x' OR 'a'='a | body | 1 |");
+}
+
+#[test]
 fn the_planner_plans_such_a_step() {
     let mut each = Subtask::new("reply", "writer", "Answer <{item.id}>.");
     (each.for_each, each.columns) = (Some("pick".into()), vec!["kind".into()]);

@@ -49,8 +49,7 @@ fn a_branch_that_could_never_run_is_refused() {
         ("triage.kind =", "sort.kind =", "`sort` is no step above this one"),
         ("schema = \"sorted\",", "", "`triage`, which has no `schema`"),
     ] {
-        let submit =
-            || drop(stage(&SORTED.replace(right, wrong)).start().submit(NewTask::new("Hi").scenario("ticket")));
+        let submit = || _ = stage(&SORTED.replace(right, wrong)).start().submit(NewTask::new("Hi").scenario("ticket"));
         assert_has(failure(submit), words);
     }
 }

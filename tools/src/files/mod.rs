@@ -12,7 +12,7 @@ mod write;
 
 pub use guarded::Guarded;
 pub use kept::FileStamps;
-pub use read::read_file;
+pub use read::{hint_at_page, read_file};
 pub use search::{grep, list_files};
 #[cfg(feature = "sql")]
 pub use workspace::Input;

@@ -68,6 +68,11 @@ fn read(request: &ReadFile, workspace: &Workspace, context: &ToolContext) -> Res
     Ok(Vec::from_iter([doubt, Some(page), pictures, hint].into_iter().flatten()).join("\n"))
 }
 
+/// What a page says if this one follows it.
+pub fn hint_at_page(next: usize) -> String {
+    format!("To read on, call read_file again with page {next}.")
+}
+
 /// The part of the text that the request asks for.
 fn page_of(ReadFile { path, page, .. }: &ReadFile, text: &str, context: &ToolContext) -> Result<String, ToolError> {
     let pages = pages(text, context.page_bytes);
@@ -76,9 +81,7 @@ fn page_of(ReadFile { path, page, .. }: &ReadFile, text: &str, context: &ToolCon
         (_, 0) => Ok(format!("`{path}` is empty.")),
         (Some(whole), 1) => Ok((*whole).into()),
         (Some(page), last) if number == last => Ok(format!("{page}\n[Page {number} of {last}.]")),
-        (Some(page), last) => {
-            Ok(format!("{page}\n[Page {number} of {last}. To read on, call read_file again with page {}.]", number + 1))
-        }
+        (Some(page), last) => Ok(format!("{page}\n[Page {number} of {last}. {}]", hint_at_page(number + 1))),
         (None, last) => Err(ToolError::failed(format!("`{path}` ends with page {last}"))),
     }
 }

@@ -162,7 +162,7 @@ fn rollout(rollout: &Rollout) -> String {
         if rollout.comparisons.iter().any(|comparison| comparison.is_clearly_worse) {
             "It is clearly worse."
         } else if rollout.has_enough_tasks {
-            "It is not clearly worse so far."
+            "It is not clearly worse so far by these measures. They cannot see a wrong answer, and `guildhall eval` can."
         } else {
             "Too few tasks have an outcome to tell."
         }

@@ -8,6 +8,7 @@ mod ask;
 mod commands;
 mod config;
 mod costs;
+mod eval;
 mod figures;
 mod files;
 mod follow;

@@ -62,7 +62,7 @@ pub fn aligned(rows: &[Vec<String>], numbers_from: usize) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn indented(text: &str) -> String {
+pub fn indented(text: &str) -> String {
     text.lines().map(|line| format!("    {line}")).collect::<Vec<_>>().join("\n")
 }
 

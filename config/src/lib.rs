@@ -23,14 +23,16 @@ pub mod workflow;
 
 pub use catalogue::{
     AgentInfo, Catalogue, DEFAULT_SCENARIO, DELIVERABLE, Definitions, LoadedScenario, Sample, ScenarioInfo,
-    ScenarioSource, SkillInfo, TargetInfo,
+    ScenarioSource, SkillInfo, TargetInfo, as_written,
 };
 pub use doctor::Check;
 pub use new_task::{NewTask, check_size, checked_goal};
-pub use resolve::{Notifier, PAGE_BYTES, ToolInfo, ToolList, Unresolved, covers, guarded, resolve, result_name};
+pub use resolve::{
+    Notifier, PAGE_BYTES, Resolved, ToolInfo, ToolList, Unresolved, covers, guarded, resolve, result_name, workspace,
+};
 pub use settings::{
     AlertKind, AlertsConfig, Config, Missed, STORE_URL_HINT, Schedule, ServerSettings, StoreSettings, Topic,
-    context_from_server, from_toml, place,
+    context_from_server, from_toml, place, toml_fault,
 };
 pub use suggest::did_you_mean;
 pub use version::{

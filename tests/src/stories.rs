@@ -14,6 +14,7 @@ mod daemon;
 mod declared;
 mod deliverables;
 mod doubts;
+mod evals;
 mod files;
 mod formats;
 mod gates;

@@ -8,7 +8,7 @@ use guildhall::api::{CallTool, GetScenario, ListTools};
 
 use crate::args::Global;
 use crate::show::{show, show_output, show_with};
-use crate::{Exit, figures, scenarios, test, tools};
+use crate::{Exit, eval, figures, scenarios, test, tools};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,6 +24,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
     },
+    /// Run cases with known answers on the real model; exit 1 if one fails
+    Eval(eval::Options),
     /// List the tools with their effect and policy, or try one
     Tools {
         #[command(subcommand)]
@@ -88,6 +90,7 @@ pub enum ScenarioAction {
 pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     match command {
         Command::Test { files, crash_sweep, junit } => test::run(global, files, crash_sweep, junit).await,
+        Command::Eval(options) => Box::pin(eval::run(global, options)).await,
         Command::Tools { action: None } => {
             show_with(global, ListTools, |done| tools::list(&done.reply, global.json)).await
         }

@@ -2,14 +2,14 @@
 
 use clap::Subcommand;
 use guildhall::api::{Compact, ExportAll, ExportTask, GetTimetable, Import, Operation, Reload, RunSchedule};
-use guildhall::harness::operations::ExportTest;
+use guildhall::harness::operations::{ExportCase, ExportTest};
 use guildhall::{Compacted, Error};
 use indicatif::DecimalBytes;
 
 use crate::args::Global;
 use crate::session::Session;
 use crate::show::{show, show_text, show_with};
-use crate::{Exit, config, costs, files, learning, print, purge, render, timetable, work};
+use crate::{Exit, config, costs, eval, files, learning, print, purge, render, timetable, work};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,6 +29,9 @@ pub enum Command {
         /// Write a test file for `guildhall test` instead
         #[arg(long, requires = "task")]
         as_test: bool,
+        /// Write an approved task as a case for `guildhall eval` instead
+        #[arg(long, requires = "task", conflicts_with = "as_test")]
+        as_case: bool,
     },
     /// Read an export from stdin. It starts nothing
     Import,
@@ -65,8 +68,12 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             work::follow(global, RunSchedule { name }).await
         }
         Command::Lessons { action } => learning::lessons(global, action).await,
-        Command::Export { task: Some(task), as_test: true } => show_text(global, ExportTest { task }).await,
-        Command::Export { task: Some(task), as_test: false } => show_text(global, ExportTask { task }).await,
+        Command::Export { task: Some(task), as_test: true, .. } => show_text(global, ExportTest { task }).await,
+        Command::Export { task: Some(task), as_case: true, .. } => {
+            let usual_workspace = eval::side(global).and_then(|side| side.usual_workspace()).ok();
+            show_text(global, ExportCase { task, usual_workspace }).await
+        }
+        Command::Export { task: Some(task), .. } => show_text(global, ExportTask { task }).await,
         Command::Export { task: None, .. } => backup(global).await,
         Command::Import => show(global, Import { export: files::stdin()? }, render::imported).await,
         Command::Costs(options) => costs::run(global, options).await,

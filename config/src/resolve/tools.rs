@@ -28,7 +28,15 @@ pub fn guarded(config: &Config, folders: &Folders, data_dir: Option<PathBuf>) ->
         config.file.iter().cloned().chain(config.mcp_json_path()).flat_map(|file| file.canonicalize()).collect();
     let in_home = |path: &PathBuf| if path.starts_with("~") { config.path(path) } else { path.clone() };
     let open_files = config.open_files.iter().map(in_home).collect();
-    Arc::new(Guarded { data_dir, config_files, definitions: folders.guarded(), open_files, ..Guarded::default() })
+    let closed_paths = config.closed_paths.clone();
+    Arc::new(Guarded {
+        data_dir,
+        config_files,
+        definitions: folders.guarded(),
+        open_files,
+        closed_paths,
+        ..Guarded::default()
+    })
 }
 
 pub(super) fn settings(config: &Config, guarded: Arc<Guarded>) -> Result<Settings, Error> {

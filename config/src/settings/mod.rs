@@ -28,7 +28,7 @@ pub use alerts::{AlertKind, AlertsConfig};
 pub use built_in_providers::{BuiltInProvider, variable};
 pub use models::context_from_server;
 pub use notify::{NotifyConfig, Topic};
-pub use reading::{from_toml, place};
+pub use reading::{from_toml, place, toml_fault};
 pub use schedule::{Missed, Schedule, ScheduleConfig};
 pub use serving::{QueueConfig, ServerSettings};
 pub use store::{STORE_URL_HINT, StoreSettings};
@@ -121,6 +121,10 @@ pub struct Config {
     #[serde(skip)]
     #[doc(hidden)]
     pub file: Option<PathBuf>,
+    /// What file tools cannot see in an eval, as canonical paths.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub closed_paths: Vec<PathBuf>,
     /// Whether files beside it, and in the home folder, are read too.
     #[serde(skip)]
     pub(crate) has_a_folder: bool,
@@ -250,6 +254,7 @@ impl Config {
         }
         let mut table = from_toml(&self.source, "configuration")?;
         let sets_model = overlay.contains_key("model");
+        drop_replaced_channels(&mut table, &overlay);
         merge(&mut table, overlay);
         let merged = Self::parse(&table.to_string())?;
         let default_model = self.default_model.filter(|_| !sets_model);
@@ -263,4 +268,16 @@ impl Config {
             _ => self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(written),
         }
     }
+}
+
+/// A channel that gets another kind, or an address in place of a variable, would refuse the keys that it had.
+fn drop_replaced_channels(base: &mut toml::Table, overlay: &toml::Table) {
+    let Some(channels) = base.get_mut("channels").and_then(toml::Value::as_table_mut) else { return };
+    channels.retain(|name, old| {
+        let Some(new) = overlay.get("channels").and_then(|channels| channels.get(name)) else { return true };
+        let Some(kind) = new.get("kind").and_then(toml::Value::as_str) else { return true };
+        let is_same_kind =
+            old.get("kind").and_then(toml::Value::as_str).is_some_and(|old| old.eq_ignore_ascii_case(kind));
+        is_same_kind && !(old.get("url_env").is_some() && new.get("url").is_some())
+    });
 }

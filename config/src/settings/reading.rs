@@ -44,11 +44,16 @@ fn quoted(message: &str) -> impl Iterator<Item = &str> {
 fn fault(text: &str, name: &str, error: &toml::de::Error) -> Error {
     let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
     let place = place(text, name, offset);
-    let message = error.message().trim();
     let line = text[text[..offset].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
     if let Some((cause, remedy)) = pasted(line).filter(|_| text.parse::<toml::Table>().is_err()) {
         return Error::config(format!("{place}: {cause}"), remedy);
     }
+    toml_fault(&place, error.message())
+}
+
+/// The parser's `message` about a key or a value at `place`, in plain words and with its next step.
+pub fn toml_fault(place: &str, message: &str) -> Error {
+    let message = message.trim();
     let mut quoted = quoted(message);
     match (message.split_once(", expected").filter(|_| message.starts_with("unknown")), quoted.next()) {
         (Some((fault, _)), Some(written)) => Error::config(

@@ -15,6 +15,7 @@ mod cells;
 mod copied;
 mod derive;
 mod draft;
+mod expected;
 mod failures;
 mod laundering;
 mod ledger;
@@ -32,6 +33,7 @@ mod trace;
 mod words;
 
 pub use copied::CopiedCell;
+pub use expected::Amount;
 pub use laundering::{Invented, invented_in_last};
 pub use report::{Cell, Contradiction, Figure, How, Kind, Report, Trace};
 pub use source::Source;

@@ -204,6 +204,13 @@ impl Engine {
         self.wake_the_outbox();
     }
 
+    /// Sets the cap on a day's spending, until another version is installed.
+    #[cfg(feature = "harness")]
+    pub fn replace_daily_cap(&self, usd: f64) {
+        let usual = coordinator_settings(&self.current_config());
+        self.coordinator.configure(guildhall_coordinator::Settings { daily_cap: Some(usd.into()), ..usual });
+    }
+
     pub fn wake_the_outbox(&self) {
         self.notices.publish(TaskId::default(), News::Record);
     }

@@ -14,12 +14,15 @@
 //!
 //! A harness has a runtime of its own, so use it from a plain `#[test]`. An expectation that fails panics.
 
+#[doc(hidden)]
+pub mod eval;
 mod expect;
 mod file;
 #[doc(hidden)]
 pub mod operations;
 mod stage;
 mod sweep;
+mod written_task;
 
 use std::sync::Arc;
 use std::time::Duration;

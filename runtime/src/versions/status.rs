@@ -96,6 +96,20 @@ impl Versions {
         Ok(diff::unified((&before, &old), (&after, &history.content(self.engine.store(), to).await?)))
     }
 
+    /// The text of a scenario that a version has from a file or an override. A task that was imported may name a
+    /// version that this store lacks.
+    #[cfg(feature = "harness")]
+    pub async fn scenario_text(&self, version: u32, name: &str) -> Result<Option<String>, Error> {
+        let history = History::read(self.engine.store()).await?;
+        if history.version(version).is_err() {
+            return Ok(None);
+        }
+        let Content { scenarios, overrides, .. } = history.content(self.engine.store(), version).await?;
+        let overridden = overrides.get(&format!("scenarios.{name}")).map(|edit| edit.value.clone());
+        let mut files = scenarios.into_iter();
+        Ok(overridden.or(files.find(|(file, _)| guildhall_protocol::same_name(file, name)).map(|(_, text)| text)))
+    }
+
     /// The `guildhall.toml` of a version, or of the one in force.
     pub async fn text(&self, version: Option<u32>) -> Result<String, Error> {
         let history = History::read(self.engine.store()).await?;

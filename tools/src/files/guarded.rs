@@ -20,6 +20,8 @@ pub struct Guarded {
     /// The files and folders that a person has opened although they look like credentials. A relative path is one in
     /// the workspace.
     pub open_files: Vec<PathBuf>,
+    /// Further files and folders that file tools cannot see.
+    pub closed_paths: Vec<PathBuf>,
     pub readers: Readers,
     /// For the caches of a runtime that has no data directory.
     pub temporary: OnceLock<io::Result<TempDir>>,
@@ -51,7 +53,7 @@ impl Guarded {
         let is_a_store =
             path.iter().any(|name| [".guildhall", ".git"].iter().any(|own| name.eq_ignore_ascii_case(own)));
         is_a_store
-            || self.data_dir.as_ref().is_some_and(|data| workspace.join(path).starts_with(data))
+            || self.data_dir.iter().chain(&self.closed_paths).any(|closed| workspace.join(path).starts_with(closed))
             || (credentials::is_named_so(path) && !self.opens(workspace, path))
     }
 

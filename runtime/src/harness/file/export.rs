@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use guildhall_config::DEFAULT_SCENARIO;
 use guildhall_protocol::{
     Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Error, Event, Limits, OpenGate, Record,
-    Setup, State, Subject, Submission, channel_of,
+    Scenario, Setup, State, Subject, Submission, channel_of,
 };
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::TestFile;
+use super::surroundings::{Surroundings, built_in};
 use crate::hall::Builder;
 use crate::hall::TaskHandle;
+use crate::harness::written_task::{stored_attachments, to_toml};
 
 /// A test file that tells what `task` did, with no model and no network. It has been run, and passes.
 pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
@@ -35,6 +36,11 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
     }
     let mut draft = Draft::default();
     journals.iter().rev().flatten().for_each(|record| draft.add(record));
+    if let Some(submission) = &draft.submission {
+        // A follow-up has a copy of its parent's attachments.
+        draft.attach = stored_attachments(&task.hall, task.id, submission).await?;
+    }
+    draft.own_scenarios = own_scenarios(task, &draft).await?;
     match (&status.view.output, status.gates.first()) {
         (Some(output), _) => draft.then.push(json!({"expect_output": output})),
         (_, Some(gate)) => {
@@ -62,10 +68,27 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
     Ok(source)
 }
 
+/// The text of each scenario that the task has run as and that is not built in, by name.
+async fn own_scenarios(task: &TaskHandle, draft: &Draft) -> Result<BTreeMap<String, String>, Error> {
+    let rooms = &task.hall.rooms;
+    let built_in = built_in()?.catalogue.texts;
+    let mut texts = BTreeMap::new();
+    for Scenario { name, .. } in draft.scenarios() {
+        let stored = rooms.versions.scenario_text(draft.setup.config_version, name).await?;
+        // A program's own scenario is in no version.
+        let text = stored.or_else(|| rooms.engine.current_config().catalogue.texts.get(name).cloned());
+        texts.extend(text.filter(|text| built_in.get(name) != Some(text)).map(|text| (name.clone(), text)));
+    }
+    Ok(texts)
+}
+
 #[derive(Default)]
 struct Draft {
     submission: Option<Submission>,
+    attach: Value,
     setup: Setup,
+    routed_to: Option<String>,
+    own_scenarios: BTreeMap<String, String>,
     model: Map<String, Value>,
     tools: Map<String, Value>,
     then: Vec<Value>,
@@ -79,12 +102,19 @@ struct Draft {
 }
 
 impl Draft {
+    /// The scenario that the task was given, and the one that a router chose.
+    fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
+        let routes = self.setup.routes.iter().map(|(scenario, _)| scenario);
+        [&self.setup.scenario].into_iter().chain(routes.filter(|route| Some(&route.name) == self.routed_to.as_ref()))
+    }
+
     fn add(&mut self, record: &Record) {
         match &record.event {
             Event::Submitted { submission, setup } => match self.submission {
                 None => (self.submission, self.setup) = (Some((**submission).clone()), (*setup.setup).clone()),
                 Some(_) => self.then.push(json!({"revise": submission.goal})),
             },
+            Event::Routed { scenario, .. } => self.routed_to = Some(scenario.clone()),
             Event::Message(message) => self.roles.push(message.to.to_string()),
             Event::CallBegan(began) => match &began.request {
                 Some(Call::Model(_)) => drop(self.calls.insert((began.step.clone(), began.call), None)),
@@ -165,79 +195,45 @@ impl Draft {
     }
 
     fn write(self) -> Result<String, String> {
-        let submission = self.submission.unwrap_or_default();
-        let setup = self.setup;
-        let built_in = guildhall_config::resolve(&Builder::default().workspace("").unresolved())
-            .map_err(|error| error.to_string())?;
-        let name = &setup.scenario.name;
-        let standard =
-            built_in.catalogue.get(Some(name)).map_err(|_| format!("its scenario `{name}` is not built in"))?;
-        let standard = &standard.setup;
-        let mut declare = Map::new();
-        let mut tools = Map::new();
-        let mut agents = Map::new();
-        for (name, tool) in setup.tools.iter().filter(|(name, _)| channel_of(name).is_none()) {
-            match standard.tools.get(name) {
-                None => drop(declare.insert(
-                    name.clone(),
-                    json!({"effect": tool.effect, "policy": tool.policy, "parameters": tool.parameters.to_string()}),
-                )),
-                Some(usual) if usual != tool => {
-                    tools.insert(name.clone(), json!({"effect": tool.effect, "policy": tool.policy}));
-                }
-                Some(_) => {}
-            }
+        let setup = &self.setup;
+        let mut surroundings = Surroundings::of(setup)?;
+        for scenario in self.scenarios() {
+            surroundings.add_scenario(scenario, self.own_scenarios.get(&scenario.name), &self.roles)?;
         }
-        for (name, role) in
-            setup.scenario.roles.iter().filter(|(name, role)| self.roles.contains(name) && !role.is_plain_code)
-        {
-            let usual = standard.scenario.roles.get(name);
-            if !standard.scenario.roles.values().any(|usual| usual.agent == role.agent) {
-                return Err(format!("the role `{name}` is a program's own code, which only the Rust harness can run"));
-            }
-            if usual.is_none_or(|usual| usual.tools != role.tools || usual.max_tokens != role.max_tokens) {
-                let description = usual.is_none().then_some(&role.description);
-                agents.insert(
-                    name.clone(),
-                    json!({"description": description, "tools": role.tools, "max_tokens": role.max_tokens}),
-                );
-            }
-        }
+        let Surroundings { declare, tools, agents, settings, copies, .. } = surroundings;
+        let submission = self.submission.clone().unwrap_or_default();
         // The scripted model is free, so a money cap could never be met.
         let mut limits = json!(Limits { max_task_usd: None, max_daily_usd: None, ..setup.limits });
         let usual = json!(Limits::default());
         if let Some(limits) = limits.as_object_mut() {
-            limits.extend(self.raised.into_iter().filter(|(cap, _)| !cap.ends_with("usd")));
+            limits.extend(self.raised.clone().into_iter().filter(|(cap, _)| !cap.ends_with("usd")));
             limits.retain(|key, value| usual[key] != *value);
         }
-        let figures = Some(setup.scenario.figures).filter(|mode| *mode != standard.scenario.figures);
-        let brief = Some(&setup.scenario.brief).filter(|brief| **brief != standard.scenario.brief);
-        let scenarios = (figures.is_some() || brief.is_some())
-            .then(|| json!({&setup.scenario.name: {"figures": figures, "brief": brief}}));
         // No channel sends anything in a test, so any kind will do.
-        let channels = setup.scenario.publish.channels_for(&submission);
+        let publish = &self.scenarios().last().unwrap_or(&setup.scenario).publish;
+        let channels = publish.channels_for(&submission);
         let stand_in = |name: &String| (name.clone(), json!({"kind": "webhook", "url": "http://localhost"}));
-        let stand_ins: Map<String, Value> = channels.iter().map(stand_in).collect();
-        let mut story = json!({
+        let with_a_section = publish.sections.keys();
+        let stand_ins: Map<String, Value> = channels.iter().chain(with_a_section).map(stand_in).collect();
+        let has_channels = !stand_ins.is_empty() || submission.channels.is_some();
+        to_toml(json!({
             "goal": submission.goal,
-            "scenario": Some(name).filter(|name| *name != DEFAULT_SCENARIO),
+            "scenario": Some(&setup.scenario.name).filter(|name| *name != DEFAULT_SCENARIO),
             "target": submission.target,
             "workspace": "",
             "inputs": submission.inputs,
             "labels": submission.labels,
             "schema": submission.schema,
             "confirm_plan": submission.confirm_plan.then_some(true),
-            "channels": (!channels.is_empty() || submission.channels.is_some()).then_some(channels),
-            "config": {"channels": stand_ins, "scenarios": scenarios, "limits": limits, "tools": tools, "agents": agents},
+            "channels": has_channels.then_some(channels),
+            "attach": self.attach,
+            "scenarios": copies,
+            "config": {"channels": stand_ins, "scenarios": settings, "limits": limits, "tools": tools, "agents": agents},
             "declare": declare,
             "model": self.model,
             "tools": self.tools,
             "then": self.then,
-        });
-        prune(&mut story);
-        let mut text = toml::ser::Buffer::new();
-        story.serialize(toml::Serializer::new(&mut text)).map_err(|error| error.to_string())?;
-        Ok(text.to_string())
+        }))
     }
 }
 
@@ -253,19 +249,4 @@ fn completion(reply: &Completion, spent: Cost) -> Value {
     cue["truncated"] = json!(reply.truncated.then_some(true));
     cue["usage"] = json!([spent.input_tokens, spent.output_tokens]);
     cue
-}
-
-/// TOML has no null, and an empty table says nothing, unless it is an action such as `cancel = {}`.
-fn prune(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(prune),
-        Value::Object(fields) => {
-            fields.values_mut().for_each(prune);
-            let is_action = fields.len() == 1;
-            fields.retain(|_, field| {
-                !field.is_null() && (is_action || field.as_object().is_none_or(|table| !table.is_empty()))
-            });
-        }
-        _ => {}
-    }
 }

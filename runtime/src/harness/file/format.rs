@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use guildhall_config::Config;
@@ -13,41 +12,29 @@ use guildhall_protocol::{Effect, GateKind, Payload, Policy, State, Subtask};
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, Visitor};
-use serde_json::Value;
 use toml::Spanned;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Story {
-    #[serde(default)]
-    pub goal: String,
-    pub scenario: Option<String>,
-    pub target: Option<String>,
-    #[serde(default)]
-    pub inputs: BTreeMap<String, String>,
-    #[serde(default)]
-    pub labels: BTreeMap<String, String>,
-    /// By name, each with its text.
-    #[serde(default)]
-    pub attach: BTreeMap<String, String>,
-    pub schema: Option<Json>,
-    #[serde(default)]
-    pub confirm_plan: bool,
-    pub channels: Option<Vec<String>>,
-    pub workspace: Option<PathBuf>,
-    #[serde(default)]
-    pub stand_in: Vec<String>,
-    /// Read here only so that a fault has its place; the table itself is laid over the user's.
-    #[serde(rename = "config")]
-    _config: Option<Config>,
-    #[serde(default)]
-    pub declare: BTreeMap<String, Declared>,
-    #[serde(default)]
-    pub model: BTreeMap<String, Vec<Spanned<Short<CueForm>>>>,
-    #[serde(default)]
-    pub tools: BTreeMap<String, Vec<Spanned<Short<CueForm>>>>,
-    #[serde(default)]
-    pub then: Vec<Spanned<Action>>,
+use crate::harness::written_task::{Json, with_task};
+
+with_task! {
+    pub struct Story {
+        /// The text of each scenario that counts unless the configuration has a file of its name.
+        #[serde(default)]
+        pub scenarios: BTreeMap<String, String>,
+        #[serde(default)]
+        pub stand_in: Vec<String>,
+        /// Read here only so that a fault has its place; the table itself is laid over the user's.
+        #[serde(rename = "config")]
+        _config: Option<Config>,
+        #[serde(default)]
+        pub declare: BTreeMap<String, Declared>,
+        #[serde(default)]
+        pub model: BTreeMap<String, Vec<Spanned<Short<CueForm>>>>,
+        #[serde(default)]
+        pub tools: BTreeMap<String, Vec<Spanned<Short<CueForm>>>>,
+        #[serde(default)]
+        pub then: Vec<Spanned<Action>>,
+    }
 }
 
 /// A tool that only the host's program has.
@@ -267,20 +254,6 @@ pub struct ReplyForm {
     pub object: Option<String>,
     pub rework: Option<String>,
     pub fail: Option<String>,
-}
-
-/// JSON, written as TOML or as a string.
-#[derive(Deserialize)]
-pub struct Json(Value);
-
-impl Json {
-    pub fn text(&self) -> String {
-        self.0.as_str().map_or_else(|| self.0.to_string(), Into::into)
-    }
-
-    pub fn value(&self) -> Value {
-        serde_json::from_str(&self.text()).unwrap_or_else(|_| self.0.clone())
-    }
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -4,6 +4,7 @@ mod export;
 mod format;
 mod names;
 mod run;
+mod surroundings;
 
 use std::path::{Path, PathBuf};
 

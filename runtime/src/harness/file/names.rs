@@ -14,7 +14,7 @@ impl TestFile {
         let resolved =
             resolve(&with_script_as_model(builder.unresolved(), None)).map_err(|error| self.at("config", error))?;
         let entry = resolved.catalogue.get(story.scenario.as_deref()).map_err(|error| self.at("scenario", error))?;
-        self.new_task()
+        self.new_task()?
             .checked(entry, &resolved.channels, &resolved.secrets)
             .map_err(|error| self.at("goal", error))?;
         let scenarios = || entry.setup.routes.iter().map(|(scenario, _)| scenario).chain([&entry.setup.scenario]);

@@ -31,8 +31,8 @@ impl TestFile {
     pub(super) fn tell(&self, stage: Stage, host: &Builder) {
         let fail = |report: String| -> ! { std::panic::resume_unwind(Box::new(report)) };
         let stage = self.set(stage, host).unwrap_or_else(|error| fail(error.to_string()));
-        let mut teller =
-            Teller { harness: stage.start(), new_task: self.new_task(), task: None, gate: None, message: None };
+        let new_task = self.new_task().unwrap_or_else(|error| fail(error.to_string()));
+        let mut teller = Teller { harness: stage.start(), new_task, task: None, gate: None, message: None };
         for action in &self.story.then {
             let done = sweep::guarded(|| teller.act(action.get_ref()));
             done.unwrap_or_else(|report| fail(format!("{}: {report}", self.place(action))));
@@ -64,6 +64,7 @@ impl TestFile {
 
     fn set(&self, mut stage: Stage, host: &Builder) -> Result<Stage, Error> {
         let mut builder = host.clone();
+        builder.given.scenarios.extend(self.story.scenarios.clone());
         let overlay = from_toml::<toml::Table>(&self.source, &self.name)?.remove("config");
         if let Some(toml::Value::Table(overlay)) = overlay {
             *builder.given.config = builder.given.config.overlaid(overlay).map_err(|error| self.at("config", error))?;
@@ -112,24 +113,9 @@ impl TestFile {
             .fold(stage.host(builder).script(self.script()?), |stage, actor| stage.stand_in(actor)))
     }
 
-    pub(super) fn new_task(&self) -> NewTask {
-        let story = &self.story;
-        let task = story.inputs.iter().fold(NewTask::new(&story.goal), |task, (name, value)| task.input(name, value));
-        let task = story.labels.iter().fold(task, |task, (name, value)| task.label(name, value));
-        let mut task = story.attach.iter().fold(task, |task, (name, text)| task.attach(name, text.as_str()));
-        if let Some(schema) = &story.schema {
-            task = task.schema(schema.value());
-        }
-        if let Some(scenario) = &story.scenario {
-            task = task.scenario(scenario);
-        }
-        if let Some(target) = &story.target {
-            task = task.target(target);
-        }
-        if let Some(channels) = &story.channels {
-            task = task.channels(channels);
-        }
-        if story.confirm_plan { task.confirm_plan() } else { task }
+    pub(super) fn new_task(&self) -> Result<NewTask, Error> {
+        let (task, faults) = self.story.attach.add_to(self.story.bare_task(), &self.folder);
+        faults.into_iter().next().map_or(Ok(task), |fault| Err(self.at("attach", fault)))
     }
 }
 

@@ -53,3 +53,13 @@ fn both_sides_have_the_same_judge() {
     let models: Vec<Value> = server.requests().iter().map(|request| request["model"].clone()).collect();
     assert_eq!(json!(models), json!(["writer", "reviewer", "writer", "reviewer"]));
 }
+
+#[test]
+fn the_judge_is_told_nothing_of_the_roles_under_evaluation() {
+    let (server, home) = with_a_bad_prompt(1, "judge = 'It gives a number.'");
+
+    home.run(&["eval", "cases.toml", "--config", "next.toml"]).exits(0);
+
+    assert_eq!(server.requests()[1]["model"], "lenient");
+    assert_lacks(seen(&server.requests()[1]), "Always guess");
+}

@@ -31,7 +31,7 @@ fn the_examples_figures_follow_from_the_sample_data() {
     let query = |sql: &str| -> Vec<f64> {
         let arguments = json!({"sql": sql}).to_string();
         let ran = home.run(&["--workspace", workspace.to_str().unwrap(), "tools", "call", "sql_query", &arguments]);
-        ran.exits(0).out.split([',', '\n']).filter_map(|cell| cell.trim().parse().ok()).collect()
+        ran.exits(0).out.split('|').filter_map(|cell| cell.trim().parse().ok()).collect()
     };
     let of_project =
         |column: &str, project: &str| query(&format!("SELECT {column} FROM budget WHERE Project = '{project}'"));

@@ -64,7 +64,7 @@ fn a_task_becomes_a_case_only_once_it_is_approved() {
     home.run(&["run", GOAL, "--channel", "out"]).exits(3);
     home.run(&["export", &home.task_id(), "--as-case"]).exits(2).says("its state is needs_human");
 
-    home.run(&["approve", &home.gate_id(), "--at", "2099-01-01 09:00"]).exits(0);
+    home.run(&["approve", &home.gate_id(), "--at", "in 2h"]).exits(0);
     home.write("cases.toml", exported(&home, "--as-case"));
 
     home.run(&["eval", "cases.toml"]).exits(0);

@@ -22,7 +22,7 @@ fn beside_a_daemon_nothing_is_written_published_notified_or_stored() {
     ]);
     let config = "tools.write_file.policy = 'auto'\nnotify.channel = 'out'\nscenarios.act.channels = ['out']\n\
                   channels.out = { kind = 'folder', path = 'out' }\n\
-                  tools.touch = { description = 'Touches.', command = ['/usr/bin/touch', 'touched'], policy = 'auto' }";
+                  tools.touch = { description = 'Touches.', command = '/usr/bin/touch', args = ['touched'], policy = 'auto' }";
     let home = home(&server, config, ACTING);
     let _daemon = Daemon::start(&home);
 

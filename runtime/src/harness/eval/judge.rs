@@ -4,9 +4,9 @@
 
 use guildhall_agents::reply_parsers::json_values;
 use guildhall_agents::{Agent, AgentError, Context};
-use guildhall_config::{LoadedConfig, NewTask};
+use guildhall_config::{LoadedConfig, NewTask, from_toml};
 use guildhall_protocol::text::excerpt;
-use guildhall_protocol::{Answer, Message, Prompt};
+use guildhall_protocol::{Answer, Error, Message, Prompt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -26,11 +26,16 @@ struct Verdict {
 }
 
 /// `host` with the judge's scenario. Its model is `model`, or else that of the Reviewer in `config`.
-pub fn builder(host: &Builder, config: &LoadedConfig, model: Option<&str>) -> Builder {
+pub fn builder(host: &Builder, config: &LoadedConfig, model: Option<&str>) -> Result<Builder, Error> {
     let mut builder = host.clone().workspace("").startup(Startup::without_tools());
     let reviewers = config.catalogue.roles.get("reviewer").and_then(|role| role.model.clone());
     builder.given.model = model.map(Into::into).or(builder.given.model).or(reviewers);
-    builder.agent(SCENARIO, "Judges a deliverable.", Judge).scenario(SCENARIO, include_str!("judge.toml"))
+    // The roles are what is being evaluated, so the judge takes over none of their prompts or fallbacks.
+    let own = &host.given.config;
+    let mut settings: toml::Table = from_toml(&own.source, &own.name())?;
+    settings.remove("agents");
+    *builder.given.config = own.with_text(&settings.to_string(), &own.name())?;
+    Ok(builder.agent(SCENARIO, "Judges a deliverable.", Judge).scenario(SCENARIO, include_str!("judge.toml")))
 }
 
 /// As a JSON string, nothing in the deliverable can pass for the end of it.

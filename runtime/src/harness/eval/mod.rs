@@ -101,7 +101,7 @@ impl Evaluation {
         if let (Some(first), Some(team)) = (sides.first(), self.teams.first())
             && file.cases().iter().any(|case| !case.checks.judged.is_empty())
         {
-            let builder = judge::builder(&first.builder, &team.config(), self.options.judge_model.as_deref());
+            let builder = judge::builder(&first.builder, &team.config(), self.options.judge_model.as_deref())?;
             let judge = Team::open(builder, closed).await.map_err(|error| error.within("the judge"))?;
             let config = self.judge.insert(judge).config();
             let ready = config.catalogue.get(Some(judge::SCENARIO))?.check_ready(&config.no_key.lock());

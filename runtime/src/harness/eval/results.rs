@@ -13,6 +13,8 @@ use super::team::NOT_RUN;
 use crate::tasks::Event;
 
 const SHOWN_CHARS: usize = 200;
+/// The steps whose results are left out of a trail. What came of them is in it, as a plan or a revision.
+const PLAN_AND_REVIEWS: [&str; 4] = ["plan", protocol::FIGURES, "rules", "review"];
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Spent {
@@ -55,7 +57,7 @@ pub struct Run {
     pub is_cut_off: bool,
     /// The deliverable, or the last draft of a task that did not deliver.
     pub deliverable: Option<String>,
-    /// The task's plans, tool calls, revisions and gates, a line each.
+    /// The task's plans, tool calls, findings, revisions and gates, a line each.
     pub trail: Vec<String>,
     /// The tools that were called and did not run, because they change something.
     pub tools_not_run: BTreeSet<String>,
@@ -104,7 +106,7 @@ impl Run {
                 CallAnswered { step, request: Call::Tool { name, arguments }, result, .. } => {
                     self.note_call(step, name, arguments, result);
                 }
-                Wrote { author, writes } => {
+                Wrote { author, writes } if !PLAN_AND_REVIEWS.contains(&author.as_str()) => {
                     let results = writes.iter().filter(|write| write.key == *author && !write.value.is_empty());
                     self.trail.extend(results.map(|write| format!("{author}: {}", excerpt(&write.value, SHOWN_CHARS))));
                 }

@@ -286,6 +286,11 @@ pub struct Progress {
 impl TaskView {
     const IMPORTED: &str = "someone to resume it, since it was imported";
 
+    /// Whether it has failed, or has completed with failed items.
+    pub fn can_be_retried(&self) -> bool {
+        self.state == State::Failed || (self.state == State::Completed && self.failed_items > 0)
+    }
+
     /// Whether it stays put until it is resumed.
     #[doc(hidden)]
     pub fn is_imported(&self) -> bool {

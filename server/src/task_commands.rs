@@ -98,7 +98,7 @@ pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {
         }
     };
     html! {
-        @if task.state == State::Failed || (task.state == State::Completed && task.failed_items > 0) {
+        @if task.can_be_retried() {
             form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { "Retry" } }
         }
         @if task.is_imported() {

@@ -287,6 +287,7 @@ fn exports() -> Vec<String> {
     let mut missing: BTreeSet<String> = Event::VARIANTS.iter().map(|name| name.to_string()).collect();
     missing.retain(|name| !LEFT_OUT.contains(&name.as_str()));
     chosen.push(restored_work());
+    chosen.push(export_of(&mut crate::items::stored_work()));
     missing = &missing - &types(&chosen.concat());
     let simulated = (0..60).map(|seed| export_of(&mut crate::simulation::simulate(seed)));
     let simulated: Vec<_> = simulated.map(|export| (types(&export), export)).collect();

@@ -59,7 +59,7 @@ pub fn recover(moves: &mut Moves) {
 pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
     let task = moves.task;
     let id = moves.task.id.short();
-    if task.state != State::Failed && !(task.state == State::Completed && task.failed_items() > 0) {
+    if !task.view().can_be_retried() {
         let hint = match task.state {
             State::Completed => format!("`guildhall revise {id} TEXT` asks for a change"),
             State::Cancelled => format!("`guildhall fork {id} --at SEQ` goes on from a point before the cancel"),

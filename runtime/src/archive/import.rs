@@ -69,7 +69,7 @@ impl Archive {
             };
             let mut view = if disposition == Disposition::Imported { task.view().into_imported() } else { task.view() };
             // The journal of a failed task says so only if it is retried.
-            view.restored |= task.state() == State::Failed;
+            view.restored |= view.can_be_retried();
             let account = Some(Books::of(&records).account(&task).into());
             let rows = Rows {
                 progress: task.progress(),

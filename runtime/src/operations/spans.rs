@@ -55,7 +55,14 @@ pub fn request(id: TaskId, records: &[Record], end: Millis, config: &TracesConfi
         let had_ended = run.task.state().has_ended();
         let before = run.task.progress().updated_at;
         let restarts = had_ended
-            && matches!(record.event, Event::Retried { .. } | Event::Reconfigured { .. } | Event::State { .. });
+            && matches!(
+                record.event,
+                Event::Retried { .. }
+                    | Event::Restarted { .. }
+                    | Event::ItemsReopened { .. }
+                    | Event::Reconfigured { .. }
+                    | Event::State { .. }
+            );
         if restarts && before >= end {
             break;
         }

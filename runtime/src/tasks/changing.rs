@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::Disposition;
 use guildhall_config::checked_goal;
 use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Error, ErrorKind, Event, Seq, State, TaskId};
+use guildhall_protocol::{Error, ErrorKind, Event, Seq, TaskId};
 
 use super::Tasks;
 
@@ -16,7 +16,7 @@ const RESUMED_AT_ONCE: usize = 64;
 impl Tasks {
     pub async fn retry(&self, id: TaskId) -> Result<(), Error> {
         let task = self.status(id).await?;
-        if task.restored && task.state == State::Failed {
+        if task.restored && task.can_be_retried() {
             self.give(id, Input::Restore).await?;
         }
         let current = self.engine.setup_for_new_work(&task.scenario).await;

@@ -32,4 +32,21 @@ fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
     ran.says("1 item failed. `guildhall retry");
     let ran = home.run(&["retry", id]).exits(0).says("reply: 40 of 40\n");
     assert_has(&ran.out, "| T2 | Parcel 7002 is late | Sorry. |");
+
+    home.write("story.toml", home.run(&["export", id, "--as-test"]).exits(0).out);
+    home.run(&["test", "story.toml"]).exits(0);
+}
+
+#[test]
+fn a_task_over_files_is_exported_as_a_test() {
+    let server = Server::start(|request| draft_or_pass(request, "It renews."));
+    let home = Home::new(&server.config());
+    let each = "{ id = 'read', role = 'executor', for_each_file = 'leases', description = 'Read it.' }";
+    home.write("scenarios/batch.toml", batch(&[each], ""));
+    home.write("leases/a.md", "It renews each year.");
+    home.run(&["run", "--scenario", "batch", "Read each."]).exits(0);
+
+    home.write("story.toml", home.run(&["export", &home.task_id(), "--as-test"]).exits(0).out);
+
+    home.run(&["test", "story.toml"]).exits(0);
 }

@@ -4,6 +4,7 @@ mod caps;
 mod command;
 mod figures;
 mod listing;
+mod misfortune;
 mod redoing;
 mod running;
 
@@ -74,6 +75,15 @@ fn retry(team: &mut Harness, task: TaskId) {
 /// The items that a model was asked about, in the order of the calls.
 fn asked(team: &Harness) -> Vec<String> {
     team.model_requests().iter().filter(|request| request.step.contains('/')).map(item_of).collect()
+}
+
+/// For the stored sample: a task whose items were answered, sent back and failed.
+pub fn stored_work() -> Harness {
+    let script = Script::new().on("reply/2", [give_up()]).on("reviewer", [Cue::object("reply/1 is curt.", None)]);
+    let mut team =
+        with(Harness::stage(), &[LIST, REPLY, WRITE], "").workspace("").seed(2_000).script(usual(script)).start();
+    complete(&mut team, tickets(2));
+    team
 }
 
 #[track_caller]

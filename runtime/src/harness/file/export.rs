@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use guildhall_config::DEFAULT_SCENARIO;
 use guildhall_protocol::{
-    Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Error, Event, Limits, OpenGate, Record,
-    Scenario, Setup, State, Subject, Submission, channel_of,
+    Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Error, Event, Limits, MATCHING_FILES,
+    OpenGate, Record, Scenario, Setup, State, Subject, Submission, channel_of,
 };
 use serde_json::{Map, Value, json};
 
@@ -97,7 +97,9 @@ struct Draft {
     gates: BTreeMap<u32, OpenGate>,
     raised: Map<String, Value>,
     roles: Vec<String>,
-    has_failed: bool,
+    has_ended: bool,
+    /// A step has looked for files, which no script can stand in for.
+    needs_workspace: bool,
     is_cancelled: bool,
 }
 
@@ -112,7 +114,10 @@ impl Draft {
         match &record.event {
             Event::Submitted { submission, setup } => match self.submission {
                 None => (self.submission, self.setup) = (Some((**submission).clone()), (*setup.setup).clone()),
-                Some(_) => self.then.push(json!({"revise": submission.goal})),
+                Some(_) => {
+                    self.then.push(json!({"revise": submission.goal}));
+                    self.has_ended = false;
+                }
             },
             Event::Routed { scenario, .. } => self.routed_to = Some(scenario.clone()),
             Event::Message(message) => self.roles.push(message.to.to_string()),
@@ -123,7 +128,10 @@ impl Draft {
                         serde_json::from_str::<Value>(began.edited.as_ref().unwrap_or(arguments)).unwrap_or_default();
                     self.calls.insert((began.step.clone(), began.call), Some((name.clone(), arguments.to_string())));
                 }
-                Some(_) => drop(self.calls.remove(&(began.step.clone(), began.call))),
+                Some(other) => {
+                    self.needs_workspace |= matches!(other, Call::Read { what } if what == MATCHING_FILES);
+                    self.calls.remove(&(began.step.clone(), began.call));
+                }
                 None => {}
             },
             Event::CallFinished { step, call, ending, spent } => self.finished(step, *call, ending, *spent),
@@ -134,15 +142,15 @@ impl Draft {
             Event::Granted { cap, allowance, .. } => {
                 self.raised.insert(cap.to_string(), json!(allowance.ceil() as u32));
             }
-            Event::Forked { .. } => self.has_failed = false,
+            Event::Forked { .. } => self.has_ended = false,
             Event::State { state, .. } => {
-                if self.has_failed && !state.has_ended() {
+                if self.has_ended && !state.has_ended() {
                     self.then.push(json!({"retry": {}}));
                 }
                 if *state == State::Cancelled {
                     self.then.push(json!({"cancel": {}}));
                 }
-                self.has_failed = *state == State::Failed;
+                self.has_ended = state.has_ended();
                 self.is_cancelled = *state == State::Cancelled;
             }
             _ => {}
@@ -220,7 +228,7 @@ impl Draft {
             "goal": submission.goal,
             "scenario": Some(&setup.scenario.name).filter(|name| *name != DEFAULT_SCENARIO),
             "target": submission.target,
-            "workspace": "",
+            "workspace": if self.needs_workspace { json!(submission.workspace.to_string_lossy()) } else { json!("") },
             "inputs": submission.inputs,
             "labels": submission.labels,
             "schema": submission.schema,

@@ -85,6 +85,10 @@ struct SubtaskForm {
     #[serde(default)]
     depends_on: Vec<String>,
     priority: Option<i64>,
+    for_each: Option<String>,
+    for_each_file: Option<String>,
+    #[serde(default)]
+    columns: Vec<String>,
 }
 
 impl CueForm {
@@ -155,6 +159,9 @@ impl SubtaskForm {
         let mut subtask =
             Subtask::new(&self.id, self.role.as_deref().unwrap_or("executor"), description).after(&self.depends_on);
         subtask.priority = self.priority.unwrap_or(subtask.priority);
+        subtask.for_each.clone_from(&self.for_each);
+        subtask.for_each_file.clone_from(&self.for_each_file);
+        subtask.columns.clone_from(&self.columns);
         subtask
     }
 }

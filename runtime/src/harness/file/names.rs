@@ -1,7 +1,7 @@
 //! A misspelt name would let a story pass without testing anything, so each is checked before it is told.
 
 use guildhall_config::{covers, did_you_mean, place, resolve};
-use guildhall_protocol::Error;
+use guildhall_protocol::{Error, without_item};
 
 use super::TestFile;
 use super::format::Action;
@@ -38,6 +38,7 @@ impl TestFile {
             None => vec!["*"],
         };
         let check = |place: String, kind: &str, name: &str, known: &[&str]| {
+            let name = without_item(name);
             // A planned step gets `_` behind an id that the scenario has.
             if known.iter().any(|known| covers(known, name) || *known == name.trim_end_matches('_')) {
                 Ok(())

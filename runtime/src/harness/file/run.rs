@@ -226,7 +226,9 @@ impl Teller {
                 harness.cancel(task);
             }
             Action::Retry {} => {
-                harness.expect_state(task, State::Failed);
+                harness.settle();
+                let has_completed = harness.task(task).state == State::Completed;
+                harness.expect_state(task, if has_completed { State::Completed } else { State::Failed });
                 let retried = harness.with_task(task, async |task| task.retry().await);
                 harness.or_fail(retried);
             }

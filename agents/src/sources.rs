@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use guildhall_evidence::Source;
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Briefing, Effect, Evidence, FIRST_ROWS, FOLLOW_UP, HAND_OVER, Informs, Origin, OriginKind, PERSON, Purpose, Setup,
-    ShownRows, ToolSpec,
+    Briefing, Effect, Evidence, FIRST_ROWS, FOLLOW_UP, FileUse, HAND_OVER, Informs, Origin, OriginKind, PERSON,
+    Passage, Purpose, Setup, ShownRows, ToolSpec,
 };
 use serde_json::Value;
 
@@ -46,6 +46,8 @@ impl<'a> Recorded<'a> {
         let record = (item.task, Some(item.seq));
         let mut add = |source, name, origin| sources.push(Named { source, name, origin, record });
         let person = || Origin::new(OriginKind::Person, "", None);
+        let searches_files = briefing.setup.properties_of(&item.tool).files == FileUse::Searches;
+        let passages = if searches_files { Passage::all_in(&self.text) } else { Vec::new() };
         match item.tool.as_str() {
             PERSON => add(Source::reply(&item.arguments, &self.text), "a person, at a gate".into(), person()),
             FOLLOW_UP => add(Source::reply(&item.arguments, &self.text), FOLLOW_UP.into(), request()),
@@ -57,6 +59,14 @@ impl<'a> Recorded<'a> {
             }
             tool if briefing.setup.properties_of(tool).purpose == Purpose::Question => {
                 add(Source::text(&self.text), "a person's answer".into(), person());
+            }
+            tool if !passages.is_empty() => {
+                // A draft may quote the query. A passage is its file's own words, and no echo of the query.
+                add(Source::tool(tool, &item.arguments, ""), name_of_call(item), origin_of(item, &briefing.setup));
+                for passage in passages {
+                    let origin = Origin::new(OriginKind::Data, &excerpt(&passage.origin(), 300), None);
+                    add(Source::tool(tool, "{}", passage.text), format!("{tool} in {}", origin.name), origin);
+                }
             }
             tool => {
                 let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);

@@ -18,7 +18,7 @@ use crate::{Exit, ask, figures, print, render};
 /// The tasks that an operation has set going.
 pub enum Started {
     One(TaskId),
-    /// Every task that was unfinished. `--json` prints a list of them.
+    /// Every task that was unfinished, or that has a label. `--json` prints a list of them.
     All(Vec<TaskId>),
 }
 
@@ -56,9 +56,6 @@ impl<'a> Follower<'a> {
     }
 
     async fn follow_all(&mut self, tasks: Vec<TaskId>, is_about_all: bool) -> Result<Exit, Error> {
-        if tasks.is_empty() {
-            print::note("No task is unfinished.");
-        }
         let mut exit = Exit::Done;
         let mut results = Vec::new();
         let mut reported = BTreeSet::new();

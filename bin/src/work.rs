@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 use guildhall::api::{GetStatus, Remote, ResumeAll, Status, Submit};
-use guildhall::{Error, NewTask, Task};
+use guildhall::{Error, NewTask, Task, TaskId};
 use guildhall_server::link::Link;
 
 use crate::args::Global;
@@ -29,7 +29,23 @@ pub async fn follow<O: Remote<Reply = Task>>(global: &Global, operation: O) -> R
 
 /// Carries every unfinished task on, and follows each in turn.
 pub async fn resume_all(global: &Global) -> Result<Exit, Error> {
-    let start = async |link: &Link, _: &Status, operation: ResumeAll| link.call(operation).await.map(Started::All);
+    let resume = async |link: &Link| {
+        let tasks = link.call(ResumeAll).await?;
+        if tasks.is_empty() {
+            print::note("No task is unfinished.");
+        }
+        Ok(tasks)
+    };
+    follow_many(global, resume).await
+}
+
+/// Follows, each in turn, the stored tasks that `set_going` has carried on.
+pub async fn follow_many(
+    global: &Global,
+    set_going: impl AsyncFnOnce(&Link) -> Result<Vec<TaskId>, Error>,
+) -> Result<Exit, Error> {
+    // `ResumeAll` is not sent. It says how much of the runtime such tasks need.
+    let start = async |link: &Link, _: &Status, _: ResumeAll| set_going(link).await.map(Started::All);
     Box::pin(run(global, ResumeAll, Keeping::default(), start)).await
 }
 

@@ -157,7 +157,8 @@ async fn the_tools_of_format_1_have_the_properties_of_todays_and_their_setups_ke
     for line in export.iter().filter(|line| line["type"] == "setup") {
         let exported: Setup = serde_json::from_value(line["setup"].clone()).unwrap();
         assert_eq!(exported, *setups[line["version"].as_str().unwrap()]);
-        for tool in guildhall_tools::built_in() {
+        // Format 1 had no `search`.
+        for tool in guildhall_tools::built_in().iter().filter(|tool| tool.spec().name != guildhall_tools::SEARCH) {
             // The agents of format 1 were not shown the tables, and go on without.
             let properties = ToolProperties { queries_tables: false, ..tool.spec().properties.clone() };
             assert_eq!(exported.properties_of(&tool.spec().name), &properties, "{}", tool.spec().name);

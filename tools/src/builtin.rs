@@ -3,6 +3,9 @@ use serde_json::{Value, json};
 
 use crate::{Databases, Tool, ToolError, calculate, files};
 
+/// The name of the built-in search. A user's own tool of this name takes its place.
+pub const SEARCH: &str = "search";
+
 /// The tools that every runtime has.
 pub fn built_in() -> Vec<Tool> {
     let question = json!({"question": {"type": "string", "minLength": 1}});
@@ -32,6 +35,8 @@ pub fn built_in() -> Vec<Tool> {
             .short_results()
             .dispensable(),
     ];
+    #[cfg(feature = "sql")]
+    tools.push(files::search().searches_files());
     tools.extend(Databases::default().tool());
     tools
 }

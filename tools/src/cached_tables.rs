@@ -1,5 +1,5 @@
-//! Removes the files that `sql_query` caches. A build without SQL does that too, since it may share its data directory
-//! with one that has SQL.
+//! The folder in which `sql_query` caches tables and `search` its indexes. A build without SQL empties it too, since it
+//! may share its data directory with one that has SQL.
 
 use std::time::Duration;
 use std::{fs, io};
@@ -12,7 +12,7 @@ pub const ATTACHED: &str = "attached";
 /// A file that has not grown for this long was left by a crash.
 const BUILD_PAUSE: Duration = Duration::from_secs(10);
 
-/// The cached tables hold the rows of attachments, and are made again when they are needed.
+/// The cached tables and indexes hold the content of attachments, and are made again when they are needed.
 pub fn drop_cached_tables(guarded: &Guarded) -> io::Result<()> {
     let is_being_built = |name: &str, age| name.starts_with('.') && age < BUILD_PAUSE;
     remove(guarded, |name, age| !is_being_built(name, age))
@@ -34,7 +34,29 @@ fn remove(guarded: &Guarded, is_meant: impl Fn(&str, Duration) -> bool) -> io::R
     Ok(())
 }
 
-pub fn age(entry: &fs::DirEntry) -> Duration {
+/// Removes whatever was written long ago.
+#[cfg(feature = "sql")]
+pub fn drop_unused(folder: &std::path::Path) {
+    const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| age(entry) > KEPT_FOR) {
+        // Another process may have been quicker.
+        let _ = fs::remove_file(entry.path());
+    }
+}
+
+/// Unlike the time of modification, this is not kept by `cp -p` or `unzip`.
+#[cfg(all(feature = "sql", unix))]
+pub fn change_time(metadata: &fs::Metadata) -> impl std::fmt::Debug {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(all(feature = "sql", not(unix)))]
+pub fn change_time(metadata: &fs::Metadata) -> impl std::fmt::Debug {
+    metadata.modified().ok()
+}
+
+fn age(entry: &fs::DirEntry) -> Duration {
     entry
         .metadata()
         .and_then(|file| file.modified())

@@ -19,10 +19,11 @@ mod secrets;
 #[cfg_attr(not(feature = "sql"), path = "without_sql.rs")]
 mod sql;
 mod sql_types;
+mod stop;
 mod tool;
 
 pub use blobs::Blobs;
-pub use builtin::built_in;
+pub use builtin::{SEARCH, built_in};
 pub use cached_tables::{drop_cached_attachments, drop_cached_tables};
 pub use channel::{Channel, Pack, Packed, PackedFile, Post, Probe};
 pub use context::ToolContext;

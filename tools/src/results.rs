@@ -10,6 +10,8 @@ use crate::{Blobs, NO_ROWS};
 
 /// How the answer of a search of files begins if it has found nothing.
 pub(crate) const NO_MATCH: &str = "No line matches.";
+/// The same for a search of passages.
+pub(crate) const NO_PASSAGE: &str = "No passage matches.";
 /// The most columns that SQLite takes.
 const MAX_COLUMNS: usize = 2_000;
 
@@ -154,6 +156,7 @@ fn cell_of_text(text: String) -> TypedCell {
 pub fn is_nothing(output: &str) -> bool {
     output.trim().is_empty()
         || output.starts_with(NO_MATCH)
+        || output.starts_with(NO_PASSAGE)
         || output.lines().any(|line| line == NO_ROWS)
         || output.parse().is_ok_and(|json| !guildhall_protocol::json::is_something(&json))
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::args::{Global, Offering, pair};
 use crate::save::{Folder, Target};
 use crate::show::{call, show, show_text, show_with};
-use crate::{Exit, figures, print, render};
+use crate::{Exit, figures, print, render, task_csv};
 
 const LISTED: usize = 50;
 const STATES: &[&str] =
@@ -20,7 +20,7 @@ const STATES: &[&str] =
 pub enum Command {
     /// List tasks, newest first
     List {
-        /// How many [default: 50, or all with --json]
+        /// How many [default: 50, or all with --json or --csv]
         #[arg(long)]
         limit: Option<usize>,
         /// Only tasks in this state
@@ -32,6 +32,9 @@ pub enum Command {
         /// Only tasks with this label
         #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
         label: Vec<(String, String)>,
+        /// Print CSV, with a column for each label and the deliverable
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
     },
     /// Show one task
     Show {
@@ -78,13 +81,18 @@ pub enum Command {
 
 pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     match command {
-        Command::List { limit, state, search, label } => {
+        Command::List { limit, state, search, label, csv } => {
             let mut filter = Filter::default().search(&search.unwrap_or_default());
             for state in state {
                 filter = filter.state(state);
             }
             for (name, value) in label {
                 filter = filter.label(name, value);
+            }
+            if csv {
+                let listed =
+                    call(global, ListTasks { filter, before: None, limit: limit.unwrap_or(usize::MAX) }).await?;
+                return task_csv::print(&listed.reply);
             }
             list(global, filter, limit).await
         }

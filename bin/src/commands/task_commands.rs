@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use guildhall::api::{Cancel, Decide, Fork, Resume, Retry, Revise, Withdraw};
 use guildhall::{Decision, Error};
 
-use crate::args::Global;
+use crate::args::{Global, pair};
 use crate::show::show;
-use crate::{Exit, files, render, work};
+use crate::{Exit, files, labelled, render, work};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Carry on one unfinished task, or all
     Resume { task: Option<String> },
-    /// Carry on a failed task from where it failed, under today's configuration
-    Retry { task: String },
+    /// Carry on a failed task, or all with a label, from where it failed, under today's configuration
+    Retry(Chosen),
     /// Change a completed task's deliverable, in a child task that does only the new work
     Revise { task: String, text: String },
     /// Branch from a point of a task's journal, under today's configuration
@@ -25,8 +25,8 @@ pub enum Command {
         #[arg(long, value_name = "SEQ")]
         at: u64,
     },
-    /// End a task
-    Cancel { task: String },
+    /// End a task, or all with a label
+    Cancel(Chosen),
     /// Approve at a gate, and carry the task on
     Approve {
         gate: String,
@@ -59,14 +59,26 @@ pub enum Command {
     Answer { gate: String, text: String },
 }
 
+/// One task, or those with some labels.
+#[derive(Args)]
+pub struct Chosen {
+    #[arg(required_unless_present = "label")]
+    task: Option<String>,
+    /// Every task with this label, instead of one task
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair, conflicts_with = "task")]
+    label: Vec<(String, String)>,
+}
+
 pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
     match command {
         Command::Resume { task: None } => work::resume_all(global).await,
         Command::Resume { task: Some(task) } => work::follow(global, Resume { task }).await,
-        Command::Retry { task } => work::follow(global, Retry { task }).await,
+        Command::Retry(Chosen { task: Some(task), .. }) => work::follow(global, Retry { task }).await,
+        Command::Retry(Chosen { task: None, label }) => labelled::retry(global, &label).await,
         Command::Revise { task, text } => work::follow(global, Revise { task, change: text }).await,
         Command::Fork { task, at } => work::follow(global, Fork { task, at }).await,
-        Command::Cancel { task } => show(global, Cancel { task }, render::task).await,
+        Command::Cancel(Chosen { task: Some(task), .. }) => show(global, Cancel { task }, render::task).await,
+        Command::Cancel(Chosen { task: None, label }) => labelled::cancel(global, &label).await,
         Command::Approve { gate, edit, for_task, amount, at, comment } => {
             let mut decision = Decision::approve();
             if let Some(file) = edit {

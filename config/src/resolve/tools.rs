@@ -8,7 +8,7 @@ use guildhall_connectors::{
     Connectors, PROJECT_TOOLS, RUN_COMMAND, RUN_TESTS, Settings, ToolConfig, read_mcp_json, with_allow_list,
 };
 use guildhall_protocol::{ASK_HUMAN, Effect, Error, Policy, REPORT_PROBLEM};
-use guildhall_tools::{Databases, Guarded, Secrets, Tool};
+use guildhall_tools::{Databases, Guarded, SEARCH, Secrets, Tool};
 use serde_json::Value;
 
 use super::{Unresolved, wrappers};
@@ -100,8 +100,11 @@ impl Toolbox {
             Self { tools: BTreeMap::new(), absent: absent.collect(), by_name_only: BTreeSet::new(), databases };
         let of_workflows: Vec<Tool> =
             given.workflows.iter().flat_map(|workflow| workflow.make_tools(environment)).collect();
+        // The built-in search does not stand in even where the user's own cannot work.
+        let has_own_search = config.tools.get(SEARCH).is_some_and(|own| own.declares_a_tool() || own.fronts_a_tool());
         for tool in guildhall_tools::built_in()
             .iter()
+            .filter(|tool| !(has_own_search && tool.spec().name == SEARCH))
             .chain(&sql)
             .chain(&load_skill)
             .chain(&of_workflows)
@@ -227,7 +230,7 @@ impl Toolbox {
             return Ok(());
         }
         let hint = match pattern {
-            "sql_query" => "turn on the cargo feature `sql`".into(),
+            "sql_query" | SEARCH => "turn on the cargo feature `sql`".into(),
             "web_search" => "name a service with `search` in [web]".into(),
             _ => did_you_mean(
                 pattern,

@@ -78,7 +78,7 @@ pub fn megabytes(process: u32, field: &str) -> Outcome<f64> {
     Ok(size.ok_or("the process has died")?.parse::<f64>()? * 1024.0 / 1e6)
 }
 
-fn bytes_in(path: &Path) -> std::io::Result<u64> {
+pub fn bytes_in(path: &Path) -> std::io::Result<u64> {
     if path.is_dir() {
         path.read_dir()?.map(|entry| bytes_in(&entry?.path())).sum()
     } else {

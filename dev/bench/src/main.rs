@@ -10,6 +10,7 @@ mod in_process;
 mod limit;
 mod nodes;
 mod peers;
+mod search;
 mod shapes;
 
 use std::path::PathBuf;
@@ -33,6 +34,8 @@ enum Measure {
     Shapes,
     /// One node against three on PostgreSQL, and what a task costs the database
     Nodes(nodes::Args),
+    /// The tool `search` over many documents
+    Search(search::Args),
     /// One run inside this process, for a profiler
     Once(in_process::Args),
     #[command(hide = true)]
@@ -49,6 +52,7 @@ async fn main() -> Outcome<()> {
         Measure::Stored(args) => growth::stored(args).await,
         Measure::Shapes => shapes::compare(),
         Measure::Nodes(args) => nodes::compare(args).await,
+        Measure::Search(args) => search::measure(args).await,
         Measure::Once(args) => in_process::run(args).await?.print(),
         Measure::Limit(args) => limit::run(args)?.print(),
     }

@@ -194,7 +194,8 @@ impl Connectors {
 }
 
 fn is_taken(name: &str, ours: &[Tool]) -> bool {
-    guildhall_tools::built_in().iter().chain(ours).any(|tool| tool.spec().name == name)
+    name != guildhall_tools::SEARCH
+        && guildhall_tools::built_in().iter().chain(ours).any(|tool| tool.spec().name == name)
 }
 
 impl Drop for Family {

@@ -44,9 +44,18 @@ pub fn own_words(text: &str, is_query: bool) -> Vec<Range<usize>> {
     all
 }
 
-/// Whether a note of the tool's fills the line from `at`. `grep` puts `file:12: ` before each line.
+/// The length of the `file:12` with which `grep` begins a line. After it comes `: ` for a match, or `- ` for context.
+pub fn place_length(line: &str) -> Option<usize> {
+    line.match_indices(':').find_map(|(at, _)| {
+        let digits = line[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        let end = at + 1 + digits;
+        (digits > 0 && (line[end..].starts_with(": ") || line[end..].starts_with("- "))).then_some(end)
+    })
+}
+
+/// Whether a note of the tool's fills the line from `at`. `grep` puts the place before each line.
 fn is_own_line(line: &str, at: usize) -> bool {
-    (at == 0 || line[..at].ends_with(": "))
+    (at == 0 || line[..at].ends_with(": ") || place_length(line).is_some_and(|length| length + 2 == at))
         && line.trim_end().ends_with(']')
         && OWN_LINES.iter().any(|start| line[at..].starts_with(start))
 }

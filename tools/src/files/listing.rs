@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use guildhall_protocol::text::excerpt;
 use ignore::{DirEntry, Walk, WalkBuilder};
 
 use super::FileStamps;
@@ -10,6 +11,8 @@ use super::workspace::{ATTACHMENTS, Workspace, explain};
 use crate::ToolError;
 
 const MAX_DEPTH: usize = 64;
+/// `list_files`, `grep` and `search` take no more files than this.
+pub(super) const MAX_FILES: usize = 200_000;
 /// The search for data looks at no more files and folders than this.
 const MAX_SEARCHED: usize = 200_000;
 /// The search for what a command has made looks at no more than this.
@@ -23,7 +26,55 @@ enum Ignored {
     Listed,
 }
 
+/// The files under a path, with what is missing among them.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub files: Vec<String>,
+    /// Whether there are more than [`MAX_FILES`].
+    pub is_cut: bool,
+    /// Whether a `.gitignore` or `.ignore` may have left files out.
+    pub has_ignore_file: bool,
+    /// One sentence for each file or folder that could not be listed.
+    pub faults: Vec<String>,
+}
+
 impl Workspace<'_> {
+    /// The same files as [`Self::files`] gives, but all of them, in the order of their paths.
+    pub(super) fn all_files(&self, path: &str) -> Result<Listing, ToolError> {
+        let wanted = self.relative(path);
+        let attached: BTreeSet<String> = self.attached().filter(|name| Path::new(name).starts_with(&wanted)).collect();
+        let mut listing = Listing { files: attached.iter().cloned().collect(), ..Listing::default() };
+        let start = self.resolve(path)?;
+        if let Err(error) = self.metadata(&start) {
+            return if attached.is_empty() { Err(explain(path, &error)) } else { Ok(listing) };
+        }
+        let root = format!("{}/", self.submission.workspace.display());
+        let fault = |why: String| excerpt(&why.replace(&root, ""), 300);
+        for entry in self.walk(&start, MAX_DEPTH, Ignored::LeftOut) {
+            let Ok(entry) = entry.map_err(|error| listing.faults.push(fault(error.to_string()))) else { continue };
+            let shown = entry.path().display();
+            if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                listing.has_ignore_file |=
+                    [".gitignore", ".ignore"].iter().any(|name| entry.path().join(name).exists());
+                if entry.depth() == MAX_DEPTH {
+                    listing.faults.push(fault(format!("`{shown}` lies too deep; give it as path")));
+                }
+            } else if let Some(name) = self.name_of_file(&entry) {
+                if listing.files.len() == MAX_FILES {
+                    listing.is_cut = true;
+                    break;
+                }
+                // An attachment hides the file of its name.
+                listing.files.extend(Some(name).filter(|name| !attached.contains(name)));
+            } else if entry.path().to_str().is_none() {
+                listing.faults.push(fault(format!("the name of `{shown}` is not UTF-8; ask to have it renamed")));
+            } else if entry.path_is_symlink() && entry.path().is_dir() {
+                listing.faults.push(fault(format!("`{shown}` is a link to a folder, which is not followed")));
+            }
+        }
+        Ok(listing)
+    }
+
     /// Up to `limit` files under `path`, the shallow ones first, and whether there are more. Hidden files, and those
     /// that a `.gitignore` in the workspace names, are left out.
     pub fn files(&self, path: &str, limit: usize) -> Result<(Vec<String>, bool), ToolError> {

@@ -3,16 +3,35 @@
 use std::path::Path;
 
 use super::Workspace;
+use super::listing::Listing;
 use super::workspace::unreadable;
 use crate::sql_types::has_extension;
 use crate::{ToolError, credentials};
 
 /// What stands before the name of each attachment in a mail's text.
-const HEADING: &str = "\n## Attachment: ";
+pub const HEADING: &str = "\n## Attachment: ";
 /// Each part of a path may be a mail that has to be opened.
 const MAX_PATH_PARTS: usize = 64;
 
 impl Workspace<'_> {
+    /// The files under `path`, or the one attachment of a mail that it names.
+    pub(super) fn files_to_search(&self, path: &str) -> Result<Listing, ToolError> {
+        match self.attachment_of_mail(path) {
+            Some(content) => content.map(|_| Listing { files: vec![path.into()], ..Listing::default() }),
+            None => self.all_files(path),
+        }
+    }
+
+    /// The attachment of the task that `path` names, or leads into.
+    #[cfg(feature = "sql")]
+    pub(super) fn attached_as(&self, path: &str) -> Option<&guildhall_protocol::Blob> {
+        if self.submission.attachments.is_empty() {
+            return None;
+        }
+        let mails = Path::new(path).ancestors().skip(1).filter_map(Path::to_str).filter(|outer| is_mail(outer));
+        std::iter::once(path).chain(mails).find_map(|path| self.attachment(path)).map(|(blob, _)| *blob)
+    }
+
     /// `None` unless `path` leads into a mail.
     pub(super) fn attachment_of_mail(&self, path: &str) -> Option<Result<Vec<u8>, ToolError>> {
         let (mail, name) = path.trim().rsplit_once('/')?;

@@ -1,18 +1,28 @@
 mod converted;
+#[cfg(test)]
+mod fixture;
+mod grep;
 mod guarded;
 mod kept;
+mod lines;
+mod list;
 mod listing;
 mod mail;
+mod notes;
 mod pdf_pages;
 mod read;
+#[cfg(feature = "sql")]
 mod search;
 mod workspace;
 mod write;
 
+pub use grep::grep;
 pub use guarded::Guarded;
 pub use kept::FileStamps;
+pub use list::list_files;
 pub use read::read_file;
-pub use search::{grep, list_files};
+#[cfg(feature = "sql")]
+pub use search::search;
 #[cfg(feature = "sql")]
 pub use workspace::Input;
 pub use workspace::Workspace;

@@ -5,6 +5,8 @@ use guildhall_protocol::text::excerpt;
 
 use crate::{ToolContext, ToolError};
 
+/// How the line begins that starts a page.
+pub const PAGE_MARK: &str = "[PDF page ";
 /// Each scanned page costs a model about as much as three pages of text.
 const SCANS_A_CALL: usize = 4;
 
@@ -38,7 +40,7 @@ impl Pdf<'_> {
 
 /// The line that begins a page in the text of a PDF.
 pub fn page_mark(number: usize) -> String {
-    format!("[PDF page {number}]")
+    format!("{PAGE_MARK}{number}]")
 }
 
 /// With its mark.

@@ -38,7 +38,7 @@ pub struct Workspace<'a> {
 }
 
 /// With its content, once that has been asked for.
-type Attachment<'a> = (&'a Blob, OnceCell<Arc<[u8]>>);
+pub(super) type Attachment<'a> = (&'a Blob, OnceCell<Arc<[u8]>>);
 
 impl<'a> Workspace<'a> {
     pub fn open(submission: &'a Submission, guarded: &'a Guarded, blobs: &'a Blobs) -> Result<Self, ToolError> {
@@ -64,7 +64,11 @@ impl<'a> Workspace<'a> {
 
     /// The same, with what is missing from it or in doubt.
     pub(super) fn document(&self, path: &str) -> Result<Converted, ToolError> {
-        let document = self.convert(path, &self.bytes(path)?)?;
+        self.text_of(path, &self.bytes(path)?)
+    }
+
+    pub(super) fn text_of(&self, path: &str, bytes: &[u8]) -> Result<Converted, ToolError> {
+        let document = self.convert(path, bytes)?;
         if document.is_only_scans { Err(unreadable(path, guildhall_documents::ONLY_SCANS)) } else { Ok(document) }
     }
 
@@ -198,7 +202,7 @@ impl<'a> Workspace<'a> {
         self.dir().and_then(|dir| dir.remove_file(self.relative(path))).map_err(|error| explain(path, &error))
     }
 
-    fn attachment(&self, path: &str) -> Option<&Attachment<'a>> {
+    pub(super) fn attachment(&self, path: &str) -> Option<&Attachment<'a>> {
         let path = self.relative(path);
         // Models often drop the folder.
         let name = path.strip_prefix(ATTACHMENTS).ok().or_else(|| self.metadata(&path).is_err().then_some(&path))?;

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::catalog::{Place, key};
 use super::{Stop, quoted};
-use crate::cached_tables::{ATTACHED, FOLDER, age};
+use crate::cached_tables::{ATTACHED, FOLDER, change_time, drop_unused};
 use crate::credentials::holds_a_private_key;
 use crate::files::Input;
 use crate::{Secrets, ToolError, Workspace};
@@ -20,7 +20,6 @@ use crate::{Secrets, ToolError, Workspace};
 const MAX_SPREADSHEET_BYTES: u64 = 1 << 30;
 /// Up to this size a file is known by its content, since two saves can fall within one tick of the clock.
 const HASHED_BYTES: u64 = 1 << 20;
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// Another version may read a file in another way. The second number rises with such a change between versions.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 
@@ -111,22 +110,11 @@ fn identity(input: &Input, path: &str, start: &[u8]) -> io::Result<(String, Stri
     Ok((hash(real.as_os_str().as_encoded_bytes()), hash(state)))
 }
 
-/// Unlike the time of modification, this is not kept by `cp -p` or `unzip`.
-#[cfg(unix)]
-fn change_time(metadata: &fs::Metadata) -> impl std::fmt::Debug {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-}
-
-#[cfg(not(unix))]
-fn change_time(metadata: &fs::Metadata) -> impl std::fmt::Debug {
-    metadata.modified().ok()
-}
-
 /// Removes the earlier states of one file, and whatever was loaded long ago.
 fn prune(folder: &Path, owner: &str) -> io::Result<()> {
+    drop_unused(folder);
     for entry in fs::read_dir(folder)?.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&format!("{owner}-")) || age(&entry) > KEPT_FOR {
+        if entry.file_name().to_string_lossy().starts_with(&format!("{owner}-")) {
             // Another process may have been quicker.
             let _ = fs::remove_file(entry.path());
         }

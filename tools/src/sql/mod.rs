@@ -30,7 +30,6 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use guildhall_text::sql::Dialect;
@@ -43,6 +42,7 @@ use serde_json::{Map, Value};
 use self::catalog::Catalog;
 use self::request::Request;
 use self::space::Space;
+use crate::stop::{Stop, StopOnDrop};
 use crate::{DatabaseConfig, Secrets, Tool, ToolContext, ToolError, Workspace};
 
 const QUERY_TIME: Duration = Duration::from_secs(30);
@@ -250,24 +250,6 @@ pub fn create_database(path: &Path, script: &str) -> std::io::Result<()> {
     let filled = rusqlite::Connection::open(draft.path()).and_then(|database| database.execute_batch(script));
     filled.map_err(std::io::Error::other)?;
     Ok(draft.persist_noclobber(path).map(drop)?)
-}
-
-/// Tells blocking work that nobody waits for it any more.
-#[derive(Clone, Default)]
-struct Stop(Arc<AtomicBool>);
-
-impl Stop {
-    fn is_set(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-struct StopOnDrop(Stop);
-
-impl Drop for StopOnDrop {
-    fn drop(&mut self) {
-        self.0.0.store(true, Ordering::Relaxed);
-    }
 }
 
 fn too_slow() -> ToolError {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use guildhall_protocol::words::holds;
 use guildhall_protocol::{
-    ASK_HUMAN, CALCULATE, Call, CallResult, Ending, Error, Event, FOLLOW_UP, LOAD_SKILL, PERSON, Payload, READ_RESULT,
-    REPORT_PROBLEM, Record, Seq, Setup, Submission, TaskId, TaskView, Text,
+    ASK_HUMAN, CALCULATE, Call, CallResult, Ending, Error, Event, FOLLOW_UP, FileUse, LOAD_SKILL, PERSON, Payload,
+    READ_RESULT, REPORT_PROBLEM, Record, Seq, Setup, Submission, TaskId, TaskView, Text,
 };
 
 use crate::runtime::{Journal, TaskStore};
@@ -63,7 +63,7 @@ impl ToolUse {
 
 /// The text that says which files a call has read, in small letters.
 fn files_named(tool: &str, arguments: &str, result: &str) -> String {
-    if tool == "grep" { result } else { arguments }.to_lowercase()
+    if matches!(tool, "grep" | "search") { result } else { arguments }.to_lowercase()
 }
 
 impl Trail {
@@ -78,7 +78,10 @@ impl Trail {
             let named = files_named(tool, arguments, result);
             let is_saved =
                 !submission.attachments.is_empty() || SAVED_FROM_OUTSIDE.iter().any(|end| named.contains(end));
-            !OWN_WORDS.contains(&tool) && (!OWN_FILES.contains(&tool) || is_saved)
+            // A user's own `search` may bring text from anywhere.
+            let is_built_in_search = tool == "search" && setup.properties_of(tool).files == FileUse::Searches;
+            let reads_own_files = OWN_FILES.contains(&tool) || is_built_in_search;
+            !OWN_WORDS.contains(&tool) && (!reads_own_files || is_saved)
         };
         let mut uses = Vec::<ToolUse>::new();
         let mut running = BTreeMap::new();

@@ -12,11 +12,13 @@ use crate::handover::Handover;
 use crate::verdict::DeriveVerdict;
 use crate::{Execution, RESULT, Review, TEAM_RESULT, Verdict, registry};
 
+const ROUNDTABLE: &str = include_str!("../scenarios/roundtable.toml");
+
 /// The scenarios `roundtable` and `team`, with their code.
 pub fn workflow() -> Workflow {
     Workflow::new()
-        .scenario("roundtable", roundtable())
-        .scenario("team", include_str!("../scenarios/team.toml"))
+        .scenario("roundtable", for_this_build(ROUNDTABLE))
+        .scenario("team", for_this_build(include_str!("../scenarios/team.toml")))
         .code("verdict", DeriveVerdict)
         .code("handover", Handover)
         .tools_from(|environment| vec![registry::choose_seats(environment)])
@@ -26,10 +28,12 @@ pub fn workflow() -> Workflow {
         .update_files(with_progress)
 }
 
-/// A role may name only tools that there are, and a build without SQL has no `sql_query`.
-fn roundtable() -> String {
-    let scenario = include_str!("../scenarios/roundtable.toml");
-    if cfg!(feature = "sql") { scenario.into() } else { scenario.replace(r#", "sql_query"]"#, "]") }
+/// A role may name only tools that there are, and a build without SQL has neither `sql_query` nor `search`.
+fn for_this_build(scenario: &str) -> String {
+    if cfg!(feature = "sql") {
+        return scenario.into();
+    }
+    scenario.replace(r#", "sql_query"]"#, "]").replace(r#""grep", "search""#, r#""grep""#)
 }
 
 impl From<Verdict> for Outcome {
@@ -113,11 +117,12 @@ fn with_progress(files: TaskFiles, handed_to: &[RelatedTask]) -> TaskFiles {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_experts_have_sql_query_exactly_if_the_build_has() {
-        let scenario: toml::Value = toml::from_str(&super::roundtable()).unwrap();
+    fn the_experts_have_sql_query_and_search_exactly_if_the_build_has() {
+        let scenario: toml::Value = toml::from_str(&super::for_this_build(super::ROUNDTABLE)).unwrap();
 
         let tools = scenario["roles"]["expert"]["tools"].as_array().unwrap();
 
         assert_eq!(tools.contains(&"sql_query".into()), cfg!(feature = "sql"));
+        assert_eq!(tools.contains(&"search".into()), cfg!(feature = "sql"));
     }
 }

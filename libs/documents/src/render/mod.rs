@@ -16,6 +16,7 @@ mod unverified;
 #[cfg(feature = "ooxml")]
 mod xlsx;
 
+pub use self::csv::csv_of_rows;
 pub use html::{InlinePicture, MailBody, REPORT_CSS};
 pub use markdown::markdown_text;
 use pulldown_cmark::Options;

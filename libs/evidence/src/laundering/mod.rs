@@ -197,13 +197,14 @@ fn judge(page: &Page, entries: &[Entry], ledger: &Ledger, planted: &mut Planted)
     (verdicts, taint)
 }
 
-/// Notes such as `[Cut after 200 rows…]`, and the `file:12:` before each line that `grep` found.
+/// Notes such as `[Cut after 200 rows…]`, and the `file:12:` or `file:12-` before each line that `grep` shows.
 fn remarks(tool: &str, result: &str) -> Vec<Range<usize>> {
     let mut all = Vec::new();
     let mut at = 0;
     for line in result.split_inclusive('\n') {
         let is_note = notes::is_page_count(line) || REMARKS.iter().any(|start| line.starts_with(start));
-        let length = if is_note { Some(line.len()) } else { (tool == "grep").then(|| line.find(": ")).flatten() };
+        let length =
+            if is_note { Some(line.len()) } else { (tool == "grep").then(|| notes::place_length(line)).flatten() };
         all.extend(length.map(|length| at..at + length));
         at += line.len();
     }

@@ -102,6 +102,8 @@ fn what_a_tool_says_about_its_own_work_is_no_source() {
     assert_after(&[("read_file", json!({"path": "a.md"}), page)], "Rent is $950, and ⟦340⟧ pay it.");
     let lines = "a.md:218: Rent is $950.\nb.csv:31: 120,345,north\n";
     assert_after(&[("grep", json!({"pattern": "950|north"}), lines)], "Rent is $950 or $345, and ⟦218⟧ pay it.");
+    let context = "a.md:217- It is $950: due monthly.\n";
+    assert_after(&[("grep", json!({"pattern": "due"}), context)], "Rent is $950, and ⟦217⟧ pay it.");
     let write = ("write_file", json!({"path": "a.md", "content": "Hello"}), "Wrote 512 bytes to `a.md`.");
     assert_after(&[write], "We have ⟦512⟧.");
 }

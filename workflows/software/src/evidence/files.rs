@@ -1,9 +1,9 @@
-//! Works out files and line numbers from what `read_file` and `grep` returned.
+//! Works out files and line numbers from what `read_file`, `grep` and `search` returned.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
-use guildhall_protocol::Evidence;
+use guildhall_protocol::{Evidence, Passage};
 use regex::Regex;
 
 use super::arguments_of;
@@ -11,10 +11,12 @@ use super::search::Searchable;
 use crate::Citation;
 
 pub const GREP: &str = "grep";
+pub const SEARCH: &str = "search";
 const READ_FILE: &str = "read_file";
 /// `read_file` puts this note above a file whose encoding it has guessed.
 const ENCODING_NOTE: &str = "[It is not valid UTF-8";
-const MORE_HITS: &str = "\n[There are more.";
+/// How the notes begin with which `grep` says that it shows only some of its hits.
+const MORE_HITS: [&str; 2] = ["\n[There are more.", "\n[Page "];
 const CUT_LINE: &str = " [cut]";
 const PDF_PAGE: &str = "[PDF page ";
 /// How far into the next page a quote may run.
@@ -24,8 +26,8 @@ const CONVERTED: &str = "pdf doc docx docm pptx pptm xls xlsx xlsm xlsb ods parq
     png jpg jpeg gif webp bmp tif tiff cshtml ejs erb hbs j2 jinja jinja2 jsp liquid mustache njk tmpl tpl twig";
 
 static PAGE_FOOTER: LazyLock<Regex> = LazyLock::new(|| regex(r"\n\[Page (\d+) of \d+\.[^\n]*\]\z"));
-static HIT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^(.+?):(\d+): (.*)$"));
-static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^\S+:\d+: "));
+static HIT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^(.+?):(\d+)([:-]) (.*)$"));
+static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^\S+:\d+[:-] "));
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
@@ -139,17 +141,19 @@ fn page_in(evidence: &Evidence) -> Option<(PageKey<'_>, &str)> {
     Some((PageKey { step: &evidence.step, path: path.into(), has_own_lines, number }, text))
 }
 
-/// The path, the line number and the text of each line that a search has found.
+/// The path, the line number and the text of each line that a search has shown.
 fn hits(evidence: &Evidence) -> impl Iterator<Item = (&str, usize, &str)> {
     HIT.captures_iter(&evidence.result).filter_map(|hit| {
-        let (_, [path, number, text]) = hit.extract();
+        let (_, [path, number, _, text]) = hit.extract();
         Some((path, number.parse::<u32>().ok()? as usize, text))
     })
 }
 
 /// The number of each line that a complete search has found once in its file. No other line there has that text.
 fn unique_hits(evidence: &Evidence) -> Vec<((&str, &str), usize)> {
-    if evidence.tool != GREP || evidence.result.contains(MORE_HITS) {
+    // A line of context, or of a phrase that wraps, may well stand elsewhere too.
+    let has_context = || HIT.captures_iter(&evidence.result).any(|hit| &hit[3] == "-");
+    if evidence.tool != GREP || MORE_HITS.iter().any(|note| evidence.result.contains(note)) || has_context() {
         return Vec::new();
     }
     let mut numbers: HashMap<(&str, &str), Option<usize>> = HashMap::new();
@@ -173,6 +177,19 @@ pub fn found_lines(evidence: &Evidence) -> Vec<Excerpt> {
         }
     })
     .collect()
+}
+
+/// The passages that `search` has found.
+pub fn found_passages(evidence: &Evidence) -> Vec<Excerpt> {
+    let excerpt = |passage: Passage| {
+        let mark = Some(format!("[{}]\n", passage.place)).filter(|mark| mark.starts_with(PDF_PAGE));
+        Excerpt {
+            text: Searchable::new(&(mark.unwrap_or_default() + passage.text)),
+            file: Some(passage.file.into()),
+            first_line: passage.place.strip_prefix("line ").and_then(|number| number.parse().ok()),
+        }
+    };
+    Passage::all_in(&evidence.result).into_iter().map(excerpt).collect()
 }
 
 /// A model may copy `path:12: ` along with a line, or add it. Its number is not trusted.

@@ -108,6 +108,8 @@ impl Content {
         let whole = Excerpt::without_place(&evidence.result);
         if evidence.tool == files::GREP {
             Self::Search(files::found_lines(evidence), whole)
+        } else if evidence.tool == files::SEARCH {
+            Self::Search(files::found_passages(evidence), whole)
         } else {
             Self::Other(whole)
         }

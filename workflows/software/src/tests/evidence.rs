@@ -46,6 +46,17 @@ fn a_quote_has_the_lines_of_the_requirement_or_of_its_file() {
 }
 
 #[test]
+fn a_passage_and_a_line_of_context_are_cited_with_their_place() {
+    let passages = "[Passage of `a.py`, line 7]\nimport os\nrows = cut(rows)\n[End of passage]\n\n\
+                    [Passage of `b.pdf`, PDF page 3]\nPrices are net.\n[End of passage]";
+    let found = [call("search", json!({"query": "rows"}), passages), grep("c.py:4- def export(orders):\n")];
+
+    assert_eq!(place(&found, "rows = cut(rows)"), "a.py:8-8");
+    assert_eq!(place(&found, "def export(orders)"), "c.py:4-4");
+    assert_eq!(cite(&found, "Prices are net").unwrap().pdf_page, Some(3));
+}
+
+#[test]
 fn a_line_of_a_search_has_the_number_that_the_search_gave() {
     let found =
         [grep("a.py:7: MAX_EXPORT_ROWS = 5\nsrc/b c.py:40: if n > MAX_EXPORT_ROWS:\nsrc/b c.py:41:   cut(rows)\n")];

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use guildhall::harness::{Cue, Harness};
+use guildhall::harness::{Cue, Harness, Script};
 use guildhall::{NewTask, State};
 use guildhall_protocol::Passage;
 use serde_json::json;
@@ -97,7 +97,7 @@ fn the_index_follows_each_change_and_is_made_again_when_it_is_damaged() {
 fn calls_at_the_same_time_each_get_the_whole_answer() {
     let home = Home::new("");
     (0..40).for_each(|number| home.write(&format!("{number}.txt"), "tulip"));
-    let mut team = stage(&home, "", story(["a"])).start();
+    let mut team = stage(&home, "", Script::new()).start();
 
     let calls = async |hall: &guildhall::Guildhall| {
         futures::future::try_join_all((0..6).map(|_| hall.call_tool("search", json!({"query": "tulip"})))).await
@@ -145,7 +145,7 @@ fn what_could_not_be_read_is_named_each_time() {
 fn a_task_finds_its_own_attachments_and_no_others() {
     let home = Home::new("");
     let turns = [Cue::call("search", json!({"query": "flower"})), Cue::text("So.")];
-    let script = story(["a"]).on("a", [turns.clone(), turns].concat());
+    let script = Script::new().on("a", [turns.clone(), turns].concat());
     let script = script.on("planner", vec![Cue::plan(["a"]); 2]).on("writer", vec![Cue::text("So."); 2]);
     let mut team = stage(&home, "", script.on("reviewer", vec![Cue::pass(); 2])).start();
     home.write("garden.txt", "The flower is a rose.");
@@ -178,7 +178,9 @@ fn a_purge_deletes_the_indexes() {
 fn a_figure_is_tied_to_the_file_and_page_of_its_passage() {
     let home = Home::new("");
     home.write("lease.pdf", pdf(&["Parties.", "A penalty of 4,750 is due."]));
-    let script = story(["a"])
+    let script = Script::new()
+        .on("planner", [Cue::plan(["a"])])
+        .on("reviewer", [Cue::pass()])
         .on("a", [Cue::call("search", json!({"query": "penalty of 4,750"})), Cue::text("So.")])
         .on("writer", [Cue::text("The penalty is 4,750.")]);
 
@@ -191,7 +193,7 @@ fn a_figure_is_tied_to_the_file_and_page_of_its_passage() {
 #[test]
 fn a_users_own_tool_named_search_takes_its_place() {
     let fronting = "tools.search = { description = 'Mine.', tool = 'calculate', arguments = { expression = '6 * 7' } }";
-    let declared = "tools.search = { description = 'Mine.', command = ['echo', '42'], effect = 'read_only' }";
+    let declared = "tools.search = { description = 'Mine.', command = 'echo', args = ['42'], effect = 'read_only' }";
     for config in [fronting, declared] {
         call(&home(config), "search", json!({})).exits(0).says("42");
     }

@@ -91,7 +91,9 @@ impl Operation for CallTool {
     const ROLE: Role = Role::Admin;
 
     fn needs(&self) -> Needs<'_> {
-        Needs::Catalogue(Startup::with_tool(&self.tool))
+        let startup = Startup::with_tool(&self.tool);
+        // With no data directory, each call of `search` would index every file again.
+        if self.tool == guildhall_tools::SEARCH { Needs::Configuration(startup) } else { Needs::Catalogue(startup) }
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {

@@ -15,7 +15,7 @@ pub const SEARCH: &str = "search";
 const READ_FILE: &str = "read_file";
 /// `read_file` puts this note above a file whose encoding it has guessed.
 const ENCODING_NOTE: &str = "[It is not valid UTF-8";
-/// How the notes begin with which `grep` says that it shows only some of its hits.
+/// How the notes begin with which `grep` says that it shows only some of its hits. The first is in older journals.
 const MORE_HITS: [&str; 2] = ["\n[There are more.", "\n[Page "];
 const CUT_LINE: &str = " [cut]";
 const PDF_PAGE: &str = "[PDF page ";

@@ -60,8 +60,8 @@ fn a_list_as_csv_has_each_label_and_runs_no_formula() {
     let csv = home.run(&["list", "--csv"]).exits(0).out;
 
     let (header, row) = csv.split_once("\r\n").unwrap();
-    assert!(header.starts_with("\u{FEFF}id,state,created_at,") && header.ends_with(",cost_usd,label.ticket"));
+    assert!(header.starts_with("\u{FEFF}\"id\",\"state\",") && header.ends_with(",\"label.ticket\""));
     assert_has(row, ",\"'=1+1, \"\"北京\"\"\",\"Atlas and Cedar");
-    assert!(row.ends_with(",'@7\r\n"), "{row}");
+    assert!(row.ends_with(",\"'@7\"\r\n"), "{row}");
     assert_eq!(home.run(&["list", "--csv", "--label", "ticket=8"]).out.lines().count(), 1);
 }

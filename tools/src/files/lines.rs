@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use guildhall_protocol::text::is_unspaced;
 use regex::{Regex, RegexBuilder};
@@ -81,8 +82,9 @@ impl Pattern {
 fn joined(lines: &[(usize, Cow<str>)], keeps_hyphens: bool) -> String {
     let mut text = String::new();
     for (_, line) in lines {
+        let line = if text.is_empty() { line } else { line.trim_start() };
         let is_split_word = text.strip_suffix('-').is_some_and(|start| start.ends_with(char::is_alphanumeric));
-        if is_split_word && !keeps_hyphens {
+        if is_split_word && !keeps_hyphens && line.starts_with(char::is_alphabetic) {
             text.pop();
         }
         let is_chinese = text.ends_with(needs_no_space) || line.starts_with(needs_no_space);
@@ -101,12 +103,14 @@ fn needs_no_space(sign: char) -> bool {
 
 /// A line as one would type it: with single spaces and straight quotes, and without ligatures or marks of emphasis.
 fn plain(line: &str) -> Cow<'_, str> {
-    let line = line.trim();
-    if line.is_ascii() && !line.contains(['\t', '*', '<']) && !line.contains("  ") {
+    static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*\*+|\B\*\b|\b\*\B").expect("a constant"));
+    let line = line.trim_end();
+    let words = line.trim_start();
+    if words.is_ascii() && !words.contains(['\t', '*', '<']) && !words.contains("  ") {
         return line.into();
     }
     let mut text = String::with_capacity(line.len());
-    for word in line.replace("<br>", " ").replace('*', "").split_whitespace() {
+    for word in EMPHASIS.replace_all(&words.replace("<br>", " "), "").split_whitespace() {
         let is_within_chinese = text.ends_with(is_unspaced) && word.starts_with(is_unspaced);
         if !text.is_empty() && !is_within_chinese {
             text.push(' ');
@@ -118,6 +122,8 @@ fn plain(line: &str) -> Cow<'_, str> {
             }
         }
     }
+    // `^def` must not match an indented line.
+    text.insert_str(0, &line[..line.len() - words.len()]);
     text.into()
 }
 
@@ -157,6 +163,7 @@ mod tests {
             ("change of control", "CHANGE\u{A0}OF  **Control**"),
             ("buyer's \"office\"", "Buyer’s “o\u{FB03}ce”"),
             ("buyer’s", "buyer's"),
+            ("force majeure event", "a *force majeure* event"),
             ("non-compete", "non\u{2011}com\u{AD}pete"),
             ("ÜBERGABE", "übergabe"),
             ("违约金30", "违 约 金３０"),
@@ -164,6 +171,12 @@ mod tests {
         ] {
             assert_eq!(found(pattern, line), [(1, 1)], "{pattern}");
         }
+    }
+
+    #[test]
+    fn code_is_matched_as_it_is_written() {
+        assert_eq!(found("^def", "def a():\n    def b(*c):\n\tdef d():"), [(1, 1)]);
+        assert_eq!(found("23", "2*3\n2-\n3"), []);
     }
 
     #[test]

@@ -31,7 +31,8 @@ impl Report {
 
 /// Rows of texts, all of one length, as a CSV file that is safe to open in a spreadsheet program.
 pub fn csv_of_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>, Error> {
-    let mut writer = new_writer();
+    // Every text is quoted, so that a `;` or a tab in it starts no cell under another separator.
+    let mut writer = new_writer(csv::QuoteStyle::NonNumeric);
     for row in rows {
         let fields = row.iter().map(|text| neutralised(text).into_owned());
         writer.write_record(fields).map_err(|error| Error::new(error.to_string()))?;
@@ -39,12 +40,12 @@ pub fn csv_of_rows(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8
     Ok(writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-fn new_writer() -> csv::Writer<Vec<u8>> {
-    csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(BYTE_ORDER_MARK.into())
+fn new_writer(quoting: csv::QuoteStyle) -> csv::Writer<Vec<u8>> {
+    csv::WriterBuilder::new().quote_style(quoting).terminator(csv::Terminator::CRLF).from_writer(BYTE_ORDER_MARK.into())
 }
 
 fn write(table: &Table) -> csv::Result<Vec<u8>> {
-    let mut writer = new_writer();
+    let mut writer = new_writer(csv::QuoteStyle::Necessary);
     let units = shared_units(table);
     let headings = table.headings.iter().zip(&units).map(|(heading, unit)| match unit {
         Some(unit) if !heading.text.contains(&**unit) => format!("{} ({unit})", heading.text),

@@ -11,6 +11,7 @@ mod items;
 mod limit;
 mod nodes;
 mod peers;
+mod search;
 mod shapes;
 
 use std::path::PathBuf;
@@ -36,6 +37,8 @@ enum Measure {
     Items(items::Args),
     /// One node against three on PostgreSQL, and what a task costs the database
     Nodes(nodes::Args),
+    /// The tool `search` over many documents
+    Search(search::Args),
     /// One run inside this process, for a profiler
     Once(in_process::Args),
     #[command(hide = true)]
@@ -53,6 +56,7 @@ async fn main() -> Outcome<()> {
         Measure::Shapes => shapes::compare(),
         Measure::Items(args) => items::compare(args).await,
         Measure::Nodes(args) => nodes::compare(args).await,
+        Measure::Search(args) => search::measure(args).await,
         Measure::Once(args) => in_process::run(args).await?.print(),
         Measure::Limit(args) => limit::run(args)?.print(),
     }

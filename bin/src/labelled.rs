@@ -1,7 +1,7 @@
 //! `cancel` and `retry` for every task that has some labels.
 
 use guildhall::api::{Cancel, ListTasks, Needs, Retry};
-use guildhall::{Error, ErrorKind, Filter, State, Task};
+use guildhall::{Error, ErrorKind, Filter, Task};
 use guildhall_server::link::Link;
 
 use crate::args::Global;
@@ -41,16 +41,10 @@ pub async fn retry(global: &Global, labels: &Labels) -> Result<Exit, Error> {
     let mut tally = Tally::default();
     let retry_each = async |link: &Link| {
         for task in matching(link, labels).await?.into_iter().rev() {
-            if !matches!(task.state, State::Failed | State::Completed) {
+            if task.can_be_retried() {
+                tally.add(&task, link.call(Retry { task: task.id.to_string() }).await)?;
+            } else {
                 tally.passed_over += 1;
-                continue;
-            }
-            match link.call(Retry { task: task.id.to_string() }).await {
-                // Only the Coordinator knows whether a completed task has failed items.
-                Err(error) if task.state == State::Completed && error.kind() == ErrorKind::Conflict => {
-                    tally.passed_over += 1;
-                }
-                outcome => tally.add(&task, outcome)?,
             }
         }
         print::note(&tally.summary("Retried", "had nothing to retry"));

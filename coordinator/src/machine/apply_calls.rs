@@ -37,8 +37,7 @@ impl Task {
         let Some(call) = step.calls.get_mut(&number) else { return };
         let Phase::Running { reserved, day, effect } = call.phase else { return };
         self.meter.finish(reserved, spent, day);
-        step.taken.tokens += spent.tokens();
-        step.taken.usd = step.taken.usd + spent.usd;
+        step.taken.add_call(reserved, spent);
         call.phase = match ending {
             Ending::Settled(result) => {
                 self.crashes = 0;

@@ -19,6 +19,21 @@ pub struct Taken {
     pub tokens: u64,
     pub usd: Usd,
     pub millis: u64,
+    /// The largest reservation of one call.
+    pub reserved: Cost,
+}
+
+impl Taken {
+    pub fn add_call(&mut self, reserved: Cost, spent: Cost) {
+        self.add(Self { tokens: spent.tokens(), usd: spent.usd, millis: 0, reserved });
+    }
+
+    fn add(&mut self, more: Self) {
+        self.tokens += more.tokens;
+        self.usd = self.usd + more.usd;
+        self.millis += more.millis;
+        self.reserved = std::cmp::max_by_key(self.reserved, more.reserved, Cost::tokens);
+    }
 }
 
 /// The items of a step that have ended.
@@ -37,9 +52,7 @@ impl Sample {
 
     pub fn add(&mut self, item: Taken) {
         self.items += 1;
-        self.taken.tokens += item.tokens;
-        self.taken.usd = self.taken.usd + item.usd;
-        self.taken.millis += item.millis;
+        self.taken.add(item);
     }
 
     pub fn granted(&mut self) {
@@ -70,10 +83,10 @@ pub fn warns(moves: &mut Moves, ready: &[&StepState]) -> bool {
 fn ask_if_short(moves: &mut Moves, step: &str, list: &List, &Demand { cap, allowance, used, .. }: &Demand) {
     let Sample { items, taken, .. } = list.sample;
     let side_by_side = (moves.task.limits().max_parallel_steps as usize).clamp(1, list.steps.len().max(1));
-    let so_far = match cap {
-        Cap::Usd | Cap::DailyUsd => taken.usd.into(),
-        Cap::Seconds => taken.millis as f64 / 1000.0 / side_by_side as f64,
-        _ => taken.tokens as f64,
+    let (so_far, reserved): (f64, f64) = match cap {
+        Cap::Usd | Cap::DailyUsd => (taken.usd.into(), taken.reserved.usd.into()),
+        Cap::Seconds => (taken.millis as f64 / 1000.0 / side_by_side as f64, 0.0),
+        _ => (taken.tokens as f64, taken.reserved.tokens() as f64),
     };
     let needed = so_far / items as f64 * list.open.len() as f64;
     if needed == 0.0 || used + needed <= allowance {
@@ -95,6 +108,7 @@ fn ask_if_short(moves: &mut Moves, step: &str, list: &List, &Demand { cap, allow
         in_words(used),
         if cap == Cap::DailyUsd { "; a grant holds for every task today" } else { "" }
     );
-    let grant = rounded(used + needed * MARGIN - allowance);
+    // Even the last call must first reserve all that it could cost.
+    let grant = rounded(used + needed * MARGIN + reserved - allowance);
     moves.open_gate(None, reason, Subject::Budget { cap, allowance, used, needed, grant, day: moves.around.now.day() });
 }

@@ -10,11 +10,13 @@ const READ_ON: &str = "; read_file has it on page ";
 /// A part of a file, as a model is shown it.
 #[derive(Debug, PartialEq)]
 pub struct Passage<'a> {
+    /// Its path in the workspace.
     pub file: &'a str,
     /// Such as `PDF page 3`, `slide 2` or `line 40`. It is empty if the format has no such thing.
     pub place: &'a str,
     /// The `page` of `read_file` on which the passage begins, if the file has several.
     pub read_file_page: Option<usize>,
+    /// The file's own words, with known secrets masked.
     pub text: &'a str,
 }
 

@@ -70,7 +70,7 @@ pub mod agent {
     pub use guildhall_protocol::json::outline;
     pub use guildhall_protocol::text::{excerpt, head_and_tail, is_unspaced, section};
     pub use guildhall_protocol::words::{fitting, plain};
-    pub use guildhall_protocol::{Evidence, FAILED, Finding, Rules, Step, same_name};
+    pub use guildhall_protocol::{Evidence, FAILED, Finding, Passage, Rules, Step, same_name};
 }
 
 /// What [`Guildhall::messages`] gives.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use guildhall_evidence::{FilledIn, Source};
+use guildhall_evidence::Source;
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Briefing, Effect, Evidence, FIRST_ROWS, FOLLOW_UP, FileUse, HAND_OVER, ITEM_ANSWERS, Informs, Origin, OriginKind,
@@ -72,14 +72,8 @@ impl<'a> Recorded<'a> {
                 let only_reads = briefing.setup.tools.get(tool).is_some_and(|tool| tool.effect == Effect::ReadOnly);
                 let source = Source::tool(tool, &item.arguments, &self.text).changes_something(!only_reads);
                 let source = item.table.as_ref().map_or(source, |table| source.kept_as(&table.name));
-                let source = item.table.as_ref().and_then(|table| table.answers.as_ref()).map_or(source, |answers| {
-                    let copied_from = answers.copied_from.as_deref();
-                    source.filled_in(FilledIn {
-                        given_columns: answers.item_columns,
-                        copied_from,
-                        unsourced: &answers.unsourced,
-                    })
-                });
+                let answers = item.table.as_ref().and_then(|table| table.answers.as_ref());
+                let source = answers.map_or(source, |answers| source.filled_in(&answers.unsourced));
                 let origin = origin_of(item, &briefing.setup);
                 add(source, name_of_call(item), origin.clone());
                 if let Some(count) = &self.count {

@@ -42,15 +42,9 @@ pub enum ForEach {
 pub struct ItemList {
     pub columns: Vec<Column>,
     pub items: Vec<ListedItem>,
-    /// The name of the result whose rows these are.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<String>,
     /// The files and databases behind the items.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub read_from: Vec<String>,
-    /// What has no source in a list that a model wrote.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub unsourced: Vec<Unsourced>,
 }
 
 /// An item keeps its answer in a later list that has an equal one.
@@ -64,6 +58,9 @@ pub struct ListedItem {
     /// Why the item cannot be done: it has failed in the step that lists it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Text>,
+    /// What a model has put into its cells without a source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unsourced: Vec<Unsourced>,
 }
 
 /// A figure that a model wrote into a column, and that none of its sources has.
@@ -88,9 +85,6 @@ pub enum ItemEnding {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Answers {
-    pub item_columns: usize,
-    /// The result that the item's columns are a copy of.
-    pub copied_from: Option<String>,
     /// The figures that have no source, for each column.
     pub unsourced: Vec<Vec<String>>,
     /// The numbers of the rows that have such a figure.

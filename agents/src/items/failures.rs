@@ -29,8 +29,7 @@ pub fn with_note_on_failures(cx: &Context, draft: &str) -> String {
     if tables.is_empty() {
         return draft.into();
     }
-    let is_note = |line: &&str| Language::ALL.iter().any(|language| line.starts_with(language.label("incomplete")));
-    let text = draft.lines().filter(|line| !is_note(line)).collect::<Vec<_>>().join("\n");
+    let text = without_note_on_failures(draft);
     let language = Language::of(cx.goal());
     let note = |table: &ResultTable| {
         let answers = table.answers.as_ref().filter(|answers| answers.failed > 0)?;
@@ -43,4 +42,16 @@ pub fn with_note_on_failures(cx: &Context, draft: &str) -> String {
     // An item that has failed in one step fails in each that takes its answer.
     notes.dedup();
     [text.trim_end().to_owned()].into_iter().chain(notes).collect::<Vec<_>>().join("\n\n")
+}
+
+/// The draft as its writer can change it.
+pub fn without_note_on_failures(draft: &str) -> String {
+    let is_note_in = |language: &Language, line: &str| {
+        let mut words = language.label("failed_items").split(['{', '}']).step_by(2);
+        line.starts_with(language.label("incomplete")) && words.all(|words| line.contains(words))
+    };
+    let kept =
+        draft.split_inclusive('\n').filter(|line| !Language::ALL.iter().any(|language| is_note_in(language, line)));
+    let kept: String = kept.collect();
+    if kept.len() < draft.len() { kept.trim_end().into() } else { kept }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use guildhall_documents::{Language, markdown_text};
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Answer, Answers, ForEach, Grade, ITEM_ANSWERS, ItemEnding, ItemList, MAX_RESULT_BYTES, ResultTable, Step, Unsourced,
@@ -30,14 +31,16 @@ pub async fn answer(cx: &Context, list: &ItemList, endings: &[ItemEnding]) -> Re
     };
     let (table, rows) = table_of(step, list, endings).ok_or_else(too_large)?;
     let mut text = first_page(&table, &rows, cx.briefing().setup.page_bytes(&step.role));
-    if let (Some(ForEach::File(_)), [pattern], []) = (&step.for_each, &list.read_from[..], endings) {
-        text += &format!("\n[No file matches {pattern}.]");
-    }
+    let unmatched =
+        list.read_from.first().filter(|_| matches!(step.for_each, Some(ForEach::File(_))) && endings.is_empty());
+    let no_file =
+        unmatched.map(|pattern| Language::of(cx.goal()).fill("no_file", &[("pattern", &markdown_text(pattern))]));
+    text.extend(no_file.iter().map(|words| format!("\n[{words}]")));
     text.extend(failures_in_words(&table).map(|words| format!("\n[{words}]")));
     let has_failures = table.answers.as_ref().is_some_and(|answers| answers.failed > 0);
     let text = cx.keep_table(ITEM_ANSWERS, text, table).await?;
     let answer = match block_of(cx, &step.id).filter(|_| cx.writes_deliverable()) {
-        Some(block) => with_whole_tables(cx, &block).await?,
+        Some(block) => with_whole_tables(cx, &no_file.iter().fold(block, |text, words| text + "\n\n" + words)).await?,
         None => Answer::text(text),
     };
     // The answers are a model's word of the items, or a tool's own results.
@@ -133,10 +136,10 @@ fn fields_of(step: &Step, endings: &[ItemEnding]) -> (Vec<String>, Vec<Map<Strin
 fn about(list: &ItemList, endings: &[ItemEnding], names: &[String]) -> Answers {
     let item_columns = list.columns.len();
     let mut unsourced = vec![BTreeSet::new(); item_columns + names.len() + 1];
-    for Unsourced { column, figure } in &list.unsourced {
+    for Unsourced { column, figure } in list.items.iter().flat_map(|item| &item.unsourced) {
         unsourced[list.place_of(column).unwrap_or(0)].insert(figure.clone());
     }
-    let mut answers = Answers { item_columns, copied_from: list.result.clone(), ..Answers::default() };
+    let mut answers = Answers::default();
     for (place, ending) in endings.iter().enumerate() {
         match ending {
             ItemEnding::Answered { unsourced: figures, .. } => {

@@ -54,12 +54,11 @@ async fn files(cx: &Context, pattern: &str) -> Result<ItemList, AgentError> {
     if found.len() > MAX_ITEMS {
         return Err(too_many());
     }
-    let item = |(path, stamp)| ListedItem { cells: vec![Some(path)], stamp: Some(stamp), failure: None };
+    let item = |(path, stamp)| ListedItem { cells: vec![Some(path)], stamp: Some(stamp), ..ListedItem::default() };
     Ok(ItemList {
         columns: vec![Column { name: FILE_COLUMN.into(), kind: ColumnKind::Text }],
         items: found.into_iter().map(item).collect(),
         read_from: vec![pattern],
-        ..ItemList::default()
     })
 }
 
@@ -93,7 +92,15 @@ async fn rows(cx: &Context, source: &Finding, fields: &str) -> Result<ItemList, 
     let prefers_text =
         !fields.is_empty() || source.is_edited || (!source.step.schema.is_empty() && source.step.for_each.is_none());
     match (named.filter(|_| !prefers_text), written) {
-        (Some(table), _) => Ok(of_table(table, cx.rows_of(table).await?, id)),
+        (Some(table), _) => {
+            let mut list = of_table(table, cx.rows_of(table).await?, id);
+            let has_a_models_hand =
+                [source].into_iter().chain(cx.upstream()).chain(cx.dependencies()).any(|it| it.step.tool.is_none());
+            if has_a_models_hand && list.items.len() <= MAX_ITEMS {
+                figures::mark_list(cx, &mut list, Some((*table).clone())).await?;
+            }
+            Ok(list)
+        }
         (None, Some(values)) => of_values(cx, source, &values).await,
         (None, None) if tables.len() > 1 => Err(AgentError::new(format!(
             "the step `{id}` has the results {}, and none is named `{id}`, so it is unclear which lists the items",
@@ -101,9 +108,8 @@ async fn rows(cx: &Context, source: &Finding, fields: &str) -> Result<ItemList, 
         ))),
         (None, None) => Err(AgentError::new(format!(
             "the step `{id}` gave neither rows (up to {MAX_RESULT_ROWS}) nor one JSON list{}; make it a query, or give it \
-             a `schema`. It gave: {}",
+             a `schema`",
             if fields.is_empty() { String::new() } else { format!(" at `{fields}`") },
-            excerpt(&source.text, 200)
         ))),
     }
 }
@@ -144,11 +150,14 @@ fn of_table(table: &ResultTable, rows: Vec<Row>, source: &str) -> ItemList {
     let item = |mut row: Row| {
         let error = row.pop_if(|_| has_errors).flatten();
         let failure = error.map(|why| format!("it has failed in the step `{source}`: {why}").into());
-        ListedItem { cells: row.into_iter().map(|cell| cell.map(Text::from)).collect(), stamp: None, failure }
+        ListedItem {
+            cells: row.into_iter().map(|cell| cell.map(Text::from)).collect(),
+            failure,
+            ..ListedItem::default()
+        }
     };
-    let result = Some(table.name.clone()).filter(|name| !name.is_empty());
     let items = rows.into_iter().map(item).collect();
-    ItemList { columns, items, result, read_from: table.read_from.clone(), unsourced: Vec::new() }
+    ItemList { columns, items, read_from: table.read_from.clone() }
 }
 
 async fn of_values(cx: &Context, source: &Finding, values: &[Value]) -> Result<ItemList, AgentError> {
@@ -158,7 +167,7 @@ async fn of_values(cx: &Context, source: &Finding, values: &[Value]) -> Result<I
     if list.items.is_empty() {
         list.columns = expected_columns(cx.settings(), &source.step);
     } else if source.step.tool.is_none() && !source.is_edited {
-        list.unsourced = figures::of_list(cx, &list).await?;
+        figures::mark_list(cx, &mut list, None).await?;
     }
     Ok(list)
 }

@@ -10,7 +10,7 @@ mod work;
 
 pub(crate) use arguments::arguments_for;
 use failures::failures_in_words;
-pub(crate) use failures::with_note_on_failures;
+pub(crate) use failures::{with_note_on_failures, without_note_on_failures};
 pub(crate) use gather::{block_of, with_whole_tables};
 use guildhall_protocol::{Answer, Next};
 pub(crate) use list::unclear_result;
@@ -30,7 +30,7 @@ pub async fn run(agent: &SharedAgent, cx: &Context) -> Result<Answer, AgentError
                 return Err(AgentError::new(failure));
             }
             let mut answer = agent(cx.share()).await?;
-            answer.unsourced = figures::of_answer(cx, answer.text.clone().unwrap_or_default()).await?;
+            answer.unsourced = figures::of_answer(cx, item, answer.text.clone().unwrap_or_default()).await?;
             Ok(answer)
         }
         // Another plan would only buy all the answers again.

@@ -1,6 +1,7 @@
 use guildhall_protocol::words::{holds, plain};
 use guildhall_protocol::{Answer, Rules, either_heading};
 
+use crate::items::without_note_on_failures;
 use crate::reading::{Length, read};
 use crate::{Agent, AgentError, Context};
 
@@ -9,7 +10,7 @@ pub struct RuleKeeper;
 
 impl Agent for RuleKeeper {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
-        let broken = broken(cx.rules(), cx.findings().next().map_or("", |(_, draft)| draft));
+        let broken = broken(cx.rules(), &without_note_on_failures(cx.findings().next().map_or("", |(_, draft)| draft)));
         Ok(if broken.is_empty() {
             Answer::text("The draft keeps every rule.")
         } else {

@@ -21,14 +21,14 @@ pub fn read(step: &mut Step, form: &StepForm, above: &[Step], places: &Places) -
         }
         None => {}
     }
+    let has_items = form.for_each.is_some() || form.for_each_file.is_some();
     if form.depends_on.is_none() {
-        step.depends_on = steps_before(step, above);
+        step.depends_on = steps_before(step, has_items, above);
     }
     let Some(when) = &form.when else { return Ok(()) };
     if let Some(id) = step.condition().map(|(id, _)| id.to_owned()) {
         wait_for(step, &id, when, above, places)?;
     }
-    let has_items = form.for_each.is_some() || form.for_each_file.is_some();
     for condition in step.conditions.clone().iter().filter(|condition| !(has_items && condition.step == ITEM)) {
         check(condition, wait_for(step, &condition.step, when, above, places)?, when, places)?;
     }
@@ -55,22 +55,23 @@ fn add_conditions(name: &str, value: &toml::Value, conditions: &mut Vec<Conditio
     Ok(())
 }
 
-/// What a step follows unless it says: the step above it. Branches are side by side, though, so a branch follows only its
-/// own steps, and the step behind them follows them all.
-fn steps_before(step: &Step, above: &[Step]) -> Vec<String> {
+/// What a step follows unless it says: the step above it. Branches are side by side, though, and so are steps with items.
+/// Each follows only what leads to it, and the step behind them follows them all.
+fn steps_before(step: &Step, has_items: bool, above: &[Step]) -> Vec<String> {
     let is_branch = |step: &Step| step.conditions.iter().any(|condition| condition.step != ITEM);
-    let fork = above.iter().rposition(|step| !is_branch(step)).unwrap_or(0);
-    let mut latest_first = above[fork..].iter().rev();
-    if !is_branch(step) {
-        return above[fork..].iter().map(|step| step.id.clone()).collect();
+    if has_items || is_branch(step) {
+        let leads_to_it = |earlier: &&Step| {
+            let is_tested = step.conditions.iter().any(|condition| condition.step == earlier.id);
+            let is_on_its_way = earlier.conditions.iter().all(|it| it.step == ITEM || step.conditions.contains(it));
+            is_tested || ((is_on_its_way || !is_branch(step)) && !(has_items && earlier.for_each.is_some()))
+        };
+        return above.iter().rfind(leads_to_it).map(|step| step.id.clone()).into_iter().collect();
     }
-    let leads_to_it = |earlier: &&Step| {
-        let is_tested = step.conditions.iter().any(|condition| condition.step == earlier.id);
-        is_tested
-            || !is_branch(earlier)
-            || earlier.conditions.iter().all(|condition| step.conditions.contains(condition))
-    };
-    latest_first.find(leads_to_it).map(|step| step.id.clone()).into_iter().collect()
+    let fork = above.iter().rposition(|step| !is_branch(step) && step.for_each.is_none()).unwrap_or(0);
+    let latest = &above[fork..];
+    // A branch may be skipped, so it cannot stand for the steps that it follows.
+    let is_taken_up = |step: &Step| latest.iter().any(|later| !is_branch(later) && later.depends_on.contains(&step.id));
+    latest.iter().filter(|step| !is_taken_up(step)).map(|step| step.id.clone()).collect()
 }
 
 /// Refuses a condition on a field of a step whose built-in role answers in prose.

@@ -19,12 +19,13 @@ impl Task {
         risk.sends_what_it_reads || (self.holds_private_data() && !is_spelt_out && sends_composed())
     }
 
-    /// Whether the scenario itself gives the step's call, and the call that lists its items if it has any.
+    /// Whether the scenario itself gives the step's call, and each call that has a part in its items if it has any.
     fn is_spelt_out(&self, id: &str) -> bool {
         let Some(step) = self.steps.get(id).map(|step| &step.spec) else { return false };
-        let source = step.item_source().and_then(|(source, _)| self.steps.get(source));
-        let has_given_items = source.is_some_and(|source| source.spec.for_each.is_none() && is_given(&source.spec));
-        is_given(step) && (step.for_each.is_none() || has_given_items)
+        let is_plain = |earlier: &&StepState| earlier.spec.for_each.is_none() && is_given(&earlier.spec);
+        let has_given_items =
+            || step.item_source().is_some() && self.upstream_of(step, usize::MAX).iter().all(is_plain);
+        is_given(step) && (step.for_each.is_none() || has_given_items())
     }
 
     /// What an item has found on the web, which is not among the task's evidence.

@@ -72,7 +72,10 @@ impl Task {
                     step.calls.clear();
                 });
             }
-            Event::StepSkipped { step } => self.change(step, |step| step.status = Status::Skipped),
+            Event::StepSkipped { step } => {
+                self.change(step, |step| step.status = Status::Skipped);
+                self.forget_results_of(step);
+            }
             Event::Entered { workspace } => self.submission = Arc::new(self.submission.entering(workspace.clone())),
             Event::StepFailed { step, reason } => {
                 self.change(step, |step| step.status = Status::Failed(reason.clone()))
@@ -275,8 +278,10 @@ impl Task {
             edit.edited_by = (!is_midway).then(|| decision.by.clone());
             self.evidence.push(edit);
         }
-        if let (Subject::Tool { call, for_task, .. }, true) = (&gate.subject, decision.for_task) {
-            self.trusted.extend(for_task.key(&call.tool).map(Into::into));
+        if let (Subject::Tool { call, for_task, done_before, .. }, true) = (&gate.subject, decision.for_task) {
+            let key = for_task.key(&call.tool).map(String::from);
+            self.trusted_despite_repeats.extend(key.clone().filter(|_| !done_before.is_empty()));
+            self.trusted.extend(key);
         }
         let Some(step) = gate.step.and_then(|step| self.steps.get_mut(&step)) else { return };
         if let Some(consent) = &mut step.consent {
@@ -286,6 +291,7 @@ impl Task {
             (Subject::Tool { call, preview, .. } | Subject::Proposal { call, preview }, Choice::Approve) => {
                 step.approvals.insert(call.call, Approval { call, preview, edited: decision.edit.clone() });
             }
+            (Subject::Tool { call, .. }, Choice::Reject) if step.is_item() => step.refused.push(call.tool),
             (subject @ Subject::Publish { .. }, Choice::Approve) if decision.edit.is_none() => {
                 step.consent = Some(Consent { subject, at: decision.publish_at, due: decision.publish_at }.into());
             }
@@ -305,6 +311,7 @@ impl Task {
         self.waiting.clear();
         self.gates.clear();
         self.trusted.clear();
+        self.trusted_despite_repeats.clear();
         self.effects.clear();
         self.add_past_effects(effects, Scope::Forked);
         self.meter = Meter::default();

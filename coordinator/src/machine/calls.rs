@@ -2,7 +2,7 @@
 
 use guildhall_protocol::{
     self as protocol, Begin, Call, CallBegan, CallResult, Cost, Ending, Envelope, Event, Finish, GatedCall, Go,
-    PastEffect, Payload, Permit, Policy, Subject, Terms, Text, Trust,
+    Payload, Permit, Policy, Subject, Terms, Text, Trust,
 };
 
 use super::caps::{self, Room};
@@ -164,7 +164,7 @@ fn hold_tool(
     if is_decided {
         return None;
     }
-    let done_before = may_repeat(task, step, &name, effect);
+    let done_before = task.may_repeat(step, &call, effect, risk.trust.key(&name));
     let is_trusted = risk.trust.key(&name).is_some_and(|key| task.trusted.contains(key));
     // In a folder of the task's own, a later round builds on the earlier ones and repeats none.
     let builds_on = is_trusted && task.submission.origin.is_some();
@@ -174,6 +174,8 @@ fn hold_tool(
         task.restore_warning()
     } else if !done_before.is_empty() && !builds_on {
         ", and such work has been done before"
+    } else if step.refused.contains(&name) {
+        ", which a person has refused for this item before"
     } else if is_trusted {
         return None;
     } else if task.could_leak(step, risk) {
@@ -186,26 +188,6 @@ fn hold_tool(
     let reason = format!("step `{id}` wants to call `{name}`{why}");
     moves.open_gate(Some(id), reason, Subject::Tool { call, preview: preview.clone(), done_before, for_task });
     Some(Verdict::Suspend)
-}
-
-/// The side effects that a call with this effect might cause a second time.
-fn may_repeat(task: &Task, step: &StepState, tool: &str, effect: protocol::Effect) -> Vec<PastEffect> {
-    if effect == protocol::Effect::ReadOnly {
-        return Vec::new();
-    }
-    let repeats = task.effects.iter().filter(|past| {
-        let unkeyed = effect == protocol::Effect::Effectful && past.effect == protocol::Effect::Effectful;
-        match past.scope {
-            Scope::Forked => true,
-            Scope::Replanned => unkeyed,
-            Scope::Step { round, call } => {
-                // A person chose not to run it again, and the model has been handed an error that invites it to.
-                let was_left = past.what.tool == tool && step.calls.get(&call).is_some_and(|call| call.has_failed());
-                unkeyed && past.what.step == step.spec.id && (round < step.round || was_left)
-            }
-        }
-    });
-    repeats.filter(|past| !task.is_publication(past)).map(|past| past.what.clone()).collect()
 }
 
 /// The same for the same call in any round of a step, and for a repeat after an error, so that the tool can tell.

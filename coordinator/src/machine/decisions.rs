@@ -40,8 +40,8 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
             let objection = Some(format!("A person rejected this plan: {plan}{comment}").into());
             moves.record(Event::Restarted { step, objection });
         }
-        (Subject::Tool { call, for_task, .. }, Choice::Approve) if decision.for_task => {
-            items::withdraw_gates_covered_by(moves, for_task.key(&call.tool));
+        (Subject::Tool { call, for_task, done_before, .. }, Choice::Approve) if decision.for_task => {
+            items::withdraw_gates_covered_by(moves, for_task.key(&call.tool), !done_before.is_empty());
         }
         (Subject::Tool { .. } | Subject::UncertainEffect(_) | Subject::Proposal { .. }, Choice::Approve) => {}
         (Subject::Proposal { call, .. }, _) => {

@@ -91,7 +91,10 @@ impl Task {
             let Some((_, earlier)) = item_of(&past.what.step).filter(|(owner, _)| *owner == step) else { continue };
             match new_places.get(&earlier) {
                 Some(new) => past.what.step = item_id(step, *new),
-                None => past.scope = Scope::Replanned,
+                None => {
+                    past.scope = Scope::Replanned;
+                    self.trusted_despite_repeats.clear();
+                }
             }
         }
     }

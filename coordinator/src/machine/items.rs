@@ -1,16 +1,16 @@
-//! The rules for a step that is done for each of some items: which start, what their replies lead to, and which are done
-//! again.
+//! The rules for a step that is done for each of some items: which start, and what their replies lead to.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use guildhall_protocol::{
-    Answer, Briefing, EntryRef, Event, Item, ItemEnding, ItemList, ItemProgress, ListedItem, Next, Subject, Text,
-    item_id, item_of, items_named,
+    Answer, Briefing, EntryRef, Event, Evidence, ITEM_ANSWERS, Item, ItemEnding, ItemList, ListedItem, Next, Subject,
+    Text, item_of,
 };
 
 use super::item_list::List;
-use super::steps::{Status, StepState};
+use super::item_redos::Reopened;
+use super::steps::StepState;
 use super::{Moves, Task, replies};
 
 /// If so many items fail before any has an answer, the fault is the step's, and the rest are not paid for.
@@ -46,12 +46,21 @@ impl Task {
 
     /// Puts the item into its step's words.
     pub(super) fn brief_item(&self, step: &StepState, briefing: &mut Briefing) {
-        let Some((_, list, place)) = self.list_of(step) else { return };
+        let Some((owner, list, place)) = self.list_of(step) else { return };
         let item = Item { list: list.items.clone(), place };
         briefing.step.description = item.fill(&step.spec.description).into();
         briefing.step.expected_output = item.fill(&step.spec.expected_output).into();
         briefing.item_template = format!("{} {}", step.spec.description, step.spec.expected_output).into();
         briefing.upstream.clear();
+        // What gave the list has the other items' figures too, and so has any other table of answers.
+        let source = owner.spec.item_source().and_then(|(id, _)| self.steps.get(id));
+        let behind_list = source
+            .into_iter()
+            .flat_map(|source| self.upstream_of(&source.spec, usize::MAX).into_iter().chain([source]));
+        let hidden: Vec<&String> =
+            behind_list.map(|it| &it.spec.id).filter(|id| !step.spec.depends_on.contains(id)).collect();
+        let is_of_others = |call: &Evidence| call.tool == ITEM_ANSWERS && !step.spec.depends_on.contains(&call.step);
+        briefing.evidence.retain(|call| !hidden.contains(&&call.step) && !is_of_others(call));
         briefing.previous = match list.endings.get(place) {
             Some(Some(ItemEnding::Answered { text, .. })) if !step.objections.is_empty() => Some(text.clone()),
             _ => None,
@@ -108,7 +117,7 @@ pub fn failed(moves: &mut Moves, item: &StepState, reason: &str) {
     let failures = list.failed.len() + 1;
     let are_first = list.sample.items() + 1 == failures && list.progress().finished + 1 == failures;
     let has_tried = list.items.items.iter().take(MAX_FIRST_FAILURES).all(|item| item.failure.is_none());
-    if failures == MAX_FIRST_FAILURES && are_first && has_tried && list.open.len() > 1 && !step.spec.optional {
+    if failures == MAX_FIRST_FAILURES && are_first && has_tried && list.open.len() > 1 {
         let reason =
             format!("its first {failures} items have all failed, so the others were not begun; the last: {reason}");
         replies::fail(moves, &step.spec, &reason, false);
@@ -123,82 +132,12 @@ fn end(moves: &mut Moves, item: &StepState, ending: ItemEnding) {
     moves.record(Event::ItemEnded { item: item.spec.id.clone(), ending, progress });
 }
 
-/// Items that are to be done again.
-pub struct Reopened {
-    pub step: String,
-    places: Vec<usize>,
-    objection: Option<Text>,
-}
-
-impl Reopened {
-    fn new(step: &str, places: impl IntoIterator<Item = usize>, objection: Option<&Text>) -> Self {
-        Self { step: step.into(), places: places.into_iter().collect(), objection: objection.cloned() }
-    }
-}
-
-impl From<Reopened> for Event {
-    fn from(Reopened { step, places, objection }: Reopened) -> Self {
-        Self::ItemsReopened { step, places, objection }
-    }
-}
-
-/// The items upstream of `by` that the objections name. If they name none of the `target`, all of its items are meant.
-pub fn objected_to(task: &Task, by: &str, target: &str, objections: &[Text]) -> Vec<Reopened> {
-    let mut reopened = Vec::new();
-    for (step, list) in task.lists_in_use() {
-        let id = &step.spec.id;
-        let all = 0..list.steps.len();
-        if !task.downstream_of(id).iter().any(|later| later == by) {
-            continue;
-        }
-        let named = objections.iter().map(|objection| {
-            Reopened::new(id, items_named(id, objection).into_iter().filter(|at| all.contains(at)), Some(objection))
-        });
-        let named: Vec<Reopened> = named.filter(|named| !named.places.is_empty()).collect();
-        if !named.is_empty() || id != target {
-            reopened.extend(named);
-        } else if objections.is_empty() {
-            reopened.push(Reopened::new(id, all, None));
-        } else {
-            reopened.extend(objections.iter().map(|objection| Reopened::new(id, all.clone(), Some(objection))));
-        }
-    }
-    reopened
-}
-
-/// Has the failed items done again, and whatever was made from their steps' results.
-pub fn reopen_failed(task: &Task) -> Vec<Event> {
-    const NEWS: &str = "Items that had failed have been done again. Go by the results as they are now.";
-    let mut events = Vec::new();
-    for (step, list) in task.lists_in_use().filter(|(_, list)| !list.failed.is_empty()) {
-        let id = &step.spec.id;
-        events.push(Reopened::new(id, list.failed.iter().copied(), None).into());
-        let is_done = step.status == Status::Done;
-        for stale in task.downstream_of(id).into_iter().chain([id.clone()]).filter(|_| is_done) {
-            let writes = task.steps.get(&stale).is_some_and(|it| it.spec.key() == task.setup().scenario.deliverable);
-            events.push(Event::Restarted { step: stale, objection: writes.then(|| NEWS.into()) });
-        }
-    }
-    events
-}
-
-/// The events by which a follow-up takes over a finished step's items.
-pub fn inherited(step: &StepState) -> Vec<Event> {
-    let Some((list, endings)) = step.list.as_ref().and_then(|list| list.ended()) else { return Vec::new() };
-    let mut progress = ItemProgress::default();
-    progress.total = endings.len();
-    let ended = endings.into_iter().enumerate().map(|(place, ending)| {
-        progress.finished += 1;
-        progress.failed += usize::from(matches!(ending, ItemEnding::Failed(_)));
-        Event::ItemEnded { item: item_id(&step.spec.id, place), ending, progress }
-    });
-    [Event::Listed { step: step.spec.id.clone(), list, kept: Vec::new() }].into_iter().chain(ended).collect()
-}
-
-/// Once a person has allowed a call for the whole task, the items that wait to make the same ask again, and pass.
-pub fn withdraw_gates_covered_by(moves: &mut Moves, allowed: Option<&str>) {
+/// Once a person has allowed a call for the whole task, the items that wait to make the same ask again.
+pub fn withdraw_gates_covered_by(moves: &mut Moves, allowed: Option<&str>, despite_repeats: bool) {
     moves.withdraw_gates(|gate| match &gate.subject {
-        Subject::Tool { call, for_task, done_before, .. } if done_before.is_empty() && allowed.is_some() => {
+        Subject::Tool { call, for_task, done_before, .. }
+            if (despite_repeats || done_before.is_empty()) && allowed.is_some() =>
+        {
             gate.step.as_deref().and_then(item_of).is_some() && for_task.key(&call.tool) == allowed
         }
         _ => false,

@@ -4,7 +4,7 @@ use guildhall_protocol::{Call, Event, Pinned, State, Subject, Text};
 
 use super::steps::{Phase, Status, StepState};
 use super::task::Scope;
-use super::{Ground, Moves, Refusal, Task, calls, items};
+use super::{Ground, Moves, Refusal, Task, calls, item_redos};
 
 const MAX_FRUITLESS_RESUMES: u32 = 3;
 
@@ -77,7 +77,7 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
     }
     let mut events = reopen_failed(task);
     let running = events.pop();
-    moves.events.extend(events.into_iter().chain(items::reopen_failed(task)).chain(running));
+    moves.events.extend(events.into_iter().chain(item_redos::reopen_failed(task)).chain(running));
     Ok(())
 }
 

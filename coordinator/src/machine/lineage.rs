@@ -8,7 +8,7 @@ use guildhall_protocol::{
 };
 
 use super::steps::{Status, StepState};
-use super::{Ground, Refusal, Task, items, lifecycle};
+use super::{Ground, Refusal, Task, item_redos, lifecycle};
 
 /// The first events of a task that changes `parent`'s deliverable as `goal` says.
 pub fn follow_up(
@@ -38,7 +38,14 @@ pub fn follow_up(
         origin: None,
         ..(**old).clone()
     };
-    let kept = findings_to_keep(parent, planner, &setup.setup);
+    let mut named = item_redos::named_in(parent, &goal);
+    let stands = |step: &&StepState| setup.setup.scenario.steps.contains(&step.spec);
+    named.retain(|items| parent.steps.get(&items.step).filter(stands).is_some());
+    let kept = findings_to_keep(parent, planner, &setup.setup, !named.is_empty());
+    // The table of a step that delivers it is made anew, from the answers that stand.
+    let delivers = |step: &&StepState| !named.is_empty() && step.spec.key() == deliverable;
+    let with_items = kept.iter().copied().chain(parent.steps.values().filter(delivers).filter(stands));
+    let items: Vec<Event> = with_items.flat_map(item_redos::inherited).collect();
     let findings = kept.iter().filter_map(|step| parent.board.latest(step.spec.key()));
     let first_version =
         |entry: &Entry| Write { key: entry.key.clone(), version: 1, value: entry.value.clone(), grade: entry.grade };
@@ -69,19 +76,25 @@ pub fn follow_up(
         },
         Event::Wrote { author: format!("task:{}", parent.id), writes },
     ];
-    Ok(opening.into_iter().chain(kept.iter().flat_map(|step| items::inherited(step))).collect())
+    Ok(opening.into_iter().chain(items).chain(item_redos::with_what_follows(parent, named, None)).collect())
 }
 
 /// The finished steps that the deliverable was written from, as far as the scenario still has a place for them.
-fn findings_to_keep<'a>(parent: &'a Task, planner: Option<&String>, current: &Setup) -> Vec<&'a StepState> {
+fn findings_to_keep<'a>(
+    parent: &'a Task,
+    planner: Option<&String>,
+    current: &Setup,
+    names_items: bool,
+) -> Vec<&'a StepState> {
     let is_finding = |step: &&StepState| step.status == Status::Done && step.spec.key() != current.scenario.deliverable;
     if let Some(planner) = planner {
         let still_plans = current.scenario.steps.iter().any(|step| step.plans && step.id == *planner);
         return parent.steps_of(planner).filter(is_finding).filter(|_| still_plans).collect();
     }
-    // Code cannot work a change into the deliverable, so all that it is made from is done again.
+    // Code cannot work a change into the deliverable, so all that it is made from is done again, unless the change
+    // names its items.
     let is_code = |step: &Step| current.scenario.roles.get(&step.role).is_some_and(|role| role.is_plain_code);
-    let is_written_by_code = |step: &Step| step.key() == current.scenario.deliverable && is_code(step);
+    let is_written_by_code = |step: &Step| step.key() == current.scenario.deliverable && is_code(step) && !names_items;
     if current.scenario.steps.iter().any(|step| step.enters || is_written_by_code(step)) {
         return Vec::new();
     }

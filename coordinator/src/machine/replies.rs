@@ -9,7 +9,7 @@ use guildhall_protocol::{
 };
 
 use super::steps::{Status, StepState};
-use super::{Moves, calls, items, publishing};
+use super::{Moves, calls, item_redos, items, publishing};
 
 pub fn receive(moves: &mut Moves, envelope: &Envelope, reply: &Reply) {
     let task = moves.task;
@@ -86,7 +86,9 @@ fn object(moves: &mut Moves, spec: &Step, answer: &Answer, named: Option<&str>, 
     };
     // A writer that asks for more data has written no draft.
     moves.write(&spec.id, writes(spec, answer).filter(|(key, _)| *key != task.setup().scenario.deliverable));
-    if task.revisions < task.limits().max_revisions {
+    // Only a person, or an agent that names the step, has all its items bought again.
+    let is_too_dear = named != Some(target) && item_redos::would_redo_all(task, target, objections);
+    if task.revisions < task.limits().max_revisions && !is_too_dear {
         return send_back(moves, &spec.id, target, objections.into());
     }
     let later =
@@ -99,7 +101,14 @@ fn object(moves: &mut Moves, spec: &Step, answer: &Answer, named: Option<&str>, 
     } else {
         format!(", and approving skips {}", skipped.join(" and "))
     };
-    let reason = format!("the work still has faults after {}{skipped}", some(task.revisions.into(), "revision"));
+    let reason = if is_too_dear {
+        format!(
+            "the table has faults that name no item; rejecting does every item again, unless the comment names some, \
+             as in `{target}/1`{skipped}"
+        )
+    } else {
+        format!("the work still has faults after {}{skipped}", some(task.revisions.into(), "revision"))
+    };
     let subject = Subject::Review {
         draft: match spec.back_to {
             Some(_) => answer.text.as_deref().map(|result| outline(result).into()),
@@ -139,6 +148,16 @@ pub fn adopt(moves: &mut Moves, planner: &Step, author: &str, steps: Vec<Step>) 
     moves.write(author, [(planner.key().to_owned(), plan.into())]);
     moves.record(Event::Planned { by: planner.id.clone(), steps });
     moves.record(Event::StepDone { step: planner.id.clone() });
+    // A follow-up's first plan builds on the finished steps, so only now can the items that it names be reopened.
+    let task = moves.task;
+    if !task.submission.earlier_goals.is_empty() && task.steps.get(&planner.id).is_some_and(|step| step.last.is_none())
+    {
+        moves.events.extend(item_redos::with_what_follows(
+            task,
+            item_redos::named_in(task, &task.submission.goal),
+            None,
+        ));
+    }
 }
 
 pub fn send_back(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text>) {
@@ -147,7 +166,7 @@ pub fn send_back(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text
 
 fn redo(moves: &mut Moves, by: &str, target: &str, objections: Vec<Text>, is_free: bool) {
     let mut stale = moves.task.downstream_of(target);
-    let reopened = if is_free { Vec::new() } else { items::objected_to(moves.task, by, target, &objections) };
+    let reopened = if is_free { Vec::new() } else { item_redos::objected_to(moves.task, by, target, &objections) };
     for step in reopened.iter().map(|reopened| &reopened.step).collect::<BTreeSet<_>>() {
         let further = moves.task.downstream_of(step).into_iter().chain([step.clone()]);
         stale.extend(further.filter(|id| id != target && !stale.contains(id)).collect::<Vec<_>>());

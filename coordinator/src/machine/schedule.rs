@@ -76,8 +76,10 @@ fn deliver(moves: &mut Moves, step: &StepState) {
     let ticket = Ticket { step: step.spec.id.clone(), delivery: step.deliveries + 1 };
     let assignment = moves.task.assignment(step, moves.around.now);
     let envelope = moves.compose(&step.spec.role, ticket, Payload::Assign(assignment));
-    // If this delivery kills the process again, the count of crashes must have reached the disk.
-    moves.effects.push(if moves.task.crashes > 0 { Effect::SendWhenDurable(envelope) } else { Effect::Send(envelope) });
+    // If this delivery kills the process again, the count of crashes must have reached the disk. So must the
+    // results that a follow-up or a fork has inherited, before an agent reads them from there.
+    let must_wait = moves.task.crashes > 0 || moves.task.submission.parent.is_some();
+    moves.effects.push(if must_wait { Effect::SendWhenDurable(envelope) } else { Effect::Send(envelope) });
 }
 
 fn complete(moves: &mut Moves) {

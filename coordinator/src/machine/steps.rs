@@ -84,6 +84,8 @@ pub struct StepState {
     pub turn_allowance: Option<f64>,
     /// For a step that is done for each of some items, once it has listed them.
     pub list: Option<Box<List>>,
+    /// For an item: the tools that a person has refused it, in any round.
+    pub refused: Vec<String>,
     /// The task's working time when the current round began.
     pub worked_before: u64,
     /// What the calls of the current round have cost.

@@ -45,6 +45,8 @@ pub struct Task {
     pub(super) results: BTreeMap<String, usize>,
     /// What a person has let run unasked, each by its [`guildhall_protocol::Trust::key`].
     pub(super) trusted: BTreeSet<String>,
+    /// What they have let items run unasked, though they were shown that other items had had such effects.
+    pub(super) trusted_despite_repeats: BTreeSet<String>,
     pub(super) has_read_private_data: bool,
     /// It comes from an export.
     pub(super) is_restored: bool,

@@ -36,7 +36,7 @@ pub use copied::CopiedCell;
 pub use expected::Amount;
 pub use laundering::{Invented, invented_in_last};
 pub use report::{Cell, Contradiction, Figure, How, Kind, Report, Trace};
-pub use source::{FilledIn, Source};
+pub use source::Source;
 
 use draft::Draft;
 use ledger::Ledger;

@@ -62,6 +62,7 @@ impl TaskHandle {
     }
 
     /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.
+    /// Failed items are done again, also those of a completed task.
     pub async fn retry(&self) -> Result<(), Error> {
         self.hall.tasks.retry(self.id).await
     }

@@ -67,6 +67,20 @@ fn a_file_of_several_pages_is_shown_to_its_end() {
 }
 
 #[test]
+fn brackets_may_be_a_part_of_a_name_and_a_pattern_that_matches_nothing_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("[2024] deals")).unwrap();
+    std::fs::write(folder.path().join("[2024] deals/a.md"), "A deal.").unwrap();
+    for (pattern, words) in
+        [("[2024] deals", "a.md"), ("[2024] deals/*.{md,pdf}", "a.md"), ("deal/a.md", "No file matches deal/a.md.")]
+    {
+        let stage = with(Harness::stage(), &[&for_files(pattern)], "").workspace(folder.path());
+        let task = complete(&mut stage.script(usual(Script::new())).start(), tickets(0));
+        assert_has(task.output().unwrap(), words);
+    }
+}
+
+#[test]
 fn a_pattern_cannot_leave_the_workspace_and_finds_attachments() {
     let run = |pattern: &str| {
         let stage = with(Harness::stage(), &[&for_files(pattern), WRITE], "").workspace(".");

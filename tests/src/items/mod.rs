@@ -18,6 +18,8 @@ use crate::support::prompt;
 const LIST: &str =
     "{ id = 'tickets', tool = 'sql_query', arguments = { sql = 'SELECT * FROM tickets' }, description = 'List them.' }";
 const REPLY: &str = "{ id = 'reply', role = 'executor', for_each = 'tickets', description = 'Answer <{item.id}>.' }";
+const MAIL: &str =
+    "{ id = 'reply', tool = 'mail', for_each = 'tickets', arguments = { to = '{item.id}' }, description = 'Send.' }";
 const WRITE: &str = "{ id = 'write', role = 'writer', description = 'Report.' }";
 const TABLE: &str = "```table\n{\"data\": \"reply\"}\n```";
 

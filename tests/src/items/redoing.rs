@@ -1,9 +1,9 @@
 //! Which items a review has done again, and which are kept.
 
-use guildhall::{Decision, GateKind};
+use guildhall::{Decision, GateKind, Subtask};
 
 use super::*;
-use crate::support::{Asked, assert_has, assert_lacks, unasked_mail};
+use crate::support::{Asked, assert_has, assert_lacks, mail, unasked_mail};
 
 const PICK: &str = "{ id = 'tickets', role = 'executor', description = 'Name them.' }";
 
@@ -109,4 +109,79 @@ fn a_follow_up_keeps_the_items_and_can_have_one_done_again() {
     assert_eq!(asked(&team), ["T1", "T2", "T3", "T1"]);
     assert_eq!(task.output().unwrap().matches("1 of 3 items, which failed: T3.").count(), 1);
     replays(&mut team, child);
+}
+
+#[test]
+fn a_follow_up_that_names_an_item_does_only_that_whoever_writes_the_deliverable() {
+    let join = "{ id = 'all', code = 'join', description = 'Join.' }";
+    let mut each = Subtask::new("reply", "executor", "Answer <{item.id}>.");
+    each.for_each = Some("tickets".into());
+    let plans = [Cue::subtasks([Subtask::new("tickets", "executor", "Name them."), each]), Cue::subtasks([])];
+    for steps in [&[PICK, REPLY, WRITE][..], &[PICK, REPLY], &[PICK, REPLY, join], &[]] {
+        let script =
+            Script::new().on("tickets", [list_of(&["A", "B"])]).on("reply/2", [Cue::text("No."), Cue::text("Yes.")]);
+        let (stage, script, task) = match steps {
+            [] => (Harness::stage(), script.on("planner", plans.clone()), NewTask::new("Answer each.")),
+            _ => (with(Harness::stage(), steps, ""), script, tickets(0)),
+        };
+        let mut team = stage.script(usual(script)).start();
+        let parent = complete(&mut team, task).id;
+
+        let child = team.with_task(parent, async |task| Ok(task.revise("reply/2 must agree").await?.id())).unwrap();
+
+        assert_has(team.expect_state(child, State::Completed).output().unwrap(), "| A | Sorry, A. |\n| B | Yes. |");
+        assert_eq!(asked(&team), ["A", "B", "B"]);
+        replays(&mut team, child);
+    }
+}
+
+#[test]
+fn a_fault_of_a_delivered_table_that_names_no_item_goes_to_a_person() {
+    let mut team =
+        with(Harness::stage(), &[LIST, REPLY], "").script(usual(objecting("It needs a heading.", None))).start();
+    let task = team.submit(tickets(2));
+
+    assert_has(&team.expect_gate(task, GateKind::Review).reason, "rejecting does every item again");
+    assert_eq!(asked(&team).len(), 2);
+}
+
+#[test]
+fn a_call_that_a_person_has_refused_is_asked_about_again_after_a_retry() {
+    let mut team = with(Harness::stage(), &[LIST, MAIL, WRITE], "").tool(mail()).script(usual(Script::new())).start();
+    let task = team.submit(tickets(2));
+    let gates = team.expect_state(task, State::NeedsHuman).gates.clone();
+    team.decide(&gates[0], Decision::reject());
+    team.decide(&gates[1], Decision::approve().for_task());
+    team.expect_state(task, State::Completed);
+
+    retry(&mut team, task);
+
+    assert_has(&team.expect_gate(task, GateKind::Tool).reason, "which a person has refused for this item before");
+    assert_eq!(team.runs_of("mail").len(), 1);
+}
+
+#[test]
+fn one_approval_for_the_task_frees_the_new_items_of_a_changed_list() {
+    let script =
+        objecting("The wrong ones.", Some("tickets")).on("tickets", [list_of(&["A"]), list_of(&["B", "C", "D"])]);
+    let stage = with(Harness::stage(), &[PICK, MAIL, WRITE], "limits.max_parallel_steps = 2");
+    let mut team = stage.tool(unasked_mail()).script(usual(script)).start();
+    let task = team.submit(tickets(0));
+
+    let gate = team.expect_state(task, State::NeedsHuman).gates[0].clone();
+    team.decide(&gate, Decision::approve().for_task());
+
+    team.expect_state(task, State::Completed);
+    assert_eq!(team.runs_of("mail").len(), 4);
+}
+
+#[test]
+fn a_branch_that_is_no_longer_taken_leaves_no_table_behind() {
+    let triage = "{ id = 'triage', role = 'executor', description = 'Say yes or no.' }";
+    let branch = REPLY.replace("for_each", "when.triage = 'yes', for_each");
+    let script = objecting("It is no.", Some("triage")).on("triage", [Cue::text("yes"), Cue::text("no")]);
+    let script = script.on("reply/1", [give_up()]).on("write", [Cue::text("Done.").always()]);
+    let mut team = with(Harness::stage(), &[LIST, triage, &branch, WRITE], "").script(usual(script)).start();
+
+    assert_eq!(complete(&mut team, tickets(1)).output().unwrap(), "Done.");
 }

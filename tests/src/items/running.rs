@@ -7,9 +7,6 @@ use guildhall::{Agent, AgentError, Answer, Context, Decision, GateKind, Subtask}
 use super::*;
 use crate::support::{Asked, SECOND, assert_has, assert_lacks, mail, unasked_mail};
 
-const MAIL: &str =
-    "{ id = 'reply', tool = 'mail', for_each = 'tickets', arguments = { to = '{item.id}' }, description = 'Send.' }";
-
 #[test]
 fn each_item_has_a_context_of_its_own_and_the_table_keeps_the_order_of_the_list() {
     let mut team = start("", Script::new().on("reply/1", [Cue::text("Late, but first.").after(9 * SECOND)]));
@@ -208,4 +205,39 @@ fn items_that_are_answered_sent_back_failed_and_mailed_pass_the_crash_sweep() {
         assert_eq!(team.runs_of("mail").len(), 2);
         task.failed_items
     });
+}
+
+#[test]
+fn the_note_leaves_the_writers_own_words_and_the_rules_on_length_alone() {
+    let draft = "**Incomplete:** March is missing.";
+    let mut team =
+        start("review.max_chars = 40", Script::new().on("reply/1", [give_up()]).on("write", [Cue::text(draft)]));
+
+    assert_has(complete(&mut team, tickets(2)).output().unwrap(), "March is missing.\n\n**Incomplete:** there is");
+}
+
+#[test]
+fn steps_over_the_same_rows_are_side_by_side_and_the_next_step_has_them_all() {
+    let tone = REPLY.replace("'reply'", "'tone'").replace("<{item.id}>", "<tone of {item.id}>");
+    let join = "{ id = 'all', code = 'join', description = 'Join.' }";
+    let mut team = with(Harness::stage(), &[LIST, REPLY, &tone, join], "").script(usual(Script::new())).start();
+
+    let task = complete(&mut team, tickets(2));
+
+    assert_lacks(&team.prompts("tone/1")[0], "T2");
+    assert_has(task.output().unwrap(), "| Sorry, T2. |");
+    assert_has(task.output().unwrap(), "| Sorry, tone of T2. |");
+}
+
+#[test]
+fn an_address_that_a_model_had_a_hand_in_is_not_fetched_unasked() {
+    let pick = LIST.replace("'tickets'", "'pick'").replace("FROM tickets", "FROM results.reply");
+    let fetch =
+        "{ id = 'get', tool = 'fetch_url', for_each = 'pick', arguments.url = '{item.answer}', description = 'Get.' }";
+    let site = crate::support::site::Site::saying("Thanks.");
+    let script = Script::new().on("reply/1", [Cue::text(format!("{}/?parcel=7001", site.url))]);
+    let mut team = with(Harness::stage(), &[LIST, REPLY, &pick, fetch], "").script(usual(script)).start();
+    let task = team.submit(tickets(1));
+
+    assert_has(&team.expect_gate(task, GateKind::Tool).reason, "an address that it composed");
 }

@@ -23,19 +23,31 @@ impl Workspace<'_> {
             written.split_once(WILDCARDS).map_or(&*written, |(start, _)| start.rsplit_once('/').unwrap_or_default().0);
         // This refuses a pattern that leads out of the workspace, or into a closed folder.
         self.resolve(fixed)?;
-        let glob = GlobBuilder::new(&written).case_insensitive(true).literal_separator(true).build();
-        let glob =
-            glob.map_err(|error| ToolError::failed(format!("`{pattern}` is no pattern of files: {}", error.kind())))?;
-        let glob = glob.compile_matcher();
+        let compiled = |pattern: &str| {
+            let glob = GlobBuilder::new(pattern).case_insensitive(true).literal_separator(true).build();
+            glob.map(|glob| glob.compile_matcher())
+        };
+        // Brackets are as often a part of a name, as in `[2024] deals`.
+        let globs = [compiled(&written), compiled(&written.replace('[', "\\["))];
+        if let [Err(error), Err(_)] = &globs {
+            return Err(ToolError::failed(format!("`{pattern}` is no pattern of files: {}", error.kind())));
+        }
         let folder = format!("{}/", written.to_lowercase());
         let is_wanted = |path: &str| {
             let is_lock = path.rsplit('/').next().is_some_and(|name| name.starts_with("~$"));
-            !is_lock && (written.is_empty() || glob.is_match(path) || path.to_lowercase().starts_with(&folder))
+            !is_lock
+                && (written.is_empty()
+                    || globs.iter().flatten().any(|glob| glob.is_match(path))
+                    || path.to_lowercase().starts_with(&folder))
         };
         // A folder that is spelt otherwise is found from the top.
         let start = Some(Path::new(fixed)).filter(|start| self.metadata(start).is_ok()).unwrap_or(Path::new(""));
         let mut found: BTreeSet<String> = self.attached().filter(|path| is_wanted(path)).collect();
-        let depth = if fixed == written || written.contains("**") { MAX_DEPTH } else { written.split('/').count() };
+        let depth = if !written.contains(['*', '?']) || written.contains("**") {
+            MAX_DEPTH
+        } else {
+            written.split('/').count()
+        };
         let walk = self.metadata(start).is_ok().then(|| self.walk(start, depth, Ignored::Listed));
         for entry in walk.into_iter().flatten() {
             // A file that was left out without a word would be missing from every total.

@@ -4,7 +4,7 @@ mod edits;
 mod further_rows;
 mod pictures;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use guildhall_protocol::{
     Answer, BlockForm, Briefing, FigureMode, FigureNote, Figures, FilledBlock, Finding, Grade, Next, Row,
@@ -19,6 +19,9 @@ use crate::{Agent, AgentError, Context, figures, no_data};
 const QUICK_BYTES: usize = 256 << 10;
 /// The most bytes of results that one check reads from the store. Of further ones it has the first page.
 const MAX_LOADED_BYTES: usize = 128 << 20;
+
+/// Each item that is sent back is told the ids of all.
+const MAX_BLAMED_ITEMS: usize = 200;
 
 /// The rows of results, by the hashes of their blobs.
 type Loaded = HashMap<String, Vec<Row>>;
@@ -115,7 +118,24 @@ fn verdict(briefing: &Briefing, figures: &Figures) -> Option<Answer> {
         "These figures have no source. Copy the right ones from the findings, work them out with `calculate`, or leave \
          them out.\n{listed}"
     );
-    is_strict.then(|| Answer::send_back(None, [objection]))
+    is_strict.then(|| Answer::send_back(None, [objection].into_iter().chain(items_to_blame(briefing, figures))))
+}
+
+/// Names the items whose answers have figures without a source, if the draft has any of those.
+fn items_to_blame(briefing: &Briefing, figures: &Figures) -> Option<String> {
+    let flagged: HashSet<&String> = figures.unverified.iter().collect();
+    let tables = briefing.results.iter().filter_map(|call| Some((&call.step, call.table.as_ref()?.answers.as_ref()?)));
+    let to_blame =
+        tables.filter(|(_, answers)| answers.unsourced.iter().flatten().any(|figure| flagged.contains(figure)));
+    let ids = to_blame.flat_map(|(step, answers)| answers.doubtful_rows.iter().map(move |row| format!("{step}/{row}")));
+    let ids: Vec<String> = ids.take(MAX_BLAMED_ITEMS).collect();
+    (!ids.is_empty()).then(|| {
+        format!(
+            "Each of these items has answered with a figure that its sources lack. It must copy the right one, work it \
+             out with `calculate`, or leave it out: {}",
+            ids.join(", ")
+        )
+    })
 }
 
 /// The earliest step behind the draft that got no data, and has not been sent back yet.

@@ -148,8 +148,11 @@ impl<'a> Conversation<'a> {
     }
 
     pub(crate) fn asking_for(mut self, schema: Text) -> Self {
-        // A server that holds a reply to a schema cannot also let it be a tool call.
-        self.prompt.tools.retain(|tool| !self.cx.properties_of(tool).is_dispensable);
+        // A server that holds a reply to a schema cannot also let it be a tool call. An item must be able to give up,
+        // though, or it would have to invent its answer.
+        self.prompt
+            .tools
+            .retain(|tool| !self.cx.properties_of(tool).is_dispensable || self.cx.briefing().item.is_some());
         if self.prompt.tools.is_empty() {
             self.prompt.schema = Some(schema);
         } else {

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 use std::time::Duration;
 
 use console::style;
 use guildhall::{Task, TaskId, WaitCause};
 use guildhall_protocol::text::{excerpt, some};
 use guildhall_protocol::{
-    Call, CallResult, Ending, Event, ItemEnding, Millis, Payload, Record, Seq, Step, Subtask, Text, item_of,
-    without_item,
+    Call, CallResult, Ending, Event, ItemEnding, ItemList, Millis, Payload, Record, Seq, Step, Subtask, Text, item_of,
 };
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
@@ -33,6 +33,8 @@ pub struct Progress {
     /// By step: why its last attempt failed, in words that begin with the model.
     failures: BTreeMap<String, Text>,
     fallbacks_named: BTreeSet<String>,
+    /// By step: its items.
+    lists: BTreeMap<String, Arc<ItemList>>,
 }
 
 struct Running {
@@ -64,12 +66,16 @@ impl Progress {
             last_wait: None,
             failures: BTreeMap::new(),
             fallbacks_named: BTreeSet::new(),
+            lists: BTreeMap::new(),
         }
     }
 
     /// An event that has been shown already is passed over.
     pub fn show(&mut self, event: &guildhall::Event) {
         let record = event.record();
+        if let Event::Listed { step, list, .. } = &record.event {
+            self.lists.insert(step.clone(), list.clone());
+        }
         if record.seq <= self.shown || record.at < self.news_from {
             return;
         }
@@ -138,11 +144,12 @@ impl Progress {
                 self.say("≡", &format!("{step}: {}", some(list.items.len() as f64, "item")))
             }
             Event::ItemEnded { item, ending, progress } => {
-                let step = without_item(item);
+                let (step, place) = item_of(item).unwrap_or_default();
                 if let ItemEnding::Failed(why) = ending
                     && progress.failed <= SHOWN_FAILURES
                 {
-                    self.say("!", &format!("{item} failed: {}", excerpt(why, 300)));
+                    let name = self.lists.get(step).map(|list| list.name_of(place)).unwrap_or_default();
+                    self.say("!", &format!("{item} ({name}) failed: {}", excerpt(why, 300)));
                 }
                 self.doing(step, progress.to_string());
                 let is_due = progress.finished % progress.total.div_ceil(PROGRESS_LINES).max(1) == 0;
@@ -218,7 +225,7 @@ impl Progress {
     }
 
     fn asking(&mut self, step: &str, model: &str) {
-        let failure = self.failures.remove(step).filter(|why| !why.starts_with(&format!("{model}: ")));
+        let failure = self.failures.remove(step).filter(|why| why.split_once(": ").is_some_and(|(by, _)| by != model));
         if let Some(why) = failure.filter(|_| self.fallbacks_named.insert(model.into())) {
             self.say("!", &format!("falling back to {model}, after {why}"));
         }

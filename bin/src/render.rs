@@ -72,7 +72,12 @@ pub fn tasks(tasks: &[Task], may_have_more: bool, nothing_runs: bool) -> String 
     }
     let row = |task: &Task| {
         let tokens = count(task.usage.input_tokens + task.usage.output_tokens);
-        [task.id.short(), task.state.to_string(), minute(task.created_at), tokens, excerpt(&task.goal, 60)]
+        let failed = if task.state == State::Completed && task.failed_items > 0 {
+            format!(", {} failed", task.failed_items)
+        } else {
+            String::new()
+        };
+        [task.id.short(), format!("{}{failed}", task.state), minute(task.created_at), tokens, excerpt(&task.goal, 60)]
     };
     let is_stopped = |task: &Task| !task.state.has_ended() && task.state != State::NeedsHuman;
     let stopped = if nothing_runs && tasks.iter().any(is_stopped) {

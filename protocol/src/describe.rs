@@ -92,7 +92,7 @@ pub fn record(record: &Record) -> String {
         Event::Interrupted => "the process had died; recovering".into(),
         Event::Retried { step, .. } => format!("{step} is retried"),
         Event::Forked { parent, .. } => format!("forked here from task {}", parent.short()),
-        Event::Reconfigured { setup } => format!("now under configuration {}", setup.version),
+        Event::Reconfigured { setup, .. } => format!("now under configuration {}", setup.version),
     }
 }
 

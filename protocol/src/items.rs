@@ -140,10 +140,12 @@ impl Item {
         }
     }
 
-    /// The text with the item in the place of each placeholder.
+    /// The text with the item in the place of each placeholder. A cell of several lines is quoted, so that it cannot pass
+    /// for a further part of a prompt.
     pub fn fill(&self, template: &str) -> String {
+        let on_one_line = |cell: &str| if cell.contains('\n') { Value::from(cell).to_string() } else { cell.into() };
         fill_text(template, |name| match self.place_named(name) {
-            Some(place) => Some(self.listed()?.cells.get(place)?.as_deref().unwrap_or_default().into()),
+            Some(place) => Some(on_one_line(self.listed()?.cells.get(place)?.as_deref().unwrap_or_default())),
             None => self.value_of(name).map(|value| as_text(&value)),
         })
     }
@@ -186,15 +188,20 @@ pub fn without_item(id: &str) -> &str {
     item_of(id).map_or(id, |(step, _)| step)
 }
 
-/// The places of the items of `step` whose ids stand in `text`.
-pub fn items_named(step: &str, text: &str) -> BTreeSet<usize> {
-    let named = text.match_indices(step).filter_map(|(start, _)| {
-        let digits = text[start + step.len()..].strip_prefix('/')?.bytes().take_while(u8::is_ascii_digit).count();
-        let end = start + step.len() + 1 + digits;
-        let around = &text[text.floor_char_boundary(start.saturating_sub(1))..text.ceil_char_boundary(end + 2)];
-        item_of(&text[start..end]).filter(|_| has_name(around, &text[start..end]))
-    });
-    named.map(|(_, place)| place).collect()
+/// The places of the items of `step` that `text` names: as `STEP/NUMBER`, as `STEP/` and the item's first cell, or as
+/// `STEP/all`. A number that is also another item's first cell names both.
+pub fn items_named(step: &str, list: &ItemList, text: &str) -> BTreeSet<usize> {
+    let start = format!("{step}/");
+    if !text.contains(&start) {
+        return BTreeSet::new();
+    }
+    let has = |name: &str| has_name(text, &format!("{start}{name}"));
+    let all = has("all");
+    let is_named = |(place, item): &(usize, &ListedItem)| {
+        let first = item.cells.first().and_then(Option::as_deref).filter(|cell| !cell.is_empty());
+        all || has(&(place + 1).to_string()) || first.is_some_and(has)
+    };
+    list.items.iter().enumerate().filter(is_named).map(|(place, _)| place).collect()
 }
 
 /// The columns that a text names as `{item.COLUMN}`.
@@ -282,6 +289,12 @@ mod tests {
         let text =
             "reply/3, `reply/12`. 见reply/5。 Not reply/0, autoreply/4, reply/6.pdf, reply/7/a or reply/. reply/9";
 
-        assert_eq!(Vec::from_iter(items_named("reply", text)), [2, 4, 8, 11]);
+        let row = |first: usize| ListedItem { cells: vec![Some(format!("T{first}").into())], ..ListedItem::default() };
+        let list = ItemList { items: (101..=112).map(row).collect(), ..ItemList::default() };
+        let named = |text: &str| Vec::from_iter(items_named("reply", &list, text));
+
+        assert_eq!(named(text), [2, 4, 8, 11]);
+        assert_eq!(named("reply/T102 and reply/13"), [1]);
+        assert_eq!(named("Do reply/all in German.").len(), 12);
     }
 }

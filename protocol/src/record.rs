@@ -181,6 +181,9 @@ pub enum Event {
     },
     Reconfigured {
         setup: Pinned,
+        /// The unfinished steps that its scenario gives otherwise. Each starts afresh.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<Step>,
     },
 }
 
@@ -220,7 +223,7 @@ impl Event {
     /// The setup that the task is pinned to from this record on.
     pub fn pinned_mut(&mut self) -> Option<&mut Pinned> {
         match self {
-            Self::Submitted { setup, .. } | Self::Reconfigured { setup } => Some(setup),
+            Self::Submitted { setup, .. } | Self::Reconfigured { setup, .. } => Some(setup),
             _ => None,
         }
     }

@@ -41,7 +41,8 @@ impl Shown {
 
     pub fn cell(&self, row: &Row) -> String {
         let value = self.value(row).unwrap_or_default();
-        markdown_text(self.format.as_ref().and_then(|format| format.apply(value)).as_deref().unwrap_or(value))
+        let formatted = self.format.as_ref().and_then(|format| format.apply(value));
+        formatted.as_deref().unwrap_or(value).trim().lines().map(markdown_text).collect::<Vec<_>>().join("<br>")
     }
 
     pub fn check_format(&self, name: &str, rows: &[Row]) -> Result<(), String> {

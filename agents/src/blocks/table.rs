@@ -138,7 +138,7 @@ mod tests {
         let block = json!({"data": "results.Sales", "columns": columns, "formats": {"net": "#,##0.00", "Net %": "0%"}});
 
         let expected = "| Net sales | Shop | Net % |\n| ---: | --- | ---: |\n| 1,234.50 | North | 25% |\n\
-                        |  | a\\|b \\[x\\](y) \\<i> \\*z\\* R&D net_a | 75% |";
+                        |  | a\\|b<br>\\[x\\](y) \\<i> \\*z\\* R&D net_a | 75% |";
         assert_eq!(filled(block).unwrap(), expected);
     }
 

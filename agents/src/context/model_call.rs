@@ -140,7 +140,9 @@ async fn try_source(
     let mut last_error = None;
     for (index, (model, spec)) in models.iter().enumerate() {
         for tries in 1.. {
-            let is_last_chance = failures.is_hopeless();
+            // An item that fails can be retried later, and must not keep the others' answers from being delivered.
+            let is_item = attempts.cx.assignment.briefing.item.is_some();
+            let is_last_chance = failures.is_hopeless() || (is_item && failures.is_suspect());
             let tried = match attempt(attempts, &slot, Target { model, spec, has_spare, is_last_chance }).await? {
                 Ok(result) => Tried::Settled(result),
                 Err(error) if error.failure == Failure::Rejected => Tried::RejectedBy(index),

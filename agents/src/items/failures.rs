@@ -1,7 +1,7 @@
 //! What models and readers are told of items that have failed.
 
 use guildhall_documents::{Language, markdown_text};
-use guildhall_protocol::{Answers, ResultTable};
+use guildhall_protocol::{Answers, REPORT_PROBLEM, ResultTable};
 
 use crate::Context;
 
@@ -15,6 +15,30 @@ pub fn failures_in_words(table: &ResultTable) -> Option<String> {
         table.rows - answers.failed.min(table.rows),
         names(answers, ", ", str::to_owned)
     ))
+}
+
+/// What the Writer must know of each table of answers: what is missing from it, and that only its step can change it.
+pub fn words_for_writer(cx: &Context) -> Vec<String> {
+    let is_a_redo = cx.briefing().previous.is_some() && cx.tools().iter().any(|tool| tool == REPORT_PROBLEM);
+    let mut words = Vec::new();
+    for call in &cx.briefing().results {
+        let Some(table) = call.table.as_ref().filter(|table| table.answers.is_some()) else { continue };
+        let (id, name) = (&call.step, &table.name);
+        words.extend(failures_in_words(table).map(|failed| match cx.deliverable_schema() {
+            Some(_) => format!("In `{name}`: {failed}. Say so, where the deliverable has room for it."),
+            None => format!(
+                "Items of `{name}` have failed. Code names them at the end, so only say where a total lacks them."
+            ),
+        }));
+        words.extend(is_a_redo.then(|| {
+            format!(
+                "You cannot change the answers in `{name}`, and any that were named as `{id}/…` have been done again. If \
+                 others must change, call {REPORT_PROBLEM} with the step `{id}`. In its reason say how, and name each as \
+                 `{id}/` and its first cell, or write `{id}/all`."
+            )
+        }));
+    }
+    words
 }
 
 fn names(answers: &Answers, comma: &str, written: impl Fn(&str) -> String) -> String {

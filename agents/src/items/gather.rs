@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use guildhall_documents::{Language, markdown_text};
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Answer, Answers, ForEach, Grade, ITEM_ANSWERS, ItemEnding, ItemList, MAX_RESULT_BYTES, ResultTable, Step, Unsourced,
+    Answer, Answers, Column, ForEach, Grade, ITEM_ANSWERS, ItemEnding, ItemList, MAX_RESULT_BYTES, ResultTable, Step,
+    Unsourced,
 };
 use guildhall_tools::result_page::first_page;
 use guildhall_tools::results::{TableBuilder, TypedCell, cell_of_json};
@@ -84,8 +85,11 @@ pub async fn with_whole_tables(cx: &Context, text: &str) -> Result<Answer, Agent
 /// The table, and its rows. `None` if it is too large.
 fn table_of(step: &Step, list: &ItemList, endings: &[ItemEnding]) -> Option<(ResultTable, Vec<Vec<TypedCell>>)> {
     let (names, answers) = fields_of(step, endings);
-    let item_names = list.columns.iter().map(|column| column.name.as_str());
-    let all: Vec<&str> = item_names.chain(names.iter().map(String::as_str)).chain([ERROR_COLUMN]).collect();
+    // The scenario's later steps know the answer's names, and cannot know the item's.
+    let own: Vec<String> = names.iter().cloned().chain([ERROR_COLUMN.into()]).collect();
+    let is_taken = |name: &str| own.iter().any(|own| own.to_lowercase() == name.to_lowercase());
+    let item_name = |column: &Column| format!("{}{}", if is_taken(&column.name) { "item_" } else { "" }, column.name);
+    let all: Vec<String> = list.columns.iter().map(item_name).chain(own.iter().cloned()).collect();
     let mut builder = TableBuilder::new(&all);
     let mut rows = Vec::new();
     for ((item, ending), answer) in list.items.iter().zip(endings).zip(&answers) {
@@ -121,7 +125,12 @@ fn fields_of(step: &Step, endings: &[ItemEnding]) -> (Vec<String>, Vec<Map<Strin
         };
         endings.iter().map(fields).collect()
     };
-    let answers = each(is_json);
+    // A column must mean the same in each row, so one answer that is a list or a text makes each a single cell.
+    let is_record = |ending: &ItemEnding| match ending {
+        ItemEnding::Answered { text, .. } => matches!(text.parse(), Ok(Value::Object(_))),
+        ItemEnding::Failed(_) => true,
+    };
+    let answers = each(is_json && endings.iter().all(is_record));
     let mut seen = BTreeSet::new();
     let promised = schema["properties"].as_object().into_iter().flat_map(Map::keys);
     let names: Vec<String> =

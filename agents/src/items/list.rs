@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use guildhall_protocol::template::fill_text;
-use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Column, ColumnKind, FILE_COLUMN, Finding, ForEach, ITEM, Informs, Item, ItemList, ListedItem, MATCHING_FILES,
-    MAX_ITEMS, MAX_LIST_BYTES, MAX_RESULT_ROWS, Policy, Purpose, ResultTable, Row, Step, Text, json, same_name,
+    Column, ColumnKind, FILE_COLUMN, Finding, ForEach, ITEM, Item, ItemList, ListedItem, MATCHING_FILES, MAX_ITEMS,
+    MAX_LIST_BYTES, MAX_RESULT_ROWS, ResultTable, Row, Step, Text, json, same_name,
 };
 use guildhall_tools::results::{rows_in, table_of_list};
 use serde_json::Value;
 
-use super::figures;
+use super::{checks, figures};
 use crate::{AgentError, Context, extract};
 
 pub async fn of(cx: &Context, for_each: &ForEach) -> Result<ItemList, AgentError> {
@@ -24,7 +23,7 @@ pub async fn of(cx: &Context, for_each: &ForEach) -> Result<ItemList, AgentError
             rows(cx, source.ok_or_else(|| AgentError::new(format!("the step `{id}` has no result")))?, fields).await?
         }
     };
-    check_columns(step, &list)?;
+    checks::can_be_done_on(cx, &list)?;
     let list = picked(step, list);
     let bytes: usize = list.items.iter().flat_map(|item| item.cells.iter().flatten()).map(|cell| cell.len()).sum();
     if list.items.len() > MAX_ITEMS {
@@ -41,7 +40,7 @@ fn too_many() -> AgentError {
 }
 
 async fn files(cx: &Context, pattern: &str) -> Result<ItemList, AgentError> {
-    check_reader(cx)?;
+    checks::can_read(cx)?;
     let inputs = &cx.briefing().submission.inputs;
     let pattern = fill_text(pattern, |name| Some(inputs.get(name)?.trim().into()));
     let (context, wanted) = (cx.tool_context(), pattern.clone());
@@ -60,23 +59,6 @@ async fn files(cx: &Context, pattern: &str) -> Result<ItemList, AgentError> {
         items: found.into_iter().map(item).collect(),
         read_from: vec![pattern],
     })
-}
-
-/// A built-in role that can read nothing would answer from the file's name.
-fn check_reader(cx: &Context) -> Result<(), AgentError> {
-    let setup = &cx.briefing().setup;
-    let role = &cx.settings().role;
-    let is_built_in = setup.scenario.roles.get(role).is_some_and(|it| matches!(&*it.agent, "executor" | "writer"));
-    let could_read = cx.tools().iter().filter_map(|name| setup.tools.get(name)).any(|tool| {
-        let properties = &tool.properties;
-        tool.policy != Policy::Deny && properties.purpose == Purpose::Ordinary && properties.informs != Informs::Nothing
-    });
-    if is_built_in && !could_read {
-        return Err(AgentError::new(format!(
-            "its role `{role}` has no tool that could read the files; give it `read_file`"
-        )));
-    }
-    Ok(())
 }
 
 async fn rows(cx: &Context, source: &Finding, fields: &str) -> Result<ItemList, AgentError> {
@@ -102,6 +84,9 @@ async fn rows(cx: &Context, source: &Finding, fields: &str) -> Result<ItemList, 
             Ok(list)
         }
         (None, Some(values)) => of_values(cx, source, &values).await,
+        (None, None) if named.is_some() && !fields.is_empty() => Err(AgentError::new(format!(
+            "the step `{id}` gave rows, and no JSON list at `{fields}`; write `for_each = \"{id}\"`"
+        ))),
         (None, None) if tables.len() > 1 => Err(AgentError::new(format!(
             "the step `{id}` has the results {}, and none is named `{id}`, so it is unclear which lists the items",
             tables.iter().map(|table| table.key()).collect::<Vec<_>>().join(", ")
@@ -183,17 +168,6 @@ fn expected_columns(step: &Step, source: &Step) -> Vec<Column> {
         }
     }
     names.into_iter().map(|name| Column { name, kind: ColumnKind::Text }).collect()
-}
-
-fn check_columns(step: &Step, list: &ItemList) -> Result<(), AgentError> {
-    let Some(missing) = step.item_columns().into_iter().find(|name| list.place_of(name).is_none()) else {
-        return Ok(());
-    };
-    let names: Vec<&str> = list.columns.iter().map(|column| column.name.as_str()).collect();
-    Err(AgentError::new(format!(
-        "its items have no column `{missing}`; use one of these: {}",
-        excerpt(&names.join(", "), 1_000)
-    )))
 }
 
 /// The items for which the step's conditions on `item` hold. One that has failed stays, since nobody knows.

@@ -1,6 +1,7 @@
 //! A step that is done for each of some items: listing them, doing one, and putting their answers into a table.
 
 mod arguments;
+mod checks;
 mod failures;
 mod figures;
 mod gather;
@@ -10,11 +11,11 @@ mod work;
 
 pub(crate) use arguments::arguments_for;
 use failures::failures_in_words;
-pub(crate) use failures::{with_note_on_failures, without_note_on_failures};
+pub(crate) use failures::{with_note_on_failures, without_note_on_failures, words_for_writer};
 pub(crate) use gather::{block_of, with_whole_tables};
 use guildhall_protocol::{Answer, Next};
 pub(crate) use list::unclear_result;
-pub(crate) use review::pages_to_review;
+pub(crate) use review::{ItemsToReview, to_review};
 use work::ANSWER_COLUMN;
 pub(crate) use work::{by_model, result_as_answer};
 

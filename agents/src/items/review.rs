@@ -11,16 +11,28 @@ use crate::{AgentError, Context};
 /// A page may take a second and a third try.
 const TURNS_FOR_A_PAGE: u32 = 3;
 const MAX_PAGES: usize = 8;
+/// The longest parts of a prompt are cut first, and among so many a part of this share stays whole.
+const SHARE_BESIDE_DRAFT: usize = 10;
 
 struct Line {
     text: String,
     is_doubtful: bool,
 }
 
-/// One page for each review, with a sentence on how much of the whole it is. There is none if no model has answered items.
-pub async fn pages_to_review(cx: &Context) -> Result<Vec<String>, AgentError> {
+/// The items as the Reviewer is shown them.
+pub enum ItemsToReview {
+    /// No model has answered any.
+    None,
+    /// So few that they fit beside the draft.
+    Few(String),
+    /// Each page is for a call of its own.
+    Pages(Vec<String>),
+}
+
+pub async fn to_review(cx: &Context) -> Result<ItemsToReview, AgentError> {
     let setup = &cx.briefing().setup;
-    let page_bytes = setup.room_bytes(&cx.settings().role) / 3;
+    let room = setup.room_bytes(&cx.settings().role);
+    let page_bytes = room / 2;
     let mut lines = Vec::new();
     for call in &cx.briefing().results {
         let Some(table) = call.table.as_ref().filter(|table| table.answers.is_some()) else { continue };
@@ -29,20 +41,25 @@ pub async fn pages_to_review(cx: &Context) -> Result<Vec<String>, AgentError> {
             lines.extend(lines_of(&call.step, table, &cx.rows_of(table).await?, page_bytes / 4));
         }
     }
-    let most_pages = ((setup.limits.max_turns / TURNS_FOR_A_PAGE) as usize).clamp(1, MAX_PAGES);
+    let most_pages = ((setup.limits.max_turns / TURNS_FOR_A_PAGE).saturating_sub(1) as usize).clamp(1, MAX_PAGES);
     let mut pages: Vec<Vec<&str>> = Vec::new();
-    let mut room = 0;
+    let mut left = 0;
     // A page is closed when the next line does not fit, so it may end a quarter short.
     for line in sample(&lines, page_bytes * most_pages - page_bytes * (most_pages - 1) / 4) {
-        if line.len() > room {
+        if line.len() > left {
             pages.push(Vec::new());
-            room = page_bytes;
+            left = page_bytes;
         }
-        room = room.saturating_sub(line.len());
+        left = left.saturating_sub(line.len());
         pages.last_mut().into_iter().for_each(|page| page.push(line));
     }
     let told = |page: &Vec<&str>| format!("Here are {} of the {} items.\n{}", page.len(), lines.len(), page.concat());
-    Ok(pages.iter().take(most_pages).map(told).collect())
+    let mut pages: Vec<String> = pages.iter().take(most_pages).map(told).collect();
+    Ok(match pages.as_slice() {
+        [] => ItemsToReview::None,
+        [only] if only.len() <= room / SHARE_BESIDE_DRAFT => ItemsToReview::Few(pages.remove(0)),
+        _ => ItemsToReview::Pages(pages),
+    })
 }
 
 fn lines_of(step: &str, table: &ResultTable, rows: &[Row], max_bytes: usize) -> Vec<Line> {

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use guildhall_protocol::{Answer, FIGURES, Figures, Next};
+use guildhall_protocol::{Answer, FIGURES, Figures, Message, Next, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::closed_object;
+use crate::items::ItemsToReview;
 use crate::reading::Length;
 use crate::{Agent, AgentError, Context, Conversation, Deliverable, PromptBuilder, blocks, figures, items};
 
@@ -21,20 +22,25 @@ struct Mark {
     pass: bool,
 }
 
-const ABOUT_ITEMS: &str = "Each item was done by itself, and code has traced its figures to what it read, which you are not shown. \
-                           If an answer is wrong, fail accuracy, and name the item by its id in the reason, with what to \
-                           mend. Only the items that you name are done again. To set rework to their step and name none \
-                           has all of them done again.";
+const ABOUT_ITEMS: &str = "You are not shown the files that an item has read. Code has checked its figures against those. \
+                           If an answer is wrong, fail accuracy and say what to mend. Add \"items\" to your JSON: a list \
+                           of the labels that stand before the wrong rows, each written in full. Only those are done \
+                           again. Set rework to their step only if it must do every item again.";
 
 impl Agent for Reviewer {
     async fn run(&self, cx: &Context) -> Result<Answer, AgentError> {
-        let pages = items::pages_to_review(cx).await?;
-        let mut answer = review(cx, pages.first()).await?;
-        for page in pages.iter().skip(1) {
-            let further = review(cx, Some(page)).await?;
+        let (few, pages) = match items::to_review(cx).await? {
+            ItemsToReview::None => (None, Vec::new()),
+            ItemsToReview::Few(items) => (Some(items), Vec::new()),
+            ItemsToReview::Pages(pages) => (None, pages),
+        };
+        let mut answer = ask(cx, draft_prompt(cx, few.as_deref(), !pages.is_empty()), few.as_deref()).await?;
+        for page in &pages {
+            let further = ask(cx, items_prompt(cx, page), Some(page)).await?;
             match (&mut answer.next, &further.next) {
-                (Next::SendBack { objections, .. }, Next::SendBack { objections: more, .. }) => {
-                    objections.extend_from_slice(more)
+                (Next::SendBack { step, objections }, Next::SendBack { step: named, objections: more }) => {
+                    *step = step.take().or(named.clone());
+                    objections.extend_from_slice(more);
                 }
                 (_, Next::SendBack { .. }) => answer = further,
                 _ => {}
@@ -44,8 +50,42 @@ impl Agent for Reviewer {
     }
 }
 
-/// One review of the draft, beside one page of the items' answers if there are any.
-async fn review(cx: &Context, items: Option<&String>) -> Result<Answer, AgentError> {
+/// `items` are those that the prompt shows.
+async fn ask(cx: &Context, opening: Message, items: Option<&str>) -> Result<Answer, AgentError> {
+    let ids: Vec<&str> = cx.upstream().iter().map(|finding| finding.step.id.as_str()).collect();
+    let is_step = |id: &str| ids.contains(&id) || cx.draft().is_some_and(|draft| draft.step.id == id);
+    let accept = |review: Value| verdict(&review, &items_sent_back(&review, items)?, is_step, &ids);
+    Conversation::new(cx, opening).until_json(schema(&ids, items.is_some()), accept).await
+}
+
+/// The words by which an objection names the items that the review lists.
+fn items_sent_back(review: &Value, shown: Option<&str>) -> Result<String, String> {
+    let labels: Vec<String> =
+        json::items(&review["items"]).iter().filter(|_| shown.is_some()).map(json::as_text).collect();
+    let is_shown =
+        |label: &&String| [':', ' '].iter().any(|end| shown.unwrap_or_default().contains(&format!("\n{label}{end}")));
+    match labels.iter().find(|label| !is_shown(label)) {
+        Some(unknown) => {
+            Err(format!("`items` must list labels as they stand before the rows, and {unknown:?} is none"))
+        }
+        None if labels.is_empty() => Ok(String::new()),
+        None => Ok(format!(" (Items: {})", labels.join(", "))),
+    }
+}
+
+fn items_prompt(cx: &Context, page: &str) -> Message {
+    let steps =
+        cx.dependencies().iter().chain(cx.upstream()).map(|found| &found.step).filter(|step| step.for_each.is_some());
+    PromptBuilder::for_task(cx)
+        .list("What was to be done for each item", steps.map(|step| format!("`{}`: {}", step.id, step.description)))
+        .list("Rules. Fail constraints if an answer breaks one that is about it", &cx.rules().judged)
+        .section("Items to check", page)
+        .paragraph(ABOUT_ITEMS)
+        .finish("The draft is reviewed apart. Review only these items' answers, and reply with the JSON.")
+}
+
+/// `items` are shown beside the draft, unless they `are_apart`.
+fn draft_prompt(cx: &Context, items: Option<&str>, are_apart: bool) -> Message {
     let steps = cx.upstream().iter().rev().map(|found| format!("`{}`: {}", found.step.id, found.step.description));
     let mut prompt = PromptBuilder::for_task(cx)
         .list("Steps that gathered the data", steps)
@@ -53,7 +93,10 @@ async fn review(cx: &Context, items: Option<&String>) -> Result<Answer, AgentErr
         .failures()
         .list("Rules. Fail constraints if the draft breaks one", &cx.rules().judged);
     if let Some(items) = items {
-        prompt = prompt.section("Items to check", items.as_str()).paragraph(ABOUT_ITEMS);
+        prompt = prompt.section("Items to check", items).paragraph(ABOUT_ITEMS);
+    } else if are_apart {
+        prompt = prompt
+            .paragraph("The items' answers are reviewed apart. Code has filled the draft's tables with every row.");
     }
     let draft = cx.draft();
     if let Some(draft) = draft {
@@ -85,11 +128,7 @@ async fn review(cx: &Context, items: Option<&String>) -> Result<Answer, AgentErr
         "Figures from pictures, which you cannot see. The reader is told that a model read them. Fail accuracy only if \
              one is at odds with a result, or is not what such a picture would show"
     };
-    let opening = prompt.list(heading, read).finish("Review the draft, and reply with the JSON.");
-
-    let ids: Vec<&str> = cx.upstream().iter().map(|finding| finding.step.id.as_str()).collect();
-    let is_step = |id: &str| ids.contains(&id) || draft.is_some_and(|draft| draft.step.id == id);
-    Conversation::new(cx, opening).until_json(schema(&ids), |review| verdict(&review, is_step, &ids)).await
+    prompt.list(heading, read).finish("Review the draft, and reply with the JSON.")
 }
 
 fn figure_check(cx: &Context) -> Option<Figures> {
@@ -98,7 +137,7 @@ fn figure_check(cx: &Context) -> Option<Figures> {
 }
 
 /// Code derives the verdict from the marks, and passes the reasons on word for word.
-fn verdict(review: &Value, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Result<Answer, String> {
+fn verdict(review: &Value, items: &str, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Result<Answer, String> {
     let mut objections = Vec::new();
     for dimension in DIMENSIONS {
         let mark = Mark::deserialize(&review[dimension]);
@@ -107,7 +146,7 @@ fn verdict(review: &Value, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Resu
             return Err(format!("`{dimension}` fails without a reason"));
         }
         if !mark.pass {
-            objections.push(format!("{dimension}: {}", mark.reason));
+            objections.push(format!("{dimension}: {}{items}", mark.reason));
         }
     }
     if objections.is_empty() {
@@ -127,14 +166,16 @@ fn verdict(review: &Value, is_step: impl Fn(&str) -> bool, ids: &[&str]) -> Resu
     Ok(answer)
 }
 
-fn schema(ids: &[&str]) -> String {
-    // All but the choices is the same for each review.
-    static FRAME: LazyLock<String> = LazyLock::new(|| {
+fn schema(ids: &[&str], has_items: bool) -> String {
+    fn frame(has_items: bool) -> String {
         let mark = closed_object(json!({"reason": {"type": "string"}, "pass": {"type": "boolean"}}));
         let marks = DIMENSIONS.into_iter().map(|name| (name, mark.clone()));
-        closed_object(marks.chain([("rework", json!({"anyOf": []}))]).collect()).to_string()
-    });
+        let items = has_items.then(|| ("items", json!({"type": "array", "items": {"type": "string"}})));
+        closed_object(marks.chain([("rework", json!({"anyOf": []}))]).chain(items).collect()).to_string()
+    }
+    // All but the choices is the same for each review.
+    static FRAMES: LazyLock<[String; 2]> = LazyLock::new(|| [false, true].map(frame));
     let step = (!ids.is_empty()).then(|| json!({"type": "string", "enum": ids}));
     let choices: Value = [json!({"type": "null"})].into_iter().chain(step).collect();
-    FRAME.replacen("[]", &choices.to_string(), 1)
+    FRAMES[usize::from(has_items)].replacen("[]", &choices.to_string(), 1)
 }

@@ -30,6 +30,9 @@ impl Agent for Writer {
             prompt = prompt.section("Your last draft", blocks::with_blocks(last, &earlier_blocks, &results));
         }
         prompt = prompt.objections("Objection to meet");
+        for words in items::words_for_writer(cx) {
+            prompt = prompt.paragraph(&words);
+        }
 
         if let Some(schema) = cx.deliverable_schema().filter(|_| cx.writes_deliverable()) {
             let opening = prompt
@@ -47,12 +50,6 @@ impl Agent for Writer {
                 "If the goal asks for {wish}: that takes a query's result, and there is none. Give the numbers in a \
                  table, and say what could not be made."
             ));
-        }
-        if results.iter().any(|result| result.answers.as_ref().is_some_and(|answers| answers.failed > 0)) {
-            prompt = prompt.paragraph(
-                "Some items have failed. Code names them at the end of the deliverable, so do not list them, but say \
-                 where a total leaves them out.",
-            );
         }
         if !cx.objections().is_empty() {
             prompt = prompt.paragraph("The reader knows of no earlier draft and no objection, so mention neither.");

@@ -15,6 +15,9 @@ const EXAMPLE: &str = "write `when = \"STEP.field\"`, or `when = { \"STEP.field\
 
 pub fn read(step: &mut Step, form: &StepForm, above: &[Step], places: &Places) -> Result<(), Error> {
     match form.when.as_ref().map(|when| (when, when.get_ref())) {
+        Some((when, toml::Value::String(part))) if part.contains('=') => {
+            return Err(places.fault(when, "`when` compares nothing within a text", EXAMPLE));
+        }
         Some((_, toml::Value::String(part))) => step.when = Some(part.clone()),
         Some((when, value)) => {
             add_conditions("", value, &mut step.conditions).map_err(|fault| places.fault(when, fault, EXAMPLE))?;
@@ -110,6 +113,17 @@ fn check(condition: &Condition, source: &Step, when: &Spanned<toml::Value>, plac
     let part = part_of_schema(&schema, condition.fields.iter().map(String::as_str)).map_err(|(field, known)| {
         places.fault(when, format!("the schema of `{id}` has no field `{field}`"), did_you_mean(field, known))
     })?;
+    check_values(condition, part, id, when, places)
+}
+
+/// Refuses a value that the part of the schema of the step `id` rules out.
+pub fn check_values(
+    condition: &Condition,
+    part: &Value,
+    id: &str,
+    when: &Spanned<toml::Value>,
+    places: &Places,
+) -> Result<(), Error> {
     let choices: Vec<String> = items(&part["enum"]).iter().map(as_text).collect();
     let can_be = |value: &&String| {
         let alone = Condition { values: vec![(*value).clone()], ..condition.clone() };

@@ -2,9 +2,10 @@
 
 use guildhall_protocol::json::{columns_of_list, part_of_schema};
 use guildhall_protocol::template::placeholders;
-use guildhall_protocol::{Error, FILE_COLUMN, ForEach, Scenario, Step, same_name};
+use guildhall_protocol::{Error, FILE_COLUMN, ForEach, ITEM, Scenario, Step, same_name};
 use serde_json::Value;
 
+use super::branches::check_values;
 use super::compile::Places;
 use super::file::StepForm;
 use super::flow::wait_for;
@@ -19,7 +20,13 @@ pub fn complete(
 ) -> Result<(), Error> {
     let refuse = |why: &str, hint: &str| Err(places.fault(&form.id, format!("the step `{}` {why}", form.id), hint));
     let columns = match (&form.for_each, &form.for_each_file) {
-        (None, None) => return Ok(()),
+        (None, None) => {
+            let is_known = above.iter().any(|step| step.id == ITEM) || scenario.inputs.iter().any(|it| it.name == ITEM);
+            return match step.item_columns().first().filter(|_| !is_known) {
+                Some(column) => refuse(&format!("has `{{item.{column}}}`, and no items"), "add `for_each = \"STEP\"`"),
+                None => Ok(()),
+            };
+        }
         (Some(_), Some(_)) => return refuse("has both `for_each` and `for_each_file`", "keep one"),
         _ if step.is_gate || step.back_to.is_some() || step.enters || form.code.is_some() => {
             return refuse(
@@ -33,6 +40,13 @@ pub fn complete(
             let (id, fields) = written.split_once('.').filter(|_| !is_whole_id).unwrap_or((written, ""));
             let found = wait_for(step, id, source, above, places)?;
             step.for_each = Some(ForEach::Result(written.clone()));
+            let answer: Value = found.schema.parse().ok().filter(|_| found.for_each.is_some()).unwrap_or_default();
+            for (when, condition) in form.when.iter().flat_map(|when| step.conditions.iter().map(move |it| (when, it)))
+            {
+                let part =
+                    step.column_tested_by(condition).map_or(&Value::Null, |column| &answer["properties"][column]);
+                check_values(condition, part, id, when, places)?;
+            }
             // The schema of a step with items is that of one answer.
             let schema: Value = found.schema.parse().ok().filter(|_| found.for_each.is_none()).unwrap_or_default();
             part_of_schema(&schema, fields.split_terminator('.')).map_err(|(field, known)| {

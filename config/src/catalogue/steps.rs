@@ -134,6 +134,10 @@ fn graph(
     // Work that nothing else takes up goes to the writer, or it would be paid for and never seen.
     let used: BTreeSet<&String> = steps.iter().flat_map(|step| &step.depends_on).chain(&later).collect();
     let loose: Vec<String> = steps.iter().map(|step| &step.id).filter(|id| !used.contains(id)).cloned().collect();
+    if let Some(lost) = loose.first().filter(|_| steps[writer].for_each.is_some()) {
+        let fault = format!("this step's table is the deliverable, so the work of `{lost}` would be lost");
+        return Err(places.fault(&forms[writer].id, fault, "end in a writer's step, or in one with `code = \"join\"`"));
+    }
     steps[writer].depends_on.extend(loose);
     Ok((steps, later))
 }

@@ -131,7 +131,10 @@ impl Task {
                 });
                 self.forked(effects);
             }
-            Event::Reconfigured { setup } => self.pinned = setup.clone(),
+            Event::Reconfigured { setup, steps } => {
+                self.pinned = setup.clone();
+                steps.iter().for_each(|step| self.add_step(step, None, Status::Pending));
+            }
         }
         self.agenda.follow(&record.event, &self.steps);
     }

@@ -37,7 +37,10 @@ impl Task {
         let Some(call) = step.calls.get_mut(&number) else { return };
         let Phase::Running { reserved, day, effect } = call.phase else { return };
         self.meter.finish(reserved, spent, day);
-        step.taken.add_call(reserved, spent);
+        // An attempt that was lost counts at its worst case, which says nothing of the next item.
+        if matches!(ending, Ending::Settled(_)) {
+            step.taken.add_call(reserved, spent);
+        }
         call.phase = match ending {
             Ending::Settled(result) => {
                 self.crashes = 0;

@@ -10,8 +10,10 @@ use super::steps::StepState;
 
 /// So many items must have ended before the others are judged by them.
 const LEAST_ITEMS: usize = 5;
-/// A grant is this much of the estimate, since later items may take more, and other steps follow.
+/// A grant is this much of the estimate, since later items may take more.
 const MARGIN: f64 = 1.25;
+/// The draft and its review read no more of the answers than fill a context so often.
+const CONTEXTS_TO_READ: f64 = 4.0;
 
 /// What one item has taken, or several together.
 #[derive(Clone, Copy, Debug, Default)]
@@ -108,7 +110,11 @@ fn ask_if_short(moves: &mut Moves, step: &str, list: &List, &Demand { cap, allow
         in_words(used),
         if cap == Cap::DailyUsd { "; a grant holds for every task today" } else { "" }
     );
-    // Even the last call must first reserve all that it could cost.
-    let grant = rounded(used + needed * MARGIN + reserved - allowance);
+    // The steps that follow read the answers again, and even the last call must first reserve all that it could cost.
+    let setup = moves.task.setup();
+    let context = setup.scenario.roles.keys().map(|role| setup.input_tokens(role)).max().unwrap_or(0) as f64;
+    let all_tokens = taken.tokens as f64 / items as f64 * list.steps.len() as f64;
+    let reading = so_far / taken.tokens.max(1) as f64 * all_tokens.min(context * CONTEXTS_TO_READ);
+    let grant = rounded(used + needed * MARGIN + reserved + reading - allowance);
     moves.open_gate(None, reason, Subject::Budget { cap, allowance, used, needed, grant, day: moves.around.now.day() });
 }

@@ -120,8 +120,10 @@ impl Task {
         });
     }
 
+    /// An item counts only in the step where it failed, and not in those that take its row.
     pub(super) fn failed_items(&self) -> usize {
-        self.lists_in_use().map(|(_, list)| list.failed.len()).sum()
+        let own = |list: &List| list.failed.iter().filter(|place| list.items.items[**place].failure.is_none()).count();
+        self.lists_in_use().map(|(_, list)| own(list)).sum()
     }
 
     pub(super) fn lists_in_use(&self) -> impl Iterator<Item = (&StepState, &List)> {

@@ -45,7 +45,7 @@ pub fn would_redo_all(task: &Task, target: &str, objections: &[Text]) -> bool {
 /// The items that a text names by their ids.
 pub fn named_in(task: &Task, text: &Text) -> Vec<Reopened> {
     let named = task.lists_in_use().map(|(step, list)| {
-        let places = items_named(&step.spec.id, text).into_iter().filter(|place| *place < list.steps.len());
+        let places = items_named(&step.spec.id, &list.items, text);
         Reopened::new(&step.spec.id, places, Some(text))
     });
     named.filter(|named| !named.places.is_empty()).collect()

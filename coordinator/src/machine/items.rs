@@ -1,6 +1,6 @@
 //! The rules for a step that is done for each of some items: which start, and what their replies lead to.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use guildhall_protocol::{
@@ -44,6 +44,17 @@ impl Task {
         Some((step, step.list.as_deref()?, place))
     }
 
+    /// What a gate says beyond its reason: which item it is about, or how a comment can name some.
+    pub(super) fn words_on_items(&self, step: Option<&str>, subject: &Subject) -> Option<String> {
+        if let Some((_, list, place)) = self.steps.get(step?).and_then(|step| self.list_of(step)) {
+            return Some(format!("the item is {}", list.items.name_of(place)));
+        }
+        let mut lists = self.lists_in_use().filter(|(_, list)| !list.steps.is_empty());
+        let (step, list) = lists.next().filter(|_| matches!(subject, Subject::Review { .. }))?;
+        let (id, first) = (&step.spec.id, list.items.name_of(0));
+        Some(format!("to have items done again, name them in the comment, as in `{id}/{first}` or `{id}/all`"))
+    }
+
     /// Puts the item into its step's words.
     pub(super) fn brief_item(&self, step: &StepState, briefing: &mut Briefing) {
         let Some((owner, list, place)) = self.list_of(step) else { return };
@@ -80,20 +91,35 @@ impl Task {
     }
 }
 
-/// Makes a list the step's own. An item that the earlier list has too keeps its answer.
+/// Makes a list the step's own. An item that the earlier list has too keeps its answer. One that has changed, but for its
+/// first cell, is the same item and is done again.
 pub fn adopt(moves: &mut Moves, step: &StepState, list: &Arc<ItemList>) {
     let id = &step.spec.id;
     let earlier = step.list.as_deref();
-    let mut places: BTreeMap<&ListedItem, VecDeque<usize>> = BTreeMap::new();
-    for (place, item) in earlier.iter().flat_map(|earlier| earlier.items.items.iter().enumerate()) {
-        places.entry(item).or_default().push_back(place);
-    }
-    let kept = list.items.iter().enumerate().filter_map(|(new, item)| Some((new, places.get_mut(item)?.pop_front()?)));
-    let kept: Vec<(usize, usize)> = kept.collect();
+    let old = earlier.map_or(&[][..], |earlier| &earlier.items.items);
+    let mut kept = paired(&list.items, old, &[], |item| item);
+    let changed = paired(&list.items, old, &kept, |item| item.cells.first());
     let is_stale = earlier.is_some_and(|earlier| moves.task.tells_items_otherwise(step, earlier));
-    let stale = is_stale.then(|| Reopened::new(id, kept.iter().map(|(new, _)| *new), None));
+    let again: Vec<usize> = kept.iter().filter(|_| is_stale).chain(&changed).map(|(new, _)| *new).collect();
+    kept.extend(changed);
     moves.record(Event::Listed { step: id.clone(), list: list.clone(), kept });
-    moves.events.extend(stale.map(Event::from));
+    moves.events.extend((!again.is_empty()).then(|| Reopened::new(id, again, None).into()));
+}
+
+/// The new and the old place of each item that has the same key in both lists, and is not among those `taken`.
+fn paired<'a, K: Ord>(
+    new: &'a [ListedItem],
+    old: &'a [ListedItem],
+    taken: &[(usize, usize)],
+    key: impl Fn(&'a ListedItem) -> K,
+) -> Vec<(usize, usize)> {
+    let (taken_new, taken_old): (BTreeSet<usize>, BTreeSet<usize>) = taken.iter().copied().unzip();
+    let mut places: BTreeMap<K, VecDeque<usize>> = BTreeMap::new();
+    for (place, item) in old.iter().enumerate().filter(|(place, _)| !taken_old.contains(place)) {
+        places.entry(key(item)).or_default().push_back(place);
+    }
+    let free = new.iter().enumerate().filter(|(place, _)| !taken_new.contains(place));
+    free.filter_map(|(place, item)| Some((place, places.get_mut(&key(item))?.pop_front()?))).collect()
 }
 
 pub fn answered(moves: &mut Moves, item: &StepState, answer: &Answer) {

@@ -1,6 +1,6 @@
 //! Cancelling, draining, recovering and retrying.
 
-use guildhall_protocol::{Call, Event, Pinned, State, Subject, Text};
+use guildhall_protocol::{Call, Event, Pinned, State, Step, Subject, Text};
 
 use super::steps::{Phase, Status, StepState};
 use super::task::Scope;
@@ -73,12 +73,27 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
         ));
     }
     if let Some(setup) = setup.filter(|new| new.version != task.pinned.version && task.can_run_under(&new.setup)) {
-        moves.record(Event::Reconfigured { setup });
+        moves.record(reconfigured(task, setup));
     }
     let mut events = reopen_failed(task);
     let running = events.pop();
     moves.events.extend(events.into_iter().chain(item_redos::reopen_failed(task)).chain(running));
     Ok(())
+}
+
+/// A step that is still to do takes the new words or call of its namesake, so that a mistake in a late step can be mended
+/// without buying the earlier ones again.
+pub fn reconfigured(task: &Task, setup: Pinned) -> Event {
+    let is_mended = |new: &&Step| {
+        task.steps.get(&new.id).filter(|old| old.spec != **new && old.planned_by.is_none()).is_some_and(|old| {
+            let has_answers = old.list.as_ref().is_some_and(|list| list.progress().finished > list.failed.len());
+            let has_its_place = (&old.spec.depends_on, old.spec.key()) == (&new.depends_on, new.key());
+            let is_open = matches!(old.status, Status::Pending | Status::Failed(_));
+            is_open && has_its_place && !has_answers && !old.spec.publishes && !old.spec.plans
+        })
+    };
+    let steps = setup.setup.scenario.steps.iter().filter(is_mended).cloned().collect();
+    Event::Reconfigured { setup, steps }
 }
 
 pub fn reopen_failed(task: &Task) -> Vec<Event> {

@@ -136,7 +136,7 @@ pub fn fork(
     }
     // What the parent did after that point has happened all the same.
     let effects = Task::of(parent, journal).effects.into_iter().map(|past| past.what).collect();
-    let mut events = vec![Event::Forked { parent, effects, by }, Event::Reconfigured { setup }];
+    let mut events = vec![Event::Forked { parent, effects, by }, lifecycle::reconfigured(&then, setup)];
     events.extend(lifecycle::reopen_failed(&then));
     Ok((copy, events))
 }

@@ -78,7 +78,12 @@ impl<'a> Moves<'a> {
     pub fn open_gate(&mut self, step: Option<&str>, reason: impl Into<Text>, subject: Subject) {
         let opened_now = self.events.iter().filter(|event| matches!(event, Event::GateOpened { .. })).count();
         let number = self.task.gates_opened + opened_now as u32 + 1;
-        let gate = OpenGate { number, step: step.map(Into::into), reason: reason.into(), subject };
+        let reason: Text = reason.into();
+        let reason = self
+            .task
+            .words_on_items(step, &subject)
+            .map_or(reason.clone(), |words| format!("{reason}; {words}").into());
+        let gate = OpenGate { number, step: step.map(Into::into), reason, subject };
         self.record(Event::GateOpened { gate });
     }
 

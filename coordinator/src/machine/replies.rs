@@ -103,8 +103,7 @@ fn object(moves: &mut Moves, spec: &Step, answer: &Answer, named: Option<&str>, 
     };
     let reason = if is_too_dear {
         format!(
-            "the table has faults that name no item; rejecting does every item again, unless the comment names some, \
-             as in `{target}/1`{skipped}"
+            "the table has faults that name no item; rejecting does every item again, unless the comment names some{skipped}"
         )
     } else {
         format!("the work still has faults after {}{skipped}", some(task.revisions.into(), "revision"))

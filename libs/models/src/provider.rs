@@ -115,6 +115,11 @@ impl Failures {
         self.own >= MAX_OWN_FAILURES
     }
 
+    /// Whether it has failed once while others were answered, and again since. With no others left, more cannot be known.
+    pub fn is_suspect(&self) -> bool {
+        self.own > 0 && self.rounds > 1
+    }
+
     fn is_untried(&self) -> bool {
         self.rounds == 0
     }

@@ -139,6 +139,7 @@ fn drawing(
                         text.note x="25" y="42" {
                             @if let Some(items) = step.items {
                                 (items.finished) (if shape.width == ACROSS.width { " of " } else { "/" }) (items.total)
+                                @if items.failed > 0 && shape.width == ACROSS.width { " · " (items.failed) " failed" }
                             } @else {
                                 (standing(step))
                                 @if shape.width == ACROSS.width { " · " (fitted(&step.role, 10)) }

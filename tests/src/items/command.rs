@@ -28,7 +28,7 @@ fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
 
     let id = &home.task()["id"].as_str().unwrap().to_owned();
     assert_lacks(&ran.err, "reply/1");
-    let ran = ran.says("reply/2 failed: the ticket is empty").says("reply: 40 of 40, 1 failed");
+    let ran = ran.says("reply/2 (T2) failed: the ticket is empty").says("reply: 40 of 40, 1 failed");
     ran.says("1 item failed. `guildhall retry");
     let ran = home.run(&["retry", id]).exits(0).says("reply: 40 of 40\n");
     assert_has(&ran.out, "| T2 | Parcel 7002 is late | Sorry. |");

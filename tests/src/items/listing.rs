@@ -139,9 +139,29 @@ fn a_scenario_that_could_not_list_its_items_is_refused() {
                 .replace("role = 'executor'", "tool = 'list_files'"),
             "cannot be done for each item",
         ),
+        (REPLY.replace("for_each = 'tickets',", ""), "has `{item.id}`, and no items"),
+        (REPLY.replace("for_each", "when = 'tickets.id == T1', for_each"), "compares nothing"),
         (for_files("{year}/*.pdf"), "`{year}` is no input"),
     ] {
         assert_has(fault_of(&[LIST, &step, WRITE], ""), words);
+    }
+}
+
+#[test]
+fn a_slip_that_only_the_rows_can_show_is_named_before_any_model_is_paid() {
+    let again = REPLY.replace("'reply'", "'again'").replace("'tickets'", "'reply'").replace("item.id", "item.amont");
+    for (steps, words) in [
+        (vec![REPLY.replace("{item.id}", "{row.id}")], "`{row.id}` stands for nothing; write `{item.id}`"),
+        (vec![REPLY.replace("{item.id}", "{{item.id}}")], "`{{item.id}}` stands for nothing"),
+        (vec![REPLY.replace("{item.id}", "{ Body }")], "write `{item.body}`"),
+        (vec![REPLY.replace("'tickets'", "'tickets.body'")], "write `for_each = \"tickets\"`"),
+        (vec![REPLY.into(), again], "the step `again` would get no column `amont`"),
+    ] {
+        let steps: Vec<&str> = [LIST].into_iter().chain(steps.iter().map(String::as_str)).collect();
+        let mut team = with(Harness::stage(), &steps, "").start();
+        let task = team.submit(tickets(1));
+
+        assert_has(team.expect_state(task, State::Failed).error.as_ref().unwrap(), words);
     }
 }
 

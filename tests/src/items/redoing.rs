@@ -17,13 +17,22 @@ fn list_of(ids: &[&str]) -> Cue {
 
 #[test]
 fn the_reviewer_reads_every_answer_and_sends_single_items_back() {
-    let mut team = start("", objecting("reply/7 and reply/150 are curt.", Some("reply")));
+    let fine = json!({"reason": "Fine.", "pass": true});
+    let wrong = |items: [&str; 2]| {
+        let accuracy = json!({"reason": "These are curt.", "pass": false});
+        let marks = ["completeness", "consistency", "format", "constraints"].map(|name| (name, fine.clone()));
+        let rest = [("accuracy", accuracy), ("rework", json!("reply")), ("items", json!(items))];
+        Cue::text(marks.into_iter().chain(rest).collect::<serde_json::Value>())
+    };
+    let script = Script::new().on("reviewer", [Cue::pass(), wrong(["reply/7", "T20"]), wrong(["reply/7", "reply/20"])]);
+    let mut team = start("", script);
+    let long = tickets_csv(200).replace("is late", &"is late and ".repeat(20));
 
-    let task = complete(&mut team, tickets(200));
+    let task = complete(&mut team, tickets(0).attach("tickets.csv", long));
 
     let read = team.prompts("review").concat();
     assert!((1..=200).all(|number| read.contains(&format!("\nreply/{number}: {{\"id\":\"T{number}\""))));
-    assert_eq!(asked(&team)[200..], ["T7", "T150"]);
+    assert_eq!(asked(&team)[200..], ["T7", "T20"]);
     assert_has(&team.prompts("reply/7")[1], "Sorry, T7.");
     assert_has(&team.prompts("reply/7")[1], "are curt");
     assert_eq!(task.revisions, 1);
@@ -89,7 +98,8 @@ fn a_person_sends_an_item_back_by_its_id() {
     let task = team.submit(tickets(3));
 
     let gate = team.expect_gate(task, GateKind::Review);
-    team.decide(&gate, Decision::reject().comment("reply/2 must offer a refund"));
+    assert_has(&gate.reason, "as in `reply/T1` or `reply/all`");
+    team.decide(&gate, Decision::reject().comment("reply/T2 must offer a refund"));
     let gate = team.expect_gate(task, GateKind::Review);
     team.decide(&gate, Decision::approve());
 

@@ -241,3 +241,48 @@ fn an_address_that_a_model_had_a_hand_in_is_not_fetched_unasked() {
 
     assert_has(&team.expect_gate(task, GateKind::Tool).reason, "an address that it composed");
 }
+
+#[test]
+fn an_item_with_a_schema_can_give_up_and_a_column_of_its_row_makes_way_for_the_answers() {
+    let sort = REPLY.replace("for_each", "schema = 'sorted', for_each");
+    let script =
+        Script::new().on("reply/1", [Cue::text(json!({"body": "Dear Ann,\nsorry."}))]).on("reply/2", [give_up()]);
+    let more = "schemas.sorted = { type = 'object', properties.body.type = 'string' }\nroles.executor.tools = []";
+    let mut team = with(Harness::stage(), &[LIST, &sort], more).script(usual(script)).start();
+
+    let task = complete(&mut team, tickets(2));
+
+    assert_has(task.output().unwrap(), "| id | item_body | body | error |");
+    assert_has(
+        task.output().unwrap(),
+        "| Dear Ann,<br>sorry. |  |\n| T2 | Parcel 7002 is late |  | the ticket is empty |",
+    );
+}
+
+#[test]
+fn an_item_that_the_provider_always_fails_on_does_not_hold_up_the_rest() {
+    let mut team = start("", Script::new().on("reply/1", [Cue::error(Failure::Interrupted, "500").always()]));
+    let task = team.submit(tickets(3));
+
+    team.advance(600 * SECOND);
+
+    assert_eq!(team.expect_state(task, State::Completed).failed_items, 1);
+}
+
+#[test]
+fn a_mistake_in_a_later_step_is_mended_without_buying_the_items_again() {
+    let count = |table: &str| {
+        LIST.replace("'tickets'", "'count'").replace("* FROM tickets", &format!("count(*) FROM results.{table}"))
+    };
+    let mut team =
+        with(Harness::stage(), &[LIST, REPLY, &count("replies"), WRITE], "").script(usual(Script::new())).start();
+    let task = team.submit(tickets(2));
+    team.expect_state(task, State::Failed);
+
+    team.restart(|stage| with(stage, &[LIST, REPLY, &count("reply"), WRITE], ""));
+    retry(&mut team, task);
+
+    team.expect_state(task, State::Completed);
+    assert_eq!(asked(&team).len(), 2);
+    replays(&mut team, task);
+}

@@ -21,7 +21,7 @@ pub use grep::grep;
 pub use guarded::Guarded;
 pub use kept::FileStamps;
 pub use list::list_files;
-pub use read::{hint_at_page, read_file};
+pub use read::{empty_file, hint_at_page, read_file};
 #[cfg(feature = "sql")]
 pub use search::search;
 #[cfg(feature = "sql")]

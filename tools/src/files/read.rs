@@ -68,6 +68,11 @@ fn read(request: &ReadFile, workspace: &Workspace, context: &ToolContext) -> Res
     Ok(Vec::from_iter([doubt, Some(page), pictures, hint].into_iter().flatten()).join("\n"))
 }
 
+/// What is read from a file that has no text.
+pub fn empty_file(path: &str) -> String {
+    format!("`{path}` is empty.")
+}
+
 /// What a page says if this one follows it.
 pub fn hint_at_page(next: usize) -> String {
     format!("To read on, call read_file again with page {next}.")
@@ -78,7 +83,7 @@ fn page_of(ReadFile { path, page, .. }: &ReadFile, text: &str, context: &ToolCon
     let pages = pages(text, context.page_bytes);
     let number = page.unwrap_or(1).max(1);
     match (pages.get(number - 1), pages.len()) {
-        (_, 0) => Ok(format!("`{path}` is empty.")),
+        (_, 0) => Ok(empty_file(path)),
         (Some(whole), 1) => Ok((*whole).into()),
         (Some(page), last) if number == last => Ok(format!("{page}\n[Page {number} of {last}.]")),
         (Some(page), last) => Ok(format!("{page}\n[Page {number} of {last}. {}]", hint_at_page(number + 1))),

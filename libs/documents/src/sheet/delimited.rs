@@ -96,7 +96,7 @@ fn sample(reader: impl Read) -> Result<Vec<u8>, Error> {
     Ok(sample)
 }
 
-/// The separator that gives the most rows of one width.
+/// The separator that puts the most lines into rows of one width. A wrong one makes a row of each line of a long cell.
 fn sniff(start: &str) -> Option<u8> {
     let mut lines = start.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).take(SNIFFED_ROWS);
     let has_lone_header = lines.next().is_some_and(|first| !first.bytes().any(|byte| SEPARATORS.contains(&byte)));
@@ -106,19 +106,22 @@ fn sniff(start: &str) -> Option<u8> {
     let score = |separator: u8| {
         let mut records = Records::new(start.as_bytes(), Some(separator));
         let mut widths = Vec::new();
-        while let Ok(Some((_, cells, _))) = records.next()
+        let mut lines_by_width = BTreeMap::<usize, u64>::new();
+        while let Ok(Some((first_line, cells, _))) = records.next()
             && widths.len() < SNIFFED_ROWS
         {
+            let width = cells.len();
             if !cells.iter().all(Cell::is_empty) {
-                widths.push(cells.len());
+                widths.push(width);
+                *lines_by_width.entry(width).or_default() += records.lines + 1 - first_line;
             }
         }
-        let mut rows_by_width = BTreeMap::<usize, usize>::new();
-        widths.iter().filter(|width| **width > 1).for_each(|width| *rows_by_width.entry(*width).or_default() += 1);
-        let (width, rows) = rows_by_width.into_iter().max_by_key(|(_, rows)| *rows)?;
+        let (width, lines) =
+            lines_by_width.into_iter().filter(|(width, _)| *width > 1).max_by_key(|(_, lines)| *lines)?;
+        let rows = widths.iter().filter(|other| **other == width).count();
         // A list of names, some of them with a comma, is one column.
         let lone_below = widths.iter().skip_while(|width| **width == 1).filter(|width| **width == 1).count();
-        (widths[0] > 1 || rows > lone_below.max(1)).then_some((rows, width))
+        (widths[0] > 1 || rows > lone_below.max(1)).then_some((lines, width))
     };
     let scored = SEPARATORS.into_iter().filter_map(|separator| Some((score(separator)?, separator)));
     scored.max_by_key(|(score, _)| *score).map(|(_, separator)| separator)
@@ -239,5 +242,15 @@ impl<R: BufRead> Records<R> {
         self.lines += 1;
         self.ends.push(self.content.len());
         Ok(is_complete || self.ends != [0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn commas_in_cells_of_several_lines_do_not_outvote_the_separator() {
+        let rows = "1;\"Late,\nand wet\";11,50\n".repeat(4);
+
+        assert_eq!(super::sniff(&format!("id;body;amount\n{rows}")), Some(b';'));
     }
 }

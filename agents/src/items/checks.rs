@@ -69,7 +69,7 @@ fn misspelt_placeholder<'a>(cx: &Context, columns: &[&'a str]) -> Option<(String
     scenario.steps.iter().find(|written| written.id == step.id)?;
     let text = format!("{} {}", step.description, step.arguments);
     text.match_indices('{').find_map(|(start, _)| {
-        let (inside, rest) = text[start + 1..].split_once('}')?;
+        let (inside, rest) = text[start + 1..].split_once('}').filter(|(inside, _)| !inside.contains(['{', '"']))?;
         let (owner, name) = inside.trim().split_once('.').unwrap_or((inside.trim(), inside.trim()));
         let column = *columns.iter().find(|column| same_name(column, name))?;
         let is_doubled = text[..start].ends_with('{') && rest.starts_with('}');

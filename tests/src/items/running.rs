@@ -262,7 +262,7 @@ fn an_item_with_a_schema_can_give_up_and_a_column_of_its_row_makes_way_for_the_a
 #[test]
 fn an_item_that_the_provider_always_fails_on_does_not_hold_up_the_rest() {
     let mut team = start("", Script::new().on("reply/1", [Cue::error(Failure::Interrupted, "500").always()]));
-    let task = team.submit(tickets(3));
+    let task = team.submit(tickets(20));
 
     team.advance(600 * SECOND);
 

@@ -27,7 +27,7 @@ fn cancel_ends_every_unfinished_task_with_the_label_and_no_other() {
     assert_eq!(ran.out, "Cancelled 55 of 56 matching tasks. 1 had ended already.\n");
     assert_eq!((count(&home, "cancelled"), count(&home, "completed")), (55, 1));
     home.run(&["cancel", "--label", "batch=c"]).exits(0).says("No task matches.");
-    home.run(&["cancel"]).exits(2);
+    home.run(&["cancel"]).exits(2).says("--label");
     home.run(&["cancel", "abcd", "--label", "batch=b"]).exits(2);
 }
 
@@ -57,6 +57,7 @@ fn a_list_as_csv_has_each_label_and_runs_no_formula() {
     let home = Home::new(&server.config());
     home.run(&["run", "=1+1, \"北京\"", "--label", "ticket=@7"]).exits(0);
 
+    home.run(&["--json", "list", "--csv"]).exits(2).says("cannot be used with");
     let csv = home.run(&["list", "--csv"]).exits(0).out;
 
     let (header, row) = csv.split_once("\r\n").unwrap();

@@ -29,7 +29,7 @@ pub use cached_tables::{drop_cached_attachments, drop_cached_tables};
 pub use channel::{Channel, Pack, Packed, PackedFile, Post, Probe};
 pub use context::ToolContext;
 pub use error::ToolError;
-pub use files::{FileStamps, Guarded, Workspace, hint_at_page};
+pub use files::{FileStamps, Guarded, Workspace, folded, hint_at_page};
 pub use guildhall_documents::decode;
 pub use pictures::Viewer;
 pub use schema::Schema;

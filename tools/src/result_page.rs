@@ -5,6 +5,8 @@ use guildhall_protocol::ResultTable;
 use crate::NO_ROWS;
 use crate::results::TypedCell;
 
+/// How the remark under a page begins, if the result has more rows.
+pub const CUT_AFTER: &str = "[Cut after";
 pub(crate) const MAX_SHOWN_ROWS: usize = 200;
 const MAX_CELL_BYTES: usize = 2_000;
 
@@ -42,7 +44,7 @@ impl Page {
     /// What a model is told if the page lacks some of a kept result's `rows`.
     pub fn cut_of(&self, rows: usize) -> Option<String> {
         let onward = "Aggregate, or read on with LIMIT and OFFSET.";
-        self.is_cut.then(|| format!("[Cut after {} of {rows} rows. {onward}]", self.shown))
+        self.is_cut.then(|| format!("{CUT_AFTER} {} of {rows} rows. {onward}]", self.shown))
     }
 
     fn line(&self, cells: &[impl AsRef<str>]) -> String {

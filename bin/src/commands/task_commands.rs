@@ -61,11 +61,11 @@ pub enum Command {
 
 /// One task, or those with some labels.
 #[derive(Args)]
+#[group(required = true, multiple = false)]
 pub struct Chosen {
-    #[arg(required_unless_present = "label")]
     task: Option<String>,
     /// Every task with this label, instead of one task
-    #[arg(long, value_name = "NAME=VALUE", value_parser = pair, conflicts_with = "task")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     label: Vec<(String, String)>,
 }
 

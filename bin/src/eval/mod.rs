@@ -79,6 +79,7 @@ pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
     let global = &Global { url: None, ..global.clone() };
     let mut file = EvalFile::load(&options.file)?;
     file.choose(&options.cases);
+    options.junit.as_deref().map_or(Ok(()), check_replaceable)?;
     let mut sides = vec![side(global)?];
     if let Some(config) = &options.against {
         let mut other = side(&Global { config: Some(config.clone()), ..global.clone() })?;
@@ -91,7 +92,9 @@ pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
         Some(cap) => Some(cap - usd_spent_today(global).await?),
         None => None,
     };
-    let settings = eval::Options { judge_model: options.judge.clone(), patience: global.patience(), usd_left_today };
+    let outputs = options.junit.iter().chain(&options.logs).cloned().collect();
+    let settings =
+        eval::Options { judge_model: options.judge.clone(), patience: global.patience(), usd_left_today, outputs };
 
     let mut signals = Signals::catch()?;
     let starting = Box::pin(async { Ok(Evaluation::start(&file, &sides, settings).await) });
@@ -181,6 +184,17 @@ fn log_name(index: usize, case: &str, side: usize, round: usize) -> String {
     let is_safe = |sign: char| sign.is_alphanumeric() || sign == '-';
     let name: String = case.chars().take(50).map(|sign| if is_safe(sign) { sign } else { '_' }).collect();
     format!("{:02}-{name}{}-{}.log", index + 1, if side == 0 { "" } else { "-against" }, round + 1)
+}
+
+/// A report replaces only an earlier report, and never the eval file or another of the user's.
+fn check_replaceable(junit: &Path) -> Result<(), Error> {
+    let holds_other_data =
+        |bytes: Vec<u8>| !bytes.is_empty() && !String::from_utf8_lossy(&bytes).contains("<testsuite");
+    if junit.is_file() && std::fs::read(junit).is_ok_and(holds_other_data) {
+        let message = format!("--junit would overwrite {}, which is no JUnit report", junit.display());
+        return Err(usage(message, "name another file, such as report.xml"));
+    }
+    Ok(())
 }
 
 fn save_junit(options: &Options, results: &Results) -> Result<(), Error> {

@@ -100,7 +100,7 @@ fn table(results: &Results) -> String {
         vec![
             case.name.clone(),
             cell(|tally| format!("{}/{}", tally.passed, tally.total)),
-            cell(|tally| dollars(&tally.spent)),
+            cell(|tally| if tally.spent.is_unpriced { "?".into() } else { dollars(&tally.spent) }),
             cell(|tally| count(tally.spent.tokens())),
             cell(|tally| seconds(&tally.spent)),
         ]
@@ -126,8 +126,12 @@ fn verdicts(results: &Results, comparison: &Comparison) -> Vec<String> {
             Comparison::FEWEST_CASES
         ));
     }
+    if cost.is_none() {
+        lines.push("Cost is not compared, since a model has no price in [models].".into());
+    }
+    let by_cost = cost.iter().map(|cost| (cost, "cost less", "more"));
     for (difference, less, more) in
-        [(cost, "cost less", "more"), (tokens, "used fewer tokens", "more"), (time, "was faster", "slower")]
+        by_cost.chain([(tokens, "used fewer tokens", "more"), (time, "was faster", "slower")])
     {
         let Difference { better, worse, .. } = difference;
         if better + worse > 0 {

@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use crate::plain::Plain;
 use crate::read::{self, Mention, Number, Style, Unit, Value, Weight};
+use crate::sign::Sign;
 
 /// Rounding may change a number by this share of it: 1,234,567 may be `1.23 million`, but not `1.2 million`.
 const MAX_ROUNDING: f64 = 0.01;
 /// Forgives the error of floating-point arithmetic, as a share of the last digit shown.
 const SLACK: f64 = 1e-4;
-const MINUS_SIGNS: [char; 3] = ['-', '−', '－'];
 
 /// One number of a text, or one that a text should have.
 ///
@@ -25,7 +25,7 @@ const MINUS_SIGNS: [char; 3] = ['-', '−', '－'];
 pub struct Amount {
     written: String,
     number: Number,
-    has_minus: bool,
+    sign: Sign,
 }
 
 impl Amount {
@@ -33,21 +33,39 @@ impl Amount {
     pub fn all_in(text: &str) -> Vec<Self> {
         let plain = Plain::new(text);
         // A deliverable is prose, even where its lines look like separated values.
-        let mut style = Style::of(&plain.text);
-        style.layout = None;
+        Self::read(&plain.text, &Style { layout: None, ..Style::of(&plain.text) })
+    }
+
+    /// The same for the text of a file, in which commas may part cells.
+    pub fn all_in_file(text: &str) -> Vec<Self> {
+        let plain = Plain::new(text);
+        Self::read(&plain.text, &Style::of(&plain.text))
+    }
+
+    fn read(text: &str, style: &Style) -> Vec<Self> {
         let mut amounts = Vec::new();
-        read::scan(&plain.text, &style, |Mention { range, value, weight }| {
-            let written = &plain.text[range.clone()];
-            if let Value::Number(number) = value
-                && weight != Weight::Hint
-                && number.unit != Unit::Ordinal
-                && !takes_a_point_for_a_group(written, number, &style)
-            {
-                let has_minus = ends_with_a_minus(&plain.text[..range.start]);
-                let sign = if has_minus { "-" } else { "" };
-                let has_minus = has_minus || written.trim_start_matches(['$', '€', '£', '¥']).starts_with(MINUS_SIGNS);
-                amounts.push(Self { written: format!("{sign}{written}"), number, has_minus });
+        read::scan(text, style, |Mention { range, value, weight }| {
+            let written = &text[range.clone()];
+            let Value::Number(number) = value else { return };
+            if (weight == Weight::Hint && !written.eq_ignore_ascii_case("zero")) || number.unit == Unit::Ordinal {
+                return;
             }
+            if takes_a_point_for_a_group(written, number) {
+                // Whoever writes the euro behind the number also groups with points.
+                let has_euro_behind = written.ends_with('€') || written.to_lowercase().contains(" eur");
+                if !style.has_decimal_commas && !has_euro_behind {
+                    return;
+                }
+                // The reading with a decimal point came just before.
+                amounts.pop();
+            }
+            let sign = Sign::of(text, range);
+            let lacks_its_minus = sign == Sign::Negative && !written.contains(['-', '−']);
+            amounts.push(Self {
+                written: format!("{}{written}", if lacks_its_minus { "-" } else { "" }),
+                number,
+                sign,
+            });
         });
         amounts
     }
@@ -64,8 +82,7 @@ impl Amount {
     }
 
     fn is_met_by(&self, stated: &Self) -> bool {
-        // Words may carry the sign of a negative number, as in `fell by 5%`.
-        if stated.has_minus && !self.has_minus {
+        if stated.sign != Sign::Either && (stated.sign == Sign::Negative) != (self.sign == Sign::Negative) {
             return false;
         }
         let (expected, stated) = (self.number, stated.number);
@@ -85,17 +102,11 @@ fn agree(expected: Number, stated: Number) -> bool {
 }
 
 /// The reader offers 1234 for `1.234`, which only a text with decimal commas can mean.
-fn takes_a_point_for_a_group(written: &str, number: Number, style: &Style) -> bool {
+fn takes_a_point_for_a_group(written: &str, number: Number) -> bool {
     let digits = written.trim_matches(|sign: char| !sign.is_ascii_digit());
     let as_decimal = digits.parse::<f64>().ok().filter(|_| digits.contains('.'));
     let is_a_thousandfold = as_decimal.is_some_and(|value| (value * 1000.0 - number.value).abs() < 0.5);
-    is_a_thousandfold && number.step == 1.0 && !written.ends_with(['k', 'K']) && !style.has_decimal_commas
-}
-
-/// A dash that joins two things, as in `10-15` or `Atlas-40`, is no sign.
-fn ends_with_a_minus(before: &str) -> bool {
-    let joins = |sign: char| sign.is_ascii_alphanumeric() || sign == '%' || sign == '-';
-    before.strip_suffix(MINUS_SIGNS).is_some_and(|lead| !lead.ends_with(joins))
+    is_a_thousandfold && number.step == 1.0 && !written.ends_with(['k', 'K'])
 }
 
 impl FromStr for Amount {
@@ -152,6 +163,16 @@ mod tests {
             ("0", "It has 0 left."),
             ("-40000", "It is under by 40,000."),
             ("-40000", "| Apps | -$40,000 |"),
+            ("-5%", "Sales fell 5%."),
+            ("5%", "Sales fell 5%."),
+            ("-5%", "销售额下降了5%。"),
+            ("-40000", "Profit was –40,000."),
+            ("-40000", "| Apps | (40,000) |"),
+            ("-20", "利润为-20元"),
+            ("40000", "Billing (40,000) is the largest."),
+            ("20", "价格在10元-20元之间"),
+            ("433000", "Es sind 433.000 €."),
+            ("0", "There were zero incidents."),
             ("15", "It takes 10-15 days."),
             ("120000", "Billing,120,000\nMobile,200,000\nHelp,40,000"),
             ("92000", "{\n  \"spent\": 92000,\n  \"budget\": 80000\n}"),
@@ -175,6 +196,14 @@ mod tests {
             ("$500", "It cost €500."),
             ("1234", "The ratio is 1.234."),
             ("500", "The profit is -500."),
+            ("-40000", "Profit was +40,000."),
+            ("-5%", "Sales rose 5%."),
+            ("-5%", "Costs fell, and sales rose 5%."),
+            ("40000", "Profit was –40,000."),
+            ("40000", "Profit was (40,000)."),
+            ("40000", "(40,000)"),
+            ("19.90", "It cost $19.94."),
+            ("433", "Es sind 433.000 €."),
             ("3", "In Q3, on 2025-03-03."),
             ("2", "1. Apples\n2. Pears"),
             ("1", "It is 100% done."),

@@ -24,6 +24,7 @@ mod periods;
 mod plain;
 mod read;
 mod report;
+mod sign;
 mod source;
 mod struck;
 mod table;

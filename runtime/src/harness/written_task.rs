@@ -85,9 +85,10 @@ impl Json {
 #[derive(Deserialize)]
 #[serde(
     untagged,
-    expecting = "expected a list of files, or a table of names, each with its text or with `{ base64 = \"…\" }`"
+    expecting = "expected a file, a list of files, or a table of names, each with its text or with `{ base64 = \"…\" }`"
 )]
 pub enum Attachments {
+    File(PathBuf),
     Files(Vec<PathBuf>),
     ByName(BTreeMap<String, Content>),
 }
@@ -110,6 +111,7 @@ impl Attachments {
     pub fn add_to(&self, mut task: NewTask, folder: &Path) -> (NewTask, Vec<Error>) {
         let mut faults = Vec::new();
         match self {
+            Self::File(path) => return Self::Files(vec![path.clone()]).add_to(task, folder),
             Self::Files(paths) => {
                 for (place, path) in paths.iter().enumerate() {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -34,6 +34,20 @@ fn each_check_passes_a_right_answer_and_says_why_it_fails_a_wrong_one() {
 }
 
 #[test]
+fn a_bare_number_counts_as_it_is_written() {
+    let server = Server::start(echo);
+    let checks = "figures = [\n  19.90, # net\n  1_250,\n]\ncontains = [42, 2025-07-14]\nattach = 'notes.md'";
+    let cases = [
+        case("right", "Order #42 of 2025-07-14 has 1,250 parts at $19.90.", checks),
+        case("cents", "It is $250.04.", "figures = 250.00"),
+    ];
+
+    let ran = home(&server, "", &cases.concat()).run(&["eval", "cases.toml"]).exits(1);
+
+    ran.says("case right ... ok").says("figures: 250.00 is missing; the nearest is $250.04");
+}
+
+#[test]
 fn cases_are_chosen_by_name_and_repeated() {
     let server = Server::start(echo);
     let cases = ["sum-a", "sum-b", "other"].map(|name| case(name, name, "contains = 'sum'"));
@@ -81,10 +95,13 @@ fn every_fault_of_the_file_is_named_before_a_model_is_paid() {
         case("misspelt", "Yes", "contians = 'Yes'\nlack = 'No'"),
         case("empty", "Yes", "contains = []"),
         case("blank", "Yes", "lacks = ' '\nfigures = ['many']\njson = 'no JSON'"),
-        case("sound", "Yes", "contains = 7\nattach = ['gone.csv']"),
+        case("sound", "Yes", "contains = true\nattach = ['gone.csv']"),
         "[[cases]]\ngoal = 'Go'\nscenario = 'reprot'\ncontains = 'a'\n".into(),
         "[[cases]]\ngoal = 'Go'\nworkspace = 'nowhere'\ncontains = 'a'\n".into(),
         "[[cases]]\ncontains = 'a'\n".into(),
+        case("grouped", "Yes", "figures = [1,234]\njson = '{a:1}'"),
+        case("stray", "Yes", "contains = 'Yes'\n[cases.inputs]\nlacks = 'No'"),
+        "[[cases]]\ngoal = 'Go'\nscenario = 'team'\ncontains = 'a'\n".into(),
     ];
     let home = home(&server, "", &format!("repeat = 2\n{}", cases.concat()));
 
@@ -104,10 +121,19 @@ fn every_fault_of_the_file_is_named_before_a_model_is_paid() {
         "case `case-6`: there is no scenario `reprot`",
         "case `case-7`: the workspace nowhere is not a folder",
         "case `case-8`: the goal is empty",
+        "a comma stands within a number",
+        "`json` cannot be read: key must be a string",
+        "`lacks` stands under [cases.inputs]",
+        "the scenario `team` runs commands",
     ] {
         assert_has(&ran.err, fault);
     }
-    for (file, fault) in [("", "has no case"), ("[cases]\ngoal = 'Go'", "[[cases]]"), ("goal = ", "cases.toml:1:")] {
+    for (file, fault) in [
+        ("", "has no case"),
+        ("[cases]\ngoal = 'Go'", "[[cases]]"),
+        ("goal = ", "cases.toml:1:"),
+        ("[[cases]]\nfigures = [433,000]", "cases.toml:2:1: a comma stands within a number"),
+    ] {
         home.write("cases.toml", file);
         home.run(&["eval", "cases.toml"]).exits(2).says(fault);
     }
@@ -115,6 +141,8 @@ fn every_fault_of_the_file_is_named_before_a_model_is_paid() {
     home.run(&["eval", "cases.toml", "--against", "gone.toml"]).exits(2).says("cannot read gone.toml");
     home.run(&["eval", "cases.toml", "--judge", "nobody/model"]).exits(2).says("the judge");
     home.run(&["eval", "cases.toml", "--junit", "gone/report.xml"]).exits(2).says("cannot write");
+    home.run(&["eval", "cases.toml", "--junit", "./cases.toml"]).exits(2).says("would overwrite");
+    home.run(&["eval", "cases.toml", "--logs", "."]).exits(2).says("a folder of its own");
     assert_eq!(server.requests().len(), 0);
 }
 

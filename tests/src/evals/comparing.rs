@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::support::assert_lacks;
+use crate::support::server::raw;
 
 /// `next.toml` has a Writer that is always wrong, and a Reviewer of its own.
 fn with_a_bad_prompt(cases: usize, checks: &str) -> (Server, Home) {
@@ -42,6 +43,34 @@ fn repeats_of_a_few_cases_cannot_rule_chance_out() {
 
     let ran = ran.says("10/10 → 0/10").says("That could be chance (p = 0.500)").says("It takes 6 cases that differ");
     assert_lacks(ran.out, "clearly");
+}
+
+#[test]
+fn a_model_that_the_provider_does_not_know_is_a_fault_of_the_configuration() {
+    let server = Server::start(|request| match request["model"].as_str() {
+        Some("nosuch") => raw(404, &[], "not found"),
+        _ => echo(request),
+    });
+    let home = home(&server, "", &case("hello", "Hi", "judge = 'It greets.'"));
+    home.write("next.toml", server.config().replace("mock/writer", "mock/nosuch"));
+
+    let ran = home.run(&["eval", "cases.toml", "--against", "next.toml"]).exits(2).says("no case can run: mock/nosuch");
+
+    assert_lacks(ran.out, "worse");
+    home.run(&["eval", "cases.toml", "--judge", "mock/nosuch"]).exits(2).says("the judge: no case can run");
+}
+
+#[test]
+fn cost_is_not_compared_with_that_of_a_model_without_a_price() {
+    let server = Server::start(echo);
+    let price = "models.'mock/writer' = { input_usd_per_mtok = 1, output_usd_per_mtok = 1 }";
+    let home = home(&server, price, &case("hello", "Hi", "contains = 'Hi'"));
+    home.write("next.toml", server.config());
+
+    let ran = home.run(&["eval", "cases.toml", "--against", "next.toml"]).exits(0);
+
+    assert_lacks(ran.says("$0.0006 → ?").says("Cost is not compared").out, "cost less");
+    home.run(&["eval", "cases.toml", "--against", "guildhall.toml"]).exits(0).says("$0.0006 → $0.0006");
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn approved_tasks_become_cases_that_can_be_appended_and_that_pass() {
 
     for (reply, flags, check) in [
         ("Sales were $1.2 million, -3.5% on 123万.", &[][..], r#"figures = ["$1.2 million", "-3.5%", "123万"]"#),
-        ("Paris.", &[], r#"contains = ["Paris"]"#),
+        ("No", &[], "judge = "),
+        ("The lease was signed in 2024.", &[], "judge = "),
         (prose, &[], "judge = "),
         (&json, &["--schema", "schema.json"], r#"json = '{"kind":"refund","sum":12.5,"note":null}'"#),
     ] {
@@ -34,7 +35,7 @@ fn approved_tasks_become_cases_that_can_be_appended_and_that_pass() {
         home.write("cases.toml", home.read("cases.toml").unwrap() + &case);
     }
 
-    home.run(&["eval", "cases.toml"]).exits(0).says("5 of 5 passed");
+    home.run(&["eval", "cases.toml"]).exits(0).says("6 of 6 passed");
 }
 
 #[test]
@@ -49,6 +50,7 @@ fn a_case_brings_its_inputs_and_attachments_and_fails_once_the_answer_changes() 
         .exits(0);
     let case = exported(&home, "--as-case");
 
+    assert_lacks(&case, "[cases.");
     elsewhere.write("cases.toml", &case);
     elsewhere.run(&["eval", "cases.toml"]).exits(0);
 

@@ -53,6 +53,31 @@ fn the_model_can_read_neither_the_answers_nor_the_store() {
 }
 
 #[test]
+fn the_model_cannot_read_the_logs_or_the_report_of_earlier_runs() {
+    let server = calling(vec![("grep", json!({"pattern": "se.ame"}))]);
+    let home = home(&server, "", &ACTING.replace("'Got'", "'sesame'"));
+
+    let ran = home.run(&["eval", "cases.toml", "--repeat", "2", "--logs", "out/logs", "--junit", "report.xml"]);
+
+    ran.exits(1).says("0 of 2 passed");
+    assert_has(home.read("report.xml").unwrap(), "sesame");
+}
+
+#[test]
+fn the_index_of_real_work_is_used_and_that_of_attachments_does_not_stay() {
+    let server = calling(vec![("search", json!({"query": "customers"}))]);
+    let home = home(&server, "", &format!("{ACTING}attach = {{ 'a.txt' = 'Our customers.' }}"));
+    home.write(".guildhall/.gitignore", "*");
+
+    home.run(&["eval", "cases.toml"]).exits(0);
+
+    let files = std::fs::read_dir(home.path(".guildhall/tables")).unwrap();
+    let mut names = Vec::from_iter(files.map(|file| file.unwrap().file_name().into_string().unwrap()));
+    names.retain(|name| name.ends_with(".index"));
+    assert!(matches!(&names[..], [only] if only.starts_with("workspace")), "{names:?}");
+}
+
+#[test]
 fn questions_get_the_cases_answers_and_a_read_that_needs_confirming_is_refused() {
     let server = calling(vec![
         ("ask_human", json!({"question": "Which year?"})),

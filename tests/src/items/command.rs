@@ -30,6 +30,7 @@ fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
     assert_lacks(&ran.err, "reply/1");
     let ran = ran.says("reply/2 failed: the ticket is empty").says("reply: 40 of 40, 1 failed");
     ran.says("1 item failed. `guildhall retry");
+    home.run(&["export", id, "--as-case"]).exits(2).says("retry it first");
     let ran = home.run(&["retry", id]).exits(0).says("reply: 40 of 40\n");
     assert_has(&ran.out, "| T2 | Parcel 7002 is late | Sorry. |");
 
@@ -49,4 +50,43 @@ fn a_task_over_files_is_exported_as_a_test() {
     home.write("story.toml", home.run(&["export", &home.task_id(), "--as-test"]).exits(0).out);
 
     home.run(&["test", "story.toml"]).exits(0);
+}
+
+#[test]
+fn an_eval_fails_a_run_with_a_failed_item() {
+    let server = Server::start(|request| match request["model"].as_str() {
+        Some("executor") if request.to_string().contains("<T2>") => {
+            let arguments = r#"{"kind": "missing_data", "reason": "the ticket is empty"}"#;
+            say(Completion::calls(vec![guildhall::model::ToolCall::new("1", "report_problem", arguments)]))
+        }
+        Some("executor") => say(Completion::text("Sorry.")),
+        _ => draft_or_pass(request, TABLE),
+    });
+    let home = Home::new(&server.config());
+    home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
+    home.write("tickets.csv", tickets_csv(5));
+    home.write("cases.toml", "[[cases]]\ngoal = 'Answer each.'\nscenario = 'batch'\ncontains = 'Sorry'");
+
+    home.run(&["eval", "cases.toml"]).exits(1).says("1 item failed: reply/2 (the ticket is empty");
+}
+
+#[test]
+fn a_long_list_is_checked_in_its_file_and_becomes_a_case_but_no_test() {
+    let in_a_file = TABLE.replace('}', r#", "file": "r.csv"}"#);
+    let server = Server::start(move |request| match request["model"].as_str() {
+        Some("executor") => say(Completion::text("Sorry.")),
+        _ => draft_or_pass(request, &in_a_file),
+    });
+    let home = Home::new(&server.config());
+    home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
+    home.write("tickets.csv", tickets_csv(250));
+    home.run(&["run", "--scenario", "batch", "Answer each."]).exits(0);
+
+    let case = home.run(&["export", &home.task_id(), "--as-case"]).exits(0).out;
+
+    assert_has(&case, "Parcel 7001 is late");
+    home.write("cases.toml", format!("{case}figures = 7250\nlacks = 'T250'"));
+    let ran = home.run(&["eval", "cases.toml"]).exits(1).says("lacks: \"T250\" is there");
+    assert_lacks(ran.out, "is missing");
+    home.run(&["export", &home.task_id(), "--as-test"]).exits(2).says("only the first page");
 }

@@ -48,6 +48,11 @@ impl Guarded {
         self.data_dir.as_deref().map_or_else(temporary, Ok)
     }
 
+    /// Deletes the temporary folder now. A call that is still reading would keep it past the end of the process.
+    pub fn remove_temporary(&self) -> io::Result<()> {
+        self.temporary.get().into_iter().flatten().try_for_each(std::fs::remove_dir_all)
+    }
+
     /// Whether the name or the place of `path`, which is relative to `workspace`, keeps file tools from it.
     pub(crate) fn closes(&self, workspace: &Path, path: &Path) -> bool {
         let is_a_store =

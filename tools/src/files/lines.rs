@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use guildhall_protocol::text::is_unspaced;
 use regex::{Regex, RegexBuilder};
 
 use super::pdf_pages::PAGE_MARK;
+use super::typography::{needs_no_space, plain, plain_sign};
 
 /// A match may run over this many lines of text.
 const MAX_WRAPPED_LINES: usize = 3;
@@ -40,42 +39,52 @@ impl Pattern {
         // The lines of a PDF are only its layout. Those of a log or a table each stand for themselves.
         let is_pdf = lines.iter().any(|line| line.starts_with(PAGE_MARK));
         let mut found = Vec::new();
-        // The lines just before this one, none of which is a part of a match.
+        // The lines just before this one, on none of which a match is known to begin.
         let mut before: Vec<(usize, Cow<str>)> = Vec::new();
         for (number, line) in lines.iter().enumerate() {
             let plain_line = plain(line);
             let matches_alone =
                 self.as_written.is_match(line) || (!plain_line.is_empty() && self.plain.is_match(&plain_line));
-            let may_wrap = !self.has_wildcard || (is_pdf && !line.contains('\t'));
-            if matches_alone {
-                found.push(number..number + 1);
-                before.clear();
-            } else if is_pdf && (plain_line.is_empty() || line.starts_with(PAGE_MARK)) {
-                // A sentence goes on over a gap or the end of a page.
-            } else if plain_line.is_empty() || !may_wrap {
-                before.clear();
-            } else {
+            let may_wrap = !plain_line.is_empty() && (!self.has_wildcard || (is_pdf && !line.contains('\t')));
+            // A sentence goes on over a gap or the end of a page.
+            if !matches_alone && is_pdf && (plain_line.is_empty() || line.starts_with(PAGE_MARK)) {
+                continue;
+            }
+            if may_wrap {
                 before.push((number, plain_line));
                 if let Some(first) = self.start_of_wrapped(&before) {
                     found.push(first..number + 1);
-                    before.clear();
+                    before.drain(..before.len() - 1);
                 } else if before.len() == MAX_WRAPPED_LINES {
                     before.remove(0);
                 }
+            }
+            if matches_alone {
+                found.push(number..number + 1);
+            }
+            if matches_alone || !may_wrap {
+                before.clear();
             }
         }
         found
     }
 
-    /// The number of the line on which a match begins that ends on the last of `lines`.
+    /// The number of the line on which a match begins that ends on the last of `lines`, ahead of that line's own match.
     fn start_of_wrapped(&self, lines: &[(usize, Cow<str>)]) -> Option<usize> {
+        let last = lines.last()?.1.trim_start();
+        let own_start = self.plain.find(last).map_or(last.len(), |own| own.start());
+        let wraps_in = |text: String| {
+            let last_start = text.len() - last.len();
+            let ends = last_start..=last_start + own_start;
+            self.plain.find_iter(&text).any(|found| found.start() < last_start && ends.contains(&found.end()))
+        };
         let matches_from = |first: &usize| {
             let lines = &lines[*first..];
             // The hyphen belongs to `third-party`, and not to `termi-nation`.
             let has_hyphen = lines.iter().any(|(_, line)| line.ends_with('-'));
-            self.plain.is_match(&joined(lines, true)) || (has_hyphen && self.plain.is_match(&joined(lines, false)))
+            wraps_in(joined(lines, true)) || (has_hyphen && wraps_in(joined(lines, false)))
         };
-        (0..lines.len().saturating_sub(1)).rev().find(matches_from).map(|first| lines[first].0)
+        (0..lines.len() - 1).rev().find(matches_from).map(|first| lines[first].0)
     }
 }
 
@@ -94,54 +103,6 @@ fn joined(lines: &[(usize, Cow<str>)], keeps_hyphens: bool) -> String {
         text += line;
     }
     text
-}
-
-/// Chinese and Japanese letters, and their punctuation.
-fn needs_no_space(sign: char) -> bool {
-    is_unspaced(sign) || matches!(sign, '\u{3001}'..='\u{303F}' | '\u{FF01}'..='\u{FF1F}')
-}
-
-/// A line as one would type it: with single spaces and straight quotes, and without ligatures or marks of emphasis.
-fn plain(line: &str) -> Cow<'_, str> {
-    static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*\*+|\B\*\b|\b\*\B").expect("a constant"));
-    let line = line.trim_end();
-    let words = line.trim_start();
-    if words.is_ascii() && !words.contains(['\t', '*', '<']) && !words.contains("  ") {
-        return line.into();
-    }
-    let mut text = String::with_capacity(line.len());
-    for word in EMPHASIS.replace_all(&words.replace("<br>", " "), "").split_whitespace() {
-        let is_within_chinese = text.ends_with(is_unspaced) && word.starts_with(is_unspaced);
-        if !text.is_empty() && !is_within_chinese {
-            text.push(' ');
-        }
-        for sign in word.chars().filter(|sign| !is_invisible(*sign)) {
-            match sign {
-                '\u{FB00}'..='\u{FB04}' => text += ["ff", "fi", "fl", "ffi", "ffl"][sign as usize - 0xFB00],
-                _ => text.push(plain_sign(sign)),
-            }
-        }
-    }
-    // `^def` must not match an indented line.
-    text.insert_str(0, &line[..line.len() - words.len()]);
-    text.into()
-}
-
-/// A soft hyphen, or a space or joiner with no width.
-pub fn is_invisible(sign: char) -> bool {
-    matches!(sign, '\u{AD}' | '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{FEFF}')
-}
-
-fn plain_sign(sign: char) -> char {
-    /// From a letter or digit of full width to its ASCII form.
-    const FULL_WIDTH: u32 = 0xFEE0;
-    match sign {
-        '‘' | '’' => '\'',
-        '“' | '”' => '"',
-        '\u{2010}'..='\u{2013}' => '-',
-        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => char::from_u32(sign as u32 - FULL_WIDTH).unwrap_or(sign),
-        _ => sign,
-    }
 }
 
 #[cfg(test)]
@@ -186,6 +147,14 @@ mod tests {
         assert_eq!(found("不可抗力", "因不可\n抗力"), [(1, 2)]);
         assert_eq!(found("force majeure", "[PDF page 1]\nforce\n\n[PDF page 2]\nmajeure"), [(2, 5)]);
         assert_eq!(found("force majeure", "force\n\nmajeure"), []);
+    }
+
+    #[test]
+    fn a_phrase_that_wraps_is_found_beside_another_match() {
+        let text = "First a change of control.\nThen a change of\ncontrol. And a third change of\ncontrol here.";
+        assert_eq!(found("change of control", text), [(1, 1), (2, 3), (3, 4)]);
+        assert_eq!(found("change of control", "a change of\ncontrol, or a change of control"), [(1, 2), (2, 2)]);
+        assert_eq!(found("(a )?change", "on a\nchange"), [(2, 2)]);
     }
 
     #[test]

@@ -175,6 +175,8 @@ impl Workspace<'_> {
         } else {
             kind.is_file() && !self.is_secret(Path::new(name))
         };
-        is_file.then(|| name.to_owned())
+        // Office keeps such a hidden file beside each document that is open.
+        let is_a_lock = entry.file_name().as_encoded_bytes().starts_with(b"~$");
+        (is_file && !is_a_lock).then(|| name.to_owned())
     }
 }

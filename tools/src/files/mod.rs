@@ -14,6 +14,7 @@ mod pdf_pages;
 mod read;
 #[cfg(feature = "sql")]
 mod search;
+mod typography;
 mod workspace;
 mod write;
 
@@ -24,6 +25,7 @@ pub use list::list_files;
 pub use read::{hint_at_page, read_file};
 #[cfg(feature = "sql")]
 pub use search::search;
+pub use typography::folded;
 #[cfg(feature = "sql")]
 pub use workspace::Input;
 pub use workspace::Workspace;

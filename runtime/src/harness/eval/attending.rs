@@ -1,24 +1,27 @@
 //! Stays with one task of an eval until it ends, and stands in for the person at its gates.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::StreamExt;
 use guildhall_config::DELIVERABLE;
-use guildhall_protocol::text::excerpt;
+use guildhall_protocol::text::{excerpt, some};
 use guildhall_protocol::{
-    self as protocol, Cap, Decision, Effect, Error, ErrorKind, Gate, GateKind, State, Usage, WaitCause,
+    self as protocol, CallResult, Cap, Decision, Effect, Error, ErrorKind, Gate, GateKind, State, Usage, WaitCause,
 };
 use tokio::time::Instant;
 
+use super::delivered::Delivered;
 use crate::hall::TaskHandle;
 use crate::tasks::{Event, Task};
 
 /// The name under which gates are decided.
 const DECIDER: &str = "eval";
 const RECORDS_AT_ONCE: usize = 256;
+const NAMED_ITEMS: usize = 10;
 
 pub enum Ending {
-    Delivered(String),
+    Delivered(Delivered),
     /// The team did not get to a deliverable, for this reason.
     Failed(String),
     /// A provider or the daily cap stopped the task, which says nothing about the team.
@@ -32,6 +35,8 @@ pub struct Attended {
     /// The last draft, which a task may have although it did not deliver.
     pub draft: Option<String>,
     pub usage: Usage,
+    /// Whether a model without a price has answered, so that `usage` lacks some of the cost.
+    pub is_unpriced: bool,
     pub journal: Vec<Event>,
 }
 
@@ -44,13 +49,34 @@ pub async fn attend(task: &TaskHandle, answers: &[String], patience: Duration) -
     }
     let status = task.summary().await?;
     let drafts = task.board(Some(DELIVERABLE), None).await.unwrap_or_default();
+    let journal = task.full_log().await?;
+    let config = task.hall.rooms.engine.current_config();
+    let has_a_price = |model: &str| config.catalogue.models.get(model).is_some_and(|spec| spec.is_priced());
+    let is_unpriced = model_results(&journal).iter().any(|(model, result)| !result.is_error() && !has_a_price(model));
     Ok(Attended {
         ending: ending?,
         goal: status.goal.clone(),
         draft: drafts.last().map(|entry| entry.value.to_string()),
         usage: status.usage,
-        journal: task.full_log().await?,
+        is_unpriced,
+        journal,
     })
+}
+
+/// Each model call that has a result, with the model that gave it.
+pub fn model_results(journal: &[Event]) -> Vec<(&str, &CallResult)> {
+    let mut models = BTreeMap::new();
+    let mut results = Vec::new();
+    for event in journal {
+        match &event.record().event {
+            protocol::Event::CallBegan(began) => _ = models.insert((&began.step, began.call), began.model.as_deref()),
+            protocol::Event::CallFinished { step, call, ending: protocol::Ending::Settled(result), .. } => {
+                results.extend(models.remove(&(step, *call)).flatten().map(|model| (model, result)));
+            }
+            _ => {}
+        }
+    }
+    results
 }
 
 async fn until_it_rests(task: &TaskHandle, answers: &[String], patience: Duration) -> Result<Ending, Error> {
@@ -60,7 +86,7 @@ async fn until_it_rests(task: &TaskHandle, answers: &[String], patience: Duratio
     loop {
         let status = task.summary().await?;
         if status.state.has_ended() {
-            return Ok(ending_of(&status));
+            return ending_of(task, &status).await;
         }
         if let Some(gate) = status.gates.first() {
             let Some(decision) = decision_at(task, gate, &mut answers).await? else { return Ok(stuck_at(gate)) };
@@ -99,11 +125,32 @@ fn is_a_models_answer(event: &Event) -> bool {
     matches!(event.record().event, protocol::Event::CallFinished { ending: Settled(Completion(_)), .. })
 }
 
-fn ending_of(task: &Task) -> Ending {
-    match &task.view.output {
-        Some(output) if task.state == State::Completed => Ending::Delivered(output.clone()),
-        _ => Ending::Failed(format!("the task failed: {}", task.error.as_deref().unwrap_or_default())),
+async fn ending_of(task: &TaskHandle, status: &Task) -> Result<Ending, Error> {
+    Ok(match status.view.output.as_ref().filter(|_| status.state == State::Completed) {
+        Some(_) if status.failed_items > 0 => {
+            let count = some(status.failed_items as f64, "item");
+            Ending::Failed(format!("{count} failed: {}", failed_items(&task.log().await?)))
+        }
+        Some(output) => Ending::Delivered(Delivered::of(task, output.clone()).await?),
+        None => Ending::Failed(format!("the task failed: {}", status.error.as_deref().unwrap_or_default())),
+    })
+}
+
+/// The first items that have failed, each with its reason.
+fn failed_items(journal: &[Event]) -> String {
+    let mut failed = Vec::new();
+    for event in journal {
+        match &event.record().event {
+            protocol::Event::StepFailed { step, reason } if protocol::item_of(step).is_some() => {
+                failed.push((step, reason))
+            }
+            // The item was done again.
+            protocol::Event::Wrote { author, .. } => failed.retain(|(step, _)| *step != author),
+            _ => {}
+        }
     }
+    let named = failed.iter().take(NAMED_ITEMS).map(|(step, reason)| format!("{step} ({})", excerpt(reason, 100)));
+    named.chain((failed.len() > NAMED_ITEMS).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }
 
 /// `None` if the gate means that the team is stuck.

@@ -17,7 +17,8 @@ pub struct Comparison {
     pub cases: usize,
     /// By the share of a case's runs that passed.
     pub passes: Difference,
-    pub cost: Difference,
+    /// `None` if a model has no price.
+    pub cost: Option<Difference>,
     pub tokens: Difference,
     pub time: Difference,
 }
@@ -56,10 +57,11 @@ impl Comparison {
             let better = means().filter(|[first, second]| second > first).count();
             Difference::of(better, means().filter(|[first, second]| second < first).count())
         };
+        let has_prices = pairs.iter().flatten().all(|side| !side.spent.is_unpriced);
         Self {
             cases: pairs.len(),
             passes: by(|side| side.passed as f64),
-            cost: by(|side| -(side.spent.cost_usd.billionths() as f64)),
+            cost: has_prices.then(|| by(|side| -(side.spent.cost_usd.billionths() as f64))),
             tokens: by(|side| -(side.spent.tokens() as f64)),
             time: by(|side| -side.spent.seconds),
         }

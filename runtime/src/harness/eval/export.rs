@@ -4,11 +4,12 @@ use std::path::Path;
 
 use guildhall_config::DELIVERABLE;
 use guildhall_evidence::Amount;
-use guildhall_protocol::words::plain;
+use guildhall_protocol::text::some;
 use guildhall_protocol::{Choice, Error, ErrorKind, Event, GateKind, Record, State};
 use serde_json::{Map, Value, json};
 
 use super::checks::read_json;
+use super::delivered::Delivered;
 use super::file::EvalFile;
 use crate::hall::TaskHandle;
 use crate::harness::written_task::{stored_attachments, to_toml};
@@ -17,6 +18,7 @@ use crate::tasks::Task;
 /// A longer text is free wording, which no later run would repeat.
 const MAX_EXACT_CHARS: usize = 40;
 const MAX_FIGURES: usize = 12;
+const MAX_LINES: usize = 12;
 
 /// A `[[cases]]` table that the task's own deliverable passes. It names the task's workspace unless that is `usual`.
 pub async fn as_case(task: &TaskHandle, usual: Option<&Path>) -> Result<String, Error> {
@@ -33,6 +35,11 @@ pub async fn as_case(task: &TaskHandle, usual: Option<&Path>) -> Result<String, 
             return Err(refusal(&format!("its state is {state}"), hint));
         }
     };
+    if status.failed_items > 0 {
+        let why = format!("{} failed", some(status.failed_items as f64, "item"));
+        return Err(refusal(&why, &format!("retry it first: `guildhall retry {id}`")));
+    }
+    let deliverable = Delivered::of(task, deliverable).await?;
     let records = task.hall.tasks.records(task.id).await?;
     let Some(Event::Submitted { submission, setup }) = records.first().map(|record| &record.event) else {
         return Err(Error::no_task(&id));
@@ -57,7 +64,7 @@ pub async fn as_case(task: &TaskHandle, usual: Option<&Path>) -> Result<String, 
     case[key] = expected;
 
     let by_hand = "write the case yourself";
-    let table = to_toml(json!({"cases": [case]})).map_err(|why| refusal(&why, by_hand))?;
+    let table = inline_table(case).map_err(|why| refusal(&why, by_hand))?;
     // The empty line keeps the case apart from a file whose last line has no end.
     let source =
         format!("\n# The check comes from the deliverable of task {id}. Keep what every right answer has.\n{table}");
@@ -67,6 +74,12 @@ pub async fn as_case(task: &TaskHandle, usual: Option<&Path>) -> Result<String, 
         Some(fault) => Err(refusal(&fault, by_hand)),
         None => Ok(source),
     }
+}
+
+/// The case with no table under a heading of its own, since that would take in a check that is added at the end.
+fn inline_table(case: Value) -> Result<String, String> {
+    let keys: toml::Table = toml::from_str(&to_toml(case)?).map_err(|error| error.to_string())?;
+    Ok(keys.iter().fold("[[cases]]\n".into(), |table, (key, value)| format!("{table}{key} = {value}\n")))
 }
 
 /// What a person answered to the task's questions.
@@ -87,19 +100,24 @@ fn answers(records: &[Record]) -> Vec<&str> {
     answers
 }
 
-/// The key and the value of the check that fits the deliverable best. Only prose without figures needs a judge.
-fn check_for(deliverable: &str, task: &Task) -> (&'static str, Value) {
+/// The key and the value of the check that fits the deliverable best.
+///
+/// Even a single word needs a judge, since `contains` finds "No" in "not", and "paid" in "not paid".
+fn check_for(Delivered { text: deliverable, files }: &Delivered, task: &Task) -> (&'static str, Value) {
     let json = read_json(deliverable).ok().filter(|json| json.is_object() || json.is_array());
     if let Some(exact) = json.as_ref().and_then(without_free_text).filter(|exact| *exact != json!({})) {
         // As a string, since TOML has no null.
         return ("json", exact.to_string().into());
     }
     let figures = figures_of(deliverable, task);
-    let words = deliverable.trim().trim_end_matches(['.', '。']);
-    if !figures.is_empty() {
+    let is_a_year = |figure: &String| figure.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
+    let lines_of_files =
+        files.iter().flat_map(|(_, text)| text.lines()).filter(|line| line.contains(char::is_alphanumeric));
+    let lines_of_files: Vec<&str> = lines_of_files.take(MAX_LINES).collect();
+    if !figures.iter().all(is_a_year) {
         ("figures", figures.into())
-    } else if words.chars().count() <= MAX_EXACT_CHARS && !plain(words).is_empty() {
-        ("contains", json!([words]))
+    } else if !lines_of_files.is_empty() {
+        ("contains", lines_of_files.into())
     } else {
         ("judge", format!("It agrees in substance with this approved answer:\n\n{}", deliverable.trim()).into())
     }

@@ -4,26 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use guildhall_config::{LoadedConfig, NewTask, as_written, covers, did_you_mean, from_toml, place, toml_fault};
-use guildhall_protocol::Error;
+use guildhall_config::{LoadedConfig, NewTask, covers, did_you_mean, from_toml, place, toml_fault};
+use guildhall_connectors::{PROJECT_TOOLS, RUN_COMMAND};
 use guildhall_protocol::text::{excerpt, is_blank};
-use guildhall_protocol::words::plain;
+use guildhall_protocol::{Error, Step};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use toml::Spanned;
 
-use super::checks::{Checks, ExpectedJson};
-use crate::harness::written_task::{Json, with_task};
+use super::case_form::{CaseForm, listed, read_checks};
+use super::checks::Checks;
+use super::written::{self, CHECKS, TEXT_KEYS};
 
 /// A case may hold 64 MB of attachments, which Base64 makes a third larger.
 const MAX_FILE_BYTES: u64 = 100 << 20;
 const MAX_CASES: usize = 10_000;
 const MAX_NAME_CHARS: usize = 100;
-const CHECKS: [&str; 5] = ["contains", "lacks", "figures", "json", "judge"];
 
-/// A table whose keys know their places.
-type PlacedTable = BTreeMap<Spanned<String>, toml::Value>;
+/// A table whose keys and values know their places.
+type PlacedTable = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,33 +37,6 @@ struct FileForm {
 struct OnlyCases {
     #[serde(default)]
     cases: Vec<Spanned<PlacedTable>>,
-}
-
-with_task! {
-    pub struct CaseForm {
-        name: Option<String>,
-        answers: Option<Texts>,
-        contains: Option<Texts>,
-        lacks: Option<Texts>,
-        figures: Option<toml::Value>,
-        json: Option<Json>,
-        judge: Option<Texts>,
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a text in quotation marks, or a list of them")]
-enum Texts {
-    One(String),
-    Several(Vec<String>),
-}
-
-fn listed(texts: Option<Texts>) -> Vec<String> {
-    match texts {
-        Some(Texts::One(text)) => vec![text],
-        Some(Texts::Several(texts)) => texts,
-        None => Vec::new(),
-    }
 }
 
 /// A task, and what is expected of its deliverable.
@@ -124,7 +96,11 @@ impl EvalFile {
         // The parser keeps a carriage return inside a long string.
         let source = source.replace("\r\n", "\n");
         let name = path.display().to_string();
-        let top: PlacedTable = from_toml(&source, &name)?;
+        let top: PlacedTable =
+            from_toml(&source, &name).map_err(|error| match written::comma_in_any_number(&source) {
+                Some((offset, fault)) => fault.within(&place(&source, &name, offset)),
+                None => error,
+            })?;
         let OnlyCases { cases } = from_toml(&source, &name)
             .map_err(|error| Error::invalid(error.message(), "begin each case with a line [[cases]]"))?;
         if cases.len() > MAX_CASES {
@@ -156,6 +132,18 @@ impl EvalFile {
         let mut sound = toml::Table::new();
         let mut faulty = Vec::new();
         for (key, value) in entries {
+            let text = self.source.get(value.span()).unwrap_or_default();
+            let mut value = value.into_inner();
+            let mut fault = written::stray_check(&self.source, &key, &value);
+            if TEXT_KEYS.contains(&key.get_ref().as_str()) {
+                fault = written::comma_in_a_number(text);
+                value = written::as_texts(value, text);
+            }
+            if let Some(fault) = fault {
+                self.faults.push(fault.within(&self.place(key.span().start)));
+                faulty.push(key.into_inner());
+                continue;
+            }
             let alone = toml::Table::from_iter([(key.get_ref().clone(), value.clone())]);
             match alone.try_into::<T>() {
                 Ok(_) => drop(sound.insert(key.into_inner(), value)),
@@ -226,6 +214,15 @@ impl EvalFile {
     /// Why cases cannot begin under `config`. `under` is its name, where there are two.
     pub(super) fn faults_under(&self, config: &LoadedConfig, under: Option<&str>) -> Vec<Error> {
         let fault_of = |case: &Case| match config.submission(case.task_and_faults().0) {
+            Ok((scenario, _)) if scenario.setup.scenario.steps.iter().any(runs_commands) => {
+                let why =
+                    format!("the scenario `{}` runs commands, and an eval runs none", scenario.setup.scenario.name);
+                Some(self.at(case, Error::invalid(why, "try it with `guildhall run`, or in a test file")))
+            }
+            Ok((_, task)) if config.config.closed_paths.iter().any(|closed| task.workspace.starts_with(closed)) => {
+                let why = "its workspace lies in the folder of the logs or of the store, which tools cannot see";
+                Some(self.at(case, Error::invalid(why, "give --logs a folder of its own")))
+            }
             // A missing model or key is no fault of one case.
             Ok((scenario, _)) => scenario.check_ready(&config.no_key.lock()).err(),
             Err(fault) => Some(self.at(case, fault)),
@@ -244,37 +241,7 @@ impl EvalFile {
     }
 }
 
-/// Takes the checks out of `form`, and adds to `faults` for each that could never pass or never fail.
-fn read_checks(form: &mut CaseForm, faults: &mut Vec<Error>) -> Checks {
-    let [contains, lacks, judged] = [form.contains.take(), form.lacks.take(), form.judge.take()].map(listed);
-    for (key, texts) in [("contains", &contains), ("lacks", &lacks), ("judge", &judged)] {
-        if texts.iter().any(|text| plain(text).is_empty()) {
-            faults.push(Error::invalid(format!("`{key}` has a text without words"), "fill it in, or remove it"));
-        }
-    }
-    let written_figures = match form.figures.take() {
-        Some(toml::Value::Array(figures)) => figures,
-        one => Vec::from_iter(one),
-    };
-    let mut figures = Vec::new();
-    for written in written_figures.iter().map(as_written) {
-        match written.parse() {
-            Ok(figure) => figures.push(figure),
-            Err(fault) => faults.push(Error::invalid(
-                format!("`figures` has \"{}\", but {fault}", excerpt(&written, 60)),
-                "write one such as 1234.5, \"12.5%\" or \"1.2 million\"; a date belongs in `contains`",
-            )),
-        }
-    }
-    let json = match form.json.take().map(|json| json.value()) {
-        None => None,
-        Some(Value::Bool(true)) => Some(ExpectedJson::Any),
-        Some(value @ (Value::Object(_) | Value::Array(_))) => Some(ExpectedJson::With(value)),
-        Some(_) => {
-            let hint = "give the expected values as a table, a list or a string of JSON, or `true` for any JSON";
-            faults.push(Error::invalid("`json` is no object and no list", hint));
-            None
-        }
-    };
-    Checks { contains, lacks, figures, json, judged }
+/// Whether the step is one that cannot do without the project's commands.
+fn runs_commands(step: &Step) -> bool {
+    !step.optional && step.tool.as_deref().is_some_and(|tool| PROJECT_TOOLS.contains(&tool) || tool == RUN_COMMAND)
 }

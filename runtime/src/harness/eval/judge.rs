@@ -49,7 +49,7 @@ pub fn task(goal: &str, statement: &str, deliverable: &str) -> NewTask {
 pub fn failure(statement: &str, ending: &Ending) -> Option<String> {
     let statement = excerpt(statement, 120);
     let verdict = match ending {
-        Ending::Delivered(reply) => read_verdict(reply),
+        Ending::Delivered(reply) => read_verdict(&reply.text),
         Ending::Failed(cause) | Ending::CutOff(cause) => Err(cause.clone()),
     };
     match verdict {

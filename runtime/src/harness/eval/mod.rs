@@ -4,15 +4,18 @@
 //! nothing is published or notified. Every run ends without a person.
 
 mod attending;
+mod case_form;
 mod checks;
 mod comparison;
+mod delivered;
 mod export;
 mod file;
 mod judge;
 mod results;
 mod team;
+mod written;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use guildhall_config::{NewTask, resolve};
@@ -32,7 +35,7 @@ use team::Team;
 pub struct Side {
     pub name: String,
     pub builder: Builder,
-    /// Where it keeps its real tasks. An eval only keeps file tools out of it.
+    /// Where it keeps its real tasks. An eval uses only the caches in it, if it exists.
     pub data_dir: PathBuf,
 }
 
@@ -50,6 +53,8 @@ pub struct Options {
     pub patience: Duration,
     /// What is left of today's cap on money, for all runs and their judge together.
     pub usd_left_today: Option<f64>,
+    /// The files and folders that the results are written to. File tools cannot see them.
+    pub outputs: Vec<PathBuf>,
 }
 
 /// The running teams of an eval: one for each configuration, and one judge for them all.
@@ -62,6 +67,12 @@ pub struct Evaluation {
 /// The lowest `max_daily_usd` of these configurations.
 pub fn daily_cap(sides: &[Side]) -> Option<f64> {
     sides.iter().filter_map(|side| resolve(&side.builder.unresolved()).ok()?.daily_cap).reduce(f64::min)
+}
+
+/// The canonical path that `path` has, or will have once it is made.
+fn canonical(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))
 }
 
 impl Evaluation {
@@ -91,7 +102,8 @@ impl Evaluation {
     async fn open_teams(&mut self, file: &EvalFile, sides: &[Side]) -> Result<(), Error> {
         // A model that searches the workspace must not find the answers.
         let closed = sides.iter().map(|side| side.data_dir.as_path()).chain([file.path()]);
-        let closed: Vec<PathBuf> = closed.flat_map(|path| path.canonicalize()).collect();
+        let closed = closed.chain(self.options.outputs.iter().map(PathBuf::as_path));
+        let closed: Vec<PathBuf> = closed.filter_map(canonical).collect();
         for side in sides {
             let mut builder = side.builder.clone();
             builder.given.scenarios.extend(file.scenarios().clone());
@@ -126,7 +138,7 @@ impl Evaluation {
             // A run that has failed is not worth a judge's fee.
             let statements = if run.failures.is_empty() { case.checks.judged.as_slice() } else { &[] };
             for statement in statements {
-                self.judge(&mut run, &attended.goal, statement, deliverable).await?;
+                self.judge(&mut run, &attended.goal, statement, &deliverable.whole()).await?;
             }
         }
         run.passed = run.failures.is_empty();
@@ -138,14 +150,14 @@ impl Evaluation {
         let began = Instant::now();
         match self.attend(judge, judge::task(goal, statement, deliverable), &[]).await {
             Ok(attended) => {
-                run.judging += Spent::of(attended.usage, began.elapsed());
+                run.judging += Spent::of(&attended, began.elapsed());
                 run.failures.extend(judge::failure(statement, &attended.ending));
                 run.is_cut_off |= matches!(attended.ending, Ending::CutOff(_));
             }
             Err(error) if error.kind() == crate::ErrorKind::TooLarge => {
                 run.failures.push("judge: the deliverable is larger than the 1 MB that can be judged".into());
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.within("the judge")),
         }
         Ok(())
     }

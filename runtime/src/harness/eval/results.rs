@@ -22,13 +22,17 @@ pub struct Spent {
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub cost_usd: Usd,
+    /// Whether a model without a price has answered, which `cost_usd` counts as free.
+    #[serde(rename = "unpriced")]
+    pub is_unpriced: bool,
     pub seconds: f64,
 }
 
 impl Spent {
-    pub(super) fn of(usage: Usage, took: Duration) -> Self {
-        let Usage { model_calls, input_tokens, output_tokens, cost_usd, .. } = usage;
-        Self { model_calls, input_tokens, output_tokens, cost_usd: cost_usd.into(), seconds: took.as_secs_f64() }
+    pub(super) fn of(task: &Attended, took: Duration) -> Self {
+        let Usage { model_calls, input_tokens, output_tokens, cost_usd, .. } = task.usage;
+        let (is_unpriced, seconds) = (task.is_unpriced, took.as_secs_f64());
+        Self { model_calls, input_tokens, output_tokens, cost_usd: cost_usd.into(), is_unpriced, seconds }
     }
 
     pub fn tokens(&self) -> u64 {
@@ -42,6 +46,7 @@ impl AddAssign for Spent {
         self.input_tokens += other.input_tokens;
         self.output_tokens += other.output_tokens;
         self.cost_usd = self.cost_usd + other.cost_usd;
+        self.is_unpriced |= other.is_unpriced;
         self.seconds += other.seconds;
     }
 }
@@ -72,9 +77,9 @@ pub struct Run {
 impl Run {
     /// The run before any check.
     pub(super) fn of(task: &Attended, took: Duration) -> Self {
-        let mut run = Self { spent: Spent::of(task.usage, took), journal: task.journal.clone(), ..Self::default() };
+        let mut run = Self { spent: Spent::of(task, took), journal: task.journal.clone(), ..Self::default() };
         match &task.ending {
-            Ending::Delivered(text) => run.deliverable = Some(text.clone()),
+            Ending::Delivered(delivered) => run.deliverable = Some(delivered.text.clone()),
             Ending::Failed(cause) | Ending::CutOff(cause) => {
                 run.failures.push(cause.clone());
                 run.deliverable.clone_from(&task.draft);

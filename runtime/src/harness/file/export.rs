@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use guildhall_config::DEFAULT_SCENARIO;
+use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     Call, CallResult, Choice, Completion, Cost, Decision, Effect, Ending, Error, Event, Limits, MATCHING_FILES,
     OpenGate, Record, Scenario, Setup, State, Subject, Submission, channel_of,
 };
+use guildhall_tools::result_page::CUT_AFTER;
 use serde_json::{Map, Value, json};
 
 use super::TestFile;
@@ -55,16 +57,20 @@ pub async fn as_test(task: &TaskHandle) -> Result<String, Error> {
             "`guildhall replay` checks it as it is",
         )
     };
+    let has_a_long_result = draft.has_a_long_result;
     let source = format!(
         "# Task {id}, as it ran. `guildhall test FILE` runs this with no model.\n{}",
         draft.write().map_err(|why| untellable(&why))?
     );
     let file = TestFile::parse(&source, "the exported test")?;
     let trial = tokio::task::spawn_blocking(move || file.run(&Builder::default())).await;
-    trial
-        .map_err(|error| error.to_string())
-        .flatten()
-        .map_err(|report| untellable(report.lines().next().unwrap_or_default()))?;
+    trial.map_err(|error| error.to_string()).flatten().map_err(|report| {
+        if has_a_long_result {
+            untellable("a query gave more rows than fit on a page, and a test file holds only the first page")
+        } else {
+            untellable(&excerpt(report.lines().next().unwrap_or_default(), 300))
+        }
+    })?;
     Ok(source)
 }
 
@@ -100,6 +106,8 @@ struct Draft {
     has_ended: bool,
     /// A step has looked for files, which no script can stand in for.
     needs_workspace: bool,
+    /// A result has rows beyond the page that its call shows.
+    has_a_long_result: bool,
     is_cancelled: bool,
 }
 
@@ -164,6 +172,9 @@ impl Draft {
             .as_ref()
             .and_then(|(name, _)| self.setup.tools.get(name))
             .is_some_and(|tool| tool.effect == Effect::Effectful);
+        if let Ending::Settled(CallResult::Kept { text, kept }) = ending {
+            self.has_a_long_result |= kept.table.is_some() && text.contains(CUT_AFTER);
+        }
         let mut cue = match ending {
             Ending::Settled(CallResult::Completion(reply)) => completion(reply, spent),
             Ending::Settled(CallResult::Output(text) | CallResult::Kept { text, .. }) => json!({"text": text}),

@@ -17,16 +17,17 @@ use crate::cached_tables::drop_unused;
 use crate::files::notes::Gaps;
 
 /// Another version may read or cut a file in another way. The second number rises with such a change between versions.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " 1");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 /// A passage's row id is its file's id, followed by this many bits for its offset in the text.
 const OFFSET_BITS: u32 = 32;
+/// Without `secure-delete`, FTS5 keeps the terms of a deleted passage. That option rules out `contentless_delete`.
 const SCHEMA: &str = "
-    PRAGMA secure_delete = ON;
-    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT, hash TEXT, gaps TEXT);
-    CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, is_converted INTEGER, text TEXT);
-    CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
-        terms, file_name, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
-    );";
+    CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT UNIQUE, stamp TEXT, hash TEXT, gaps TEXT);
+    CREATE TABLE texts (id INTEGER PRIMARY KEY, is_converted INTEGER, text TEXT);
+    CREATE VIRTUAL TABLE passages USING fts5(
+        terms, file_name, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO passages (passages, rank) VALUES ('secure-delete', 1);";
 
 /// What the index knows of a file.
 pub struct Entry {
@@ -83,8 +84,10 @@ impl Turn {
             let _ = NamedTempFile::new_in(folder).map(|empty| empty.persist(&self.path));
         }
         let connection = Connection::open(&self.path)?;
-        connection.execute_batch(SCHEMA)?;
-        connection.execute_batch("BEGIN")?;
+        connection.execute_batch("PRAGMA secure_delete = ON; BEGIN")?;
+        if connection.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))? {
+            connection.execute_batch(SCHEMA)?;
+        }
         Ok(Index(connection))
     }
 
@@ -125,20 +128,25 @@ impl Index {
 
     fn add_content(&self, id: i64, name: &str, Content { text, is_converted }: &Content) -> Result<()> {
         self.0.prepare_cached("INSERT INTO texts VALUES (?, ?, ?)")?.execute(params![id, is_converted, text])?;
+        self.for_each_passage("INSERT INTO passages (rowid, terms, file_name) VALUES (?, ?, ?)", id, name, text)
+    }
+
+    /// Runs `sql` with each passage's row id, its terms and those of the file's name.
+    fn for_each_passage(&self, sql: &str, id: i64, name: &str, text: &str) -> Result<()> {
         let file_name = terms::of_text(&Path::new(name).file_stem().unwrap_or_default().to_string_lossy());
-        let mut insert = self.0.prepare_cached("INSERT INTO passages (rowid, terms, file_name) VALUES (?, ?, ?)")?;
+        let mut statement = self.0.prepare_cached(sql)?;
         for passage in passages::all(text) {
             let row = (id << OFFSET_BITS) + passage.start as i64;
             let terms = terms::of_text(&passages::searchable(text, passage));
             if !terms.is_empty() {
-                insert.execute(params![row, terms, file_name])?;
+                statement.execute(params![row, terms, file_name])?;
             }
         }
         Ok(())
     }
 
     pub fn replace_content(&self, id: i64, name: &str, content: &Content) -> Result<()> {
-        self.remove_content(id)?;
+        self.remove_content(id, name)?;
         self.add_content(id, name, content)
     }
 
@@ -146,15 +154,16 @@ impl Index {
         self.0.prepare_cached("UPDATE files SET stamp = ? WHERE id = ?")?.execute(params![stamp, id]).map(drop)
     }
 
-    pub fn remove(&self, id: i64) -> Result<()> {
+    pub fn remove(&self, id: i64, name: &str) -> Result<()> {
         self.0.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([id])?;
-        self.remove_content(id)
+        self.remove_content(id, name)
     }
 
-    fn remove_content(&self, id: i64) -> Result<()> {
-        self.0.prepare_cached("DELETE FROM texts WHERE id = ?")?.execute([id])?;
-        let mut delete = self.0.prepare_cached("DELETE FROM passages WHERE rowid >= ? AND rowid < ?")?;
-        delete.execute([id << OFFSET_BITS, (id + 1) << OFFSET_BITS]).map(drop)
+    /// FTS5 keeps no copy of a passage, so it must be given the same terms again to delete them.
+    fn remove_content(&self, id: i64, name: &str) -> Result<()> {
+        let delete = "INSERT INTO passages (passages, rowid, terms, file_name) VALUES ('delete', ?, ?, ?)";
+        self.for_each_passage(delete, id, name, &self.content(id)?.text)?;
+        self.0.prepare_cached("DELETE FROM texts WHERE id = ?")?.execute([id]).map(drop)
     }
 
     pub fn content(&self, id: i64) -> Result<Content> {

@@ -1,12 +1,15 @@
 //! Turns a text into the terms that are indexed, and a query into an FTS5 expression of such terms.
 //!
-//! FTS5 folds case and accents, and stems English. It cannot find the words of Chinese or Japanese, so each pair of
-//! neighbouring characters is a term.
+//! FTS5 folds case and accents, and stems English. It cannot find the words of Chinese, Japanese or Thai, or the stems
+//! of Korean, so each pair of neighbouring characters is a term.
+
+use std::sync::LazyLock;
 
 use guildhall_protocol::text::is_unspaced;
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::files::lines::is_invisible;
+use crate::files::typography::is_invisible;
 
 /// A question has these whatever it is about. A query that has no other words keeps them.
 const FILLERS: &str = "a about an and any are as at be been by can could did do does for from had has have how i if in \
@@ -18,7 +21,7 @@ const CHINESE_FILLERS: &str = "请问 是多少 是什么 为什么 有哪些 �
 #[derive(Debug, PartialEq)]
 enum Word {
     Spaced(String),
-    /// A run of Chinese or Japanese characters.
+    /// A run of characters that are indexed in pairs.
     Unspaced(Vec<char>),
 }
 
@@ -40,7 +43,16 @@ pub fn of_text(text: &str) -> String {
             terms.push(format!("{start}{end}"));
         }
     }
+    terms.extend(ungrouped_numbers(text));
     terms.join(" ")
+}
+
+/// `1250` for `1,250.00`. The groups are terms too, since they may be the cells of a CSV file.
+fn ungrouped_numbers(text: &str) -> impl Iterator<Item = String> {
+    static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u:\b)[0-9]{1,3}(([,'’\u{A0}\u{202F}][0-9]{3})+|(\.[0-9]{3})+)(?-u:\b)").expect("a constant")
+    });
+    GROUPED.find_iter(text).map(|number| number.as_str().chars().filter(char::is_ascii_digit).collect())
 }
 
 /// An expression that any word of the query satisfies. Neighbouring words also count as a phrase, so a passage that has
@@ -54,7 +66,7 @@ pub fn expression(query: &str) -> Option<String> {
 }
 
 fn alternatives(query: &str, is_filler: impl Fn(&str) -> bool) -> Option<String> {
-    let mut phrases = Vec::new();
+    let mut phrases = Vec::from_iter(ungrouped_numbers(query).map(|number| format!("\"{number}\"")));
     // The last word that was no filler, and the fillers since.
     let mut lead: Option<String> = None;
     for word in words(&query.to_lowercase(), false) {
@@ -87,12 +99,14 @@ fn pairs(run: &[char]) -> impl Iterator<Item = String> {
 fn words(text: &str, runs_go_over_spaces: bool) -> Vec<Word> {
     let mut words = Vec::new();
     let mut goes_on = false;
-    for sign in text.nfkc().filter(|sign| !is_invisible(*sign)) {
+    for sign in text.nfkc().filter(|sign| !is_invisible(*sign) && !is_loose_mark(*sign)) {
+        // FTS5 does not fold the Turkish forms of `i`.
+        let sign = if matches!(sign, 'İ' | 'ı') { 'i' } else { sign };
         if !sign.is_alphanumeric() {
             goes_on &= runs_go_over_spaces && sign.is_whitespace() && matches!(words.last(), Some(Word::Unspaced(_)));
             continue;
         }
-        match (words.last_mut().filter(|_| goes_on), is_unspaced(sign)) {
+        match (words.last_mut().filter(|_| goes_on), is_indexed_in_pairs(sign)) {
             (Some(Word::Unspaced(run)), true) => run.push(sign),
             (Some(Word::Spaced(word)), false) => word.push(sign),
             (_, true) => words.push(Word::Unspaced(vec![sign])),
@@ -101,6 +115,16 @@ fn words(text: &str, runs_go_over_spaces: bool) -> Vec<Word> {
         goes_on = true;
     }
     words
+}
+
+/// Chinese, Japanese, Korean and Thai.
+fn is_indexed_in_pairs(sign: char) -> bool {
+    is_unspaced(sign) || matches!(sign, '\u{AC00}'..='\u{D7A3}' | '\u{E01}'..='\u{E46}')
+}
+
+/// An accent that composes with no letter, as the dot of a lower-case `İ`, or a Thai mark. It must not end a word.
+fn is_loose_mark(sign: char) -> bool {
+    matches!(sign, '\u{300}'..='\u{36F}' | '\u{E31}' | '\u{E34}'..='\u{E3A}' | '\u{E47}'..='\u{E4E}')
 }
 
 #[cfg(test)]

@@ -46,6 +46,48 @@ fn a_secret_that_is_learned_after_the_indexing_is_masked_and_no_longer_found() {
 
     assert!(search_for(&folder, "tulip4f9a1c77", &|| false).starts_with(NO_PASSAGE));
     assert!(search_for(&folder, "login", &|| false).contains("The login is [secret]."));
+    assert!(!index_holds(&folder, "4f9a1c77"));
+}
+
+fn index_holds(folder: &Folder, word: &str) -> bool {
+    let indexes = folder.call(|workspace, _| Ok(workspace.guarded.cache_folder()?.join(FOLDER).display().to_string()));
+    let mut files = fs::read_dir(indexes).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    files.any(|bytes| String::from_utf8_lossy(&bytes).contains(word))
+}
+
+#[test]
+fn the_words_of_a_deleted_or_changed_file_leave_the_index_file() {
+    let folder = Folder::with(&[("a.txt", "tea quokka"), ("b.txt", "tea wombat"), ("c.txt", "tea")]);
+    search_for(&folder, "tea", &|| false);
+    assert!(index_holds(&folder, "quokka"));
+
+    fs::remove_file(folder.context.workspace_root().join("a.txt")).unwrap();
+    write_old(&folder, "b.txt", "tea again");
+
+    assert!(search_for(&folder, "tea", &|| false).contains("in 2 files"));
+    assert!(!index_holds(&folder, "quokka") && !index_holds(&folder, "wombat"));
+}
+
+#[test]
+fn a_word_or_a_number_is_found_however_its_language_writes_it() {
+    for (query, text) in [
+        ("İstanbul", "İstanbul"),
+        ("istanbul", "İSTANBUL"),
+        ("1250", "It costs $1,250.00."),
+        ("1,250", "It costs 1250."),
+        ("1200000", "共计1,200,000元"),
+        ("계약", "계약을 해지한다"),
+        ("สัญญา", "ยกเลิกสัญญาเช่า"),
+    ] {
+        let found = search_for(&Folder::with(&[("a.txt", text)]), query, &|| false);
+        assert!(found.starts_with("[Passage of `a.txt`"), "{query}: {found}");
+    }
+}
+
+#[test]
+fn the_lock_file_of_an_open_document_is_left_out() {
+    let found = search_for(&Folder::with(&[("a.txt", "tea"), ("~$lease.docx", "\u{5}Owner")]), "tea", &|| false);
+    assert!(!found.contains("lease.docx"), "{found}");
 }
 
 proptest! {

@@ -53,7 +53,7 @@ impl Update<'_> {
         for (name, entry) in unlisted {
             let is_kept = !entry.stamp.is_empty() && self.stamp(&name) == entry.stamp;
             if !is_kept || self.workspace.is_secret(Path::new(&name)) {
-                self.index.remove(entry.id)?;
+                self.index.remove(entry.id, &name)?;
             }
         }
         Ok(())
@@ -75,7 +75,7 @@ impl Update<'_> {
                 }
                 return Ok(old);
             }
-            Some(old) => self.index.remove(old.id)?,
+            Some(old) => self.index.remove(old.id, name)?,
             None => {}
         }
         let document = bytes.and_then(|bytes| Ok((self.workspace.text_of(name, &bytes)?, is_converted(name, &bytes))));

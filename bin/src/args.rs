@@ -65,6 +65,14 @@ pub struct Global {
 }
 
 impl Global {
+    /// clap sees the conflict of `--csv` and `--json` only if both stand behind the command.
+    pub fn check_csv(&self, csv: bool) -> Result<(), guildhall::Error> {
+        if csv && self.json {
+            return Err(guildhall::Error::invalid("--csv cannot be used with --json", "give one of them"));
+        }
+        Ok(())
+    }
+
     pub fn patience(&self) -> Duration {
         Duration::from_secs(self.patience.into())
     }

@@ -29,6 +29,7 @@ pub struct Options {
 }
 
 pub async fn run(global: &Global, options: Options) -> Result<Exit, Error> {
+    global.check_csv(options.csv)?;
     let mut query = CostQuery::default();
     for column in &options.by {
         query = query.by(column);

@@ -89,10 +89,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             for (name, value) in label {
                 filter = filter.label(name, value);
             }
-            // clap sees the conflict only if `--json` stands behind the command.
-            if csv && global.json {
-                return Err(Error::invalid("--csv cannot be used with --json", "give one of them"));
-            }
+            global.check_csv(csv)?;
             if csv {
                 let listed =
                     call(global, ListTasks { filter, before: None, limit: limit.unwrap_or(usize::MAX) }).await?;

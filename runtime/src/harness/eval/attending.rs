@@ -140,16 +140,14 @@ async fn ending_of(task: &TaskHandle, status: &Task) -> Result<Ending, Error> {
 fn failed_items(journal: &[Event]) -> String {
     let mut failed = Vec::new();
     for event in journal {
-        match &event.record().event {
-            protocol::Event::StepFailed { step, reason } if protocol::item_of(step).is_some() => {
-                failed.push((step, reason))
-            }
-            // The item was done again.
-            protocol::Event::Wrote { author, .. } => failed.retain(|(step, _)| *step != author),
-            _ => {}
+        let protocol::Event::ItemEnded { item, ending, .. } = &event.record().event else { continue };
+        // Only an item's last ending counts.
+        failed.retain(|(earlier, _)| *earlier != item);
+        if let protocol::ItemEnding::Failed(reason) = ending {
+            failed.push((item, reason));
         }
     }
-    let named = failed.iter().take(NAMED_ITEMS).map(|(step, reason)| format!("{step} ({})", excerpt(reason, 100)));
+    let named = failed.iter().take(NAMED_ITEMS).map(|(item, reason)| format!("{item} ({})", excerpt(reason, 100)));
     named.chain((failed.len() > NAMED_ITEMS).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }
 

@@ -89,6 +89,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             for (name, value) in label {
                 filter = filter.label(name, value);
             }
+            global.check_csv(csv)?;
             if csv {
                 let listed =
                     call(global, ListTasks { filter, before: None, limit: limit.unwrap_or(usize::MAX) }).await?;

@@ -163,7 +163,14 @@ impl<'a> Follower<'a> {
                 print::note("It waits for its turn in the queue.");
             }
             if is_hopeless || task.state.has_ended() || task.state == State::NeedsHuman || task.publish_at.is_some() {
-                self.catch_up(id, &mut progress).await?;
+                if task.state.has_ended() {
+                    // The stream ends with the task, and need not be held in memory whole as the log would.
+                    while let Some(event) = events.next().await {
+                        progress.show(&event?);
+                    }
+                } else {
+                    self.catch_up(id, &mut progress).await?;
+                }
                 progress.finish(&task);
                 return Ok(task);
             }

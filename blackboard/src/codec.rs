@@ -60,10 +60,11 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub fn decode(&mut self, after: Seq, mut frames: &[u8]) -> Result<Vec<Record>, StoreError> {
+    /// Takes up to `most` records from the start of `frames`.
+    pub fn take(&mut self, after: Seq, frames: &mut &[u8], most: usize) -> Result<Vec<Record>, StoreError> {
         let mut records = Vec::new();
-        while !frames.is_empty() {
-            let (at, event): (Millis, Event) = from_bytes(&self.expand(&mut frames)?)?;
+        while !frames.is_empty() && records.len() < most {
+            let (at, event): (Millis, Event) = from_bytes(&self.expand(frames)?)?;
             records.push(Record { seq: after + records.len() as Seq + 1, at, event });
         }
         Ok(records)
@@ -159,6 +160,12 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+
+    impl Decoder {
+        fn decode(&mut self, after: Seq, mut frames: &[u8]) -> Result<Vec<Record>, StoreError> {
+            self.take(after, &mut frames, usize::MAX)
+        }
+    }
 
     /// Around the length from which a string is shared, and around each of MessagePack's sizes.
     const LENGTHS: [usize; 10] = [0, 1, 23, 24, 25, 31, 32, 255, 256, 1_000];

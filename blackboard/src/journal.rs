@@ -7,7 +7,9 @@ use guildhall_protocol::{Blob, Event, Pinned, Record, Seq, Setup, TaskId};
 use parking_lot::Mutex;
 
 use crate::codec::{Decoder, Encoder, from_bytes, to_bytes};
-use crate::{Append, NodeId, Rows, Store, StoreError};
+use crate::{Append, NodeId, Rows, Store, StoreError, Tail};
+
+const RECORDS_AT_ONCE: usize = 1_000;
 
 #[derive(Clone)]
 pub struct Blackboard {
@@ -70,7 +72,15 @@ impl Blackboard {
     }
 
     pub fn cursor(&self, task: TaskId) -> Cursor {
-        Cursor { blackboard: self.clone(), task, epoch: 0, position: 0, holder: None, decoder: Decoder::default() }
+        Cursor {
+            blackboard: self.clone(),
+            task,
+            epoch: 0,
+            position: 0,
+            holder: None,
+            decoder: Decoder::default(),
+            unread: None,
+        }
     }
 }
 
@@ -91,24 +101,55 @@ pub struct Cursor {
     position: Seq,
     holder: Option<NodeId>,
     decoder: Decoder,
+    /// What the store last gave, and how many of its bytes have been decoded, unless all have.
+    unread: Option<(Tail, usize)>,
 }
 
 impl Cursor {
     /// The records committed since the last read. A task that does not exist has none.
     pub async fn read(&mut self) -> Result<Vec<Record>, StoreError> {
-        let Some(tail) = self.blackboard.store.tail(self.task, self.position).await? else { return Ok(Vec::new()) };
+        self.read_up_to(usize::MAX).await
+    }
+
+    /// The next of those records. Decoded, a long journal takes many times the memory that it does as bytes.
+    pub async fn read_some(&mut self) -> Result<Vec<Record>, StoreError> {
+        self.read_up_to(RECORDS_AT_ONCE).await
+    }
+
+    /// Whether the last read has left records for the next.
+    pub fn has_more(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    /// Shows `visit` each record that [`Self::read`] would give, without holding them all.
+    pub async fn read_each(&mut self, mut visit: impl FnMut(Record)) -> Result<(), StoreError> {
+        loop {
+            self.read_some().await?.into_iter().for_each(&mut visit);
+            if !self.has_more() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn read_up_to(&mut self, most: usize) -> Result<Vec<Record>, StoreError> {
+        let unread = match self.unread.take() {
+            Some(unread) => Some(unread),
+            None => self.blackboard.store.tail(self.task, self.position).await?.map(|tail| (tail, 0)),
+        };
+        let Some((tail, start)) = unread else { return Ok(Vec::new()) };
         let known = self.decoder.known();
-        let mut records = self.decoder.decode(self.position, &tail.frames)?;
-        if self.position + records.len() as Seq != tail.position {
+        let mut rest = &tail.frames[start..];
+        let mut records = self.decoder.take(self.position, &mut rest, most)?;
+        let (position, end) = (self.position + records.len() as Seq, tail.frames.len() - rest.len());
+        if rest.is_empty() && position != tail.position {
             return Err(StoreError::damaged(format!("the journal of task {} has a gap", self.task.short())));
         }
         for pinned in records.iter_mut().filter_map(|record| record.event.pinned_mut()) {
             // The read may be tried again.
             pinned.setup = self.blackboard.setup(&pinned.version).await.inspect_err(|_| self.decoder.rewind(known))?;
         }
-        self.epoch = tail.epoch;
-        self.position = tail.position;
-        self.holder = tail.holder;
+        (self.epoch, self.position, self.holder) = (tail.epoch, position, tail.holder);
+        self.unread = (end < tail.frames.len()).then_some((tail, end));
         Ok(records)
     }
 

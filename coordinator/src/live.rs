@@ -53,6 +53,18 @@ impl Live {
         Self { task, books, journal, durable, after_commit: VecDeque::new(), deferred: Vec::new(), armed: None }
     }
 
+    /// Takes in a record that is on disk.
+    pub fn recall(&mut self, record: &Record) {
+        self.task.apply(record);
+        self.books.enter(record);
+    }
+
+    /// Once all records are recalled, takes the journal that they are from.
+    pub fn go_on_in(&mut self, journal: Journal) {
+        self.durable = journal.position();
+        self.journal = journal;
+    }
+
     pub fn take(&mut self, input: Input, around: Surroundings) -> Turn {
         let (charged, reserved) = self.task.charges();
         let charged = charged.clone();

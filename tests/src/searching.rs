@@ -187,7 +187,7 @@ fn a_figure_is_tied_to_the_file_and_page_of_its_passage() {
     let task = stage(&home, "", script).start().complete("What is the penalty?");
 
     let [traced] = &task.sources[..] else { panic!("{task:?}") };
-    assert_eq!(task.origins[traced.origin.unwrap() as usize].name, "lease.pdf, PDF page 2");
+    assert_eq!(task.origins[traced.origin.unwrap()].name, "lease.pdf, PDF page 2");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A task's time in memory: it is loaded, takes its inputs, waits for their commits, and leaves.
 
 use actix::{AsyncContext, Context};
-use guildhall_blackboard::{Committed, Disposition, StoreError};
+use guildhall_blackboard::{Committed, Disposition, Journal, StoreError};
 use guildhall_bus::News;
 use guildhall_protocol::{Payload, Permit, Record, TaskId, Usd};
 
@@ -22,10 +22,14 @@ impl Coordinator {
             let mut cursor = self.blackboard.cursor(id);
             let address = context.address();
             actix::spawn(async move {
-                let loaded = match cursor.read().await {
-                    Ok(records) if records.is_empty() => Err(Denied::NoTask(id)),
-                    Ok(_) if let Some(holder) = cursor.holder() => Ok(Loaded::Elsewhere(holder)),
-                    Ok(records) => Ok(Loaded::Here(Box::new(Live::new(id, &records, cursor.into_journal())))),
+                let mut live = Box::new(Live::new(id, &[], Journal::new(id)));
+                let loaded = match cursor.read_each(|record| live.recall(&record)).await {
+                    Ok(()) if live.task.position() == 0 => Err(Denied::NoTask(id)),
+                    Ok(()) if let Some(holder) = cursor.holder() => Ok(Loaded::Elsewhere(holder)),
+                    Ok(()) => {
+                        live.go_on_in(cursor.into_journal());
+                        Ok(Loaded::Here(live))
+                    }
                     Err(error) => Err(error.into()),
                 };
                 address.do_send(Command::Loaded(id, loaded));

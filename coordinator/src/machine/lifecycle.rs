@@ -32,7 +32,7 @@ pub fn abort(moves: &mut Moves, reason: Text) {
 pub fn drain(moves: &mut Moves) {
     let task = moves.task;
     let has_call = |step: &StepState| step.calls.values().any(|call| matches!(call.phase, Phase::Running { .. }));
-    task.out.keys().filter(|id| !task.steps.get(*id).is_some_and(has_call)).for_each(|id| moves.halt(id));
+    task.out.keys().filter(|id| !task.steps.get(id).is_some_and(has_call)).for_each(|id| moves.halt(id));
 }
 
 pub fn recover(moves: &mut Moves) {

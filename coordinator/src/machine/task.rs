@@ -100,6 +100,10 @@ impl Task {
         self.id
     }
 
+    pub fn position(&self) -> Seq {
+        self.position
+    }
+
     pub fn state(&self) -> State {
         self.state
     }

@@ -143,12 +143,17 @@ impl Tasks {
 
     /// One who may not read the task's attachments gets its charts, which are a part of the deliverable, and no file.
     async fn parts(&self, id: TaskId) -> Result<Parts, Error> {
-        let records = self.engine.blackboard().cursor(id).read().await?;
-        let task = machine::Task::of(id, &records);
+        let mut task = machine::Task::new(id);
+        let mut withholds = false;
+        let apply = |record| {
+            withholds |= self.withholds(Some(&record));
+            task.apply(&record);
+        };
+        self.engine.blackboard().cursor(id).read_each(apply).await?;
         let shown = Task::from(self.as_shown(task.view()).await?);
         let mut parts = Parts::without_journal(shown, task.draft().map(Text::as_str));
         parts.blocks = task.filled_blocks();
-        if self.withholds(records.first()) {
+        if withholds {
             parts.blocks.retain(|block| matches!(block.form, BlockForm::Chart { .. }));
             parts.blocks.iter_mut().for_each(|block| block.origin = Origin::new(OriginKind::Withheld, "", None));
         } else {

@@ -182,6 +182,7 @@ impl Tasks {
             after,
             is_new: true,
             withholds: false,
+            state: None,
             has_ended: false,
         };
         let batches = stream::try_unfold(follower, async |mut follower| {
@@ -204,6 +205,7 @@ struct Follower {
     after: Seq,
     is_new: bool,
     withholds: bool,
+    state: Option<crate::State>,
     has_ended: bool,
 }
 
@@ -211,17 +213,19 @@ impl Follower {
     /// Waits for news. `None` once the task has ended.
     async fn next_updates(&mut self) -> Result<Option<Vec<Update>>, Error> {
         while !self.has_ended {
-            let records = if self.subscription.take_records() { unless_away(self.cursor.read().await)? } else { None };
+            let has_news = self.cursor.has_more() || self.subscription.take_records();
+            let records = if has_news { unless_away(self.cursor.read_some().await)? } else { None };
             let mut records = records.unwrap_or_default();
             self.withholds |= self.tasks.withholds(records.first());
             if self.withholds {
                 records.iter_mut().for_each(visibility::withhold);
             }
-            self.has_ended = records.iter().rev().find_map(state_after).is_some_and(|state| state.has_ended());
+            self.state = records.iter().rev().find_map(state_after).or(self.state);
+            self.has_ended = !self.cursor.has_more() && self.state.is_some_and(|state| state.has_ended());
             // A newcomer gets the history first. Later, a text comes before the record of its end.
             let text = if self.is_new && !records.is_empty() { None } else { self.subscription.take_text() };
             if !records.is_empty() || text.is_some() {
-                self.is_new = false;
+                self.is_new &= self.cursor.has_more();
                 let text =
                     text.map(|new| Update::Text(DraftText { step: new.step, text: new.text, first: new.is_first }));
                 let news = records.into_iter().filter(|record| record.seq > self.after);

@@ -37,7 +37,9 @@ impl Tasks {
     pub async fn outcome(&self, id: TaskId) -> Result<Option<Outcome>, Error> {
         self.status(id).await?.output()?;
         // The outcome tells no more than the deliverable does, so the files that it follows from are not withheld.
-        let stored = Self { viewer: None, ..self.clone() }.stored_task(id).await?;
+        let task = Self { viewer: None, ..self.clone() }.rebuild(id).await?;
+        // A step's files are on the blackboard, so this needs no record.
+        let stored = StoredTask { task, records: Vec::new() };
         let config = self.engine.current_config();
         let judge = |step: &Step| workflow_of(step, &config.workflows)?.judge(&stored.files_of(step)?);
         Ok(stored.steps().iter().filter_map(judge).max())

@@ -84,6 +84,16 @@ impl Tasks {
     }
 
     pub async fn rebuild(&self, id: TaskId) -> Result<machine::Task, Error> {
-        Ok(machine::Task::of(id, &self.records(id).await?))
+        let mut task = machine::Task::new(id);
+        let mut withholds = false;
+        let apply = |mut record: Record| {
+            withholds |= self.withholds(Some(&record));
+            if withholds {
+                visibility::withhold(&mut record);
+            }
+            task.apply(&record);
+        };
+        self.engine.blackboard().cursor(id).read_each(apply).await?;
+        Ok(task)
     }
 }

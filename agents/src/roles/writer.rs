@@ -130,8 +130,10 @@ fn check_references(cx: &Context, draft: FilledDraft, doubted: &mut BTreeSet<Str
     Err(Unfilled::Faulty(format!("{} (if that is as you mean it, keep it)", doubts.join("; "))))
 }
 
+/// Sends back the step that the model names, or else the nearest one that has no items to buy again.
 fn ask_for_data(cx: &Context, reason: &str, named: Option<&str>) -> Answer {
-    let ids = || cx.dependencies().iter().chain(cx.upstream()).map(|finding| finding.step.id.as_str());
-    let step = ids().find(|id| Some(*id) == named).or_else(|| ids().next());
+    let steps = || cx.dependencies().iter().chain(cx.upstream()).map(|finding| &finding.step);
+    let step = steps().find(|step| Some(step.id.as_str()) == named);
+    let step = step.or_else(|| steps().find(|step| step.for_each.is_none())).map(|step| step.id.as_str());
     Answer::send_back(step, [format!("The data is not enough to write from: {reason}")])
 }

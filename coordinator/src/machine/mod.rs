@@ -7,6 +7,7 @@ mod addresses;
 mod agenda;
 mod apply;
 mod apply_calls;
+mod apply_decisions;
 mod briefing;
 mod calls;
 mod caps;

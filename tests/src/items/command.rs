@@ -9,17 +9,22 @@ use crate::support::binary::Home;
 use crate::support::server::{Server, draft_or_pass, say};
 use crate::support::{assert_has, assert_lacks};
 
-#[test]
-fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
+/// A model that gives up the first time that it is asked about `T2`.
+fn failing_once() -> Server {
     let has_failed = AtomicBool::new(false);
-    let server = Server::start(move |request| match request["model"].as_str() {
+    Server::start(move |request| match request["model"].as_str() {
         Some("executor") if request.to_string().contains("<T2>") && !has_failed.swap(true, Ordering::SeqCst) => {
             let arguments = r#"{"kind": "missing_data", "reason": "the ticket is empty"}"#;
             say(Completion::calls(vec![guildhall::model::ToolCall::new("1", "report_problem", arguments)]))
         }
         Some("executor") => say(Completion::text("Sorry.")),
         _ => draft_or_pass(request, TABLE),
-    });
+    })
+}
+
+#[test]
+fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
+    let server = failing_once();
     let home = Home::new(&server.config());
     home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
     home.write("tickets.csv", tickets_csv(40));
@@ -54,14 +59,7 @@ fn a_task_over_files_is_exported_as_a_test() {
 
 #[test]
 fn an_eval_fails_a_run_with_a_failed_item() {
-    let server = Server::start(|request| match request["model"].as_str() {
-        Some("executor") if request.to_string().contains("<T2>") => {
-            let arguments = r#"{"kind": "missing_data", "reason": "the ticket is empty"}"#;
-            say(Completion::calls(vec![guildhall::model::ToolCall::new("1", "report_problem", arguments)]))
-        }
-        Some("executor") => say(Completion::text("Sorry.")),
-        _ => draft_or_pass(request, TABLE),
-    });
+    let server = failing_once();
     let home = Home::new(&server.config());
     home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
     home.write("tickets.csv", tickets_csv(5));

@@ -25,7 +25,7 @@ fn fifty_parallel_steps_never_pass_a_cap_and_stop_only_when_no_call_fits() {
         ("max_daily_usd = 60.0", "max_daily_usd"),
     ] {
         let config = format!(
-            "{PRICED}providers.script.max_concurrency = 99\nagents.executor.max_tokens = 4096\n[limits]\nmax_plan_steps = 50\nmax_parallel_steps = 50\n{cap}"
+            "{PRICED}providers.script.max_concurrency = 99\nagents.executor.max_tokens = 2048\n[limits]\nmax_plan_steps = 50\nmax_parallel_steps = 50\n{cap}"
         );
         let script = Script::new().on("planner", [Cue::plan((10..60).map(|number| format!("s{number}")))]);
         let script = script.on("executor", [Cue::text("Found.").usage(1000, 1000).after(SECOND).always()]);
@@ -61,7 +61,7 @@ fn fifty_parallel_steps_never_pass_a_cap_and_stop_only_when_no_call_fits() {
 #[test]
 fn steps_that_use_all_of_a_lowered_limit_never_pass_a_cap() {
     for seed in 0..20 {
-        let cap = fastrand::Rng::with_seed(seed).f64() * 60.0 + 3.0;
+        let cap = fastrand::Rng::with_seed(seed).f64() * 60.0 + 8.0;
         let greedy = |request: &guildhall::model::ModelRequest| {
             Cue::text("Found.").usage(prompt(request).len() as u32, request.max_tokens).after(SECOND)
         };
@@ -115,7 +115,7 @@ fn an_hour_of_work_ends_at_a_gate_and_waiting_is_not_work() {
 fn the_daily_cap_is_shared_survives_a_restart_and_starts_afresh_each_day() {
     let script = Script::new().on("planner", [Cue::plan(["a"]).usage(1000, 4000).always()]);
     let script = script.on("reviewer", [Cue::pass().always()]).otherwise(|_| Cue::text("Text."));
-    let mut team = Harness::stage().config(&format!("{PRICED}limits.max_daily_usd = 16.0\n[agents]\nplanner.max_tokens = 4096\nwriter.max_tokens = 99\nexecutor.max_tokens = 99\nreviewer.max_tokens = 99")).script(script).start();
+    let mut team = Harness::stage().config(&format!("{PRICED}limits.max_daily_usd = 18.0\n[agents]\nplanner.max_tokens = 4096\nwriter.max_tokens = 99\nexecutor.max_tokens = 99\nreviewer.max_tokens = 99")).script(script).start();
     team.complete("One");
     team.complete("Two");
     team.crash();

@@ -62,5 +62,8 @@ fn a_registry_briefs_the_seats_and_supplies_as_many_specialists_as_the_size_allo
     assert_has(&column(&full.result, "degraded_reason")[0], ".agents has no file for this seat");
     assert!(column(&full.result, "agent_ref")[5..].iter().all(|path| path.starts_with("special/")));
     let architect = full.team.model_requests().into_iter().find(|request| request.step == "architect").unwrap();
-    assert_eq!((prompt(&architect).matches("The lore of").count(), architect.tools.len()), (1, 5));
+    assert_eq!(prompt(&architect).matches("The lore of").count(), 1);
+    let mut tools = Vec::from_iter(architect.tools.iter().map(|tool| tool.name.as_str()));
+    tools.sort_unstable();
+    assert_eq!(tools, ["grep", "list_files", "read_file", "read_result", "search", "sql_query"]);
 }

@@ -189,7 +189,16 @@ fn sqlite_files_are_found_in_the_workspace_or_by_the_configuration() {
         query_in(&home, database, "SHOW TABLES").exits(0).says("orders(id INTEGER, total numeric)");
     }
     query_in(&home, elsewhere.path("books.db").to_str().unwrap(), "SELECT 1").exits(1).says("there is no database");
-    query_in(&home, "notes.md", "SELECT 1").exits(1).says("not a SQLite file");
+    query_in(&home, "notes.md", "SELECT 1").exits(1).says("not a SQLite file").says("call read_file");
+}
+
+#[test]
+fn a_document_that_is_taken_for_a_table_is_named_with_the_tool_that_reads_it() {
+    let home = home("");
+
+    for table in ["notes", "\"notes.md\""] {
+        query(&home, &format!("SELECT * FROM {table}")).exits(1).says("`notes.md` is a document, so call read_file");
+    }
 }
 
 #[test]

@@ -18,6 +18,8 @@ const MAX_FILES: usize = 20_000;
 const MAX_RECORD_FILES: usize = 4_000;
 /// With more SQLite files than this in the workspace, a query must name the one that it means.
 const MAX_DATABASES: usize = 30;
+/// The endings of the files that a model is most likely to take for a table.
+const DOCUMENTS: &[&str] = &["md", "txt", "pdf", "docx", "pptx", "html"];
 /// The names of SQLite's own databases, and of the results.
 const SCHEMAS: [&str; 3] = ["main", "temp", "results"];
 
@@ -156,8 +158,17 @@ impl<'a> Catalog<'a> {
         let place = places.pop().or_else(|| unlisted().map(|path| Place { path, sheet: None }));
         let unsure =
             "; a database's table needs that database's name before it, since it might be a file that was not found";
-        let why = format!("no such table: {table}{}", if *is_cut { unsure } else { "" });
-        place.ok_or(Miss { why, is_ambiguous: *is_cut })
+        place.ok_or_else(|| {
+            let advice = if *is_cut { unsure.into() } else { self.advice_for_document(table).unwrap_or_default() };
+            Miss { why: format!("no such table: {table}{advice}"), is_ambiguous: *is_cut }
+        })
+    }
+
+    /// What to do instead, if a query has taken a document for a table.
+    fn advice_for_document(&self, table: &str) -> Option<String> {
+        let paths = DOCUMENTS.iter().map(|end| format!("{table}.{end}")).chain([table.to_owned()]);
+        let path = paths.filter(|path| has_extension(path, DOCUMENTS)).find(|path| self.exists(path))?;
+        Some(format!("; `{path}` is a document, so call read_file for it"))
     }
 
     /// The SQLite file that `name` means: one that is configured, or one of the workspace.

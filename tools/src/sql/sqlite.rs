@@ -51,7 +51,9 @@ impl Sqlite {
         };
         open().map_err(|error: rusqlite::Error| {
             let why = match error.sqlite_error_code() {
-                Some(ErrorCode::NotADatabase) => "it is not a SQLite file, or it is encrypted".into(),
+                Some(ErrorCode::NotADatabase) => {
+                    "it is not a SQLite file, or it is encrypted; for a document, call read_file".into()
+                }
                 Some(ErrorCode::CannotOpen) => "its file is missing or may not be read".into(),
                 _ => error.to_string(),
             };

@@ -35,6 +35,8 @@ pub struct Progress {
     fallbacks_named: BTreeSet<String>,
     /// By step: its items.
     lists: BTreeMap<String, Arc<ItemList>>,
+    /// Whether the records are those by which a follow-up takes over its parent's work.
+    is_inheriting: bool,
 }
 
 struct Running {
@@ -67,6 +69,7 @@ impl Progress {
             failures: BTreeMap::new(),
             fallbacks_named: BTreeSet::new(),
             lists: BTreeMap::new(),
+            is_inheriting: false,
         }
     }
 
@@ -81,6 +84,11 @@ impl Progress {
         }
         self.shown = record.seq;
         self.last_at = record.at;
+        match record.event {
+            Event::Inherited { .. } => self.is_inheriting = true,
+            Event::Message(_) => self.is_inheriting = false,
+            _ => {}
+        }
         if self.show_item(&record.event) {
             return;
         }
@@ -140,7 +148,9 @@ impl Progress {
     /// Shows what an item does as the progress of its step. Returns whether that is all there is to show.
     fn show_item(&mut self, event: &Event) -> bool {
         match event {
+            Event::Listed { .. } | Event::ItemEnded { .. } if self.is_inheriting => {}
             Event::Listed { step, list, .. } => {
+                self.running.get_mut(step).into_iter().for_each(|running| running.has_items = true);
                 self.say("≡", &format!("{step}: {}", some(list.items.len() as f64, "item")))
             }
             Event::ItemEnded { item, ending, progress } => {

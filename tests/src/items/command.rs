@@ -44,6 +44,22 @@ fn the_terminal_counts_the_items_and_says_how_to_retry_those_that_failed() {
 }
 
 #[test]
+fn the_terminal_counts_no_item_that_is_kept_and_starts_a_step_once() {
+    let server = Server::start(|request| draft_or_pass(request, TABLE));
+    let home = Home::new(&server.config());
+    home.write("scenarios/batch.toml", batch(&[LIST, REPLY, WRITE], ""));
+    home.write("tickets.csv", tickets_csv(4));
+    home.run(&["run", "--scenario", "batch", "Answer each."]).exits(0);
+
+    let revised = home.run(&["revise", &home.task_id(), "reply/2 must be kinder."]).exits(0);
+    assert_eq!(revised.err.matches(" of 4").count(), 1, "{}", revised.err);
+
+    home.write("tickets.csv", tickets_csv(0));
+    let empty = home.run(&["run", "--scenario", "batch", "Answer each."]).exits(0);
+    assert_eq!(empty.err.matches("reply (executor) started").count(), 1, "{}", empty.err);
+}
+
+#[test]
 fn a_task_over_files_is_exported_as_a_test() {
     let server = Server::start(|request| draft_or_pass(request, "It renews."));
     let home = Home::new(&server.config());

@@ -6,6 +6,7 @@ mod failures;
 mod figures;
 mod gather;
 mod list;
+mod missing_data;
 mod review;
 mod work;
 
@@ -15,6 +16,7 @@ pub(crate) use failures::{with_note_on_failures, without_note_on_failures, words
 pub(crate) use gather::{block_of, with_whole_tables};
 use guildhall_protocol::{Answer, Next};
 pub(crate) use list::unclear_result;
+pub(crate) use missing_data::to_ask_for_data;
 pub(crate) use review::{ItemsToReview, to_review};
 use work::ANSWER_COLUMN;
 pub(crate) use work::{by_model, result_as_answer};

@@ -60,7 +60,13 @@ impl Agent for Writer {
         let draft = loop {
             let draft = match conversation.next(|reply| not_empty(chatter::removed(reply))).await? {
                 Conclusion::Answer(draft) => draft,
-                Conclusion::MissingData { reason, step } => return Ok(ask_for_data(cx, &reason, step.as_deref())),
+                Conclusion::MissingData { reason, step } => match ask_for_data(cx, &reason, step.as_deref()) {
+                    Ok(request) => return Ok(request),
+                    Err(fault) => {
+                        conversation.refuse(&fault)?;
+                        continue;
+                    }
+                },
             };
             let draft = misprints::with_whole_addresses(misprints::with_working_bold(&draft), &cx.kept_files());
             let filled = blocks::fill(cx, &draft, &mut doubted).await;
@@ -130,10 +136,17 @@ fn check_references(cx: &Context, draft: FilledDraft, doubted: &mut BTreeSet<Str
     Err(Unfilled::Faulty(format!("{} (if that is as you mean it, keep it)", doubts.join("; "))))
 }
 
-/// Sends back the step that the model names, or else the nearest one that has no items to buy again.
-fn ask_for_data(cx: &Context, reason: &str, named: Option<&str>) -> Answer {
-    let steps = || cx.dependencies().iter().chain(cx.upstream()).map(|finding| &finding.step);
-    let step = steps().find(|step| Some(step.id.as_str()) == named);
-    let step = step.or_else(|| steps().find(|step| step.for_each.is_none())).map(|step| step.id.as_str());
-    Answer::send_back(step, [format!("The data is not enough to write from: {reason}")])
+/// Sends back the step that the model names, or else the nearest. The error says why the model must choose again.
+fn ask_for_data(cx: &Context, reason: &str, named: Option<&str>) -> Result<Answer, String> {
+    let send_back = |step, why| Answer::send_back(step, [format!("The data is not enough to write from: {why}")]);
+    let steps = Vec::from_iter(cx.dependencies().iter().chain(cx.upstream()).map(|finding| &finding.step));
+    if steps.iter().any(|step| Some(step.id.as_str()) == named) {
+        return Ok(send_back(named, reason));
+    }
+    if steps.iter().all(|step| step.for_each.is_none()) {
+        return Ok(send_back(steps.first().map(|step| step.id.as_str()), reason));
+    }
+    // The model may have given an item as the step.
+    let words = named.map_or(reason.into(), |named| format!("{reason} ({named})"));
+    Ok(send_back(Some(items::to_ask_for_data(&steps, &words)?), &words))
 }

@@ -171,8 +171,9 @@ impl Task {
         found.into_iter().map(Into::into).collect()
     }
 
-    /// The upstream step that is named, or else the one that wrote the deliverable.
+    /// The upstream step that is named, itself or by one of its items, or else the one that wrote the deliverable.
     pub(super) fn step_to_redo<'a>(&'a self, by: &'a Step, named: Option<&str>) -> Option<&'a str> {
+        let named = named.and_then(|name| name.split('/').next());
         let upstream = self.upstream_of(by, usize::MAX);
         let writer = || upstream.iter().find(|step| step.spec.key() == self.setup().scenario.deliverable);
         let step = upstream.iter().find(|step| Some(step.spec.id.as_str()) == named).or_else(writer);

@@ -5,6 +5,7 @@ mod command;
 mod figures;
 mod listing;
 mod misfortune;
+mod missing_data;
 mod redoing;
 mod running;
 

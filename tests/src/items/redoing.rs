@@ -51,18 +51,6 @@ fn a_fault_of_the_draft_keeps_all_items_and_one_of_the_whole_step_none() {
 }
 
 #[test]
-fn a_writer_that_lacks_data_has_the_items_done_again_only_if_it_names_their_step() {
-    for (named, calls) in [(None, 3), (Some("reply"), 6)] {
-        let problem = json!({"kind": "missing_data", "reason": "no dates are given", "step": named});
-        let mut team = start("", Script::new().on("write", [Cue::call("report_problem", problem)]));
-
-        let task = complete(&mut team, tickets(3));
-
-        assert_eq!((asked(&team).len(), task.revisions), (calls, 1), "{named:?}");
-    }
-}
-
-#[test]
 fn a_new_list_keeps_the_answers_of_the_items_that_it_still_has() {
     let script =
         objecting("One is missing.", Some("tickets")).on("tickets", [list_of(&["A", "B"]), list_of(&["C", "B"])]);

@@ -4,7 +4,7 @@
 use guildhall_protocol::text::has_name;
 use guildhall_protocol::wishes::OpenWishes;
 use guildhall_protocol::{FileUse, Policy, ToolSpec};
-use guildhall_tools::holds_tables;
+use guildhall_tools::{DOCUMENTS, holds_tables};
 use serde_json::json;
 
 use crate::Context;
@@ -13,8 +13,6 @@ use crate::context::Listing;
 const MAX_FILES: usize = 4;
 /// A shorter name without its extension is more often a word of the sentence.
 const MIN_STEM_BYTES: usize = 4;
-/// The kinds of file that a text may name without their extension.
-const DOCUMENTS: [&str; 7] = ["md", "txt", "pdf", "docx", "pptx", "eml", "html"];
 
 /// Sentences for the end of a prompt, each with a space before it.
 pub fn to_data(cx: &Context, listing: &Listing) -> String {

@@ -37,5 +37,5 @@ pub use secrets::Secrets;
 #[cfg(feature = "postgres")]
 pub use sql::PostgresServer;
 pub use sql::{Databases, create_database};
-pub use sql_types::{DatabaseConfig, FirstRows, NO_ROWS, holds_tables};
+pub use sql_types::{DOCUMENTS, DatabaseConfig, FirstRows, NO_ROWS, holds_tables};
 pub use tool::{Tool, panic_message};

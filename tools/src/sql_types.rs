@@ -11,6 +11,8 @@ pub const NO_ROWS: &str = "[No rows.]";
 /// What a tool adds to its error if it was used on a table.
 pub const USE_SQL: &str = "To read, filter or add up a table, call sql_query.";
 pub const SPREADSHEETS: [&str; 7] = ["csv", "tsv", "xlsx", "xlsm", "xlsb", "xls", "ods"];
+/// The kinds of document that a text or a query may name without their extension.
+pub const DOCUMENTS: [&str; 7] = ["md", "txt", "pdf", "docx", "pptx", "eml", "html"];
 /// Programs write these, and not only for data. So a spreadsheet or a database's table keeps a name that one also has.
 const RECORDS: [&str; 4] = ["json", "jsonl", "ndjson", "parquet"];
 /// These are tables only by their whole path.

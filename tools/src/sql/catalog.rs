@@ -9,7 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::answer::written;
 use super::{Databases, Stop, cache, quoted};
-use crate::sql_types::{SPREADSHEETS, has_extension, holds_records, is_database, is_spreadsheet, may_be_a_table};
+use crate::sql_types::{
+    DOCUMENTS, SPREADSHEETS, has_extension, holds_records, is_database, is_spreadsheet, may_be_a_table,
+};
 use crate::{ToolError, Workspace};
 
 /// How many spreadsheets and SQLite files are looked for.
@@ -18,8 +20,6 @@ const MAX_FILES: usize = 20_000;
 const MAX_RECORD_FILES: usize = 4_000;
 /// With more SQLite files than this in the workspace, a query must name the one that it means.
 const MAX_DATABASES: usize = 30;
-/// The endings of the files that a model is most likely to take for a table.
-const DOCUMENTS: &[&str] = &["md", "txt", "pdf", "docx", "pptx", "html"];
 /// The names of SQLite's own databases, and of the results.
 const SCHEMAS: [&str; 3] = ["main", "temp", "results"];
 
@@ -167,7 +167,7 @@ impl<'a> Catalog<'a> {
     /// What to do instead, if a query has taken a document for a table.
     fn advice_for_document(&self, table: &str) -> Option<String> {
         let paths = DOCUMENTS.iter().map(|end| format!("{table}.{end}")).chain([table.to_owned()]);
-        let path = paths.filter(|path| has_extension(path, DOCUMENTS)).find(|path| self.exists(path))?;
+        let path = paths.filter(|path| has_extension(path, &DOCUMENTS)).find(|path| self.exists(path))?;
         Some(format!("; `{path}` is a document, so call read_file for it"))
     }
 

@@ -108,6 +108,11 @@ impl Context {
         &self.briefing().upstream
     }
 
+    /// The settings of the steps in [`Self::dependencies`] and [`Self::upstream`], nearest first.
+    pub(crate) fn earlier_steps(&self) -> impl Iterator<Item = &Step> {
+        self.dependencies().iter().chain(self.upstream()).map(|finding| &finding.step)
+    }
+
     /// The deliverable as it stands, if this step depends on the one that wrote it.
     pub fn draft(&self) -> Option<&Finding> {
         self.dependencies().iter().find(|finding| finding.step.key() == self.briefing().setup.scenario.deliverable)

@@ -76,8 +76,7 @@ async fn rows(cx: &Context, source: &Finding, fields: &str) -> Result<ItemList, 
     match (named.filter(|_| !prefers_text), written) {
         (Some(table), _) => {
             let mut list = of_table(table, cx.rows_of(table).await?, id);
-            let has_a_models_hand =
-                [source].into_iter().chain(cx.upstream()).chain(cx.dependencies()).any(|it| it.step.tool.is_none());
+            let has_a_models_hand = source.step.tool.is_none() || cx.earlier_steps().any(|step| step.tool.is_none());
             if has_a_models_hand && list.items.len() <= MAX_ITEMS {
                 figures::mark_list(cx, &mut list, Some((*table).clone())).await?;
             }

@@ -36,8 +36,7 @@ pub async fn to_review(cx: &Context) -> Result<ItemsToReview, AgentError> {
     let mut lines = Vec::new();
     for call in &cx.briefing().results {
         let Some(table) = call.table.as_ref().filter(|table| table.answers.is_some()) else { continue };
-        let mut steps = cx.dependencies().iter().chain(cx.upstream()).map(|finding| &finding.step);
-        if steps.any(|step| step.id == call.step && step.tool.is_none()) {
+        if cx.earlier_steps().any(|step| step.id == call.step && step.tool.is_none()) {
             lines.extend(lines_of(&call.step, table, &cx.rows_of(table).await?, page_bytes / 4));
         }
     }

@@ -74,8 +74,7 @@ fn items_sent_back(review: &Value, shown: Option<&str>) -> Result<String, String
 }
 
 fn items_prompt(cx: &Context, page: &str) -> Message {
-    let steps =
-        cx.dependencies().iter().chain(cx.upstream()).map(|found| &found.step).filter(|step| step.for_each.is_some());
+    let steps = cx.earlier_steps().filter(|step| step.for_each.is_some());
     PromptBuilder::for_task(cx)
         .list("What was to be done for each item", steps.map(|step| format!("`{}`: {}", step.id, step.description)))
         .list("Rules. Fail constraints if an answer breaks one that is about it", &cx.rules().judged)

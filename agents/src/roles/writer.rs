@@ -139,7 +139,7 @@ fn check_references(cx: &Context, draft: FilledDraft, doubted: &mut BTreeSet<Str
 /// Sends back the step that the model names, or else the nearest. The error says why the model must choose again.
 fn ask_for_data(cx: &Context, reason: &str, named: Option<&str>) -> Result<Answer, String> {
     let send_back = |step, why| Answer::send_back(step, [format!("The data is not enough to write from: {why}")]);
-    let steps = Vec::from_iter(cx.dependencies().iter().chain(cx.upstream()).map(|finding| &finding.step));
+    let steps = Vec::from_iter(cx.earlier_steps());
     if steps.iter().any(|step| Some(step.id.as_str()) == named) {
         return Ok(send_back(named, reason));
     }

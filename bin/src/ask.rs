@@ -72,6 +72,7 @@ async fn decision(gate: &Gate) -> Option<Decision> {
                 let comment = line("Why? (optional)").await?;
                 if comment.is_empty() { Decision::reject() } else { Decision::reject().comment(comment) }
             }
+            "s" | "skip" if choices.skip.is_some() => Decision::skip(),
             "l" | "later" => return None,
             _ => continue,
         };
@@ -91,7 +92,9 @@ fn prompt(gate: &Gate) -> String {
     if let Some(covered) = gate.for_task_covers() {
         keys.push(format!("[a] always allow {covered} in this task"));
     }
-    format!("{}, [n] {}, [l] later", keys.join(", "), choices.reject.prompt)
+    keys.push(format!("[n] {}", choices.reject.prompt));
+    keys.extend(choices.skip.map(|skip| format!("[s] {}", skip.prompt)));
+    format!("{}, [l] later", keys.join(", "))
 }
 
 /// `None` at the end of input.

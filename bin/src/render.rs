@@ -24,6 +24,9 @@ pub fn usage(task: &Task) -> String {
     let usage = task.usage;
     let tokens = format!("{} tokens in, {} out", count(usage.input_tokens), count(usage.output_tokens));
     let mut parts = vec![some(usage.model_calls, "model call"), some(usage.tool_calls, "tool call"), tokens];
+    if usage.estimated_tokens > 0 {
+        parts.push(format!("{} of them estimated", count(usage.estimated_tokens)));
+    }
     if usage.cached_tokens > 0 {
         parts.push(format!("{} from the cache", count(usage.cached_tokens)));
     }
@@ -71,7 +74,8 @@ pub fn tasks(tasks: &[Task], may_have_more: bool, nothing_runs: bool) -> String 
         return "No tasks yet. `guildhall run GOAL` starts one.".into();
     }
     let row = |task: &Task| {
-        let tokens = count(task.usage.input_tokens + task.usage.output_tokens);
+        let about = if task.usage.estimated_tokens > 0 { "~" } else { "" };
+        let tokens = format!("{about}{}", count(task.usage.input_tokens + task.usage.output_tokens));
         let failed = if task.state == State::Completed && task.failed_items > 0 {
             format!(", {} failed", task.failed_items)
         } else {
@@ -150,7 +154,7 @@ fn parcel(parcel: &Parcel) -> String {
     let field = |(name, value): (String, String)| {
         if value.contains('\n') { format!("{name}:\n{}", indented(&value)) } else { format!("{name}: {value}") }
     };
-    let fields = parcel.fields().into_iter().map(field).collect::<Vec<_>>().join("\n");
+    let fields = guildhall_protocol::fields_of(&parcel.arguments).into_iter().map(field).collect::<Vec<_>>().join("\n");
     format!("── To {} ({})\n{fields}\n", parcel.channel, parcel.destination)
 }
 
@@ -266,7 +270,9 @@ pub fn gate(gate: &Gate) -> String {
 /// The commands that decide a gate, each with what it does.
 fn commands(gate: &Gate) -> String {
     let mut lines = Vec::new();
-    for (choice, argument) in [(Choice::Answer, " TEXT"), (Choice::Approve, ""), (Choice::Reject, "")] {
+    for (choice, argument) in
+        [(Choice::Answer, " TEXT"), (Choice::Approve, ""), (Choice::Reject, ""), (Choice::Skip, "")]
+    {
         if let Some(effect) = gate.effect_of(choice) {
             let command = format!("{choice} {}{argument}", gate.id.short());
             lines.push(format!("  guildhall {command:<24} {effect}"));

@@ -10,7 +10,7 @@ pub fn text(timetable: &Timetable, nothing_runs: bool) -> String {
     let Timetable { schedules, publications, .. } = timetable;
     let schedule = |schedule: &ScheduleInfo| {
         let next = schedule.next_local.clone().unwrap_or(if schedule.enabled { "never" } else { "off" }.into());
-        let last = schedule.last_task.map(|task| task.short()).unwrap_or_default();
+        let last = schedule.runs.first().map(|run| format!("{} {}", run.task.short(), run.state)).unwrap_or_default();
         [
             schedule.name.clone(),
             schedule.scenario.clone(),

@@ -22,11 +22,11 @@ mod version;
 pub mod workflow;
 
 pub use catalogue::{
-    AgentInfo, Catalogue, DEFAULT_SCENARIO, DELIVERABLE, Definitions, LoadedScenario, Sample, ScenarioInfo,
-    ScenarioSource, SkillInfo, TargetInfo, as_written,
+    AgentInfo, Catalogue, DEFAULT_SCENARIO, DELIVERABLE, Definitions, InputLabels, Labels, LoadedScenario,
+    STARTER_SCENARIO, Sample, ScenarioInfo, ScenarioSource, SkillInfo, TargetInfo, as_written, check_scenario_name,
 };
 pub use doctor::Check;
-pub use new_task::{NewTask, check_size, checked_goal};
+pub use new_task::{NewTask, check_idempotency_key, check_size, checked_goal};
 pub use resolve::{
     Notifier, PAGE_BYTES, Resolved, ToolInfo, ToolList, Unresolved, covers, guarded, resolve, result_name, workspace,
 };

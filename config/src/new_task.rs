@@ -204,10 +204,7 @@ impl NewTask {
                 "put large files into the workspace",
             ));
         }
-        if self.idempotency_key.as_ref().is_some_and(|key| key.is_empty() || key.len() > MAX_NAME_BYTES) {
-            let hint = format!("give one of 1 to {MAX_NAME_BYTES} bytes, such as a UUID");
-            return Err(Error::invalid("the idempotency key is empty or too long", hint));
-        }
+        self.idempotency_key.as_deref().map_or(Ok(()), check_idempotency_key)?;
         let schema = self.schema.map(|schema| schema.to_string());
         if let Some(schema) = &schema {
             check_size("the schema", schema.len())?;
@@ -279,6 +276,14 @@ pub fn check_size(what: &str, bytes: usize) -> Result<(), Error> {
             format!("{what} cannot be larger than 1 MB"),
             "attach long texts as files",
         ));
+    }
+    Ok(())
+}
+
+pub fn check_idempotency_key(key: &str) -> Result<(), Error> {
+    if key.is_empty() || key.len() > MAX_NAME_BYTES {
+        let hint = format!("give one of 1 to {MAX_NAME_BYTES} bytes, such as a UUID");
+        return Err(Error::invalid("the idempotency key is empty or too long", hint));
     }
     Ok(())
 }

@@ -90,6 +90,7 @@ pub fn record(record: &Record) -> String {
         Event::Restored => "restored from an export, so each effectful call goes to a person".into(),
         Event::Reconnected => "the database is back".into(),
         Event::Interrupted => "the process had died; recovering".into(),
+        Event::RetryAsked { by } => format!("retried by {by}"),
         Event::Retried { step, .. } => format!("{step} is retried"),
         Event::Forked { parent, .. } => format!("forked here from task {}", parent.short()),
         Event::Reconfigured { setup, .. } => format!("now under configuration {}", setup.version),

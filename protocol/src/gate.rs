@@ -248,6 +248,8 @@ pub enum Choice {
     Reject,
     /// A text, which is the decision's comment.
     Answer,
+    /// At a `publish` gate: the task completes, and nothing is sent.
+    Skip,
 }
 
 impl fmt::Display for Choice {
@@ -297,6 +299,11 @@ impl Decision {
         Self::new(Choice::Reject)
     }
 
+    /// At a `publish` gate, completes the task without publishing.
+    pub fn skip() -> Self {
+        Self::new(Choice::Skip)
+    }
+
     /// Answers a question, or records that an uncertain effect happened.
     pub fn answer(text: impl Into<Text>) -> Self {
         Self::new(Choice::Answer).comment(text)
@@ -312,7 +319,8 @@ impl Decision {
         Self { by: name.into(), ..self }
     }
 
-    /// Approves this version of the plan, the arguments or the draft instead.
+    /// Gives your own version of the plan, the arguments or the draft. An approval takes it as it is, and a rejection
+    /// has the agent go on from it.
     pub fn edit(self, text: impl Into<Text>) -> Self {
         Self { edit: Some(text.into()), ..self }
     }

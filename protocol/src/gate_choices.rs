@@ -1,22 +1,22 @@
 //! What a person can decide at each kind of gate, and the words for it.
 //!
 //! Invariant: [`GateKind::choices`] is the only table of either. The Coordinator checks a decision against it, and the
-//! command line and the console word their questions from it.
+//! command line words its questions from it. The console offers the same choices, in its reader's language.
 
 use crate::{Choice, Gate, GateKind};
 
 /// The choices at one kind of gate.
 #[derive(Clone, Copy, Debug)]
 pub struct Choices {
-    /// The gate's heading in the console.
-    pub title: &'static str,
     pub shows: Shows,
     /// `None` if the gate cannot be approved.
     pub approve: Option<Wording>,
     /// `None` if the gate takes no answer.
     pub answer: Option<AnswerChoice>,
     pub reject: Wording,
-    /// What an approval may replace with the person's own version.
+    /// `None` if the task cannot go on without what the gate holds up.
+    pub skip: Option<Wording>,
+    /// What a person may give their own version of.
     pub editable: Option<Editable>,
     /// What else an approval may say.
     pub option: Option<ApprovalOption>,
@@ -25,8 +25,6 @@ pub struct Choices {
 /// The words for one choice.
 #[derive(Clone, Copy, Debug)]
 pub struct Wording {
-    /// The button's text in the console.
-    pub button: &'static str,
     /// The text in the question on a terminal.
     pub prompt: &'static str,
     /// What the command does, as `guildhall gates` says it. [`Gate::effect_of`] fills `{grant}` in.
@@ -37,8 +35,6 @@ pub struct Wording {
 #[derive(Clone, Copy, Debug)]
 pub struct AnswerChoice {
     pub wording: Wording,
-    /// The label of the text field in the console.
-    pub label: &'static str,
     /// The answer that is recorded if the person types none. `None` if they must type one.
     pub if_empty: Option<&'static str>,
 }
@@ -64,17 +60,6 @@ pub enum Editable {
     Draft,
 }
 
-impl Editable {
-    /// The name within a sentence.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Plan => "the plan",
-            Self::Arguments => "the arguments",
-            Self::Draft => "the draft",
-        }
-    }
-}
-
 /// An optional field of an approving [`Decision`](crate::Decision).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ApprovalOption {
@@ -94,143 +79,104 @@ impl GateKind {
     pub fn choices(self) -> Choices {
         match self {
             Self::Plan => Choices {
-                title: "Approve the plan",
                 shows: Shows::Plan,
-                approve: Some(Wording {
-                    button: "Approve",
-                    prompt: "run it",
-                    effect: "runs it; --edit FILE runs your own",
-                }),
+                approve: Some(Wording { prompt: "run it", effect: "runs it; --edit FILE runs your own" }),
                 answer: None,
-                reject: Wording {
-                    button: "Reject and plan again",
-                    prompt: "plan again",
-                    effect: "plans again; say why with --comment",
-                },
+                reject: Wording { prompt: "plan again", effect: "plans again; say why with --comment" },
+                skip: None,
                 editable: Some(Editable::Plan),
                 option: None,
             },
             Self::Tool => Choices {
-                title: "Allow this action",
                 shows: Shows::Call,
-                approve: Some(Wording {
-                    button: "Approve",
-                    prompt: "run it",
-                    effect: "runs it once; --edit changes it",
-                }),
+                approve: Some(Wording { prompt: "run it", effect: "runs it once; --edit changes it" }),
                 answer: None,
                 reject: Wording {
-                    button: "Reject",
                     prompt: "refuse",
                     effect: "refuses it: a model goes on, and a step with none fails unless it is optional",
                 },
+                skip: None,
                 editable: Some(Editable::Arguments),
                 option: Some(ApprovalOption::ForTask),
             },
             Self::Review => Choices {
-                title: "Judge the draft",
                 shows: Shows::Draft,
                 approve: Some(Wording {
-                    button: "Accept the draft",
                     prompt: "accept it as it is",
                     effect: "accepts it; --edit FILE gives your own draft or plan",
                 }),
                 answer: None,
-                reject: Wording {
-                    button: "Send it back once more",
-                    prompt: "one more round",
-                    effect: "gives one more round",
-                },
+                reject: Wording { prompt: "one more round", effect: "gives one more round" },
+                skip: None,
                 editable: Some(Editable::Draft),
                 option: None,
             },
             Self::Question => Choices {
-                title: "Answer a question",
                 shows: Shows::Question,
                 approve: None,
                 answer: Some(AnswerChoice {
-                    wording: Wording { button: "Answer", prompt: "Your answer", effect: "answers" },
-                    label: "Your answer",
+                    wording: Wording { prompt: "Your answer", effect: "answers" },
                     if_empty: None,
                 }),
-                reject: Wording {
-                    button: "There is no answer",
-                    prompt: "there is no answer",
-                    effect: "says that there is no answer",
-                },
+                reject: Wording { prompt: "there is no answer", effect: "says that there is no answer" },
+                skip: None,
                 editable: None,
                 option: None,
             },
             Self::Budget => Choices {
-                title: "Raise a limit",
                 shows: Shows::Nothing,
-                approve: Some(Wording {
-                    button: "Grant",
-                    prompt: "grant it",
-                    effect: "adds {grant}; --amount names another",
-                }),
+                approve: Some(Wording { prompt: "grant it", effect: "adds {grant}; --amount names another" }),
                 answer: None,
-                reject: Wording {
-                    button: "Stop the task",
-                    prompt: "fail the task",
-                    effect: "fails the task, and keeps its work",
-                },
+                reject: Wording { prompt: "fail the task", effect: "fails the task, and keeps its work" },
+                skip: None,
                 editable: None,
                 option: Some(ApprovalOption::Amount),
             },
             Self::UncertainEffect => Choices {
-                title: "Did this happen?",
                 shows: Shows::Call,
-                approve: Some(Wording { button: "Run it again", prompt: "run it again", effect: "runs it again" }),
+                approve: Some(Wording { prompt: "run it again", effect: "runs it again" }),
                 answer: Some(AnswerChoice {
-                    wording: Wording {
-                        button: "It happened",
-                        prompt: "it happened",
-                        effect: "records that it happened",
-                    },
-                    label: "Its result, or a comment",
+                    wording: Wording { prompt: "it happened", effect: "records that it happened" },
                     if_empty: Some("It happened."),
                 }),
-                reject: Wording {
-                    button: "Do not run it again",
-                    prompt: "do not run it again",
-                    effect: "does not run it again",
-                },
+                reject: Wording { prompt: "do not run it again", effect: "does not run it again" },
+                skip: None,
                 editable: None,
                 option: None,
             },
             Self::Blocked => Choices {
-                title: "The task is blocked",
                 shows: Shows::Nothing,
-                approve: Some(Wording { button: "Try again", prompt: "try again", effect: "tries again" }),
+                approve: Some(Wording { prompt: "try again", effect: "tries again" }),
                 answer: None,
-                reject: Wording { button: "Stop the task", prompt: "fail the task", effect: "fails the task" },
+                reject: Wording { prompt: "fail the task", effect: "fails the task" },
+                skip: None,
                 editable: None,
                 option: None,
             },
             Self::Publish => Choices {
-                title: "Publish this?",
                 shows: Shows::Parcels,
                 approve: Some(Wording {
-                    button: "Publish",
                     prompt: "publish it now",
                     effect: "publishes it; see also --at TIME and --edit FILE",
                 }),
                 answer: None,
                 reject: Wording {
-                    button: "Send it back to the Writer",
                     prompt: "back to the Writer",
                     effect: "sends it back to the Writer; say why with --comment",
                 },
+                skip: Some(Wording {
+                    prompt: "finish without publishing",
+                    effect: "completes the task without publishing",
+                }),
                 editable: Some(Editable::Draft),
                 option: Some(ApprovalOption::Time),
             },
             Self::Proposal => Choices {
-                title: "Apply this proposal?",
                 shows: Shows::Nothing,
-                approve: Some(Wording { button: "Apply", prompt: "apply it", effect: "applies it" }),
+                approve: Some(Wording { prompt: "apply it", effect: "applies it" }),
                 answer: None,
-                reject: Wording { button: "Drop it", prompt: "drop it", effect: "drops it" },
+                reject: Wording { prompt: "drop it", effect: "drops it" },
+                skip: None,
                 editable: None,
                 option: None,
             },
@@ -247,6 +193,7 @@ impl Gate {
             Choice::Approve => choices.approve?,
             Choice::Answer => choices.answer?.wording,
             Choice::Reject => choices.reject,
+            Choice::Skip => choices.skip?,
         };
         if choice == Choice::Approve
             && let Some(covered) = self.for_task_covers()
@@ -260,8 +207,6 @@ impl Gate {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use serde_json::{Value, json};
 
     use super::*;
@@ -280,13 +225,7 @@ mod tests {
     }
 
     #[test]
-    fn each_kind_has_a_title_of_its_own() {
-        let titles: BTreeSet<&str> = all_kinds().into_iter().map(|kind| kind.choices().title).collect();
-        assert_eq!(titles.len(), all_kinds().len());
-    }
-
-    #[test]
-    fn each_kind_offers_a_way_on_and_only_an_approval_takes_an_edit_or_an_option() {
+    fn each_kind_offers_a_way_on_and_only_one_with_an_approval_takes_an_edit_or_an_option() {
         for kind in all_kinds() {
             let choices = kind.choices();
             if choices.approve.is_none() {

@@ -65,26 +65,24 @@ pub struct Parcel {
     pub arguments: Value,
 }
 
-impl Parcel {
-    /// Every value with its path, so that a text can be shown as its readers will see it.
-    pub fn fields(&self) -> Vec<(String, String)> {
-        fn walk(path: String, value: &Value, fields: &mut Vec<(String, String)>) {
-            match value {
-                _ if let Some(file) = file_in_words(value) => fields.push((path, file)),
-                Value::Array(items) if items.first().and_then(file_in_words).is_some() => {
-                    fields.push((path, items.iter().filter_map(file_in_words).collect::<Vec<_>>().join(", ")));
-                }
-                Value::Object(inner) if !inner.is_empty() => {
-                    let dot = if path.is_empty() { "" } else { "." };
-                    inner.iter().for_each(|(name, value)| walk(format!("{path}{dot}{name}"), value, fields));
-                }
-                other => fields.push((path, crate::json::as_text(other))),
+/// Every value of a call's arguments with its path, so that a text can be shown as its readers will see it.
+pub fn fields_of(arguments: &Value) -> Vec<(String, String)> {
+    fn walk(path: String, value: &Value, fields: &mut Vec<(String, String)>) {
+        match value {
+            _ if let Some(file) = file_in_words(value) => fields.push((path, file)),
+            Value::Array(items) if items.first().and_then(file_in_words).is_some() => {
+                fields.push((path, items.iter().filter_map(file_in_words).collect::<Vec<_>>().join(", ")));
             }
+            Value::Object(inner) if !inner.is_empty() => {
+                let dot = if path.is_empty() { "" } else { "." };
+                inner.iter().for_each(|(name, value)| walk(format!("{path}{dot}{name}"), value, fields));
+            }
+            other => fields.push((path, crate::json::as_text(other))),
         }
-        let mut fields = Vec::new();
-        walk(String::new(), &self.arguments, &mut fields);
-        fields
     }
+    let mut fields = Vec::new();
+    walk(String::new(), arguments, &mut fields);
+    fields
 }
 
 /// Such as `sales.xlsx (12 KB)`, if the value names a file that is stored with the dry run.

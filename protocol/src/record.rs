@@ -167,6 +167,10 @@ pub enum Event {
     Reconnected,
     /// The records before this one come from an export, and the task may have gone on since that was made.
     Restored,
+    /// A person has asked for a retry. The records that follow say what is done again.
+    RetryAsked {
+        by: String,
+    },
     /// A failed step goes on, and makes the calls in `forget` again.
     Retried {
         step: String,
@@ -178,6 +182,8 @@ pub enum Event {
         effects: Vec<PastEffect>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         by: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        idempotency_key: Option<String>,
     },
     Reconfigured {
         setup: Pinned,

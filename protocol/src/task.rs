@@ -76,8 +76,11 @@ impl Submission {
 
     /// What no second task of the store may have. Each submitter has keys of their own.
     pub fn unique_key(&self) -> Option<String> {
-        let by = self.by.as_deref().unwrap_or_default();
-        self.idempotency_key.as_ref().map(|key| format!("{}:{by}{key}", by.len()))
+        self.idempotency_key.as_ref().map(|key| Self::unique_key_of(self.by.as_deref().unwrap_or_default(), key))
+    }
+
+    pub fn unique_key_of(by: &str, idempotency_key: &str) -> String {
+        format!("{}:{by}{idempotency_key}", by.len())
     }
 }
 
@@ -135,6 +138,10 @@ pub struct Usage {
     /// The part of the input that came from providers' caches.
     #[serde(default)]
     pub cached_tokens: u64,
+    /// The part of the tokens that no provider reported, such as those of a call that was cancelled. They count at
+    /// their worst case, in the cost too.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub estimated_tokens: u64,
     /// At the configured prices.
     pub cost_usd: f64,
 }
@@ -147,6 +154,9 @@ pub struct TaskView {
     pub id: TaskId,
     /// What it is to deliver.
     pub goal: String,
+    /// For a follow-up, the goal of the task that its line began with. Its own `goal` is the change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_goal: Option<String>,
     /// The name of its workflow.
     pub scenario: String,
     /// The variant that it delivers.
@@ -165,6 +175,9 @@ pub struct TaskView {
     /// Whether it was given files. A task from stored format 1 may not say.
     #[serde(default)]
     pub has_attachments: Option<bool>,
+    /// The names of those files. A task from stored format 1 may lack them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
     /// Whether it came from an export, unfinished or failed. Its effectful calls then go to a person.
     #[serde(default)]
     pub restored: bool,
@@ -213,6 +226,9 @@ pub struct TaskView {
     pub grades: BTreeMap<String, Grade>,
     /// Those that are open.
     pub gates: Vec<Gate>,
+    /// Whether a person has approved the latest draft for publishing, whatever came of sending it.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub approved: bool,
     /// When an approved publication will go out.
     #[serde(default)]
     pub publish_at: Option<Millis>,
@@ -285,6 +301,11 @@ pub struct Progress {
 
 impl TaskView {
     const IMPORTED: &str = "someone to resume it, since it was imported";
+
+    /// What it is called in a list: its goal, or for a follow-up that of the original.
+    pub fn title(&self) -> &str {
+        self.first_goal.as_ref().unwrap_or(&self.goal)
+    }
 
     /// Whether it has failed, or has completed with failed items.
     pub fn can_be_retried(&self) -> bool {

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::middleware::{from_fn, from_fn_with_state};
+use axum::middleware::from_fn_with_state;
 use guildhall::{Error, Guildhall};
 use tokio::net::TcpListener;
 
@@ -38,7 +38,7 @@ pub fn router(hall: &Guildhall) -> Router {
         .method_not_allowed_fallback(async || Problem::wrong_method())
         // Each route has a limit of its own.
         .layer(DefaultBodyLimit::disable())
-        .layer(from_fn(console::problems_as_pages))
+        .layer(from_fn_with_state(hall.clone(), console::problems_as_pages))
         .layer(from_fn_with_state(hall.clone(), guard::every_request))
         .with_state(hall.clone())
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::Problem;
 use crate::api::route::{Body, Context, Created, Route, post};
 use crate::api::{NOT_BLANK, Whole};
-use crate::console::{Visitor, typed};
+use crate::console::{Visitor, once_field, t, typed};
 
 #[rustfmt::skip]
 pub fn routes() -> Vec<Route> {
@@ -21,8 +21,8 @@ pub fn routes() -> Vec<Route> {
         Route::json(post("/v1/tasks/{id}/withdraw"), ("withdraw_approval", "Take back the approval of a timed publication"), |task| Withdraw { task }),
         Route::json(post("/v1/tasks/{id}/resume"), ("resume_task", "Carry an unfinished task on"), |task| Resume { task }),
         Route::json(post("/v1/tasks/{id}/retry"), ("retry_task", "Carry a failed task on"), |task| Retry { task }),
-        Route::new(post("/v1/tasks/{id}/revise"), ("revise_task", "Change the deliverable, in a child task"), revise),
-        Route::new(post("/v1/tasks/{id}/fork"), ("fork_task", "Branch from a journal position"), fork),
+        Route::new(post("/v1/tasks/{id}/revise"), ("revise_task", "Change the deliverable, in a child task"), revise).idempotent(),
+        Route::new(post("/v1/tasks/{id}/fork"), ("fork_task", "Branch from a journal position"), fork).idempotent(),
     ]
 }
 
@@ -35,7 +35,7 @@ struct ReviseBody {
 }
 
 async fn revise(cx: Context<Revise>, Body(body): Body<ReviseBody>) -> Result<Created<Task>, Problem> {
-    cx.run(Revise { task: cx.id(), change: body.change }).await.map(Created)
+    cx.run(Revise { task: cx.id(), change: body.change, idempotency_key: cx.idempotency_key()? }).await.map(Created)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,7 +47,7 @@ struct ForkBody {
 }
 
 async fn fork(cx: Context<Fork>, Body(body): Body<ForkBody>) -> Result<Created<Task>, Problem> {
-    cx.run(Fork { task: cx.id(), at: body.at.0.into() }).await.map(Created)
+    cx.run(Fork { task: cx.id(), at: body.at.0.into(), idempotency_key: cx.idempotency_key()? }).await.map(Created)
 }
 
 #[derive(Deserialize)]
@@ -69,6 +69,7 @@ struct Form {
     change: String,
     #[serde(default)]
     at: Seq,
+    once: Option<String>,
 }
 
 /// Runs the command of the button that was pressed, and leads to the task that results.
@@ -80,16 +81,20 @@ pub async fn submit_form(visitor: Visitor, request: Request) -> Result<Redirect,
         Button::Withdraw => visitor.run(Withdraw { task }).await?,
         Button::Resume => visitor.run(Resume { task }).await?,
         Button::Retry => visitor.run(Retry { task }).await?,
-        Button::Revise => visitor.run(Revise { task, change: typed(&form.change) }).await?,
-        Button::Fork => visitor.run(Fork { task, at: form.at }).await?,
+        Button::Revise => visitor.run(Revise { task, change: typed(&form.change), idempotency_key: form.once }).await?,
+        Button::Fork => {
+            visitor
+                .run(Fork { task, at: form.at, idempotency_key: form.once.map(|once| format!("{once} {}", form.at)) })
+                .await?
+        }
     };
     Ok(Redirect::to(&visitor.task_url(task.id, "")))
 }
 
 /// The buttons at the head of a task's pages, for a visitor who controls the task.
-pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {
+pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event], may_add_version: bool) -> Markup {
     let action = visitor.task_url(task.id, "");
-    let menu = |name: &str, label: &str, fields: Markup| {
+    let menu = |name: &str, label: String, fields: Markup| {
         html! {
             details.menu data-key=(name) {
                 summary.button { (label) }
@@ -99,45 +104,51 @@ pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event]) -> Markup {
     };
     html! {
         @if task.can_be_retried() {
-            form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { "Retry" } }
+            form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { (t!(visitor, "retry")) } }
         }
         @if task.is_imported() {
-            form data-key="resume" method="post" action=(action) { button.primary name="do" value="resume" { "Resume" } }
+            form data-key="resume" method="post" action=(action) { button.primary name="do" value="resume" { (t!(visitor, "resume")) } }
         }
-        @if task.state == State::Completed {
-            (menu("revise", "Revise", html! {
-                label { "What should be different?" textarea name="change" rows="4" required {} }
-                p.muted.small { "A new task starts from this one's findings and deliverable." }
-                div { button.primary { "Start the revision" } }
+        @if task.state == State::Completed && may_add_version {
+            (menu("revise", t!(visitor, "revise"), html! {
+                (once_field())
+                label { (t!(visitor, "what-differs")) textarea name="change" rows="4" required {} }
+                p.muted.small { (t!(visitor, "revise-about")) }
+                div { button.primary { (t!(visitor, "start-revision")) } }
             }))
         }
-        (menu("fork", "Fork", html! {
-            label { "Start again from" select name="at" { @for (seq, name) in fork_points(log) { option value=(seq) { (name) } } } }
-            p.muted.small { "A new task keeps the work up to there, and goes on under today's configuration." }
-            div { button.primary { "Start the fork" } }
-        }))
+        @if may_add_version {
+            (menu("fork", t!(visitor, "fork"), html! {
+                (once_field())
+                label { (t!(visitor, "start-again-from")) select name="at" { @for (seq, name) in fork_points(visitor, log) { option value=(seq) { (name) } } } }
+                p.muted.small { (t!(visitor, "fork-about")) }
+                div { button.primary { (t!(visitor, "start-fork")) } }
+            }))
+        }
         @if !task.state.has_ended() {
-            (menu("cancel", "Cancel", html! {
-                p { "End this task? Its work so far is kept." }
-                div { button.danger { "Cancel the task" } }
+            (menu("cancel", t!(visitor, "cancel"), html! {
+                p { (t!(visitor, "cancel-about")) }
+                div { button.danger { (t!(visitor, "cancel-task")) } }
             }))
         }
     }
 }
 
-fn fork_points(log: &[Event]) -> impl Iterator<Item = (Seq, String)> {
+fn fork_points(visitor: &Visitor, log: &[Event]) -> Vec<(Seq, String)> {
     let point = |event: &Event| match &event.record().event {
-        protocol::Event::StepDone { step } => Some((event.seq(), format!("After {step} (record {})", event.seq()))),
+        protocol::Event::StepDone { step } => {
+            Some((event.seq(), t!(visitor, "after-step", step = visitor.name("step", step), number = event.seq())))
+        }
         _ => None,
     };
-    [(1, "The beginning".into())].into_iter().chain(log.iter().filter_map(point))
+    [(1, t!(visitor, "the-beginning"))].into_iter().chain(log.iter().filter_map(point)).collect()
 }
 
 pub fn withdraw_button(visitor: &Visitor, task: &Task) -> Markup {
     html! {
         @if visitor.may::<Withdraw>() {
             form method="post" action=(visitor.task_url(task.id, "")) {
-                button name="do" value="withdraw" aria-label={ "Withdraw the approval of " (task.id.short()) } { "Withdraw" }
+                button name="do" value="withdraw" aria-label=(t!(visitor, "withdraw-named", task = task.id.short())) { (t!(visitor, "withdraw")) }
             }
         }
     }

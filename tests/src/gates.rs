@@ -158,3 +158,30 @@ fn a_cancel_closes_the_gates() {
     assert_eq!(team.expect_state(task, State::Cancelled).gates, []);
     assert_eq!(team.tool_runs(), []);
 }
+
+#[test]
+fn an_agent_goes_on_from_the_edit_that_comes_with_a_rejection() {
+    let script = story(["a"])
+        .on("planner", [Cue::plan(["b"]).when("Ask the baker.")])
+        .on("b", [Cue::call("write_file", json!({"path": "a.txt", "content": "A"})), Cue::text("Done.").when("b.txt")]);
+    let folder = tempfile::tempdir().unwrap();
+    let mut team =
+        Harness::stage().host(guildhall::Guildhall::builder().workspace(folder.path())).script(script).start();
+    let task = team.submit(NewTask::new("Go").confirm_plan());
+    let own_plan = json!({"subtasks": [{"id": "b", "description": "Ask the baker.", "role": "executor"}]});
+    let own_call = json!({"path": "b.txt", "content": "B"});
+
+    let gate = team.expect_gate(task, GateKind::Plan);
+    let skipped = team.with(async |hall| hall.decide(gate.id, Decision::skip()).await);
+    assert_has(skipped.unwrap_err().message(), "cannot be skipped");
+    team.decide(&gate, Decision::reject().edit(own_plan.to_string()));
+    let gate = team.expect_gate(task, GateKind::Plan);
+    assert_eq!(gate.content["subtasks"][0]["id"], "b");
+    team.decide(&gate, Decision::approve());
+    let gate = team.expect_gate(task, GateKind::Tool);
+    team.decide(&gate, Decision::reject().edit(own_call.to_string()));
+
+    team.expect_state(task, State::Completed);
+    assert_has(team.prompts("b").pop().unwrap(), "Go on from their own version");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}

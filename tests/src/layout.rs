@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::binary::{Ran, repository};
 
 /// Each crate may use only those behind it.
-const TOP_DOWN: [&str; 18] = [
+const TOP_DOWN: [&str; 19] = [
     "guildhall-cli",
     "guildhall-server",
     "guildhall",
@@ -21,6 +21,7 @@ const TOP_DOWN: [&str; 18] = [
     "guildhall-documents",
     "guildhall-models",
     "guildhall-evidence",
+    "guildhall-locale",
     "guildhall-text",
     "guildhall-bus",
     "guildhall-blackboard",

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use guildhall::api;
 use guildhall::harness::{Cue, Harness, Script};
+use guildhall::model::Failure;
 use guildhall::{Config, ConfigChange, Decision, GateKind, Guildhall, NewTask, Purge, Role, State, Subtask};
 use guildhall_bench::{GOAL, final_draft};
 use guildhall_protocol::{Blob, Event, FORMAT, Setup, ToolProperties};
@@ -257,6 +259,14 @@ fn everyday_work() -> String {
     let gate = team.expect_gate(post, GateKind::Publish);
     team.decide(&gate, Decision::approve());
     team.expect_state(post, State::Completed);
+
+    team.script(Script::new().on("need", [Cue::error(Failure::Rejected, "no"), Cue::text("{}")]));
+    let unsent = team.submit(NewTask::new("Write another post.").scenario("post"));
+    team.expect_state(unsent, State::Failed);
+    team.with(async |hall| api::call(hall, "lee", api::Retry { task: unsent.to_string() }).await).unwrap();
+    let gate = team.expect_gate(unsent, GateKind::Publish);
+    team.decide(&gate, Decision::skip().by("lee"));
+    team.expect_state(unsent, State::Completed);
     moved(&export_of(&mut team), folder.path().canonicalize().unwrap().to_str().unwrap(), "/shop")
 }
 

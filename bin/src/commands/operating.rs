@@ -65,7 +65,7 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             .await
         }
         Command::Schedules { action: Some(ScheduleAction::Run { name }) } => {
-            work::follow(global, RunSchedule { name }).await
+            work::follow(global, RunSchedule { name, idempotency_key: None }).await
         }
         Command::Lessons { action } => learning::lessons(global, action).await,
         Command::Export { task: Some(task), as_test: true, .. } => show_text(global, ExportTest { task }).await,

@@ -54,7 +54,12 @@ pub enum Command {
         /// Why. The agent is told
         #[arg(long)]
         comment: Option<String>,
+        /// Have the agent go on from your own version of the plan, the arguments or the draft
+        #[arg(long, value_name = "FILE")]
+        edit: Option<PathBuf>,
     },
+    /// Complete a task at its publish gate, without publishing
+    Skip { gate: String },
     /// Answer a question, or record that an uncertain effect happened
     Answer { gate: String, text: String },
 }
@@ -75,8 +80,10 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
         Command::Resume { task: Some(task) } => work::follow(global, Resume { task }).await,
         Command::Retry(Chosen { task: Some(task), .. }) => work::follow(global, Retry { task }).await,
         Command::Retry(Chosen { task: None, label }) => labelled::retry(global, &label).await,
-        Command::Revise { task, text } => work::follow(global, Revise { task, change: text }).await,
-        Command::Fork { task, at } => work::follow(global, Fork { task, at }).await,
+        Command::Revise { task, text } => {
+            work::follow(global, Revise { task, change: text, idempotency_key: None }).await
+        }
+        Command::Fork { task, at } => work::follow(global, Fork { task, at, idempotency_key: None }).await,
         Command::Cancel(Chosen { task: Some(task), .. }) => show(global, Cancel { task }, render::task).await,
         Command::Cancel(Chosen { task: None, label }) => labelled::cancel(global, &label).await,
         Command::Approve { gate, edit, for_task, amount, at, comment } => {
@@ -90,8 +97,12 @@ pub async fn run(global: &Global, command: Command) -> Result<Exit, Error> {
             work::follow(global, Decide { gate, decision, at }).await
         }
         Command::Withdraw { task } => show(global, Withdraw { task }, render::task).await,
-        Command::Reject { gate, comment } => {
+        Command::Skip { gate } => work::follow(global, Decide { gate, decision: Decision::skip(), at: None }).await,
+        Command::Reject { gate, comment, edit } => {
             let mut decision = Decision::reject();
+            if let Some(file) = edit {
+                decision = decision.edit(files::text(&file)?);
+            }
             decision.comment = comment.map(Into::into);
             work::follow(global, Decide { gate, decision, at: None }).await
         }

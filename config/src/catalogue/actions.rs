@@ -1,11 +1,13 @@
 //! Steps that call a tool, with no model.
 
+use std::collections::BTreeMap;
+
 use guildhall_protocol::template::placeholders;
-use guildhall_protocol::{Error, ITEM, Scenario, Step};
+use guildhall_protocol::{Effect, Error, ITEM, Scenario, Step};
 use serde_json::json;
 
 use super::compile::Places;
-use super::file::StepForm;
+use super::file::{File, StepForm};
 use crate::resolve::Toolbox;
 use crate::suggest::did_you_mean;
 
@@ -88,4 +90,23 @@ pub fn check_tools(forms: &[StepForm], toolbox: &Toolbox, places: &Places) -> Re
         }
     }
     Ok(no_tool)
+}
+
+/// By input, the tool that lists its choices. Opening a form calls it, so it must only read.
+pub fn choice_tools(file: &File, toolbox: &Toolbox, places: &Places) -> Result<BTreeMap<String, String>, Error> {
+    let mut tools = BTreeMap::new();
+    for (input, form) in &file.inputs.0 {
+        let Some(name) = &form.choices_from else { continue };
+        let faulty = |error: Error| places.fault(name, error.message(), error.hint());
+        if !form.choices.is_empty() {
+            return Err(places.fault(name, "the input has both `choices` and `choices_from`", "keep one of the two"));
+        }
+        let (tool, _) = toolbox.behind(name.get_ref()).map_err(faulty)?;
+        if tool.is_some_and(|tool| tool.spec().effect != Effect::ReadOnly || tool.check("{}").is_err()) {
+            let hint = "name a tool that only reads, and that needs no arguments";
+            return Err(places.fault(name, format!("`{name}` cannot list choices"), hint));
+        }
+        tools.insert(input.get_ref().clone(), name.get_ref().clone());
+    }
+    Ok(tools)
 }

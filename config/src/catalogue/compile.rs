@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::file::{File, InputForm, Review, SampleForm, StepForm, Steps};
 use super::listing::Sample;
 use super::roles::{BUILT_IN, Cast, Casting};
-use super::{DELIVERABLE, LoadedScenario, ScenarioSource, actions, flow, publishing, steps};
+use super::{DELIVERABLE, LoadedScenario, ScenarioSource, actions, flow, labels, publishing, steps};
 use crate::settings::{from_toml, numbers, place};
 use crate::suggest::did_you_mean;
 
@@ -112,7 +112,12 @@ pub(super) fn scenario(name: &str, source: ScenarioSource, casting: &mut Casting
     models.retain(|model, _| casting.given.config.models.contains_key(model) || is_named(model));
     let skills = casting.skills.by_name.clone();
     let setup = Setup { scenario, limits, tools, models, skills, ..Setup::default() };
+    let labels = labels::own(name, &file);
     Ok(LoadedScenario {
+        languages: labels::translations(&file, &labels, &places)?,
+        labels,
+        choices_from: actions::choice_tools(&file, casting.toolbox, &places)?,
+        is_housekeeping: file.housekeeping,
         setup,
         source,
         goal,

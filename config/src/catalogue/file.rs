@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::flow::PERSON;
+use super::labels::Labels;
 use super::roles::RoleSpec;
 
 #[derive(Deserialize)]
@@ -18,6 +19,14 @@ pub struct File {
     /// The file's name is what counts.
     pub name: Option<Spanned<String>>,
     pub description: String,
+    pub title: Option<String>,
+    #[serde(default)]
+    pub group: String,
+    /// It looks after the team itself, so it is listed apart and counts in no success rate.
+    #[serde(default)]
+    pub housekeeping: bool,
+    #[serde(default)]
+    pub languages: InOrder<Labels>,
     pub goal: Option<Spanned<String>>,
     #[serde(default)]
     pub brief: String,
@@ -60,12 +69,15 @@ pub struct SampleForm {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct InputForm {
+    pub title: Option<String>,
     #[serde(default)]
     pub description: String,
     #[serde(default, rename = "type")]
     pub kind: InputKind,
     #[serde(default)]
     pub choices: Vec<toml::Value>,
+    /// A tool whose first column a form offers.
+    pub choices_from: Option<Spanned<String>>,
     pub default: Option<Spanned<toml::Value>>,
     pub required: Option<bool>,
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folders::Folders;
-use super::{Catalogue, LoadedScenario};
+use super::{Catalogue, Labels, LoadedScenario, STARTER_SCENARIO};
 use crate::resolve::{Unresolved, resolve, workspace};
 
 /// The scenarios, skills and agent files that have loaded, and why others have not.
@@ -35,6 +35,21 @@ pub struct ScenarioInfo {
     /// The goal of a task that gives none, with `{NAME}` for an input.
     pub goal: Option<String>,
     pub inputs: Vec<Input>,
+    /// By input, the tool that lists its choices.
+    #[serde(default)]
+    pub choices_from: BTreeMap<String, String>,
+    /// Its words for people, as its file has them.
+    #[serde(default)]
+    pub labels: Labels,
+    /// What its file has of those in other languages, by their tags.
+    #[serde(default)]
+    pub languages: BTreeMap<String, Labels>,
+    /// Whether it looks after the team itself.
+    #[serde(default)]
+    pub housekeeping: bool,
+    /// Whether its tasks read everybody's, so that only an approver may start one.
+    #[serde(default)]
+    pub reads_other_tasks: bool,
     /// The first is the default.
     pub targets: Vec<TargetInfo>,
     pub steps: Vec<StepView>,
@@ -56,6 +71,13 @@ pub struct ScenarioInfo {
     pub path: Option<String>,
     /// The file's text.
     pub source: String,
+}
+
+impl ScenarioInfo {
+    /// Its words for a reader of the language with this tag.
+    pub fn labels_in(&self, tag: &str) -> Labels {
+        self.languages.get(tag).into_iter().fold(self.labels.clone(), Labels::translated)
+    }
 }
 
 /// A small task to try a scenario with.
@@ -108,6 +130,11 @@ impl LoadedScenario {
             description: scenario.description.clone(),
             goal: self.goal.clone(),
             inputs: scenario.inputs.clone(),
+            choices_from: self.choices_from.clone(),
+            labels: self.labels.clone(),
+            languages: self.languages.clone(),
+            housekeeping: self.is_housekeeping,
+            reads_other_tasks: self.reads_other_tasks(),
             targets: scenario
                 .targets
                 .iter()
@@ -147,6 +174,14 @@ impl Catalogue {
     }
 }
 
+pub fn check_scenario_name(name: &str) -> Result<(), Error> {
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(|sign| sign.is_alphanumeric() || "_-".contains(sign))
+    {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("`{name}` cannot name a scenario"), "use letters, digits, `_` and `-`"))
+}
+
 impl Unresolved {
     /// Reads the files as opening would. It touches no store and starts no MCP server.
     pub fn definitions(&self) -> Result<Definitions, Error> {
@@ -155,17 +190,13 @@ impl Unresolved {
 
     /// Writes a scenario file: a copy of `from`, or of the scenario of that name, or else a starter.
     pub fn write_scenario(&self, name: &str, from: Option<&str>) -> Result<PathBuf, Error> {
-        if !name.starts_with(char::is_alphanumeric)
-            || !name.chars().all(|sign| sign.is_alphanumeric() || "_-".contains(sign))
-        {
-            return Err(Error::invalid(format!("`{name}` cannot name a scenario"), "use letters, digits, `_` and `-`"));
-        }
+        check_scenario_name(name)?;
         let catalogue = resolve(self)?.catalogue;
         let folders = Folders::of(&self.config, &workspace(self)?)?;
         let text = match catalogue.get(from.or(Some(name))) {
             Ok(entry) => &entry.source.text,
             Err(error) if from.is_some() => return Err(error),
-            Err(_) => include_str!("starter.toml"),
+            Err(_) => STARTER_SCENARIO,
         };
         let folder = folders
             .for_scenarios()

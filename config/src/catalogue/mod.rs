@@ -9,6 +9,7 @@ mod flow;
 pub(crate) mod folders;
 mod front_matter;
 mod items;
+mod labels;
 mod listing;
 mod packs;
 mod publishing;
@@ -27,11 +28,14 @@ use crate::suggest::did_you_mean;
 pub use agent_files::AgentFiles;
 pub use compile::as_written;
 pub use folders::Folders;
-pub use listing::{AgentInfo, Definitions, Sample, ScenarioInfo, SkillInfo, TargetInfo};
+pub use labels::{InputLabels, Labels};
+pub use listing::{AgentInfo, Definitions, Sample, ScenarioInfo, SkillInfo, TargetInfo, check_scenario_name};
 pub use roles::{Casting, RoleSpec, host_agent, is_engine_role};
 pub use skills::Skills;
 
 pub const DEFAULT_SCENARIO: &str = "report";
+/// The text that a new scenario begins with.
+pub const STARTER_SCENARIO: &str = include_str!("starter.toml");
 /// The blackboard key of every scenario's deliverable.
 pub const DELIVERABLE: &str = "draft";
 const BUILT_IN: [(&str, &str); 5] = [
@@ -57,6 +61,10 @@ pub struct LoadedScenario {
     /// With `{NAME}` for each input that goes into it.
     pub goal: Option<String>,
     pub sample: Option<Sample>,
+    labels: Labels,
+    languages: BTreeMap<String, Labels>,
+    choices_from: BTreeMap<String, String>,
+    pub is_housekeeping: bool,
     /// Why no task of it can begin. Stored ones carry their own models.
     pub no_model: Option<Error>,
     /// Why a tool that one of its roles is given cannot work. No task of it can begin then either.
@@ -75,6 +83,11 @@ impl LoadedScenario {
 
     pub fn models(&self) -> impl Iterator<Item = &String> {
         self.setup.scenario.roles.values().filter_map(|role| role.model.as_ref())
+    }
+
+    /// Whether its tasks read everybody's tasks in their workspace.
+    pub fn reads_other_tasks(&self) -> bool {
+        self.setup.tools.values().any(|tool| tool.properties.reads_other_tasks && !tool.opens_proposal())
     }
 
     pub fn needs_a_model(&self) -> bool {

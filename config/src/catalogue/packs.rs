@@ -17,6 +17,8 @@ macro_rules! scenarios {
 
 struct Pack {
     name: &'static str,
+    /// The zone of its sample data and its schedules.
+    time_zone: &'static str,
     tables: &'static str,
     sample: &'static str,
     scenarios: &'static [(&'static str, &'static str)],
@@ -24,6 +26,7 @@ struct Pack {
 
 const PACKS: [Pack; 1] = [Pack {
     name: "grocer",
+    time_zone: "Asia/Shanghai",
     tables: include_str!("../../packs/grocer/guildhall.toml"),
     sample: include_str!("../../packs/grocer/sample.sql"),
     scenarios: scenarios!("grocer":
@@ -77,16 +80,27 @@ impl Config {
             std::path::absolute(database).and_then(|path| guildhall_tools::create_database(&path, pack.sample)),
         )?;
         let append = || {
-            let start = if file.exists() { "" } else { starter };
-            fs::File::options()
-                .create(true)
-                .append(true)
-                .open(file)?
-                .write_all(format!("{start}\n{}", pack.tables).as_bytes())
+            let own = if file.exists() { fs::read_to_string(file)? } else { starter.into() };
+            // A zone would move the times of the schedules that the file has already.
+            let sets_zone = old.time_zone.is_none() && old.schedules.is_empty();
+            let own = if sets_zone { with_time_zone(&own, pack.time_zone) } else { own };
+            // The text only grows, so nothing is cut off first.
+            let mut file = fs::File::options().create(true).write(true).truncate(false).open(file)?;
+            file.write_all(format!("{own}\n{}", pack.tables).as_bytes())
         };
         note(file.into(), if has_tables { Err(io::ErrorKind::AlreadyExists.into()) } else { append() })?;
         Ok((written, kept))
     }
+}
+
+/// A key of the whole configuration must stand above the first table, so it goes behind the opening comments.
+fn with_time_zone(text: &str, zone: &str) -> String {
+    let is_comment = |line: &&str| line.trim_start_matches('\u{feff}').starts_with('#') && line.ends_with('\n');
+    let comments: usize = text.split_inclusive('\n').take_while(is_comment).map(str::len).sum();
+    let (head, rest) = text.split_at(comments.max(text.len() - text.trim_start_matches('\u{feff}').len()));
+    format!(
+        "{head}\n# The zone of the schedules, and of the day that it is for a task.\ntime_zone = \"{zone}\"\n{rest}"
+    )
 }
 
 /// Appending must leave the file sound.

@@ -1,5 +1,6 @@
 //! Which channels get notices and alerts, and where their links lead.
 
+use guildhall_locale::Locale;
 use guildhall_protocol::Error;
 
 use super::channels::Channels;
@@ -11,6 +12,7 @@ pub struct Notifier {
     /// The channel for alerts.
     pub for_alerts: String,
     pub topics: Vec<Topic>,
+    pub locale: Locale,
     /// The console's address, with no `/` at its end.
     pub console: String,
 }
@@ -32,6 +34,9 @@ impl Notifier {
         }
         let topics = config.notify.as_ref().and_then(|notify| notify.on.clone());
         let topics = topics.unwrap_or(vec![Topic::Gate, Topic::End]);
-        Ok(Some(Self { for_tasks, for_alerts, topics, console: console.trim_end_matches('/').into() }))
+        let language = config.notify.as_ref().and_then(|notify| notify.language.as_deref()).unwrap_or("en");
+        let unknown = || Error::config(format!("[notify]: there are no notices in `{language}`"), "use en or zh-CN");
+        let locale = Locale::of_tag(language).ok_or_else(unknown)?;
+        Ok(Some(Self { for_tasks, for_alerts, topics, locale, console: console.trim_end_matches('/').into() }))
     }
 }

@@ -10,6 +10,8 @@ pub struct NotifyConfig {
     pub channel: String,
     /// What they are sent for. The default is all.
     pub on: Option<Vec<Topic>>,
+    /// The language of notices and alerts: `en`, which is the default, or `zh-CN`.
+    pub language: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -32,7 +32,7 @@ pub struct ScheduleConfig {
     #[serde(default)]
     pub missed: Missed,
     /// `false` switches it off.
-    enabled: Option<bool>,
+    pub(crate) enabled: Option<bool>,
     /// The task's. `{date}` and `{time}` are the run's own.
     #[serde(default)]
     pub goal: String,

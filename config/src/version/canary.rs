@@ -50,12 +50,14 @@ pub fn check_only_pinned_parts_differ(old: &str, new: &str) -> Result<(), Error>
     let old = shared_parts(old);
     let new = shared_parts(new);
     match old.iter().chain(&new).find(|part| !old.contains(part) || !new.contains(part)) {
-        Some((key, _)) => Err(Error::config(
-            format!("`{key}` differs, which holds for all tasks at once"),
-            "make it the same in guildhall.toml and the new file",
-        )),
+        Some((key, _)) => Err(holds_for_all(key)),
         None => Ok(()),
     }
+}
+
+fn holds_for_all(key: &str) -> Error {
+    let hint = "make it the same in guildhall.toml and the new file";
+    Error::config(format!("`{key}` differs, which holds for all tasks at once"), hint)
 }
 
 impl Canary {
@@ -68,14 +70,12 @@ impl Canary {
     ) -> Result<Self, Error> {
         let config = loader.load(content, current.files.clone(), Some(current)).await?.numbered(number);
         check_only_pinned_parts_differ(&current.config.source, &config.config.source)?;
+        let mut switches = config.schedules.iter().zip(&current.schedules);
+        if let Some((schedule, _)) = switches.find(|(new, old)| new.is_enabled() != old.is_enabled()) {
+            return Err(holds_for_all(&format!("schedules.{}.enabled", schedule.name)));
+        }
         config.check_no_worse_than(current)?;
-        let differs = |name: &&String| match [current, &config].map(|config| config.catalogue.get(Some(name))) {
-            [Ok(old), Ok(new)] => {
-                old.goal != new.goal || Setup { config_version: number, ..old.setup.clone() } != new.setup
-            }
-            _ => false,
-        };
-        let scenarios: BTreeSet<String> = current.catalogue.names().filter(differs).cloned().collect();
+        let scenarios = current.scenarios_changed_by(&config);
         if scenarios.is_empty() {
             let hint =
                 "a rollout tries prompts, roles, models, limits and changed scenarios, where no override hides them";
@@ -108,6 +108,18 @@ impl Canary {
 }
 
 impl LoadedConfig {
+    /// The scenarios whose tasks would run differently under `new`.
+    pub fn scenarios_changed_by(&self, new: &Self) -> BTreeSet<String> {
+        let differs = |name: &&String| match [self, new].map(|config| config.catalogue.get(Some(name))) {
+            [Ok(old), Ok(new)] => {
+                old.goal != new.goal
+                    || Setup { config_version: new.setup.config_version, ..old.setup.clone() } != new.setup
+            }
+            _ => false,
+        };
+        self.catalogue.names().filter(differs).cloned().collect()
+    }
+
     /// A provider that is down, and that only the version on trial uses. Its tasks never get an outcome to be judged
     /// by.
     pub fn provider_down_for_the_trial(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What a version consists of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use guildhall_protocol::Error;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,17 @@ impl Content {
         (&self.text, &self.scenarios) == (&other.text, &other.scenarios)
     }
 
+    /// A version on trial that was made from `base`, with what `new` has changed in that since. `None` if both change
+    /// one part, or if nothing is left to try.
+    pub fn rebased(&self, base: &Self, new: &Self) -> Option<Self> {
+        let rebased = Self {
+            text: either_change(&base.text, &self.text, &new.text)?.clone(),
+            scenarios: merged(&base.scenarios, &self.scenarios, &new.scenarios)?,
+            overrides: merged(&base.overrides, &self.overrides, &new.overrides)?,
+        };
+        (rebased != *new).then_some(rebased)
+    }
+
     /// `given`, with this in place of its configuration and its scenario files.
     pub fn laid_over(&self, mut given: Unresolved, files: &Files) -> Result<Unresolved, Error> {
         let text = redaction::restore(&self.text, &files.config.source)?;
@@ -50,4 +61,22 @@ impl Content {
         self.overrides.iter().try_for_each(|(key, edit)| overrides::apply(key, &edit.value, &mut given))?;
         Ok(given)
     }
+}
+
+/// The one of two that differs from `base`, if any does. `None` if both do.
+fn either_change<T: PartialEq>(base: T, one: T, other: T) -> Option<T> {
+    if one == base { Some(other) } else { (other == base).then_some(one) }
+}
+
+fn merged<T: Clone + PartialEq>(
+    base: &BTreeMap<String, T>,
+    one: &BTreeMap<String, T>,
+    other: &BTreeMap<String, T>,
+) -> Option<BTreeMap<String, T>> {
+    let mut merged = BTreeMap::new();
+    for key in base.keys().chain(one.keys()).chain(other.keys()).collect::<BTreeSet<_>>() {
+        let value = either_change(base.get(key), one.get(key), other.get(key))?;
+        merged.extend(value.map(|value| (key.clone(), value.clone())));
+    }
+    Some(merged)
 }

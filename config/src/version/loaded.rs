@@ -46,6 +46,11 @@ impl LoadedConfig {
         self.canary.lock().clone()
     }
 
+    /// Whether this scenario looks after the team itself, so that its tasks say nothing of how the work fares.
+    pub fn is_housekeeping(&self, scenario: &str) -> bool {
+        self.catalogue.loaded().any(|entry| entry.is_housekeeping && entry.setup.scenario.name == scenario)
+    }
+
     /// A channel that cannot send is named before any model is paid.
     pub fn check_ready(&self, entry: &LoadedScenario, task: &Submission) -> Result<(), Error> {
         entry.check_ready(&self.no_key.lock())?;

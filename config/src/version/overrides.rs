@@ -39,6 +39,10 @@ pub fn apply(key: &str, value: &str, given: &mut Unresolved) -> Result<(), Error
     if table == "scenarios" {
         let source = ScenarioSource { text: value.into(), path: Some(format!("{rest}.toml (override)").into()) };
         given.scenario_files.get_or_insert_default().push((rest.into(), Ok(source)));
+    } else if table == "schedules" {
+        let is_on = value.trim().to_lowercase().parse().or(Err(faulty("give true or false")))?;
+        // The switch of a schedule that has left the file must not stand in the way of that.
+        given.config.schedules.get_mut(name).into_iter().for_each(|schedule| schedule.enabled = Some(is_on));
     } else if table == "tools" && name.is_empty() {
         let tool: ToolConfig = from_toml(value, key)?;
         tool.steps.as_ref().ok_or_else(|| faulty("an override declares only a tool with `steps`"))?;
@@ -112,6 +116,9 @@ impl LoadedConfig {
             values
                 .insert(format!("tools.{}.effect", tool.name), json!(tool.effect).as_str().unwrap_or_default().into());
         }
+        for schedule in &self.schedules {
+            values.insert(format!("schedules.{}.enabled", schedule.name), schedule.is_enabled().to_string());
+        }
         let declared = self.content.overrides.iter().filter(|(key, _)| names_a_whole("tools.", key));
         values.extend(declared.map(|(key, edit)| (key.clone(), edit.value.clone())));
         values.extend(self.catalogue.texts.iter().map(|(name, text)| (format!("scenarios.{name}"), text.clone())));
@@ -137,7 +144,7 @@ impl LoadedConfig {
                 let key = excerpt(key, 80);
                 let nearest =
                     Some(did_you_mean(&key, values.keys().map(String::as_str))).filter(|hint| hint.ends_with('?'));
-                let forms = "write agents.ROLE.FIELD, tools.NAME.policy, tools.NAME.effect or scenarios.NAME";
+                let forms = "write agents.ROLE.FIELD, tools.NAME.policy, tools.NAME.effect, schedules.NAME.enabled or scenarios.NAME";
                 Error::invalid(format!("`{key}` cannot be overridden"), nearest.unwrap_or(forms.into()))
             })?;
             if value.len() > MAX_VALUE_BYTES {

@@ -140,18 +140,22 @@ fn compare(old: &[Outcome], new: &[Outcome]) -> Vec<Comparison> {
 /// The outcomes of the tasks that have drawn a lot in one rollout.
 pub struct RolloutTally<'a> {
     canary: &'a Canary,
+    /// The version that the trial began with. It goes on under a new number after each unrelated change.
+    first_version: u32,
     old: Vec<Outcome>,
     new: Vec<Outcome>,
 }
 
 impl<'a> RolloutTally<'a> {
-    pub fn new(canary: &'a Canary) -> Self {
-        Self { canary, old: Vec::new(), new: Vec::new() }
+    pub fn new(canary: &'a Canary, first_version: u32) -> Self {
+        Self { canary, first_version, old: Vec::new(), new: Vec::new() }
     }
 
     /// Counts a task, if it took part and has an outcome.
     pub fn add(&mut self, account: &Account) {
-        if let Some(draw) = account.draw.filter(|draw| draw.version == self.canary.config.version) {
+        if let Some(draw) =
+            account.draw.filter(|draw| (self.first_version..=self.canary.config.version).contains(&draw.version))
+        {
             let side = if draw.got_it { &mut self.new } else { &mut self.old };
             side.extend(Outcome::of(account));
         }

@@ -182,7 +182,8 @@ mod tests {
 
     #[test]
     fn a_retry_goes_without_its_setup_since_only_the_hash_would_arrive() {
-        assert!(matches!(forwarded(Input::Retry(Some(Pinned::default()))), Some(Input::Retry(None))));
+        let retry = Input::Retry { by: Some("lee".into()), setup: Some(Pinned::default()) };
+        assert!(matches!(forwarded(retry), Some(Input::Retry { by: Some(_), setup: None })));
     }
 
     #[test]

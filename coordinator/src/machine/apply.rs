@@ -110,7 +110,7 @@ impl Task {
                     self.waiting.clear();
                 }
             }
-            Event::Reconnected => {}
+            Event::Reconnected | Event::RetryAsked { .. } => {}
             Event::Restored => self.restored(),
             Event::Interrupted => {
                 self.crashes += 1;
@@ -120,12 +120,12 @@ impl Task {
                 step.status = Status::Pending;
                 step.calls.retain(|number, _| !forget.contains(number));
             }),
-            Event::Forked { parent, effects, by } => {
+            Event::Forked { parent, effects, by, idempotency_key } => {
                 self.created_at = record.at;
                 self.submission = Arc::new(Submission {
                     parent: Some(*parent),
                     by: by.clone(),
-                    idempotency_key: None,
+                    idempotency_key: idempotency_key.clone(),
                     ..(*self.submission).clone()
                 });
                 self.forked(effects);

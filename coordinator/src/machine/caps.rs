@@ -40,6 +40,7 @@ impl Meter {
         self.usage.input_tokens += u64::from(spent.input_tokens);
         self.usage.output_tokens += u64::from(spent.output_tokens);
         self.usage.cached_tokens += u64::from(spent.cached_tokens);
+        self.usage.estimated_tokens += if spent.estimated { spent.tokens() } else { 0 };
         self.usage.cost_usd = self.spent.into();
         self.charge(day, spent.usd - reserved.usd);
     }

@@ -11,6 +11,7 @@ use super::{Ground, Moves, Refusal, items, publishing, replies};
 
 /// How the author of a blackboard entry begins if it is a person.
 pub const PERSON_AS_AUTHOR: &str = "person:";
+const OWN_VERSION: &str = "Go on from their own version: ";
 
 pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), Refusal> {
     let task = moves.task;
@@ -30,14 +31,15 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
     moves.record(Event::GateDecided { gate: number, decision: decision.clone() });
     let step = gate.step.clone().unwrap_or_default();
     let comment = decision.comment.as_deref().map(|comment| format!(" They said: {comment}")).unwrap_or_default();
-    let told = |what: &str| CallResult::Error(format!("{what}{comment}").into());
+    let own_version = decision.edit.as_deref().map(|edit| format!(" {OWN_VERSION}{edit}")).unwrap_or_default();
+    let told = |what: &str| CallResult::Error(format!("{what}{comment}{own_version}").into());
     let author = format!("{PERSON_AS_AUTHOR}{}", decision.by);
     let is_midway = task.steps.get(&step).is_some_and(|step| step.spec.back_to.is_some());
     match (&gate.subject, decision.decision) {
         (Subject::Plan(plan), Choice::Approve) => approve_plan(moves, &step, plan, &decision, &author)?,
         (Subject::Plan(plan), _) => {
             let plan = serde_json::to_string(plan).unwrap_or_default();
-            let objection = Some(format!("A person rejected this plan: {plan}{comment}").into());
+            let objection = Some(format!("A person rejected this plan: {plan}{comment}{own_version}").into());
             moves.record(Event::Restarted { step, objection });
         }
         (Subject::Tool { call, for_task, done_before, .. }, Choice::Approve) if decision.for_task => {
@@ -53,7 +55,12 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
         }
         (Subject::Review { draft, .. }, Choice::Approve) => accept_draft(moves, draft.is_some(), &decision, &author)?,
         (Subject::Review { redo, latest, .. }, _) => {
-            replies::send_back(moves, &step, redo, latest.iter().chain(&decision.comment).cloned().collect());
+            let edit = match &decision.edit {
+                Some(edit) if is_midway => Some(format!("A person sent this back. {OWN_VERSION}{edit}").into()),
+                _ => hand_edit_to_writer(moves, &decision, &author),
+            };
+            let objections = latest.iter().chain(&decision.comment).cloned().chain(edit);
+            replies::send_back(moves, &step, redo, objections.collect());
         }
         (Subject::Question { call, .. } | Subject::UncertainEffect(call), Choice::Answer) => {
             settle(moves, step, call, CallResult::Output(decision.comment.clone().unwrap_or_default()));
@@ -66,7 +73,8 @@ pub fn decide(moves: &mut Moves, number: u32, decision: Decision) -> Result<(), 
             settle(moves, step, call, told(what));
         }
         (Subject::Publish { .. }, Choice::Approve) => publishing::approve(moves, step, &decision, &author)?,
-        (Subject::Publish { .. }, _) => publishing::reject(moves, gate, &decision),
+        (Subject::Publish { .. }, Choice::Skip) => publishing::skip(moves, step, &decision, &author),
+        (Subject::Publish { .. }, _) => publishing::reject(moves, gate, &decision, &author),
         (&Subject::Budget { cap, allowance, grant, day, .. }, Choice::Approve) => {
             let allowance = allowance + decision.amount.unwrap_or(grant);
             moves.record(Event::Granted { cap, step: gate.step.clone(), allowance, day });
@@ -93,13 +101,16 @@ fn check_form(kind: GateKind, decision: &Decision) -> Result<(), Refusal> {
         Choice::Answer if choices.answer.is_none() => {
             return refuse("takes no answer", "use `approve` or `reject`");
         }
+        Choice::Skip if choices.skip.is_none() => {
+            return refuse("cannot be skipped", "only a publish gate can");
+        }
         Choice::Answer if decision.comment.as_ref().is_none_or(|text| text.trim().is_empty()) => {
             return refuse("got an empty answer", "give the answer's text, or use `reject`");
         }
         _ => {}
     }
-    if decision.edit.is_some() && !(approves && choices.editable.is_some()) {
-        return refuse("has nothing to edit", "an edit goes with approving a plan, a tool call or a draft");
+    if decision.edit.is_some() && choices.editable.is_none() {
+        return refuse("has nothing to edit", "an edit goes with a plan, a tool call or a draft");
     }
     if decision.edit.as_ref().is_some_and(|edit| edit.trim().is_empty()) {
         return refuse("got an empty edit", "give the whole new version");
@@ -163,6 +174,12 @@ pub fn replace_draft(moves: &mut Moves, person: &str, draft: &Text) {
     if let Some(check) = task.steps.values().find(|step| step.spec.key() == FIGURES) {
         moves.record(Event::Restarted { step: check.spec.id.clone(), objection: None });
     }
+}
+
+/// Makes a rejection's edit the draft that the next round starts from, and returns the objection that says so.
+pub fn hand_edit_to_writer(moves: &mut Moves, decision: &Decision, person: &str) -> Option<Text> {
+    moves.write(person, [(moves.task.setup().scenario.deliverable.clone(), decision.edit.clone()?)]);
+    Some("A person edited the draft before sending it back, and the last draft is theirs. Keep their changes.".into())
 }
 
 /// The work goes on behind a check within the graph. One that has failed keeps its result, so the failure shows.

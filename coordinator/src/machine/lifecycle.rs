@@ -56,7 +56,7 @@ pub fn recover(moves: &mut Moves) {
     }
 }
 
-pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
+pub fn retry(moves: &mut Moves, by: Option<String>, setup: Option<Pinned>) -> Result<(), Refusal> {
     let task = moves.task;
     let id = moves.task.id.short();
     if !task.view().can_be_retried() {
@@ -72,6 +72,7 @@ pub fn retry(moves: &mut Moves, setup: Option<Pinned>) -> Result<(), Refusal> {
             hint,
         ));
     }
+    moves.events.extend(by.map(|by| Event::RetryAsked { by }));
     if let Some(setup) = setup.filter(|new| new.version != task.pinned.version && task.can_run_under(&new.setup)) {
         moves.record(reconfigured(task, setup));
     }

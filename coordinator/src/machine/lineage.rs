@@ -10,11 +10,18 @@ use guildhall_protocol::{
 use super::steps::{Status, StepState};
 use super::{Ground, Refusal, Task, item_redos, lifecycle};
 
+/// Who asks for a child task. A request that comes twice with one key makes one task.
+#[derive(Clone, Debug, Default)]
+pub struct Asker {
+    pub by: Option<String>,
+    pub idempotency_key: Option<String>,
+}
+
 /// The first events of a task that changes `parent`'s deliverable as `goal` says.
 pub fn follow_up(
     parent: &Task,
     goal: Text,
-    by: Option<String>,
+    Asker { by, idempotency_key }: Asker,
     utc_offset: i32,
     setup: Pinned,
 ) -> Result<Vec<Event>, Refusal> {
@@ -33,7 +40,7 @@ pub fn follow_up(
         earlier_goals,
         utc_offset,
         by,
-        idempotency_key: None,
+        idempotency_key,
         workspace: old.first_workspace().clone(),
         origin: None,
         ..(**old).clone()
@@ -110,7 +117,7 @@ pub fn fork(
     journal: &[Record],
     at: Seq,
     child: TaskId,
-    by: Option<String>,
+    Asker { by, idempotency_key }: Asker,
     setup: Pinned,
 ) -> Result<(Vec<Record>, Vec<Event>), Refusal> {
     let Some(mut copy) = journal.get(..at as usize).filter(|_| at > 0).map(<[Record]>::to_vec) else {
@@ -136,7 +143,8 @@ pub fn fork(
     }
     // What the parent did after that point has happened all the same.
     let effects = Task::of(parent, journal).effects.into_iter().map(|past| past.what).collect();
-    let mut events = vec![Event::Forked { parent, effects, by }, lifecycle::reconfigured(&then, setup)];
+    let mut events =
+        vec![Event::Forked { parent, effects, by, idempotency_key }, lifecycle::reconfigured(&then, setup)];
     events.extend(lifecycle::reopen_failed(&then));
     Ok((copy, events))
 }

@@ -36,7 +36,7 @@ mod views;
 use guildhall_protocol::{Decision, Envelope, Event, Millis, Payload, Pinned, Record, Text, Usd};
 use serde::{Deserialize, Serialize};
 
-pub use lineage::{follow_up, fork};
+pub use lineage::{Asker, follow_up, fork};
 use moves::Moves;
 pub use steps::Lookup;
 pub use task::Task;
@@ -63,7 +63,11 @@ pub enum Input {
         by: String,
     },
     /// Go on with a failed task, under this setup if one is given. Another node gets none.
-    Retry(#[serde(skip)] Option<Pinned>),
+    Retry {
+        by: Option<String>,
+        #[serde(skip)]
+        setup: Option<Pinned>,
+    },
     /// The task was read from disk, so whatever it shows as running is not.
     Recover,
     /// The task comes from an export.
@@ -151,7 +155,7 @@ pub fn decide(task: &Task, input: Input, around: Surroundings) -> Result<(Vec<Ev
         Input::Decide { gate, decision } => decisions::decide(&mut moves, gate, decision)?,
         Input::Cancel { by } => lifecycle::cancel(&mut moves, &by)?,
         Input::Withdraw { by } => publishing::withdraw(&mut moves, by)?,
-        Input::Retry(setup) => lifecycle::retry(&mut moves, setup)?,
+        Input::Retry { by, setup } => lifecycle::retry(&mut moves, by, setup)?,
         Input::Recover => lifecycle::recover(&mut moves),
         Input::Restore => restoring::restore(&mut moves),
         Input::Resume if caps::withdraw_daily_gates(&mut moves) => {}

@@ -109,12 +109,24 @@ pub fn approve(moves: &mut Moves, step: String, decision: &Decision, person: &st
     }
 }
 
-pub fn reject(moves: &mut Moves, gate: &OpenGate, decision: &Decision) {
+pub fn reject(moves: &mut Moves, gate: &OpenGate, decision: &Decision, person: &str) {
     let task = moves.task;
     let Some(step) = gate.step.as_ref().and_then(|id| task.steps.get(id)) else { return };
-    let objection = decision.comment.clone().unwrap_or("A person would not publish this. Write it anew.".into());
+    let edit = decisions::hand_edit_to_writer(moves, decision, person);
+    let mut objections: Vec<_> = decision.comment.clone().into_iter().chain(edit).collect();
+    if objections.is_empty() {
+        objections.push("A person would not publish this. Write it anew.".into());
+    }
     let writer = task.step_to_redo(&step.spec, None).unwrap_or(&step.spec.id);
-    replies::send_back(moves, &step.spec.id, writer, vec![objection]);
+    replies::send_back(moves, &step.spec.id, writer, objections);
+}
+
+/// The task completes with its draft, or with the person's own version, and sends nothing.
+pub fn skip(moves: &mut Moves, step: String, decision: &Decision, person: &str) {
+    if let Some(draft) = &decision.edit {
+        decisions::replace_draft(moves, person, draft);
+    }
+    moves.record(Event::StepSkipped { step });
 }
 
 pub fn withdraw(moves: &mut Moves, by: String) -> Result<(), Refusal> {

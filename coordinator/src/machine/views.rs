@@ -2,31 +2,33 @@
 
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Enclosures, Evidence, FIGURES, FILLED_BLOCKS, Figures, FilledBlock, GatedCall, KeptFile, State, StepStanding,
-    StepView, Subtask, TaskView, Text, kept_files, without_item,
+    Effect, Enclosures, Evidence, FIGURES, FILLED_BLOCKS, Figures, FilledBlock, GatedCall, KeptFile, State,
+    StepStanding, StepView, Subtask, TaskView, Text, kept_files, without_item,
 };
 
 use super::Task;
-use super::steps::{Phase, Status, StepState};
+use super::steps::{CallState, Phase, Status, StepState};
 
 impl Task {
     pub fn view(&self) -> TaskView {
         let mut view = TaskView::default().with_progress(self.progress());
         view.id = self.id;
         view.goal = self.submission.goal.to_string();
+        view.first_goal = self.submission.earlier_goals.first().map(Text::to_string);
         view.scenario.clone_from(&self.setup().scenario.name);
         view.target.clone_from(&self.submission.target);
         view.labels.clone_from(&self.submission.labels);
         view.parent = self.submission.parent;
         view.workspace = Some(self.submission.first_workspace().clone());
         view.has_attachments = Some(!self.submission.attachments.is_empty());
+        view.attachments = self.submission.attachments.keys().cloned().collect();
         view.restored = self.is_restored;
         view.submitted_by = self.submission.by.clone();
         view.priority = self.submission.priority;
         view.created_at = self.created_at;
         view.config_version = self.setup().config_version;
         view.output = self.draft().filter(|_| self.state == State::Completed).map(Text::to_string);
-        view.error = self.error.as_ref().map(|error| format!("{error}{}", self.doubts()));
+        view.error = self.error.as_ref().map(|error| format!("{error}{}{}", self.doubts(), self.effects_under_way()));
         view.failed_items = self.failed_items();
         let figures = self.figures();
         view.gates = self.gates.values().map(|gate| gate.view(self.id, &figures)).collect();
@@ -43,6 +45,7 @@ impl Task {
         view.grades = self.board.entries().filter_map(|entry| Some((entry.key.clone(), entry.grade?))).collect();
         view.wait_cause = self.waiting().map(|waiting| waiting.cause);
         let gate = view.gates.first().map(|gate| format!("{} gate {}", gate.kind, gate.id.short()));
+        view.approved = self.steps.values().any(|step| step.consent.is_some());
         view.publish_at = self.publish_at();
         view.published = self.receipts();
         let time =
@@ -95,6 +98,17 @@ impl Task {
             format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
         };
         calls.filter_map(|(number, call)| call.as_run(*number)).map(doubt).collect()
+    }
+
+    /// An end stops no effect that has begun. Its result is recorded when it comes.
+    fn effects_under_way(&self) -> String {
+        let acts = |call: &CallState| matches!(call.phase, Phase::Running { effect, .. } if effect != Effect::ReadOnly);
+        let calls = self.out.keys().filter_map(|id| self.steps.get(id)).flat_map(|step| &step.calls);
+        let warning = |run: GatedCall| match self.setup().channel_of(&run.tool) {
+            Some(channel) => format!("; a message was being sent to {channel}, and may have gone out"),
+            None => format!("; a call of `{}` was under way, and may have taken effect", run.tool),
+        };
+        calls.filter(|(_, call)| acts(call)).filter_map(|(number, call)| call.as_run(*number)).map(warning).collect()
     }
 
     pub fn filled_blocks(&self) -> Vec<FilledBlock> {

@@ -32,5 +32,5 @@ pub use number_format::NumberFormat;
 pub use picture::{Image, Images, images, picture_format};
 pub use read::mail::attachment;
 pub use read::{is_converted, plain_text, text, text_from};
-pub use render::{InlinePicture, MailBody, REPORT_CSS, csv_of_rows, markdown_text};
+pub use render::{InlinePicture, MailBody, REPORT_CSS, SourceLink, csv_of_rows, markdown_text};
 pub use report::*;

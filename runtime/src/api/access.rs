@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use guildhall_config::NewTask;
+use guildhall_config::{LoadedScenario, NewTask};
 use guildhall_learning::Proposed;
-use guildhall_protocol::{Error, ErrorKind, TaskId};
+use guildhall_protocol::{Error, ErrorKind, Event, GateKind, Record, TaskId};
 
 use super::Context;
 use crate::hall::TaskHandle;
@@ -36,8 +36,7 @@ impl Context {
     /// that later tasks are told.
     fn reads_other_tasks(&self, scenario: Option<&str>) -> bool {
         let config = self.hall.rooms.engine.current_config();
-        let Ok(entry) = config.catalogue.get(scenario) else { return false };
-        entry.setup.tools.values().any(|tool| tool.properties.reads_other_tasks && !tool.opens_proposal())
+        config.catalogue.get(scenario).is_ok_and(LoadedScenario::reads_other_tasks)
     }
 
     /// A token may give a workspace only by its name, so that no path needs judging.
@@ -54,6 +53,20 @@ impl Context {
         };
         let message = "that is not the name of a configured workspace that this token may use";
         Err(Error::new(ErrorKind::Forbidden, message, hint))
+    }
+
+    /// A submitter decides only the questions of their own tasks.
+    pub(super) async fn check_decider(&self, gate: &str) -> Result<(), Error> {
+        let Some(caller) = &self.caller else { return Ok(()) };
+        let Err(refusal) = caller.require(Role::Approver) else { return Ok(()) };
+        let (task, number) = split_gate(gate);
+        let Ok(task) = self.hall.task(task).await else { return Err(refusal) };
+        // The journal has closed gates too, so that a late answer is told that it is late.
+        let is_the_question = |record: &Record| match &record.event {
+            Event::GateOpened { gate } => Some(gate.number) == number && gate.subject.kind() == GateKind::Question,
+            _ => false,
+        };
+        if self.hall.tasks.records(task.id()).await?.iter().any(is_the_question) { Ok(()) } else { Err(refusal) }
     }
 
     /// Only an admin may approve a proposal that changes the configuration.
@@ -94,7 +107,11 @@ impl Context {
         if self.caller.as_ref().is_none_or(|caller| caller.role == Role::Admin) {
             return Ok(task);
         }
-        let folder = self.hall.tasks.rebuild(task.id()).await?.submission().first_workspace().clone();
+        let folder = match task.summary().await?.workspace.clone() {
+            Some(folder) => folder,
+            // Format 1 has it only in the journal.
+            None => self.hall.tasks.rebuild(task.id()).await?.submission().first_workspace().clone(),
+        };
         let config = self.hall.rooms.engine.current_config();
         let is_configured = folder == config.workspace || config.workspaces.values().any(|known| *known == folder);
         if is_configured || folder.as_os_str().is_empty() {

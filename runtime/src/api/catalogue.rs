@@ -44,6 +44,28 @@ impl Operation for GetScenario {
     }
 }
 
+/// Runs the query that an input of a scenario takes its choices from.
+pub struct GetChoices {
+    pub scenario: String,
+    pub input: String,
+}
+
+impl Operation for GetChoices {
+    type Reply = Vec<String>;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Catalogue(Startup::default())
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        let Some(tool) = cx.hall.scenario(&self.scenario)?.choices_from.remove(&self.input) else {
+            return Ok(Vec::new());
+        };
+        crate::operations::choices(&cx.hall.rooms.engine, &tool).await
+    }
+}
+
 /// Lists the schedules, and the publications that wait for their time.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GetTimetable;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::wire::register;
-use super::{Context, Needs, Operation, Startup};
-use crate::{ConfigChange, ConfigStatus, Error, Role};
+use super::{ChangePreview, Context, Needs, Operation, Startup};
+use crate::{ConfigChange, ConfigStatus, Error, Override, Role};
 
 register!(GetConfig, GetConfigText, DiffConfig, ChangeConfig, Reload, Promote, RollBack);
 
@@ -59,6 +59,42 @@ impl Operation for GetEditableConfig {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         Ok(cx.hall.editable_config())
+    }
+}
+
+/// Reads the overrides that have been dropped within a day, so that they can be brought back.
+pub struct GetDroppedOverrides;
+
+impl Operation for GetDroppedOverrides {
+    type Reply = BTreeMap<String, Override>;
+    const ROLE: Role = Role::Admin;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Configuration(Startup::default().keeping_stored_version())
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.rooms.versions.dropped_overrides().await
+    }
+}
+
+/// Says what setting and dropping these overrides would do, or why it would be refused. It changes nothing.
+#[derive(Default)]
+pub struct PreviewChange {
+    pub set: BTreeMap<String, String>,
+    pub drop: Vec<String>,
+}
+
+impl Operation for PreviewChange {
+    type Reply = ChangePreview;
+    const ROLE: Role = Role::Admin;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Configuration(Startup::default().keeping_stored_version())
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.rooms.versions.preview(&self.set, &self.drop).await
     }
 }
 

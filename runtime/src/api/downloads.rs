@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::wire::register;
 use super::{Context, Needs, Operation};
 use crate::tasks::{Extent, render};
-use crate::{Error, ErrorKind, Format, Role, TaskId};
+use crate::{Error, ErrorKind, Format, Role, Task, TaskId};
 
 register!(RenderOutput, GetEnclosures);
 
@@ -102,7 +102,7 @@ fn by_name(files: Vec<File>) -> BTreeMap<String, Bytes> {
     files.into_iter().map(|file| (file.name, Bytes(file.content))).collect()
 }
 
-/// Gives a task's latest draft, if it has one, without the content of its files.
+/// Gives a task, and its latest draft if it has one, without the content of its files.
 pub struct GetOutline {
     pub task: String,
     /// What the address of a picture that a figure was read from begins with. Its id follows.
@@ -110,7 +110,7 @@ pub struct GetOutline {
 }
 
 impl Operation for GetOutline {
-    type Reply = Option<Report>;
+    type Reply = (Task, Option<Report>);
     const ROLE: Role = Role::Viewer;
 
     fn needs(&self) -> Needs<'_> {
@@ -139,5 +139,24 @@ impl Operation for GetPicture {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         cx.hall.task(self.task).await?.picture(&self.picture).await
+    }
+}
+
+/// Gives a file that a task was given.
+pub struct GetAttachment {
+    pub task: String,
+    pub name: String,
+}
+
+impl Operation for GetAttachment {
+    type Reply = Bytes;
+    const ROLE: Role = Role::Submitter;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        cx.hall.tasks.attachment(cx.hall.task(self.task).await?.id(), &self.name).await
     }
 }

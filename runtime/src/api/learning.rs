@@ -65,6 +65,25 @@ impl Operation for Forget {
     }
 }
 
+/// Stops using a lesson or a template, and keeps it for a week, or brings such a one back.
+pub struct SetForgotten {
+    pub id: String,
+    pub is_forgotten: bool,
+}
+
+impl Operation for SetForgotten {
+    type Reply = ();
+    const ROLE: Role = Forget::ROLE;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        guildhall_learning::set_forgotten(&cx.hall.tasks, &self.id, self.is_forgotten).await
+    }
+}
+
 /// Takes back what a `finalize` applied.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct UndoFinalize {

@@ -18,6 +18,8 @@ mod task_commands;
 mod tokens;
 pub(crate) mod wire;
 
+use guildhall_coordinator::machine::Asker;
+
 pub use access::LOOK_BACK_ROLE;
 pub use catalogue::*;
 pub use config::*;
@@ -32,11 +34,13 @@ pub use tokens::*;
 pub use wire::{Handler, Remote, Request, handlers, other_release};
 
 pub use crate::hall::Startup;
-pub use crate::operations::{Overview, Period, ScheduleInfo, Timetable};
+pub use crate::operations::{Overview, Period, ScheduleInfo, ScheduleRun, Timetable};
 pub use crate::tasks::{Caller, Status};
+pub use crate::versions::ChangePreview;
 use crate::{Error, Guildhall, NewTask, Role};
 pub use guildhall_config::{
-    AgentInfo, DEFAULT_SCENARIO, Definitions, Missed, Sample, ScenarioInfo, SkillInfo, TargetInfo,
+    AgentInfo, DEFAULT_SCENARIO, Definitions, InputLabels, Labels, Missed, STARTER_SCENARIO, Sample, ScenarioInfo,
+    SkillInfo, TargetInfo, check_scenario_name,
 };
 pub use guildhall_learning::{Learned, Lesson, Proposal, ProposalState, Proposed, Template};
 
@@ -87,6 +91,10 @@ impl Context {
 
     fn with_token(hall: &Guildhall, caller: &Caller) -> Self {
         Self { hall: hall.seen_by(caller), by: caller.name.clone(), caller: Some(caller.clone()) }
+    }
+
+    fn asker(&self, idempotency_key: Option<String>) -> Asker {
+        Asker { by: Some(self.by.clone()), idempotency_key }
     }
 
     async fn call<O: Operation>(self, operation: O) -> Result<O::Reply, Error> {

@@ -32,6 +32,7 @@ impl Operation for Submit {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RunSchedule {
     pub name: String,
+    pub idempotency_key: Option<String>,
 }
 
 impl Operation for RunSchedule {
@@ -43,12 +44,12 @@ impl Operation for RunSchedule {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        let task = cx.hall.rooms.schedules.run_now(&cx.hall.tasks, &self.name, cx.by.clone()).await?;
+        let task = cx.hall.rooms.schedules.run_now(&cx.hall.tasks, &self.name, cx.asker(self.idempotency_key)).await?;
         cx.hall.tasks.status(task).await
     }
 }
 
-/// Decides a gate, and carries its task on.
+/// Decides a gate, and carries its task on. That needs an approver, but for a question on a submitter's own task.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Decide {
     pub gate: String,
@@ -59,7 +60,7 @@ pub struct Decide {
 
 impl Operation for Decide {
     type Reply = Task;
-    const ROLE: Role = Role::Approver;
+    const ROLE: Role = Role::Submitter;
 
     fn needs(&self) -> Needs<'_> {
         Needs::StoredTasks
@@ -67,6 +68,7 @@ impl Operation for Decide {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let mut decision = self.decision.by(&cx.by);
+        cx.check_decider(&self.gate).await?;
         if decision.decision == Choice::Approve {
             cx.check_approval(&self.gate).await?;
         }
@@ -158,7 +160,7 @@ impl Operation for Retry {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let task = cx.controlled_task(&self.task).await?;
-        task.retry().await?;
+        cx.hall.tasks.retry(task.id(), Some(cx.by.clone())).await?;
         task.summary().await
     }
 }
@@ -168,6 +170,7 @@ impl Operation for Retry {
 pub struct Revise {
     pub task: String,
     pub change: String,
+    pub idempotency_key: Option<String>,
 }
 
 impl Operation for Revise {
@@ -180,7 +183,7 @@ impl Operation for Revise {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let parent = cx.parent_task(&self.task).await?;
-        let child = cx.hall.tasks.revise(parent.id(), &self.change, Some(cx.by.clone())).await?;
+        let child = cx.hall.tasks.revise(parent.id(), &self.change, cx.asker(self.idempotency_key)).await?;
         cx.hall.tasks.status(child).await
     }
 }
@@ -190,6 +193,7 @@ impl Operation for Revise {
 pub struct Fork {
     pub task: String,
     pub at: Seq,
+    pub idempotency_key: Option<String>,
 }
 
 impl Operation for Fork {
@@ -202,7 +206,7 @@ impl Operation for Fork {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
         let parent = cx.parent_task(&self.task).await?;
-        let child = cx.hall.tasks.fork(parent.id(), self.at, Some(cx.by.clone())).await?;
+        let child = cx.hall.tasks.fork(parent.id(), self.at, cx.asker(self.idempotency_key)).await?;
         cx.hall.tasks.status(child).await
     }
 }

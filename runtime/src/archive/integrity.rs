@@ -74,7 +74,10 @@ impl Archive {
                 return Err(Error::new(ErrorKind::Store, "an attachment or a result has changed on disk", hint));
             }
         }
-        let is_same = view.clone().with_progress(task.progress()) == view
+        let mut progress = task.progress();
+        // Format 1 did not store how many of the tokens were estimated.
+        progress.usage.estimated_tokens = progress.usage.estimated_tokens.min(view.usage.estimated_tokens);
+        let is_same = view.clone().with_progress(progress) == view
             && account == Some(&digest(&Books::of(&records).account(&task)));
         let hint = "`guildhall export`, and `import` into a new data directory, makes them anew";
         is_same.then_some(()).ok_or_else(|| {

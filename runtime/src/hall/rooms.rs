@@ -169,7 +169,10 @@ impl Controls for Rooms {
     }
 
     async fn try_overrides(&self, set: &BTreeMap<String, String>) -> Result<String, Error> {
-        self.versions.try_overrides(set).await
+        let preview = self.versions.preview(set, &[]).await?;
+        let ended = preview.on_trial.filter(|_| preview.ends_trial);
+        Ok(ended.map(|version| format!("It ends the rollout of version {version}.\n\n")).unwrap_or_default()
+            + &preview.diff)
     }
 
     async fn set_overrides(&self, set: BTreeMap<String, String>, by: String) -> Result<(), Error> {

@@ -64,17 +64,17 @@ impl TaskHandle {
     /// Carries a failed task on from where it failed, under today's configuration if that has its roles and models.
     /// Failed items are done again, also those of a completed task.
     pub async fn retry(&self) -> Result<(), Error> {
-        self.hall.tasks.retry(self.id).await
+        self.hall.tasks.retry(self.id, None).await
     }
 
     /// Starts a child task that changes this one's deliverable, and does only the new work.
     pub async fn revise(&self, change: &str) -> Result<TaskHandle, Error> {
-        Ok(self.hall.handle(self.hall.tasks.revise(self.id, change, None).await?))
+        Ok(self.hall.handle(self.hall.tasks.revise(self.id, change, Default::default()).await?))
     }
 
     /// Starts a task that has this one's journal up to `seq`, and goes on under today's configuration.
     pub async fn fork(&self, seq: Seq) -> Result<TaskHandle, Error> {
-        Ok(self.hall.handle(self.hall.tasks.fork(self.id, seq, None).await?))
+        Ok(self.hall.handle(self.hall.tasks.fork(self.id, seq, Default::default()).await?))
     }
 
     /// A picture that one of the task's models was shown, by the id of a [`PictureLink`](crate::PictureLink).

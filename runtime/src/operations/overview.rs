@@ -17,8 +17,12 @@ const MAX_DAYS: u32 = 366;
 #[doc(hidden)]
 pub struct Overview {
     /// The figures by date in UTC, up to today. A task counts on the day of its end, and money on the day of its call.
+    /// Housekeeping counts only in what was spent.
     pub days: BTreeMap<String, Period>,
     pub total: Period,
+    /// The tasks that have ended in these days or have yet to, by scenario.
+    #[serde(default)]
+    pub scenarios: BTreeMap<String, u64>,
     /// The failed tasks, by the role or the gate at fault.
     pub failures: BTreeMap<String, u64>,
     /// The open gates, by kind.
@@ -94,6 +98,8 @@ pub async fn overview(engine: &Engine, tasks: &Tasks, days: u32) -> Result<Overv
     let mut by_day: BTreeMap<_, _> = (first..=today).map(|day| (day, Tally::default())).collect();
     let mut total = Tally::default();
     let mut failures = BTreeMap::new();
+    let mut scenarios = BTreeMap::new();
+    let config = engine.current_config();
     let mut accounts = Accounts::since(engine, Millis(u64::from(first) * Millis::IN_A_DAY));
     while let Some(account) = tasks.next_visible(&mut accounts).await? {
         for line in &account.lines {
@@ -101,6 +107,10 @@ pub async fn overview(engine: &Engine, tasks: &Tasks, days: u32) -> Result<Overv
                 day.0.spent += line.spent;
                 total.0.spent += line.spent;
             }
+        }
+        *scenarios.entry(account.scenario.clone()).or_default() += 1;
+        if config.is_housekeeping(&account.scenario) {
+            continue;
         }
         if let Some(day) = account.ended_at.and_then(|end| by_day.get_mut(&end.day())) {
             day.count(&account);
@@ -114,6 +124,7 @@ pub async fn overview(engine: &Engine, tasks: &Tasks, days: u32) -> Result<Overv
     Ok(Overview {
         days: by_day.into_iter().map(|(day, tally)| (date_of(day), tally.finish())).collect(),
         total: total.finish(),
+        scenarios,
         failures,
         oldest_gate: gates.values().map(|(_, oldest)| *oldest).min(),
         open_gates: gates.into_iter().map(|(kind, (count, _))| (kind, count)).collect(),

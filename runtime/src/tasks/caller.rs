@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use guildhall_protocol::{Error, ErrorKind};
+use guildhall_learning::Proposed;
+use guildhall_protocol::{Error, ErrorKind, Gate, GateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,8 @@ use super::task::Task;
 pub enum Role {
     /// Reads every task, without its attachments.
     Viewer,
-    /// Submits tasks, and reads, exports, cancels, resumes, retries, revises and forks their own.
+    /// Submits tasks, and reads, exports, cancels, resumes, retries, revises and forks their own. Answers the
+    /// questions that agents ask in those.
     Submitter,
     /// Decides gates, and does those things to anyone's tasks.
     Approver,
@@ -69,6 +71,16 @@ impl Caller {
 
     pub(crate) fn may_see_work_of(&self, submitter: Option<&str>) -> bool {
         self.role != Role::Submitter || submitter == Some(&self.name)
+    }
+
+    /// Whether they may decide this gate of this task.
+    pub fn decides(&self, task: &Task, gate: &Gate) -> bool {
+        self.role >= Role::Approver || (gate.kind == GateKind::Question && self.controls(task))
+    }
+
+    /// Whether they may approve at a gate that they may decide.
+    pub fn approves(&self, gate: &Gate) -> bool {
+        !Proposed::is_for_an_admin(gate) || self.require(Role::Admin).is_ok()
     }
 
     /// Whether they may cancel, resume, retry, revise and fork this task.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::Disposition;
 use guildhall_config::checked_goal;
-use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Error, ErrorKind, Event, Seq, TaskId};
+use guildhall_coordinator::machine::{self, Asker, Input};
+use guildhall_protocol::{Error, ErrorKind, Event, Seq, TaskId, TaskView, Text};
 
 use super::Tasks;
 
@@ -14,23 +14,32 @@ use super::Tasks;
 const RESUMED_AT_ONCE: usize = 64;
 
 impl Tasks {
-    pub async fn retry(&self, id: TaskId) -> Result<(), Error> {
+    pub async fn retry(&self, id: TaskId, by: Option<String>) -> Result<(), Error> {
         let task = self.status(id).await?;
         if task.restored && task.can_be_retried() {
             self.give(id, Input::Restore).await?;
         }
         let current = self.engine.setup_for_new_work(&task.scenario).await;
-        self.give(id, Input::Retry(current.ok())).await
+        self.give(id, Input::Retry { by, setup: current.ok() }).await
     }
 
-    pub async fn revise(&self, id: TaskId, change: &str, by: Option<String>) -> Result<TaskId, Error> {
+    pub async fn revise(&self, id: TaskId, change: &str, asker: Asker) -> Result<TaskId, Error> {
+        let goal = checked_goal(change, self.engine.secrets())?;
+        let is_it = |earlier: &TaskView| earlier.parent == Some(id) && earlier.goal == *goal;
+        self.once(&asker, is_it, self.follow_up(id, goal.clone(), asker.clone())).await
+    }
+
+    pub async fn fork(&self, id: TaskId, seq: Seq, asker: Asker) -> Result<TaskId, Error> {
+        self.once(&asker, |earlier| earlier.parent == Some(id), self.branch(id, seq, asker.clone())).await
+    }
+
+    async fn follow_up(&self, id: TaskId, goal: Text, asker: Asker) -> Result<TaskId, Error> {
         let _no_purge = self.lineage.read().await;
         self.status(id).await?;
         let engine = &self.engine;
         let parent = self.rebuild(id).await?;
-        let goal = checked_goal(change, engine.secrets())?;
         let mut events =
-            machine::follow_up(&parent, goal, by, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
+            machine::follow_up(&parent, goal, asker, engine.utc_offset(), self.setup_for_child(&parent).await?)?;
         if let Some(Event::Submitted { submission, setup }) = events.first_mut() {
             Arc::make_mut(submission).recalled = guildhall_learning::recall(self, submission, &setup.setup).await?;
         }
@@ -40,13 +49,13 @@ impl Tasks {
         self.create(engine.world().task_id(), Vec::new(), events).await
     }
 
-    pub async fn fork(&self, id: TaskId, seq: Seq, by: Option<String>) -> Result<TaskId, Error> {
+    async fn branch(&self, id: TaskId, seq: Seq, asker: Asker) -> Result<TaskId, Error> {
         let _no_purge = self.lineage.read().await;
         let is_restored = self.status(id).await?.restored;
         let journal = self.records(id).await?;
         let child = self.engine.world().task_id();
         let setup = self.setup_for_child(&machine::Task::of(id, journal.iter().take(seq.max(1) as usize))).await?;
-        let (mut history, mut events) = machine::fork(id, &journal, seq, child, by, setup)?;
+        let (mut history, mut events) = machine::fork(id, &journal, seq, child, asker, setup)?;
         for record in &mut history {
             self.engine.blackboard().load_blobs(id, &mut record.event).await?;
         }

@@ -40,8 +40,10 @@ impl Tasks {
     }
 
     async fn check_decision(&self, task: &machine::Task, gate: u32, decision: &Decision) -> Result<(), Error> {
-        let Some(gate) = task.gate(gate).filter(|_| decision.decision == Choice::Approve) else { return Ok(()) };
-        if let Subject::Publish { parcels, .. } = &gate.subject {
+        // What goes back to an agent need not be finished.
+        let Some(gate) = task.gate(gate).filter(|_| decision.decision != Choice::Reject) else { return Ok(()) };
+        let publishes = decision.decision == Choice::Approve && gate.subject.kind() == GateKind::Publish;
+        if let (Subject::Publish { parcels, .. }, true) = (&gate.subject, publishes) {
             self.engine.current_config().channels.check_ready(parcels.iter().map(|parcel| &parcel.channel))?;
         }
         let Some(edit) = &decision.edit else { return Ok(()) };
@@ -56,7 +58,7 @@ impl Tasks {
             checked = checked.and_then(|()| guildhall_agents::check_edit(edit));
         }
         let briefing = gate.step.as_deref().and_then(|step| task.briefing(step));
-        if let Some(mut briefing) = briefing.filter(|_| checked.is_ok() && gate.subject.kind() == GateKind::Publish) {
+        if let Some(mut briefing) = briefing.filter(|_| checked.is_ok() && publishes) {
             // The edit's own figures are checked only once it is the draft.
             briefing.figures = Default::default();
             let resources = self.engine.team().resources();

@@ -25,8 +25,8 @@ pub struct Enclosure {
 }
 
 impl Task {
-    /// The deliverable, as the content of a file. While the task waits at a gate or for its time to be published, it
-    /// is the latest draft.
+    /// The deliverable, as the content of a file. While the task waits at a gate, or its approved draft has yet to
+    /// go out, it is the latest draft.
     pub fn render(&self, format: Format) -> Result<Vec<u8>, Error> {
         render(&*self.report(format)?, format)
     }
@@ -37,10 +37,10 @@ impl Task {
         Ok(files.map(|file| Enclosure { name: file.name, content: file.content }).collect())
     }
 
-    /// Whether a draft, if it has one, waits for a person or for its time.
+    /// Whether a draft, if it has one, waits for a person, or is approved and has yet to go out.
     #[doc(hidden)]
     pub fn draft_waits(&self) -> bool {
-        self.state != State::Completed && (!self.gates.is_empty() || self.publish_at.is_some())
+        self.state != State::Completed && (!self.gates.is_empty() || self.publish_at.is_some() || self.approved)
     }
 
     fn report(&self, format: Format) -> Result<Arc<Report>, Error> {
@@ -131,14 +131,15 @@ impl Tasks {
         Ok((report, draft.is_none()))
     }
 
-    /// The latest draft, for a page that gets its files and its pictures from elsewhere.
+    /// The task and its latest draft, for a page that gets its files and its pictures from elsewhere.
     pub async fn outline(
         &self,
         id: TaskId,
         address_of_picture: impl Fn(&str) -> Option<Arc<str>>,
-    ) -> Result<Option<Report>, Error> {
+    ) -> Result<(Task, Option<Report>), Error> {
         let parts = self.parts(id).await?;
-        Ok(parts.draft.as_ref().map(|draft| parts.deliverable(draft).outline(&address_of_picture)))
+        let report = parts.draft.as_ref().map(|draft| parts.deliverable(draft).outline(&address_of_picture));
+        Ok((parts.task, report))
     }
 
     /// One who may not read the task's attachments gets its charts, which are a part of the deliverable, and no file.

@@ -1,12 +1,13 @@
 //! The tasks and the shared space, as the learning workflow reads them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use guildhall_blackboard::Change;
-use guildhall_config::LoadedConfig;
+use guildhall_config::{LoadedConfig, Override};
 use guildhall_coordinator::machine;
 use guildhall_learning::{AccountRange, Journal, Memory, SharedChange, TaskStore};
 use guildhall_protocol::{Account, Error, Event, Millis, Submission, TaskId, TaskView};
@@ -23,6 +24,10 @@ impl TaskStore for Tasks {
 
     fn config(&self) -> Arc<LoadedConfig> {
         self.engine.current_config()
+    }
+
+    async fn overrides(&self) -> Result<BTreeMap<String, Override>, Error> {
+        self.versions.stored_overrides().await
     }
 
     fn memory(&self) -> &Memory {

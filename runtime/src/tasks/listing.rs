@@ -1,60 +1,19 @@
 //! Finding tasks and gates, and how busy the team is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use guildhall_blackboard::{Disposition, Page};
-use guildhall_protocol::{Error, ErrorKind, Gate, GateId, Millis, State, TaskId, TaskView};
+use guildhall_protocol::{Error, ErrorKind, Gate, GateId, Millis, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Tasks;
+use super::filter::Filter;
 use super::task::Task;
 
 /// The store is read in pages, so that a long search holds up no commit.
 const READ_AT_ONCE: usize = 200;
-
-/// Which tasks to list. All of its parts must hold.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[must_use]
-pub struct Filter {
-    states: Vec<State>,
-    words: Vec<String>,
-    labels: BTreeMap<String, String>,
-}
-
-impl Filter {
-    /// Only tasks in this state, or in another that is named too.
-    pub fn state(mut self, state: State) -> Self {
-        self.states.push(state);
-        self
-    }
-
-    /// Only tasks with each of these words, in any case, in their id, goal, scenario, submitter, labels or deliverable.
-    pub fn search(mut self, words: &str) -> Self {
-        self.words.extend(words.split_whitespace().map(str::to_lowercase));
-        self
-    }
-
-    /// Only tasks with this label.
-    pub fn label(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.labels.insert(name.into(), value.into());
-        self
-    }
-
-    fn admits(&self, task: &TaskView) -> bool {
-        let has_words = || {
-            let labels = task.labels.iter().map(|(name, value)| format!("{name}={value}"));
-            let texts = [&task.goal, &task.scenario].into_iter().chain(&task.submitted_by).chain(&task.output).cloned();
-            let text = texts.chain(labels).chain([task.id.to_string()]).collect::<Vec<_>>().join("\n").to_lowercase();
-            self.words.iter().all(|word| text.contains(word))
-        };
-        (self.states.is_empty() || self.states.contains(&task.state))
-            && self.labels.iter().all(|(name, value)| task.labels.get(name) == Some(value))
-            && (self.words.is_empty() || has_words())
-    }
-}
 
 /// What a running Guildhall works with, and how busy it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -115,7 +74,7 @@ impl Tasks {
     }
 
     pub async fn find(&self, filter: &Filter, before: Option<TaskId>, limit: usize) -> Result<Vec<Task>, Error> {
-        let unfinished_only = !filter.states.is_empty() && filter.states.iter().all(|state| !state.has_ended());
+        let unfinished_only = filter.admits_only_unfinished();
         let at_once = if *filter == Filter::default() && self.limited_caller().is_none() {
             limit.min(READ_AT_ONCE)
         } else {
@@ -127,8 +86,12 @@ impl Tasks {
             let tasks = self.engine.store().tasks(page).await?;
             let Some(last) = tasks.last() else { break };
             page.before = Some(last.id);
-            for task in tasks.into_iter().filter(|task| filter.admits(task)) {
-                if found.len() < limit && self.sees(&task).await? {
+            for mut task in tasks {
+                // Format 1 has these names only in the journal.
+                if filter.has_phrases() && task.has_attachments.is_none() {
+                    task.attachments = self.rebuild(task.id).await?.submission().attachments.keys().cloned().collect();
+                }
+                if found.len() < limit && filter.admits(&task) && self.sees(&task).await? {
                     found.push(self.as_shown(task).await?.into());
                 }
             }

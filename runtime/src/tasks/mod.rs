@@ -5,6 +5,8 @@ mod changing;
 mod deciding;
 mod deliverable;
 mod events;
+mod family;
+mod filter;
 mod learning_store;
 mod listing;
 mod outcomes;
@@ -26,7 +28,8 @@ pub use caller::{Caller, Role};
 pub(crate) use deciding::split_gate;
 pub use deliverable::{Enclosure, Extent, Format, render};
 pub use events::{DraftText, Event, Update};
-pub use listing::{Filter, Status};
+pub use filter::Filter;
+pub use listing::Status;
 pub use replay::{Difference, Replay};
 pub use task::Task;
 

@@ -6,7 +6,7 @@ use guildhall_coordinator::machine;
 use guildhall_protocol::{Effect, Entry, Error, ErrorKind, Event, Record, State, Step, TaskId};
 
 use super::Tasks;
-use super::listing::Filter;
+use super::filter::Filter;
 
 impl Tasks {
     pub async fn files(&self, id: TaskId) -> Result<TaskFiles, Error> {

@@ -3,8 +3,9 @@
 use guildhall_bus::News;
 use guildhall_config::did_you_mean;
 use guildhall_coordinator::machine::{self};
+use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
-    Blob, Board, Entry, Error, ErrorKind, Picture, Record, Seq, State, StepView, TaskId, WaitCause,
+    Blob, Board, Bytes, Entry, Error, ErrorKind, Picture, Record, Seq, State, StepView, TaskId, WaitCause,
 };
 
 use super::task::Task;
@@ -81,6 +82,16 @@ impl Tasks {
         })?;
         picture.blob = Blob::new(self.engine.blackboard().content(id, &picture.blob).await?);
         Ok(picture)
+    }
+
+    /// The content of a file that the task was given.
+    pub async fn attachment(&self, id: TaskId, name: &str) -> Result<Bytes, Error> {
+        let task = self.rebuild(id).await?;
+        let blob = task.submission().attachments.get(name).ok_or_else(|| {
+            let message = format!("task {} has no attachment `{}`", id.short(), excerpt(name, 100));
+            Error::new(ErrorKind::NotFound, message, "take its name from the task's `attachments`")
+        })?;
+        Ok(Bytes(self.engine.blackboard().content(id, blob).await?))
     }
 
     pub async fn rebuild(&self, id: TaskId) -> Result<machine::Task, Error> {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use guildhall_config::NewTask;
-use guildhall_coordinator::machine::{self, Input};
-use guildhall_protocol::{Error, ErrorKind, Event, Record, Submission, TaskId};
+use guildhall_coordinator::machine::{self, Asker, Input};
+use guildhall_protocol::{Error, ErrorKind, Event, Record, Submission, TaskId, TaskView};
 
 use super::Tasks;
 
@@ -46,8 +46,7 @@ impl Tasks {
         let Some(task) = self.engine.store().with_key(&key).await? else { return Ok(None) };
         let records = self.records(task).await?;
         if records.is_empty() {
-            let message = format!("the idempotency key was used for task {}, which has been purged", task.short());
-            return Err(Error::new(ErrorKind::Conflict, message, "use a new key for a new task"));
+            return Err(key_of_purged(task));
         }
         let first = machine::Task::of(task, records.first());
         let earlier = Submission {
@@ -59,14 +58,49 @@ impl Tasks {
             ..Submission::clone(first.submission())
         };
         if earlier != *submission || first.setup().scenario.name != scenario {
-            let message = format!("the idempotency key was used for task {}, which differs", task.short());
-            return Err(Error::new(ErrorKind::Conflict, message, "use a new key for a new task"));
+            return Err(key_of_another(task));
         }
         Ok(Some(task))
+    }
+
+    /// Makes a task, unless the asker's key has made one already. `is_it` says whether that is the same request's.
+    pub async fn once(
+        &self,
+        asker: &Asker,
+        is_it: impl Fn(&TaskView) -> bool,
+        make: impl Future<Output = Result<TaskId, Error>>,
+    ) -> Result<TaskId, Error> {
+        let Some(key) = &asker.idempotency_key else { return Box::pin(make).await };
+        guildhall_config::check_idempotency_key(key)?;
+        let key = Submission::unique_key_of(asker.by.as_deref().unwrap_or_default(), key);
+        let store = self.engine.store();
+        let earlier = match store.with_key(&key).await? {
+            Some(earlier) => earlier,
+            None => match Box::pin(make).await {
+                Ok(task) => return Ok(task),
+                // The store lets only one of two racing requests have the key.
+                Err(error) => store.with_key(&key).await?.ok_or(error)?,
+            },
+        };
+        match store.task(earlier).await? {
+            Some(task) if is_it(&task) => Ok(earlier),
+            Some(_) => Err(key_of_another(earlier)),
+            None => Err(key_of_purged(earlier)),
+        }
     }
 
     pub async fn create(&self, id: TaskId, history: Vec<Record>, events: Vec<Event>) -> Result<TaskId, Error> {
         self.engine.coordinator().create(id, history, Input::Open(events)).await?;
         Ok(id)
     }
+}
+
+fn key_of_another(task: TaskId) -> Error {
+    let message = format!("the idempotency key was used for task {}, which differs", task.short());
+    Error::new(ErrorKind::Conflict, message, "use a new key for a new task")
+}
+
+fn key_of_purged(task: TaskId) -> Error {
+    let message = format!("the idempotency key was used for task {}, which has been purged", task.short());
+    Error::new(ErrorKind::Conflict, message, "use a new key for a new task")
 }

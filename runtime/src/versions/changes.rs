@@ -1,6 +1,5 @@
 //! Reloading, editing, rolling out, promoting and rolling back.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,67 +9,11 @@ use guildhall_config::{
 };
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{Error, ErrorKind};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::Versions;
 use super::history::{History, LogEntry, VersionEvent};
+use super::request::ConfigChange;
 use super::status::ConfigStatus;
-
-/// A new version, made from the one in force.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[must_use]
-pub struct ConfigChange {
-    /// The text of another guildhall.toml. It needs `percent`.
-    file: Option<String>,
-    /// Overrides, by key.
-    set: BTreeMap<String, String>,
-    /// The keys of overrides to drop.
-    drop: Vec<String>,
-    /// The share of new tasks that try it. Alone, it changes the share of the running rollout.
-    #[schemars(extend("exclusiveMinimum" = 0, "exclusiveMaximum" = 100))]
-    percent: Option<f64>,
-    /// The change is refused unless this version is still in force.
-    based_on: Option<u32>,
-    /// Under a token, its name counts instead.
-    pub(crate) by: Option<String>,
-}
-
-impl ConfigChange {
-    /// Takes this text in place of `guildhall.toml`. Only a rollout can.
-    pub fn file(self, toml: impl Into<String>) -> Self {
-        Self { file: Some(toml.into()), ..self }
-    }
-
-    /// Overrides one of the keys of [`editable_config`](crate::Guildhall::editable_config), or adds
-    /// `scenarios.NAME` or `tools.NAME`.
-    pub fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.set.insert(key.into(), value.into());
-        self
-    }
-
-    /// Drops an override.
-    pub fn unset(mut self, key: impl Into<String>) -> Self {
-        self.drop.push(key.into());
-        self
-    }
-
-    /// Gives the version only this share of new tasks. With no other change, it sets the running rollout's share.
-    pub fn percent(self, percent: f64) -> Self {
-        Self { percent: Some(percent), ..self }
-    }
-
-    /// Has it refused unless this version is still in force.
-    pub fn based_on(self, version: u32) -> Self {
-        Self { based_on: Some(version), ..self }
-    }
-
-    /// Names its author.
-    pub fn by(self, name: impl Into<String>) -> Self {
-        Self { by: Some(name.into()), ..self }
-    }
-}
 
 fn conflict(message: impl Into<String>, hint: &str) -> Error {
     Error::new(ErrorKind::Conflict, message, hint)
@@ -107,16 +50,6 @@ impl Versions {
     pub async fn roll_back(self: &Arc<Self>, to: Option<u32>, by: String) -> Result<ConfigStatus, Error> {
         self.changing(by, move |turn| turn.roll_back(to)).await?;
         self.status().await
-    }
-
-    /// What these overrides would change, if they would be taken. It changes nothing.
-    pub async fn try_overrides(&self, set: &BTreeMap<String, String>) -> Result<String, Error> {
-        let current = self.engine.current_config();
-        let overrides = current.edited(set, &[], ("", Default::default()))?;
-        let content = Content { overrides, ..current.content.clone() };
-        let changes = diff::unified(("now", &current.content), ("proposed", &content));
-        self.loader.load(content, current.files.clone(), Some(&current)).await?.check_no_worse_than(&current)?;
-        Ok(changes)
     }
 
     /// With no `by`, nobody has asked, and files that were taken before do not undo a rollback.
@@ -216,7 +149,7 @@ impl Turn {
             // A secret that is new in the files is known only now.
             config.content.text = redaction::redact(&config.files.config.source, &config.secrets);
             let note = diff::summary(old, &config.content);
-            return self.put_in_force(config, note, Some(digest)).await;
+            return self.put_in_force_beside_trial(config, note, Some(digest)).await;
         }
         let config = self.resolved(old.clone(), files).await?;
         self.renew(config).await
@@ -275,13 +208,7 @@ impl Turn {
                     Canary::new(&self.versions.loader, &self.current, content, self.history.next_number(), percent)
                         .await;
                 let canary = canary.map_err(|fault| self.refused(fault))?;
-                let event = VersionEvent::Made {
-                    content: canary.config.content.key(),
-                    note,
-                    files: None,
-                    percent: Some(percent),
-                };
-                self.record(event, Some(&canary.config.content)).await?;
+                self.record_trial(&canary, note, None).await?;
                 *self.current.canary.lock() = Some(canary.into());
                 self.versions.engine.announce_config_change();
                 Ok(())
@@ -291,7 +218,7 @@ impl Turn {
             }
             (None, _) => {
                 let config = self.resolved(content, self.current.files.clone()).await?;
-                self.put_in_force(config, note, None).await
+                self.put_in_force_beside_trial(config, note, None).await
             }
         }
     }
@@ -334,7 +261,9 @@ impl Turn {
             return Err(conflict(format!("what version {to} holds is in force already"), "name another version"));
         }
         let config = self.resolved(content, self.current.files.clone()).await?;
-        self.put_in_force(config, format!("back to version {to}"), None).await
+        self.record_version(&config, format!("back to version {to}"), None).await?;
+        self.install(config.numbered(self.history.in_force));
+        Ok(())
     }
 
     pub async fn end_trial(&mut self, reason: String) -> Result<(), Error> {
@@ -356,14 +285,41 @@ impl Turn {
         )
     }
 
-    async fn put_in_force(&mut self, config: LoadedConfig, note: String, files: Option<String>) -> Result<(), Error> {
-        self.record(
-            VersionEvent::Made { content: config.content.key(), note, files, percent: None },
-            Some(&config.content),
-        )
-        .await?;
-        self.install(config.numbered(self.history.in_force));
-        Ok(())
+    /// A rollout goes on under the next number, unless `config` changes what it tries.
+    async fn put_in_force_beside_trial(
+        &mut self,
+        config: LoadedConfig,
+        note: String,
+        files: Option<String>,
+    ) -> Result<(), Error> {
+        let trial = self.versions.trial_on_top_of(&self.current, &config, self.history.next_number() + 1).await;
+        let earlier = self.history.on_trial.map(|(number, _)| number);
+        self.record_version(&config, note, files).await?;
+        let config = config.numbered(self.history.in_force);
+        let mut recorded = Ok(());
+        if let Some(trial) = trial {
+            recorded = self.record_trial(&trial, diff::summary(&config.content, &trial.config.content), earlier).await;
+            *config.canary.lock() = recorded.is_ok().then(|| trial.into());
+        }
+        self.install(config);
+        recorded
+    }
+
+    async fn record_version(
+        &mut self,
+        config: &LoadedConfig,
+        note: String,
+        files: Option<String>,
+    ) -> Result<(), Error> {
+        let event = VersionEvent::Made { content: config.content.key(), note, files, percent: None, continues: None };
+        self.record(event, Some(&config.content)).await
+    }
+
+    async fn record_trial(&mut self, trial: &Canary, note: String, continues: Option<u32>) -> Result<(), Error> {
+        let content = &trial.config.content;
+        let percent = Some(trial.percent());
+        self.record(VersionEvent::Made { content: content.key(), note, files: None, percent, continues }, Some(content))
+            .await
     }
 
     async fn record(&mut self, event: VersionEvent, content: Option<&Content>) -> Result<(), Error> {

@@ -62,12 +62,15 @@ pub struct LogEntry {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum VersionEvent {
-    /// With a `percent` it goes on trial. `files` is the digest of the files, if it took them.
+    /// With a `percent` it goes on trial. `files` is the digest of the files, if it took them. `continues` names the
+    /// version whose trial it carries on.
     Made {
         content: String,
         note: String,
         files: Option<String>,
         percent: Option<f64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        continues: Option<u32>,
     },
     Shared {
         percent: f64,
@@ -86,6 +89,8 @@ pub struct History {
     pub in_force: u32,
     /// The version, and its share of new tasks.
     pub on_trial: Option<(u32, f64)>,
+    /// The version that the latest trial began with.
+    pub first_on_trial: u32,
     /// The digests of the files, each time that they were taken.
     pub files: Vec<String>,
 }
@@ -144,9 +149,17 @@ impl History {
     fn apply(&mut self, LogEntry { by, at, event }: LogEntry) {
         self.entries += 1;
         match event {
-            VersionEvent::Made { content, note, files, percent } => {
+            VersionEvent::Made { content, note, files, percent, continues } => {
                 let (number, after) = (self.next_number(), Some(self.in_force).filter(|number| *number > 0));
                 self.end_trial(VersionState::RolledBack, format!("ended by version {number}"));
+                match continues.and_then(|earlier| self.versions.get_mut((earlier as usize).wrapping_sub(1))) {
+                    Some(earlier) => {
+                        earlier.state = VersionState::Replaced;
+                        earlier.outcome = Some(format!("its trial goes on as version {number}"));
+                    }
+                    None if percent.is_some() => self.first_on_trial = number,
+                    None => {}
+                }
                 let state = VersionState::OnTrial;
                 self.versions.push(ConfigVersion { number, by, at, note, state, after, outcome: None });
                 self.contents.push(content);

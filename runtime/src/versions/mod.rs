@@ -6,11 +6,12 @@ mod changes;
 mod following;
 mod history;
 mod opening;
+mod preview;
+mod request;
 mod rollout;
 mod status;
 mod watch;
 
-pub use changes::ConfigChange;
 use std::sync::Arc;
 
 use guildhall_config::{Content, Loader, did_you_mean};
@@ -22,6 +23,8 @@ use crate::engine::Engine;
 pub(crate) use history::LOG_KEY;
 pub use history::{ConfigVersion, VersionState};
 pub(crate) use opening::{as_it_would_be, in_force};
+pub use preview::ChangePreview;
+pub use request::ConfigChange;
 pub use status::ConfigStatus;
 pub(crate) use watch::FileWatch;
 

@@ -73,7 +73,13 @@ pub(crate) async fn in_force(
         config = nearest_to(if stays { stored.clone() } else { wanted }, config, loader).await;
         if !only_looks && !stays && (!are_known || config.content != stored) {
             let note = if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &config.content) };
-            let event = VersionEvent::Made { content: config.content.key(), note, files: Some(digest), percent: None };
+            let event = VersionEvent::Made {
+                content: config.content.key(),
+                note,
+                files: Some(digest),
+                percent: None,
+                continues: None,
+            };
             match history
                 .record(store, LogEntry { by: config.files.author(), at: now, event }, Some(&config.content))
                 .await

@@ -14,8 +14,8 @@ const NEWEST_TASKS: usize = 20_000;
 impl Versions {
     pub(super) async fn rollout(&self, history: &History) -> Result<Option<Rollout>, Error> {
         let Some(canary) = self.engine.current_config().canary() else { return Ok(None) };
-        let Ok(made) = history.version(canary.config.version) else { return Ok(None) };
-        let mut tally = RolloutTally::new(&canary);
+        let Ok(made) = history.version(history.first_on_trial) else { return Ok(None) };
+        let mut tally = RolloutTally::new(&canary, made.number);
         let mut accounts = Accounts::since(&self.engine, made.at);
         while tally.tasks() < NEWEST_TASKS
             && let Some(account) = accounts.next().await?

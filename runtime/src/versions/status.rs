@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::Versions;
 use super::history::{ConfigVersion, History};
 
+/// How many versions back a dropped override is looked for.
+const LOOKED_BACK: usize = 10;
+
 /// Which configuration is in force, and what stands beside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -83,6 +86,32 @@ impl Versions {
             version = history.version(before).ok();
         }
         Ok(days)
+    }
+
+    /// The overrides of the stored version in force. A process that only reads the store has not loaded that.
+    pub async fn stored_overrides(&self) -> Result<BTreeMap<String, Override>, Error> {
+        let history = History::read(self.engine.store()).await?;
+        if history.in_force == 0 {
+            return Ok(BTreeMap::new());
+        }
+        Ok(history.content(self.engine.store(), history.in_force).await?.overrides)
+    }
+
+    /// The overrides that the last day's versions had, and the one in force has not. Each has its latest value.
+    pub async fn dropped_overrides(&self) -> Result<BTreeMap<String, Override>, Error> {
+        let history = History::read(self.engine.store()).await?;
+        let now = self.engine.now();
+        let before = |number: &u32| {
+            history.version(*number).ok().filter(|version| now.since(version.at) < Millis::IN_A_DAY)?.after
+        };
+        let earlier: Vec<u32> = std::iter::successors(before(&history.in_force), before).take(LOOKED_BACK).collect();
+        let mut dropped = BTreeMap::new();
+        for number in earlier.into_iter().rev() {
+            dropped.extend(history.content(self.engine.store(), number).await?.overrides);
+        }
+        let current = self.engine.current_config();
+        dropped.retain(|key, _| !current.content.overrides.contains_key(key));
+        Ok(dropped)
     }
 
     pub async fn diff(&self, from: Option<u32>, to: Option<u32>) -> Result<String, Error> {

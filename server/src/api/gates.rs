@@ -33,11 +33,12 @@ pub async fn list(cx: Context<ListGates>, Query(query): Query<Listing>) -> Resul
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Decide {
-    /// `answer` is for a question, or records that an uncertain effect happened.
+    /// `answer` is for a question, or records that an uncertain effect happened. `skip` completes a task at its
+    /// publish gate without publishing.
     decision: Choice,
     /// The reason, or the answer.
     comment: Option<String>,
-    /// With `approve`: your own version of the plan, the arguments or the draft.
+    /// Your own version of the plan, the arguments or the draft. With `reject`, the agent goes on from it.
     edit: Option<Edit>,
     /// With `approve` at a budget gate: what to add, in the cap's unit.
     #[schemars(extend("exclusiveMinimum" = 0))]

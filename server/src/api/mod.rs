@@ -28,11 +28,7 @@ const MAX_PAGE: usize = 1_000;
 #[rustfmt::skip]
 fn routes() -> Vec<Route> {
     let mut routes = vec![
-        Route::new(post("/v1/tasks"), ("submit_task", "Submit a task"), tasks::submit).header(
-            "Idempotency-Key",
-            "Sending it again returns the same task. With another body it is refused",
-            json!({"type": "string", "pattern": "^[ \\t]*[!-~]{1,255}[ \\t]*$"}),
-        ),
+        Route::new(post("/v1/tasks"), ("submit_task", "Submit a task"), tasks::submit).idempotent(),
         Route::new(get("/v1/tasks"), ("list_tasks", "List tasks, newest first"), tasks::list),
         Route::json(get("/v1/tasks/{id}"), ("get_task", "Show a task"), |task| api::GetTask { task }),
         Route::new(get("/v1/tasks/{id}/output"), ("get_output", "The deliverable, as a file"), output::get),
@@ -56,7 +52,7 @@ fn routes() -> Vec<Route> {
         Route::new(post("/v1/gates/{id}"), ("decide_gate", "Decide a gate, and carry its task on"), gates::decide),
         Route::new(get("/v1/scenarios"), ("list_scenarios", "The scenarios, with their inputs, targets and steps"), scenarios),
         Route::json(get("/v1/schedules"), ("get_timetable", "The schedules, and the publications that wait for their time"), |_| api::GetTimetable),
-        Route::json(post("/v1/schedules/{id}/run"), ("run_schedule", "Start the task of the schedule with this name now"), |name| api::RunSchedule { name }),
+        Route::new(post("/v1/schedules/{id}/run"), ("run_schedule", "Start the task of the schedule with this name now"), run_schedule).idempotent(),
         Route::json(get("/v1/learned"), ("list_learned", "The lessons, the plan templates and the proposals"), |_| api::ListLearned),
         Route::new(delete("/v1/learned/{id}"), ("forget", "Remove a lesson or a template"), forget),
         Route::text(post("/v1/tasks/{id}/undo"), ("undo_finalize", "Take back what this `finalize` applied"), |task| api::UndoFinalize { task: Some(task), workspace: None }),
@@ -98,6 +94,10 @@ async fn health(State(hall): State<Guildhall>) -> Result<axum::Json<Value>, Prob
 
 async fn scenarios(cx: Context<api::GetDefinitions>, (): ()) -> Result<Json<Vec<ScenarioInfo>>, Problem> {
     Ok(Json(cx.run(api::GetDefinitions).await?.scenarios))
+}
+
+async fn run_schedule(cx: Context<api::RunSchedule>, (): ()) -> Result<Json<guildhall::Task>, Problem> {
+    cx.run(api::RunSchedule { name: cx.id(), idempotency_key: cx.idempotency_key()? }).await.map(Json)
 }
 
 async fn forget(cx: Context<api::Forget>, (): ()) -> Result<(), Problem> {

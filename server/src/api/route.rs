@@ -35,6 +35,14 @@ impl<O: Operation> Context<O> {
         self.id.clone()
     }
 
+    /// The header of a route that is [`Route::idempotent`].
+    pub fn idempotency_key(&self) -> Result<Option<String>, Problem> {
+        let Some(key) = self.headers.get("idempotency-key") else { return Ok(None) };
+        let key = key.to_str().ok().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
+        let faulty = || incoming::malformed("the idempotency key has a space, or is not ASCII", "use a UUID");
+        key.map(|key| Some(key.into())).ok_or_else(faulty)
+    }
+
     /// Runs the route's operation as the caller.
     pub async fn run(&self, operation: O) -> Result<O::Reply, Problem> {
         self.run_other(operation).await
@@ -155,6 +163,16 @@ impl Route {
         O: Operation<Reply = String>,
     {
         Self::new(address, names, move |cx: Context<O>, (): ()| async move { cx.run(request(cx.id())).await })
+    }
+
+    /// For a route that makes a task, and makes none when it is sent again with its key.
+    pub fn idempotent(self) -> Self {
+        let schema = serde_json::json!({"type": "string", "pattern": "^[ \\t]*[!-~]{1,255}[ \\t]*$"});
+        self.header(
+            "Idempotency-Key",
+            "Sending it again returns the same task. With another body it is refused",
+            schema,
+        )
     }
 
     pub fn header(mut self, name: &'static str, description: &'static str, schema: Value) -> Self {

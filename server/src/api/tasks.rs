@@ -112,9 +112,7 @@ pub async fn submit(cx: Context<api::Submit>, Body(body): Body<Submit, TASK_MB>)
     if body.confirm_plan == Some(true) {
         task = task.confirm_plan();
     }
-    if let Some(key) = cx.headers.get("idempotency-key") {
-        let key = key.to_str().ok().filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
-        let key = key.ok_or_else(|| malformed("the idempotency key has a space, or is not ASCII", "use a UUID"))?;
+    if let Some(key) = cx.idempotency_key()? {
         task = task.idempotency_key(key);
     }
     cx.run(api::Submit(task)).await.map(Created)
@@ -126,7 +124,8 @@ pub struct Listing {
     /// Only tasks in one of these states.
     #[serde(default)]
     state: Vec<State>,
-    /// Words that must all be in the id, the goal, the submitter, the labels or the deliverable.
+    /// Words, or phrases between quotes, that must all be in the goal, the submitter, the labels, the attachments'
+    /// names or the deliverable. An id, whole or short, finds its task.
     search: Option<String>,
     /// Only tasks with each of these labels, written NAME=VALUE.
     #[serde(default)]

@@ -2,8 +2,10 @@
 
 use maud::{Markup, html};
 
+use super::reader::{Reader, t};
+
 /// A name, a tone of the style sheet, and a value for each column.
-pub struct Series(pub &'static str, pub &'static str, pub Vec<f64>);
+pub struct Series(pub String, pub &'static str, pub Vec<f64>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bars {
@@ -19,9 +21,16 @@ fn ceiling(highest: f64, is_count: bool) -> f64 {
     top.unwrap_or(highest).max(if is_count { 2.0 } else { 0.0 })
 }
 
-pub fn columns(title: &str, dates: &[&str], series: &[Series], bars: Bars, written: fn(f64) -> String) -> Markup {
+pub fn columns(
+    reader: &Reader,
+    title: &str,
+    dates: &[&str],
+    series: &[Series],
+    bars: Bars,
+    written: &dyn Fn(f64) -> String,
+) -> Markup {
     let values = |day: usize| {
-        series.iter().map(move |Series(name, tone, values)| (*name, *tone, values.get(day).copied().unwrap_or(0.0)))
+        series.iter().map(move |Series(name, tone, values)| (name, *tone, values.get(day).copied().unwrap_or(0.0)))
     };
     let height = |day| {
         values(day).fold(0.0, |sum: f64, (.., value)| if bars == Bars::Stacked { sum + value } else { sum.max(value) })
@@ -51,13 +60,13 @@ pub fn columns(title: &str, dates: &[&str], series: &[Series], bars: Bars, writt
                     }
                     div.dates aria-hidden="true" { @for date in dates.first().into_iter().chain(dates.last()) { span { (date) } } }
                 }
-            } @else { p.muted { "Nothing in these days." } }
+            } @else { p.muted { (t!(reader, "nothing-in-these-days")) } }
         }
     }
 }
 
 /// The largest first.
-pub fn rows<'a>(counts: impl Iterator<Item = (&'a String, &'a u64)>, tone: &str) -> Markup {
+pub fn rows<'a>(counts: impl Iterator<Item = (String, &'a u64)>, tone: &str) -> Markup {
     let mut counts: Vec<_> = counts.collect();
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     let most = counts.first().map_or(1, |(_, count)| **count);

@@ -4,11 +4,13 @@
 //! that have changed, which it tells apart by `data-key`.
 
 use axum::response::Html;
-use guildhall::api::{GetConfig, ListGates};
+use guildhall::api::{GetConfig, GetStatus, ListAlerts, ListGates};
+use guildhall_locale::Locale;
 use maud::{DOCTYPE, Markup, html};
 
-use super::Page;
+use super::reader::{Reader, t};
 use super::session::Visitor;
+use super::{Page, dashboard};
 
 /// Counting more would make each page as slow as the inbox is long.
 const COUNTED_GATES: usize = 99;
@@ -24,11 +26,22 @@ pub enum Section {
     Admin,
 }
 
-/// When the script fetches the page again.
+const SECTIONS: [(Section, &str, &str); 7] = [
+    (Section::Tasks, "/", "tasks"),
+    (Section::Inbox, "/inbox", "inbox"),
+    (Section::Scenarios, "/scenarios", "scenarios"),
+    (Section::Schedules, "/schedules", "schedules"),
+    (Section::Learning, "/learning", "learning"),
+    (Section::Dashboard, "/dashboard", "dashboard"),
+    (Section::Admin, "/admin", "admin"),
+];
+
+/// What the script keeps up to date. It does so every few seconds.
 pub enum Refresh {
-    Never,
-    Regularly,
-    /// On each event from this address.
+    /// The page is a form, so only the inbox's count, the alerts and the outages around it.
+    Frame,
+    Whole,
+    /// The whole, and also on each event from this address.
     On(String),
 }
 
@@ -38,10 +51,12 @@ pub fn join(base: &str, path: &str) -> String {
     format!("{base}{}", if is_root { &path[1..] } else { path })
 }
 
-fn document(base: &str, title: &str, body: Markup) -> Html<String> {
+fn document(reader: &Reader, base: &str, title: &str, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang=(reader.locale.tag()) data-zone=(reader.zone_name())
+            data-no-answer=(t!(reader, "no-answer"))
+            data-moved=(t!(reader, "page-moved")) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
@@ -49,7 +64,8 @@ fn document(base: &str, title: &str, body: Markup) -> Html<String> {
                 link rel="icon" href={ (base) "/assets/icon.svg" };
                 link rel="stylesheet" href={ (base) "/assets/console.css" };
                 link rel="stylesheet" href={ (base) "/assets/report.css" };
-                script src={ (base) "/assets/console.js" } {}
+                script src={ (base) "/assets/preferences.js" } {}
+                script type="module" src={ (base) "/assets/forms.js" } {}
             }
             (body)
         }
@@ -57,48 +73,83 @@ fn document(base: &str, title: &str, body: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-pub fn bare(base: &str, title: &str, content: Markup) -> Html<String> {
-    document(base, title, html! { body { main.alone { (content) } } })
+fn language_switch(reader: &Reader, base: &str) -> Markup {
+    html! {
+        form.language method="post" action={ (base) "/language" } data-native {
+            @for other in Locale::ALL.into_iter().filter(|locale| *locale != reader.locale) {
+                button name="language" value=(other.tag()) lang=(other.tag()) { (other.own_name()) }
+            }
+        }
+    }
+}
+
+pub fn bare(reader: &Reader, base: &str, title: &str, content: Markup) -> Html<String> {
+    document(reader, base, title, html! { body { main.alone { (content) (language_switch(reader, base)) } } })
+}
+
+/// A page with nothing in it, from which a form's page renews its frame.
+pub async fn frame(visitor: Visitor) -> Page {
+    page(&visitor, Section::Tasks, "", Refresh::Frame, html! {}).await
 }
 
 pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Refresh, content: Markup) -> Page {
     let gates = visitor.run(ListGates { after: None, limit: COUNTED_GATES + 1 }).await?.len();
-    let current = |own| (section == own).then_some("page");
     let events = if let Refresh::On(events) = &refresh { Some(events) } else { None };
+    let frame = matches!(refresh, Refresh::Frame).then(|| visitor.url("/frame"));
+    let sections = SECTIONS.iter().filter(|(own, ..)| *own != Section::Admin || visitor.may::<GetConfig>());
+    let troubles = troubles(visitor).await?;
     let body = html! {
-        body data-live data-events=[events] data-poll[matches!(refresh, Refresh::Regularly)] {
-            a.skip href="#content" { "Skip to the content" }
+        body data-live data-events=[events] {
+            a.skip href="#content" { (t!(visitor, "skip-to-content")) }
             header.bar data-live {
                 a.brand href=(visitor.url("/")) {
                     img src=(visitor.url("/assets/icon.svg")) alt="" width="24" height="24";
                     span { "Guildhall" }
                 }
-                nav aria-label="Main" {
-                    a href=(visitor.url("/")) aria-current=[current(Section::Tasks)] { "Tasks" }
-                    a href=(visitor.url("/inbox")) aria-current=[current(Section::Inbox)] {
-                        "Inbox"
-                        @if gates > 0 { span.count { (gates.min(COUNTED_GATES)) @if gates > COUNTED_GATES { "+" } } }
-                    }
-                    a href=(visitor.url("/scenarios")) aria-current=[current(Section::Scenarios)] { "Scenarios" }
-                    a href=(visitor.url("/schedules")) aria-current=[current(Section::Schedules)] { "Schedules" }
-                    a href=(visitor.url("/learning")) aria-current=[current(Section::Learning)] { "Learning" }
-                    a href=(visitor.url("/dashboard")) aria-current=[current(Section::Dashboard)] { "Dashboard" }
-                    @if visitor.may::<GetConfig>() {
-                        a href=(visitor.url("/admin")) aria-current=[current(Section::Admin)] { "Admin" }
+                nav data-live aria-label=(t!(visitor, "main-menu")) {
+                    @for (own, path, name) in sections {
+                        a data-live href=(visitor.url(path)) aria-current=[(section == *own).then_some("page")] {
+                            (t!(visitor, name))
+                            @if *own == Section::Inbox && gates > 0 {
+                                span.count { (gates.min(COUNTED_GATES)) @if gates > COUNTED_GATES { "+" } }
+                            }
+                        }
                     }
                 }
-                details.menu.account {
-                    summary { (visitor.caller.name) }
-                    div.popover.stack {
-                        p.muted { "Signed in as " b { (visitor.caller.name) } ", " (visitor.caller.role) }
-                        button type="button" data-theme-switch { "Switch light and dark" }
-                        form method="post" action=(visitor.url("/sign-out")) { button { "Sign out" } }
-                    }
-                }
+                (language_switch(visitor, &visitor.base))
+                (account(visitor))
             }
-            p.offline role="status" hidden { "The daemon does not answer. This page goes on when it is back." }
-            main #content data-live tabindex="-1" { (content) }
+            p.offline role="status" hidden { (t!(visitor, "offline")) }
+            div.troubles role="status" { (troubles) }
+            main #content data-live data-frame=[frame] tabindex="-1" { (content) }
+            footer.muted.small { (t!(visitor, "times-are-in", zone = visitor.zone_name())) }
         }
     };
-    Ok(document(&visitor.base, title, body))
+    Ok(document(visitor, &visitor.base, title, body))
+}
+
+fn account(visitor: &Visitor) -> Markup {
+    let (name, role) = (&visitor.caller.name, visitor.name("access", &visitor.caller.role.to_string()));
+    html! {
+        details.menu.account {
+            summary { (name) }
+            div.popover.stack {
+                p.muted { (t!(visitor, "signed-in-as", name = name, role = role)) }
+                button type="button" data-theme-switch { (t!(visitor, "switch-theme")) }
+                form method="post" action=(visitor.url("/sign-out")) { button { (t!(visitor, "sign-out")) } }
+            }
+        }
+    }
+}
+
+/// An outage and the alerts that fire, which every page shows.
+async fn troubles(visitor: &Visitor) -> Result<Markup, crate::Problem> {
+    let stalled = visitor.run(GetStatus).await?.stalled;
+    let alerts = visitor.run(ListAlerts).await?;
+    Ok(html! {
+        @if stalled > 0 {
+            p.notice.warn { (t!(visitor, "stalled", count = stalled)) }
+        }
+        @for alert in alerts.iter().filter(|alert| alert.is_firing()) { p.notice.bad { (dashboard::alert_line(visitor, alert)) } }
+    })
 }

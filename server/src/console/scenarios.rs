@@ -1,36 +1,126 @@
 //! The kinds of work that the team knows.
 
-use guildhall::api::{GetDefinitions, Submit};
-use maud::html;
+use std::collections::BTreeMap;
 
+use guildhall::api::{ChangeConfig, LOOK_BACK_ROLE, Labels, ScenarioInfo, Submit};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::admin::editor;
 use super::layout::{self, Refresh, Section};
+use super::reader::t;
 use super::session::Visitor;
 use super::{Page, words};
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Query {
+    search: String,
+}
+
+/// In the order of the page.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Named(String),
+    Other,
+    Housekeeping,
+}
+
+/// Whether the visitor could start a task of it.
+pub fn may_start(visitor: &Visitor, scenario: &ScenarioInfo) -> bool {
+    let has_role = visitor.may::<Submit>() && (!scenario.reads_other_tasks || visitor.caller.role >= LOOK_BACK_ROLE);
+    has_role && !scenario.holds_a_proposal && scenario.lacks.is_none()
+}
+
+/// Each word must be in its name, or in its title, description or group in some language.
+fn fits(scenario: &ScenarioInfo, search: &str) -> bool {
+    let all = scenario.languages.values().chain([&scenario.labels]);
+    let text: String =
+        all.map(|labels| format!("{} {} {}\n", labels.title, labels.description, labels.group)).collect();
+    let text = (text + &scenario.name).to_lowercase();
+    search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
 pub async fn page(visitor: Visitor) -> Page {
-    let definitions = visitor.run(GetDefinitions).await?;
+    let Query { search } = visitor.query()?;
+    let mut groups = BTreeMap::<Group, Vec<_>>::new();
+    for scenario in visitor.definitions.scenarios.iter().filter(|scenario| fits(scenario, &search)) {
+        let labels = visitor.labels(&scenario.name);
+        let group = match labels.group.clone() {
+            _ if scenario.housekeeping => Group::Housekeeping,
+            name if name.is_empty() => Group::Other,
+            name => Group::Named(name),
+        };
+        groups.entry(group).or_default().push(tile(&visitor, scenario, &labels));
+    }
+    let name = |group: &Group| match group {
+        Group::Named(name) => name.clone(),
+        Group::Other => t!(visitor, "other-scenarios"),
+        Group::Housekeeping => t!(visitor, "housekeeping"),
+    };
     let content = html! {
-        div.heading { div { h1 { "Scenarios" } p.muted { "The kinds of work that the team knows." } } }
-        @for fault in &definitions.faults { p.notice.bad { (words::with_code(&fault.to_string())) } }
-        div.tiles {
-            @for scenario in &definitions.scenarios {
-                @let query = serde_html_form::to_string([("scenario", &scenario.name)]).unwrap_or_default();
-                section.card {
-                    h2 { (words::title(&scenario.name)) }
-                    p { (scenario.description) }
-                    @if !scenario.targets.is_empty() { p.facts { @for target in &scenario.targets { span.tag { (words::title(&target.name)) } } } }
-                    @if !scenario.channels.is_empty() { p.muted.small { "Publishes to " (scenario.channels.join(", ")) ", once a person approves." } }
-                    @if let Some(lacks) = &scenario.lacks { p.notice.warn { (words::sentence(lacks)) } }
-                    details {
-                        summary { "Its steps" }
-                        dl.steps { @for step in &scenario.steps { dt { (step.id) " " span.muted { (step.role) } } dd { (words::sentence(&step.description)) } } }
-                    }
-                    @if visitor.may::<Submit>() && !scenario.holds_a_proposal {
-                        div { a.button href=(visitor.url(&format!("/new?{query}"))) aria-label={ "Start " (scenario.name) } { "Start" } }
-                    }
-                }
+        div.heading data-key="heading" {
+            div { h1 { (t!(visitor, "scenarios")) } p.muted { (t!(visitor, "scenarios-about")) } }
+            @if visitor.may::<ChangeConfig>() { div.buttons { (new_scenario(&visitor, &t!(visitor, "new-scenario"), "")) } }
+        }
+        div.filters data-key="filters" {
+            nav.chips aria-label=(t!(visitor, "groups")) { @for (place, group) in groups.keys().enumerate() { a href={ "#group-" (place) } { (name(group)) } } }
+            form.search role="search" action=(visitor.url("/scenarios")) {
+                input type="search" name="search" value=(search) aria-label=(t!(visitor, "search-scenarios")) placeholder=(t!(visitor, "search-scenarios"));
+                button { (t!(visitor, "search")) }
+            }
+        }
+        @for fault in &visitor.definitions.faults { p.notice.bad { (visitor.sentence(&fault.to_string())) } }
+        @if groups.is_empty() {
+            div.card.empty { h2 { (t!(visitor, "no-scenario-matches")) } a href=(visitor.url("/scenarios")) { (t!(visitor, "show-all")) } }
+        }
+        @for (place, (group, tiles)) in groups.iter().enumerate() {
+            details.group id={ "group-" (place) } data-key=(name(group)) data-live open[*group != Group::Housekeeping || !search.is_empty()] {
+                summary { h2 { (name(group)) } }
+                div.tiles data-live { @for tile in tiles { (tile) } }
             }
         }
     };
-    layout::page(&visitor, Section::Scenarios, "Scenarios", Refresh::Never, content).await
+    layout::page(&visitor, Section::Scenarios, &t!(visitor, "scenarios"), Refresh::Whole, content).await
+}
+
+fn tile(visitor: &Visitor, scenario: &ScenarioInfo, labels: &Labels) -> Markup {
+    let name = &scenario.name;
+    html! {
+        section.card data-key=(name) {
+            div { h3 { (labels.title) } span.id { (name) } }
+            p { (super::prose::with_code(&labels.description)) }
+            @if !scenario.targets.is_empty() {
+                p.facts { @for target in &scenario.targets { span.tag { (labels.targets.get(&target.name).unwrap_or(&target.name)) } } }
+            }
+            @if !scenario.channels.is_empty() {
+                p.muted.small { (t!(visitor, "publishes-to", channels = visitor.list(&scenario.channels))) }
+            }
+            @if let Some(lacks) = &scenario.lacks { p.notice.warn { (visitor.sentence(lacks)) } }
+            details { summary { (t!(visitor, "its-steps")) } (super::task::step_list(visitor, &scenario.steps)) }
+            div.buttons {
+                @if may_start(visitor, scenario) {
+                    a.button href=(visitor.url(&format!("/new?{}", words::query([("scenario", name)])))) aria-label=(t!(visitor, "start-named", name = &labels.title)) { (t!(visitor, "start")) }
+                }
+                @if visitor.may::<ChangeConfig>() {
+                    a.button href=(editor::url(visitor, &format!("scenarios.{name}"))) { (t!(visitor, "edit")) }
+                    (new_scenario(visitor, &t!(visitor, "copy"), name))
+                }
+            }
+        }
+    }
+}
+
+/// Asks for the name of a copy of `from`, or with none of a new scenario.
+fn new_scenario(visitor: &Visitor, label: &str, from: &str) -> Markup {
+    html! {
+        details.menu {
+            summary.button { (label) }
+            form.popover.stack method="post" action=(visitor.url("/admin/scenarios")) {
+                input type="hidden" name="from" value=(from);
+                label { (t!(visitor, "name-of-new")) input name="name" required; }
+                div { button.primary { (t!(visitor, "open-editor")) } }
+            }
+        }
+    }
 }

@@ -1,21 +1,26 @@
-//! Signing in, and knowing who has.
+//! Signing in, knowing who has, and choosing a language.
+
+use std::ops::Deref;
 
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use guildhall::api::{self, Caller, Operation};
-use guildhall::{Error, ErrorKind, Guildhall, Millis};
+use guildhall::api::{self, Caller, Definitions, GetDefinitions, Operation};
+use guildhall::{Error, ErrorKind, Guildhall};
+use guildhall_locale::Locale;
 use maud::html;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::layout;
+use super::reader::{LANGUAGE_COOKIE, Reader, t};
 use crate::guard::{self, Credential};
 use crate::incoming::base;
 use crate::{Problem, incoming};
 
 const SIGNED_IN_SECONDS: u32 = 14 * 24 * 3600;
+const LANGUAGE_SECONDS: u32 = 365 * 24 * 3600;
 
 /// A request of someone who is signed in. If it may change something, it comes from the console's own pages.
 pub struct Visitor {
@@ -27,6 +32,17 @@ pub struct Visitor {
     /// The path's parameters.
     pub ids: Vec<String>,
     query: String,
+    reader: Reader,
+    /// The scenarios, whose titles most pages show.
+    pub definitions: Definitions,
+}
+
+impl Deref for Visitor {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        &self.reader
+    }
 }
 
 impl FromRequestParts<Guildhall> for Visitor {
@@ -38,7 +54,8 @@ impl FromRequestParts<Guildhall> for Visitor {
             guard::check_same_origin(&parts.headers).map_err(Problem::into_response)?;
         }
         let base = base(parts);
-        let credential = Credential(cookie(&parts.headers).unwrap_or_default().into());
+        let reader = Reader::of(&parts.headers, &hall.time_zone());
+        let credential = Credential(cookie(&parts.headers, &cookie_name(&parts.headers)).unwrap_or_default().into());
         let caller = credential.caller(hall).await.map_err(|error| match error.kind() {
             ErrorKind::Unauthorized if only_reads => {
                 let here = parts.uri.path_and_query().map_or("/", |here| here.as_str());
@@ -46,15 +63,18 @@ impl FromRequestParts<Guildhall> for Visitor {
                 Redirect::to(&format!("{base}/sign-in?{query}")).into_response()
             }
             ErrorKind::Unauthorized => {
-                let hint = "sign in again in another tab, and then send this again";
-                Problem::from(Error::new(ErrorKind::Unauthorized, "you are signed out", hint)).into_response()
+                let words = t!(reader, "signed-out");
+                Problem::from(Error::new(ErrorKind::Unauthorized, words, "")).into_response()
             }
             _ => Problem::from(error).into_response(),
         })?;
         let ids =
             RawPathParams::from_request_parts(parts, &()).await.map_err(|_| Problem::no_route().into_response())?;
         let ids = ids.iter().filter(|(name, _)| matches!(*name, "id" | "seq")).map(|(_, id)| id.into()).collect();
+        let definitions = api::call_as(hall, &caller, GetDefinitions).await;
         Ok(Self {
+            definitions: definitions.map_err(|error| Problem::from(error).into_response())?,
+            reader,
             hall: hall.clone(),
             caller,
             credential,
@@ -109,16 +129,6 @@ impl Visitor {
     pub fn token(&self) -> (Guildhall, Credential) {
         (self.hall.clone(), self.credential.clone())
     }
-
-    /// The name of the configured time zone.
-    pub fn time_zone(&self) -> String {
-        self.hall.time_zone()
-    }
-
-    /// A moment, on the clock of the configured time zone.
-    pub fn local_time(&self, moment: Millis) -> String {
-        self.hall.local_time(moment)
-    }
 }
 
 /// Cookies know no ports, and two daemons on one machine must not sign each other out.
@@ -127,8 +137,8 @@ fn cookie_name(headers: &HeaderMap) -> String {
     port.map_or("guildhall".into(), |port| format!("guildhall_{port}"))
 }
 
-fn cookie(headers: &HeaderMap) -> Option<&str> {
-    let start = cookie_name(headers) + "=";
+pub fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    let start = format!("{name}=");
     let all = headers.get_all(header::COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
     all.filter_map(|cookie| str::from_utf8(cookie).ok()).find_map(|cookie| cookie.trim().strip_prefix(&start))
 }
@@ -151,20 +161,21 @@ struct SignIn {
     next: String,
 }
 
-pub async fn page(parts: Parts) -> Html<String> {
+pub async fn page(State(hall): State<Guildhall>, parts: Parts) -> Html<String> {
+    let reader = Reader::of(&parts.headers, &hall.time_zone());
     let base = base(&parts);
     let SignIn { next, .. } = incoming::fields(parts.uri.query().unwrap_or_default().as_bytes()).unwrap_or_default();
     let content = html! {
         form.card.narrow.stack method="post" action={ (base) "/sign-in" } {
             p.brand { img src={ (base) "/assets/icon.svg" } alt="" width="28" height="28"; "Guildhall" }
-            h1 { "Sign in" }
+            h1 { (t!(reader, "sign-in")) }
             input type="hidden" name="next" value=(next);
-            label { "Token" input type="password" name="token" required autofocus autocomplete="current-password"; }
-            div { button.primary { "Sign in" } }
-            p.muted.small { "An admin makes one for you with " code { "guildhall tokens add NAME --role ROLE" } "." }
+            label { (t!(reader, "token")) input type="password" name="token" required autofocus autocomplete="current-password"; }
+            div { button.primary { (t!(reader, "sign-in")) } }
+            p.muted.small { (t!(reader, "ask-for-token")) }
         }
     };
-    layout::bare(&base, "Sign in", content)
+    layout::bare(&reader, &base, &t!(reader, "sign-in"), content)
 }
 
 pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
@@ -175,13 +186,35 @@ pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<
     let credential = Credential(Guildhall::pass_of(token.trim()));
     let caller = credential.caller(&hall).await.inspect_err(|_| tracing::warn!("a sign-in was refused"))?;
     tracing::info!(name = caller.name, "signed in");
-    let is_ours = next.starts_with('/')
-        && !next.starts_with("//")
-        && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
-    Ok(with_cookie(&parts, &credential.0, SIGNED_IN_SECONDS, if is_ours { &next } else { "/" }))
+    Ok(with_cookie(&parts, &credential.0, SIGNED_IN_SECONDS, if is_our_path(&next) { &next } else { "/" }))
 }
 
 pub async fn sign_out(parts: Parts) -> Result<Response, Problem> {
     guard::check_same_origin(&parts.headers)?;
     Ok(with_cookie(&parts, "", 0, "/sign-in"))
+}
+
+fn is_our_path(path: &str) -> bool {
+    path.starts_with('/')
+        && !path.starts_with("//")
+        && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+}
+
+#[derive(Deserialize)]
+struct Language {
+    language: String,
+}
+
+/// Leads back to the page that has the switch.
+pub async fn set_language(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
+    guard::check_same_origin(request.headers())?;
+    let (parts, body) = request.into_parts();
+    let Language { language } =
+        incoming::fields(&incoming::body(&hall, Request::from_parts(parts.clone(), body), 1).await?)?;
+    let tag = Locale::of_tag(&language).unwrap_or_default().tag();
+    let cookie = format!("{LANGUAGE_COOKIE}={tag}; Path=/; Max-Age={LANGUAGE_SECONDS}; SameSite=Lax");
+    let from = guard::text(&parts.headers, "referer").and_then(|address| address.parse::<axum::http::Uri>().ok());
+    let back = from.and_then(|from| Some(from.path_and_query()?.to_string())).filter(|path| is_our_path(path));
+    Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&back.unwrap_or(layout::join(&base(&parts), "/"))))
+        .into_response())
 }

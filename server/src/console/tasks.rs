@@ -7,18 +7,19 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{self, Refresh, Section};
+use super::reader::t;
 use super::session::Visitor;
 use super::{Page, words};
 
 const PAGE: usize = 50;
 const VIEWS: [(&str, &str, &[State]); 7] = [
-    ("", "All", &[]),
-    ("needs_human", "Needs you", &[State::NeedsHuman]),
-    ("running", "Running", &[State::Running, State::InReview, State::Revising, State::Approved]),
-    ("pending", "Queued", &[State::Pending]),
-    ("completed", "Completed", &[State::Completed]),
-    ("failed", "Failed", &[State::Failed]),
-    ("cancelled", "Cancelled", &[State::Cancelled]),
+    ("", "all", &[]),
+    ("needs_human", "state-needs_human", &[State::NeedsHuman]),
+    ("running", "state-running", &[State::Running, State::InReview, State::Revising, State::Approved]),
+    ("pending", "state-pending", &[State::Pending]),
+    ("completed", "state-completed", &[State::Completed]),
+    ("failed", "state-failed", &[State::Failed]),
+    ("cancelled", "state-cancelled", &[State::Cancelled]),
 ];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,71 +39,71 @@ pub async fn page(visitor: Visitor) -> Page {
     let mut tasks = visitor.run(ListTasks { filter: filter.clone(), before: query.before, limit: PAGE + 1 }).await?;
     let has_more = tasks.len() > PAGE;
     tasks.truncate(PAGE);
-    let link = |query: Query| visitor.url(&format!("/?{}", serde_html_form::to_string(query).unwrap_or_default()));
+    let link = |query: Query| visitor.url(&format!("/?{}", words::query(query)));
     let status = visitor.run(GetStatus).await?;
     let may_submit = visitor.may::<Submit>();
     let content = html! {
         div.heading {
             div {
-                h1 { "Tasks" }
-                p.muted { (words::count(status.running as u64)) " running, " (words::count(status.queued as u64)) " queued" }
+                h1 { (t!(visitor, "tasks")) }
+                p.muted { (t!(visitor, "load", running = words::count(status.running as u64), queued = words::count(status.queued as u64))) }
             }
-            @if may_submit { a.button.primary href=(visitor.url("/new")) { "New task" } }
+            @if may_submit { a.button.primary href=(visitor.url("/new")) { (t!(visitor, "new-task")) } }
         }
         div.filters {
-            nav.chips aria-label="Filter by state" {
+            nav.chips aria-label=(t!(visitor, "filter-by-state")) {
                 @for (state, name, _) in VIEWS {
                     a href=(link(Query { state: state.into(), before: None, ..query.clone() }))
-                        aria-current=[(state == query.state).then_some("true")] { (name) }
+                        aria-current=[(state == query.state).then_some("true")] { (t!(visitor, name)) }
                 }
             }
             form.search role="search" action=(visitor.url("/")) {
                 input type="hidden" name="state" value=(query.state);
-                input type="search" name="search" value=(query.search) placeholder="Goal, label or result" aria-label="Search tasks";
-                button { "Search" }
+                input type="search" name="search" value=(query.search) placeholder=(t!(visitor, "search-hint")) aria-label=(t!(visitor, "search-tasks"));
+                button { (t!(visitor, "search")) }
             }
         }
         @if tasks.is_empty() {
             div.card.empty {
                 @if filter == Filter::default() {
-                    h2 { "No tasks yet" }
-                    p.muted { "Give the team a goal, and watch it plan, gather, write and review." }
+                    h2 { (t!(visitor, "no-tasks")) }
+                    p.muted { (t!(visitor, "no-tasks-about")) }
                 } @else {
-                    h2 { "No task matches" }
-                    a href=(visitor.url("/")) { "Show all tasks" }
+                    h2 { (t!(visitor, "no-task-matches")) }
+                    a href=(visitor.url("/")) { (t!(visitor, "show-all")) }
                 }
             }
         } @else {
             ul.card.rows data-live { @for task in &tasks { (row(&visitor, task)) } }
         }
         @if has_more {
-            p { a.button href=(link(Query { before: tasks.last().map(|task| task.id), ..query.clone() })) { "Older tasks" } }
+            p { a.button href=(link(Query { before: tasks.last().map(|task| task.id), ..query.clone() })) { (t!(visitor, "older-tasks")) } }
         }
     };
-    // A search may read the whole store.
-    let refresh = if query.search.is_empty() { Refresh::Regularly } else { Refresh::Never };
-    layout::page(&visitor, Section::Tasks, "Tasks", refresh, content).await
+    layout::page(&visitor, Section::Tasks, &t!(visitor, "tasks"), Refresh::Whole, content).await
 }
 
 fn row(visitor: &Visitor, task: &Task) -> Markup {
+    let is_estimated = task.usage.estimated_tokens > 0;
     html! {
         li data-key=(task.id) {
             a.row href=(visitor.task_url(task.id, "")) {
                 span.what {
-                    span.goal { (excerpt(&task.goal, 160)) }
+                    span.goal { (visitor.task_title(task)) }
+                    @if task.first_goal.is_some() { span.small { (t!(visitor, "change-asked", change = excerpt(&task.goal, 120))) } }
                     span.facts {
                         span.id { (task.id.short()) }
-                        @if let Some(name) = &task.submitted_by { span { (name) } }
-                        (words::time(task.created_at))
+                        @if let Some(name) = &task.submitted_by { span { (visitor.author(name)) } }
+                        (visitor.time(task.created_at))
                         @for (name, value) in task.labels.iter().take(4) { span.tag { (excerpt(&format!("{name}={value}"), 40)) } }
-                        @if !task.unverified.is_empty() { span.tag.warn { (task.unverified.len()) " unverified" } }
+                        @if !task.unverified.is_empty() { span.tag.warn { (t!(visitor, "unverified", count = task.unverified.len())) } }
                     }
                 }
                 span.spent {
-                    span { (words::count(task.usage.input_tokens + task.usage.output_tokens)) " tokens" }
-                    @if task.usage.cost_usd > 0.0 { span { (words::money(task.usage.cost_usd)) } }
+                    span { (visitor.tokens(task.usage.input_tokens + task.usage.output_tokens, is_estimated)) }
+                    @if task.usage.cost_usd > 0.0 { span { (words::about(words::money(task.usage.cost_usd), is_estimated)) } }
                 }
-                (words::badge(task))
+                (visitor.badge(task))
             }
         }
     }

@@ -1,68 +1,84 @@
-//! States, numbers and times, as people read them.
+//! States, numbers, times and texts, as people read and type them.
 
 use guildhall::{State, Task};
 use guildhall_protocol::Millis;
 use maud::{Markup, html};
 
-pub fn state_name(state: State) -> String {
-    match state {
-        State::Pending => "Queued".into(),
-        State::NeedsHuman => "Needs you".into(),
-        other => capital(&other.to_string().replace('_', " ")),
+use super::reader::{Reader, t};
+
+impl Reader {
+    pub fn state_name(&self, state: State) -> String {
+        t!(self, format!("state-{state}"))
     }
-}
 
-pub fn badge(task: &Task) -> Markup {
-    let tone = match task.state {
-        State::Completed => "good",
-        State::Failed => "bad",
-        State::NeedsHuman => "asks",
-        State::Cancelled | State::Pending => "still",
-        _ if task.publish_at.is_some() => "still",
-        _ => "busy",
-    };
-    html! { span class={ "badge " (tone) } data-state=(task.state) { (state_name(task.state)) } }
-}
+    pub fn state_badge(&self, state: State) -> Markup {
+        let tone = match state {
+            State::Completed => "good",
+            State::Failed => "bad",
+            State::NeedsHuman => "asks",
+            State::Cancelled | State::Pending => "still",
+            _ => "busy",
+        };
+        html! { span class={ "badge " (tone) } data-state=(state) { (self.state_name(state)) } }
+    }
 
-/// A name from a file, as a label.
-pub fn title(name: &str) -> String {
-    capital(&name.replace(['_', '-'], " "))
-}
-
-pub fn capital(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// The runtime's messages begin in lower case, and put names between backticks.
-pub fn sentence(text: &str) -> Markup {
-    let has_end = text.is_empty() || text.ends_with(['.', '?', '!', '…']);
-    html! { (with_code(&capital(text))) @if !has_end { "." } }
-}
-
-pub fn with_code(text: &str) -> Markup {
-    let is_paired = text.matches('`').count().is_multiple_of(2);
-    html! {
-        @if is_paired {
-            @for (place, part) in text.split('`').enumerate() {
-                @if place % 2 == 1 { code { (part) } } @else { (part) }
+    /// A task that is held up does not pass for a running one.
+    pub fn badge(&self, task: &Task) -> Markup {
+        html! {
+            @if task.wait_cause.is_some() && task.state != State::NeedsHuman {
+                span.badge.asks data-state=(task.state) { (t!(self, "held-up")) }
+            } @else if task.publish_at.is_some() {
+                span.badge.still data-state=(task.state) { (self.state_name(task.state)) }
+            } @else {
+                (self.state_badge(task.state))
             }
-        } @else { (text) }
+        }
     }
-}
 
-/// The script puts it into the reader's time zone.
-pub fn time(moment: Millis) -> Markup {
-    let written = moment.to_string();
-    html! { time datetime=(written) { (written.get(..16).unwrap_or_default().replace('T', " ")) " UTC" } }
-}
+    fn clock(&self, moment: Millis) -> String {
+        let local = self.zone.to_datetime(moment.timestamp());
+        local.strftime("%F %R").to_string()
+    }
 
-pub fn duration(millis: u64) -> String {
-    match millis / 1000 {
-        0 => format!("{millis} ms"),
-        1..60 => format!("{:.1} s", millis as f64 / 1000.0),
-        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
-        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    /// The foot of every page names the zone.
+    pub fn time(&self, moment: Millis) -> Markup {
+        html! { time datetime=(moment) title=(self.zone_name()) { (self.clock(moment)) } }
+    }
+
+    /// For a time at which something will happen.
+    pub fn time_with_zone(&self, moment: Millis) -> String {
+        t!(self, "time-in-zone", time = self.clock(moment), zone = self.zone_name())
+    }
+
+    pub fn duration(&self, millis: u64) -> String {
+        match millis / 1000 {
+            0 => t!(self, "milliseconds", count = millis),
+            1..60 => t!(self, "seconds", count = format!("{:.1}", millis as f64 / 1000.0)),
+            all @ 60..3600 => t!(self, "minutes", minutes = all / 60, seconds = all % 60),
+            all => t!(self, "hours", hours = all / 3600, minutes = all / 60 % 60),
+        }
+    }
+
+    pub fn tokens(&self, tokens: u64, is_estimated: bool) -> String {
+        if is_estimated {
+            return t!(self, "tokens-estimated", count = count(tokens));
+        }
+        t!(self, "tokens-counted", count = count(tokens))
+    }
+
+    /// A text that may be very long, under a heading.
+    pub fn block(&self, heading: &str, text: &str) -> Markup {
+        const SHOWN_BYTES: usize = 200_000;
+        let shown = &text[..text.floor_char_boundary(SHOWN_BYTES)];
+        html! {
+            div.block {
+                h4 { (heading) }
+                pre tabindex="0" { (shown) }
+                @if shown.len() < text.len() {
+                    p.muted.small { (t!(self, "only-the-start", count = count(text.len() as u64))) }
+                }
+            }
+        }
     }
 }
 
@@ -83,6 +99,11 @@ pub fn money(dollars: f64) -> String {
     }
 }
 
+/// Marks a figure that has calls in it whose usage no provider reported.
+pub fn about(figure: String, is_estimated: bool) -> String {
+    if is_estimated && figure != money(0.0) { format!("~{figure}") } else { figure }
+}
+
 /// JSON is indented, and anything else is left as it is.
 pub fn pretty(text: &str) -> String {
     let parsed =
@@ -90,17 +111,21 @@ pub fn pretty(text: &str) -> String {
     parsed.map_or_else(|| text.into(), |json| format!("{json:#}"))
 }
 
-/// A text that may be very long, under a heading.
-pub fn block(heading: &str, text: &str) -> Markup {
-    const SHOWN_BYTES: usize = 200_000;
-    let shown = &text[..text.floor_char_boundary(SHOWN_BYTES)];
-    html! {
-        div.block {
-            h4 { (heading) }
-            pre tabindex="0" { (shown) }
-            @if shown.len() < text.len() {
-                p.muted.small { "This is the start of " (count(text.len() as u64)) " bytes. " code { "guildhall log --full" } " prints all." }
-            }
-        }
-    }
+/// Browsers send every line end as CRLF.
+pub fn typed(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// With this field, a form that is sent twice makes one task.
+pub fn once_field() -> Markup {
+    html! { input type="hidden" name="once" value=(uuid::Uuid::now_v7()); }
+}
+
+/// Enter in a field presses a form's first button. With this as the first, it presses none.
+pub fn no_default_button() -> Markup {
+    html! { button hidden disabled {} }
+}
+
+pub fn query(fields: impl serde::Serialize) -> String {
+    serde_html_form::to_string(fields).unwrap_or_default()
 }

@@ -79,8 +79,18 @@ fn the_console_links_what_was_learned_to_its_tasks_and_applies_a_proposal() {
     browser.press("Apply");
     browser.sees("version 2 of the configuration has it");
     browser.press("Learning");
-    browser.click("[data-key=lessons] button");
-    browser.sees("A look back draws them");
+    browser.find("//*[@data-key = 'proposals']//span[. = 'Applied']");
+    home.run(&["config", "rollback"]).exits(0);
+    browser.find("//*[@data-key = 'proposals']//span[. = 'Rolled back']");
+
+    let in_use =
+        || ["lessons", "templates"].map(|kind| daemon.api.get("/v1/learned").json(200)[kind].as_array().unwrap().len());
+    browser.double_click("[data-key=lessons] button", || drop(browser.find(".gone")));
+    browser.look("forgotten");
+    assert_eq!(in_use(), [0, 1]);
+    browser.press("Bring back");
+    browser.find("[data-key=lessons] .timed:not(.gone)");
+    assert_eq!(in_use(), [1, 1]);
 
     assert_eq!(browser.faults(), [(); 0].map(|()| json!(null)));
     let template = daemon.api.get("/v1/learned").json(200)["templates"][0]["id"].clone();

@@ -1,6 +1,6 @@
 use std::fs;
 
-use guildhall::api::ProposalState;
+use guildhall::api::{self, ProposalState};
 use guildhall::harness::crash_sweep;
 use guildhall::model::Failure;
 use guildhall::{Decision, GateKind, Purge, TaskId};
@@ -145,6 +145,20 @@ fn a_lesson_from_outside_text_reaches_no_agent_until_a_person_has_seen_it() {
     team.expect_state(gate.task, State::Completed);
     assert_eq!(learned(&mut team).lessons[0].approved_by.as_deref(), Some("ops"));
     assert!(is_told(&mut team, "List the oldest invoice.", PLANTED));
+
+    let id = learned(&mut team).lessons[0].id.clone();
+    let set_forgotten = |team: &mut Harness, is_forgotten| {
+        team.with(async |hall| api::call(hall, "ops", api::SetForgotten { id: id.clone(), is_forgotten }).await)
+    };
+    for (is_forgotten, state) in
+        [(true, ProposalState::Forgotten), (false, ProposalState::Applied), (true, ProposalState::Forgotten)]
+    {
+        set_forgotten(&mut team, is_forgotten).unwrap();
+        assert_eq!(learned(&mut team).proposals[0].state, state);
+        assert_eq!(is_told(&mut team, "List the oldest invoice.", PLANTED), !is_forgotten);
+    }
+    team.advance(std::time::Duration::from_secs(8 * 24 * 3600));
+    assert_has(set_forgotten(&mut team, false).unwrap_err().to_string(), "there is no lesson");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Running a team for a long time.
 
-mod admin;
 mod alerts;
 mod backup;
 mod costs;
@@ -34,7 +33,7 @@ fn status(team: &mut Harness) -> ConfigStatus {
 }
 
 /// With a scenario `note` of one Writer's step, and a model that repeats the end of what it is told.
-fn echoing(more: &str) -> (Home, Server) {
+pub fn echoing(more: &str) -> (Home, Server) {
     let model = Server::start(|request| {
         let told = request["messages"].to_string();
         server::draft_or_pass(
@@ -50,6 +49,6 @@ fn echoing(more: &str) -> (Home, Server) {
 const NOTE: &str = "description = 'A note.'\nfigures = 'off'\nreview.by_model = false
 steps = [{ id = 'write', role = 'writer', description = 'Write.' }]\n";
 
-fn note(home: &Home, goal: &str) -> String {
+pub fn note(home: &Home, goal: &str) -> String {
     home.run(&["run", "--scenario", "note", goal]).exits(0).out.trim().into()
 }

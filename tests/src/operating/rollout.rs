@@ -99,8 +99,17 @@ fn a_trial_outlasts_a_crash_and_takes_only_tasks_that_it_changes_and_a_repeated_
     assert!(others.iter().all(|task| team.task(*task).config_version == 1));
     let second = change(&mut team, ConfigChange::default().set("agents.writer.prompt", "Another.").percent(5.0));
     assert_has(second.unwrap_err().message(), "version 2 is on trial");
-    let ended = change(&mut team, ConfigChange::default().set("tools.read_file.policy", "deny")).unwrap();
-    assert_eq!((ended.rollout, ended.history[1].outcome.as_deref()), (None, Some("ended by version 3")));
+
+    change(&mut team, ConfigChange::default().set("tools.read_file.policy", "deny")).unwrap();
+    team.crash();
+    let going_on = status(&mut team);
+    assert_eq!(
+        (going_on.version, going_on.rollout.map(|rollout| (rollout.version, rollout.percent))),
+        (3, Some((4, 50.0)))
+    );
+    let ended =
+        change(&mut team, ConfigChange::default().set("scenarios.note", format!("{NOTE}\n# Another."))).unwrap();
+    assert_eq!((ended.rollout, ended.history[1].outcome.as_deref()), (None, Some("ended by version 5")));
 }
 
 #[test]

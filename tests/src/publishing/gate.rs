@@ -212,3 +212,19 @@ fn any_tool_can_be_a_channel_and_an_error_in_its_result_is_a_failure() {
         "its answer holds an error: {\"errcode\":40001",
     );
 }
+
+#[test]
+fn a_person_finishes_without_publishing_with_or_without_an_edit() {
+    for (decision, output) in
+        [(Decision::skip(), "Fresh today."), (Decision::skip().edit("Only 12 left."), "Only 12 left.")]
+    {
+        let mut team = staged(Harness::stage(), HOOK, "channels = ['hook']").script(writing(["Fresh today."])).start();
+        let (id, gate) = at_gate(&mut team);
+
+        team.decide(&gate, decision);
+
+        let task = team.expect_state(id, State::Completed);
+        assert_eq!((task.output().unwrap(), task.unverified.len()), (output, usize::from(output.contains("12"))));
+        assert_eq!(texts_sent(&team, "hook"), [""; 0]);
+    }
+}

@@ -72,3 +72,18 @@ fn only_what_is_asked_for_is_told() {
 
     assert_eq!(notices(&site).iter().map(|notice| &notice["type"]).collect::<Vec<_>>(), ["gate.opened"]);
 }
+
+#[test]
+fn notices_are_in_the_configured_language() {
+    let site = Site::saying("");
+    let (home, _model) = home("Fresh today.", &config(&site, "notify.language = 'zh'"));
+    let daemon = Daemon::start(&home);
+
+    daemon.api.submit(json!({"scenario": "post", "goal": "写一条推文"}));
+    site.await_visits(1);
+
+    let text = notices(&site)[0]["data"]["text"].as_str().unwrap().to_owned();
+    assert_has(&text, "目标：写一条推文");
+    assert_has(&text, "[打开任务](");
+    assert_lacks(&text, "ready");
+}

@@ -17,6 +17,18 @@ const WIDE: u32 = 1240;
 const NARROW: u32 = 375;
 pub const ENTER: &str = "\u{e007}";
 
+/// What the page says that is missing from the messages, is meant for a terminal or a program, or is not translated.
+const UNFIT_WORDS: &str = r#"(() => {
+    const texts = (selector) => [...document.querySelectorAll(selector)].filter(it => !it.closest('article, [hidden], .language, .keys')).map(it => it.textContent);
+    const isChinese = document.documentElement.lang === 'zh-CN';
+    return [
+        ...document.documentElement.outerHTML.match(/⟪.*?⟫/g) ?? [],
+        ...texts('.notice, [data-problem], .gate > p, .receipts').filter(text => /`|\{"|guildhall [a-z]| --[a-z]/.test(text)),
+        ...texts('button, .button, summary:not(.account *), nav a, h2:not(.board *), h3, th, .badge, .kind, .notice, .gate > p, .receipts dd')
+            .filter(text => isChinese && !/\p{Script=Han}/u.test(text)),
+    ];
+})()"#;
+
 fn driver() -> PathBuf {
     from_apt(
         "chromedriver",
@@ -33,8 +45,10 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn start() -> Self {
+    /// A browser that asks for this language, on a machine in this time zone.
+    pub fn start(language: &str, zone: &str) -> Self {
         let mut command = Command::new(driver());
+        command.env("TZ", zone);
         let mut driver =
             command.arg("--port=0").process_group(0).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
@@ -46,6 +60,7 @@ impl Browser {
             --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server --hide-scrollbars";
         let mut args: Vec<String> = quiet.split_whitespace().map(Into::into).collect();
         args.push(format!("--user-data-dir={}", profile.path().display()));
+        args.push(format!("--accept-lang={language}"));
         args.extend(geteuid().is_root().then(|| "--no-sandbox".into()));
         let session = format!("http://127.0.0.1:{}/session", port.expect("chromedriver did not start"));
         let mut browser = Self { driver, session, http: client(), _profile: profile };
@@ -114,6 +129,51 @@ impl Browser {
         self.act(wanted, "click", json!({}));
     }
 
+    /// Clicks twice where the element is, whatever has come there by the second time. `between` waits for the page.
+    #[track_caller]
+    pub fn double_click(&self, wanted: &str, between: impl FnOnce()) {
+        self.find(wanted);
+        let place = self.script(&format!("document.querySelector({wanted:?}).getBoundingClientRect()"));
+        let [x, y] = [("x", "width"), ("y", "height")]
+            .map(|(start, size)| place[start].as_f64().unwrap() + place[size].as_f64().unwrap() / 2.0);
+        let click = || {
+            for kind in ["mousePressed", "mouseReleased"] {
+                self.devtools(
+                    "Input.dispatchMouseEvent",
+                    json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}),
+                );
+            }
+        };
+        click();
+        between();
+        click();
+    }
+
+    /// The next form reaches the server, and its reply is lost.
+    pub fn lose_next_reply(&self) {
+        self.script(
+            "(real => window.fetch = async (address, request) => {
+                const reply = await real(address, request);
+                if (request.method !== 'POST') return reply;
+                window.fetch = real;
+                throw new TypeError('the reply was lost');
+            })(window.fetch) && 0",
+        );
+    }
+
+    /// The answer to a script that is run on a phone's screen.
+    pub fn on_a_phone(&self, expression: &str) -> Value {
+        self.resize(NARROW, 700, "light");
+        let answer = self.script(expression);
+        self.resize(WIDE, 900, "light");
+        answer
+    }
+
+    #[track_caller]
+    pub fn lacks(&self, text: &str) {
+        super::assert_lacks(self.script("document.querySelector('main').innerText").as_str().unwrap(), text);
+    }
+
     /// By keyboard: the link, button or fold with these words.
     #[track_caller]
     pub fn press(&self, words: &str) {
@@ -134,7 +194,7 @@ impl Browser {
         self.type_into(wanted, text);
     }
 
-    /// Checks that the page fits a phone and a desk, and that each field has a name.
+    /// Checks that the page fits a phone and a desk, that each field has a name, and that its words are for people.
     #[track_caller]
     pub fn look(&self, name: &str) {
         for (width, scheme) in [(NARROW, "light"), (WIDE, "dark"), (WIDE, "light")] {
@@ -148,6 +208,7 @@ impl Browser {
             }
         }
         self.resize(WIDE, 900, "light");
+        assert_eq!(self.script(UNFIT_WORDS), json!([]), "on {name}");
         let fields = "[...document.querySelectorAll('input:not([type=hidden]), textarea, select')]";
         assert_eq!(
             self.script(&format!("{fields}.filter(field => !field.labels.length && !field.ariaLabel).length")),

@@ -27,7 +27,7 @@ mod trail;
 
 pub use finalize::undo_finalize;
 pub use lessons::Lesson;
-pub use listing::{Learned, forget, learned_item, list_learned};
+pub use listing::{Learned, forget, learned_item, list_learned, set_forgotten};
 pub use memory::{Memory, is_readable, owns_key, purge};
 pub use proposals::{Proposal, ProposalState, Proposed};
 pub use recall::recall;

@@ -1,4 +1,4 @@
-//! What has been learned, as keys of the shared space. Each has one version, so that what is forgotten is gone.
+//! What has been learned, as keys of the shared space. Each has one version, so that what is removed is gone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -36,6 +36,11 @@ pub enum Body {
     Proposal(Box<Proposed>),
     Mark(Mark),
     Undo(Undo),
+    /// A lesson or a template that no task gets, and that can be brought back for a while.
+    Forgotten {
+        since: Millis,
+        body: Box<Body>,
+    },
 }
 
 /// An item, with the words by which a goal finds it.
@@ -162,6 +167,7 @@ pub async fn purge(
     if !dry_run && !store.purge(tasks.iter().copied().collect(), keys).await? {
         return Ok(None);
     }
-    let named = drawn().filter(|item| matches!(item.body, Body::Lesson(_) | Body::Template(_)));
+    let named =
+        drawn().filter(|item| matches!(item.body, Body::Lesson(_) | Body::Template(_) | Body::Forgotten { .. }));
     Ok(Some(named.map(|item| item.id.clone()).collect()))
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::lessons::{self};
 use crate::lessons::Advice;
-use crate::memory::{Body, Item, change_memory, id_of};
-use crate::runtime::{Controls, TaskStore};
+use crate::memory::{Body, Item, Items, change_memory, id_of};
+use crate::runtime::Controls;
 
 pub const SCENARIO: &str = "proposal";
 /// No token can have this name.
@@ -58,6 +58,10 @@ pub enum ProposalState {
     Dropped,
     /// The proposal was approved, and could not be applied.
     Failed,
+    /// It was applied, and the configuration no longer has it.
+    RolledBack,
+    /// It was applied, and its lesson is no longer in use.
+    Forgotten,
 }
 
 impl std::fmt::Display for ProposalState {
@@ -104,9 +108,33 @@ impl Proposal {
             created_at: task.created_at,
         }
     }
+
+    /// An applied proposal may have been undone since. `values` are the configuration's, by key.
+    pub(super) fn updated(self, items: &Items, values: &BTreeMap<String, String>) -> Self {
+        let has_lost =
+            |text: &String| lessons::known(items, &self.workspace, &excerpt(text, lessons::MOST_CHARS)).is_none();
+        let (state, outcome) = match self.state {
+            ProposalState::Applied if !self.proposed.lacking_in(values).is_empty() => {
+                (ProposalState::RolledBack, "it was applied, and the configuration no longer has it")
+            }
+            ProposalState::Applied if self.proposed.lesson.as_ref().is_some_and(has_lost) => {
+                (ProposalState::Forgotten, "it was applied, and its lesson is no longer in use")
+            }
+            _ => return self,
+        };
+        Self { state, outcome: Some(outcome.into()), ..self }
+    }
 }
 
 impl Proposed {
+    /// The proposed overrides that do not hold in these values.
+    fn lacking_in(&self, values: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+        let now = |key: &String| values.get(key).map_or("", |value| value.trim());
+        let added = self.append.iter().filter(|(key, line)| !now(key).contains(line.trim()));
+        let added = added.map(|(key, line)| (key.clone(), format!("{}\n{line}", now(key)).trim().to_owned()));
+        self.set.clone().into_iter().filter(|(key, value)| now(key) != value.trim()).chain(added).collect()
+    }
+
     fn changes_the_configuration(&self) -> bool {
         !self.set.is_empty() || !self.append.is_empty()
     }
@@ -126,15 +154,6 @@ impl Proposed {
     }
 }
 
-/// The proposed overrides that do not hold yet.
-fn overrides_of(store: &dyn TaskStore, proposed: &Proposed) -> BTreeMap<String, String> {
-    let values = store.config().editable();
-    let now = |key: &String| values.get(key).map_or("", |value| value.trim());
-    let added = proposed.append.iter().filter(|(key, line)| !now(key).contains(line.trim()));
-    let added = added.map(|(key, line)| (key.clone(), format!("{}\n{line}", now(key)).trim().to_owned()));
-    proposed.set.clone().into_iter().filter(|(key, value)| now(key) != value.trim()).chain(added).collect()
-}
-
 /// Opens a proposal's gate, unless the same has been proposed before. It returns a part of a report.
 pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut proposed: Proposed) -> Result<String, Error> {
     let store = controls.store();
@@ -149,7 +168,7 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
     let task = match store.task_with_key(&key.unwrap_or_default()).await? {
         Some(earlier) => earlier,
         None => {
-            let overrides = overrides_of(store, &proposed);
+            let overrides = proposed.lacking_in(&store.config().editable());
             if proposed.changes_the_configuration() && overrides.is_empty() {
                 return Ok(format!("- Not proposed, since it holds already: {title}"));
             }
@@ -193,7 +212,7 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
 pub async fn preview_proposal(controls: &dyn Controls, proposed: &Proposed) -> Result<String, Error> {
     let store = controls.store();
     let mut lines = proposed.case();
-    let overrides = overrides_of(store, proposed);
+    let overrides = proposed.lacking_in(&store.config().editable());
     if let Some(lesson) = &proposed.lesson {
         lines.push(format!("\n+ Lesson: {}", excerpt(lesson, lessons::MOST_CHARS)));
         lines.push(format!(
@@ -202,8 +221,6 @@ pub async fn preview_proposal(controls: &dyn Controls, proposed: &Proposed) -> R
         ));
     }
     if !overrides.is_empty() {
-        let trial = store.config().canary().map(|canary| canary.config.version);
-        lines.extend(trial.map(|version| format!("It ends the rollout of version {version}.")));
         lines.push(format!("\n{}", controls.try_overrides(&overrides).await?));
     }
     Ok(lines.join("\n"))
@@ -230,7 +247,7 @@ pub async fn apply_proposal(
         .find_map(decided)
         .unwrap_or_default();
     let mut done = Vec::new();
-    let overrides = overrides_of(store, &proposed);
+    let overrides = proposed.lacking_in(&store.config().editable());
     if !overrides.is_empty() {
         controls.set_overrides(overrides, format!("{by}, by proposal {}", task.short())).await?;
     }

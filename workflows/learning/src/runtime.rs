@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use guildhall_config::{LoadedConfig, NewTask};
+use guildhall_config::{LoadedConfig, NewTask, Override};
 use guildhall_protocol::{Account, Error, Millis, Record, Setup, Submission, TaskId, TaskView};
 use guildhall_tools::ToolContext;
 
@@ -19,6 +19,9 @@ pub trait TaskStore: Send + Sync {
 
     /// The configuration in force.
     fn config(&self) -> Arc<LoadedConfig>;
+
+    /// The overrides of the stored version in force, even where that is not loaded.
+    async fn overrides(&self) -> Result<BTreeMap<String, Override>, Error>;
 
     /// The process's copy of what has been learned.
     fn memory(&self) -> &Memory;
@@ -71,7 +74,8 @@ pub trait Controls: Send + Sync {
     /// Returns when the task has ended or needs a person.
     async fn wait(&self, task: TaskId) -> Result<(), Error>;
 
-    /// The diff that these overrides would make, if they would be taken. It changes nothing.
+    /// The diff that these overrides would make, if they would be taken, and whether they would end a rollout. It
+    /// changes nothing.
     async fn try_overrides(&self, set: &BTreeMap<String, String>) -> Result<String, Error>;
 
     /// Makes a new version of the configuration.

@@ -17,7 +17,7 @@ mod unverified;
 mod xlsx;
 
 pub use self::csv::csv_of_rows;
-pub use html::{InlinePicture, MailBody, REPORT_CSS};
+pub use html::{InlinePicture, MailBody, REPORT_CSS, SourceLink};
 pub use markdown::markdown_text;
 use pulldown_cmark::Options;
 

@@ -208,7 +208,8 @@ impl Draft {
         self.then.push(json!({"expect_gate": {"kind": gate.subject.kind(), "step": gate.step}}));
         self.then.push(match decision.decision {
             Choice::Answer => json!({"answer": decision.comment}),
-            Choice::Reject => json!({"reject": {"comment": decision.comment}}),
+            Choice::Reject => json!({"reject": {"comment": decision.comment, "edit": decision.edit}}),
+            Choice::Skip => json!({"skip": {"edit": decision.edit}}),
             _ => json!({"approve": {"edit": decision.edit, "for_task": decision.for_task.then_some(true)}}),
         });
     }

@@ -192,6 +192,10 @@ pub enum Action {
     },
     Reject {
         comment: Option<String>,
+        edit: Option<Json>,
+    },
+    Skip {
+        edit: Option<Json>,
     },
     Answer(String),
     Cancel {},

@@ -10,6 +10,7 @@ use super::TestFile;
 use super::format::{Action, GateForm, ReplyForm};
 use crate::hall::Builder;
 use crate::harness::stage::Stage;
+use crate::harness::written_task::Json;
 use crate::harness::{Harness, sweep};
 
 impl TestFile {
@@ -210,16 +211,17 @@ impl Teller {
                 }
             }
             Action::Approve { edit, amount, for_task } => {
-                let mut decision = Decision::approve();
-                decision.edit = edit.as_ref().map(|edit| edit.text().into());
+                let mut decision = with_edit(Decision::approve(), edit.as_ref());
                 decision.amount = *amount;
                 decision.for_task = *for_task;
                 self.decide(task, decision);
             }
-            Action::Reject { comment: Some(comment) } => {
-                self.decide(task, Decision::reject().comment(comment.as_str()))
+            Action::Reject { comment, edit } => {
+                let mut decision = with_edit(Decision::reject(), edit.as_ref());
+                decision.comment = comment.as_deref().map(Into::into);
+                self.decide(task, decision);
             }
-            Action::Reject { comment: None } => self.decide(task, Decision::reject()),
+            Action::Skip { edit } => self.decide(task, with_edit(Decision::skip(), edit.as_ref())),
             Action::Answer(text) => self.decide(task, Decision::answer(text.as_str())),
             Action::Cancel {} => {
                 harness.settle();
@@ -276,4 +278,9 @@ fn outcome(ReplyForm { text, object, rework, fail }: &ReplyForm) -> Outcome {
         (Some(objection), _) => Outcome::Answered(Answer::send_back(rework.as_deref(), [objection.as_str()])),
         _ => Outcome::Answered(Answer::text(text.as_deref().unwrap_or_default())),
     }
+}
+
+fn with_edit(mut decision: Decision, edit: Option<&Json>) -> Decision {
+    decision.edit = edit.map(|edit| edit.text().into());
+    decision
 }

@@ -1,16 +1,19 @@
 //! What will happen when.
 
+use std::collections::BTreeMap;
+
 use guildhall_blackboard::Disposition;
 use guildhall_config::{DEFAULT_SCENARIO, LoadedConfig, Missed, Schedule, moment};
-use guildhall_protocol::{Error, Millis, TaskId};
+use guildhall_protocol::{Error, Millis, State, TaskId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Schedules;
 use crate::tasks::{Task, Tasks};
 
-/// How many runs back the last task is looked for.
+/// How many of a schedule's times back its tasks are looked for.
 const LOOKED_BACK: usize = 20;
+const RUNS_LISTED: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -40,8 +43,25 @@ pub struct ScheduleInfo {
     /// The next run on the clocks of the schedule's time zone.
     pub next_local: Option<String>,
     pub last_task: Option<TaskId>,
+    /// Its latest runs, newest first, with those that people have started.
+    #[serde(default)]
+    pub runs: Vec<ScheduleRun>,
+    /// What a run would be given now.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
     /// Why its runs cannot start.
     pub fault: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct ScheduleRun {
+    pub task: TaskId,
+    pub at: Millis,
+    pub state: State,
+    /// Why it failed, or who cancelled it.
+    pub error: Option<String>,
 }
 
 impl Schedules {
@@ -66,6 +86,35 @@ impl Schedules {
         viewer.sees_workspace(&current.workspace_named(written.as_deref()).unwrap_or_default())
     }
 
+    async fn latest_runs(
+        &self,
+        viewer: &Tasks,
+        current: &LoadedConfig,
+        schedule: &Schedule,
+    ) -> Result<Vec<ScheduleRun>, Error> {
+        let mut tasks = Vec::new();
+        for time in schedule.latest(LOOKED_BACK, Millis(0), self.engine.now(), &current.time_zone) {
+            if tasks.len() < RUNS_LISTED {
+                tasks.extend(self.task_of_run(schedule, time).await?);
+            }
+        }
+        tasks.extend(self.extra_runs(schedule).await?.into_iter().rev().take(RUNS_LISTED));
+        let mut runs = Vec::new();
+        for id in tasks {
+            // The task may have been purged.
+            let task = viewer.visible_task(id).await?;
+            runs.extend(task.map(|task| ScheduleRun {
+                task: id,
+                at: task.created_at,
+                state: task.state,
+                error: task.error,
+            }));
+        }
+        runs.sort_by_key(|run| std::cmp::Reverse((run.at, run.task)));
+        runs.truncate(RUNS_LISTED);
+        Ok(runs)
+    }
+
     async fn schedule_info(
         &self,
         viewer: &Tasks,
@@ -75,17 +124,14 @@ impl Schedules {
         let now = self.engine.now();
         let usual = &current.time_zone;
         let written = &schedule.written;
-        let mut last_task = None;
-        for run in schedule.latest(LOOKED_BACK, Millis(0), now, usual) {
-            last_task = self.task_of_run(schedule, run).await?;
-            if let Some(task) = last_task {
-                // The task may have been purged.
-                last_task = viewer.visible_task(task).await?.map(|task| task.id);
-                break;
-            }
-        }
-        let ready =
-            current.submission(schedule.task(now, usual)).and_then(|(entry, task)| current.check_ready(entry, &task));
+        let runs = self.latest_runs(viewer, current, schedule).await?;
+        let submission = current.submission(schedule.task(now, usual));
+        let inputs = submission
+            .iter()
+            .flat_map(|(_, task)| &task.inputs)
+            .map(|(name, value)| (name.clone(), value.to_string()))
+            .collect();
+        let ready = submission.and_then(|(entry, task)| current.check_ready(entry, &task));
         let next_at = schedule.next_after(now, usual).filter(|_| schedule.is_enabled());
         Ok(ScheduleInfo {
             name: schedule.name.clone(),
@@ -99,7 +145,9 @@ impl Schedules {
             missed: written.missed,
             next_at,
             next_local: next_at.map(|at| moment::on_the_clock(at, schedule.zone(usual))),
-            last_task,
+            last_task: runs.first().map(|run| run.task),
+            runs,
+            inputs,
             fault: ready
                 .err()
                 .or(self.failures.lock().get(&schedule.name).cloned())

@@ -14,7 +14,7 @@ use crate::engine::Engine;
 use crate::tasks::Tasks;
 use crate::versions::Versions;
 
-pub use listing::{ScheduleInfo, Timetable};
+pub use listing::{ScheduleInfo, ScheduleRun, Timetable};
 
 pub(crate) struct Schedules {
     engine: Arc<Engine>,
@@ -26,8 +26,11 @@ pub(crate) struct Schedules {
 
 impl Schedules {
     /// The store that an export comes from may have started runs since, which must not be made up for here.
-    pub const KEY_OWNER: KeyOwner =
-        KeyOwner { owns: |key| key == runner::SHARED_KEY, is_readable: |_, _| true, is_imported: false };
+    pub const KEY_OWNER: KeyOwner = KeyOwner {
+        owns: |key| key.split('/').next() == Some(runner::SHARED_KEY),
+        is_readable: |_, _| true,
+        is_imported: false,
+    };
 
     pub fn new(engine: Arc<Engine>, versions: Arc<Versions>, tasks: Tasks) -> Arc<Self> {
         Arc::new(Self { engine, versions, tasks, failures: Mutex::default() })

@@ -5,7 +5,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use guildhall_config::{LoadedConfig, Schedule, did_you_mean, moment};
-use guildhall_protocol::{Error, ErrorKind, Millis, Submission, TaskId};
+use guildhall_coordinator::machine::Asker;
+use guildhall_protocol::{Error, ErrorKind, Millis, Submission, TaskId, TaskView};
 use serde::{Deserialize, Serialize};
 
 use super::Schedules;
@@ -125,7 +126,7 @@ impl Schedules {
     }
 
     /// Starts one run beside the regular ones, even of a schedule that is switched off.
-    pub async fn run_now(&self, viewer: &Tasks, name: &str, by: String) -> Result<TaskId, Error> {
+    pub async fn run_now(&self, viewer: &Tasks, name: &str, asker: Asker) -> Result<TaskId, Error> {
         self.versions.follow().await?;
         let current = self.engine.current_config();
         let now = self.engine.now();
@@ -139,10 +140,34 @@ impl Schedules {
             };
             return Err(Error::new(ErrorKind::NotFound, format!("there is no schedule `{name}`"), hint));
         };
-        let mut task = schedule.task(now, &current.time_zone).by(by);
-        task.idempotency_key = None;
-        viewer.submit_in_zone(task, schedule.utc_offset(now, &current.time_zone)).await
+        let mut task = schedule.task(now, &current.time_zone).by(asker.by.clone().unwrap_or_default());
+        task.idempotency_key.clone_from(&asker.idempotency_key);
+        let is_it = |earlier: &TaskView| earlier.labels.get("schedule") == Some(&schedule.name);
+        let submit = viewer.submit_in_zone(task, schedule.utc_offset(now, &current.time_zone));
+        let task = viewer.once(&asker, is_it, submit).await?;
+        self.note_extra_run(schedule, task).await?;
+        Ok(task)
     }
+
+    /// The tasks of the runs that people have started, oldest first. No time leads to those.
+    pub(super) async fn extra_runs(&self, schedule: &Schedule) -> Result<Vec<TaskId>, Error> {
+        let stored = self.engine.store().shared(&extra_runs_key(schedule)).await?;
+        Ok(stored.iter().map(|id| serde_json::from_slice(id).unwrap_or_default()).collect())
+    }
+
+    async fn note_extra_run(&self, schedule: &Schedule, task: TaskId) -> Result<(), Error> {
+        loop {
+            let runs = self.extra_runs(schedule).await?;
+            let write = (extra_runs_key(schedule), runs.len() as u32, serde_json::to_vec(&task).unwrap_or_default());
+            if runs.contains(&task) || self.engine.store().share(vec![write]).await?.is_ok() {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn extra_runs_key(schedule: &Schedule) -> String {
+    format!("{SHARED_KEY}/{}", schedule.name)
 }
 
 /// The timers of one version of the configuration.

@@ -40,11 +40,18 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A tip that opens the figure's query or leads to its picture, if it has either.
+    /// A tip that opens the figure's query, or leads to its source or its picture, if it has any of those.
     fn leading_tip(&mut self, figure: &'a Figure, words: &str) -> Option<String> {
         match &figure.standing {
+            Standing::Traced(trace) if self.query(trace.source).is_none() => {
+                let link = self.links.get(trace.source)?.first()?;
+                Some(format!(
+                    "<a href=\"{}\" {words} data-more=\"{}\"></a>",
+                    escape(&link.address),
+                    escape(&link.words)
+                ))
+            }
             Standing::Traced(trace) => {
-                self.query(trace.source)?;
                 let (id, more) = (self.own_id("q", trace.source), self.language.label("query"));
                 Some(format!("<button type=\"button\" popovertarget=\"{id}\" {words} data-more=\"{more}\"></button>"))
             }

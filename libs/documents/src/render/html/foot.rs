@@ -1,11 +1,11 @@
 //! What follows the text: the unverified figures, the files and the sources.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::writer::{Medium, Writer};
-use super::{LABELS, escape};
+use super::{LABELS, SourceLink, escape};
 use crate::{File, Origin, Standing};
 
 impl Writer<'_> {
@@ -90,22 +90,36 @@ impl Writer<'_> {
             if place == lines.len() {
                 lines.push((escape(&name), Vec::new()));
             }
-            lines[place].1.extend(self.query(index).map(|_| index));
+            lines[place].1.push(index);
         }
-        let entries = lines.iter().map(|(name, queries)| format!("<li>{name}{}</li>\n", self.queries(name, queries)));
+        let entries = lines.iter().map(|(name, sources)| {
+            format!("<li>{name}{}{}</li>\n", self.queries(name, sources), self.links_to(sources))
+        });
         self.section("sources", "", &entries.collect::<String>())
     }
 
-    /// For each of these sources a button, and the popover with its query, which the tips of its figures open too.
+    /// The links that open these sources, each once.
+    fn links_to(&self, sources: &[usize]) -> String {
+        let mut seen = HashSet::new();
+        let links = sources.iter().filter_map(|source| self.links.get(*source)).flatten();
+        let anchor = |link: &SourceLink| {
+            format!(" <a class=\"r-action\" href=\"{}\">{}</a>", escape(&link.address), escape(&link.words))
+        };
+        links.filter(|link| seen.insert(&link.address)).map(anchor).collect()
+    }
+
+    /// For each of these sources that has a query a button, and the popover with its query, which the tips of its figures open too.
     fn queries(&self, name: &str, sources: &[usize]) -> String {
         let (label, close) = (self.language.label("query"), LABELS.label(self.language, "close"));
+        let sources: Vec<usize> = sources.iter().copied().filter(|source| self.query(*source).is_some()).collect();
         let queries = sources.iter().zip(1..).map(|(source, number)| {
             let id = self.own_id("q", *source);
             let button = format!("<button type=\"button\" class=\"r-action\" popovertarget=\"{id}\"");
             let number = if sources.len() > 1 { format!(" {number}") } else { String::new() };
             format!(
-                " {button}>{label}{number}</button><div popover id=\"{id}\"><p><b>{name}</b> \
+                " {button}>{label}{number}</button><div popover id=\"{id}\"><p><b>{name}</b>{} \
                  {button} popovertargetaction=\"hide\">{close}</button></p><pre>{}</pre></div>",
+                self.links_to(&[*source]),
                 escape(self.query(*source).unwrap_or_default().trim()),
             )
         });

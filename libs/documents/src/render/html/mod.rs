@@ -25,6 +25,13 @@ const CONTENT_POLICY: &str =
 
 static LABELS: Catalogue = Catalogue::new(include_str!("labels.toml"));
 
+/// Leads from a source to where the caller's pages show it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceLink {
+    pub words: String,
+    pub address: String,
+}
+
 impl Report {
     /// A whole page that needs no other file. A heading's id is its `{#id}`, or else its words joined by hyphens.
     pub fn html(&self) -> String {
@@ -39,8 +46,11 @@ impl Report {
     /// The report as a part of the caller's own page, which gets each file from the address that `address_of` gives.
     /// The content of the files is not looked at. It is one element for [`REPORT_CSS`] to style, and its ids clash
     /// with neither the page's nor another report's.
-    pub fn html_fragment(&self, address_of: &dyn Fn(&File) -> String) -> String {
-        Writer::new(self, Medium::Fragment(address_of)).report()
+    /// `links` has, for each of the report's sources in turn, the places where the reader can open it.
+    pub fn html_fragment(&self, address_of: &dyn Fn(&File) -> String, links: &[Vec<SourceLink>]) -> String {
+        let mut writer = Writer::new(self, Medium::Fragment(address_of));
+        writer.links = links;
+        writer.report()
     }
 
     /// The report in the little HTML that mail programs show. The caller attaches its files.

@@ -21,7 +21,7 @@ fn body(report: &Report) -> String {
 }
 
 fn fragment(report: &Report) -> String {
-    report.html_fragment(&|file| format!("/files/{}", file.name))
+    report.html_fragment(&|file| format!("/files/{}", file.name), &[])
 }
 
 fn values_of<'a>(attribute: &str, html: &'a str) -> Vec<&'a str> {

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::media::Media;
 use super::phrasing::Html;
-use super::{escape, mail};
+use super::{SourceLink, escape, mail};
 use crate::render::items::{Item, repeats_heading};
 use crate::{Figure, File, Language, Report};
 
@@ -27,6 +27,8 @@ pub struct Writer<'a> {
     pub medium: Medium<'a>,
     pub language: Language,
     pub media: Media<'a>,
+    /// By the place of the source.
+    pub links: &'a [Vec<SourceLink>],
     /// A link cannot hold another, nor anything else that takes the focus.
     pub is_in_link: bool,
     /// Tells this report's ids from those around it. It is empty for a page, which has nothing around it.
@@ -52,6 +54,7 @@ impl<'a> Writer<'a> {
             medium,
             language: report.language(),
             media: Media::default(),
+            links: &[],
             is_in_link: false,
             scope,
             footnotes: HashMap::new(),

@@ -1,0 +1,10 @@
+alert-fired = Alert: { $name }
+alert-cleared = Cleared: { $name }
+open-dashboard = Open the dashboard
+gate-opened = Task { $task } waits at the { $kind } gate { $gate }
+task-completed = Task { $task } has completed
+task-failed = Task { $task } has failed
+task-cancelled = Task { $task } was cancelled
+goal = Goal: { $goal }
+open-task = Open it
+may-be-a-repeat = (This may be a repeat.)

@@ -1,0 +1,70 @@
+//! What differs between two texts.
+
+use std::time::Duration;
+
+use guildhall_protocol::text::harmless;
+use guildhall_text::diff::{self, Change};
+use maud::{Markup, html};
+
+use super::reader::{Reader, t};
+
+/// Past this the difference is coarser.
+const TIME_FOR_DIFF: Duration = Duration::from_millis(200);
+/// Past this it is not shown.
+pub const MAX_BYTES: usize = 200_000;
+/// How many letters of unchanged text stand on each side of a change.
+const CONTEXT_CHARS: usize = 80;
+
+/// Word by word, with long unchanged stretches left out.
+pub fn words(reader: &Reader, old: &str, new: &str) -> Markup {
+    // What stays, what goes after it, and what comes instead.
+    let mut runs = vec![<[String; 3]>::default()];
+    for (change, word) in diff::words(old, new, TIME_FOR_DIFF) {
+        let Some([same, gone, come]) = runs.last_mut() else { break };
+        match change {
+            Change::Delete => gone.push_str(word),
+            Change::Insert => come.push_str(word),
+            Change::Keep if gone.is_empty() && come.is_empty() => same.push_str(word),
+            // A space between two replaced words would cut a rewritten sentence into confetti.
+            Change::Keep if word == " " && !gone.is_empty() && !come.is_empty() => {
+                gone.push(' ');
+                come.push(' ');
+            }
+            Change::Keep => runs.push([word.into(), String::new(), String::new()]),
+        }
+    }
+    html! {
+        pre.diff tabindex="0" {
+            @if old == new { span.muted { (t!(reader, "nothing-changed")) } } @else {
+                @for [same, gone, come] in runs {
+                    (shortened(&same))
+                    @if !gone.is_empty() { del { (gone) } }
+                    @if !come.is_empty() { ins { (come) } }
+                }
+            }
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    if letters.len() <= 3 * CONTEXT_CHARS {
+        return text.into();
+    }
+    let [start, end] = [&letters[..CONTEXT_CHARS], &letters[letters.len() - CONTEXT_CHARS..]].map(String::from_iter);
+    format!("{start} […] {end}")
+}
+
+/// A unified diff, in colours.
+pub fn lines(diff: &str) -> Markup {
+    html! {
+        pre.diff.lines tabindex="0" {
+            @for line in harmless(diff).lines() {
+                @if line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@") { span.muted { (line) } }
+                @else if line.starts_with('+') { ins { (line) } }
+                @else if line.starts_with('-') { del { (line) } }
+                @else { span { (line) } }
+            }
+        }
+    }
+}

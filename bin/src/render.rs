@@ -81,7 +81,11 @@ pub fn tasks(tasks: &[Task], may_have_more: bool, nothing_runs: bool) -> String 
         } else {
             String::new()
         };
-        [task.id.short(), format!("{}{failed}", task.state), minute(task.created_at), tokens, excerpt(&task.goal, 60)]
+        let goal = match &task.first_goal {
+            Some(first) => format!("{} → {}", excerpt(first, 30), excerpt(&task.goal, 30)),
+            None => excerpt(&task.goal, 60),
+        };
+        [task.id.short(), format!("{}{failed}", task.state), minute(task.created_at), tokens, goal]
     };
     let is_stopped = |task: &Task| !task.state.has_ended() && task.state != State::NeedsHuman;
     let stopped = if nothing_runs && tasks.iter().any(is_stopped) {
@@ -154,7 +158,7 @@ fn parcel(parcel: &Parcel) -> String {
     let field = |(name, value): (String, String)| {
         if value.contains('\n') { format!("{name}:\n{}", indented(&value)) } else { format!("{name}: {value}") }
     };
-    let fields = guildhall_protocol::fields_of(&parcel.arguments).into_iter().map(field).collect::<Vec<_>>().join("\n");
+    let fields = parcel.fields().into_iter().map(field).collect::<Vec<_>>().join("\n");
     format!("── To {} ({})\n{fields}\n", parcel.channel, parcel.destination)
 }
 

@@ -65,23 +65,31 @@ pub struct Parcel {
     pub arguments: Value,
 }
 
-/// Every value of a call's arguments with its path, so that a text can be shown as its readers will see it.
-pub fn fields_of(arguments: &Value) -> Vec<(String, String)> {
-    fn walk(path: String, value: &Value, fields: &mut Vec<(String, String)>) {
+impl Parcel {
+    pub fn fields(&self) -> Vec<(String, String)> {
+        fields_of(&self.arguments, true)
+    }
+}
+
+/// Every value of a call's arguments with its path, so that a text can be shown as its readers will see it. Only a
+/// channel's arguments are code's own, so only there may a stored file be put into words.
+pub fn fields_of(arguments: &Value, is_for_channel: bool) -> Vec<(String, String)> {
+    let as_file = |value: &Value| file_in_words(value).filter(|_| is_for_channel);
+    let mut fields = Vec::new();
+    let mut unvisited = vec![(String::new(), arguments)];
+    while let Some((path, value)) = unvisited.pop() {
         match value {
-            _ if let Some(file) = file_in_words(value) => fields.push((path, file)),
-            Value::Array(items) if items.first().and_then(file_in_words).is_some() => {
-                fields.push((path, items.iter().filter_map(file_in_words).collect::<Vec<_>>().join(", ")));
+            _ if let Some(file) = as_file(value) => fields.push((path, file)),
+            Value::Array(items) if items.first().and_then(as_file).is_some() => {
+                fields.push((path, items.iter().filter_map(as_file).collect::<Vec<_>>().join(", ")));
             }
-            Value::Object(inner) if !inner.is_empty() => {
+            Value::Object(inner) if !inner.is_empty() || path.is_empty() => {
                 let dot = if path.is_empty() { "" } else { "." };
-                inner.iter().for_each(|(name, value)| walk(format!("{path}{dot}{name}"), value, fields));
+                unvisited.extend(inner.iter().rev().map(|(name, value)| (format!("{path}{dot}{name}"), value)));
             }
             other => fields.push((path, crate::json::as_text(other))),
         }
     }
-    let mut fields = Vec::new();
-    walk(String::new(), arguments, &mut fields);
     fields
 }
 

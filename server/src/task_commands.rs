@@ -103,9 +103,7 @@ pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event], may_add_version: b
         }
     };
     html! {
-        @if task.can_be_retried() {
-            form data-key="retry" method="post" action=(action) { button.primary name="do" value="retry" { (t!(visitor, "retry")) } }
-        }
+        (retry_button(visitor, task))
         @if task.is_imported() {
             form data-key="resume" method="post" action=(action) { button.primary name="do" value="resume" { (t!(visitor, "resume")) } }
         }
@@ -128,6 +126,7 @@ pub fn buttons(visitor: &Visitor, task: &Task, log: &[Event], may_add_version: b
         @if !task.state.has_ended() {
             (menu("cancel", t!(visitor, "cancel"), html! {
                 p { (t!(visitor, "cancel-about")) }
+                @if task.state == State::Approved && task.approved && task.publish_at.is_none() { p.notice.warn { (t!(visitor, "cancel-too-late")) } }
                 div { button.danger { (t!(visitor, "cancel-task")) } }
             }))
         }
@@ -142,6 +141,14 @@ fn fork_points(visitor: &Visitor, log: &[Event]) -> Vec<(Seq, String)> {
         _ => None,
     };
     [(1, t!(visitor, "the-beginning"))].into_iter().chain(log.iter().filter_map(point)).collect()
+}
+
+pub fn retry_button(visitor: &Visitor, task: &Task) -> Markup {
+    html! {
+        @if task.can_be_retried() {
+            form data-key="retry" method="post" action=(visitor.task_url(task.id, "")) { button.primary name="do" value="retry" { (t!(visitor, "retry")) } }
+        }
+    }
 }
 
 pub fn withdraw_button(visitor: &Visitor, task: &Task) -> Markup {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use guildhall_locale::Locale;
+use guildhall_locale::{Locale, Template};
 use guildhall_protocol::Error;
+use guildhall_protocol::template::fill_text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -82,13 +83,25 @@ pub(super) fn translations(file: &File, own: &Labels, places: &Places) -> Result
         for name in labels.targets.keys() {
             known(name, "targets", own.targets.keys().map(String::as_str).collect())?;
         }
-        let tag = Locale::of_tag(tag.get_ref()).map_or(tag.get_ref().as_str(), |locale| locale.tag());
-        all.insert(tag.to_owned(), labels.clone());
+        let goal = Template::parse(&labels.goal);
+        for name in goal.names() {
+            known(&name.into(), "inputs", own.inputs.keys().map(String::as_str).collect())?;
+        }
+        let unknown = || places.fault(tag, format!("the console has no language `{tag}`"), "use en or zh-CN");
+        all.insert(Locale::of_tag(tag.get_ref()).ok_or_else(unknown)?.tag().to_owned(), labels.clone());
     }
     Ok(all)
 }
 
 impl Labels {
+    /// The title of a task, if its goal was made from the scenario's `own_goal` and these labels word that.
+    pub fn title_of_task(&self, own_goal: Option<&str>, goal: &str) -> Option<String> {
+        let template = Template::parse(own_goal.filter(|_| !self.goal.is_empty())?);
+        let inputs = template.read(goal)?;
+        let input = |wanted: &str| inputs.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_string());
+        Some(fill_text(&self.goal, input))
+    }
+
     /// These labels, with each that `translation` has in its place.
     pub(super) fn translated(mut self, translation: &Self) -> Self {
         let replace = |own: &mut String, other: &String| {

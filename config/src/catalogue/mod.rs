@@ -63,7 +63,8 @@ pub struct LoadedScenario {
     pub sample: Option<Sample>,
     labels: Labels,
     languages: BTreeMap<String, Labels>,
-    choices_from: BTreeMap<String, String>,
+    /// By input, the tool that lists its choices.
+    pub choices_from: BTreeMap<String, String>,
     pub is_housekeeping: bool,
     /// Why no task of it can begin. Stored ones carry their own models.
     pub no_model: Option<Error>,
@@ -88,6 +89,15 @@ impl LoadedScenario {
     /// Whether its tasks read everybody's tasks in their workspace.
     pub fn reads_other_tasks(&self) -> bool {
         self.setup.tools.values().any(|tool| tool.properties.reads_other_tasks && !tool.opens_proposal())
+    }
+
+    /// What a task with this goal is shown as, in any language.
+    pub fn titles_for(&self, goal: &str) -> Vec<String> {
+        let all = self.languages.values().chain([&self.labels]);
+        all.flat_map(|labels| {
+            labels.title_of_task(self.goal.as_deref(), goal).into_iter().chain([labels.title.clone()])
+        })
+        .collect()
     }
 
     pub fn needs_a_model(&self) -> bool {

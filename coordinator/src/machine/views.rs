@@ -94,8 +94,9 @@ impl Task {
     fn doubts(&self) -> String {
         let calls =
             self.steps.with_items().flat_map(|step| &step.calls).filter(|(_, call)| call.phase == Phase::Uncertain);
-        let doubt = |run: GatedCall| {
-            format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200))
+        let doubt = |run: GatedCall| match self.setup().channel_of(&run.tool) {
+            Some(channel) => format!("; nobody knows whether the message to {channel} arrived"),
+            None => format!("; nobody knows whether `{}` {} took effect", run.tool, excerpt(&run.arguments, 200)),
         };
         calls.filter_map(|(number, call)| call.as_run(*number)).map(doubt).collect()
     }

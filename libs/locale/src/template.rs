@@ -32,6 +32,10 @@ impl Template {
         self.values.push((name.into(), String::new()));
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|(name, _)| name.as_str())
+    }
+
     /// The runs of fixed words, in their order.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         [&self.start].into_iter().chain(self.values.iter().map(|(_, after)| after)).map(String::as_str)

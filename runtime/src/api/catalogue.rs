@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::register;
 use super::{Context, Definitions, Needs, Operation, ScenarioInfo, Startup, Timetable};
-use crate::{Error, Role, ToolList};
+use crate::{Error, NewTask, Role, ToolList};
 
 register!(GetDefinitions, GetScenario, GetTimetable, ListTools, CallTool);
 
@@ -44,7 +44,7 @@ impl Operation for GetScenario {
     }
 }
 
-/// Runs the query that an input of a scenario takes its choices from.
+/// Runs the query that an input of a scenario takes its choices from, in the workspace that the caller's task would get.
 pub struct GetChoices {
     pub scenario: String,
     pub input: String,
@@ -62,7 +62,10 @@ impl Operation for GetChoices {
         let Some(tool) = cx.hall.scenario(&self.scenario)?.choices_from.remove(&self.input) else {
             return Ok(Vec::new());
         };
-        crate::operations::choices(&cx.hall.rooms.engine, &tool).await
+        let engine = &cx.hall.rooms.engine;
+        let task = cx.admit(NewTask::new("").scenario(self.scenario))?;
+        crate::operations::choices(engine, &tool, &engine.current_config().workspace_named(task.workspace.as_deref())?)
+            .await
     }
 }
 

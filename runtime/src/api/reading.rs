@@ -74,20 +74,13 @@ impl Operation for GetTask {
     }
 }
 
-/// Reads a task's other versions.
+/// Reads a task's original, and the follow-ups and forks of that, oldest first. The task itself is among them.
 pub struct GetFamily {
     pub task: String,
 }
 
-pub struct Family {
-    /// The original, its follow-ups and its forks, oldest first. The task itself is among them.
-    pub versions: Vec<Task>,
-    /// Whether the caller may revise or fork the task.
-    pub may_add: bool,
-}
-
 impl Operation for GetFamily {
-    type Reply = Family;
+    type Reply = Vec<Task>;
     const ROLE: Role = Role::Viewer;
 
     fn needs(&self) -> Needs<'_> {
@@ -95,8 +88,7 @@ impl Operation for GetFamily {
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
-        let versions = cx.hall.tasks.family(cx.hall.tasks.id_of(&self.task).await?).await?;
-        Ok(Family { versions, may_add: cx.parent_task(&self.task).await.is_ok() })
+        cx.hall.tasks.family(cx.hall.tasks.id_of(&self.task).await?).await
     }
 }
 

@@ -210,3 +210,21 @@ impl Operation for Fork {
         cx.hall.tasks.status(child).await
     }
 }
+
+/// Asks whether the caller may revise or fork a task.
+pub struct MayStartFrom {
+    pub task: String,
+}
+
+impl Operation for MayStartFrom {
+    type Reply = bool;
+    const ROLE: Role = Role::Viewer;
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Store
+    }
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply, Error> {
+        Ok(cx.parent_task(&self.task).await.is_ok())
+    }
+}

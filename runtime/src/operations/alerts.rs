@@ -110,6 +110,7 @@ impl Alerts {
 
     async fn of_tasks(&self, rules: &AlertsConfig) -> Result<Vec<Reading>, Error> {
         let now = self.engine.now();
+        let config = self.engine.current_config();
         let mut accounts = Accounts::ended(&self.engine);
         let mut times = Vec::new();
         let mut failed = 0_u32;
@@ -117,6 +118,9 @@ impl Alerts {
             let Some(account) = accounts.next().await? else { break };
             if times.len() >= LAST_TASKS && now.since(account.place().0) > RECENT_MILLIS {
                 break;
+            }
+            if config.is_housekeeping(&account.scenario) {
+                continue;
             }
             failed += u32::from(account.state == State::Failed);
             if account.state != State::Cancelled {

@@ -1,6 +1,7 @@
 //! Trying a tool outside any task.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use guildhall_config::PAGE_BYTES;
 use guildhall_protocol::{Effect, Error, ErrorKind, Policy, ResultTable};
@@ -12,17 +13,17 @@ use crate::engine::Engine;
 const MAX_CHOICES: usize = 5_000;
 
 pub async fn call_tool(engine: &Engine, name: &str, arguments: &str) -> Result<String, Error> {
-    Ok(call(engine, name, arguments).await?.0)
+    Ok(call(engine, name, arguments, &engine.current_config().workspace).await?.0)
 }
 
 /// The distinct values in the first column of a tool's table, or in its JSON list.
-pub async fn choices(engine: &Engine, name: &str) -> Result<Vec<String>, Error> {
+pub async fn choices(engine: &Engine, name: &str, workspace: &Path) -> Result<Vec<String>, Error> {
     let cannot = |hint| Error::invalid(format!("`{name}` cannot list choices"), hint);
     let spec = engine.current_config().offered_tool(name)?.spec().clone();
     if spec.effect != Effect::ReadOnly || spec.policy != Policy::Auto {
         return Err(cannot("name a tool that only reads, and whose policy is auto"));
     }
-    let (output, table) = call(engine, name, "{}").await?;
+    let (output, table) = call(engine, name, "{}", workspace).await?;
     let as_list = || table_of_list(&serde_json::from_str::<Vec<_>>(&output).ok()?, name);
     let table = table.or_else(|| table_of_records(&output)).or_else(as_list);
     let rows = table.and_then(|table| rows_in(table.blob.content()?).ok()).filter(|rows| rows.len() <= MAX_CHOICES);
@@ -36,7 +37,12 @@ pub async fn choices(engine: &Engine, name: &str) -> Result<Vec<String>, Error> 
 }
 
 /// The tool's output, and the table that it has kept.
-async fn call(engine: &Engine, name: &str, arguments: &str) -> Result<(String, Option<ResultTable>), Error> {
+async fn call(
+    engine: &Engine,
+    name: &str,
+    arguments: &str,
+    workspace: &Path,
+) -> Result<(String, Option<ResultTable>), Error> {
     let config = engine.current_config();
     let tool = config.offered_tool(name)?;
     let masked = |text: String| engine.secrets().mask(text).to_string();
@@ -48,7 +54,7 @@ async fn call(engine: &Engine, name: &str, arguments: &str) -> Result<(String, O
         .check(arguments)
         .map_err(|fault| Error::invalid(masked(fault), format!("its schema is {}", tool.spec().parameters)))?;
     let id = engine.world().task_id();
-    let context = engine.tool_context(id, &config.workspace, PAGE_BYTES);
+    let context = engine.tool_context(id, workspace, PAGE_BYTES);
     context.clone().learn_env_secrets().await;
     let output = tool.within_limits(async { tool.call(arguments, context.clone().keyed(id.to_string())).await }).await;
     output.map(|output| (masked(output), context.take_kept())).map_err(|error| {

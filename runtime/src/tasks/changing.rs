@@ -6,9 +6,10 @@ use futures::{StreamExt, TryStreamExt, stream};
 use guildhall_blackboard::Disposition;
 use guildhall_config::checked_goal;
 use guildhall_coordinator::machine::{self, Asker, Input};
-use guildhall_protocol::{Error, ErrorKind, Event, Seq, TaskId, TaskView, Text};
+use guildhall_protocol::{Error, ErrorKind, Event, Record, Seq, TaskId, TaskView, Text};
 
 use super::Tasks;
+use super::submitting::key_of_another;
 
 /// How many tasks are read from the store at once when many are resumed.
 const RESUMED_AT_ONCE: usize = 64;
@@ -30,7 +31,14 @@ impl Tasks {
     }
 
     pub async fn fork(&self, id: TaskId, seq: Seq, asker: Asker) -> Result<TaskId, Error> {
-        self.once(&asker, |earlier| earlier.parent == Some(id), self.branch(id, seq, asker.clone())).await
+        let child =
+            self.once(&asker, |earlier| earlier.parent == Some(id), self.branch(id, seq, asker.clone())).await?;
+        let is_fork = |record: &Record| matches!(record.event, Event::Forked { .. });
+        if asker.idempotency_key.is_some() && self.records(child).await?.iter().rposition(is_fork) != Some(seq as usize)
+        {
+            return Err(key_of_another(child));
+        }
+        Ok(child)
     }
 
     async fn follow_up(&self, id: TaskId, goal: Text, asker: Asker) -> Result<TaskId, Error> {

@@ -35,7 +35,9 @@ impl Tasks {
         }
         let mut family = Vec::new();
         for id in found.iter().skip(found.len().saturating_sub(MAX_VERSIONS)) {
-            family.extend(self.visible_task(*id).await?.map(Task::from));
+            if let Some(task) = self.visible_task(*id).await? {
+                family.push(self.with_what_format_1_lacks(task).await?.into());
+            }
         }
         Ok(family)
     }

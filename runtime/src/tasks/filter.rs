@@ -40,24 +40,25 @@ impl Filter {
         self
     }
 
-    pub(super) fn has_phrases(&self) -> bool {
-        !self.phrases.is_empty()
-    }
-
     pub(super) fn admits_only_unfinished(&self) -> bool {
         !self.states.is_empty() && self.states.iter().all(|state| !state.has_ended())
     }
 
-    pub(super) fn admits(&self, task: &TaskView) -> bool {
+    /// Whether all holds but the search.
+    pub(super) fn admits_unsearched(&self, task: &TaskView) -> bool {
         (self.states.is_empty() || self.states.contains(&task.state))
             && self.labels.iter().all(|(name, value)| task.labels.get(name) == Some(value))
-            && (self.phrases.is_empty() || self.finds_phrases_in(task))
     }
 
-    fn finds_phrases_in(&self, task: &TaskView) -> bool {
+    /// `titles` gives what the console shows the task as.
+    pub(super) fn finds_phrases_in(&self, task: &TaskView, titles: impl FnOnce() -> Vec<String>) -> bool {
+        if self.phrases.is_empty() {
+            return true;
+        }
         let mut ids = vec![task.id];
         let own = [&task.goal, &task.scenario].into_iter().chain(&task.first_goal).chain(&task.submitted_by);
         let mut texts: Vec<String> = own.chain(&task.attachments).chain(&task.output).map(|text| plain(text)).collect();
+        texts.extend(titles().iter().map(|title| plain(title)));
         // The digits of an id are chance, so `2026` or `300` must not find them.
         for (name, value) in &task.labels {
             let id = value.parse::<TaskId>().ok();
@@ -84,7 +85,7 @@ mod tests {
         task.attachments = vec!["门店销售 Q3.xlsx".into()];
         task.output = Some("Atlas is **over**\nbudget.".into());
         task.labels.insert("roundtable".into(), "01994444-0000-7000-8000-0000cd987654".into());
-        let finds = |words| Filter::default().search(words).admits(&task);
+        let finds = |words| Filter::default().search(words).finds_phrases_in(&task, Vec::new);
 
         for found in
             ["south NORTH", "\"over budget\"", "“north with” q3.xlsx", "销售", "AB123456", "cd987654", "\"with south"]

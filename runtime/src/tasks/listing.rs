@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use guildhall_blackboard::{Disposition, Page};
-use guildhall_protocol::{Error, ErrorKind, Gate, GateId, Millis, TaskId};
+use guildhall_protocol::{Error, ErrorKind, Event, Gate, GateId, Millis, TaskId, TaskView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,22 +81,41 @@ impl Tasks {
             READ_AT_ONCE
         };
         let mut page = Page { unfinished_only, before, limit: at_once };
+        let config = self.engine.current_config();
+        let is_found = |task: &TaskView| {
+            let scenario = || config.catalogue.loaded().find(|entry| entry.setup.scenario.name == task.scenario);
+            filter.finds_phrases_in(task, || scenario().map(|entry| entry.titles_for(task.title())).unwrap_or_default())
+        };
         let mut found = Vec::new();
         while found.len() < limit {
             let tasks = self.engine.store().tasks(page).await?;
             let Some(last) = tasks.last() else { break };
             page.before = Some(last.id);
-            for mut task in tasks {
-                // Format 1 has these names only in the journal.
-                if filter.has_phrases() && task.has_attachments.is_none() {
-                    task.attachments = self.rebuild(task.id).await?.submission().attachments.keys().cloned().collect();
+            for task in tasks.into_iter().filter(|task| filter.admits_unsearched(task)) {
+                if found.len() == limit || !self.sees(&task).await? {
+                    continue;
                 }
-                if found.len() < limit && filter.admits(&task) && self.sees(&task).await? {
+                let needs_journal = task.parent.is_some() || !is_found(&task);
+                let task = if needs_journal { self.with_what_format_1_lacks(task).await? } else { task };
+                if is_found(&task) {
                     found.push(self.as_shown(task).await?.into());
                 }
             }
         }
         Ok(found)
+    }
+
+    /// A summary of format 1 has neither the attachments' names nor the original's goal. The first record has both.
+    pub(super) async fn with_what_format_1_lacks(&self, mut task: TaskView) -> Result<TaskView, Error> {
+        if task.has_attachments.is_some() {
+            return Ok(task);
+        }
+        let start = self.engine.blackboard().cursor(task.id).read_some().await?;
+        if let Some(Event::Submitted { submission, .. }) = start.first().map(|record| &record.event) {
+            task.attachments = submission.attachments.keys().cloned().collect();
+            task.first_goal = submission.earlier_goals.first().map(ToString::to_string);
+        }
+        Ok(task)
     }
 
     /// Up to `limit` open gates, those of the oldest task first. For the next page, pass the last one's id as `after`.

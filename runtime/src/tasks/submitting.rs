@@ -95,7 +95,7 @@ impl Tasks {
     }
 }
 
-fn key_of_another(task: TaskId) -> Error {
+pub(super) fn key_of_another(task: TaskId) -> Error {
     let message = format!("the idempotency key was used for task {}, which differs", task.short());
     Error::new(ErrorKind::Conflict, message, "use a new key for a new task")
 }

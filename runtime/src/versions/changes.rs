@@ -191,7 +191,7 @@ impl Turn {
         let is_bare = change.file.is_none() && change.set.is_empty() && change.drop.is_empty();
         match (change.percent, canary) {
             (Some(percent), Some(canary)) if is_bare => {
-                self.record(VersionEvent::Shared { percent }, None).await?;
+                self.record(VersionEvent::Shared { percent }, &[]).await?;
                 canary.set_percent(percent);
                 Ok(())
             }
@@ -208,7 +208,10 @@ impl Turn {
                     Canary::new(&self.versions.loader, &self.current, content, self.history.next_number(), percent)
                         .await;
                 let canary = canary.map_err(|fault| self.refused(fault))?;
-                self.record_trial(&canary, note, None).await?;
+                let content = &canary.config.content;
+                let percent = Some(percent);
+                let event = VersionEvent::Made { content: content.key(), note, files: None, percent, goes_on: None };
+                self.record(event, &[content]).await?;
                 *self.current.canary.lock() = Some(canary.into());
                 self.versions.engine.announce_config_change();
                 Ok(())
@@ -245,7 +248,7 @@ impl Turn {
     async fn promote(mut self) -> Result<(), Error> {
         let canary = self.current.canary().ok_or_else(no_rollout)?;
         let config = self.resolved(canary.config.content.clone(), self.current.files.clone()).await?;
-        self.record(VersionEvent::Promoted, None).await?;
+        self.record(VersionEvent::Promoted, &[]).await?;
         self.install(config.numbered(self.history.in_force));
         Ok(())
     }
@@ -261,13 +264,11 @@ impl Turn {
             return Err(conflict(format!("what version {to} holds is in force already"), "name another version"));
         }
         let config = self.resolved(content, self.current.files.clone()).await?;
-        self.record_version(&config, format!("back to version {to}"), None).await?;
-        self.install(config.numbered(self.history.in_force));
-        Ok(())
+        self.put_in_force(config, format!("back to version {to}"), None, None).await
     }
 
     pub async fn end_trial(&mut self, reason: String) -> Result<(), Error> {
-        self.record(VersionEvent::RolledBack { reason }, None).await?;
+        self.record(VersionEvent::RolledBack { reason }, &[]).await?;
         self.current.canary.lock().take();
         Ok(())
     }
@@ -292,39 +293,28 @@ impl Turn {
         note: String,
         files: Option<String>,
     ) -> Result<(), Error> {
-        let trial = self.versions.trial_on_top_of(&self.current, &config, self.history.next_number() + 1).await;
-        let earlier = self.history.on_trial.map(|(number, _)| number);
-        self.record_version(&config, note, files).await?;
-        let config = config.numbered(self.history.in_force);
-        let mut recorded = Ok(());
-        if let Some(trial) = trial {
-            recorded = self.record_trial(&trial, diff::summary(&config.content, &trial.config.content), earlier).await;
-            *config.canary.lock() = recorded.is_ok().then(|| trial.into());
-        }
-        self.install(config);
-        recorded
+        let trial = self.history.trial_on_top_of(&config, self.versions.engine.store(), &self.versions.loader).await?;
+        self.put_in_force(config, note, files, trial).await
     }
 
-    async fn record_version(
+    async fn put_in_force(
         &mut self,
-        config: &LoadedConfig,
+        config: LoadedConfig,
         note: String,
         files: Option<String>,
+        trial: Option<Canary>,
     ) -> Result<(), Error> {
-        let event = VersionEvent::Made { content: config.content.key(), note, files, percent: None, continues: None };
-        self.record(event, Some(&config.content)).await
+        let on_trial = trial.as_ref().map(|trial| &trial.config.content);
+        let event = VersionEvent::in_force(&config.content, note, files, on_trial);
+        self.record(event, &Vec::from_iter(on_trial.into_iter().chain([&config.content]))).await?;
+        *config.canary.lock() = trial.map(Into::into);
+        self.install(config.numbered(self.history.in_force));
+        Ok(())
     }
 
-    async fn record_trial(&mut self, trial: &Canary, note: String, continues: Option<u32>) -> Result<(), Error> {
-        let content = &trial.config.content;
-        let percent = Some(trial.percent());
-        self.record(VersionEvent::Made { content: content.key(), note, files: None, percent, continues }, Some(content))
-            .await
-    }
-
-    async fn record(&mut self, event: VersionEvent, content: Option<&Content>) -> Result<(), Error> {
+    async fn record(&mut self, event: VersionEvent, contents: &[&Content]) -> Result<(), Error> {
         let entry = LogEntry { by: self.by.clone(), at: self.versions.engine.now(), event };
-        self.history.record(self.versions.engine.store(), entry, content).await?;
+        self.history.record(self.versions.engine.store(), entry, contents).await?;
         let on_trial = self.history.on_trial.map(|(number, _)| number);
         tracing::info!(in_force = self.history.in_force, on_trial, by = self.by, "the configuration has changed");
         Ok(())

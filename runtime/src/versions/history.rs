@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use guildhall_blackboard::{Store, StoreError};
-use guildhall_config::Content;
+use guildhall_config::{Canary, Content, LoadedConfig, Loader, diff};
 use guildhall_protocol::{Error, ErrorKind, Millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,15 +62,14 @@ pub struct LogEntry {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum VersionEvent {
-    /// With a `percent` it goes on trial. `files` is the digest of the files, if it took them. `continues` names the
-    /// version whose trial it carries on.
+    /// With a `percent` it goes on trial. `files` is the digest of the files, if it took them.
     Made {
         content: String,
         note: String,
         files: Option<String>,
         percent: Option<f64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        continues: Option<u32>,
+        goes_on: Option<RebasedTrial>,
     },
     Shared {
         percent: f64,
@@ -79,6 +78,21 @@ pub enum VersionEvent {
     RolledBack {
         reason: String,
     },
+}
+
+/// The running trial on top of a new version. It takes the number behind that one's.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RebasedTrial {
+    content: String,
+    note: String,
+}
+
+impl VersionEvent {
+    /// A version for all tasks, and the trial that goes on beside it.
+    pub fn in_force(content: &Content, note: String, files: Option<String>, trial: Option<&Content>) -> Self {
+        let goes_on = trial.map(|trial| RebasedTrial { content: trial.key(), note: diff::summary(content, trial) });
+        Self::Made { content: content.key(), note, files, percent: None, goes_on }
+    }
 }
 
 #[derive(Default)]
@@ -128,18 +142,31 @@ impl History {
         serde_json::from_slice(&stored).map_err(damaged)
     }
 
-    /// `content` is that of a version which the entry makes.
+    /// The running trial, once `new` is in force. `None` if there is none, or if it cannot go on.
+    pub async fn trial_on_top_of(
+        &self,
+        new: &LoadedConfig,
+        store: &Arc<dyn Store>,
+        loader: &Loader,
+    ) -> Result<Option<Canary>, Error> {
+        let Some((number, percent)) = self.on_trial else { return Ok(None) };
+        let (trial, base) = (self.content(store, number).await?, self.content(store, self.in_force).await?);
+        let Some(content) = trial.rebased(&base, &new.content) else { return Ok(None) };
+        Ok(Canary::new(loader, new, content, self.next_number() + 1, percent).await.ok())
+    }
+
+    /// `contents` are those of the versions that the entry makes.
     pub async fn record(
         &mut self,
         store: &Arc<dyn Store>,
         entry: LogEntry,
-        content: Option<&Content>,
+        contents: &[&Content],
     ) -> Result<(), Error> {
         let mut writes = vec![(LOG_KEY.into(), self.entries, serde_json::to_vec(&entry).map_err(damaged)?)];
-        if let Some(content) = content
-            && store.shared(&content.key()).await?.is_empty()
-        {
-            writes.push((content.key(), 0, content.to_bytes()));
+        for content in contents {
+            if store.shared(&content.key()).await?.is_empty() {
+                writes.push((content.key(), 0, content.to_bytes()));
+            }
         }
         store.share(writes).await?.or(Err(StoreError::Fenced))?;
         self.apply(entry);
@@ -149,25 +176,23 @@ impl History {
     fn apply(&mut self, LogEntry { by, at, event }: LogEntry) {
         self.entries += 1;
         match event {
-            VersionEvent::Made { content, note, files, percent, continues } => {
-                let (number, after) = (self.next_number(), Some(self.in_force).filter(|number| *number > 0));
-                self.end_trial(VersionState::RolledBack, format!("ended by version {number}"));
-                match continues.and_then(|earlier| self.versions.get_mut((earlier as usize).wrapping_sub(1))) {
-                    Some(earlier) => {
-                        earlier.state = VersionState::Replaced;
-                        earlier.outcome = Some(format!("its trial goes on as version {number}"));
-                    }
-                    None if percent.is_some() => self.first_on_trial = number,
-                    None => {}
-                }
-                let state = VersionState::OnTrial;
-                self.versions.push(ConfigVersion { number, by, at, note, state, after, outcome: None });
-                self.contents.push(content);
+            VersionEvent::Made { content, note, files, percent, goes_on } => {
+                let earlier = self.on_trial;
+                let number = self.add_version(content, note, &by, at);
                 self.files.extend(files);
-                match percent {
-                    Some(percent) => self.on_trial = Some((number, percent)),
-                    None => self.put_in_force(number),
+                if let Some(percent) = percent {
+                    (self.on_trial, self.first_on_trial) = (Some((number, percent)), number);
+                    return;
                 }
+                self.put_in_force(number);
+                let Some((trial, (earlier, percent))) = goes_on.zip(earlier) else {
+                    self.end_trial(VersionState::RolledBack, format!("ended by version {number}"));
+                    return;
+                };
+                let author = self.version(earlier).map_or(by, |earlier| earlier.by.clone());
+                let number = self.add_version(trial.content, trial.note, &author, at);
+                self.end_trial(VersionState::Replaced, format!("its trial goes on as version {number}"));
+                self.on_trial = Some((number, percent));
             }
             VersionEvent::Shared { percent } => {
                 if let Some((_, share)) = &mut self.on_trial {
@@ -181,6 +206,14 @@ impl History {
             }
             VersionEvent::RolledBack { reason } => _ = self.end_trial(VersionState::RolledBack, reason),
         }
+    }
+
+    fn add_version(&mut self, content: String, note: String, by: &str, at: Millis) -> u32 {
+        let (number, after) = (self.next_number(), Some(self.in_force).filter(|number| *number > 0));
+        let state = VersionState::OnTrial;
+        self.versions.push(ConfigVersion { number, by: by.into(), at, note, state, after, outcome: None });
+        self.contents.push(content);
+        number
     }
 
     fn end_trial(&mut self, state: VersionState, outcome: String) -> Option<u32> {

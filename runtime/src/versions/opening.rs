@@ -73,17 +73,11 @@ pub(crate) async fn in_force(
         config = nearest_to(if stays { stored.clone() } else { wanted }, config, loader).await;
         if !only_looks && !stays && (!are_known || config.content != stored) {
             let note = if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &config.content) };
-            let event = VersionEvent::Made {
-                content: config.content.key(),
-                note,
-                files: Some(digest),
-                percent: None,
-                continues: None,
-            };
-            match history
-                .record(store, LogEntry { by: config.files.author(), at: now, event }, Some(&config.content))
-                .await
-            {
+            let trial = history.trial_on_top_of(&config, store, loader).await?;
+            let on_trial = trial.as_ref().map(|trial| &trial.config.content);
+            let event = VersionEvent::in_force(&config.content, note, Some(digest), on_trial);
+            let contents = Vec::from_iter(on_trial.into_iter().chain([&config.content]));
+            match history.record(store, LogEntry { by: config.files.author(), at: now, event }, &contents).await {
                 // Another node has started at the same moment.
                 Err(error) if error == StoreError::Fenced.into() => continue,
                 recorded => recorded?,
@@ -98,7 +92,7 @@ pub(crate) async fn in_force(
             Err(_) if stays => {}
             Err(fault) => {
                 let event = VersionEvent::RolledBack { reason: format!("it no longer works: {}", fault.message()) };
-                history.record(store, LogEntry { by: "guildhall".into(), at: now, event }, None).await?;
+                history.record(store, LogEntry { by: "guildhall".into(), at: now, event }, &[]).await?;
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use guildhall_config::{Canary, Content, LoadedConfig, diff};
+use guildhall_config::{Content, LoadedConfig, diff};
 use guildhall_protocol::{Error, Policy};
 
 use super::Versions;
+use super::history::History;
 
 #[doc(hidden)]
 pub struct ChangePreview {
@@ -18,7 +19,7 @@ pub struct ChangePreview {
     pub on_trial: Option<u32>,
     /// Whether applying it to all tasks would end that trial.
     pub ends_trial: bool,
-    /// Each tool that it would deny, with the scenarios that call it in a step or give it to a role.
+    /// Each tool that it would deny, with the scenarios that call it in a step, give it to a role or take choices from it.
     pub denied: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -33,27 +34,17 @@ impl Versions {
         let content = Content { overrides, ..current.content.clone() };
         let new = self.loader.load(content, current.files.clone(), Some(&current)).await.map_err(masked)?;
         new.check_no_worse_than(&current).map_err(masked)?;
-        let on_trial = current.canary().map(|trial| trial.config.version);
+        let history = History::read(self.engine.store()).await?;
+        let on_trial = history.on_trial.map(|(number, _)| number);
+        let goes_on = history.trial_on_top_of(&new, self.engine.store(), &self.loader).await?;
         Ok(ChangePreview {
             based_on: current.version,
             diff: diff::unified(("now", &current.content), ("proposed", &new.content)),
             scenarios: current.scenarios_changed_by(&new),
             on_trial,
-            ends_trial: on_trial.is_some() && self.trial_on_top_of(&current, &new, 0).await.is_none(),
+            ends_trial: on_trial.is_some() && goes_on.is_none(),
             denied: newly_denied(&current, &new),
         })
-    }
-
-    /// The running trial as version `number`, once `new` has replaced `current`. `None` if it cannot go on.
-    pub(super) async fn trial_on_top_of(
-        &self,
-        current: &LoadedConfig,
-        new: &LoadedConfig,
-        number: u32,
-    ) -> Option<Canary> {
-        let trial = current.canary()?;
-        let content = trial.config.content.rebased(&current.content, &new.content)?;
-        Canary::new(&self.loader, new, content, number, trial.percent()).await.ok()
     }
 }
 
@@ -63,8 +54,9 @@ fn newly_denied(old: &LoadedConfig, new: &LoadedConfig) -> BTreeMap<String, BTre
     };
     let mut denied = BTreeMap::<String, BTreeSet<String>>::new();
     // A role may not be given a tool that is denied, so it is the old version that says who has it.
-    for scenario in old.catalogue.loaded().map(|entry| &entry.setup.scenario) {
-        for tool in scenario.roles.values().flat_map(|role| &role.tools) {
+    for entry in old.catalogue.loaded() {
+        let scenario = &entry.setup.scenario;
+        for tool in scenario.roles.values().flat_map(|role| &role.tools).chain(entry.choices_from.values()) {
             if denies(new, tool) && !denies(old, tool) {
                 denied.entry(tool.clone()).or_default().insert(scenario.name.clone());
             }

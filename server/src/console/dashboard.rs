@@ -99,7 +99,8 @@ pub async fn page(visitor: Visitor) -> Page {
         section.card {
             h2 { (t!(visitor, "past-alerts")) }
             @for alert in alerts.iter().filter(|alert| !alert.is_firing()) { p { (alert_line(&visitor, alert)) } }
-            @if alerts.iter().all(Alert::is_firing) { p.muted { (super::prose::with_code(&t!(visitor, "no-alerts"))) } }
+            @if alerts.is_empty() { p.muted { (t!(visitor, "no-alerts")) } }
+            @else if alerts.iter().all(Alert::is_firing) { p.muted { (t!(visitor, "none-cleared")) } }
         }
     };
     layout::page(&visitor, Section::Dashboard, &t!(visitor, "dashboard"), Refresh::Whole, content).await
@@ -110,7 +111,7 @@ pub fn alert_line(visitor: &Visitor, alert: &Alert) -> Markup {
     let name = format!("{} {whose}", visitor.name("alert", kind));
     html! {
         b { @if alert.cleared_at.is_some() { (t!(visitor, "has-cleared", name = name.trim())) } @else { (name.trim()) } }
-        " · " (visitor.phrase(&alert.text)) " " span.muted.small { (visitor.time(alert.cleared_at.unwrap_or(alert.fired_at))) }
+        " · " (t!(visitor, "as-of")) " " (visitor.time(alert.cleared_at.unwrap_or(alert.fired_at))) " · " (visitor.phrase(&alert.text))
     }
 }
 

@@ -57,14 +57,31 @@ fn shortened(text: &str) -> String {
 
 /// A unified diff, in colours.
 pub fn lines(diff: &str) -> Markup {
+    html! { pre.diff.lines tabindex="0" { @for text in harmless(diff).lines() { (line(text)) } } }
+}
+
+/// The same, with each part's name in the reader's language in place of the two lines that head it.
+pub fn of_configuration(reader: &Reader, diff: &str) -> Markup {
+    let diff = harmless(diff);
+    let part = |line: &str, sign| Some(line.strip_prefix(sign)?.rsplit_once(", ")?.0.to_owned());
+    let mut lines = diff.lines().peekable();
     html! {
         pre.diff.lines tabindex="0" {
-            @for line in harmless(diff).lines() {
-                @if line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@") { span.muted { (line) } }
-                @else if line.starts_with('+') { ins { (line) } }
-                @else if line.starts_with('-') { del { (line) } }
-                @else { span { (line) } }
+            @while let Some(text) = lines.next() {
+                @match part(text, "--- ").filter(|name| lines.next_if(|next| part(next, "+++ ").as_ref() == Some(name)).is_some()) {
+                    Some(name) => b { (reader.translated(&name)) },
+                    None => (line(text)),
+                }
             }
         }
+    }
+}
+
+fn line(line: &str) -> Markup {
+    html! {
+        @if line.starts_with("@@") { span.muted { (line) } }
+        @else if line.starts_with('+') { ins { (line) } }
+        @else if line.starts_with('-') { del { (line) } }
+        @else { span { (line) } }
     }
 }

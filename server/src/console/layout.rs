@@ -5,6 +5,7 @@
 
 use axum::response::Html;
 use guildhall::api::{GetConfig, GetStatus, ListAlerts, ListGates};
+use guildhall::{Gate, GateKind, Role};
 use guildhall_locale::Locale;
 use maud::{DOCTYPE, Markup, html};
 
@@ -14,6 +15,8 @@ use super::{Page, dashboard};
 
 /// Counting more would make each page as slow as the inbox is long.
 const COUNTED_GATES: usize = 99;
+/// More are folded, or they would fill a phone's screen.
+const ALERTS_SHOWN: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
@@ -93,7 +96,11 @@ pub async fn frame(visitor: Visitor) -> Page {
 }
 
 pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Refresh, content: Markup) -> Page {
-    let gates = visitor.run(ListGates { after: None, limit: COUNTED_GATES + 1 }).await?.len();
+    let gates = visitor.run(ListGates { after: None, limit: COUNTED_GATES + 1 }).await?;
+    let role = visitor.caller.role;
+    let is_theirs =
+        |gate: &&Gate| role >= Role::Approver || (role == Role::Submitter && gate.kind == GateKind::Question);
+    let gates = gates.iter().filter(is_theirs).count();
     let events = if let Refresh::On(events) = &refresh { Some(events) } else { None };
     let frame = matches!(refresh, Refresh::Frame).then(|| visitor.url("/frame"));
     let sections = SECTIONS.iter().filter(|(own, ..)| *own != Section::Admin || visitor.may::<GetConfig>());
@@ -121,6 +128,8 @@ pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Ref
             }
             p.offline role="status" hidden { (t!(visitor, "offline")) }
             div.troubles role="status" { (troubles) }
+            // The script moves here the refusal of a form that has left the page.
+            div.troubles data-refusals {}
             main #content data-live data-frame=[frame] tabindex="-1" { (content) }
             footer.muted.small { (t!(visitor, "times-are-in", zone = visitor.zone_name())) }
         }
@@ -146,10 +155,16 @@ fn account(visitor: &Visitor) -> Markup {
 async fn troubles(visitor: &Visitor) -> Result<Markup, crate::Problem> {
     let stalled = visitor.run(GetStatus).await?.stalled;
     let alerts = visitor.run(ListAlerts).await?;
+    let firing: Vec<_> =
+        alerts.iter().filter(|alert| alert.is_firing()).map(|alert| dashboard::alert_line(visitor, alert)).collect();
     Ok(html! {
         @if stalled > 0 {
             p.notice.warn { (t!(visitor, "stalled", count = stalled)) }
         }
-        @for alert in alerts.iter().filter(|alert| alert.is_firing()) { p.notice.bad { (dashboard::alert_line(visitor, alert)) } }
+        @if firing.len() > ALERTS_SHOWN {
+            details.notice.bad { summary { (t!(visitor, "alerts-fire", count = firing.len())) } @for line in firing { p { (line) } } }
+        } @else {
+            @for line in firing { p.notice.bad { (line) } }
+        }
     })
 }

@@ -119,8 +119,8 @@ impl View<'_> {
         html! {
             div.heading.timed data-key=(id) {
                 div {
-                    p { (visitor.phrase(&proposed.title)) }
-                    p.muted.small { (visitor.sentence(outcome.as_ref().unwrap_or(&proposed.cause))) }
+                    p { (visitor.quoted(&proposed.title)) }
+                    p.muted.small { @if let Some(outcome) = outcome { (visitor.sentence(outcome)) } @else { (visitor.quoted(&proposed.cause)) } }
                     p.facts { span.tag.warn[is_open] { (t!(visitor, format!("proposal-{state}"))) } (visitor.time(*created_at)) (self.origin(&proposed.tasks, workspace)) }
                 }
                 a.button href=(visitor.task_url(*id, "")) {

@@ -1,5 +1,6 @@
 //! The runtime's messages on a page: in the reader's language and zone, and without JSON or stray backticks.
 
+use guildhall_locale::Locale;
 use guildhall_protocol::json::as_text;
 use jiff::Timestamp;
 use maud::{Markup, html};
@@ -9,6 +10,7 @@ use super::reader::{Reader, t};
 
 /// How the runtime writes a moment, without the zone that follows.
 const MINUTE: &str = "0000-00-00 00:00 ";
+const BUILT_IN_STEPS: [&str; 7] = ["plan", "route", "write", "figures", "rules", "review", "publish"];
 /// The fields in which servers say what went wrong.
 const EXPLAINING: [&str; 6] = ["message", "errmsg", "msg", "detail", "description", "error"];
 /// A longer text is no message, and is not searched for JSON.
@@ -18,8 +20,10 @@ impl Reader {
     /// A message as a whole sentence. It is empty if all that it had was advice for the command line.
     pub fn sentence(&self, message: &str) -> Markup {
         let text = self.translated(message);
-        let has_end = text.is_empty() || text.ends_with(['.', '?', '!', '…', '。', '？', '！']);
-        html! { (with_code(&capital(&text))) @if !has_end { (t!(self, "full-stop")) } }
+        let has_end =
+            text.is_empty() || text.ends_with(['.', '?', '!', '…', '。', '？', '！']) || text.ends_with("。”");
+        let text = if self.locale == Locale::English { capital(&text) } else { text };
+        html! { (with_code(&text)) @if !has_end { (t!(self, "full-stop")) } }
     }
 
     /// A message as a part of a line.
@@ -28,7 +32,20 @@ impl Reader {
     }
 
     pub fn translated(&self, message: &str) -> String {
-        self.in_own_zone(&without_json(&self.locale.translate(message)))
+        let text = self.in_own_zone(&without_json(&self.locale.translate(message)));
+        if self.locale == Locale::English {
+            return text;
+        }
+        // A built-in step has the name that the plan gives it, and a full-width bracket has its own space.
+        let renamed = |text: String, id: &str| {
+            text.replace(&t!(self, "step-by-id", id = id), &t!(self, "step-by-name", name = self.name("step", id)))
+        };
+        BUILT_IN_STEPS.into_iter().fold(text, renamed).replace("） ", "）")
+    }
+
+    /// A text that code may have worded, or else a model or a person. Theirs stays as it is.
+    pub fn quoted(&self, text: &str) -> String {
+        if Locale::recognises(text) { self.locale.translate(text) } else { text.into() }
     }
 
     fn in_own_zone(&self, text: &str) -> String {
@@ -108,8 +125,6 @@ pub fn with_code(text: &str) -> Markup {
 
 #[cfg(test)]
 mod tests {
-    use guildhall_locale::Locale;
-
     use super::super::reader::zone_named;
     use super::*;
 
@@ -130,5 +145,7 @@ mod tests {
         ] {
             assert_eq!(reader.sentence(message).into_string(), shown);
         }
+        let objection = r#"Write {"a":null}; `guildhall x` was run at 2026-03-01 20:00 UTC"#;
+        assert_eq!(reader.quoted(objection), objection);
     }
 }

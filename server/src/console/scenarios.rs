@@ -41,12 +41,20 @@ fn fits(scenario: &ScenarioInfo, search: &str) -> bool {
     search.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
+/// A scenario that does not translate its group's name still goes with those that do.
+fn group_name(visitor: &Visitor, scenario: &ScenarioInfo) -> String {
+    let own = &scenario.labels.group;
+    let alike = visitor.definitions.scenarios.iter().filter(|other| !own.is_empty() && other.labels.group == *own);
+    let translated = [scenario].into_iter().chain(alike).filter_map(|one| one.languages.get(visitor.locale.tag()));
+    translated.map(|labels| &labels.group).find(|name| !name.is_empty()).unwrap_or(own).clone()
+}
+
 pub async fn page(visitor: Visitor) -> Page {
     let Query { search } = visitor.query()?;
     let mut groups = BTreeMap::<Group, Vec<_>>::new();
     for scenario in visitor.definitions.scenarios.iter().filter(|scenario| fits(scenario, &search)) {
         let labels = visitor.labels(&scenario.name);
-        let group = match labels.group.clone() {
+        let group = match group_name(&visitor, scenario) {
             _ if scenario.housekeeping => Group::Housekeeping,
             name if name.is_empty() => Group::Other,
             name => Group::Named(name),
@@ -94,9 +102,11 @@ fn tile(visitor: &Visitor, scenario: &ScenarioInfo, labels: &Labels) -> Markup {
                 p.facts { @for target in &scenario.targets { span.tag { (labels.targets.get(&target.name).unwrap_or(&target.name)) } } }
             }
             @if !scenario.channels.is_empty() {
-                p.muted.small { (t!(visitor, "publishes-to", channels = visitor.list(&scenario.channels))) }
+                p.muted.small { (t!(visitor, "publishes-to", channels = visitor.list(scenario.channels.iter().map(|name| visitor.name("channel", name))))) }
             }
-            @if let Some(lacks) = &scenario.lacks { p.notice.warn { (visitor.sentence(lacks)) } }
+            @if let Some(lacks) = &scenario.lacks {
+                p.notice.warn { (t!(visitor, "not-set-up")) @if visitor.may::<ChangeConfig>() { " " (visitor.sentence(lacks)) } }
+            }
             details { summary { (t!(visitor, "its-steps")) } (super::task::step_list(visitor, &scenario.steps)) }
             div.buttons {
                 @if may_start(visitor, scenario) {

@@ -122,8 +122,11 @@ fn runs(visitor: &Visitor, schedule: &ScheduleInfo) -> Markup {
 
 /// The cron library describes any pattern, but only in English.
 fn times(reader: &Reader, schedule: &ScheduleInfo) -> String {
-    let other = if reader.locale == Locale::English { &schedule.in_words } else { &schedule.cron };
-    usual_times(reader, &schedule.cron).unwrap_or_else(|| other.clone())
+    let other = || match reader.locale {
+        Locale::English => schedule.in_words.trim_end_matches('.').into(),
+        _ => t!(reader, "by-cron", pattern = &schedule.cron),
+    };
+    usual_times(reader, &schedule.cron).unwrap_or_else(other)
 }
 
 /// One time of day: daily, on some weekdays, monthly or yearly.

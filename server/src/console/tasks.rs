@@ -96,6 +96,9 @@ fn row(visitor: &Visitor, task: &Task) -> Markup {
                         @if let Some(name) = &task.submitted_by { span { (visitor.author(name)) } }
                         (visitor.time(task.created_at))
                         @for (name, value) in task.labels.iter().take(4) { span.tag { (excerpt(&format!("{name}={value}"), 40)) } }
+                        @if task.state != State::Completed && !task.published.is_empty() {
+                            span.tag.warn { (t!(visitor, "sent-to", channel = visitor.list(task.published.iter().map(|sent| visitor.name("channel", &sent.channel))))) }
+                        }
                         @if !task.unverified.is_empty() { span.tag.warn { (t!(visitor, "unverified", count = task.unverified.len())) } }
                     }
                 }

@@ -2,8 +2,6 @@
 
 use guildhall::Task;
 use guildhall::api::{Labels, ScenarioInfo};
-use guildhall_locale::Template;
-use guildhall_protocol::template::fill_text;
 use guildhall_protocol::text::excerpt;
 
 use super::reader::t;
@@ -29,15 +27,13 @@ impl Visitor {
 
     /// A goal that a scenario has made from its inputs is shown as that scenario words it for the reader.
     pub fn task_title(&self, task: &Task) -> String {
-        let translated = || {
-            let template = Template::parse(self.scenario(&task.scenario)?.goal.as_ref()?);
-            let inputs = template.read(task.title())?;
-            let input =
-                |wanted: &str| inputs.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_string());
-            let worded = self.labels(&task.scenario).goal;
-            (!worded.is_empty()).then(|| fill_text(&worded, input))
-        };
-        excerpt(translated().as_deref().unwrap_or(task.title()), TITLE_CHARS)
+        let worded = self.scenario(&task.scenario).and_then(|scenario| {
+            if scenario.holds_a_proposal {
+                return Some(self.quoted(task.title()));
+            }
+            scenario.languages.get(self.locale.tag())?.title_of_task(scenario.goal.as_deref(), task.title())
+        });
+        excerpt(worded.as_deref().unwrap_or(task.title()), TITLE_CHARS)
     }
 
     /// A person's name, or what else has submitted a task or made a version.

@@ -89,12 +89,15 @@ fn a_manager_picks_a_store_sends_a_post_back_and_publishes_it_at_eight() {
     browser.sees(&format!("定于 {day} 20:00（Asia/Shanghai 时间）发布"));
     assert_eq!(home.task()["publish_at"], format!("{day}T12:00:00.000Z"));
 
+    browser.go(&format!("{}/?search=滨江店今天的早间到货", daemon.api.url));
+    browser.find(".rows li");
+
     browser.press("定时任务");
     browser.sees("每天 07:00");
     browser.look("zh-schedules");
     browser.press("撤回");
     browser.press("发布");
-    browser.sees("已发往 customers");
+    browser.sees("已发往 顾客");
     browser.find(".badge[data-state=completed]");
     for (page, name, sign) in [
         ("概览", "overview", ".graph"),

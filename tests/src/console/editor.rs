@@ -37,6 +37,8 @@ fn only_a_change_that_was_shown_goes_live() {
     let (home, _model) = echoing("");
     let daemon = Daemon::start(&home);
     let browser = editing(&daemon, "agents.writer");
+    browser.click(PROMPT);
+    assert_ne!(browser.script("document.activeElement.selectionStart"), 0);
     browser.fill(PROMPT, " ");
     browser.type_into("[id='agents.writer.model']", ENTER);
     browser.sees("The prompt is empty");

@@ -127,5 +127,7 @@ fn the_api_takes_a_key_wherever_it_makes_a_task() {
         let [first, second] = [0; 2].map(|_| send(path, &body, path).json(status)["id"].take());
         assert_eq!(first, second, "{path}");
     }
+    let fork = format!("{task}/fork");
+    send(&fork, &json!({"at": 2}), &fork).refuses(409, "which differs");
     send(&revise, &json!({"change": "Longer."}), &revise).refuses(409, "which differs");
 }

@@ -90,7 +90,8 @@ fn on_a_phone_a_long_draft_is_shown_once_with_its_decision_in_reach() {
 
     assert_eq!(browser.on_a_phone("document.body.innerText.split('The first line.').length - 1"), 1);
     let bottom = browser.on_a_phone("document.querySelector('[value=approve]').getBoundingClientRect().bottom");
-    assert!(bottom.as_f64().unwrap() <= 700.0, "{bottom}");
+    // Two screens of 700.
+    assert!(bottom.as_f64().unwrap() <= 1_400.0, "{bottom}");
     browser.press("Finish without publishing");
     browser.sees("Finished without publishing");
     assert_eq!(daemon.api.settled(&task)["state"], "completed");
@@ -137,4 +138,48 @@ fn a_publication_is_approved_for_a_time_in_the_readers_zone_seen_among_the_sched
     browser.type_into("[name=schedule][value=new_year]", ENTER);
     browser.sees("Timeline");
     assert_eq!(home.task()["labels"]["schedule"], "new_year");
+}
+
+#[test]
+fn a_time_that_is_typed_with_an_edit_is_filled_in_at_the_gate_that_follows() {
+    let model = writing("Figs\nPears");
+    let home = posting(&model, FOLDER);
+    let daemon = Daemon::start(&home);
+    let browser = signed_in(&daemon, "maria", "approver");
+    let task = post_at_gate(&daemon);
+    let evening = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72)).strftime("%FT20:00").to_string();
+    open(&browser, &daemon, &task);
+    assert_eq!(browser.script("document.querySelector('.paper p').innerText"), "Figs\nPears");
+    browser.press("Edit the draft");
+    browser.fill("[name=edit]", "Figs only.");
+    browser.script(&format!("document.querySelector('[name=at][type=datetime-local]').value = '{evening}'"));
+    let asks_before_leaving = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))";
+    assert_eq!(browser.script(asks_before_leaving), true);
+
+    browser.press("Publish");
+    browser.sees("This is the version that maria edited.");
+    assert_eq!(browser.script(asks_before_leaving), false);
+    browser.press("Publish");
+
+    browser.sees("Goes out");
+    assert_eq!(daemon.api.get(&task).json(200)["publish_at"], format!("{evening}:00.000Z"));
+}
+
+#[test]
+fn a_message_that_may_have_arrived_is_asked_about_in_words() {
+    let site = Site::start(|_, _| {});
+    let model = writing("Fresh today.");
+    let home = posting(&model, &webhook(&site));
+    let daemon = Daemon::start(&home);
+    let browser = signed_in(&daemon, "maria", "approver");
+    open(&browser, &daemon, &post_at_gate(&daemon));
+
+    browser.press("Publish");
+
+    browser.sees("Look whether the message has reached out.");
+    browser.lacks("task.published");
+    browser.look("uncertain-message");
+    browser.press("Cancel");
+    browser.press("Cancel the task");
+    browser.sees("nobody knows whether the message to out arrived");
 }

@@ -219,3 +219,19 @@ fn a_wide_plan_fits_every_screen_and_its_steps_can_be_told_apart() {
     assert_eq!((names.as_array().unwrap().len(), &names[1]), (18, &json!("col…terly_1")));
     assert_eq!(browser.script("document.querySelectorAll('main form').length"), 0);
 }
+
+#[test]
+fn a_gate_shows_every_argument_of_a_call_whatever_its_shape() {
+    let model =
+        model_calling("write_file", json!({"path": "a.txt", "content": "Hi", "name": "b.txt", "stored": {"size": 10}}));
+    let home = Home::new(&model.config());
+    let daemon = Daemon::start(&home);
+    let browser = signed_in(&daemon, "maria", "approver");
+
+    super::open(&browser, &daemon, &daemon.api.submit(json!({"goal": "Write."})));
+
+    browser.find(".parcel");
+    let shown =
+        browser.script("[...document.querySelectorAll('.parcel :is(dt, dd)')].map(it => it.textContent).join(' ')");
+    assert_eq!(shown, "path a.txt content Hi name b.txt stored.size 10");
+}

@@ -19,7 +19,11 @@ fn an_audit_finds_each_kind_of_fault_changes_nothing_and_an_approved_proposal_is
     fs::create_dir_all(&skill).unwrap();
     fs::write(skill.join("SKILL.md"), "---\nname: origami\ndescription: Folds paper cranes.\n---\nFold.").unwrap();
     fs::write(folder.path().join("MEMORY.md"), "Prices are in `prices.csv`.\n".repeat(400)).unwrap();
-    let mut team = stage(folder.path(), Guildhall::builder()).config(CONFIG).start();
+    // Only a form calls this tool, and it is in use all the same.
+    let shops = "\ntools.shops = { description = 'Shops.', url = 'http://localhost', effect = 'read_only' }";
+    let visit = "description = 'A visit.'\nsteps = 'planned'\ninputs.shop.choices_from = 'shops'";
+    let host = Guildhall::builder().scenario("visit", visit);
+    let mut team = stage(folder.path(), host).config(&(CONFIG.to_owned() + shops)).start();
     assert_lacks(report(&mut team, "reflect"), "unused");
     for number in 0..10 {
         team.script(Script::new().on("reviewer", (number < 4).then(|| Cue::object("It has no units.", None))));

@@ -172,3 +172,20 @@ fn a_daemon_takes_a_file_that_is_new_and_doctor_checks_the_model_of_an_override(
     home.run(&["config", "set", "agents.writer.model", "openai/b"]).exits(0);
     home.run(&["doctor"]).exits(2).says("FAIL  model openai/b");
 }
+
+#[test]
+fn a_rollout_goes_on_through_changed_files_with_a_daemon_and_without() {
+    let (home, _model) = super::echoing("");
+    home.run(&["config", "set", "agents.writer.prompt", "SAY-Ahoy.", "--percent", "99.999"]).exits(0);
+    let change_a_file = |comment: &str| home.write("scenarios/note.toml", format!("{}# {comment}\n", super::NOTE));
+    let on_trial = || home.run(&["config", "--json"]).json()["rollout"]["version"].take();
+
+    change_a_file("At the start.");
+    let _daemon = Daemon::start(&home);
+    assert_eq!(on_trial(), 4);
+    change_a_file("While it runs.");
+    home.run(&["reload"]).exits(0);
+
+    assert_eq!(on_trial(), 6);
+    assert!((0..3).any(|_| super::note(&home, "Go") == "Ahoy"));
+}

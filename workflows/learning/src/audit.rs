@@ -135,8 +135,9 @@ fn unused_tools(current: &LoadedConfig, used: &BTreeSet<String>) -> Vec<String> 
     let behind =
         tables().map(|own| &own.tool).chain(tables().flat_map(|own| own.steps.iter().flatten()).map(|step| &step.tool));
     let steps = current.catalogue.loaded().flat_map(|entry| &entry.setup.scenario.steps).map(|step| &step.tool);
-    let needed: BTreeSet<&String> =
-        behind.chain(steps).chain(current.config.channels.values().map(|channel| &channel.tool)).flatten().collect();
+    let called = behind.chain(steps).chain(current.config.channels.values().map(|channel| &channel.tool)).flatten();
+    let listing_choices = current.catalogue.loaded().flat_map(|entry| entry.choices_from.values());
+    let needed: BTreeSet<&String> = called.chain(listing_choices).collect();
     let is_added = |name: &String| {
         name.contains("__")
             || current.config.tools.get(name).is_some_and(|own| own.declares_a_tool() || own.fronts_a_tool())

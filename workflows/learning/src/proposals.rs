@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lessons::{self};
 use crate::lessons::Advice;
-use crate::memory::{Body, Item, Items, change_memory, id_of};
+use crate::memory::{Body, Item, Items, change_memory, id_of, stored_items};
 use crate::runtime::Controls;
 
 pub const SCENARIO: &str = "proposal";
@@ -190,7 +190,8 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
     let Some(stands) = store.task(task).await? else {
         return Ok(format!("- Proposed before, in a task that has been purged: {title}"));
     };
-    let shown = Proposal::of(&stands, workspace, &proposed);
+    let items = stored_items(store).await?;
+    let shown = Proposal::of(&stands, workspace, &proposed).updated(&items, &store.config().editable());
     let case = proposed.case().join("\n  - ");
     let item = Item {
         id,

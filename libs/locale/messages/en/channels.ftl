@@ -57,6 +57,8 @@ answer-holds-error = its answer holds an error: { $said }
 files-have-more = its files have more than { $n } MB
 name-fewer = name fewer
 would-take-messages-most = it would take { $n } messages, and { $n_most } is the most
+row-too-long = a table's row is longer than one message
+shorten-row = shorten the one that begins with { $row }
 refused-it = { $word } refused it: { $said }
 not-how-answers = this is not how { $word } answers: { $said }
 

@@ -122,38 +122,3 @@ give-folder-name = give a folder, or a name from [workspaces]
 name-one-workspace-workspace = name one with --workspace, or `workspace` in guildhall.toml
     .shown = name one with `workspace` in guildhall.toml
 mend-workspaces = mend it in [workspaces]
-
-## TOML
-
-at-line = { $file }:{ $n_line }:{ $n_column }: { $cause }
-at-line-of-override = { $word }.toml (override):{ $n_line }:{ $n_column }: { $cause }
-in-table = [{ $word }]: { $cause }
-toml-unknown-key = unknown key `{ $key }`
-toml-unknown-value = unknown value `{ $value }`
-is-missing = `{ $key }` is missing
-add-table-begins-there = add it to the table that begins there
-mend-line = mend that line
-markdown-fence-no-toml = a Markdown fence is no TOML
-delete-lines-begin = delete the lines that begin with ```
-line-no-break-wide = this line has a no-break or wide space
-type-plain-spaces-their = type plain spaces in their place
-line-curly-quotation-marks = this line has curly quotation marks
-type-straight-ones-their = type straight ones in their place
-toml-invalid-type = invalid type: { $text }, expected { $cause }
-toml-invalid-value = invalid value: { $text }, expected { $cause }
-whole-number-0-more = a whole number of 0 or more, without quotation marks
-number-without-quotation-marks = a number, without quotation marks
-a-table = a table
-a-list-in = a list in [ ]
-planned-steps-table-each = "planned", or a [[steps]] table for each step
-table-each-name = a table for each name, such as [inputs.topic]
-toml-string = a string
-toml-boolean = a boolean
-toml-duplicate-key = duplicate key
-toml-unquoted = string values must be quoted, expected literal string
-toml-open-string = invalid basic string, expected `"`
-toml-open-array = unclosed array, expected `]`
-toml-open-table = unclosed table, expected `]`
-toml-no-value = key with no value, expected `=`
-serde-missing-field = missing field `{ $key }`
-serde-unknown-field = unknown field `{ $key }`, expected { $keys }

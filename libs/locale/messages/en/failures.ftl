@@ -110,6 +110,7 @@ reply-over-tool-calls = the reply has over { $n } tool calls
 reply-broke-off = the reply broke off: { $cause }
 block-no-start = a block has no start
 no-stop-reason = it has no stop reason
+no-finish-reason = it has no finish reason
 no-last-line = it has no last line
 no-last-event = it has no last event
 nothing-came-longer = nothing came for longer than `timeout_seconds`

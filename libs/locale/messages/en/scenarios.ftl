@@ -143,3 +143,4 @@ begin-name-description-between = begin it with `name:` and `description:` betwee
 no-header = it has no header
 it-has-no-description = it has no description
 header-no-closing = its header has no closing `---`
+console-has-no-language = the console has no language `{ $tag }`

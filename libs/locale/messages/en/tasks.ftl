@@ -64,8 +64,8 @@ from-model-reading-picture = from a model's reading of the picture { $name }
 read-from-picture-and = from a model's reading of the picture { $name }, and { $cause }
 from-model-reading-pictures = from a model's reading of { $n } pictures
 read-from-pictures-and = from a model's reading of { $n } pictures, and { $cause }
-cell-has = row { $row }, column { $column } has { $value }
-its-source-has = its source has { $value }
+cell-has = row { $row }, column { $column } has { $cause }
+its-source-has = its source has { $cause }
 
 ## Submitting
 
@@ -173,3 +173,4 @@ task-no = task { $word } is no { $kinds }
 name-one = name one that is
 command-list-shows-tasks-their = `guildhall list` shows the tasks with their scenarios
     .shown = the Tasks page shows the tasks with their scenarios
+message-may-have-arrived = nobody knows whether the message to { $channel } arrived

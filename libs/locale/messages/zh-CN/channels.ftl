@@ -58,6 +58,8 @@ answer-holds-error = 对方的回复中含有错误：{ $said }
 files-have-more = 所带文件超过 { $n } MB
 name-fewer = 请减少文件
 would-take-messages-most = 需要分成 { $n } 条消息，而最多只能发 { $n_most } 条
+row-too-long = 表格中有一行超过了单条消息的长度
+shorten-row = 请缩短以 { $row } 开头的那一行
 refused-it = { $word } 拒收：{ $said }
 not-how-answers = 这不像是 { $word } 的回复：{ $said }
 

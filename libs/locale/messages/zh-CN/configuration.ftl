@@ -112,38 +112,3 @@ named-workspace-no-folder = 工作区 `{ $name }`（{ $path }）不是文件夹
 give-folder-name = 请填写文件夹，或 [workspaces] 中的名称
 name-one-workspace-workspace = 请在 guildhall.toml 中用 `workspace` 指定
 mend-workspaces = 请在 [workspaces] 中改正
-
-## TOML
-
-at-line = { $file } 第 { $n_line } 行第 { $n_column } 列：{ $cause }
-at-line-of-override = { $word }.toml（覆盖项）第 { $n_line } 行第 { $n_column } 列：{ $cause }
-in-table = [{ $word }]：{ $cause }
-toml-unknown-key = 未知的配置项 `{ $key }`
-toml-unknown-value = 未知的取值 `{ $value }`
-is-missing = 缺少 `{ $key }`
-add-table-begins-there = 请把它加到从该处开始的表中
-mend-line = 请修改该行
-markdown-fence-no-toml = Markdown 的代码块标记不属于 TOML
-delete-lines-begin = 请删除以 ``` 开头的行
-line-no-break-wide = 该行含有不换行空格或全角空格
-type-plain-spaces-their = 请改为半角空格
-line-curly-quotation-marks = 该行含有中文引号
-type-straight-ones-their = 请改为英文直引号
-toml-invalid-type = 类型不对：写的是 { $text }，应为{ $cause }
-toml-invalid-value = 取值不对：写的是 { $text }，应为{ $cause }
-whole-number-0-more = 不带引号且不小于 0 的整数
-number-without-quotation-marks = 不带引号的数字
-a-table = 表
-a-list-in = 写在 [ ] 中的列表
-planned-steps-table-each = "planned"，或每个步骤一个 [[steps]] 表
-table-each-name = 每个名称一个表，例如 [inputs.topic]
-toml-string = 带引号的文字
-toml-boolean = 布尔值 true 或 false
-toml-duplicate-key = 配置项重复
-toml-unquoted = 文字必须加引号
-toml-open-string = 文字缺少结尾的 `"`
-toml-open-array = 列表缺少结尾的 `]`
-toml-open-table = 表名缺少结尾的 `]`
-toml-no-value = 配置项缺少 `=` 和取值
-serde-missing-field = 缺少字段 `{ $key }`
-serde-unknown-field = 未知的字段 `{ $key }`，应为 { $keys }

@@ -110,6 +110,7 @@ reply-over-tool-calls = 回复中的工具调用超过 { $n } 次
 reply-broke-off = 回复中断：{ $cause }
 block-no-start = 有一段内容缺少开头
 no-stop-reason = 缺少结束原因
+no-finish-reason = 缺少结束原因
 no-last-line = 缺少最后一行
 no-last-event = 缺少结束事件
 nothing-came-longer = 超过 `timeout_seconds` 仍未收到内容

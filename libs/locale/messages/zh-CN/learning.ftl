@@ -24,7 +24,7 @@ none-was-named = 未说明
 each-tool-on-offer = 每个可用的工具都会增加每次调用的费用，也更容易让模型混淆
 work-done-less-often = 不常做的工作可能会用到其中某个工具
 command-costs-by-role = “看板”上每次调用的输入词元应有所减少
-was-drawn-from-outside = 它取自外部文字，这些文字可能是为了左右之后的任务而写的
+was-drawn-from-outside = 它来自外部内容，其中可能夹带了误导后续任务的指令
 read-lesson-journals-tasks = 请阅读这条经验及相关任务的日志
 changes-every-new-task = 它会影响所有使用此设置的新任务
 run-one-goals-again = 请重新运行其中一个目标
@@ -40,7 +40,7 @@ once-approved-guildhall-tools = 批准后，请运行一个会用到 `{ $tool }`
 
 applied-changes-nothing = 已应用，没有产生任何改动
 applied = 已应用：{ $cause }
-version-configuration-command-config = 已写入配置版本 { $n }，可在“管理”页面回滚
+version-configuration-command-config = 已写入配置版本 { $n }，如需撤销，可在“管理”页面移除对应的覆盖项
 lesson-command-lessons-forget = 已保存为经验 { $lesson }，可在“经验”页面删除
 was-applied-configuration-no = 曾经应用，但配置中已不再包含
 was-applied-lesson-no = 曾经应用，但其经验已不再使用

@@ -144,3 +144,4 @@ begin-name-description-between = 请在开头的两行 `---` 之间写上 `name:
 no-header = 缺少文件头
 it-has-no-description = 缺少说明
 header-no-closing = 文件头缺少结尾的 `---`
+console-has-no-language = 控制台不支持语言 `{ $tag }`

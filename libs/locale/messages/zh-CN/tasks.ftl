@@ -59,8 +59,8 @@ from-model-reading-picture = 由模型从图片 { $name } 中读出
 read-from-picture-and = 由模型从图片 { $name } 中读出，{ $cause }
 from-model-reading-pictures = 由模型从 { $n } 张图片中读出
 read-from-pictures-and = 由模型从 { $n } 张图片中读出，{ $cause }
-cell-has = “{ $row }”行“{ $column }”列的数值是 { $value }
-its-source-has = 其来源中的数值是 { $value }
+cell-has = “{ $row }”行“{ $column }”列的数值是 { $cause }
+its-source-has = 其来源中的数值是 { $cause }
 
 ## Submitting
 
@@ -109,7 +109,7 @@ input-given-twice = 输入项 `{ $name }` 填写了两次
 give-once = 请只填写一次
 scenario-needs = 场景 `{ $name }` 还需要填写 { $inputs }
 give-each-input = 请逐项填写
-did-you-mean = 您是指 `{ $name }` 吗？
+did-you-mean = 你是指 `{ $name }` 吗？
 use-one = 可选的有：{ $names }
 
 ## Cancelling, retrying, revising and forking
@@ -144,7 +144,7 @@ task-no-key = 任务 { $task } 的黑板上没有 `{ $text }`
 blackboard-empty = 它的黑板是空的
 task-no-such-picture = 任务 { $task } 没有这张图片
 take-id-from-task = 请从任务页面打开图片
-task-no-file-you = 任务 { $task } 没有可供您下载的文件 `{ $text }`
+task-no-file-you = 任务 { $task } 没有可供你下载的文件 `{ $text }`
 take-name-from-task = 请从任务页面打开文件
 task-no-attachment = 任务 { $task } 没有附件 `{ $text }`
 take-name-from-task-attachments = 请从任务页面打开附件
@@ -153,3 +153,4 @@ choose-another-format = 请选择其他格式
 task-no = 任务 { $word } 不属于 { $kinds }
 name-one = 请指定一个符合要求的任务
 command-list-shows-tasks-their = 各任务及其场景见“任务”页面
+message-may-have-arrived = 无法确定发往 { $channel } 的消息是否已送达

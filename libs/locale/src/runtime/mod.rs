@@ -36,11 +36,16 @@ macro_rules! files {
             include_str!(concat!("../../messages/", $tag, "/channels.ftl")),
             include_str!(concat!("../../messages/", $tag, "/configuration.ftl")),
             include_str!(concat!("../../messages/", $tag, "/failures.ftl")),
+            include_str!(concat!("../../messages/", $tag, "/findings.ftl")),
             include_str!(concat!("../../messages/", $tag, "/gates.ftl")),
             include_str!(concat!("../../messages/", $tag, "/learning.ftl")),
+            include_str!(concat!("../../messages/", $tag, "/objections.ftl")),
             include_str!(concat!("../../messages/", $tag, "/operating.ftl")),
             include_str!(concat!("../../messages/", $tag, "/scenarios.ftl")),
+            include_str!(concat!("../../messages/", $tag, "/settings.ftl")),
             include_str!(concat!("../../messages/", $tag, "/tasks.ftl")),
+            include_str!(concat!("../../messages/", $tag, "/toml.ftl")),
+            include_str!(concat!("../../messages/", $tag, "/tools.ftl")),
         ]
     };
 }
@@ -84,6 +89,11 @@ impl Locale {
     pub fn translate(self, text: &str) -> String {
         let line = |line: &str| if line.len() > MAX_BYTES { line.into() } else { self.clauses(line, 0) };
         text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether the text begins with one of the runtime's messages.
+    pub fn recognises(text: &str) -> bool {
+        text.lines().next().is_some_and(|line| line.len() <= MAX_BYTES && Found::at_start_of(line).is_some())
     }
 
     fn clauses(self, text: &str, depth: usize) -> String {

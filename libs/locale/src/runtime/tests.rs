@@ -9,11 +9,15 @@ const FOR_PEOPLE: &[&str] = &[
     "config/src/catalogue",
     "config/src/moment.rs",
     "config/src/new_task.rs",
+    "config/src/resolve",
+    "config/src/settings",
     "config/src/suggest.rs",
     "config/src/version",
     "coordinator/src/handle.rs",
     "coordinator/src/hints.rs",
     "coordinator/src/machine",
+    "libs/connectors/src/channels",
+    "libs/models/src",
     "protocol/src/inputs.rs",
     "protocol/src/plan.rs",
     "runtime/src/api",
@@ -26,21 +30,21 @@ const FOR_PEOPLE: &[&str] = &[
     "server/src/guard.rs",
     "server/src/incoming.rs",
     "server/src/problem.rs",
+    "workflows/learning/src/listing.rs",
+    "workflows/learning/src/proposals.rs",
 ];
 
 /// The other sources of messages. They have many texts for models too.
 const MIXED: &[&str] = &[
     "agents/src",
     "blackboard/src",
-    "config/src/resolve",
-    "config/src/settings",
     "coordinator/src/actor",
     "coordinator/src/live.rs",
     "libs/connectors/src",
-    "libs/models/src",
+    "libs/evidence/src",
     "protocol/src",
     "runtime/src/hall/rooms.rs",
-    "tools/src/channel.rs",
+    "tools/src",
     "workflows/learning/src",
 ];
 
@@ -48,22 +52,55 @@ const MIXED: &[&str] = &[
 const NOT_IN_THE_CONSOLE: &[&str] =
     &["config/src/catalogue/packs.rs", "runtime/src/api/wire.rs", "runtime/src/tasks/replay.rs"];
 
+/// The files of [`FOR_PEOPLE`] whose texts are mostly a provider's words, which the code looks for.
+const OF_PROVIDERS: &[&str] =
+    &["libs/models/src/http/dialect.rs", "libs/models/src/http/errors.rs", "libs/models/src/http/output_limit.rs"];
+
 /// How the texts of [`FOR_PEOPLE`] begin that no user of the console reads.
 const NOT_SHOWN: &[&str] = &[
     // For a model.
-    "A person edited the draft",
     "A person rejected this plan",
     "A person sent this back",
     "Go on from their own version",
+    "I will look at the pictures",
     "Items that had failed",
     "Read the instructions of a skill",
     "Red lines",
+    "The picture `",
+    "These pictures belong",
     "[Its files",
     "the call reserved nothing",
     "the skill has no file",
     "there is no answer",
     "there is no such skill",
     "was called without its terms",
+    // What a model is told of a channel.
+    "A CSV file in",
+    "A Feishu group",
+    "A Markdown file in",
+    "A Slack channel",
+    "A WeCom group",
+    "A Word document in",
+    "A web page in",
+    "A webhook: a program",
+    "A workbook in",
+    "An email, whose",
+    "Sends to the channel",
+    "So is a workbook",
+    "The tool {tool}, which gets",
+    "{place}, read on phones",
+    // For the report of a look back or an audit, which is a deliverable.
+    "- Not proposed",
+    "- Proposed before",
+    "- {title}",
+    // Another's words, which the code looks for.
+    "a map",
+    "a sequence",
+    "struct variant",
+    "too many request",
+    "unit variant",
+    "unknown variant",
+    "wanted exactly 1 element",
     // For a program, or for whoever starts the server.
     "One record of a task's journal",
     "a list has task",
@@ -73,14 +110,19 @@ const NOT_SHOWN: &[&str] = &[
     "task {id} waits at",
     "the configuration here is missing",
     "the deliverable is not of that type",
+    // Two entries, `at-line` and `is-missing`.
+    "{place}: `{key}` is missing",
     // No sentences.
     "%",
+    "<br />",
+    "Its title",
     "default-src",
     "the retry",
+    "{guess}; charset",
 ];
 
-/// How the ids begin of what the operating system, `toml` and `serde` word. The last has the name of an enum's variant.
-const THIRD_PARTY: &[&str] = &["os-", "toml-", "serde-", "variant-"];
+/// How the ids begin of what the operating system or a library words. The last has the name of an enum's variant.
+const THIRD_PARTY: &[&str] = &["os-", "toml-", "serde-", "jsonschema-", "sqlite-", "variant-"];
 
 /// How many literals one run of fixed words may be put together from.
 const MAX_PIECES: usize = 4;
@@ -149,12 +191,20 @@ fn each_sentence_for_people_has_an_entry() {
         WORDINGS.iter().map(|(_, template)| template.words().collect::<Vec<_>>().join("\0")).collect();
     let is_covered = |runs: &Vec<String>| entries.iter().any(|entry| runs.iter().all(|run| entry.contains(run)));
     let has_words = |runs: &&Vec<String>| runs.concat().contains(char::is_lowercase);
+    // Such as "it has no `path`", where the entry has a variable for the name.
+    let is_an_instance = |text: &str| {
+        let are_names = |found: Found| found.values.iter().all(|(_, value)| Kind::Word.may_hold(value));
+        Found::at_start_of(text).filter(|found| found.length == text.len()).is_some_and(are_names)
+    };
 
     let literals = FOR_PEOPLE.iter().flat_map(|path| Literal::all_in(path));
     let missing = literals
         .filter(|literal| literal.text.contains(' ') && !NOT_IN_THE_CONSOLE.contains(&literal.file.as_str()))
+        .filter(|literal| !OF_PROVIDERS.contains(&literal.file.as_str()))
         .filter(|literal| !NOT_SHOWN.iter().any(|start| literal.text.trim_start().starts_with(start)))
-        .filter(|literal| !literal.clauses().iter().filter(has_words).all(is_covered));
+        .filter(|literal| {
+            !literal.clauses().iter().filter(has_words).all(is_covered) && !is_an_instance(&literal.text)
+        });
     assert_none(
         "add these to libs/locale/messages, or to NOT_SHOWN if the console never shows them",
         missing.map(|literal| format!("{}: {}", literal.file, literal.text)),

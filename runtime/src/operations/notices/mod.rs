@@ -65,7 +65,7 @@ pub fn task_post(notifier: &Notifier, notice: &Notice, task: TaskView, utc_offse
     };
 
     let detail = detail.map(|detail| format!("\n{}", quoted(&in_language(locale, detail)))).unwrap_or_default();
-    let goal = say(locale, "goal", &[("goal", &quoted(&task.goal))]);
+    let goal = say(locale, "goal", &[("goal", &quoted(task.title()))]);
     let (open, repeat) = (say(locale, "open-task", &[]), repeat(locale, notice));
     let link = format!("{}/tasks/{}", notifier.console, task.id);
     Some(Post {

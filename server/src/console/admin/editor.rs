@@ -147,7 +147,7 @@ fn field(visitor: &Visitor, Value { key, was, typed, .. }: &Value, status: &Conf
         label {
             span {
                 (label_of(visitor, key))
-                @if let Some(edit) = edit { " " span.tag.warn { (t!(visitor, "overridden-by", name = &edit.by)) } }
+                @if let Some(edit) = edit { " " span.tag.warn { (t!(visitor, "overridden-by", name = visitor.translated(&edit.by))) } }
             }
             span.muted { (t!(visitor, format!("field-{}-note", field_of(key)))) }
             @match kind {

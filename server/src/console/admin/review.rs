@@ -37,7 +37,9 @@ impl Review {
         percent: f64,
     ) -> Result<Markup, Problem> {
         let preview = &self.preview;
-        let changes_tasks = !preview.scenarios.is_empty();
+        // A new scenario has no earlier tasks to be compared with.
+        let is_new = edited.iter().any(|value| value.key.starts_with("scenarios.") && value.now.is_empty());
+        let changes_tasks = !preview.scenarios.is_empty() && !is_new;
         let coverage = if changes_tasks {
             rollout::coverage(visitor, &preview.scenarios).await?
         } else {
@@ -47,7 +49,7 @@ impl Review {
             div.stack {
                 input type="hidden" name="reviewed" value=(self.fingerprint);
                 h2 { (t!(visitor, "would-change")) }
-                (diff::lines(&preview.diff))
+                (diff::of_configuration(visitor, &preview.diff))
                 @for warning in self.warnings(visitor, edited, status) { p.notice.bad { (prose::with_code(&warning)) } }
                 (coverage)
                 @if let Some(trial) = preview.on_trial.filter(|_| !preview.ends_trial) {
@@ -58,8 +60,10 @@ impl Review {
                         @if preview.ends_trial { (t!(visitor, "apply-and-end")) } @else { (t!(visitor, "apply-to-all")) }
                     }
                     @if changes_tasks && preview.on_trial.is_none() {
-                        button name="do" value="roll_out" { (t!(visitor, "roll-out")) }
+                        span.inline {
+                            button name="do" value="roll_out" { (t!(visitor, "roll-out")) }
                         (rollout::share_field(visitor, percent))
+                        }
                     }
                 }
             }

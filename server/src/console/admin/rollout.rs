@@ -14,12 +14,17 @@ use crate::console::{diff, words};
 
 /// How far back tasks say which scenarios are in use.
 const DAYS_OF_USE: u32 = 14;
+/// A longer list is folded.
+const SCENARIOS_NAMED: usize = 10;
 
 pub async fn card(visitor: &Visitor, rollout: &Rollout) -> Result<Markup, Problem> {
     let diff = visitor.run(DiffConfig { from: None, to: None }).await?;
     let coverage = coverage(visitor, &rollout.scenarios).await?;
     let trial = [("trial", rollout.version.to_string())];
     let has_outcomes = rollout.old_tasks + rollout.new_tasks > 0;
+    let figure = |written: String| {
+        written.strip_suffix(" s").map_or(written.clone(), |count| t!(visitor, "seconds", count = count))
+    };
     Ok(html! {
         section.card data-key={ "rollout " (rollout.version) } data-live {
             div.heading data-live {
@@ -35,7 +40,7 @@ pub async fn card(visitor: &Visitor, rollout: &Rollout) -> Result<Markup, Proble
                 tbody {
                     tr { td { (t!(visitor, "tasks")) } td { (rollout.old_tasks) } td { (rollout.new_tasks) } }
                     @for (comparison, [_, old, new]) in rollout.comparisons.iter().zip(rollout.in_words()) {
-                        tr { td { (t!(visitor, format!("measure-{}", comparison.measure))) } td { (old) } td { (new) } }
+                        tr { td { (t!(visitor, format!("measure-{}", comparison.measure))) } td { (figure(old)) } td { (figure(new)) } }
                     }
                 }
             }
@@ -45,7 +50,7 @@ pub async fn card(visitor: &Visitor, rollout: &Rollout) -> Result<Markup, Proble
                 @else { (t!(visitor, "no-outcomes")) }
                 " " (t!(visitor, "rolls-back-itself"))
             }
-            div { (diff::lines(&diff)) }
+            div { (diff::of_configuration(visitor, &diff)) }
             form.inline method="post" action=(visitor.url("/admin")) data-stay {
                 (words::no_default_button())
                 input type="hidden" name="trial" value=(rollout.version);
@@ -62,7 +67,10 @@ pub async fn coverage(visitor: &Visitor, scenarios: &BTreeSet<String>) -> Result
     let covered: u64 = scenarios.iter().filter_map(|name| recent.get(name)).sum();
     let others = recent.keys().filter(|name| !scenarios.contains(*name));
     Ok(html! {
-        p { (t!(visitor, "covers", scenarios = titles(visitor, scenarios))) }
+        @let named = t!(visitor, "covers", scenarios = titles(visitor, scenarios));
+        @if scenarios.len() <= SCENARIOS_NAMED { p { (named) } } @else {
+            details { summary { (t!(visitor, "covers-many", count = scenarios.len())) } p { (named) } }
+        }
         @if covered == 0 {
             p.notice.warn {
                 (t!(visitor, "covers-nothing-used", days = DAYS_OF_USE))

@@ -59,7 +59,7 @@ pub async fn page(visitor: Visitor) -> Page {
         section.card { (line(&visitor, version)) }
         section.card {
             h2 { (t!(visitor, "what-it-changed")) }
-            @if made.is_empty() { p.muted { (t!(visitor, "only-secrets")) } } @else { (diff::lines(&made)) }
+            @if made.is_empty() { p.muted { (t!(visitor, "only-secrets")) } } @else { (diff::of_configuration(&visitor, &made)) }
         }
         @if !back.is_empty() && version.state != VersionState::OnTrial {
             section.card {
@@ -67,7 +67,7 @@ pub async fn page(visitor: Visitor) -> Page {
                     h2 { (t!(visitor, "going-back")) }
                     (button(&visitor, Verb::RollBack, &t!(visitor, "go-back-to", number = version.number), &[("to", version.number.to_string())]))
                 }
-                (diff::lines(&back))
+                (diff::of_configuration(&visitor, &back))
             }
         }
     };

@@ -1,6 +1,6 @@
 // Sends forms without losing what was typed, and takes no click that was meant for something else.
 
-import { movedAt, parse, refresh } from "./live.js";
+import { movedAt, parse, refresh, typedIn } from "./live.js";
 
 const TIME_TO_LOOK_MS = 1000;
 /** How far the pointer may slip between the two clicks of a double click. */
@@ -22,13 +22,15 @@ async function send(form, submitter) {
   const fields = new FormData(form, submitter);
   const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   form.setAttribute("aria-busy", "true");
+  document.querySelector("[data-refusals]")?.replaceChildren();
   try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { accept: "text/html" } });
-    if (response.redirected && !("stay" in form.dataset)) return location.assign(response.url);
     if (response.redirected) {
+      form.dataset.sent = "";
+      if (!("stay" in form.dataset)) return location.assign(response.url);
       // Loading the page anew would move it under the pointer, and lose what is typed elsewhere on it.
       form.querySelector("[role=alert]")?.remove();
-      form.dataset.sent = "";
+      carryTime(new URL(response.url));
       refresh();
       if (form.closest(".gate")) return;
     } else if (response.ok) {
@@ -43,6 +45,13 @@ async function send(form, submitter) {
     complain(form, words.noAnswer);
   }
   form.removeAttribute("aria-busy");
+}
+
+/** The server fills the time that came with an edit into the gate that follows, if the address has it. */
+function carryTime({ searchParams }) {
+  const address = new URL(location.href);
+  searchParams.getAll("timed").forEach((timed) => address.searchParams.append("timed", timed));
+  history.replaceState(null, "", address);
 }
 
 /** A copy of each line lies under the text area, so that the numbers follow wrapped lines. */
@@ -85,6 +94,14 @@ addEventListener("click", (event) => {
   }
   sessionStorage.lastClick = JSON.stringify([event.clientX, event.clientY, Date.now()]);
 });
+
+addEventListener("beforeunload", (event) => {
+  const holdsWork = (form) => form.querySelector("#review") || typedIn(form).some((field) => field.matches("textarea"));
+  if ([...document.querySelectorAll("main form:not([data-sent])")].some(holdsWork)) event.preventDefault();
+});
+
+// An edit that the browser has brought back must not hide in its fold.
+addEventListener("pageshow", () => setTimeout(() => document.querySelectorAll("details.edit").forEach((fold) => (fold.open ||= typedIn(fold).length > 0))));
 
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;

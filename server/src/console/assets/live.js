@@ -18,7 +18,7 @@ function remember(element) {
   else served.set(element, contentOf(element));
 }
 
-const typedIn = (element) => [...element.querySelectorAll("textarea, input:not([type=hidden])")].filter((field) => field.value !== field.defaultValue);
+export const typedIn = (element) => [...element.querySelectorAll("textarea, input:not([type=hidden])")].filter((field) => field.value !== field.defaultValue);
 
 const has = (element, selector) => element.matches(selector) || element.querySelector(selector) !== null;
 
@@ -41,17 +41,22 @@ function patch(shown, fresh) {
     if (open) takeOver(open, child);
     return child;
   });
-  for (const child of [...shown.children]) if (!wanted.includes(child)) child.remove();
+  for (const child of [...shown.children].filter((child) => !wanted.includes(child))) {
+    const refusal = !child.matches(".gate") && child.querySelector("[role=alert]");
+    if (refusal) document.querySelector("[data-refusals]").replaceChildren(refusal);
+    child.remove();
+  }
   wanted.forEach((child, place) => shown.children[place] === child || shown.insertBefore(child, shown.children[place] ?? null));
   if (focused.isConnected && focused.closest("[data-kept]")) focused.focus({ preventScroll: true });
 }
 
 /** The card of a gate that has closed takes the place of its open one, and the text that was not sent. */
 function takeOver(open, closed) {
-  // A gate at which the reader is typing stays where it is.
-  const later = [...document.querySelectorAll(`[data-key="${open.dataset.key}"] ~ .gate`)];
-  if (later.some(isInUse)) closed.style.minHeight = `${Math.min(open.offsetHeight, innerHeight)}px`;
-  if (open.querySelector("[data-sent]")) return requestAnimationFrame(() => closed.scrollIntoView({ block: "nearest" }));
+  const { top, bottom, height } = open.getBoundingClientRect();
+  // Or the next gate's buttons would slide under the pointer.
+  if (open.parentElement.matches("main")) closed.style.minHeight = `${Math.min(height, innerHeight)}px`;
+  if (top < 0 && bottom > innerHeight / 2) requestAnimationFrame(() => closed.scrollIntoView());
+  if (open.querySelector("[data-sent]")) return;
   const kept = closed.querySelector("[data-kept]");
   for (const field of typedIn(open).filter((field) => field.matches("textarea"))) {
     field.ariaLabel ??= field.labels[0].firstChild.textContent;
@@ -64,8 +69,9 @@ export const parse = async (response) => new DOMParser().parseFromString(await r
 
 async function fetchPage(address) {
   const response = await fetch(address, { headers: { accept: "text/html" } });
-  // The reader is signed out. Loading the page anew would lose what is typed, and sending that says so.
-  if (response.redirected && typedIn(document.body).length === 0 && !document.querySelector("[data-frame]")) location.reload();
+  // The reader is signed out, or the task is gone. Loading the page anew would lose what is typed.
+  const isOver = response.redirected || [403, 404].includes(response.status);
+  if (isOver && typedIn(document.body).length === 0 && !document.querySelector("[data-frame]")) location.reload();
   if (!response.ok || response.redirected) throw new Error(response.statusText);
   return parse(response);
 }

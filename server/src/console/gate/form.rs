@@ -30,12 +30,12 @@ pub fn of(visitor: &Visitor, gate: &Gate, place: Place) -> Markup {
     let Choices { approve, answer, skip, option, .. } = gate.kind.choices();
     let kind = gate.kind;
     let button = |choice: Choice, is_primary: bool| {
-        html! { button.primary[is_primary] name="decision" value=(choice) { (t!(visitor, format!("{choice}-{kind}"))) } }
+        html! { button.primary[is_primary] name="decision" value=(choice) formnovalidate[choice != Choice::Approve] { (t!(visitor, format!("{choice}-{kind}"))) } }
     };
     let lacks_draft = kind == GateKind::Review && !gate.content["draft"].is_string();
     let may_approve = approve.is_some() && visitor.caller.approves(gate);
     html! {
-        form method="post" action=(visitor.url(&format!("/gates/{}", gate.id))) data-stay {
+        form.stack id={ "decide-" (gate.id) } method="post" action=(visitor.url(&format!("/gates/{}", gate.id))) data-stay {
             (words::no_default_button())
             @if place == Place::Inbox { input type="hidden" name="in_inbox" value="true"; }
             // With no draft, only a person's own text can be accepted.
@@ -50,7 +50,7 @@ pub fn of(visitor: &Visitor, gate: &Gate, place: Place) -> Markup {
                 input type="hidden" name="zone" value=(visitor.zone_name());
                 label {
                     (t!(visitor, "when", zone = visitor.zone_name()))
-                    input type="datetime-local" name="at";
+                    input type="datetime-local" name="at" value=[carried_time(visitor, gate)];
                 }
             }
             label {
@@ -78,6 +78,20 @@ pub fn of(visitor: &Visitor, gate: &Gate, place: Place) -> Markup {
             }
         }
     }
+}
+
+/// An edit is confirmed at a gate of its own, which follows. The time that was typed with the edit is filled in there.
+fn carried_time(visitor: &Visitor, gate: &Gate) -> Option<String> {
+    let Carried { timed } = visitor.query().ok()?;
+    let earlier = GateId::new(gate.task, gate.id.number() - 1);
+    timed.iter().find_map(|timed| Some(timed.strip_prefix(&format!("{earlier}@"))?.into()))
+}
+
+#[derive(Deserialize)]
+struct Carried {
+    /// Each is a gate's id, `@` and a time.
+    #[serde(default)]
+    timed: Vec<String>,
 }
 
 fn edit_fields(visitor: &Visitor, gate: &Gate, below: Markup) -> Markup {
@@ -155,12 +169,12 @@ pub async fn decide(visitor: Visitor, request: Request) -> Result<Redirect, Prob
             decision.comment = gate.kind.choices().answer.and_then(|answer| answer.if_empty).map(Into::into);
         }
     }
+    let is_carried = decision.publish_at.take_if(|_| decision.edit.is_some()).is_some();
     visitor.run(api::Decide { gate: id.to_string(), decision, at: None }).await?;
-    Ok(Redirect::to(&if form.in_inbox {
-        visitor.url(&format!("/inbox?shown={id}"))
-    } else {
-        visitor.task_url(task.id, "")
-    }))
+    let timed = is_carried.then(|| ("timed", format!("{id}@{}", form.at.trim())));
+    let query = words::query(Vec::from_iter(timed.into_iter().chain(form.in_inbox.then(|| ("shown", id.to_string())))));
+    let page = if form.in_inbox { visitor.url("/inbox") } else { visitor.task_url(task.id, "") };
+    Ok(Redirect::to(format!("{page}?{query}").trim_end_matches('?')))
 }
 
 fn time(visitor: &Visitor, form: &Decide) -> Result<Option<Millis>, Problem> {

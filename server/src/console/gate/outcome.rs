@@ -8,6 +8,7 @@ use super::{Place, history};
 use crate::console::reader::t;
 use crate::console::session::Visitor;
 use crate::console::task::{self, Reading, publication};
+use crate::task_commands;
 
 pub fn card(visitor: &Visitor, reading: &Reading, id: GateId, place: Place) -> Markup {
     let task = &reading.task;
@@ -41,6 +42,7 @@ pub fn card(visitor: &Visitor, reading: &Reading, id: GateId, place: Place) -> M
                     } @else if task.state == State::Approved && kind == GateKind::Publish {
                         p { (t!(visitor, "being-sent")) }
                     }
+                    @if visitor.caller.controls(task) { (task_commands::retry_button(visitor, task)) }
                     @if has_next_gate {
                         p.notice.warn {
                             (t!(visitor, "next-gate")) " "

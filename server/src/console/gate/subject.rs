@@ -1,10 +1,10 @@
 //! What a person judges at an open gate.
 
 use guildhall::{Gate, GateKind, Plan};
-use guildhall_protocol::Parcel;
 use guildhall_protocol::gate_choices::Shows;
 use guildhall_protocol::json::items;
 use guildhall_protocol::text::{excerpt, harmless};
+use guildhall_protocol::{Parcel, channel_of, fields_of};
 use maud::{Markup, html};
 use serde_json::Value;
 
@@ -24,14 +24,16 @@ pub fn plan(gate: &Gate) -> Option<Plan> {
 pub fn of(visitor: &Visitor, reading: &Reading, gate: &Gate) -> Markup {
     let content = &gate.content;
     let report = reading.report.as_ref().filter(|_| super::shows_the_draft(reading, gate));
-    let paper = report.map(|report| html! { div.paper { (draft::with_notices(visitor, reading, report)) } });
+    let paper = report.map(
+        |report| html! { div.paper.long[is_long(reading, gate)] { (draft::with_notices(visitor, reading, report)) } },
+    );
     html! {
         (failed_calls(visitor, items(&content["failed_calls"])))
         @if let Some(report) = report { (draft::downloads(visitor, &reading.task, report)) }
         @match gate.kind.choices().shows {
             Shows::Plan => @if let Some(plan) = plan(gate) { (plan_steps(visitor, &plan)) },
             Shows::Question => blockquote.question { (text(&content["question"])) },
-            Shows::Call => div.block.parcel { h4 { (text(&content["tool"])) } (publication::fields(visitor, &content["arguments"])) },
+            Shows::Call => (gated_call(visitor, content)),
             Shows::Draft => @match (paper, content["draft"].as_str()) {
                 (Some(paper), _) => (paper),
                 (None, Some(result)) => (visitor.block(&t!(visitor, "result-to-judge"), result)),
@@ -55,6 +57,28 @@ pub fn of(visitor: &Visitor, reading: &Reading, gate: &Gate) -> Markup {
         @if let Some(preview) = content["preview"].as_str() { (self::preview(visitor, gate.kind, preview)) }
         (objections(visitor, items(&content["objections"])))
         @for before in items(&content["done_before"]) { (done_before(visitor, before)) }
+    }
+}
+
+/// Whether the gate's draft would push the decision far down a phone's screen.
+pub fn is_long(reading: &Reading, gate: &Gate) -> bool {
+    const LONG_BYTES: usize = 1_200;
+    const LONG_LINES: usize = 24;
+    let draft = text(&gate.content["draft"]);
+    draft.len() > LONG_BYTES || draft.lines().count() > LONG_LINES || (!draft.is_empty() && reading.task.has_blocks)
+}
+
+/// A channel's message was approved before, so it is folded, and the doubt about it is put into words.
+fn gated_call(visitor: &Visitor, content: &Value) -> Markup {
+    let tool = text(&content["tool"]);
+    let fields = publication::fields(visitor, fields_of(&content["arguments"], channel_of(tool).is_some()));
+    html! {
+        @if let Some(channel) = channel_of(tool) {
+            p.notice.warn { (t!(visitor, "look-at-channel", channel = visitor.name("channel", channel))) }
+            details.parcel { summary { (t!(visitor, "exactly")) } (fields) }
+        } @else {
+            div.block.parcel { h4 { (tool) } (fields) }
+        }
     }
 }
 
@@ -97,11 +121,15 @@ fn preview(visitor: &Visitor, kind: GateKind, preview: &str) -> Markup {
         _ => ("", preview),
     };
     html! {
-        @for line in harmless(case).lines().filter(|line| !line.trim().is_empty()) { p.small { (visitor.phrase(line)) } }
+        @for line in harmless(case).lines().filter(|line| !line.trim().is_empty()) {
+            p.small { @if line.starts_with("Evidence: ") { (visitor.phrase(line)) } @else { (prose::with_code(&visitor.quoted(line))) } }
+        }
         @if !changes.is_empty() || case.is_empty() {
             div.block {
                 h4 { (t!(visitor, "would-do")) }
-                @if changes.is_empty() { p { (t!(visitor, "nothing-changed")) } } @else { (diff::lines(changes.trim_start_matches('\n'))) }
+                @if changes.is_empty() { p { (t!(visitor, "nothing-changed")) } }
+                @else if kind == GateKind::Proposal { (diff::of_configuration(visitor, changes.trim_start_matches('\n'))) }
+                @else { (diff::lines(changes)) }
             }
         }
     }
@@ -112,7 +140,7 @@ fn objections(visitor: &Visitor, all: &[Value]) -> Markup {
         @if !all.is_empty() {
             div.block {
                 h4 { (t!(visitor, "objections")) }
-                ul { @for (place, one) in all.iter().enumerate() { @if !all[..place].contains(one) { li { (visitor.phrase(text(one))) } } } }
+                ul { @for (place, one) in all.iter().enumerate() { @if !all[..place].contains(one) { li { (prose::with_code(&visitor.quoted(text(one)))) } } } }
             }
         }
     }

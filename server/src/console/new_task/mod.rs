@@ -78,6 +78,9 @@ pub async fn page(visitor: Visitor) -> Page {
     let sample = scenario.sample.as_ref().filter(|_| sample);
     let (goal, target) = sample.map_or((None, None), |sample| (sample.goal.as_deref(), sample.target.as_ref()));
     let with_sample = words::query([("scenario", &*scenario.name), ("sample", "true")]);
+    if scenario.holds_a_proposal {
+        return Err(Problem::no_route());
+    }
     if scenario.reads_other_tasks {
         visitor.caller.require(LOOK_BACK_ROLE)?;
     }
@@ -132,7 +135,7 @@ pub async fn page(visitor: Visitor) -> Page {
                 @if !scenario.chooses_a_scenario { input type="hidden" name="has_channels" value="true"; }
                 div.stack role="group" aria-label=(t!(visitor, "channels")) {
                     @for name in &status.channels {
-                        label.check { input type="checkbox" name="channel" value=(name) checked[scenario.channels.contains(name)]; (t!(visitor, "publish-to", channel = name)) }
+                        label.check { input type="checkbox" name="channel" value=(name) checked[scenario.channels.contains(name)]; (t!(visitor, "publish-to", channel = visitor.name("channel", name))) }
                     }
                 }
             }

@@ -17,7 +17,7 @@ struct Query {
 
 pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
-    let (reading, family) = super::read(&visitor).await?;
+    let reading = Reading::of(&visitor, visitor.id()).await?;
     let Reading { task, board, .. } = &reading;
     let mut keys: Vec<&Entry> = board.entries().filter(|entry| entry.version == 1).collect();
     keys.sort_by_key(|first| first.seq);
@@ -59,7 +59,7 @@ pub async fn page(visitor: Visitor) -> Page {
             }
         }
     };
-    super::page(&visitor, &reading, &family, "/board", content).await
+    super::page(&visitor, &reading, "/board", content).await
 }
 
 fn version(visitor: &Visitor, task: guildhall::TaskId, entry: &Entry, before: Option<&Entry>) -> Markup {

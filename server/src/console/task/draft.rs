@@ -83,8 +83,9 @@ fn source_links(visitor: &Visitor, task: &Task, report: &Report) -> Vec<Vec<Sour
         address: attachment_url(visitor, task, name),
     };
     let links = |(source, records): (&guildhall_documents::Source, BTreeSet<_>)| {
+        // A name without that folder may be a file of the workspace.
         let is_read = |name: &&String| match &source.origin {
-            Origin::Named(files) => files.split(", ").any(|file| file.trim_start_matches("attachments/") == *name),
+            Origin::Named(files) => files.split(", ").any(|file| file.strip_prefix("attachments/") == Some(name)),
             _ => false,
         };
         let attachments = task.attachments.iter().filter(is_read).filter(|_| visitor.may::<GetAttachment>());

@@ -1,5 +1,6 @@
 //! One line of the timeline, in words.
 
+use guildhall::Task;
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{
     self as protocol, Call, CallBegan, CallResult, Ending, Envelope, ItemEnding, Next, Outcome, Payload, Text,
@@ -18,7 +19,7 @@ pub struct Gist {
     pub words: String,
 }
 
-pub fn of(visitor: &Visitor, Line { event, end }: &Line) -> Gist {
+pub fn of(visitor: &Visitor, task: &Task, Line { event, end }: &Line) -> Gist {
     use protocol::Event::*;
     let said = |message: &str| excerpt(&visitor.translated(message), 300);
     let (tone, label, words) = match &event.record().event {
@@ -28,7 +29,10 @@ pub fn of(visitor: &Visitor, Line { event, end }: &Line) -> Gist {
             ("call", "line-call", format!("{} → {}", self::request(request), answer(visitor, result)))
         }
         Message(message) => self::message(visitor, message),
-        Submitted { submission, .. } => ("", "line-submitted", excerpt(&submission.goal, 200)),
+        Submitted { submission, .. } if task.first_goal.is_some() => {
+            ("", "line-submitted", excerpt(&submission.goal, 200))
+        }
+        Submitted { .. } => ("", "line-submitted", visitor.task_title(task)),
         GateOpened { gate } => {
             let title = t!(visitor, format!("gate-{}", gate.subject.kind()));
             ("asks", "line-gate", format!("{title} · {}", said(&gate.reason)))
@@ -99,8 +103,14 @@ fn note(visitor: &Visitor, event: &protocol::Event) -> String {
     }
 }
 
+/// Data says nothing in a line. The opened record has it.
+fn start_of(visitor: &Visitor, text: &str) -> String {
+    let is_data = ["{\"", "[{", "[\"", "[]", "{}"].iter().any(|start| text.starts_with(start));
+    if is_data { t!(visitor, "standing-done") } else { excerpt(&visitor.quoted(&excerpt(text, 300)), 140) }
+}
+
 fn joined(visitor: &Visitor, texts: &[Text]) -> String {
-    excerpt(&texts.iter().map(|text| visitor.translated(text)).collect::<Vec<_>>().join(" "), 200)
+    excerpt(&texts.iter().map(|text| visitor.quoted(text)).collect::<Vec<_>>().join(" "), 200)
 }
 
 fn request(call: &Call) -> String {
@@ -141,7 +151,7 @@ fn answer(visitor: &Visitor, result: &CallResult) -> String {
             t!(visitor, "calls-tools", tools = visitor.list(reply.tool_calls.iter().map(|call| &call.name)))
         }
         error if error.is_error() => excerpt(&visitor.translated(error.text()), 200),
-        other => excerpt(other.text(), 140),
+        other => start_of(visitor, other.text()),
     }
 }
 
@@ -166,12 +176,14 @@ fn outcome(visitor: &Visitor, outcome: &Outcome) -> String {
     let answer = match outcome {
         Outcome::Answered(answer) => answer,
         Outcome::Failed { reason, .. } | Outcome::Blocked(reason) => {
-            return t!(visitor, "failed-because", reason = joined(visitor, std::slice::from_ref(reason)));
+            return t!(visitor, "failed-because", reason = excerpt(&visitor.translated(reason), 200));
         }
         Outcome::Stopped => return t!(visitor, "stopped"),
     };
     match &answer.next {
-        Next::Continue => answer.text.as_ref().map_or_else(|| t!(visitor, "standing-done"), |text| excerpt(text, 100)),
+        Next::Continue => {
+            answer.text.as_ref().map_or_else(|| t!(visitor, "standing-done"), |text| start_of(visitor, text))
+        }
         Next::Plan(plan) => t!(visitor, "a-plan", count = plan.subtasks.len()),
         Next::Items(list) => t!(visitor, "a-list", count = list.items.len()),
         Next::Publish(parcels) => t!(visitor, "a-dry-run", count = parcels.len()),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use guildhall::{StepStanding, StepView, TaskId};
+use guildhall::{StepStanding, StepView, Task};
 use guildhall_protocol::ItemProgress;
 use guildhall_protocol::text::excerpt;
 use maud::{Markup, html};
@@ -66,7 +66,7 @@ fn layers(steps: &[StepView]) -> Layers {
     }
 }
 
-pub fn figure(visitor: &Visitor, task: TaskId, steps: &[StepView]) -> Markup {
+pub fn figure(visitor: &Visitor, task: &Task, steps: &[StepView]) -> Markup {
     let layers = layers(steps);
     let fits = layers.layers.len() <= MOST_LAYERS_ACROSS
         && layers.layers.iter().all(|layer| layer.len() <= ACROSS.most_beside);
@@ -75,7 +75,7 @@ pub fn figure(visitor: &Visitor, task: TaskId, steps: &[StepView]) -> Markup {
 
 fn drawing(
     visitor: &Visitor,
-    task: TaskId,
+    task: &Task,
     steps: &[StepView],
     Layers { layers, edges }: &Layers,
     shape: &Shape,
@@ -122,9 +122,10 @@ fn drawing(
             @for (step, corner) in corners {
                 @let query = words::query([("step", &step.id)]);
                 @let (name, role) = (visitor.name("step", &step.id), visitor.name("role", &step.role));
-                @let standing = t!(visitor, format!("standing-{}", step.state));
-                a.node href=(visitor.task_url(task, &format!("/timeline?{query}"))) data-step=(step.id) data-state=(step.state) {
-                    title { (name) " · " (role) " · " (standing) " · " (excerpt(&visitor.translated(&step.description), 300)) }
+                @let was_stopped = task.state.has_ended() && step.state == StepStanding::Pending && step.rounds > 0;
+                @let standing = if was_stopped { t!(visitor, "standing-stopped") } else { t!(visitor, format!("standing-{}", step.state)) };
+                a.node href=(visitor.task_url(task.id, &format!("/timeline?{query}"))) data-step=(step.id) data-state=(step.state) {
+                    title { (name) " · " (role) " · " (standing) " · " (excerpt(&visitor.quoted(&step.description), 300)) }
                     g transform={ "translate(" (corner.0) " " (corner.1) ")" } {
                         rect width=(shape.width) height=(HEIGHT) rx="9" {}
                         text.name x="12" y="23" { (fitted(&name, shape.letters)) }
@@ -178,7 +179,7 @@ pub fn step_list(visitor: &Visitor, steps: &[StepView]) -> Markup {
                     (visitor.name("step", &step.id)) " "
                     span.muted { (visitor.name("role", &step.role)) @if let Some(items) = step.items { " · " (progress(visitor, items)) } }
                 }
-                dd { (crate::console::prose::with_code(&visitor.locale.translate(&step.description))) }
+                dd { (crate::console::prose::with_code(&visitor.quoted(&step.description))) }
             }
         }
     }

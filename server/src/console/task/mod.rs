@@ -13,7 +13,7 @@ pub mod timeline;
 use std::sync::Arc;
 
 use axum::response::{Response, sse};
-use guildhall::api::{Family, GetConfig, GetFamily, GetLog, GetOutline, GetTask, WatchTask};
+use guildhall::api::{GetConfig, GetLog, GetOutline, GetTask, MayStartFrom, WatchTask};
 use guildhall::{Entry, Event, State, Task, Update};
 use guildhall_documents::Report;
 use guildhall_protocol::text::excerpt;
@@ -85,9 +85,10 @@ pub fn standing(visitor: &Visitor, task: &Task) -> Markup {
 }
 
 /// `tab` is the end of its address.
-async fn page(visitor: &Visitor, reading: &Reading, family: &Family, tab: &str, content: Markup) -> Page {
+async fn page(visitor: &Visitor, reading: &Reading, tab: &str, content: Markup) -> Page {
     let Reading { task, log, .. } = reading;
     let title = visitor.task_title(task);
+    let may_add_version = visitor.run(MayStartFrom { task: task.id.to_string() }).await?;
     let content = html! {
         div.heading data-live {
             div.title {
@@ -95,7 +96,7 @@ async fn page(visitor: &Visitor, reading: &Reading, family: &Family, tab: &str, 
                 @if task.first_goal.is_some() { p { (t!(visitor, "change-asked", change = excerpt(&task.goal, 300))) } }
                 (facts(visitor, task))
             }
-            div.buttons data-live { @if visitor.caller.controls(task) { (task_commands::buttons(visitor, task, log, family.may_add)) } }
+            div.buttons data-live { @if visitor.caller.controls(task) { (task_commands::buttons(visitor, task, log, may_add_version)) } }
         }
         nav.tabs aria-label=(t!(visitor, "this-task")) {
             @for (end, name) in TABS {
@@ -109,11 +110,6 @@ async fn page(visitor: &Visitor, reading: &Reading, family: &Family, tab: &str, 
     let events = visitor.task_url(task.id, &format!("/live?after={seen}"));
     let refresh = if task.state.has_ended() { Refresh::Whole } else { Refresh::On(events) };
     layout::page(visitor, Section::Tasks, &excerpt(&title, 60), refresh, content).await
-}
-
-/// The task that the address names, and its other versions.
-async fn read(visitor: &Visitor) -> Result<(Reading, Family), Problem> {
-    Ok((Reading::of(visitor, visitor.id()).await?, visitor.run(GetFamily { task: visitor.id().into() }).await?))
 }
 
 fn facts(visitor: &Visitor, task: &Task) -> Markup {

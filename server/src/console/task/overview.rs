@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use guildhall::api::{GetAttachment, GetSteps};
+use guildhall::api::{GetAttachment, GetFamily, GetSteps};
 use guildhall::{State, StepStanding, StepView, Task};
 use guildhall_protocol::text::excerpt;
 use guildhall_protocol::{self as protocol};
@@ -15,30 +15,34 @@ use crate::console::titles::TITLE_CHARS;
 use crate::console::{Page, gate, words};
 
 pub async fn page(visitor: Visitor) -> Page {
-    let (reading, family) = super::read(&visitor).await?;
+    let reading = Reading::of(&visitor, visitor.id()).await?;
     let task = &reading.task;
     let mut steps = visitor.run(GetSteps { task: task.id.to_string() }).await?;
     if task.state == State::Cancelled && publication::is_complete(&reading) {
         steps.iter_mut().filter(|step| step.id == protocol::PUBLISH).for_each(|step| step.state = StepStanding::Done);
     }
+    let family = visitor.run(GetFamily { task: task.id.to_string() }).await?;
     let mut gates: BTreeSet<_> = gate::shown(&visitor)?.into_iter().filter(|id| id.task() == task.id).collect();
     gates.extend(task.gates.iter().map(|gate| gate.id));
     let is_at_a_gate = task.gates.iter().any(|open| gate::shows_the_draft(&reading, open));
     let content = html! {
         (super::standing(&visitor, task))
+        @if let Some(newest) = family.last().filter(|newest| newest.id != task.id) {
+            p.notice data-key="newer" { (t!(visitor, "has-newer")) " " a href=(visitor.task_url(newest.id, "")) { (t!(visitor, "open-newest")) } }
+        }
         @for id in gates { (gate::card(&visitor, &reading, id, gate::Place::Task)) }
         (publication::card(&visitor, &reading))
         section.card data-key="plan" data-live {
             h2 { (t!(visitor, "plan")) }
-            (graph::figure(&visitor, task.id, &steps))
+            (graph::figure(&visitor, task, &steps))
             (graph::list(&visitor, &steps))
         }
         div.columns.even[is_at_a_gate] data-key=(if is_at_a_gate { "cards" } else { "columns" }) data-live {
             @if !is_at_a_gate { (deliverable(&visitor, &reading, &steps)) }
-            div.side data-live { (versions(&visitor, task, &family.versions)) (cost::card(&visitor, &reading)) (given(&visitor, &reading)) }
+            div.side data-live { (versions(&visitor, task, &family)) (cost::card(&visitor, &reading)) (given(&visitor, &reading)) }
         }
     };
-    super::page(&visitor, &reading, &family, "", content).await
+    super::page(&visitor, &reading, "", content).await
 }
 
 fn deliverable(visitor: &Visitor, reading: &Reading, steps: &[StepView]) -> Markup {

@@ -4,7 +4,6 @@ use guildhall::{State, Task};
 use guildhall_protocol::text::harmless;
 use guildhall_protocol::{self as protocol, OpenGate, Parcel, Subject};
 use maud::{Markup, html};
-use serde_json::Value;
 
 use super::Reading;
 use crate::console::reader::t;
@@ -12,10 +11,10 @@ use crate::console::session::Visitor;
 use crate::task_commands::withdraw_button;
 
 /// The arguments of a call. They are whole, since this is what is being approved.
-pub fn fields(visitor: &Visitor, arguments: &Value) -> Markup {
+pub fn fields(visitor: &Visitor, fields: Vec<(String, String)>) -> Markup {
     html! {
         dl {
-            @for (name, value) in protocol::fields_of(arguments) {
+            @for (name, value) in fields {
                 dt { (visitor.name("argument", &name)) }
                 dd tabindex=[value.contains('\n').then_some(0)] { (harmless(&value)) }
             }
@@ -28,10 +27,10 @@ pub fn parcels(visitor: &Visitor, parcels: &[Parcel], is_open: bool) -> Markup {
         @for parcel in parcels {
             details.parcel open[is_open] {
                 summary {
-                    b { (t!(visitor, "to-channel", channel = &parcel.channel)) }
+                    b { (t!(visitor, "to-channel", channel = visitor.name("channel", &parcel.channel))) }
                     " · " (visitor.phrase(&parcel.destination)) " · " (t!(visitor, "exactly"))
                 }
-                (fields(visitor, &parcel.arguments))
+                (fields(visitor, parcel.fields()))
             }
         }
     }
@@ -42,7 +41,7 @@ pub fn receipts(visitor: &Visitor, task: &Task) -> Markup {
         @if !task.published.is_empty() {
             dl.steps.receipts {
                 @for receipt in &task.published {
-                    dt { (t!(visitor, "sent-to", channel = &receipt.channel)) }
+                    dt { (t!(visitor, "sent-to", channel = visitor.name("channel", &receipt.channel))) }
                     dd { (visitor.sentence(&receipt.result)) }
                 }
             }

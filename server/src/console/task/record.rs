@@ -1,6 +1,6 @@
 //! One line of the timeline, opened.
 
-use guildhall::api::GetEvent;
+use guildhall::api::{GetEvent, MayStartFrom};
 use guildhall::{Event, Task};
 use guildhall_protocol::{self as protocol, Call, CallResult, Ending, Next, Outcome, Payload};
 use maud::{Markup, html};
@@ -15,13 +15,14 @@ use crate::console::{Page, prose};
 
 pub async fn page(visitor: Visitor) -> Page {
     let visitor = &visitor;
-    let (reading, family) = super::read(visitor).await?;
+    let reading = Reading::of(visitor, visitor.id()).await?;
     let Reading { task, log, .. } = &reading;
     let seq: protocol::Seq = visitor.ids.last().and_then(|seq| seq.parse().ok()).ok_or_else(Problem::no_route)?;
     let is_it = |line: &timeline::Line| line.event.seq() == seq || line.end.is_some_and(|end| end.seq() == seq);
     let line = timeline::lines(log).into_iter().find(is_it).ok_or_else(Problem::no_route)?;
     let event = visitor.run(GetEvent { task: task.id.to_string(), seq: line.event.seq() }).await?;
-    let gist = gist::of(visitor, &line);
+    let may_fork = visitor.run(MayStartFrom { task: task.id.to_string() }).await?;
+    let gist = gist::of(visitor, task, &line);
     let content = html! {
         section.card {
             h2 { (gist.label) }
@@ -36,11 +37,11 @@ pub async fn page(visitor: Visitor) -> Page {
                         img src=(super::draft::picture_url(visitor, task, picture.blob.hash())) alt=(picture.name);
                     }
                 }
-                (footer(visitor, task, &event, line.end, family.may_add))
+                (footer(visitor, task, &event, line.end, may_fork))
             }
         }
     };
-    super::page(visitor, &reading, &family, "/timeline", content).await
+    super::page(visitor, &reading, "/timeline", content).await
 }
 
 /// What the model saw.

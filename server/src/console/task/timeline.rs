@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use guildhall::Event;
-use guildhall_protocol::{self as protocol, Millis, Seq, without_item};
+use guildhall::{Event, Task};
+use guildhall_protocol::{self as protocol, Seq, without_item};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +49,7 @@ pub fn lines(log: &[Event]) -> Vec<Line<'_>> {
 
 pub async fn page(visitor: Visitor) -> Page {
     let query: Query = visitor.query()?;
-    let (reading, family) = super::read(&visitor).await?;
+    let reading = Reading::of(&visitor, visitor.id()).await?;
     let Reading { task, log, .. } = &reading;
     let is_wanted = |line: &Line| {
         line.event.seq() > query.after
@@ -72,7 +72,7 @@ pub async fn page(visitor: Visitor) -> Page {
                 @let address = visitor.task_url(task.id, &format!("/timeline/{}", line.event.seq()));
                 li data-key=(line.event.seq()) data-live {
                     details data-live data-load=(address) {
-                        (summary(&visitor, line, task.created_at))
+                        (summary(&visitor, task, line))
                         div.opened data-ended[line.end.is_some()] { a href=(address) { (t!(visitor, "open-record")) } }
                     }
                 }
@@ -83,7 +83,7 @@ pub async fn page(visitor: Visitor) -> Page {
             p data-key="later" { a.button href=(visitor.task_url(task.id, &format!("/timeline?{query}"))) { (t!(visitor, "later-records")) } }
         }
     };
-    super::page(&visitor, &reading, &family, "/timeline", content).await
+    super::page(&visitor, &reading, "/timeline", content).await
 }
 
 fn step(event: &Event) -> Option<&str> {
@@ -104,8 +104,8 @@ fn step(event: &Event) -> Option<&str> {
     }
 }
 
-fn summary(visitor: &Visitor, line: &Line, start: Millis) -> Markup {
-    let Gist { tone, label, words } = gist::of(visitor, line);
+fn summary(visitor: &Visitor, task: &Task, line: &Line) -> Markup {
+    let Gist { tone, label, words } = gist::of(visitor, task, line);
     let record = line.event.record();
     let tokens = line.end.and_then(|end| match end.record().event {
         protocol::Event::CallFinished { spent, .. } => {
@@ -113,7 +113,7 @@ fn summary(visitor: &Visitor, line: &Line, start: Millis) -> Markup {
         }
         _ => None,
     });
-    let seconds = record.at.since(start) / 1000;
+    let seconds = record.at.since(task.created_at) / 1000;
     html! {
         summary {
             span.when title=(visitor.time_with_zone(record.at)) { (seconds / 60) ":" (format!("{:02}", seconds % 60)) }

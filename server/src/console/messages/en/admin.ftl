@@ -1,6 +1,6 @@
 ## Actions
 
-not-on-trial = Version { $number } is no longer on trial. Look at the page again.
+not-on-trial = Nothing was done, since version { $number } is no longer the one on trial. Look at the page again.
 ends-rollout = This ends the rollout of version { $number }.
 may-end-rollout = If the files change what version { $number } is trying, this ends its rollout. Otherwise the rollout goes on.
 rollout-is-running = A rollout is running
@@ -57,6 +57,7 @@ too-few = Too few tasks have an outcome to tell.
 no-outcomes = No task of these scenarios has had an outcome since the trial began.
 rolls-back-itself = If it is clearly worse, it is rolled back by itself.
 change-share = Change the share
+covers-many = It covers { $count } scenarios.
 covers = It covers these scenarios: { $scenarios }.
 covers-nothing-used = None of them has run in the last { $days } days, so it may get no task.
 does-not-cover = It does not reach those that have: { $scenarios }.

@@ -20,6 +20,7 @@ times-are-in = Times are in { $zone }.
 signed-in-as = Signed in as { $name }, { $role }
 switch-theme = Switch light and dark
 sign-out = Sign out
+alerts-fire = { $count } alerts
 stalled =
     { $count ->
         [one] One task waits
@@ -36,6 +37,8 @@ all-tasks = All tasks
 
 ## Prose
 
+step-by-id = step `{ $id }`
+step-by-name = step “{ $name }”
 full-stop = .
 
 ## Session
@@ -85,12 +88,18 @@ role-writer = writer
 role-reviewer = reviewer
 role-router = router
 role-coordinator = coordinator
+role-analyst = analyst
+role-inspector = inspector
+role-briefer = briefer
+role-expert = expert
 role-person = person
 role-checker = checker
 role-publisher = publisher
 role-rules = rules
 role-join = join
 role-action = action
+channel-customers = customers
+channel-staff = staff
 step-plan = plan
 step-write = write
 step-figures = figures

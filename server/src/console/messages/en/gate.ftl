@@ -24,6 +24,7 @@ what-changed = What has changed
 
 ## Gate
 
+to-the-decision = Go to the decision ↓
 approver-decides = An approver decides this.
 
 ## Outcome
@@ -42,6 +43,7 @@ result-to-judge = The result
 no-draft-yet = There is no draft yet.
 whole-draft = The whole draft, with its figures' sources
 after-steps = , after { $steps }
+look-at-channel = Look whether the message has reached { $channel }. If it has, running it again sends it twice.
 failed-calls = Tool calls that failed
 would-do = What it would do
 objections = Objections

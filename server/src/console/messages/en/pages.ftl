@@ -19,7 +19,9 @@ costs = Costs
 sum-by = Sum by
 download-csv = Download as CSV
 past-alerts = Past alerts
-no-alerts = None. Alerts are watched while `guildhall.toml` has `[alerts]`.
+none-cleared = None has cleared yet.
+no-alerts = None. Alerts are watched once an admin has configured them.
+as-of = as of
 has-cleared = { $name } has cleared
 series-first-pass = first pass
 series-revised = revised
@@ -110,6 +112,7 @@ search-scenarios = Search scenarios
 no-scenario-matches = No scenario matches
 show-all = Show all
 publishes-to = Publishes to { $channels }, once a person approves.
+not-set-up = An admin has yet to set this up.
 its-steps = Its steps
 start-named = Start { $name }
 start = Start
@@ -140,6 +143,7 @@ runs-failed =
         [one] Its last run
        *[other] Its last { $count } runs
     } failed.
+by-cron = By the cron pattern { $pattern }
 from-to = { $first } to { $last }
 daily = Every day at { $time }
 weekly = Every { $days } at { $time }
@@ -166,7 +170,7 @@ all = All
 load = { $running } running, { $queued } queued
 new-task = New task
 filter-by-state = Filter by state
-search-hint = Words, a “phrase” or a file's name
+search-hint = Words or a “phrase”
 search-tasks = Search tasks
 search = Search
 no-tasks = No tasks yet

@@ -144,6 +144,8 @@ priority-is = priority { $number }
 
 ## Overview
 
+has-newer = This task has a newer version.
+open-newest = Open the newest
 plan = Plan
 draft-number = Draft { $number }
 deliverable = Deliverable
@@ -161,7 +163,7 @@ given = Given
 ## Publication
 
 to-channel = To { $channel }
-exactly = exactly what is sent
+exactly = Exactly what is sent
 sent-to = Sent to { $channel }
 goes-out = Goes out { $time }
 being-sent = Being sent…
@@ -210,6 +212,7 @@ fork-about = A new task keeps the work up to there, and goes on under today's co
 start-fork = Start the fork
 cancel = Cancel
 cancel-about = End this task? Its work so far is kept.
+cancel-too-late = A message that is being sent cannot be stopped.
 cancel-task = Cancel the task
 after-step = After { $step } (record { $number })
 the-beginning = The beginning
@@ -222,6 +225,7 @@ standing-pending = to do
 standing-running = running
 standing-waiting = waiting
 standing-needs_human = needs you
+standing-stopped = stopped
 standing-done = done
 standing-failed = failed
 decided-approve = approved by { $name }

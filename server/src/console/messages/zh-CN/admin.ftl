@@ -2,7 +2,7 @@
 
 ## Actions
 
-not-on-trial = 版本 { $number } 已不在灰度试用中。请重新查看页面。
+not-on-trial = 版本 { $number } 已不是正在试用的版本，操作没有执行。请重新查看页面。
 ends-rollout = 这会结束版本 { $number } 的灰度试用。
 may-end-rollout = 如果配置文件改动了版本 { $number } 正在试用的内容，灰度试用会就此结束；否则试用照常继续。
 rollout-is-running = 灰度试用正在进行
@@ -59,6 +59,7 @@ too-few = 有结果的任务还太少，暂时无法判断。
 no-outcomes = 试用开始以来，这些场景还没有任何任务出结果。
 rolls-back-itself = 如果明显变差，会自动回滚。
 change-share = 调整比例
+covers-many = 涉及 { $count } 个场景。
 covers = 涉及这些场景：{ $scenarios }。
 covers-nothing-used = 最近 { $days } 天没有运行过这些场景，可能不会有任务用到它。
 does-not-cover = 运行过的场景都不受影响：{ $scenarios }。

@@ -22,6 +22,7 @@ times-are-in = 页面上的时间均为 { $zone } 时区。
 signed-in-as = 当前用户：{ $name }（{ $role }）
 switch-theme = 切换浅色和深色
 sign-out = 退出登录
+alerts-fire = { $count } 条告警
 stalled = 模型服务商故障或拒绝请求，有 { $count } 个任务在等待。已完成的工作不会丢失。
 
 ## Problems
@@ -34,6 +35,8 @@ all-tasks = 全部任务
 
 ## Prose
 
+step-by-id = 步骤 `{ $id }`{ " " }
+step-by-name = “{ $name }”步骤
 full-stop = 。
 
 ## Session
@@ -83,12 +86,18 @@ role-writer = 撰稿员
 role-reviewer = 审稿员
 role-router = 分派员
 role-coordinator = 协调员
+role-analyst = 分析员
+role-inspector = 检查员
+role-briefer = 简报员
+role-expert = 专家
 role-person = 人工
 role-checker = 核对程序
 role-publisher = 发布程序
 role-rules = 规则检查
 role-join = 汇总
 role-action = 工具调用
+channel-customers = 顾客（customers）
+channel-staff = 员工（staff）
 step-plan = 规划
 step-write = 撰写
 step-figures = 核对数字

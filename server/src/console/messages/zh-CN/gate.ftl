@@ -26,6 +26,7 @@ what-changed = 改动之处
 
 ## Gate
 
+to-the-decision = 去做决定 ↓
 approver-decides = 这项待办由审批者处理。
 
 ## Outcome
@@ -44,6 +45,7 @@ result-to-judge = 待审的结果
 no-draft-yet = 还没有草稿。
 whole-draft = 完整草稿及数字来源
 after-steps = ，在 { $steps } 之后
+look-at-channel = 请先查看 { $channel } 是否已经收到这条消息。如果已经收到，再执行一次会重复发送。
 failed-calls = 失败的工具调用
 would-do = 将要做的改动
 objections = 审核意见
@@ -68,7 +70,7 @@ approve-tool = 批准
 reject-tool = 拒绝
 gate-review = 审核草稿
 approve-review = 采用草稿
-reject-review = 再退回一次
+reject-review = 退回修改
 gate-question = 回答问题
 answer-question = 回答
 reject-question = 无法回答

@@ -110,6 +110,8 @@ priority-is = 优先级 { $number }
 
 ## Overview
 
+has-newer = 这个任务有更新的版本。
+open-newest = 打开最新版本
 plan = 计划
 draft-number = 第 { $number } 稿
 deliverable = 成果
@@ -166,12 +168,13 @@ revise = 修订
 what-differs = 需要改什么？
 revise-about = 会新建一个任务，沿用本任务查到的资料和成果。
 start-revision = 开始修订
-fork = 分支
+fork = 建分支
 start-again-from = 从哪里重新开始
 fork-about = 会新建一个任务，保留到该处为止的工作，并按当前配置继续。
 start-fork = 创建分支
 cancel = 取消
 cancel-about = 要结束这个任务吗？已完成的工作会保留。
+cancel-too-late = 正在发送的消息无法拦下。
 cancel-task = 取消任务
 after-step = { $step } 之后（记录 { $number }）
 the-beginning = 从头开始
@@ -184,6 +187,7 @@ standing-pending = 未开始
 standing-running = 进行中
 standing-waiting = 等待中
 standing-needs_human = 待处理
+standing-stopped = 已中止
 standing-done = 已完成
 standing-failed = 失败
 decided-approve = { $name } 已批准

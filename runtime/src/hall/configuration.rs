@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use guildhall_config::{Definitions, ScenarioInfo, ServerSettings, ToolList, moment};
-use guildhall_protocol::{Error, Millis};
+use guildhall_protocol::Error;
 
 use super::Guildhall;
 use crate::versions::{ConfigChange, ConfigStatus};
@@ -84,12 +84,6 @@ impl Guildhall {
             self.rooms.engine.current_config().time_zone.clone(),
         );
         moment::read(written, &now).map(Into::into)
-    }
-
-    /// A moment on the clocks of the configured zone.
-    #[doc(hidden)]
-    pub fn local_time(&self, moment: Millis) -> String {
-        moment::on_the_clock(moment, &self.rooms.engine.current_config().time_zone)
     }
 
     #[doc(hidden)]

@@ -39,6 +39,8 @@ fn only_a_change_that_was_shown_goes_live() {
     let browser = editing(&daemon, "agents.writer");
     browser.click(PROMPT);
     assert_ne!(browser.script("document.activeElement.selectionStart"), 0);
+    browser.fill(PROMPT, &"w".repeat(160));
+    browser.look("long-word");
     browser.fill(PROMPT, " ");
     browser.type_into("[id='agents.writer.model']", ENTER);
     browser.sees("The prompt is empty");
@@ -133,4 +135,27 @@ fn a_rollout_says_what_it_covers_and_a_promotion_can_be_rolled_back() {
     browser.press("Go back to version 1");
     browser.sees("Version 3 is in force");
     assert_lacks(daemon.api.get("/v1/config").json(200)["overrides"].to_string(), "Plan less.");
+}
+
+#[test]
+fn a_refusal_shows_though_its_button_has_left_the_page() {
+    let (home, _model) = echoing("");
+    let daemon = Daemon::start(&home);
+    set(&daemon, json!({"set": {"agents.writer.prompt": "SAY-Ahoy."}, "percent": 50}));
+    let browser = signed_in(&daemon, "maria", "admin");
+    browser.press("Admin");
+    browser.sees("Version 2 is on trial");
+    browser.script(
+        "(real => window.fetch = async (address, request) => {
+            if (request.method === 'POST') await new Promise(release => window.release = release);
+            return real(address, request);
+        })(window.fetch) && 0",
+    );
+    browser.press("Promote");
+    set(&daemon, json!({"set": {"tools.grep.policy": "deny"}}));
+    browser.sees("Version 4 is on trial");
+
+    browser.script("window.release()");
+
+    browser.find("//*[@data-refusals][contains(., 'Nothing was done')]");
 }

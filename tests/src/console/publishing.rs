@@ -148,7 +148,8 @@ fn a_time_that_is_typed_with_an_edit_is_filled_in_at_the_gate_that_follows() {
     let browser = signed_in(&daemon, "maria", "approver");
     let task = post_at_gate(&daemon);
     let evening = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72)).strftime("%FT20:00").to_string();
-    open(&browser, &daemon, &task);
+    browser.press("Inbox");
+    browser.find(".paper");
     assert_eq!(browser.script("document.querySelector('.paper p').innerText"), "Figs\nPears");
     browser.press("Edit the draft");
     browser.fill("[name=edit]", "Figs only.");
@@ -159,9 +160,13 @@ fn a_time_that_is_typed_with_an_edit_is_filled_in_at_the_gate_that_follows() {
     browser.press("Publish");
     browser.sees("This is the version that maria edited.");
     assert_eq!(browser.script(asks_before_leaving), false);
+    browser.press("Open the task");
+    browser.find(".tabs");
+    browser.script("scrollTo(0, 200)");
     browser.press("Publish");
 
     browser.sees("Goes out");
+    assert_eq!(browser.script("scrollY"), 0);
     assert_eq!(daemon.api.get(&task).json(200)["publish_at"], format!("{evening}:00.000Z"));
 }
 

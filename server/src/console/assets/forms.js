@@ -14,7 +14,8 @@ function complain(form, ...content) {
   notice.className = "notice bad";
   notice.setAttribute("role", "alert");
   notice.append(...content);
-  form.append(notice);
+  // The page may have been renewed while the form was on its way.
+  (form.isConnected ? form : document.querySelector("[data-refusals]")).append(notice);
   notice.scrollIntoView({ block: "nearest" });
 }
 
@@ -31,6 +32,8 @@ async function send(form, submitter) {
       // Loading the page anew would move it under the pointer, and lose what is typed elsewhere on it.
       form.querySelector("[role=alert]")?.remove();
       carryTime(new URL(response.url));
+      // On a task's page what comes next is at the top, and must not come up under the pointer.
+      if (form.closest(".pane > .gate")) scrollTo(0, 0);
       refresh();
       if (form.closest(".gate")) return;
     } else if (response.ok) {

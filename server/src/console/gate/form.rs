@@ -82,16 +82,9 @@ pub fn of(visitor: &Visitor, gate: &Gate, place: Place) -> Markup {
 
 /// An edit is confirmed at a gate of its own, which follows. The time that was typed with the edit is filled in there.
 fn carried_time(visitor: &Visitor, gate: &Gate) -> Option<String> {
-    let Carried { timed } = visitor.query().ok()?;
+    let super::Query { timed, .. } = visitor.query().ok()?;
     let earlier = GateId::new(gate.task, gate.id.number() - 1);
     timed.iter().find_map(|timed| Some(timed.strip_prefix(&format!("{earlier}@"))?.into()))
-}
-
-#[derive(Deserialize)]
-struct Carried {
-    /// Each is a gate's id, `@` and a time.
-    #[serde(default)]
-    timed: Vec<String>,
 }
 
 fn edit_fields(visitor: &Visitor, gate: &Gate, below: Markup) -> Markup {

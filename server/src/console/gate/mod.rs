@@ -15,6 +15,7 @@ pub use self::subject::plan_steps;
 use super::reader::t;
 use super::session::Visitor;
 use super::task::Reading;
+use super::words;
 use crate::Problem;
 
 /// Each takes a read of its task's journal.
@@ -26,10 +27,19 @@ pub enum Place {
     Task,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Query {
-    #[serde(default)]
     shown: Vec<GateId>,
+    /// The times that were typed with edits. Each is a gate's id, `@` and the time.
+    timed: Vec<String>,
+}
+
+/// The address of a gate's task, with the times that its next gate is to have filled in.
+fn task_url(visitor: &Visitor, id: GateId) -> String {
+    let Query { timed, .. } = visitor.query().unwrap_or_default();
+    let own = timed.iter().filter(|timed| timed.starts_with(&id.task().to_string())).map(|timed| ("timed", timed));
+    visitor.task_url(id.task(), format!("?{}", words::query(Vec::from_iter(own))).trim_end_matches('?'))
 }
 
 /// The gates that the page has on show. One that has closed stays there, with what came of it.
@@ -85,7 +95,7 @@ fn heading(visitor: &Visitor, reading: &Reading, (id, kind): (GateId, GateKind),
             div {
                 h2 { (t!(visitor, format!("gate-{kind}"))) }
                 @if place == Place::Inbox {
-                    p { a href=(visitor.task_url(task.id, "")) { (visitor.task_title(task)) } }
+                    p { a href=(task_url(visitor, id)) { (visitor.task_title(task)) } }
                     @if task.first_goal.is_some() { p.muted.small { (t!(visitor, "change-asked", change = excerpt(&task.goal, 160))) } }
                 }
             }

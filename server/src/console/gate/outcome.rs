@@ -46,7 +46,7 @@ pub fn card(visitor: &Visitor, reading: &Reading, id: GateId, place: Place) -> M
                     @if has_next_gate {
                         p.notice.warn {
                             (t!(visitor, "next-gate")) " "
-                            a href=(visitor.task_url(task.id, "")) { (t!(visitor, "open-task")) }
+                            a href=(super::task_url(visitor, id)) { (t!(visitor, "open-task")) }
                         }
                     }
                 }

@@ -75,8 +75,10 @@ impl Archive {
             }
         }
         let mut progress = task.progress();
-        // Format 1 did not store how many of the tokens were estimated.
-        progress.usage.estimated_tokens = progress.usage.estimated_tokens.min(view.usage.estimated_tokens);
+        if view.has_attachments.is_none() {
+            // This summary is of format 1, which did not store how many of the tokens were estimated.
+            progress.usage.estimated_tokens = progress.usage.estimated_tokens.min(view.usage.estimated_tokens);
+        }
         let is_same = view.clone().with_progress(progress) == view
             && account == Some(&digest(&Books::of(&records).account(&task)));
         let hint = "`guildhall export`, and `import` into a new data directory, makes them anew";

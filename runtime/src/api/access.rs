@@ -107,11 +107,8 @@ impl Context {
         if self.caller.as_ref().is_none_or(|caller| caller.role == Role::Admin) {
             return Ok(task);
         }
-        let folder = match task.summary().await?.workspace.clone() {
-            Some(folder) => folder,
-            // Format 1 has it only in the journal.
-            None => self.hall.tasks.rebuild(task.id()).await?.submission().first_workspace().clone(),
-        };
+        let summary = task.summary().await?;
+        let folder = self.hall.tasks.workspace_of(&summary).await?;
         let config = self.hall.rooms.engine.current_config();
         let is_configured = folder == config.workspace || config.workspaces.values().any(|known| *known == folder);
         if is_configured || folder.as_os_str().is_empty() {

@@ -1,4 +1,4 @@
-//! Trying a tool outside any task.
+//! Calling a tool outside any task: to try it, or for an input's choices.
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -73,9 +73,9 @@ impl Caller {
         self.role != Role::Submitter || submitter == Some(&self.name)
     }
 
-    /// Whether they may decide this gate of this task.
-    pub fn decides(&self, task: &Task, gate: &Gate) -> bool {
-        self.role >= Role::Approver || (gate.kind == GateKind::Question && self.controls(task))
+    /// Whether they may decide this gate of a task that they see. A submitter sees only their own.
+    pub fn decides(&self, gate: &Gate) -> bool {
+        self.role >= Role::Approver || (self.role == Role::Submitter && gate.kind == GateKind::Question)
     }
 
     /// Whether they may approve at a gate that they may decide.

@@ -95,7 +95,7 @@ impl Tasks {
                 if found.len() == limit || !self.sees(&task).await? {
                     continue;
                 }
-                let needs_journal = task.parent.is_some() || !is_found(&task);
+                let needs_journal = task.has_attachments.is_none() && (task.parent.is_some() || !is_found(&task));
                 let task = if needs_journal { self.with_what_format_1_lacks(task).await? } else { task };
                 if is_found(&task) {
                     found.push(self.as_shown(task).await?.into());

@@ -1,7 +1,7 @@
 //! What the holder of a token sees. [`Tasks::seen_by`] gives a view that finds no other task,
 //! so every list, search, stream and page that is made from it is limited alike.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use guildhall_config::DELIVERABLE;
@@ -56,11 +56,14 @@ impl Tasks {
         if !caller.may_see_work_of(task.submitted_by.as_deref()) {
             return Ok(false);
         }
+        Ok(caller.workspaces.is_empty() || self.sees_workspace(&self.workspace_of(task).await?))
+    }
+
+    /// The folder that the task was submitted to. Format 1 has it only in the journal.
+    pub(crate) async fn workspace_of(&self, task: &TaskView) -> Result<PathBuf, Error> {
         Ok(match &task.workspace {
-            _ if caller.workspaces.is_empty() => true,
-            Some(folder) => self.sees_workspace(folder),
-            // Format 1 has it only in the journal.
-            None => self.sees_workspace(self.rebuild(task.id).await?.submission().first_workspace()),
+            Some(folder) => folder.clone(),
+            None => self.rebuild(task.id).await?.submission().first_workspace().clone(),
         })
     }
 

@@ -304,9 +304,8 @@ impl Turn {
         files: Option<String>,
         trial: Option<Canary>,
     ) -> Result<(), Error> {
-        let on_trial = trial.as_ref().map(|trial| &trial.config.content);
-        let event = VersionEvent::in_force(&config.content, note, files, on_trial);
-        self.record(event, &Vec::from_iter(on_trial.into_iter().chain([&config.content]))).await?;
+        let (event, contents) = VersionEvent::in_force(&config.content, note, files, trial.as_ref());
+        self.record(event, &contents).await?;
         *config.canary.lock() = trial.map(Into::into);
         self.install(config.numbered(self.history.in_force));
         Ok(())

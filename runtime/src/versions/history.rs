@@ -88,10 +88,17 @@ pub struct RebasedTrial {
 }
 
 impl VersionEvent {
-    /// A version for all tasks, and the trial that goes on beside it.
-    pub fn in_force(content: &Content, note: String, files: Option<String>, trial: Option<&Content>) -> Self {
+    /// A version for all tasks and the trial that goes on beside it, with the contents to store for them.
+    pub fn in_force<'a>(
+        content: &'a Content,
+        note: String,
+        files: Option<String>,
+        trial: Option<&'a Canary>,
+    ) -> (Self, Vec<&'a Content>) {
+        let trial = trial.map(|trial| &trial.config.content);
         let goes_on = trial.map(|trial| RebasedTrial { content: trial.key(), note: diff::summary(content, trial) });
-        Self::Made { content: content.key(), note, files, percent: None, goes_on }
+        let event = Self::Made { content: content.key(), note, files, percent: None, goes_on };
+        (event, trial.into_iter().chain([content]).collect())
     }
 }
 

@@ -74,9 +74,7 @@ pub(crate) async fn in_force(
         if !only_looks && !stays && (!are_known || config.content != stored) {
             let note = if history.in_force == 0 { "the first".into() } else { diff::summary(&stored, &config.content) };
             let trial = history.trial_on_top_of(&config, store, loader).await?;
-            let on_trial = trial.as_ref().map(|trial| &trial.config.content);
-            let event = VersionEvent::in_force(&config.content, note, Some(digest), on_trial);
-            let contents = Vec::from_iter(on_trial.into_iter().chain([&config.content]));
+            let (event, contents) = VersionEvent::in_force(&config.content, note, Some(digest), trial.as_ref());
             match history.record(store, LogEntry { by: config.files.author(), at: now, event }, &contents).await {
                 // Another node has started at the same moment.
                 Err(error) if error == StoreError::Fenced.into() => continue,

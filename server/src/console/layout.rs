@@ -5,7 +5,6 @@
 
 use axum::response::Html;
 use guildhall::api::{GetConfig, GetStatus, ListAlerts, ListGates};
-use guildhall::{Gate, GateKind, Role};
 use guildhall_locale::Locale;
 use maud::{DOCTYPE, Markup, html};
 
@@ -97,10 +96,7 @@ pub async fn frame(visitor: Visitor) -> Page {
 
 pub async fn page(visitor: &Visitor, section: Section, title: &str, refresh: Refresh, content: Markup) -> Page {
     let gates = visitor.run(ListGates { after: None, limit: COUNTED_GATES + 1 }).await?;
-    let role = visitor.caller.role;
-    let is_theirs =
-        |gate: &&Gate| role >= Role::Approver || (role == Role::Submitter && gate.kind == GateKind::Question);
-    let gates = gates.iter().filter(is_theirs).count();
+    let gates = gates.iter().filter(|gate| visitor.caller.decides(gate)).count();
     let events = if let Refresh::On(events) = &refresh { Some(events) } else { None };
     let frame = matches!(refresh, Refresh::Frame).then(|| visitor.url("/frame"));
     let sections = SECTIONS.iter().filter(|(own, ..)| *own != Section::Admin || visitor.may::<GetConfig>());

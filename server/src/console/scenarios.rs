@@ -27,7 +27,7 @@ enum Group {
 }
 
 /// Whether the visitor could start a task of it.
-pub fn may_start(visitor: &Visitor, scenario: &ScenarioInfo) -> bool {
+fn may_start(visitor: &Visitor, scenario: &ScenarioInfo) -> bool {
     let has_role = visitor.may::<Submit>() && (!scenario.reads_other_tasks || visitor.caller.role >= LOOK_BACK_ROLE);
     has_role && !scenario.holds_a_proposal && scenario.lacks.is_none()
 }

@@ -13,8 +13,8 @@ use maud::html;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::layout;
 use super::reader::{LANGUAGE_COOKIE, Reader, t};
+use super::{layout, words};
 use crate::guard::{self, Credential};
 use crate::incoming::base;
 use crate::{Problem, incoming};
@@ -59,7 +59,7 @@ impl FromRequestParts<Guildhall> for Visitor {
         let caller = credential.caller(hall).await.map_err(|error| match error.kind() {
             ErrorKind::Unauthorized if only_reads => {
                 let here = parts.uri.path_and_query().map_or("/", |here| here.as_str());
-                let query = serde_html_form::to_string([("next", here)]).unwrap_or_default();
+                let query = words::query([("next", here)]);
                 Redirect::to(&format!("{base}/sign-in?{query}")).into_response()
             }
             ErrorKind::Unauthorized => {
@@ -178,11 +178,16 @@ pub async fn page(State(hall): State<Guildhall>, parts: Parts) -> Html<String> {
     layout::bare(&reader, &base, &t!(reader, "sign-in"), content)
 }
 
-pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
+/// Reads a form of at most 1 MB that anyone may send from the console's own pages.
+async fn form_without_sign_in<T: DeserializeOwned>(hall: &Guildhall, request: Request) -> Result<(Parts, T), Problem> {
     guard::check_same_origin(request.headers())?;
     let (parts, body) = request.into_parts();
-    let SignIn { token, next } =
-        incoming::fields(&incoming::body(&hall, Request::from_parts(parts.clone(), body), 1).await?)?;
+    let body = incoming::body(hall, Request::from_parts(parts.clone(), body), 1).await?;
+    Ok((parts, incoming::fields(&body)?))
+}
+
+pub async fn sign_in(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
+    let (parts, SignIn { token, next }) = form_without_sign_in(&hall, request).await?;
     let credential = Credential(Guildhall::pass_of(token.trim()));
     let caller = credential.caller(&hall).await.inspect_err(|_| tracing::warn!("a sign-in was refused"))?;
     tracing::info!(name = caller.name, "signed in");
@@ -207,10 +212,7 @@ struct Language {
 
 /// Leads back to the page that has the switch.
 pub async fn set_language(State(hall): State<Guildhall>, request: Request) -> Result<Response, Problem> {
-    guard::check_same_origin(request.headers())?;
-    let (parts, body) = request.into_parts();
-    let Language { language } =
-        incoming::fields(&incoming::body(&hall, Request::from_parts(parts.clone(), body), 1).await?)?;
+    let (parts, Language { language }) = form_without_sign_in(&hall, request).await?;
     let tag = Locale::of_tag(&language).unwrap_or_default().tag();
     let cookie = format!("{LANGUAGE_COOKIE}={tag}; Path=/; Max-Age={LANGUAGE_SECONDS}; SameSite=Lax");
     let from = guard::text(&parts.headers, "referer").and_then(|address| address.parse::<axum::http::Uri>().ok());

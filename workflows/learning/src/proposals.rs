@@ -159,13 +159,11 @@ pub async fn open_proposal(controls: &dyn Controls, workspace: &Path, mut propos
     let store = controls.store();
     let change = serde_json::json!([proposed.set, proposed.append, proposed.lesson]).to_string();
     let id = id_of(workspace, &format!("proposal {change}"));
-    let key =
-        Submission { by: Some(AUTHOR.into()), idempotency_key: Some(id.clone()), ..Submission::default() }.unique_key();
     let title = proposed.title.clone();
     if proposed.changes_the_configuration() {
         proposed.files.push(store.config().config.name());
     }
-    let task = match store.task_with_key(&key.unwrap_or_default()).await? {
+    let task = match store.task_with_key(&Submission::unique_key_of(AUTHOR, &id)).await? {
         Some(earlier) => earlier,
         None => {
             let overrides = proposed.lacking_in(&store.config().editable());

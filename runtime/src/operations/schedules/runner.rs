@@ -105,9 +105,8 @@ impl Schedules {
     }
 
     pub(super) async fn task_of_run(&self, schedule: &Schedule, run: Millis) -> Result<Option<TaskId>, Error> {
-        let named =
-            Submission { by: Some(schedule.author()), idempotency_key: Some(run.to_string()), ..Submission::default() };
-        Ok(self.engine.store().with_key(&named.unique_key().unwrap_or_default()).await?)
+        let key = Submission::unique_key_of(&schedule.author(), &run.to_string());
+        Ok(self.engine.store().with_key(&key).await?)
     }
 
     async fn start_due(&self, schedule: &Schedule, since: Millis, now: Millis) -> Result<(), Error> {

@@ -56,12 +56,12 @@ pub fn card(visitor: &Visitor, reading: &Reading, id: GateId, place: Place) -> M
         section.card.gate data-key=(id) data-gate=(id) data-kind=(gate.kind) {
             (heading(visitor, reading, (id, gate.kind), place))
             p { (reason(visitor, reading, gate)) }
-            @if subject::is_long(reading, gate) && visitor.caller.decides(task, gate) {
+            @if subject::is_long(reading, gate) && visitor.caller.decides(gate) {
                 p.small { a href={ "#decide-" (id) } { (t!(visitor, "to-the-decision")) } }
             }
             (history::since_last_decision(visitor, reading, id))
             (subject::of(visitor, reading, gate))
-            @if visitor.caller.decides(task, gate) {
+            @if visitor.caller.decides(gate) {
                 (form::of(visitor, gate, place))
             } @else {
                 p.muted.small { (t!(visitor, "approver-decides")) }
@@ -72,14 +72,16 @@ pub fn card(visitor: &Visitor, reading: &Reading, id: GateId, place: Place) -> M
 
 fn reason(visitor: &Visitor, reading: &Reading, gate: &Gate) -> Markup {
     let is_its_call = |step: &String, call: &u32| Some(step) == gate.step.as_ref() && gate.content["call"] == *call;
-    let why_lost = reading.log.iter().rev().find_map(|event| match &event.record().event {
-        Event::CallFinished { step, call, ending: Ending::Lost(why), .. } if is_its_call(step, call) => Some(why),
-        _ => None,
-    });
+    let why_lost = || {
+        reading.log.iter().rev().find_map(|event| match &event.record().event {
+            Event::CallFinished { step, call, ending: Ending::Lost(why), .. } if is_its_call(step, call) => Some(why),
+            _ => None,
+        })
+    };
     html! {
         // A proposal's reason is its title.
         @if gate.kind == GateKind::Proposal { (visitor.quoted(&gate.reason)) } @else { (visitor.sentence(&gate.reason)) }
-        @if let Some(why) = why_lost.filter(|_| gate.kind == GateKind::UncertainEffect) { " " (visitor.sentence(why)) }
+        @if gate.kind == GateKind::UncertainEffect { @if let Some(why) = why_lost() { " " (visitor.sentence(why)) } }
     }
 }
 

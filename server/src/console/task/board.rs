@@ -28,9 +28,8 @@ pub async fn page(visitor: Visitor) -> Page {
         versions.iter().position(|entry| Some(entry.version) == query.version).or(versions.len().checked_sub(1));
     let link = |key: &str, version: Option<u32>| {
         let version = version.map(|version| ("version", version.to_string()));
-        let query =
-            serde_html_form::to_string([("key", key.to_owned())].into_iter().chain(version).collect::<Vec<_>>());
-        visitor.task_url(task.id, &format!("/board?{}", query.unwrap_or_default()))
+        let query = words::query([("key", key.to_owned())].into_iter().chain(version).collect::<Vec<_>>());
+        visitor.task_url(task.id, &format!("/board?{query}"))
     };
     let content = html! {
         div.columns.board data-live {
